@@ -1,0 +1,3 @@
+"""Embodied Learning-By-Asking on TEACh."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Hashes, atomic writes, caches and format versions."""

@@ -1,0 +1,46 @@
+"""Typed JSON files, and the versions of the formats that ELBA stores."""
+
+import codecs
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from elba_pl.storage.atomic import write_bytes
+from elba_pl.storage.errors import ElbaError
+
+T = TypeVar("T")
+
+FORMAT_VERSIONS = {"weights": 1, "checkpoint": 1, "run": 1, "config": 1, "synthetic": 1}
+
+
+def read_json(path: Path, kind: type[T], remedy: str) -> T:
+    try:
+        return msgspec.json.decode(path.read_bytes().removeprefix(codecs.BOM_UTF8), type=kind)
+    except OSError as error:
+        raise ElbaError(f"{path}: {error.strerror}. {remedy}") from error
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise ElbaError(f"{path}: {error}. {remedy}") from error
+
+
+def write_json(path: Path, value: object) -> None:
+    write_bytes(path, msgspec.json.format(msgspec.json.encode(value, enc_hook=str)) + b"\n")
+
+
+def check_version(path: Path, format_name: str, found: object) -> None:
+    known = FORMAT_VERSIONS[format_name]
+    if not isinstance(found, int) or not 1 <= found <= known:
+        raise ElbaError(
+            f"{path}: {format_name} format version is {found!r}, and this release reads up to "
+            f"{known}. Upgrade elba_pl, or check that ELBA wrote the file."
+        )
+
+
+def write_versioned(path: Path, format_name: str, content: dict[str, Any]) -> None:
+    write_json(path, {"format_version": FORMAT_VERSIONS[format_name], **content})
+
+
+def read_versioned(path: Path, format_name: str, remedy: str) -> dict[str, Any]:
+    content = read_json(path, dict[str, Any], remedy)
+    check_version(path, format_name, content.pop("format_version", None))
+    return content

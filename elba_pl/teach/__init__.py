@@ -1,0 +1,1 @@
+"""TEACh's files, actions, object lexicon, goals and scores."""

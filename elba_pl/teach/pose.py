@@ -1,0 +1,37 @@
+"""The Driver's place on TEACh's grid."""
+
+from typing import NamedTuple
+
+from elba_pl.teach.actions import POSE_DELTAS
+
+GRID = 0.25  # metres a step
+HORIZONS = (-30, 0, 30, 60)  # degrees, positive downwards
+HEADINGS = {0: (0, 1), 90: (1, 0), 180: (0, -1), 270: (-1, 0)}  # yaw → (x, z)
+
+Cell = tuple[int, int]
+
+
+class Pose(NamedTuple):
+    cell: Cell  # (x, z) in grid steps
+    yaw: int
+    horizon: int
+
+    @classmethod
+    def snapped(cls, x: float, z: float, yaw: float, horizon: float) -> "Pose":
+        """Round off the float noise of a recorded pose."""
+        cell = (round(x / GRID), round(z / GRID))
+        return cls(cell, round(yaw / 90) * 90 % 360, round(horizon / 30) * 30)
+
+    @property
+    def xz(self) -> tuple[float, float]:
+        return self.cell[0] * GRID, self.cell[1] * GRID
+
+    def after(self, motion: str) -> "Pose":
+        """Where a motion leads if nothing blocks it."""
+        forward, left, _, _, down, turn = POSE_DELTAS[motion]
+        dx, dz = HEADINGS[self.yaw]
+        cell = (
+            self.cell[0] + round((forward * dx - left * dz) / GRID),
+            self.cell[1] + round((forward * dz + left * dx) / GRID),
+        )
+        return Pose(cell, int(self.yaw - turn) % 360, int(self.horizon + down))
