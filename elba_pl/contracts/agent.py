@@ -1,0 +1,71 @@
+"""The agent's interface. An agent serves many episodes at once, one in each slot."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from msgspec import Struct
+
+from elba_pl.contracts.questions import Answer, Candidate, Question
+from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.teach.actions import Action
+
+
+@dataclass(frozen=True)
+class Move:
+    """An action. An interaction names an object class for the pointer to find, or a point."""
+
+    action: Action
+    object_class: str | None = None
+    point: tuple[float, float] | None = None  # (x, y), fractions from the left and the top
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """Questions for the answerer. Previewed answers serve only to rank candidates."""
+
+    questions: tuple[Question, ...]
+    preview: bool
+
+
+Decision = Move | Inquiry
+
+
+class Consultation(Struct):
+    """One attempt to ask: every rival, the pair drawn, and what it did to the confusion."""
+
+    step: int
+    candidates: list[Candidate]
+    scores: list[float]
+    chosen: Candidate | None  # None if there was no candidate
+    confusion_before: dict[str, float]
+    confusion_after: dict[str, float] | None  # None if no answer came
+    kept: bool
+
+
+class Agent(Protocol):
+    def begin(self, briefings: Mapping[int, Briefing]) -> None:
+        """Start an episode in each of these slots."""
+        ...
+
+    def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
+        """Decide for each slot, given its current view."""
+        ...
+
+    def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]:
+        """Go on after an Inquiry, with an answer or None for each of its questions."""
+        ...
+
+    def end(self, slot: int) -> list[Consultation]:
+        """Free a slot and hand over its consultations."""
+        ...
+
+
+class SilentAgent:
+    """The half of `Agent` that an agent without questions needs no code for."""
+
+    def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]:
+        raise AssertionError("an agent that never asks was given answers")
+
+    def end(self, slot: int) -> list[Consultation]:
+        return []

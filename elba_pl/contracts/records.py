@@ -1,0 +1,28 @@
+"""The record of one episode: a line of `episodes.jsonl`."""
+
+from typing import Literal
+
+from elba_pl.contracts.agent import Consultation
+from elba_pl.teach.scores import Score
+
+Ending = Literal["stop", "max_api_fails", "max_traj_steps"]
+
+
+class EpisodeRecord(Score, kw_only=True):
+    """TEACh's record, followed by what ELBA adds."""
+
+    instance_id: str
+    game_id: str
+    reward: float = 0.0
+    predicted_stop: int
+    num_api_fails: int
+    error: int = 0
+    init_success: bool = True
+    pred_actions: list[tuple[str, tuple[float, float] | None]]  # points are [y, x], as in TEACh
+    ended_by: Ending
+    final_conditions_total: int
+    final_conditions_open: int
+    questions_consulted: int
+    questions_kept: int
+    answers_previewed: int
+    consultations: list[Consultation]

@@ -1,0 +1,32 @@
+"""What an answerer may see of the room, and the answerer's interface."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from elba_pl.contracts.questions import Answer, Question
+from elba_pl.contracts.timeline import Frames
+from elba_pl.teach.objects import SceneObject
+from elba_pl.teach.pose import Cell, Pose
+
+
+class Scene(Protocol):
+    """The room as it is now. It knows nothing of the goal."""
+
+    @property
+    def objects(self) -> Sequence[SceneObject]: ...
+
+    @property
+    def pose(self) -> Pose: ...
+
+    @property
+    def walkable(self) -> frozenset[Cell]: ...
+
+    def portrait(self, obj: SceneObject) -> Frames:
+        """The object's pixels, (n, 3), from a camera that nothing obstructs."""
+        ...
+
+
+class Answerer(Protocol):
+    def answer(self, question: Question, scene: Scene) -> Answer | None:
+        """None means that there is no answer."""
+        ...

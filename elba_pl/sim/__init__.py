@@ -1,0 +1,1 @@
+"""TEACh's Driver and state rules over a simulator backend."""

@@ -1,0 +1,63 @@
+"""What a simulator must offer: Unity's primitives, without any of TEACh's rules."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elba_pl.contracts.scene import Scene
+from elba_pl.contracts.timeline import Frames
+from elba_pl.teach.actions import Action
+from elba_pl.teach.objects import SceneObject
+from elba_pl.teach.pose import Pose
+
+SCREEN = 900  # clicks resolve on a screen this wide, whatever the size of the frames
+NO_OBJECT = -1
+
+Mask = NDArray[np.int32]  # for each pixel an index into `objects`, or NO_OBJECT
+Point = tuple[float, float]  # (x, y), fractions from the left and the top
+
+
+class View(NamedTuple):
+    frame: Frames
+    mask: Mask
+
+
+class Backend(Scene, Protocol):
+    """Objects keep their identity and their `simbot*` keys; new pieces are appended.
+
+    A method that returns a bool says whether it acted. `force` waives the physical checks.
+    """
+
+    @property
+    def held(self) -> SceneObject | None: ...
+
+    def render(self, size: int) -> View: ...
+
+    def segment(self, rows: range, columns: range) -> Mask:
+        """A window of the SCREEN-sized mask, seen past the held object."""
+        ...
+
+    def distance_at(self, point: Point) -> float:
+        """Metres from the agent's body to what lies under a point."""
+        ...
+
+    def move(self, motion: Action) -> bool: ...
+
+    def teleport(self, pose: Pose) -> None: ...
+
+    def pickup(self, obj: SceneObject, force: bool) -> bool: ...
+
+    def put(self, receptacle: SceneObject, point: Point, force: bool) -> bool: ...
+
+    def set_open(self, obj: SceneObject, value: bool, force: bool) -> bool: ...
+
+    def set_toggled(self, obj: SceneObject, value: bool, force: bool) -> bool: ...
+
+    def slice(self, obj: SceneObject) -> list[SceneObject]:
+        """Cut an object, and return its pieces."""
+        ...
+
+    def set_liquid(self, obj: SceneObject, liquid: str | None) -> bool: ...
+
+    def clean(self, obj: SceneObject) -> None: ...

@@ -1,0 +1,88 @@
+"""Axis-aligned boxes, in AI2-THOR's frame: metres, y up."""
+
+from typing import NamedTuple
+
+from elba_pl.teach.objects import SceneObject, Vector, xyz
+
+Triple = tuple[float, float, float]
+X, Y, Z = 0, 1, 2
+
+
+class Box(NamedTuple):
+    low: Triple
+    high: Triple
+
+    @classmethod
+    def around(cls, centre: Triple, size: Triple) -> "Box":
+        (x, y, z), (w, h, d) = centre, size
+        return cls((x - w / 2, y - h / 2, z - d / 2), (x + w / 2, y + h / 2, z + d / 2))
+
+    @classmethod
+    def of(cls, obj: SceneObject) -> "Box":
+        bounds = obj["axisAlignedBoundingBox"]
+        return cls.around(xyz(bounds["center"]), xyz(bounds["size"]))
+
+    @property
+    def centre(self) -> Triple:
+        (a, b, c), (d, e, f) = self
+        return (a + d) / 2, (b + e) / 2, (c + f) / 2
+
+    @property
+    def size(self) -> Triple:
+        (a, b, c), (d, e, f) = self
+        return d - a, e - b, f - c
+
+    def spanning(self, axis: int, start: float, end: float) -> "Box":
+        """The same box with another extent along one axis."""
+        low, high = list(self.low), list(self.high)
+        low[axis], high[axis] = min(start, end), max(start, end)
+        return Box((low[X], low[Y], low[Z]), (high[X], high[Y], high[Z]))
+
+    def side(self, axis: int, sign: int) -> float:
+        return self.high[axis] if sign > 0 else self.low[axis]
+
+    def wall(self, axis: int, sign: int, thickness: float) -> "Box":
+        """The layer just inside one face."""
+        face = self.side(axis, sign)
+        return self.spanning(axis, face, face - sign * thickness)
+
+    def scaled(self, x: float, y: float, z: float) -> "Box":
+        width, height, depth = self.size
+        return Box.around(self.centre, (width * x, height * y, depth * z))
+
+    def shifted(self, offset: Triple) -> "Box":
+        x, y, z = self.centre
+        return Box.around((x + offset[X], y + offset[Y], z + offset[Z]), self.size)
+
+    def contains(self, point: Triple) -> bool:
+        return all(self.low[axis] <= point[axis] <= self.high[axis] for axis in (X, Y, Z))
+
+    def ground_distance(self, x: float, z: float) -> float:
+        """How far a spot on the floor is from the box's footprint."""
+        dx = max(self.low[X] - x, 0, x - self.high[X])
+        dz = max(self.low[Z] - z, 0, z - self.high[Z])
+        return float((dx * dx + dz * dz) ** 0.5)
+
+    def without(self, hole: "Box") -> list["Box"]:
+        """What remains when the footprint of `hole` is cut out."""
+        if any(hole.low[a] >= self.high[a] or hole.high[a] <= self.low[a] for a in (X, Z)):
+            return [self]
+        pieces, rest = [], self
+        for axis in (X, Z):
+            start, end = max(rest.low[axis], hole.low[axis]), min(rest.high[axis], hole.high[axis])
+            pieces += [
+                rest.spanning(axis, rest.low[axis], start),
+                rest.spanning(axis, end, rest.high[axis]),
+            ]
+            rest = rest.spanning(axis, start, end)
+        return [piece for piece in pieces if min(piece.size) > 1e-3]
+
+
+def vector(triple: Triple) -> Vector:
+    return {"x": triple[X], "y": triple[Y], "z": triple[Z]}
+
+
+def set_box(obj: SceneObject, box: Box) -> None:
+    """Move an object. Nested values are replaced, so shallow copies of it stay as they were."""
+    obj["axisAlignedBoundingBox"] = {"center": vector(box.centre), "size": vector(box.size)}
+    obj["position"] = vector(box.centre)
