@@ -1,0 +1,1 @@
+"""What is derived from a dataset folder: atlas, replays, instances and frames."""

@@ -1,0 +1,1 @@
+"""Invented rooms and scripted games, in TEACh's file format."""
