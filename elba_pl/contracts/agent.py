@@ -35,12 +35,12 @@ class Consultation(Struct):
     """One attempt to ask: every rival, the pair drawn, and what it did to the confusion."""
 
     step: int
-    candidates: list[Candidate]
-    scores: list[float]
-    chosen: Candidate | None  # None if there was no candidate
     confusion_before: dict[str, float]
-    confusion_after: dict[str, float] | None  # None if no answer came
-    kept: bool
+    candidates: list[Candidate]
+    scores: list[float] = []
+    chosen: Candidate | None = None  # None if there was no candidate
+    confusion_after: dict[str, float] | None = None  # None if no answer came
+    kept: bool = False
 
 
 class Agent(Protocol):

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from elba_pl.teach.lexicon import preposition, words
+from elba_pl.teach.lexicon import OBJECT_CLASSES, preposition, words
 
 QuestionKind = Literal[
     "location", "appearance", "direction", "current_subgoal", "next_subgoal", "generated"
@@ -30,6 +30,19 @@ class Candidate(Struct, frozen=True):
 
     question: Question
     answer: Answer | None = None
+
+
+def open_questions(candidates: Sequence[Candidate]) -> tuple[Question, ...]:
+    return tuple(candidate.question for candidate in candidates if candidate.answer is None)
+
+
+def with_answers(
+    candidates: Sequence[Candidate], answers: Sequence[Answer | None]
+) -> list[Candidate]:
+    """Fill in the answers to `open_questions`, and drop the candidates that got none."""
+    replies = iter(answers)
+    filled = (Candidate(c.question, c.answer or next(replies)) for c in candidates)
+    return [candidate for candidate in filled if candidate.answer is not None]
 
 
 def location_question(object_class: str) -> Question:
@@ -70,9 +83,13 @@ def direction_answer(bearing: Bearing) -> str:
     return f"You should turn {'around' if bearing == 'behind' else bearing}."
 
 
-# Every word that the templates can add to an object's name, for the models' vocabularies.
-TEMPLATE_WORDS = """where is the what does look like which direction should i turn to current next
+_TEMPLATE_WORDS = """where is the what does look like which direction should i turn to current next
 sub - goal in on front of you behind your left right hand and made don ' t need move around find
 pickup place open close toggle off slice pour into object ? . ; : black white gray red orange brown
 yellow green blue purple pink metal wood plastic glass ceramic stone fabric rubber food paper wax
 soap sponge organic leather""".split()
+
+# Every word that a template or a sub-goal can hold, for the models' vocabularies.
+LEXICON_WORDS = tuple(
+    dict.fromkeys([*_TEMPLATE_WORDS, *(w for name in OBJECT_CLASSES for w in words(name).split())])
+)

@@ -1,4 +1,4 @@
-"""Content hashes for cache keys and provenance."""
+"""Content hashes and comparisons, for cache keys and provenance."""
 
 import hashlib
 from collections.abc import Iterable
@@ -22,3 +22,17 @@ def hash_files(paths: Iterable[Path]) -> str:
         with path.open("rb") as file:
             digests.append((path.name, hashlib.file_digest(file, "sha256").hexdigest()))
     return hash_value(sorted(digests))
+
+
+def differing_keys(stored: object, wanted: object) -> list[str]:
+    """The dotted keys at which two JSON-like values differ."""
+    first, second = (
+        msgspec.json.decode(msgspec.json.encode(v, enc_hook=str)) for v in (stored, wanted)
+    )
+
+    def walk(a: object, b: object, path: str) -> list[str]:
+        if not (isinstance(a, dict) and isinstance(b, dict)):
+            return [] if a == b else [path.lstrip(".")]
+        return [found for key in a | b for found in walk(a.get(key), b.get(key), f"{path}.{key}")]
+
+    return walk(first, second, "")

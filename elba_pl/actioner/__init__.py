@@ -1,0 +1,1 @@
+"""The Actioner (§4.1): an Episodic Transformer."""

@@ -1,0 +1,79 @@
+"""The Actioner's settings."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from elba_pl.learning.config import Schedule
+from elba_pl.storage.errors import ElbaError
+
+
+@dataclass(frozen=True)
+class ETConfig:
+    """The Episodic Transformer's shape.
+
+    Args:
+        width: Width of the hidden state and of the feed-forward layers.
+        heads: Attention heads.
+        layers: Layers in each of the language and the joint encoder.
+        visual_encoder: cnn is small and learned; resnet is a frozen pretrained ResNet-50.
+        resnet_base: The ResNet's name on the Hugging Face hub, or a folder.
+        frame_size: Side of a frame in pixels; a multiple of 32.
+        cnn_channels: Output channels of the small encoder's three layers.
+        stack_channels: Output channels of the two 1x1 convolutions on the visual features.
+        dropout: Dropout in the transformer layers.
+        attention_dropout: Dropout on attention weights; slow on a CPU.
+        feature_dropout: Dropout on the visual features.
+        dialogue_tokens: How much of the recorded dialogue's end is read.
+        max_tokens: Room for that and kept pairs; the oldest pairs go when it is full.
+        history_steps: How many steps of an instance's history are read.
+        max_steps: Longest sequence of steps; when it is reached, only history_steps remain.
+        positions: Size of the joint position table. Past it, the steps' positions slide down.
+    """
+
+    width: int = 128
+    heads: int = 4
+    layers: int = 2
+    visual_encoder: Literal["cnn", "resnet"] = "cnn"
+    resnet_base: str = "microsoft/resnet-50"
+    frame_size: int = 64
+    cnn_channels: tuple[int, int, int] = (32, 48, 64)
+    stack_channels: tuple[int, int] = (64, 32)
+    dropout: float = 0.1
+    attention_dropout: float = 0.0
+    feature_dropout: float = 0.1
+    dialogue_tokens: int = 64
+    max_tokens: int = 128
+    history_steps: int = 16
+    max_steps: int = 80
+    positions: int = 1250
+
+    def __post_init__(self) -> None:
+        rules = {
+            "width is a multiple of 2 × heads": self.width % (2 * self.heads) == 0,
+            "frame_size is a multiple of 32": self.frame_size % 32 == 0,
+            "0 < dialogue_tokens < max_tokens ≤ positions": (
+                0 < self.dialogue_tokens < self.max_tokens <= self.positions
+            ),
+            "0 < history_steps < max_steps ≤ positions": (
+                0 < self.history_steps < self.max_steps <= self.positions
+            ),
+        }
+        for rule, is_met in rules.items():
+            if not is_met:
+                raise ElbaError(f"Set actioner.model so that {rule}.")
+
+
+@dataclass(frozen=True)
+class ActionerConfig:
+    """The Actioner.
+
+    Args:
+        next_object_weight: Weight of an object loss on motion steps too, whose label is the
+            object used next. E.T. has none.
+        val_max_steps: Step limit of the validation rollouts.
+    """
+
+    model: ETConfig = field(default_factory=ETConfig)
+    schedule: Schedule = field(default_factory=Schedule)
+    next_object_weight: float = 0.0
+    val_max_steps: int = 1000

@@ -1,0 +1,135 @@
+"""The Episodic Transformer (E.T.).
+
+Language sees only language. Frame t and action t see the language, frames up to t, and action
+t - 1. The output at frame t is the hidden state, which predicts action t.
+"""
+
+from typing import NamedTuple, cast
+
+import torch
+from torch import Tensor, nn
+
+from elba_pl.actioner.config import ETConfig
+from elba_pl.actioner.layer import Layer, position_table
+from elba_pl.actioner.vision import FrozenResNet, SmallCNN, feature_stack
+from elba_pl.actioner.vocabulary import PAD, STEP_NAMES
+from elba_pl.teach.lexicon import OBJECT_CLASSES
+
+
+class Encoded(NamedTuple):
+    hidden: Tensor  # (batch, steps, width)
+    memory: list[Tensor]  # each joint layer's keys and values, (batch, tokens, 2 × width)
+
+
+def joint_mask(words: int, steps: int, device: torch.device) -> Tensor:
+    """`allowed[query, key]` over language, then frames, then actions."""
+    step = torch.arange(steps, device=device)
+    allowed = torch.zeros(words + 2 * steps, words + 2 * steps, dtype=torch.bool, device=device)
+    allowed[:, :words] = True
+    on_steps = torch.cat((step <= step[:, None], step == step[:, None] - 1), 1)
+    allowed[words:, words:] = on_steps.repeat(2, 1)
+    return allowed
+
+
+class EpisodicTransformer(nn.Module):
+    def __init__(
+        self, config: ETConfig, vocabulary_size: int, visual: nn.Module | None = None
+    ) -> None:
+        """`visual` replaces the config's encoder; it needs a `shape` of (channels, side)."""
+        super().__init__()
+        self.config = config
+        self.visual = visual or (SmallCNN if config.visual_encoder == "cnn" else FrozenResNet)(
+            config
+        )
+        shape = cast(tuple[int, int], self.visual.shape)
+        self.feature_dropout = nn.Dropout(config.feature_dropout)
+        self.frame_stack = feature_stack(shape, config)
+        self.object_stack = feature_stack(shape, config)
+        self.word_table = nn.Embedding(vocabulary_size, config.width)
+        self.action_table = nn.Embedding(len(STEP_NAMES), config.width)
+        self.positions = nn.Buffer(position_table(config.positions, config.width), persistent=False)
+        self.language_norm = nn.LayerNorm(config.width)
+        self.joint_norm = nn.LayerNorm(config.width)
+        self.language_layers = nn.ModuleList(Layer(config) for _ in range(config.layers))
+        self.joint_layers = nn.ModuleList(Layer(config) for _ in range(config.layers))
+        self.action_head = nn.Linear(config.width, config.width)
+        self.object_head = nn.Linear(config.width, len(OBJECT_CLASSES))
+        for weight in (self.word_table.weight, self.action_table.weight, self.action_head.weight):
+            nn.init.uniform_(weight, -0.1, 0.1)
+        nn.init.zeros_(self.action_head.bias)
+
+    def see(self, frames: Tensor) -> tuple[Tensor, Tensor]:
+        """uint8 (n, size, size, 3) → frame embeddings and object skips, each (n, width)."""
+        images = frames.permute(0, 3, 1, 2).to(self.positions.dtype) / 255
+        features = self.feature_dropout(self.visual(images))
+        return self.frame_stack(features), self.object_stack(features)
+
+    def forward(
+        self, words: Tensor, frames: Tensor, actions: Tensor, last_only: bool = False
+    ) -> Encoded:
+        """Whole sequences, padded at the end.
+
+        Args:
+            words: (batch, words) ids.
+            frames: (batch, steps, width) embeddings.
+            actions: (batch, steps) ids; action t follows frame t.
+            last_only: Give the hidden state of the last step alone.
+        """
+        length, steps = words.shape[1], actions.shape[1]
+        is_word = words != PAD
+        language = self.language_norm(self.word_table(words) + self.positions[:length])
+        for layer in _layers(self.language_layers):
+            language = layer.attend(language, layer.memory(language), is_word[:, None])
+
+        first = is_word.sum(1, keepdim=True).clamp(max=self.config.positions - steps)
+        timing = self.positions[first + torch.arange(steps, device=words.device)]
+        parts = (
+            language + self.positions[:length],
+            frames + timing,
+            self.action_table(actions) + timing,
+        )
+        tokens = self.joint_norm(torch.cat(parts, 1))
+        is_key = nn.functional.pad(is_word, (0, 2 * steps), value=True)
+        allowed = joint_mask(length, steps, words.device) & is_key[:, None]
+        wanted = slice(length + steps - 1 if last_only else length, length + steps)
+        memory = []
+        for layer in _layers(self.joint_layers):
+            memory.append(layer.memory(tokens))
+            rows = wanted if layer is self.joint_layers[-1] else slice(None)
+            tokens = layer.attend(tokens[:, rows], memory[-1], allowed[:, rows])
+        return Encoded(tokens, memory)
+
+    def step(
+        self, memory: Tensor, is_key: Tensor, position: Tensor, action: Tensor, frame: Tensor
+    ) -> Encoded:
+        """One more step, exactly as `forward` would give it: action t - 1, then frame t.
+
+        Args:
+            memory: (batch, layers, n, 2 × width); action t - 2 first, then language and frames.
+            is_key: (batch, n), false for padding.
+            position: (batch,) position of frame t.
+            action: (batch,) id of action t - 1.
+            frame: (batch, width) embedding of frame t.
+        """
+        pair = (
+            self.action_table(action) + self.positions[position - 1],
+            frame + self.positions[position],
+        )
+        tokens = self.joint_norm(torch.stack(pair, 1))
+        allowed = nn.functional.pad(is_key, (0, 2))[:, None].repeat(1, 2, 1)
+        allowed[:, 1, 0] = False
+        allowed[:, 1, -2:] = True
+        added = []
+        for depth, layer in enumerate(_layers(self.joint_layers)):
+            added.append(layer.memory(tokens))
+            tokens = layer.attend(tokens, torch.cat((memory[:, depth], added[-1]), 1), allowed)
+        return Encoded(tokens[:, 1:], added)
+
+    def heads(self, hidden: Tensor, object_skip: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits over `STEP_NAMES` and `OBJECT_CLASSES`. Both heads are linear, as in E.T."""
+        actions = nn.functional.linear(self.action_head(hidden), self.action_table.weight)
+        return actions, self.object_head(hidden + object_skip)
+
+
+def _layers(stack: nn.ModuleList) -> list[Layer]:
+    return cast(list[Layer], list(stack))

@@ -1,0 +1,49 @@
+"""The Actioner's words and actions."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from elba_pl.contracts.questions import LEXICON_WORDS
+from elba_pl.teach.actions import ACTIONS, NAVIGATION, TEXT
+
+PAD, UNKNOWN, END_OF_UTTERANCE, END_OF_DIALOGUE = range(4)
+_SPECIAL = ("<<pad>>", "<<unk>>", "<<instr>>", "<<stop>>")
+
+# In the order of E.T.'s table.
+STEP_NAMES = (*ACTIONS[:9], NAVIGATION, *ACTIONS[9:], TEXT)
+_STEP_IDS = {name: index for index, name in enumerate(STEP_NAMES)}
+ACTION_STEP_IDS = [_STEP_IDS[action] for action in ACTIONS]
+
+
+def step_id(name: str) -> int:
+    """A few Drivers log progress checks; like speech, those change nothing."""
+    return _STEP_IDS.get(name, _STEP_IDS[TEXT])
+
+
+def tokenize(text: str) -> list[str]:
+    """E.T.'s tokens: runs of letters, of digits or of symbols, and other characters singly."""
+    tokens = []
+    for kind, run in groupby(text.lower(), lambda c: unicodedata.category(c)[0].replace("M", "L")):
+        tokens += ["".join(run)] if kind in "LNS" else [c for c in run if not c.isspace()]
+    return tokens
+
+
+def collect_words(utterances: Iterable[str]) -> list[str]:
+    """Words said once are left out, so that `<<unk>>` is trained."""
+    counts = Counter(token for text in utterances for token in tokenize(text))
+    return [*_SPECIAL, *sorted({w for w, count in counts.items() if count > 1} | {*LEXICON_WORDS})]
+
+
+class Vocabulary:
+    def __init__(self, words: Sequence[str]) -> None:
+        self._ids = {word: index for index, word in enumerate(words)}
+
+    def encode(self, utterances: Iterable[str]) -> list[int]:
+        """An unknown word keeps its place. TEACh's E.T. pads it, and loses the dialogue's end."""
+        return [
+            token_id
+            for text in utterances
+            for token_id in (*(self._ids.get(t, UNKNOWN) for t in tokenize(text)), END_OF_UTTERANCE)
+        ]

@@ -1,0 +1,49 @@
+"""Which examples go together in a batch."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+from typing import TypeVar
+
+from elba_pl.contracts.draws import keyed_random
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_BATCHES_A_BUCKET = 32
+
+
+def chunks(items: Sequence[T], size: int) -> list[list[T]]:
+    return [list(items[start : start + size]) for start in range(0, len(items), size)]
+
+
+def spread(items: Sequence[T], limit: int | None) -> list[T]:
+    """At most `limit` items, evenly spaced, so that they come from many games."""
+    wanted = len(items) if limit is None else min(limit, len(items))
+    return [items[index * len(items) // wanted] for index in range(wanted)]
+
+
+def batch_stream(lengths: Sequence[int], batch_size: int, seed: int) -> Iterator[list[int]]:
+    """Endless shuffled batches of indices, alike in length so that little is padding."""
+    for turn in count():
+        draw = keyed_random(seed, "batches", turn)
+        order = draw.sample(range(len(lengths)), len(lengths))
+        batches = [
+            batch
+            for bucket in chunks(order, batch_size * _BATCHES_A_BUCKET)
+            for batch in chunks(sorted(bucket, key=lengths.__getitem__), batch_size)
+        ]
+        draw.shuffle(batches)
+        yield from batches
+
+
+def map_by_length(
+    function: Callable[[list[T]], Sequence[R]],
+    items: Sequence[T],
+    length: Callable[[T], int],
+    size: int,
+) -> list[R]:
+    """Apply a batched function to items of like length, and return results in the items' order."""
+    results: dict[int, R] = {}
+    for batch in chunks(sorted(range(len(items)), key=lambda i: length(items[i])), size):
+        results.update(zip(batch, function([items[i] for i in batch]), strict=True))
+    return [results[index] for index in range(len(items))]

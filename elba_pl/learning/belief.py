@@ -1,0 +1,45 @@
+"""What an Actioner makes of the present step, and the interface that yields it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from torch import Tensor
+
+from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.teach.actions import Action
+
+State = TypeVar("State")
+
+
+@dataclass(frozen=True)
+class Belief:
+    """The hidden states of some episodes, one a row, and the heads that read them (Eq. 2-4)."""
+
+    hidden: Tensor  # (episodes, width)
+    context: Tensor  # whatever else the heads read, a row an episode
+    heads: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
+
+    def logits(self) -> tuple[Tensor, Tensor]:
+        """Logits over `ACTIONS` and over `OBJECT_CLASSES`."""
+        return self.heads(self.hidden, self.context)
+
+
+class Actioner(Protocol[State]):
+    """States are opaque and never changed in place: to commit a trial is to go on with its state."""
+
+    def start(self, briefings: Sequence[Briefing]) -> list[State]: ...
+
+    def advance(
+        self, states: Sequence[State], actions: Sequence[Action | None], frames: Sequence[Frames]
+    ) -> list[State]:
+        """Add the action last taken (None at an episode's first step) and the view after it."""
+        ...
+
+    def try_utterances(
+        self, states: Sequence[State], utterances: Sequence[Sequence[str]]
+    ) -> list[State]:
+        """The same step, as if these had also been said."""
+        ...
+
+    def belief(self, states: Sequence[State]) -> Belief: ...

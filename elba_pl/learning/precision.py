@@ -1,0 +1,19 @@
+"""Precision follows the device."""
+
+from typing import Literal
+
+import torch
+
+Precision = Literal["32-true", "16-mixed", "bf16-mixed"]
+
+
+def default_accelerator() -> Literal["cpu", "cuda"]:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def choose_precision(accelerator: str, survives_fp16: bool) -> Precision:
+    if accelerator == "cpu":  # most CPUs emulate bf16, many times slower than fp32
+        return "32-true"
+    if torch.cuda.is_bf16_supported(including_emulation=False):
+        return "bf16-mixed"
+    return "16-mixed" if survives_fp16 else "32-true"

@@ -1,0 +1,89 @@
+"""A T5 that maps text to text, for the Planner and the QA Generator."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+import transformers
+from peft import LoraConfig, inject_adapter_in_model
+from peft.tuners.lora import LoraLayer
+from torch import Tensor, nn
+
+from elba_pl.contracts.timeline import Utterance, transcript
+from elba_pl.learning.batches import map_by_length
+from elba_pl.learning.config import RANDOM_BASE, T5Config
+from elba_pl.learning.pretrained import fetching, load_tokenizer
+
+_GENERATION_BATCH = 32
+
+
+class TextToText(nn.Module):
+    def __init__(self, config: T5Config) -> None:
+        super().__init__()
+        self.config = config
+        self.tokenizer = load_tokenizer(config.base, "$A [SEP]")
+        self.t5: Any = _load_t5(config, len(self.tokenizer))
+        if config.lora_rank:
+            adapters = LoraConfig(
+                r=config.lora_rank, lora_alpha=2 * config.lora_rank, target_modules="all-linear"
+            )
+            inject_adapter_in_model(adapters, self.t5)
+        if config.base == RANDOM_BASE:  # frozen weights are not saved, and these have no source
+            self.requires_grad_(True)
+        self.train()  # `from_pretrained` leaves eval mode on
+
+    def recent(self, dialogue: Sequence[Utterance]) -> str:
+        """The end of a dialogue, as much as the model reads."""
+        text = transcript(dialogue)
+        encoding = self.tokenizer(
+            text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+        )
+        kept = encoding["offset_mapping"][-self.config.dialogue_tokens :]
+        return text[kept[0][0] :].strip() if kept else ""
+
+    def loss(self, sources: Sequence[str], targets: Sequence[str]) -> Tensor:
+        """Mean cross-entropy of each target, averaged, so that long targets do not dominate."""
+        wanted = self._encode(targets, truncation=True, max_length=self.config.output_tokens)
+        labels = wanted["input_ids"].masked_fill(wanted["attention_mask"] == 0, -100)
+        shifted = self.t5.prepare_decoder_input_ids_from_labels(labels)
+        logits = self.t5(**self._encode(sources), decoder_input_ids=shifted, use_cache=False).logits
+        losses = nn.functional.cross_entropy(
+            logits.flatten(0, 1), labels.flatten(), reduction="none"
+        )
+        return (losses.view_as(labels).sum(1) / wanted["attention_mask"].sum(1)).mean()
+
+    @torch.no_grad()
+    def complete(self, sources: Sequence[str]) -> list[str]:
+        """Greedy decoding."""
+
+        def decode(batch: list[str]) -> list[str]:
+            tokens = self.t5.generate(
+                **self._encode(batch), max_new_tokens=self.config.output_tokens, do_sample=False
+            )
+            return self.tokenizer.batch_decode(tokens, skip_special_tokens=True)
+
+        return map_by_length(decode, sources, len, _GENERATION_BATCH)
+
+    def merge_adapters(self) -> None:
+        """Fold the adapters into the base weights, for faster inference."""
+        for layer in self.t5.modules():
+            if isinstance(layer, LoraLayer):
+                layer.merge()
+
+    def _encode(self, texts: Sequence[str], **options: Any) -> Any:
+        encoding = self.tokenizer(
+            list(texts), padding=True, return_tensors="pt", return_token_type_ids=False, **options
+        )
+        return encoding.to(self.t5.device)
+
+
+def _load_t5(config: T5Config, vocabulary_size: int) -> Any:
+    if config.base != RANDOM_BASE:
+        with fetching(config.base):
+            return transformers.AutoModelForSeq2SeqLM.from_pretrained(
+                config.base, dropout_rate=config.dropout
+            )
+    sizes: dict[str, Any] = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2}
+    tiny = transformers.T5Config(vocab_size=vocabulary_size, dropout_rate=config.dropout, **sizes)
+    tiny.decoder_start_token_id = 0
+    return transformers.T5ForConditionalGeneration(tiny)

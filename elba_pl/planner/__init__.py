@@ -1,0 +1,1 @@
+"""The Planner (§4.2): dialogue to future sub-goals."""

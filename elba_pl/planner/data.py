@@ -1,0 +1,40 @@
+"""The Planner's examples: an EDH instance's dialogue and its future sub-goals."""
+
+from typing import NamedTuple
+
+from elba_pl.contracts.timeline import Utterance, dialogue_of, transcript
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.learning.data import ExampleData
+from elba_pl.planner.config import PlannerConfig
+from elba_pl.teach.subgoals import SEPARATOR, subgoals
+
+_CHARACTERS_A_TOKEN = 4
+
+
+class PlanExample(NamedTuple):
+    dialogue: tuple[Utterance, ...]
+    plan: str
+
+
+def plan_examples(corpus: Corpus, split: str) -> list[PlanExample]:
+    examples = []
+    for instance in corpus.edh_instances(split):
+        goals = subgoals(instance.driver_actions_future, instance.driver_action_history)
+        plan = SEPARATOR.join(goal.text for goal in goals)
+        examples.append(PlanExample(dialogue_of(instance.history), plan))
+    return examples
+
+
+class PlannerData(ExampleData[PlanExample]):
+    def __init__(self, corpus: Corpus, config: PlannerConfig) -> None:
+        super().__init__(config.schedule)
+        self.corpus = corpus
+        self.model = config.model
+
+    def examples(self, split: str) -> list[PlanExample]:
+        return plan_examples(self.corpus, split)
+
+    def length(self, example: PlanExample) -> int:
+        # Not the plan's length: batches of only long or only short plans make noisy gradients.
+        characters = len(transcript(example.dialogue))
+        return min(characters // _CHARACTERS_A_TOKEN, self.model.dialogue_tokens)

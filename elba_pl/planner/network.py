@@ -1,0 +1,25 @@
+"""The Planner (Eq. 9): future sub-goals from the dialogue and the names of all actions."""
+
+from collections.abc import Sequence
+
+from elba_pl.contracts.questioner import Plan
+from elba_pl.contracts.timeline import Briefing, Utterance
+from elba_pl.learning.t5 import TextToText
+from elba_pl.teach.actions import ACTIONS
+from elba_pl.teach.lexicon import words
+from elba_pl.teach.subgoals import SEPARATOR
+
+_ACTION_NAMES = " ".join(words(action) for action in ACTIONS)
+
+
+class T5Planner(TextToText):
+    def source(self, dialogue: Sequence[Utterance]) -> str:
+        return f"{self.recent(dialogue)} actions: {_ACTION_NAMES}"
+
+    def plan(self, briefings: Sequence[Briefing]) -> list[Plan]:
+        texts = self.complete([self.source(briefing.dialogue) for briefing in briefings])
+        return [split_plan(text) for text in texts]
+
+
+def split_plan(text: str) -> Plan:
+    return tuple(goal for part in text.split(SEPARATOR.strip()) if (goal := part.strip()))

@@ -1,0 +1,42 @@
+"""The QA Evaluator's settings."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from elba_pl.learning.config import Schedule
+
+
+@dataclass(frozen=True)
+class ScorerConfig:
+    """The QA Evaluator's network.
+
+    Args:
+        base: A DistilBERT on the Hugging Face hub, a folder, or "random".
+        representation: cls embeds a pair by [CLS] (§4.4); markers by <q> and <a> (Appendix B.2).
+        trained_layers: How many top layers to fine-tune; null for the whole model.
+        dropout: Dropout in DistilBERT.
+        max_tokens: Longest question, and longest answer.
+    """
+
+    base: str = "distilbert/distilbert-base-uncased"
+    representation: Literal["cls", "markers"] = "cls"
+    trained_layers: int | None = 2
+    dropout: float = 0.0
+    max_tokens: int = 20
+
+
+@dataclass(frozen=True)
+class EvaluatorConfig:
+    """The QA Evaluator.
+
+    Args:
+        head_learning_rate: Peak learning rate of what is not pretrained.
+        question_weight: Weight of the same loss on questions without their answers.
+        moments: Steps of each training instance at which oracle pairs are made.
+    """
+
+    model: ScorerConfig = field(default_factory=ScorerConfig)
+    schedule: Schedule = field(default_factory=Schedule)
+    head_learning_rate: float = 2e-3
+    question_weight: float = 0.5
+    moments: int = 3

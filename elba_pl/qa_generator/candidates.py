@@ -1,0 +1,83 @@
+"""From a plan to candidate answers and template questions (§4.3)."""
+
+from typing import NamedTuple
+
+import spacy
+from spacy.matcher import PhraseMatcher
+from spacy.util import filter_spans
+
+from elba_pl.contracts.questioner import Plan
+from elba_pl.contracts.questions import (
+    Answer,
+    Candidate,
+    appearance_question,
+    direction_question,
+    location_question,
+    subgoal_question,
+)
+from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.lexicon import OBJECT_CLASSES, words
+
+_ARTICLES = frozenset({"a", "an", "the"})
+
+
+class Phrase(NamedTuple):
+    text: str
+    object: str | None  # the object class that it is about
+
+
+class CandidateExtractor:
+    """Finds nouns by matching the object lexicon, or with a named spaCy pipeline's tagger.
+
+    The lexicon is the default because taggers take "pickup", "slice" and "place" for nouns.
+    """
+
+    def __init__(self, pipeline: str | None = None) -> None:
+        try:
+            self._nlp = spacy.load(pipeline) if pipeline else spacy.blank("en")
+        except OSError as error:
+            raise ElbaError(
+                f"spaCy has no pipeline {pipeline!r}. Run `python -m spacy download {pipeline}`, "
+                "or leave --spacy-pipeline out."
+            ) from error
+        self._tags_nouns = bool(pipeline)
+        self._matcher = PhraseMatcher(self._nlp.vocab, attr="LOWER")
+        for name in OBJECT_CLASSES[1:]:
+            spellings = {words(name), name.lower()}
+            self._matcher.add(name, [self._nlp.make_doc(spelling) for spelling in spellings])
+
+    def objects(self, text: str) -> list[str]:
+        """The object classes that a text names, in order. The longest name wins."""
+        spans = filter_spans(self._matcher(self._nlp.make_doc(text), as_spans=True))
+        return [span.label_ for span in spans]
+
+    def answers(self, plan: Plan) -> list[Phrase]:
+        """Each sub-goal's nouns and then the sub-goal itself, without repeats."""
+        phrases = []
+        for goal in plan:
+            if self._tags_nouns:
+                nouns = [token.lower_ for token in self._nlp(goal) if token.pos_ == "NOUN"]
+            else:
+                nouns = [words(name) for name in self.objects(goal)]
+            bare = " ".join(word for word in goal.lower().split() if word not in _ARTICLES)
+            phrases += [Phrase(text, self._target(text)) for text in (*nouns, bare)]
+        return list(dict.fromkeys(phrases))
+
+    def templates(self, plan: Plan) -> list[Candidate]:
+        """Table 1's questions. The plan answers those on sub-goals; the rest need the room."""
+        objects = dict.fromkeys(name for goal in plan for name in self.objects(goal))
+        questions = [
+            ask(name) for name in objects for ask in (location_question, appearance_question)
+        ]
+        # Its wording names no object, so it can only mean the one that comes first.
+        if plan and (first := self._target(plan[0])):
+            questions.append(direction_question(first))
+        candidates = [Candidate(question) for question in questions]
+        for index, goal in enumerate(plan[:2]):
+            question = subgoal_question("next" if index else "current", self._target(goal))
+            candidates.append(Candidate(question, Answer(goal, "planner")))
+        return candidates
+
+    def _target(self, text: str) -> str | None:
+        """The last object named: in "place mug on desk", the one to act on."""
+        return next(reversed(self.objects(text)), None)
