@@ -56,7 +56,9 @@ def _survey(path: Path) -> _Evidence:
             walked.add(pose.cell)
 
     initial = game.initial_state.objects
-    knobs, burners = ([o for o in initial if o["objectType"] == t] for t in ("StoveKnob", "StoveBurner"))
+    knobs, burners = (
+        [o for o in initial if o["objectType"] == t] for t in ("StoveKnob", "StoveBurner")
+    )
     stove = {
         # A knob's burner is hot whenever the knob is on; nearness only breaks ties.
         (knob["objectId"], burner["objectId"]): (
@@ -67,7 +69,9 @@ def _survey(path: Path) -> _Evidence:
     }
 
     new_ids = {o["objectId"] for o in game.final_state.objects} - {o["objectId"] for o in initial}
-    pieces = {base_type(source): n for source, n in Counter(map(source_id, sorted(new_ids))).items()}
+    pieces = {
+        base_type(source): n for source, n in Counter(map(source_id, sorted(new_ids))).items()
+    }
     return _Evidence(game.game_id, game.room, walked, blocked, stove, pieces)
 
 

@@ -77,10 +77,8 @@ class Corpus:
                 f"{self.folder.root}: no {benchmark}_instances/ for {split}. Unpack TEACh's "
                 "instance archive there, or pass --instances cut."
             )
-        elif benchmark == "tfd":
-            found = InstanceSet([game.tfd for game in self.cut_games(split)], "cut", {})
         else:
-            found = self._cut_edh(split)
+            found = self.cut_instances(split, benchmark)
         if not found.instances:
             raise ElbaError(f"{self.folder.root}: {split} has no instances. Choose another split.")
         return found
@@ -93,7 +91,9 @@ class Corpus:
         return cached_value(
             self._split_cache(split, "exchanges"),
             list[Exchange],
-            lambda: [e for game in map_games(exchanges_of, jobs, "Finding questions") for e in game],
+            lambda: [
+                e for game in map_games(exchanges_of, jobs, "Finding questions") for e in game
+            ],
         )
 
     def frames(self, split: str, size: int) -> FrameCache:
@@ -104,11 +104,17 @@ class Corpus:
         list(map_games(frames.render, self._jobs(missing), f"Rendering {split}"))
         return frames
 
-    def _cut_edh(self, split: str) -> InstanceSet:
-        """TEACh's id lists decide which spans are instances; without them, our filter does."""
+    def cut_instances(self, split: str, benchmark: Benchmark) -> InstanceSet:
+        """TEACh's id lists decide which spans are EDH instances; without them, our filter does."""
+        if benchmark == "tfd":
+            return InstanceSet([game.tfd for game in self.cut_games(split)], "cut", {})
         listed = self.folder.listed_edh_ids(split)
-        candidates = {c.instance.instance_id: c for g in self.cut_games(split) for c in g.candidates}
-        wanted = {name for name, c in candidates.items() if c.serves_task} if listed is None else listed
+        candidates = {
+            c.instance.instance_id: c for g in self.cut_games(split) for c in g.candidates
+        }
+        wanted = (
+            {name for name, c in candidates.items() if c.serves_task} if listed is None else listed
+        )
         instances: list[Instance] = []
         left_out = {}
         for name in sorted(wanted):

@@ -61,7 +61,9 @@ def cut_game(path: Path, facts: RoomFacts) -> CutGame:
         followed = [driver.follow(event) for event in events[start:end]]
         replayed = end
         name = f"{game.game_id}.edh{len(candidates)}"
-        candidate = _candidate(game, task, name, events[:end], start, before, driver.backend.objects)
+        candidate = _candidate(
+            game, task, name, events[:end], start, before, driver.backend.objects
+        )
         if not all(followed):
             candidate.flaw = "the twin cannot replay it"
         candidates.append(candidate)
@@ -119,7 +121,9 @@ def _timeline(
     game: Game, heard: Sequence[Event], history: Sequence[Event], future: Sequence[Event]
 ) -> dict[str, Any]:
     """The fields that both kinds of instance have."""
-    past, ahead = ([ActionRecord.of(e) for e in events if e.is_step] for events in (history, future))
+    past, ahead = (
+        [ActionRecord.of(e) for e in events if e.is_step] for events in (history, future)
+    )
     said = [event for event in heard if event.is_utterance]
     return {
         "game_id": game.game_id,

@@ -46,7 +46,9 @@ def state_diff(initial: Iterable[SceneObject], current: Iterable[SceneObject]) -
     diff = {}
     for object_id, obj in index_by_id(current).items():
         old = before.get(object_id) or before[source_id(object_id)]
-        diff[object_id] = _new_values(dict(old), {k: obj.get(k) for k in GOAL_PROPERTIES if k in obj})
+        diff[object_id] = _new_values(
+            dict(old), {k: obj.get(k) for k in GOAL_PROPERTIES if k in obj}
+        )
     return {object_id: changes for object_id, changes in diff.items() if changes}
 
 

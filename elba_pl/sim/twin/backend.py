@@ -20,7 +20,11 @@ from elba_pl.teach.pose import HORIZONS, Cell, Pose
 TWIN_VERSION = 1
 
 _EYE_HEIGHT = 0.675  # above the agent's position
-_SINGLE_SEAT = {"Toaster": ("BreadSliced",), "CoffeeMachine": ("Mug",), "StoveBurner": ("Pot", "Pan")}
+_SINGLE_SEAT = {
+    "Toaster": ("BreadSliced",),
+    "CoffeeMachine": ("Mug",),
+    "StoveBurner": ("Pot", "Pan"),
+}
 
 
 class Twin:
@@ -92,7 +96,9 @@ class Twin:
         for obj in (held, *self._load):
             set_box(obj, Box.of(obj).shifted(offset))
         held["isPickedUp"] = False
-        self._attach(held, self._load, [receptacle["objectId"], *(receptacle["parentReceptacles"] or ())])
+        self._attach(
+            held, self._load, [receptacle["objectId"], *(receptacle["parentReceptacles"] or ())]
+        )
         self._renderer.carry([])
         self._changed(held, *self._load)
         self.held, self._load = None, []
@@ -158,7 +164,10 @@ class Twin:
             if obj["pickupable"]
             and obj is not holder
             and holder["objectId"] in (obj["parentReceptacles"] or ())
-            and (obj["objectId"] not in (holder["parentReceptacles"] or ()) or width(obj) < width(holder))
+            and (
+                obj["objectId"] not in (holder["parentReceptacles"] or ())
+                or width(obj) < width(holder)
+            )
         ]
 
     @staticmethod

@@ -40,7 +40,9 @@ class Image(NamedTuple):
     depth: Floats
 
 
-def cast(parts: Parts, walls: Floats, camera: Camera, size: int, rows: range, columns: range) -> Image:
+def cast(
+    parts: Parts, walls: Floats, camera: Camera, size: int, rows: range, columns: range
+) -> Image:
     """Render a window of a `size`-wide image. `walls` is the room's low and high corner."""
     window = (rows.start, rows.stop, columns.start, columns.stop)
     return Image(*_cast(parts, walls, camera.origin, camera.axes, size, window))
@@ -73,7 +75,12 @@ def _screen_bounds(part: Floats, origin: Floats, axes: Floats, size: int) -> tup
         return 0, 0, 0, 0
     if behind:
         return 0, size, 0, size
-    return int(max(top, 0)), int(min(bottom, size)) + 1, int(max(left, 0)), int(min(right, size)) + 1
+    return (
+        int(max(top, 0)),
+        int(min(bottom, size)) + 1,
+        int(max(left, 0)),
+        int(min(right, size)) + 1,
+    )
 
 
 @njit(cache=True, error_model="numpy")
@@ -121,7 +128,9 @@ def _cast(
                     reach = (parts[index, axis + 3 * (slope < 0)] - origin[axis]) * slope
                     if reach > distance:
                         face, distance = axis, reach
-                    blotch += int((origin[axis] + depth[r, c] / slope - parts[index, axis]) * 31 + 0.3)
+                    blotch += int(
+                        (origin[axis] + depth[r, c] / slope - parts[index, axis]) * 31 + 0.3
+                    )
             depth[r, c] = distance
             light = _FACE_LIGHT[face] / (1 + 0.07 * abs(distance))
             for channel in range(3):

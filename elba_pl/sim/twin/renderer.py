@@ -85,7 +85,9 @@ class Renderer:
         return [
             obj
             for obj in self._objects
-            if not (obj["isSliced"] or id(obj) in carried or (obj["pickupable"] and is_shut_in(obj)))
+            if not (
+                obj["isSliced"] or id(obj) in carried or (obj["pickupable"] and is_shut_in(obj))
+            )
         ]
 
     def _stack(self, objects: list[SceneObject]) -> Parts:

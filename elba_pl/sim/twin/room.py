@@ -31,7 +31,9 @@ class RoomFacts(Struct):
     piece_counts: dict[str, int] = {}
 
 
-def walkable_cells(objects: Sequence[SceneObject], ground: float, facts: RoomFacts) -> frozenset[Cell]:
+def walkable_cells(
+    objects: Sequence[SceneObject], ground: float, facts: RoomFacts
+) -> frozenset[Cell]:
     """Cells that someone walked on, and cells clear of boxes where nobody was stopped."""
     floor = floor_box(objects, ground)
     spans = [
@@ -93,7 +95,9 @@ class Room:
             axis, sign = side
             spot = list(box.centre)
             spot[axis] = box.side(axis, sign) + sign * 0.6
-            return min(((x - spot[X]) ** 2 + (z - spot[Z]) ** 2 for x, z in self._standing), default=0)
+            return min(
+                ((x - spot[X]) ** 2 + (z - spot[Z]) ** 2 for x, z in self._standing), default=0
+            )
 
         if box not in self._fronts:
             self._fronts[box] = min(product((X, Z), (-1, 1)), key=gap)
@@ -102,7 +106,9 @@ class Room:
     def below_basins(self, box: Box) -> Box:
         """A cabinet's box without the top part that would stick up into a sink."""
         for basin in self._basins:
-            if box.low[Y] < basin.low[Y] < box.high[Y] and box.without(basin.scaled(0.8, 1, 0.8)) != [box]:
+            if box.low[Y] < basin.low[Y] < box.high[Y] and box.without(
+                basin.scaled(0.8, 1, 0.8)
+            ) != [box]:
                 box = box.spanning(Y, box.low[Y], basin.low[Y])
         return box
 
@@ -113,7 +119,10 @@ class Room:
         if inside := [spot for spot in walked if slab.ground_distance(*spot) == 0]:
             xs, zs = zip(*inside, strict=True)
             margin = 0.3
-            low, high = (min(xs) - margin, 0, min(zs) - margin), (max(xs) + margin, 0, max(zs) + margin)
+            low, high = (
+                (min(xs) - margin, 0, min(zs) - margin),
+                (max(xs) + margin, 0, max(zs) + margin),
+            )
             holes.append(Box(low, high))
         return holes
 

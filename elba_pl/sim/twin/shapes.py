@@ -76,7 +76,9 @@ def _opened(kind: str, box: Box, room: Room) -> list[Box]:
     axis, sign = room.front(box)
     face = box.side(axis, sign)
     if kind == "Drawer":
-        return _vessel(box.spanning(axis, face + sign * 0.8 * box.size[axis], box.side(axis, -sign)))
+        return _vessel(
+            box.spanning(axis, face + sign * 0.8 * box.size[axis], box.side(axis, -sign))
+        )
     across = Z if axis == X else X
     walls = [side for side in (*_SIDES, (Y, -1), (Y, 1)) if side != (axis, sign)]
     door = box.wall(across, -1, 0.02).spanning(axis, face, face + sign * 0.8 * box.size[across])

@@ -1,0 +1,1 @@
+"""Parties that may see the truth: answerer, pointer, expert and reference agent."""

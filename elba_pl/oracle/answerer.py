@@ -1,0 +1,66 @@
+"""The paper's oracle: it answers from the room, and knows nothing of the goal."""
+
+import math
+from collections.abc import Sequence
+
+from elba_pl.contracts import questions
+from elba_pl.contracts.questions import Answer, Question
+from elba_pl.contracts.scene import Scene
+from elba_pl.oracle.colour import colour_name
+from elba_pl.oracle.navigation import bearing_of, way_to
+from elba_pl.sim.twin.box import Box, X, Z
+from elba_pl.teach.lexicon import base_type
+from elba_pl.teach.objects import SceneObject
+
+
+class SceneAnswerer:
+    """Answers Location, Appearance and Direction, about the nearest object of the class."""
+
+    def answer(self, question: Question, scene: Scene) -> Answer | None:
+        if question.object is None or (obj := _nearest(question.object, scene)) is None:
+            return None
+        text = _describe(question, question.object, obj, scene)
+        return Answer(text, "scene") if text else None
+
+
+def _nearest(object_class: str, scene: Scene) -> SceneObject | None:
+    prefix = f"{object_class}|"
+    matches = [o for o in scene.objects if o["objectId"].startswith(prefix) and not o["isSliced"]]
+    x, z = scene.pose.xz
+    return min(
+        matches,
+        key=lambda o: 0 if o["isPickedUp"] else Box.of(o).ground_distance(x, z),
+        default=None,
+    )
+
+
+def _describe(question: Question, name: str, obj: SceneObject, scene: Scene) -> str | None:
+    if question.kind == "location":
+        if obj["isPickedUp"]:
+            return questions.held_answer(name)
+        bearing = bearing_of(Box.of(obj), scene.pose)
+        return questions.location_answer(name, bearing, _container(obj, scene.objects))
+    if question.kind == "direction":
+        way = "front" if obj["isPickedUp"] else way_to(Box.of(obj), scene.pose, scene.walkable)
+        return questions.direction_answer(way)
+    if question.kind == "appearance" and len(pixels := scene.portrait(obj)):
+        return questions.appearance_answer(
+            name, colour_name(pixels), obj.get("salientMaterials") or []
+        )
+    return None
+
+
+def _container(obj: SceneObject, objects: Sequence[SceneObject]) -> str | None:
+    """The widest thing that holds an object, as that is what one would look for."""
+    ids = obj["parentReceptacles"] or ()
+    parents = [
+        o for o in objects if o["objectId"] in ids and o is not obj and o["objectType"] != "Floor"
+    ]
+    if not parents:
+        return None
+
+    def prominence(parent: SceneObject) -> tuple[bool, float]:
+        size = Box.of(parent).size
+        return parent["openable"], math.prod((size[X], size[Z]))
+
+    return base_type(max(parents, key=prominence)["objectId"])
