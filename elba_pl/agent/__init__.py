@@ -1,0 +1,1 @@
+"""When to ask, what to ask, and the agents that act."""

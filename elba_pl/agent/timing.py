@@ -1,0 +1,50 @@
+"""When to ask, and whether to keep the answer."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from elba_pl.contracts.draws import keyed_random
+
+
+class AskingPolicy(Protocol):
+    def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
+        """`step` counts the actions taken in the episode so far."""
+        ...
+
+    def should_keep(self, confusion_fell: bool) -> bool: ...
+
+
+class WhenConfused:
+    """ELBA w/E and w/G."""
+
+    def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
+        return is_confused
+
+    def should_keep(self, confusion_fell: bool) -> bool:
+        return confusion_fell
+
+
+class _KeepsAll:
+    def should_keep(self, confusion_fell: bool) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
+class FixedInterval(_KeepsAll):
+    """ELBA w/F: a question after every `interval` actions."""
+
+    interval: int
+
+    def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
+        return step > 0 and step % self.interval == 0
+
+
+@dataclass(frozen=True)
+class AtRandom(_KeepsAll):
+    """A question once in `interval` steps on average."""
+
+    interval: int
+    seed: int
+
+    def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
+        return keyed_random(self.seed, episode_id, step, "timing").random() * self.interval < 1

@@ -1,0 +1,1 @@
+"""Evaluations, experiments and checks, as the commands run them."""

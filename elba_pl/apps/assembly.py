@@ -1,0 +1,81 @@
+"""From an evaluation's settings to its agent and answerer."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from elba_pl.agent.confusion import ConfusionMeasure, EntropyConfusion, GradientConfusion
+from elba_pl.agent.elba import ELBAAgent, Questioner
+from elba_pl.agent.floors import RandomAgent, StopAgent
+from elba_pl.agent.silent import ActionerAgent
+from elba_pl.agent.timing import AskingPolicy, AtRandom, FixedInterval, WhenConfused
+from elba_pl.apps.config import EvalConfig
+from elba_pl.apps.models import Models
+from elba_pl.contracts.agent import Agent
+from elba_pl.contracts.plugins import build_plugin
+from elba_pl.contracts.scene import Answerer
+from elba_pl.contracts.timeline import Briefing
+from elba_pl.oracle.answerer import SceneAnswerer
+from elba_pl.oracle.human import HumanAgent
+from elba_pl.teach.instance import Instance
+
+_DEFAULT_FRAME_SIZE = 64
+
+
+class Assembly(NamedTuple):
+    agent: Agent
+    frame_size: int
+    on_queued: Callable[[Sequence[Briefing]], None] | None = None
+
+
+def build_answerer(config: EvalConfig) -> Answerer:
+    if config.answerer == "scene":
+        return SceneAnswerer()
+    return build_plugin("--answerer", config.answerer, Answerer)
+
+
+def build_agent(config: EvalConfig, models: Models, instances: Sequence[Instance]) -> Assembly:
+    if config.agent != "elba":
+        agent = _untrained_agent(config, instances)
+        return Assembly(agent, getattr(agent, "frame_size", _DEFAULT_FRAME_SIZE))
+    actioner = models.actioner
+    if not config.asks:
+        return Assembly(ActionerAgent(actioner), actioner.config.frame_size)
+    questioner = Questioner(models.proposer(config), models.ranker, config.top_k, config.seed)
+    asker = ELBAAgent(actioner, _confusion(config), _policy(config), questioner)
+    return Assembly(asker, actioner.config.frame_size, questioner.prepare)
+
+
+def ground_truth_used(config: EvalConfig) -> list[str]:
+    """What reaches the agent beyond dialogue, frames and its own actions."""
+    if config.agent == "human":
+        return ["recorded future"]
+    if config.agent in ("stop", "random"):
+        return []
+    may_ask = config.asks or config.agent != "elba"
+    return ["instance masks, for pointing", *(["the scene, through answers"] if may_ask else [])]
+
+
+def _untrained_agent(config: EvalConfig, instances: Sequence[Instance]) -> Agent:
+    if config.agent == "stop":
+        return StopAgent()
+    if config.agent == "random":
+        return RandomAgent(config.seed)
+    if config.agent == "human":
+        return HumanAgent(instances)
+    return build_plugin("--agent", config.agent, Agent)
+
+
+def _confusion(config: EvalConfig) -> ConfusionMeasure:
+    if config.confusion:
+        return build_plugin("--confusion", config.confusion, ConfusionMeasure)
+    if config.ask == "gradient":
+        return GradientConfusion(config.gradient_threshold)
+    return EntropyConfusion(config.action_threshold, config.object_threshold)
+
+
+def _policy(config: EvalConfig) -> AskingPolicy:
+    if config.policy:
+        return build_plugin("--policy", config.policy, AskingPolicy)
+    if config.ask == "fixed":
+        return FixedInterval(config.interval)
+    return AtRandom(config.interval, config.seed) if config.ask == "random" else WhenConfused()

@@ -1,0 +1,90 @@
+"""The settings of `elba eval`, `elba experiment` and `elba assess`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from elba_pl.contracts.plugins import PluginSpec
+from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.instance import Benchmark
+from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS
+from elba_pl.training.config import DataConfig
+
+
+@dataclass(frozen=True)
+class AssessConfig(DataConfig):
+    """Trained modules on a split.
+
+    Args:
+        split: A folder under games/, or one of TEACh's divided splits.
+        weights: A weight bundle. Default: runs/<dataset>/<preset>, trained first where missing.
+    """
+
+    split: str = "divided_val_seen"
+    weights: Path | None = None
+
+
+@dataclass(frozen=True)
+class EvalConfig(AssessConfig):
+    """An evaluation. A CLASS is an import path, or a mapping with class_path and init_args.
+
+    Args:
+        out: Folder for the results. Default: under runs/<dataset>/<preset>/eval.
+        agent: elba, stop, random, human (replays the recorded future), or a CLASS.
+        ask: When to ask: by entropy or gradient confusion, at a fixed interval, or at random.
+        qa: oracle asks the templates, generated the QA Generator's questions, combined both.
+        answerer: scene (the paper's oracle), or a CLASS.
+        confusion: A CLASS in place of the entropy or gradient measure.
+        policy: A CLASS in place of the timing and keep rule that --ask chooses.
+        planner: A CLASS in place of the trained Planner.
+        generator: A CLASS in place of the trained QA Generator.
+        sim: The simulator.
+        benchmark: Execution from Dialogue History, or Trajectory from Dialogue.
+        instances: official reads instance files, cut makes them from the games. Default: files
+            if there are any.
+        limit: Evaluate this many instances, evenly spaced through the split.
+        batch_size: Episodes that run at once.
+        seed: Seed of every random draw.
+        action_threshold: Entropy of the action, in nats, above which the agent is confused.
+        object_threshold: The same for the object of an interaction.
+        gradient_threshold: Gradient norm above which the agent is confused.
+        interval: Steps between questions for --ask fixed, and their mean for --ask random.
+        top_k: A question is drawn from this many best candidates.
+        spacy_pipeline: A spaCy pipeline to find nouns with, in place of the object lexicon.
+        max_traj_steps: Steps after which an episode ends.
+        max_api_fails: Failed actions after which an episode ends.
+    """
+
+    section: ClassVar[str] = "eval"
+    out: Path | None = None
+    agent: PluginSpec = "elba"
+    ask: Literal["never", "entropy", "gradient", "fixed", "random"] = "entropy"
+    qa: Literal["oracle", "generated", "combined"] = "combined"
+    answerer: PluginSpec = "scene"
+    confusion: PluginSpec | None = None
+    policy: PluginSpec | None = None
+    planner: PluginSpec | None = None
+    generator: PluginSpec | None = None
+    sim: Literal["twin"] = "twin"
+    benchmark: Benchmark = "edh"
+    instances: Literal["cut", "official"] | None = None
+    limit: int | None = None
+    batch_size: int = 64
+    seed: int = 0
+    action_threshold: float = 0.9
+    object_threshold: float = 0.9
+    gradient_threshold: float = 1.2
+    interval: int = 3
+    top_k: int = 5
+    spacy_pipeline: str | None = None
+    max_traj_steps: int = MAX_TRAJ_STEPS
+    max_api_fails: int = MAX_API_FAILS
+
+    def __post_init__(self) -> None:
+        for name in ("limit", "batch_size", "interval", "top_k", "max_traj_steps", "max_api_fails"):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise ElbaError(f"--{name.replace('_', '-')} is {value}. Give 1 or more.")
+
+    @property
+    def asks(self) -> bool:
+        return self.agent == "elba" and self.ask != "never"

@@ -1,0 +1,126 @@
+"""One evaluation: roll an agent out on a split, and write its run folder."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+from filelock import FileLock
+from lightning import Trainer
+from tqdm import tqdm
+
+from elba_pl.apps.assembly import Assembly, build_agent, build_answerer, ground_truth_used
+from elba_pl.apps.config import EvalConfig
+from elba_pl.apps.models import Models, modules_used
+from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.contracts.scene import Answerer
+from elba_pl.corpus.corpus import Corpus, InstanceSet
+from elba_pl.corpus.cutting import CUT_VERSION
+from elba_pl.learning.batches import spread
+from elba_pl.learning.precision import choose_precision, default_accelerator
+from elba_pl.report.run_folder import RunFolder
+from elba_pl.rollout.engine import Engine
+from elba_pl.rollout.episode import Rules
+from elba_pl.rollout.module import ELBAInferenceModule
+from elba_pl.rollout.source import open_episodes
+from elba_pl.rollout.summary import elba_summary, teach_summary
+from elba_pl.sim.twin.backend import TWIN_VERSION
+from elba_pl.storage.hashing import hash_value
+from elba_pl.teach.instance import Instance
+from elba_pl.training.workspace import open_corpus, runs_folder
+
+log = logging.getLogger(__name__)
+
+# They say where things are and how fast they go, so a run may resume with other values.
+_INCIDENTAL = ("data", "out", "weights", "batch_size", "sample_games")
+
+
+def evaluate(config: EvalConfig) -> dict[str, Any]:
+    """Run or resume an evaluation, and return what `metrics.json` holds."""
+    corpus = open_corpus(config)
+    return evaluate_with(config, corpus, Models(corpus, config))
+
+
+def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, Any]:
+    found = corpus.instances(config.split, config.benchmark, config.instances)
+    instances = spread(found.instances, config.limit)
+    answerer = build_answerer(config)
+    weights = models.require(modules_used(config))
+    assembly = build_agent(config, models, instances)
+    identity = _identity(config, corpus, found, instances) | {"weights": weights}
+    run = RunFolder(
+        config.out or runs_folder(corpus, config) / "eval" / config.split / hash_value(identity)[:8]
+    )
+    run.root.mkdir(parents=True, exist_ok=True)
+    with FileLock(run.root / ".lock"):
+        run.claim(identity)
+        log.info("Results: %s%s", run.root, f"; weights: {models.bundle.root}" if weights else "")
+        done = {record.instance_id for record in run.records()}
+        if remaining := [each for each in instances if each.instance_id not in done]:
+            _roll_out(config, corpus, remaining, assembly, answerer, models, run)
+        records = run.records()
+        assert len(records) == len(instances), "every episode has exactly one record"
+        libraries = {
+            name: version(name) for name in ("elba_pl", "torch", "lightning", "transformers")
+        }
+        metrics = {
+            **teach_summary(records, config.max_traj_steps, config.max_api_fails),
+            **elba_summary(records),
+            "provenance": identity | {"versions": libraries},
+            "traj_stats": {record.instance_id: _without_log(record) for record in records},
+        }
+        run.write_metrics(metrics)
+    return metrics
+
+
+def _identity(
+    config: EvalConfig, corpus: Corpus, found: InstanceSet, instances: Sequence[Instance]
+) -> dict[str, Any]:
+    return {
+        "settings": {key: value for key, value in asdict(config).items() if key not in _INCIDENTAL},
+        "ground_truth": ground_truth_used(config),
+        "data_kind": corpus.kind,
+        "data_hash": corpus.data_hash,
+        "atlas_hash": hash_value(corpus.atlas),
+        "twin_version": TWIN_VERSION,
+        "cut_version": CUT_VERSION,
+        "instance_source": found.source,
+        "instances_hash": hash_value(instances),
+        "left_out": found.left_out,
+    }
+
+
+def _roll_out(
+    config: EvalConfig,
+    corpus: Corpus,
+    instances: Sequence[Instance],
+    assembly: Assembly,
+    answerer: Answerer,
+    models: Models,
+    run: RunFolder,
+) -> None:
+    rules = Rules(assembly.frame_size, config.max_traj_steps, config.max_api_fails)
+    episodes = open_episodes(corpus, config.split, instances, rules)
+    engine = Engine(assembly.agent, answerer, episodes, config.batch_size, assembly.on_queued)
+    accelerator = default_accelerator()
+    trainer = Trainer(
+        accelerator=accelerator,
+        devices=1,
+        precision=choose_precision(accelerator, survives_fp16=not config.asks),
+        logger=False,
+        enable_progress_bar=False,  # it would count ticks, of which the total is unknown
+        enable_checkpointing=False,
+    )
+    with tqdm(total=len(instances), desc="Rolling out", unit="episode", disable=None) as bar:
+
+        def keep(record: EpisodeRecord) -> None:
+            run.append(record)
+            bar.update()
+
+        trainer.test(ELBAInferenceModule(engine, models.networks, keep), verbose=False)
+
+
+def _without_log(record: EpisodeRecord) -> dict[str, Any]:
+    return {k: v for k, v in msgspec.structs.asdict(record).items() if k != "consultations"}

@@ -1,0 +1,101 @@
+"""The trained modules of a bundle, loaded once and only when needed."""
+
+from functools import cached_property
+
+from torch import nn
+
+from elba_pl.actioner.inference import ETActioner
+from elba_pl.actioner.module import ActionerModule
+from elba_pl.agent.proposer import Proposer
+from elba_pl.agent.ranker import Ranker
+from elba_pl.apps.config import EvalConfig
+from elba_pl.contracts.plugins import build_plugin
+from elba_pl.contracts.questioner import Planner, QuestionGenerator
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.planner.module import PlannerModule
+from elba_pl.planner.network import T5Planner
+from elba_pl.qa_evaluator.module import EvaluatorModule
+from elba_pl.qa_generator.candidates import CandidateExtractor
+from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.qa_generator.network import T5QuestionGenerator
+from elba_pl.storage.hashing import hash_value
+from elba_pl.training.bundle import Bundle
+from elba_pl.training.config import ModuleName, TrainConfig
+from elba_pl.training.presets import configure
+from elba_pl.training.recipes import Training
+from elba_pl.training.workspace import runs_folder
+
+
+def modules_used(config: EvalConfig) -> list[ModuleName]:
+    uses: dict[ModuleName, bool] = {
+        "actioner": config.agent == "elba",
+        "planner": config.asks and not config.planner,
+        "generator": config.asks and not config.generator and config.qa != "oracle",
+        "evaluator": config.asks,
+    }
+    return [name for name, is_used in uses.items() if is_used]
+
+
+class Models:
+    def __init__(self, corpus: Corpus, config: EvalConfig) -> None:
+        self.bundle = Bundle(config.weights or runs_folder(corpus, config))
+        self.networks: dict[str, nn.Module] = {}  # those loaded so far
+        # A bundle that the user names is theirs: it is never trained into.
+        recipes = configure(TrainConfig, config.preset)
+        self._training = None if config.weights else Training(corpus, recipes, self.bundle)
+        self._proposers: dict[str, Proposer] = {}
+
+    def require(self, names: list[ModuleName]) -> dict[str, str]:
+        """Make sure of these modules, and return the hashes of their weights."""
+        if self._training:
+            self._training.train_missing(names)
+        return {name: self.bundle.weights_hash(name) for name in names}
+
+    @cached_property
+    def actioner(self) -> ETActioner:
+        module = self.bundle.load("actioner", ActionerModule)
+        self.networks["actioner"] = module.network
+        return module.actioner
+
+    @cached_property
+    def planner(self) -> T5Planner:
+        self.networks["planner"] = network = self.bundle.load("planner", PlannerModule).network
+        network.merge_adapters()
+        return network
+
+    @cached_property
+    def generator(self) -> T5QuestionGenerator:
+        self.networks["generator"] = network = self.bundle.load(
+            "generator", GeneratorModule
+        ).network
+        network.merge_adapters()
+        return network
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        self.networks["evaluator"] = network = self.bundle.load(
+            "evaluator", EvaluatorModule
+        ).network
+        return Ranker(network)
+
+    def proposer(self, config: EvalConfig) -> Proposer:
+        """One for each setting, so that the rows of a table share its plans and questions."""
+        key = hash_value(config.qa, config.planner, config.generator, config.spacy_pipeline)
+        if key not in self._proposers:
+            planner = (
+                build_plugin("--planner", config.planner, Planner)
+                if config.planner
+                else self.planner
+            )
+            extractor = CandidateExtractor(config.spacy_pipeline)
+            self._proposers[key] = Proposer(
+                planner, extractor, self._generator(config), config.qa != "generated"
+            )
+        return self._proposers[key]
+
+    def _generator(self, config: EvalConfig) -> QuestionGenerator | None:
+        if config.qa == "oracle":
+            return None
+        if config.generator:
+            return build_plugin("--generator", config.generator, QuestionGenerator)
+        return self.generator

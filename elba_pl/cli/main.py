@@ -1,0 +1,68 @@
+"""The entry point: finds the command, and turns users' mistakes into one line."""
+
+import logging
+import signal
+import sys
+from argparse import ArgumentError
+from collections.abc import Callable, Sequence
+
+from elba_pl import __version__
+from elba_pl.cli import data_commands, model_commands
+from elba_pl.storage.errors import ElbaError
+
+_COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
+    ("data", "generate"): data_commands.generate,
+    ("data", "check"): data_commands.check,
+    ("data", "cut"): data_commands.cut,
+    ("train",): model_commands.train,
+    ("eval",): model_commands.evaluate,
+    ("experiment",): model_commands.experiment,
+    ("assess",): model_commands.assess,
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = tuple(sys.argv[1:] if argv is None else argv)
+    for name, command in _COMMANDS.items():
+        if words[: len(name)] == name:
+            return _run(command, words[len(name) :])
+    if words == ("--version",):
+        print(__version__)
+        return 0
+    wants_help = words in (("-h",), ("--help",), ("data", "-h"), ("data", "--help"))
+    print(_overview(), file=sys.stdout if wants_help else sys.stderr)
+    return 0 if wants_help else 2
+
+
+def _run(command: Callable[[Sequence[str]], int], argv: Sequence[str]) -> int:
+    log = logging.getLogger("elba_pl")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO)
+    try:
+        return command(argv)
+    except (ElbaError, ArgumentError) as error:
+        log.error("elba: %s", error)
+        return 2
+    except OSError as error:
+        log.error("elba: %s. Check the path, its permissions and the free space.", error)
+        return 2
+    except SystemExit as stop:
+        if stop.code is None:  # how Lightning leaves on SIGTERM, which would pass for success
+            log.error("elba: terminated. Run the same command to resume.")
+            return 128 + signal.SIGTERM
+        raise
+
+
+def _overview() -> str:
+    lines = [f"  {' '.join(name):<15}{command.__doc__}" for name, command in _COMMANDS.items()]
+    return "\n".join(
+        [
+            "usage: elba COMMAND [flags]",
+            "",
+            "Embodied Learning-By-Asking on TEACh.",
+            "",
+            *lines,
+            "",
+            "`elba COMMAND --help` lists a command's flags.",
+        ]
+    )

@@ -1,0 +1,99 @@
+"""The commands that need torch. They import it only once their flags have been read."""
+
+import json
+import logging
+import warnings
+from collections.abc import Sequence
+from typing import Literal
+
+from elba_pl.apps.config import AssessConfig, EvalConfig
+from elba_pl.cli.parser import command_parser, parse_config
+from elba_pl.report.table import markdown_table, results_table
+from elba_pl.training.config import MODULES, ModuleName, TrainConfig
+
+
+def train(argv: Sequence[str]) -> int:
+    """Train one module or all four. A stopped training resumes."""
+    parser = command_parser("train", train.__doc__)
+    parser.add_argument("module", type=ModuleName | Literal["all"], help="What to train.")
+    config, arguments = parse_config(parser, TrainConfig, argv)
+    _quiet_libraries()
+
+    from elba_pl.training.bundle import Bundle
+    from elba_pl.training.recipes import Training
+    from elba_pl.training.workspace import open_corpus, runs_folder
+
+    corpus = open_corpus(config)
+    training = Training(corpus, config, Bundle(config.out or runs_folder(corpus, config)))
+    for name in MODULES if arguments.module == "all" else [arguments.module]:
+        training.train(name)
+    return 0
+
+
+def evaluate(argv: Sequence[str]) -> int:
+    """Roll one agent out on a split. A stopped evaluation resumes."""
+    config, _ = parse_config(command_parser("eval", evaluate.__doc__), EvalConfig, argv)
+    _quiet_libraries()
+
+    from elba_pl.apps.evaluate import evaluate as run
+
+    agent = config.agent if isinstance(config.agent, str) else str(config.agent.get("class_path"))
+    print(results_table({f"elba, ask {config.ask}" if agent == "elba" else agent: run(config)}))
+    return 0
+
+
+def experiment(argv: Sequence[str]) -> int:
+    """Run the rows of an experiment, such as table2, and print its table."""
+    parser = command_parser("experiment", experiment.__doc__)
+    parser.add_argument("name", type=str, help="table2, or a YAML file of your own.")
+    config, arguments = parse_config(parser, EvalConfig, argv)
+    _quiet_libraries()
+
+    from elba_pl.apps.experiment import run_experiment
+
+    print(results_table(run_experiment(arguments.name, config)))
+    return 0
+
+
+def assess(argv: Sequence[str]) -> int:
+    """Score the Planner, Generator and Evaluator against simple baselines, without rollouts."""
+    parser = command_parser("assess", assess.__doc__)
+    choices = Literal["planner", "generator", "evaluator", "all"]
+    parser.add_argument("module", type=choices, help="What to assess.")
+    parser.add_argument("--json", action="store_true", help="Print JSON instead of a table.")
+    config, arguments = parse_config(parser, AssessConfig, argv)
+    _quiet_libraries()
+
+    from elba_pl.apps.assess import ASSESSMENTS
+    from elba_pl.apps.models import Models
+    from elba_pl.training.workspace import open_corpus
+
+    settings = EvalConfig(**vars(config))
+    corpus = open_corpus(settings)
+    corpus.folder.game_files(settings.split)  # a wrong split should fail before any training
+    models = Models(corpus, settings)
+    names = list(ASSESSMENTS) if arguments.module == "all" else [arguments.module]
+    figures = {name: ASSESSMENTS[name](settings, corpus, models) for name in names}
+    if arguments.json:
+        print(json.dumps(figures))
+        return 0
+    rows = [
+        (f"{name}: {label}", f"{value:.3f}")
+        for name in names
+        for label, value in figures[name].items()
+    ]
+    print(f"{config.split} of {corpus.kind} games, in the twin (not AI2-THOR)\n")
+    print(markdown_table(("Measure", "Value"), rows))
+    return 0
+
+
+def _quiet_libraries() -> None:
+    """Hide banners, and advice that does not apply to these data loaders."""
+    import lightning  # noqa: F401  (it sets its own log levels on import)
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    for name in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    for message in (".*does not have many workers.*", ".*LeafSpec.*"):
+        warnings.filterwarnings("ignore", message)

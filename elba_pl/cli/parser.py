@@ -1,0 +1,59 @@
+"""Flags, YAML and help, all from the typed configs. Nothing here imports torch."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+from jsonargparse import ActionConfigFile, ArgumentParser, Namespace
+
+from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
+from elba_pl.training.config import DataConfig
+from elba_pl.training.presets import amend, configure
+
+Config = TypeVar("Config", bound=DataConfig)
+
+
+def command_parser(command: str, description: str | None) -> ArgumentParser:
+    return ArgumentParser(prog=f"elba {command}", description=description, exit_on_error=False)
+
+
+def parse_config(
+    parser: ArgumentParser, kind: type[Config], argv: Sequence[str]
+) -> tuple[Config, Namespace]:
+    """Flags override `--config`, which overrides the preset. The parser's own arguments come second."""
+    parser.add_argument(
+        "--config", action=ActionConfigFile, help="A YAML file with any of these settings."
+    )
+    parser.add_argument(
+        "--format_version",
+        type=int,
+        default=FORMAT_VERSIONS["config"],
+        help="Format of the YAML file.",
+    )
+    parser.add_class_arguments(kind)
+    flags = [_underscored(word) for word in argv]
+    parser.set_defaults(_dotted(asdict(configure(kind))))  # for --help
+    preset = parser.parse_args([word for word in flags if word != "--print_config"]).preset
+    parser.set_defaults(_dotted(asdict(configure(kind, preset))))
+    arguments = parser.parse_args(flags)
+    check_version(Path("--config"), "config", arguments.format_version)
+    values = arguments.as_dict()
+    return amend(kind(), {field.name: values[field.name] for field in fields(kind)}), arguments
+
+
+def _underscored(word: str) -> str:
+    """`--batch-size` and `--batch_size` are the same flag."""
+    if not word.startswith("--"):
+        return word
+    name, equals, value = word[2:].partition("=")
+    return f"--{name.replace('-', '_')}{equals}{value}"
+
+
+def _dotted(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in values.items():
+        flat |= (
+            _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
+    return flat

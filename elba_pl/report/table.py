@@ -1,0 +1,54 @@
+"""Results as Markdown tables, which also read well in a terminal."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_HEADER = ("Model", "SR [TLW]", "GC [TLW]", "Consulted", "Kept", "Previewed")
+
+
+def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """The first column is set left, the others right."""
+    first, *widths = (max(3, *map(len, column)) for column in zip(header, *rows, strict=True))
+
+    def line(cells: Sequence[str]) -> str:
+        rest = (cell.rjust(width) for cell, width in zip(cells[1:], widths, strict=True))
+        return f"| {' | '.join([cells[0].ljust(first), *rest])} |"
+
+    rule = ["-" * first, *("-" * (width - 1) + ":" for width in widths)]
+    return "\n".join(map(line, [header, rule, *rows]))
+
+
+def results_table(results: Mapping[str, Mapping[str, Any]]) -> str:
+    """The paper's Table 2, from the `metrics.json` of each row."""
+    captions = dict.fromkeys(_caption(metrics) for metrics in results.values())
+    rows = [(name, *_cells(metrics)) for name, metrics in results.items()]
+    legend = (
+        "SR and GC in %, trajectory-length-weighted in brackets. Per episode: questions put to "
+        "the answerer, pairs kept, answers previewed."
+    )
+    return "\n\n".join([*captions, markdown_table(_HEADER, rows), legend])
+
+
+def _caption(metrics: Mapping[str, Any]) -> str:
+    run = metrics["provenance"]
+    settings = run["settings"]
+    left_out = f", {len(run['left_out'])} left out" if run["left_out"] else ""
+    return (
+        f"{settings['split']}: {metrics['success']['num_evals']} {settings['benchmark'].upper()} "
+        f"instances ({run['instance_source']}{left_out}) of {run['data_kind']} games, in the "
+        f"{settings['sim']} (not AI2-THOR)"
+    )
+
+
+def _cells(metrics: Mapping[str, Any]) -> list[str]:
+    pairs = (
+        (metrics["success"]["success_rate"], metrics["path_length_weighted_success_rate"]),
+        (
+            metrics["goal_condition_success"]["goal_condition_success_rate"],
+            metrics["path_length_weighted_goal_condition_success_rate"],
+        ),
+    )
+    return [
+        *(f"{100 * plain:z.1f} [{100 * weighted:z.1f}]" for plain, weighted in pairs),
+        *(f"{metrics['questions'][key]:.1f}" for key in ("consulted", "kept", "previewed")),
+    ]

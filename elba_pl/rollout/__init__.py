@@ -1,0 +1,1 @@
+"""Batched episodes in a simulator, and their metrics."""

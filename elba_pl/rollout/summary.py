@@ -1,0 +1,45 @@
+"""A run's summary, derived from its episode records alone."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.rollout.metrics import measure, official_metrics, per_episode_metrics
+
+
+def teach_summary(
+    records: Sequence[EpisodeRecord], max_traj_steps: int, max_api_fails: int
+) -> dict[str, Any]:
+    """TEACh's summary, under its keys. Its `num_fails_*` count successful episodes too."""
+    rates = measure(official_metrics(), records)
+    return {
+        "success": {
+            "num_successes": sum(r.success for r in records),
+            "num_evals": len(records),
+            "success_rate": rates["sr"],
+        },
+        "goal_condition_success": {
+            "completed_goal_conditions": sum(r.completed_goal_conditions for r in records),
+            "total_goal_conditions": sum(r.total_goal_conditions for r in records),
+            "goal_condition_success_rate": rates["gc"],
+        },
+        "path_length_weighted_success_rate": rates["sr_tlw"],
+        "path_length_weighted_goal_condition_success_rate": rates["gc_tlw"],
+        "num_predicted_stops": sum(r.predicted_stop for r in records),
+        "num_fails_by_api_limit": sum(r.num_api_fails >= max_api_fails for r in records),
+        "num_fails_by_traj_len_limit": sum(r.traj_len >= max_traj_steps for r in records),
+        "num_fails_by_error": sum(r.error for r in records),
+    }
+
+
+def elba_summary(records: Sequence[EpisodeRecord]) -> dict[str, Any]:
+    return {
+        "per_episode": measure(per_episode_metrics(), records),
+        "questions": {
+            "consulted": fmean(r.questions_consulted for r in records),
+            "kept": fmean(r.questions_kept for r in records),
+            "previewed": fmean(r.answers_previewed for r in records),
+            "tried": fmean(len(r.consultations) for r in records),
+        },
+    }

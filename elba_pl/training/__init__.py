@@ -1,0 +1,1 @@
+"""What joins the modules: presets, recipes and weight bundles."""

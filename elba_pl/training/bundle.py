@@ -1,0 +1,107 @@
+"""A weight bundle: a folder with a JSON config and safetensors for each module."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from elba_pl.learning.module import LearnedModule
+from elba_pl.storage.atomic import staged
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.formats import read_versioned, write_versioned
+from elba_pl.storage.hashing import hash_files
+
+Module = TypeVar("Module", bound=LearnedModule)
+
+
+class Recipe(msgspec.Struct):
+    """What a module's weights were, or are being, made from."""
+
+    arguments: dict[str, Any]  # of its LightningModule: config, base model, vocabulary
+    data_kind: str
+    data_hash: str
+    frames: str
+    depends_on: dict[str, str]  # module → hash of its weights
+
+
+@dataclass(frozen=True)
+class Bundle:
+    root: Path
+
+    def has(self, name: str) -> bool:
+        return self._weights_file(name).exists()
+
+    def has_started(self, name: str) -> bool:
+        return self._config_file(name).exists()
+
+    def weights_hash(self, name: str) -> str:
+        self._require(name)
+        return hash_files([self._weights_file(name)])
+
+    def recipe(self, name: str) -> Recipe:
+        path = self._config_file(name)
+        try:
+            return msgspec.convert(read_versioned(path, "weights", self.retrain(name)), Recipe)
+        except msgspec.ValidationError as error:
+            raise ElbaError(f"{path}: {error}. {self.retrain(name)}") from error
+
+    def save_recipe(self, name: str, recipe: Recipe) -> None:
+        write_versioned(self._config_file(name), "weights", msgspec.to_builtins(recipe))
+
+    def save_weights(self, name: str, network: nn.Module) -> None:
+        # Cloned, because safetensors refuses T5's tied tensors.
+        tensors = {
+            key: t.detach().cpu().contiguous().clone() for key, t in _own_state(network).items()
+        }
+        with staged(self._weights_file(name)) as draft:
+            save_file(tensors, draft)
+
+    def load(self, name: str, kind: type[Module]) -> Module:
+        """A trained module, in eval mode."""
+        self._require(name)
+        recipe = self.recipe(name)
+        for other, expected in recipe.depends_on.items():
+            if self.weights_hash(other) != expected:
+                raise ElbaError(
+                    f"{self.root}: the {name} was trained on another {other}. {self.retrain(name)}"
+                )
+        module = kind(**recipe.arguments)
+        path = self._weights_file(name)
+        try:
+            tensors = load_file(path)
+        except SafetensorError as error:
+            raise ElbaError(f"{path}: {error}. {self.retrain(name)}") from error
+        shapes = {key: tensor.shape for key, tensor in _own_state(module.network).items()}
+        if shapes != {key: tensor.shape for key, tensor in tensors.items()}:
+            raise ElbaError(f"{path}: its tensors do not fit config.json. {self.retrain(name)}")
+        module.network.load_state_dict(module.network.state_dict() | tensors)
+        return module.eval()
+
+    def retrain(self, name: str) -> str:
+        return (
+            f"Move {self.root / name} away and run `elba train {name} --out {self.root}` with "
+            "the same --data and --preset."
+        )
+
+    def _require(self, name: str) -> None:
+        if not self.has(name):
+            raise ElbaError(
+                f"{self.root}: no trained {name}. Run `elba train {name} --out {self.root}`."
+            )
+
+    def _config_file(self, name: str) -> Path:
+        return self.root / name / "config.json"
+
+    def _weights_file(self, name: str) -> Path:
+        return self.root / name / "model.safetensors"
+
+
+def _own_state(network: nn.Module) -> dict[str, Tensor]:
+    """Everything but frozen parameters, which come from the pretrained base."""
+    parameters = network.named_parameters(remove_duplicate=False)
+    frozen = {key for key, parameter in parameters if not parameter.requires_grad}
+    return {key: tensor for key, tensor in network.state_dict().items() if key not in frozen}

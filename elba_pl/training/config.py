@@ -1,0 +1,46 @@
+"""The settings of `elba train`."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, Literal, get_args
+
+from elba_pl.actioner.config import ActionerConfig
+from elba_pl.planner.config import PlannerConfig
+from elba_pl.qa_evaluator.config import EvaluatorConfig
+from elba_pl.qa_generator.config import GeneratorConfig
+
+Preset = Literal["tiny", "cpu", "paper"]
+ModuleName = Literal["actioner", "planner", "generator", "evaluator"]
+MODULES: tuple[ModuleName, ...] = get_args(ModuleName)
+
+
+@dataclass(frozen=True)
+class DataConfig:
+    """The games and the model sizes.
+
+    Args:
+        data: Dataset folder, which holds games/. Default: the synthetic sample.
+        preset: tiny is for tests, cpu for a laptop, paper for GPUs.
+        sample_games: Training games in the synthetic sample.
+    """
+
+    section: ClassVar[str] = "data"  # of a preset file
+    data: Path | None = None
+    preset: Preset = "cpu"
+    sample_games: int = 240
+
+
+@dataclass(frozen=True)
+class TrainConfig(DataConfig):
+    """Training.
+
+    Args:
+        out: Folder of the weight bundle. Default: runs/<dataset>/<preset>.
+    """
+
+    section: ClassVar[str] = "train"
+    out: Path | None = None
+    actioner: ActionerConfig = field(default_factory=ActionerConfig)
+    planner: PlannerConfig = field(default_factory=PlannerConfig)
+    generator: GeneratorConfig = field(default_factory=GeneratorConfig)
+    evaluator: EvaluatorConfig = field(default_factory=EvaluatorConfig)

@@ -1,0 +1,128 @@
+"""How each of the four modules is trained."""
+
+import logging
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+import torch
+from lightning import Callback, LightningDataModule
+
+from elba_pl.actioner.config import ActionerConfig
+from elba_pl.actioner.data import ActionerData
+from elba_pl.actioner.module import ActionerModule
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.learning.module import LearnedModule
+from elba_pl.learning.precision import default_accelerator
+from elba_pl.planner.config import PlannerConfig
+from elba_pl.planner.data import PlannerData
+from elba_pl.planner.module import PlannerModule
+from elba_pl.qa_evaluator.config import EvaluatorConfig
+from elba_pl.qa_evaluator.data import EvaluatorData
+from elba_pl.qa_evaluator.module import EvaluatorModule
+from elba_pl.qa_generator.config import GeneratorConfig
+from elba_pl.qa_generator.data import GeneratorData
+from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.hashing import differing_keys
+from elba_pl.training.bundle import Bundle, Recipe
+from elba_pl.training.config import ModuleName, TrainConfig
+from elba_pl.training.evaluator_pairs import pairs_folder
+from elba_pl.training.fit import fit
+from elba_pl.training.success_rate import SuccessRateCurves
+
+log = logging.getLogger(__name__)
+
+ModuleConfig = TypeVar(
+    "ModuleConfig", ActionerConfig, PlannerConfig, GeneratorConfig, EvaluatorConfig
+)
+
+
+class _Job(NamedTuple):
+    module: LearnedModule
+    data: LightningDataModule
+    callbacks: tuple[Callback, ...] = ()
+
+
+class Training:
+    """Trains modules into one bundle."""
+
+    def __init__(self, corpus: Corpus, config: TrainConfig, bundle: Bundle) -> None:
+        self.corpus = corpus
+        self.config = config
+        self.bundle = bundle
+
+    def train_missing(self, names: Iterable[ModuleName]) -> None:
+        for name in names:
+            if not self.bundle.has(name):
+                self.train(name)
+
+    def train(self, name: ModuleName) -> None:
+        """Start, resume or, if it is finished, leave a module. Other settings are refused."""
+        needs: list[ModuleName] = ["actioner"] if name == "evaluator" else []
+        self.train_missing(needs)
+        started = time.monotonic()
+        jobs = {
+            "actioner": self._actioner,
+            "planner": self._planner,
+            "generator": self._generator,
+            "evaluator": self._evaluator,
+        }
+        job = jobs[name]()
+        depends_on: dict[str, str] = {other: self.bundle.weights_hash(other) for other in needs}
+        recipe = Recipe(
+            dict(job.module.hparams), self.corpus.kind, self.corpus.data_hash, "twin", depends_on
+        )
+        folder = self.bundle.root / name
+        if self.bundle.has_started(name) and (
+            keys := differing_keys(self.bundle.recipe(name), recipe)
+        ):
+            raise ElbaError(
+                f"{folder}: it holds a training that differs in {', '.join(keys)}. Choose another "
+                "--out, or move that folder away."
+            )
+        if self.bundle.has(name):
+            log.info("%s is trained already.", folder)
+            return
+        log.info("Training the %s on %s games, into %s", name, self.corpus.kind, folder)
+        fit(self.bundle, name, job.module, job.data, recipe, job.callbacks)
+        log.info("Trained the %s in %.1f minutes.", name, (time.monotonic() - started) / 60)
+
+    def _start(self, config: ModuleConfig) -> ModuleConfig:
+        """Seed the weights about to be made, and shorten the schedule for synthetic games."""
+        torch.manual_seed(config.schedule.seed)
+        if not self.corpus.folder.is_synthetic:
+            return config
+        return replace(
+            config, schedule=replace(config.schedule, steps=config.schedule.sample_steps)
+        )
+
+    def _actioner(self) -> _Job:
+        config = self._start(self.config.actioner)
+        data = ActionerData(self.corpus, config)
+        curves = SuccessRateCurves(self.corpus, config.val_max_steps)
+        return _Job(ActionerModule(config, data.words), data, (curves,))
+
+    def _planner(self) -> _Job:
+        config = self._start(self.config.planner)
+        return _Job(PlannerModule(config), PlannerData(self.corpus, config))
+
+    def _generator(self) -> _Job:
+        config = self._start(self.config.generator)
+        return _Job(GeneratorModule(config), GeneratorData(self.corpus, config))
+
+    def _evaluator(self) -> _Job:
+        actioner = self.bundle.load("actioner", ActionerModule).to(default_accelerator()).actioner
+        config = self._start(self.config.evaluator)
+        pairs = partial(
+            pairs_folder,
+            self.corpus,
+            actioner,
+            self.bundle.weights_hash("actioner"),
+            config.moments,
+        )
+        return _Job(
+            EvaluatorModule(config, actioner.config.width), EvaluatorData(pairs, config.schedule)
+        )
