@@ -36,8 +36,9 @@ class FrozenResNet(nn.Module):
 
         super().__init__()
         with fetching(config.resnet_base):
-            self.resnet: Any = ResNetModel.from_pretrained(config.resnet_base).requires_grad_(False)
-        self.shape = (self.resnet.config.hidden_sizes[-1] // 4, config.frame_size // 32)
+            resnet: Any = ResNetModel.from_pretrained(config.resnet_base)
+        self.resnet = resnet.requires_grad_(False)
+        self.shape = (resnet.config.hidden_sizes[-1] // 4, config.frame_size // 32)
         self.mean = nn.Buffer(torch.tensor([0.485, 0.456, 0.406])[:, None, None], persistent=False)
         self.std = nn.Buffer(torch.tensor([0.229, 0.224, 0.225])[:, None, None], persistent=False)
 

@@ -26,7 +26,8 @@ def tokenize(text: str) -> list[str]:
     """E.T.'s tokens: runs of letters, of digits or of symbols, and other characters singly."""
     tokens = []
     for kind, run in groupby(text.lower(), lambda c: unicodedata.category(c)[0].replace("M", "L")):
-        tokens += ["".join(run)] if kind in "LNS" else [c for c in run if not c.isspace()]
+        characters = "".join(run)
+        tokens += [characters] if kind in "LNS" else [c for c in characters if not c.isspace()]
     return tokens
 
 

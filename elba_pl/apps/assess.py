@@ -31,7 +31,8 @@ def assess_planner(config: EvalConfig, corpus: Corpus, models: Models) -> Figure
     """Rouge-L beside look-ups that learn nothing, all scored on the same strings."""
     models.require(["planner"])
     train, held_out = plan_examples(corpus, TRAIN_SPLIT), plan_examples(corpus, config.split)
-    plans = models.planner.plan([_briefing(each) for each in corpus.edh_instances(config.split)])
+    briefings = [_briefing(each) for each in corpus.edh_instances(config.split)]
+    plans = models.planner(config).plan(briefings)
     predictions = {
         "Rouge-L": [SEPARATOR.join(plan) for plan in plans],
         "Rouge-L, best constant plan": [constant_plan(train)] * len(held_out),
@@ -60,7 +61,7 @@ def assess_generator(config: EvalConfig, corpus: Corpus, models: Models) -> Figu
 
 
 def assess_evaluator(config: EvalConfig, corpus: Corpus, models: Models) -> Figures:
-    """How often the best of a step's own candidates is about the object that the human used next."""
+    """How often the best of a step's own candidates is about the object the human used next."""
     models.require(["actioner", "planner", "generator", "evaluator"])
     briefings = {each.instance_id: _briefing(each) for each in corpus.edh_instances(config.split)}
     proposals = dict(

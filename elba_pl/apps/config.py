@@ -18,10 +18,12 @@ class AssessConfig(DataConfig):
     Args:
         split: A folder under games/, or one of TEACh's divided splits.
         weights: A weight bundle. Default: runs/<dataset>/<preset>, trained first where missing.
+        plan_samples: The Planner draws this many plans and keeps the most central; 0 is greedy.
     """
 
     split: str = "divided_val_seen"
     weights: Path | None = None
+    plan_samples: int = 16
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,8 @@ class EvalConfig(AssessConfig):
         for name in ("limit", "batch_size", "interval", "top_k", "max_traj_steps", "max_api_fails"):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise ElbaError(f"--{name.replace('_', '-')} is {value}. Give 1 or more.")
+        if self.plan_samples < 0:
+            raise ElbaError(f"--plan-samples is {self.plan_samples}. Give 0 or more.")
 
     @property
     def asks(self) -> bool:

@@ -68,4 +68,5 @@ def write_instances(corpus: Corpus, out: Path, unfiltered: bool) -> Iterator[str
                 for instance in instances:
                     path = draft / split / f"{instance.instance_id}.json"
                     path.write_bytes(msgspec.json.encode(instance))
-                yield f"{benchmark}_instances/{split}: {len(instances)} written, {len(left_out)} left out"
+                counts = f"{len(instances)} written, {len(left_out)} left out"
+                yield f"{benchmark}_instances/{split}: {counts}"

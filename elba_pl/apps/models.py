@@ -12,6 +12,7 @@ from elba_pl.apps.config import EvalConfig
 from elba_pl.contracts.plugins import build_plugin
 from elba_pl.contracts.questioner import Planner, QuestionGenerator
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.planner.consensus import ConsensusPlanner
 from elba_pl.planner.module import PlannerModule
 from elba_pl.planner.network import T5Planner
 from elba_pl.qa_evaluator.module import EvaluatorModule
@@ -58,7 +59,7 @@ class Models:
         return module.actioner
 
     @cached_property
-    def planner(self) -> T5Planner:
+    def _planner_network(self) -> T5Planner:
         self.networks["planner"] = network = self.bundle.load("planner", PlannerModule).network
         network.merge_adapters()
         return network
@@ -78,18 +79,24 @@ class Models:
         ).network
         return Ranker(network)
 
+    def planner(self, config: EvalConfig) -> Planner:
+        if config.planner:
+            return build_plugin("--planner", config.planner, Planner)
+        if config.plan_samples:
+            return ConsensusPlanner(self._planner_network, config.plan_samples)
+        return self._planner_network
+
     def proposer(self, config: EvalConfig) -> Proposer:
         """One for each setting, so that the rows of a table share its plans and questions."""
-        key = hash_value(config.qa, config.planner, config.generator, config.spacy_pipeline)
+        key = hash_value(
+            config.qa, config.planner, config.plan_samples, config.generator, config.spacy_pipeline
+        )
         if key not in self._proposers:
-            planner = (
-                build_plugin("--planner", config.planner, Planner)
-                if config.planner
-                else self.planner
-            )
-            extractor = CandidateExtractor(config.spacy_pipeline)
             self._proposers[key] = Proposer(
-                planner, extractor, self._generator(config), config.qa != "generated"
+                self.planner(config),
+                CandidateExtractor(config.spacy_pipeline),
+                self._generator(config),
+                use_templates=config.qa != "generated",
             )
         return self._proposers[key]
 

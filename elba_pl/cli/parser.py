@@ -21,7 +21,7 @@ def command_parser(command: str, description: str | None) -> ArgumentParser:
 def parse_config(
     parser: ArgumentParser, kind: type[Config], argv: Sequence[str]
 ) -> tuple[Config, Namespace]:
-    """Flags override `--config`, which overrides the preset. The parser's own arguments come second."""
+    """Flags override `--config`, which overrides the preset. Also returns every argument."""
     parser.add_argument(
         "--config", action=ActionConfigFile, help="A YAML file with any of these settings."
     )
@@ -51,7 +51,7 @@ def _underscored(word: str) -> str:
 
 
 def _dotted(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
         flat |= (
             _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}

@@ -108,7 +108,7 @@ def _candidate(
 
 
 def _relevant(changes: Changes, task: Task) -> Changes:
-    """Our stand-in for TEACh's unpublished filter: changes to kinds of object that the task names."""
+    """Our stand-in for TEACh's unpublished filter: changes to what the task names."""
     named = {uncut_type(atom.wanted) for atom in task.atoms()}
     return {
         object_id: values

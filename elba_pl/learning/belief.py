@@ -26,7 +26,7 @@ class Belief:
 
 
 class Actioner(Protocol[State]):
-    """States are opaque and never changed in place: to commit a trial is to go on with its state."""
+    """States are opaque and never changed in place: going on with a trial's state commits it."""
 
     def start(self, briefings: Sequence[Briefing]) -> list[State]: ...
 

@@ -19,7 +19,7 @@ VAL_SPLIT = "divided_val_seen"
 
 
 class ExampleData(LightningDataModule, ABC, Generic[Example]):
-    """An epoch is the next stretch of one endless stream, so a resumed run sees the same batches."""
+    """An epoch is the next stretch of one endless stream, so resuming changes no batch."""
 
     def __init__(self, schedule: Schedule) -> None:
         super().__init__()

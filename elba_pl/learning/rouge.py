@@ -16,8 +16,6 @@ def rouge_l(prediction: str, reference: str) -> float:
 class RougeL(MeanMetric):
     """Mean F-measure over examples."""
 
-    higher_is_better = True
-
     def update(self, predictions: Sequence[str], references: Sequence[str]) -> None:  # type: ignore[override]
         for prediction, reference in zip(predictions, references, strict=True):
             super().update(rouge_l(prediction, reference))

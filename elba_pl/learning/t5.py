@@ -43,10 +43,10 @@ class TextToText(nn.Module):
 
     def loss(self, sources: Sequence[str], targets: Sequence[str]) -> Tensor:
         """Mean cross-entropy of each target, averaged, so that long targets do not dominate."""
-        wanted = self._encode(targets, truncation=True, max_length=self.config.output_tokens)
+        wanted = self.encode(targets, truncation=True, max_length=self.config.output_tokens)
         labels = wanted["input_ids"].masked_fill(wanted["attention_mask"] == 0, -100)
         shifted = self.t5.prepare_decoder_input_ids_from_labels(labels)
-        logits = self.t5(**self._encode(sources), decoder_input_ids=shifted, use_cache=False).logits
+        logits = self.t5(**self.encode(sources), decoder_input_ids=shifted, use_cache=False).logits
         losses = nn.functional.cross_entropy(
             logits.flatten(0, 1), labels.flatten(), reduction="none"
         )
@@ -58,7 +58,7 @@ class TextToText(nn.Module):
 
         def decode(batch: list[str]) -> list[str]:
             tokens = self.t5.generate(
-                **self._encode(batch), max_new_tokens=self.config.output_tokens, do_sample=False
+                **self.encode(batch), max_new_tokens=self.config.output_tokens, do_sample=False
             )
             return self.tokenizer.batch_decode(tokens, skip_special_tokens=True)
 
@@ -70,7 +70,7 @@ class TextToText(nn.Module):
             if isinstance(layer, LoraLayer):
                 layer.merge()
 
-    def _encode(self, texts: Sequence[str], **options: Any) -> Any:
+    def encode(self, texts: Sequence[str], **options: Any) -> Any:
         encoding = self.tokenizer(
             list(texts), padding=True, return_tensors="pt", return_token_type_ids=False, **options
         )

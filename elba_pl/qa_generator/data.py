@@ -40,7 +40,7 @@ class GeneratorData(ExampleData[QuestionExample]):
         return len(example.answer)
 
     def _answers(self, exchange: Exchange) -> list[str]:
-        """The reply, and shorter answers of the two forms that a plan supplies: noun and sub-goal."""
+        """The reply, and shorter answers of the forms that a plan supplies: noun and sub-goal."""
         asked = self.extractor.objects(exchange.question)
         nouns = asked[:1] or self.extractor.objects(exchange.answer)[:1]
         answers = [exchange.answer, *map(words, nouns)]

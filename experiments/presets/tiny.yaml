@@ -21,5 +21,6 @@ train:
     moments: 1
     schedule: *short
 eval:
+  plan_samples: 4
   batch_size: 8
   max_traj_steps: 30

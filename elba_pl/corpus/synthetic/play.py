@@ -13,7 +13,7 @@ from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.box import vector
 from elba_pl.sim.twin.room import BODY_HEIGHT, RoomFacts
 from elba_pl.teach.actions import ACTION_IDS, ACTION_NAMES, POSE_DELTAS, TEXT, Action
-from elba_pl.teach.game import SPEAKERS, AgentState, DialogueActs, Event, Speaker, State
+from elba_pl.teach.game import AgentState, DialogueActs, Event, Speaker, State
 from elba_pl.teach.lexicon import base_type, preposition, words
 from elba_pl.teach.objects import SceneObject, index_by_id
 from elba_pl.teach.progress import check_progress
@@ -113,4 +113,4 @@ class _Players:
 
     def _log(self, speaker: Speaker, name: str, **details: Any) -> None:
         time = float(len(self.events) + 1)
-        self.events.append(Event(SPEAKERS.index(speaker), ACTION_IDS[name], time, 1, 1, **details))
+        self.events.append(Event(1 if speaker == "Driver" else 0, ACTION_IDS[name], time, 1, 1, **details))

@@ -21,7 +21,8 @@ _LIVING_ITEMS = "Book Book Newspaper Newspaper Pillow RemoteControl RemoteContro
 # Type → height of its box, height of its surface.
 _FURNITURE = {
     "ArmChair": (0.9, 0.45), "CoffeeTable": (0.55, 0.43), "CounterTop": (1.0, 0.9),
-    "DiningTable": (0.95, 0.74), "Dresser": (1.0, 0.85), "SideTable": (0.7, 0.6), "Sofa": (0.9, 0.45),
+    "DiningTable": (0.95, 0.74), "Dresser": (1.0, 0.85), "SideTable": (0.7, 0.6),
+    "Sofa": (0.9, 0.45),
 }  # fmt: skip
 
 

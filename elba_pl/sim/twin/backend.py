@@ -186,7 +186,7 @@ class Twin:
         return kind not in SHUT_AWAY or receptacle["isOpen"]
 
     def _landing_offset(self, box: Box, receptacle: SceneObject, point: Point) -> Triple:
-        """An object lands where the click's ray crosses the resting height, within the receptacle."""
+        """To where the click's ray crosses the resting height, within the receptacle."""
         area, height = Box.of(receptacle), self._room.resting_height(receptacle)
         camera = self._camera()
         origin, ray = camera.origin.tolist(), camera.ray(*point).tolist()

@@ -1,0 +1,51 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from elba_pl.cli.main import main
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.corpus.synthetic.sample import generate_sample
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sandbox(tmp_path_factory):
+    """No test reads the user's cache or writes runs/ into the checkout."""
+    with pytest.MonkeyPatch.context() as patch:
+        if data := os.environ.get("ELBA_TEST_DATA"):
+            patch.setenv("ELBA_TEST_DATA", str(Path(data).resolve()))
+        patch.setenv("ELBA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.chdir(tmp_path_factory.mktemp("cwd"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data") / "a sample"
+    generate_sample(folder, games=12, seed=0)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def corpus(data):
+    return Corpus(data)
+
+
+@pytest.fixture(scope="session")
+def weights(data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("weights")
+    assert (
+        main(["train", "all", "--preset", "tiny", "--data", str(data), "--out", str(folder)]) == 0
+    )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_corpus(sandbox):
+    if not (folder := os.environ.get("ELBA_TEST_DATA")):
+        pytest.skip("ELBA_TEST_DATA names no folder of real games")
+    return Corpus(Path(folder))

@@ -1,0 +1,174 @@
+import re
+from collections import OrderedDict
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from goldens import GOLDEN, golden
+from safetensors.torch import load_file
+
+from elba_pl.actioner.config import ActionerConfig, ETConfig
+from elba_pl.actioner.data import IGNORED, ActionerData
+from elba_pl.actioner.inference import ETActioner
+from elba_pl.actioner.module import ActionerModule
+from elba_pl.actioner.network import EpisodicTransformer, joint_mask
+from elba_pl.actioner.vocabulary import STEP_NAMES, UNKNOWN, Vocabulary, collect_words, tokenize
+from elba_pl.contracts.timeline import Briefing, Utterance, dialogue_of
+from elba_pl.teach.actions import ACTIONS
+from elba_pl.teach.lexicon import OBJECT_CLASSES
+from elba_pl.training.moments import hidden_state
+
+REFERENCE = golden("et_cases.json")
+TENSORS = load_file(GOLDEN / "et_cases.safetensors")
+SMALL = ETConfig(
+    width=16,
+    heads=2,
+    frame_size=32,
+    dialogue_tokens=10,
+    max_tokens=24,
+    history_steps=4,
+    max_steps=12,
+)
+WORDS = collect_words([])
+RENAMES = {
+    r"embs_ann\.\w+": "word_table",
+    r"encoder_lang\.enc_transformers\.\w+\.layers": "language_layers",
+    r"encoder_lang\.enc_layernorm": "language_norm",
+    r"encoder_vl\.enc_transformer\.layers": "joint_layers",
+    r"encoder_vl\.enc_layernorm": "joint_norm",
+    r"vis_feat\.layers": "frame_stack",
+    r"object_feat\.layers": "object_stack",
+    "emb_action": "action_table",
+    "dec_action": "action_head",
+    r"dec_object\.linear": "object_head",
+}
+
+
+def reference_network():
+    stand_ins = [
+        (type("Vocab", (), {}), "vocab.vocab.Vocab"),
+        (OrderedDict, "alfred.utils.helper_util.AttrDict"),
+    ]
+    with torch.serialization.safe_globals(stand_ins):
+        saved = torch.load(GOLDEN / "et_tiny" / "latest.pth", weights_only=True)["model"]
+    features = torch.nn.Identity()
+    features.shape = (8, 3)
+    network = EpisodicTransformer(
+        ETConfig(width=16, heads=2, stack_channels=(256, 64)), 50, features
+    )
+    network.load_state_dict(
+        {
+            re.sub(rf"^model\.{old}", new, key): tensor
+            for key, tensor in saved.items()
+            for old, new in RENAMES.items()
+            if re.match(rf"model\.{old}", key)
+        }
+    )
+    return network.eval()
+
+
+def test_logits_match_teachs_et():
+    network = reference_network()
+    words, features, actions = (TENSORS[f"single.{name}"] for name in ("lang", "frames", "actions"))
+    features = features.reshape(-1, 8, 3, 3)
+    frames, skips = network.frame_stack(features)[None], network.object_stack(features)[None]
+    hidden = network(words.reshape(1, -1), frames, actions.reshape(1, -1)).hidden
+    for ours, name in zip(network.heads(hidden, skips), ("action", "object"), strict=True):
+        theirs = TENSORS[f"single.{name}_logits"]
+        torch.testing.assert_close(ours.view_as(theirs), theirs, atol=1e-4, rtol=0)
+
+
+def test_mask_tokens_and_tables_match_teachs():
+    assert torch.equal(joint_mask(3, 4, "cpu"), TENSORS["mask.allowed"].bool())
+    for case in REFERENCE["tokenization"]:
+        assert tokenize(case["text"]) == case["tokens"][:-2]
+    assert list(STEP_NAMES) == REFERENCE["vocab"]["action"]
+    assert list(OBJECT_CLASSES) == REFERENCE["vocab"]["object"]
+
+
+def small_actioner(config=SMALL):
+    torch.manual_seed(0)
+    return ETActioner(EpisodicTransformer(config, len(WORDS)).double().eval(), Vocabulary(WORDS))
+
+
+def views(count, seed=0):
+    return np.random.default_rng(seed).integers(0, 256, (count, 32, 32, 3), np.uint8)
+
+
+def briefing(text, history):
+    return Briefing("e", (Utterance("Commander", text, 0),), ("Text",) * history, views(history))
+
+
+def first_step(actioner, text):
+    return actioner.advance(actioner.start([briefing(text, 1)]), [None], views(1))
+
+
+@pytest.mark.parametrize("positions", [1250, 24], ids=["fixed positions", "sliding positions"])
+def test_cached_steps_equal_a_fresh_pass(positions):
+    actioner = small_actioner(replace(SMALL, positions=positions))
+    states = actioner.start(
+        [briefing("find the mug", 0), briefing("open the fridge", 1), briefing("", 9)]
+    )
+    for step in range(20):
+        actions = [ACTIONS[(step + i) % 17] if step else None for i in range(3)]
+        states = actioner.advance(states, actions, views(3, step))
+        if step == 5:
+            states[1:] = actioner.try_utterances(
+                states[1:], [["where is the mug?", "in the sink"]] * 2
+            )
+        for state, hidden in zip(states, actioner.belief(states).hidden, strict=True):
+            ids = torch.tensor([state.words]), torch.tensor([[*state.actions, 0]])
+            fresh = actioner.network(ids[0], state.frames[None], ids[1]).hidden[0, -1]
+            torch.testing.assert_close(hidden, fresh, atol=1e-9, rtol=0)
+            assert len(state.frames) <= SMALL.max_steps
+
+
+def test_unknown_words_do_not_cut_off_the_dialogue():
+    actioner = small_actioner()
+    mug, cup = (first_step(actioner, f"zork zork zork zork {name}") for name in ("mug", "cup"))
+    assert mug[0].words.count(UNKNOWN) == 4
+    assert not torch.allclose(actioner.belief(mug).hidden, actioner.belief(cup).hidden)
+
+
+def test_a_trial_leaves_its_state_alone_and_the_oldest_pairs_go_first():
+    actioner = small_actioner()
+    states = original = first_step(actioner, "find the mug")
+    before = actioner.belief(original).hidden
+    for name in ("apple", "bowl", "cup"):
+        states = actioner.try_utterances(states, [[f"where is the {name}?", "left"]])
+    heard = {WORDS[word] for word in states[0].words}
+    assert heard & {"mug", "apple", "bowl", "cup"} == {"mug", "bowl", "cup"}
+    assert torch.equal(actioner.belief(original).hidden, before)
+
+
+def test_training_labels_stop_and_sees_what_a_rollout_sees(corpus):
+    config = ActionerConfig(replace(SMALL, max_steps=200))
+    data = ActionerData(corpus, config)
+    module = ActionerModule(config, data.words).eval()
+    instances = corpus.edh_instances("train")[:6]
+    batch = data.collate(data.train_examples[:6])
+    logits, _ = module(batch)
+    for row, instance in enumerate(instances):
+        (labelled,) = torch.nonzero(batch.action_labels[row] != IGNORED, as_tuple=True)
+        names = [STEP_NAMES[label] for label in batch.action_labels[row, labelled]]
+        assert names == [*(r.action_name for r in instance.driver_actions_future), "Stop"]
+        past = [record.action_name for record in instance.driver_action_history]
+        frames, dialogue = corpus.frames("train", 32), dialogue_of(instance.history)
+        hidden = hidden_state(module.actioner, frames, instance.game_id, dialogue, past)
+        torch.testing.assert_close(
+            module.network.heads(hidden, hidden)[0], logits[row, labelled[0]]
+        )
+
+
+def test_a_resnet_encoder_stays_frozen(tmp_path):
+    shape = transformers.ResNetConfig(embedding_size=4, hidden_sizes=[8, 8, 8, 16], depths=[1] * 4)
+    transformers.ResNetModel(shape).save_pretrained(tmp_path)
+    config = replace(SMALL, visual_encoder="resnet", resnet_base=str(tmp_path))
+    network = EpisodicTransformer(config, len(WORDS)).train()
+    frames, _ = network.see(torch.from_numpy(views(2)))
+    frames.sum().backward()
+    assert frames.shape == (2, 16)
+    assert not network.visual.resnet.training
+    assert all(parameter.grad is None for parameter in network.visual.parameters())

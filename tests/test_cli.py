@@ -1,0 +1,124 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from elba_pl.apps.config import EvalConfig
+from elba_pl.cli.main import main
+from elba_pl.cli.parser import command_parser, parse_config
+from elba_pl.training.config import TrainConfig
+from elba_pl.training.presets import configure
+
+
+def parsed(kind, *flags):
+    return parse_config(command_parser("test", None), kind, [*map(str, flags)])[0]
+
+
+def test_table_2_trains_what_is_missing_and_labels_its_data(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    command = ["experiment", "table2", "--preset", "tiny", "--split", "divided_test_seen"]
+    assert main(command) == 0
+    out, err = capsys.readouterr()
+    assert "synthetic sample" in err
+    assert "of synthetic games, in the twin (not AI2-THOR)" in out
+    table = out[out.index("divided_test_seen:") :]
+    for row in ("Stop at once", "Random actions", "No asking (E.T.)", "ELBA w/E", "ELBA w/G"):
+        assert f"| {row} " in table
+    assert main(command) == 0
+    out, err = capsys.readouterr()
+    assert out == table
+    assert "Training" not in err
+
+
+def test_eval_writes_records_and_a_summary_of_them(data, weights, tmp_path):
+    flags = ["--preset", "tiny", "--data", data, "--weights", weights, "--out", tmp_path]
+    assert main(["eval", *map(str, flags), "--limit", "3", "--batch-size", "2"]) == 0
+    episodes = [json.loads(line) for line in (tmp_path / "episodes.jsonl").read_text().splitlines()]
+    metrics = json.loads((tmp_path / "metrics.json").read_text())
+    assert metrics["format_version"] == 1
+    assert metrics["success"]["num_evals"] == len(episodes) == 3
+    assert metrics["questions"]["kept"] == pytest.approx(
+        sum(e["questions_kept"] for e in episodes) / 3
+    )
+    assert metrics["provenance"]["weights"].keys() == {
+        "actioner",
+        "planner",
+        "generator",
+        "evaluator",
+    }
+
+
+def test_assess_scores_each_module_beside_its_baselines(data, weights, capsys):
+    flags = ["--preset", "tiny", "--data", str(data), "--weights", str(weights), "--json"]
+    assert main(["assess", "all", *flags]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert figures["planner"]["Rouge-L, best constant plan"] > 0
+    assert figures["generator"]["distinct questions over the split"] > 0
+    assert (
+        max(figures["evaluator"].values())
+        == figures["evaluator"]["ceiling: some candidate is right"]
+    )
+
+
+def test_an_experiment_of_ones_own(data, tmp_path, capsys):
+    file = tmp_path / "floors.yaml"
+    command = ["experiment", str(file), "--data", str(data), "--out", str(tmp_path)]
+    file.write_text("format_version: 1\nrows: {Seed 1: {agent: random, seed: 1}}")
+    assert main(command) == 0
+    assert json.loads((tmp_path / "seed-1/manifest.json").read_text())["settings"]["seed"] == 1
+    file.write_text("format_version: 1\nrows: {Seed 1: {agent: random, sead: 1}}")
+    assert main(command) == 2
+    assert f"{file}: There is no setting 'sead'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("preset", ["tiny", "cpu", "paper"])
+@pytest.mark.parametrize("kind", [TrainConfig, EvalConfig])
+def test_the_command_line_and_python_read_a_preset_alike(kind, preset):
+    assert parsed(kind, "--preset", preset) == configure(kind, preset)
+
+
+def test_flags_override_yaml_which_overrides_the_preset(tmp_path):
+    file = tmp_path / "mine.yaml"
+    file.write_text("preset: paper\nplanner: {schedule: {learning_rate: 1e-5, steps: 7}}")
+    schedule = parsed(TrainConfig, "--config", file, "--planner.schedule.steps", 9).planner.schedule
+    assert (schedule.batch_size, schedule.learning_rate, schedule.steps) == (6, 1e-5, 9)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--split nope", "no split 'nope'"),
+        ("--limit 0", "--limit is 0"),
+        ("--weights nowhere", "no trained actioner. Run `elba train actioner"),
+        ("--instances official", "pass --instances cut"),
+        ("--answerer nobody", "--answerer nobody"),
+        ("--agent outside.Mute", "lacks begin, act"),
+        ("--ask often", "ask"),
+        ("--colour red", "--colour"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_no_traceback(data, capsys, flags, message):
+    assert main(["eval", "--preset", "tiny", "--data", str(data), *flags.split()]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_help_imports_no_torch():
+    script = (
+        "import sys; from elba_pl.cli.main import main\n"
+        "try: main(['eval', '--help'])\n"
+        "finally: assert 'torch' not in sys.modules"
+    )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert "--ask" in result.stdout
+
+
+def test_the_notebook_runs(capsys):
+    notebook = json.loads((Path(__file__).parents[1] / "notebooks" / "first_run.ipynb").read_text())
+    variables = {}
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), variables)
+    assert "Q: " in capsys.readouterr().out

@@ -1,0 +1,138 @@
+import json
+import shutil
+
+import pytest
+
+from elba_pl.cli.main import main
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.corpus.exchanges import exchanges_of
+from elba_pl.corpus.synthetic.sample import generate_sample
+from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.dataset import DatasetFolder
+from elba_pl.teach.game import read_game
+from elba_pl.teach.instance import ActionRecord
+from elba_pl.teach.subgoals import flat_subgoals, subgoals
+
+
+@pytest.fixture
+def copy(data, tmp_path):
+    return DatasetFolder(shutil.copytree(data, tmp_path / "copy"))
+
+
+def edit_events(path, change):
+    game = json.loads(path.read_text())
+    for event in game["tasks"][0]["episodes"][0]["interactions"]:
+        change(event)
+    path.write_text(json.dumps(game))
+
+
+def test_the_sample_repeats_and_keeps_unseen_rooms_apart(corpus, tmp_path):
+    for seed in (0, 1):
+        generate_sample(tmp_path / str(seed), games=12, seed=seed)
+        assert (Corpus(tmp_path / str(seed)).data_hash == corpus.data_hash) == (seed == 0)
+    train, seen, unseen = (
+        {read_game(path).room for path in corpus.folder.game_files(split)}
+        for split in ("train", "valid_seen", "valid_unseen")
+    )
+    assert seen <= train
+    assert unseen.isdisjoint(train)
+
+
+def test_generating_never_overwrites(data):
+    with pytest.raises(ElbaError, match="not an empty folder"):
+        generate_sample(data, games=1, seed=0)
+
+
+def test_divided_splits_halve_their_folder(corpus):
+    val, test, whole = (
+        corpus.folder.game_files(split)
+        for split in ("divided_val_seen", "divided_test_seen", "valid_seen")
+    )
+    assert val and test
+    assert sorted(val + test) == whole
+
+
+def test_id_lists_decide_which_instances_exist(copy):
+    first = Corpus(copy.root).instances("divided_val_seen").instances[0]
+    lists = copy.root / "divided_split" / "edh_instances"
+    lists.mkdir()
+    absent = f"{first.game_id}.edh99"
+    (lists / "divided_val_seen.txt").write_text(f"{first.instance_id}.json\r\n{absent}.json")
+    found = Corpus(copy.root).instances("divided_val_seen")
+    assert found.instances == [first]
+    assert found.left_out == {absent: "its game has no such span"}
+
+
+def test_missing_pieces_of_a_dataset_are_named(copy):
+    with pytest.raises(ElbaError, match="folder that holds games/"):
+        DatasetFolder(copy.root / "games")
+    with pytest.raises(ElbaError, match="Choose one of train, valid_seen"):
+        copy.game_files("test")
+    copy.game_files("divided_val_seen")[0].unlink()
+    with pytest.raises(ElbaError, match="lists 1 games that are not in"):
+        copy.game_files("divided_val_seen")
+    shutil.rmtree(copy.root / "divided_split")
+    with pytest.raises(ElbaError, match="divided_val_unseen.txt.*Copy TEACh's"):
+        copy.game_files("divided_val_unseen")
+
+
+def test_check_reports_good_games_and_names_bad_ones(copy, capsys):
+    truncated, pointless, *rest = copy.game_files()
+    truncated.write_bytes(truncated.read_bytes()[:500])
+    edit_events(pointless, lambda event: event.pop("x", None))
+    (truncated.parent / "._stray.game.json").write_bytes(b"\0")
+    assert main(["data", "check", "--data", str(copy.root), "--json"]) == 1
+    out, err = capsys.readouterr()
+    verdicts = [json.loads(line) for line in out.splitlines()]
+    assert len(verdicts) == len(rest)
+    assert all(v["final"][0] and not v["initial"][0] for v in verdicts)
+    assert f"{truncated}: " in err
+    assert f"{pointless}: an interaction has no x and y" in err
+
+
+def test_cut_files_read_back_as_the_same_instances(copy):
+    assert main(["data", "cut", "--data", str(copy.root), "--out", str(copy.root)]) == 0
+    corpus = Corpus(copy.root)
+    for benchmark in ("edh", "tfd"):
+        files, cut = (corpus.instances("divided_val_seen", benchmark, s) for s in (None, "cut"))
+        assert (files.source, cut.source) == ("official", "cut")
+        assert files.instances == cut.instances
+    assert main(["data", "cut", "--data", str(copy.root), "--out", str(copy.root)]) == 2
+
+
+def test_an_instance_starts_after_an_utterance_and_hears_no_more(corpus):
+    for instance in corpus.edh_instances("train"):
+        assert instance.history[-1].is_utterance
+        assert not any(e.is_utterance for e in instance.interactions[instance.pred_start_idx :])
+        total = instance.expected_init_goal_conditions_total
+        assert instance.expected_init_goal_conditions_satisfied < total
+
+
+def test_the_frame_cache_has_a_row_for_every_step_and_one_more(corpus):
+    frames = corpus.frames("valid_seen", 32)
+    for game in corpus.cut_games("valid_seen"):
+        rows = len(game.tfd.driver_actions_future) + 1
+        assert frames.read(game.tfd.game_id, 0, rows).shape == (rows, 32, 32, 3)
+
+
+def test_questions_are_found_by_act_or_else_by_question_mark(copy):
+    path = copy.game_files()[0]
+    by_act = exchanges_of(path)
+    assert (by_act[0].question, by_act[0].dialogue) == ("What should I do today?", ())
+    edit_events(path, lambda event: event.update(da_metadata={"das": ["Acknowledge", "", ""]}))
+    assert exchanges_of(path) == []
+    edit_events(path, lambda event: event.pop("da_metadata"))
+    assert exchanges_of(path) == by_act
+
+
+def test_subgoals_in_teachs_form_and_in_the_papers_words():
+    steps = [("Text", None), ("Pickup", "Mug"), ("Pour", "HousePlant"), ("Forward", None)]
+    steps += [("Place", "CounterTop"), ("ToggleOn", "Faucet"), ("Forward", None)]
+    records = [ActionRecord(0, 0, name, 0, 0, kind and f"{kind}|0|0|0") for name, kind in steps]
+    assert flat_subgoals(records[:3]) == ["Navigate", "Mug", "Pickup", "Mug", "Pour", "HousePlant"]
+    assert [goal.text for goal in subgoals(records[2:], past=records[:2])] == [
+        "pour mug into house plant",
+        "find counter top",
+        "place mug on counter top",
+        "toggle on faucet",
+    ]
