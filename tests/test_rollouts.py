@@ -123,6 +123,17 @@ def test_an_agent_that_is_never_confused_is_the_silent_one(settings, corpus):
     assert calm == roll_out(settings(ask="never"), corpus)
 
 
+def test_an_agent_that_goes_in_circles_stops(settings, corpus):
+    endless, patient = (
+        roll_out(settings(ask="never", patience=patience, max_traj_steps=25), corpus)
+        for patience in (0, 2)
+    )
+    assert {record.ended_by for record in endless} == {"max_traj_steps"}
+    assert {record.ended_by for record in patient} == {"stop"}
+    for long, short in zip(endless, patient, strict=True):
+        assert short.pred_actions[:-1] == long.pred_actions[: short.traj_len - 1]
+
+
 def test_fixed_timing_keeps_every_pair_and_questions_are_counted_apart(settings, corpus):
     records = roll_out(settings(ask="fixed", interval=3, top_k=99), corpus)
     for record in records:

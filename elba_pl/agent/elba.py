@@ -7,7 +7,6 @@ paper ranks pairs; the second puts the chosen question. Then the Actioner tries 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from elba_pl.agent.confusion import ConfusionMeasure
 from elba_pl.agent.proposer import Proposer
@@ -18,7 +17,6 @@ from elba_pl.contracts.agent import Consultation, Decision, Inquiry
 from elba_pl.contracts.draws import keyed_random
 from elba_pl.contracts.questions import Answer, Candidate, open_questions, with_answers
 from elba_pl.contracts.timeline import Briefing, Frames
-from elba_pl.learning.belief import Actioner
 
 Replies = Mapping[int, Sequence[Answer | None]]
 
@@ -41,12 +39,12 @@ class Questioner:
 class ELBAAgent:
     def __init__(
         self,
-        actioner: Actioner[Any],
+        body: ActionerAgent,
         confusion: ConfusionMeasure,
         policy: AskingPolicy,
         questioner: Questioner,
     ) -> None:
-        self._body = ActionerAgent(actioner)
+        self._body = body
         self._confusion = confusion
         self._policy = policy
         self._questioner = questioner

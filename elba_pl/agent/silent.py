@@ -1,7 +1,9 @@
 """The Actioner alone: the paper's baseline, and the base of the agent that asks."""
 
+import zlib
+from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from elba_pl.contracts.agent import Decision, Move, SilentAgent
@@ -17,11 +19,19 @@ class Episode:
     state: Any
     step: int = 0
     last_action: Action | None = None
+    views: Counter[int] = field(default_factory=Counter)  # how often each frame was seen
+    is_going_in_circles: bool = False
 
 
 class ActionerAgent(SilentAgent):
-    def __init__(self, actioner: Actioner[Any]) -> None:
+    def __init__(self, actioner: Actioner[Any], patience: int) -> None:
+        """The agent stops on seeing one frame more than `patience` times; with 0, never.
+
+        This is not in the paper. A cloned policy falls into cycles, such as picking something up
+        and putting it down, and would spend most of an evaluation's time on them.
+        """
         self.actioner = actioner
+        self.patience = patience
         self.episodes: dict[int, Episode] = {}
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
@@ -38,7 +48,10 @@ class ActionerAgent(SilentAgent):
         states = self.actioner.advance(
             [e.state for e in episodes], [e.last_action for e in episodes], list(frames.values())
         )
-        for episode, state in zip(episodes, states, strict=True):
+        for episode, state, frame in zip(episodes, states, frames.values(), strict=True):
+            view = zlib.crc32(frame.tobytes())
+            episode.views[view] += 1
+            episode.is_going_in_circles = 0 < self.patience < episode.views[view]
             episode.state = state
 
     def belief(self, slots: Collection[int]) -> Belief:
@@ -51,7 +64,8 @@ class ActionerAgent(SilentAgent):
         actions, objects = (logits.argmax(-1).tolist() for logits in self.belief(slots).logits())
         moves: dict[int, Decision] = {}
         for slot, action_index, object_index in zip(slots, actions, objects, strict=True):
-            action, episode = ACTIONS[action_index], self.episodes[slot]
+            episode = self.episodes[slot]
+            action = Action.STOP if episode.is_going_in_circles else ACTIONS[action_index]
             moves[slot] = Move(
                 action, OBJECT_CLASSES[object_index] if action in INTERACTIONS else None
             )

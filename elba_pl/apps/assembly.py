@@ -37,12 +37,15 @@ def build_agent(config: EvalConfig, models: Models, instances: Sequence[Instance
     if config.agent != "elba":
         agent = _untrained_agent(config, instances)
         return Assembly(agent, getattr(agent, "frame_size", _DEFAULT_FRAME_SIZE))
-    actioner = models.actioner
+    body, frame_size = (
+        ActionerAgent(models.actioner, config.patience),
+        models.actioner.config.frame_size,
+    )
     if not config.asks:
-        return Assembly(ActionerAgent(actioner), actioner.config.frame_size)
+        return Assembly(body, frame_size)
     questioner = Questioner(models.proposer(config), models.ranker, config.top_k, config.seed)
-    asker = ELBAAgent(actioner, _confusion(config), _policy(config), questioner)
-    return Assembly(asker, actioner.config.frame_size, questioner.prepare)
+    asker = ELBAAgent(body, _confusion(config), _policy(config), questioner)
+    return Assembly(asker, frame_size, questioner.prepare)
 
 
 def ground_truth_used(config: EvalConfig) -> list[str]:

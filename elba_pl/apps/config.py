@@ -8,7 +8,7 @@ from elba_pl.contracts.plugins import PluginSpec
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.instance import Benchmark
 from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS
-from elba_pl.training.config import DataConfig
+from elba_pl.training.config import PATIENCE, DataConfig
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ class EvalConfig(AssessConfig):
         gradient_threshold: Gradient norm above which the agent is confused.
         interval: Steps between questions for --ask fixed, and their mean for --ask random.
         top_k: A question is drawn from this many best candidates.
+        patience: The agent stops once it has seen one frame more often than this; 0 for never.
         spacy_pipeline: A spaCy pipeline to find nouns with, in place of the object lexicon.
         max_traj_steps: Steps after which an episode ends.
         max_api_fails: Failed actions after which an episode ends.
@@ -78,16 +79,16 @@ class EvalConfig(AssessConfig):
     gradient_threshold: float = 1.2
     interval: int = 3
     top_k: int = 5
+    patience: int = PATIENCE
     spacy_pipeline: str | None = None
     max_traj_steps: int = MAX_TRAJ_STEPS
     max_api_fails: int = MAX_API_FAILS
 
     def __post_init__(self) -> None:
-        for name in ("limit", "batch_size", "interval", "top_k", "max_traj_steps", "max_api_fails"):
-            if (value := getattr(self, name)) is not None and value < 1:
-                raise ElbaError(f"--{name.replace('_', '-')} is {value}. Give 1 or more.")
-        if self.plan_samples < 0:
-            raise ElbaError(f"--plan-samples is {self.plan_samples}. Give 0 or more.")
+        counts = ("limit", "batch_size", "interval", "top_k", "max_traj_steps", "max_api_fails")
+        for name, least in (dict.fromkeys(counts, 1) | {"plan_samples": 0, "patience": 0}).items():
+            if (value := getattr(self, name)) is not None and value < least:
+                raise ElbaError(f"--{name.replace('_', '-')} is {value}. Give {least} or more.")
 
     @property
     def asks(self) -> bool:

@@ -15,7 +15,8 @@ class Schedule:
     Args:
         steps: Optimiser steps on real games. 0 keeps the module as it starts.
         sample_steps: Optimiser steps on synthetic games.
-        epochs: How many times, evenly spaced, to validate and save a checkpoint.
+        epochs: How many times, evenly spaced, to validate and save a checkpoint. At most 3 on
+            synthetic games.
         batch_size: Examples a step.
         learning_rate: Peak learning rate.
         weight_decay: AdamW's decay, on every trained parameter.

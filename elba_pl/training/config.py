@@ -12,6 +12,7 @@ from elba_pl.qa_generator.config import GeneratorConfig
 Preset = Literal["tiny", "cpu", "paper"]
 ModuleName = Literal["actioner", "planner", "generator", "evaluator"]
 MODULES: tuple[ModuleName, ...] = get_args(ModuleName)
+PATIENCE = 10  # of validation rollouts, and the default of `elba eval --patience`
 
 
 @dataclass(frozen=True)

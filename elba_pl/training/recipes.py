@@ -35,6 +35,8 @@ from elba_pl.training.success_rate import SuccessRateCurves
 
 log = logging.getLogger(__name__)
 
+_SAMPLE_EPOCHS = 3  # more validations would take longer than the training between them
+
 ModuleConfig = TypeVar(
     "ModuleConfig", ActionerConfig, PlannerConfig, GeneratorConfig, EvaluatorConfig
 )
@@ -95,9 +97,9 @@ class Training:
         torch.manual_seed(config.schedule.seed)
         if not self.corpus.folder.is_synthetic:
             return config
-        return replace(
-            config, schedule=replace(config.schedule, steps=config.schedule.sample_steps)
-        )
+        full = config.schedule
+        short = replace(full, steps=full.sample_steps, epochs=min(full.epochs, _SAMPLE_EPOCHS))
+        return replace(config, schedule=short)
 
     def _actioner(self) -> _Job:
         config = self._start(self.config.actioner)

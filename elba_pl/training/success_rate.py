@@ -12,6 +12,7 @@ from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.episode import Rules
 from elba_pl.rollout.metrics import measure, official_metrics
 from elba_pl.rollout.source import open_episodes
+from elba_pl.training.config import PATIENCE
 
 _SLOTS = 64
 
@@ -28,7 +29,9 @@ class SuccessRateCurves(Callback):
         instances = spread(self.corpus.edh_instances(VAL_SPLIT), pl_module.schedule.val_examples)
         rules = Rules(pl_module.config.model.frame_size, self.max_traj_steps)
         episodes = open_episodes(self.corpus, VAL_SPLIT, instances, rules)
-        engine = Engine(ActionerAgent(pl_module.actioner), SceneAnswerer(), episodes, _SLOTS)
+        engine = Engine(
+            ActionerAgent(pl_module.actioner, PATIENCE), SceneAnswerer(), episodes, _SLOTS
+        )
         records = []
         with trainer.precision_plugin.forward_context():
             while not engine.is_done:

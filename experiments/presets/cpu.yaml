@@ -9,7 +9,7 @@ train:
     schedule: {steps: 1400, sample_steps: 120, epochs: 7, batch_size: 8, learning_rate: 1.5e-3, val_examples: 128}
   generator:
     model: {dialogue_tokens: 24, output_tokens: 16}
-    schedule: {steps: 360, sample_steps: 48, epochs: 4, batch_size: 16, learning_rate: 2.0e-3, val_examples: 128}
+    schedule: {steps: 280, sample_steps: 36, epochs: 4, batch_size: 16, learning_rate: 2.0e-3, val_examples: 128}
   evaluator:
-    schedule: {steps: 400, sample_steps: 60, epochs: 5, batch_size: 64, learning_rate: 2.0e-4, weight_decay: 0.01, val_examples: 512}
+    schedule: {steps: 300, sample_steps: 45, epochs: 5, batch_size: 64, learning_rate: 2.0e-4, weight_decay: 0.01, val_examples: 384}
 eval: {}

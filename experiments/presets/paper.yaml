@@ -21,6 +21,7 @@ train:
     head_learning_rate: 1.0e-5
     schedule: {steps: 11000, sample_steps: 500, epochs: 10, batch_size: 32, learning_rate: 1.0e-5, weight_decay: 0.33, decay: none, val_examples: 2048}
 eval:
+  patience: 0
   plan_samples: 0
   action_threshold: 0.9
   object_threshold: 0.9

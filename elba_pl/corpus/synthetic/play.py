@@ -113,4 +113,6 @@ class _Players:
 
     def _log(self, speaker: Speaker, name: str, **details: Any) -> None:
         time = float(len(self.events) + 1)
-        self.events.append(Event(1 if speaker == "Driver" else 0, ACTION_IDS[name], time, 1, 1, **details))
+        self.events.append(
+            Event(1 if speaker == "Driver" else 0, ACTION_IDS[name], time, 1, 1, **details)
+        )
