@@ -61,20 +61,22 @@ def test_sampling_follows_the_models_own_distribution(planner):
     draws = torch.stack([draws_for(source, 6, 12) for source in sources])
     with torch.no_grad():
         planner.t5.lm_head.weight.mul_(0.1)
-        tokens = sample_tokens(planner.t5, planner.encode(sources), allowed, draws)
+        tokens = sample_tokens(planner.t5, planner.encode(sources), allowed, draws, 0.9, 0.5)
     assert 0 < (tokens[..., -1] == 0).sum() < 12
     for source, samples, chances in zip(sources, tokens, draws, strict=True):
         for sample, chance in zip(samples, chances, strict=True):
             labels = sample[sample != 0]
             logits = planner.t5(**planner.encode([source]), labels=labels[None]).logits[0]
+            logits = logits.detach() / 0.9
+            logits[:, 1] -= 0.5
             shares = logits[:, allowed].softmax(-1).cumsum(-1)
             assert torch.equal((shares < chance[: len(labels), None]).sum(-1) + 1, labels)
 
 
 def test_a_plan_does_not_depend_on_its_batch(planner):
     briefings = [Briefing("e", said(text), (), None) for text in ("mug", "open the fridge", "sink")]
-    consensus = ConsensusPlanner(planner, samples=4)
-    assert consensus.plan(briefings) == [consensus.plan([each])[0] for each in briefings]
+    alone = [ConsensusPlanner(planner, samples=4).plan([each])[0] for each in briefings]
+    assert ConsensusPlanner(planner, samples=4).plan(briefings) == alone
 
 
 def test_the_most_central_plan_wins():

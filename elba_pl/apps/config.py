@@ -23,7 +23,7 @@ class AssessConfig(DataConfig):
 
     split: str = "divided_val_seen"
     weights: Path | None = None
-    plan_samples: int = 16
+    plan_samples: int = 24
 
 
 @dataclass(frozen=True)

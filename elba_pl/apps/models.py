@@ -1,6 +1,6 @@
 """The trained modules of a bundle, loaded once and only when needed."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from torch import nn
 
@@ -45,6 +45,7 @@ class Models:
         recipes = configure(TrainConfig, config.preset)
         self._training = None if config.weights else Training(corpus, recipes, self.bundle)
         self._proposers: dict[str, Proposer] = {}
+        self._consensus = cache(lambda samples: ConsensusPlanner(self._planner_network, samples))
 
     def require(self, names: list[ModuleName]) -> dict[str, str]:
         """Make sure of these modules, and return the hashes of their weights."""
@@ -83,7 +84,7 @@ class Models:
         if config.planner:
             return build_plugin("--planner", config.planner, Planner)
         if config.plan_samples:
-            return ConsensusPlanner(self._planner_network, config.plan_samples)
+            return self._consensus(config.plan_samples)
         return self._planner_network
 
     def proposer(self, config: EvalConfig) -> Proposer:

@@ -20,13 +20,20 @@ from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 from elba_pl.teach.subgoals import NAVIGATE, SEPARATOR, SubGoal
 
-_ROWS = 128  # samples decoded at once
+_ROWS = 256  # samples decoded at once
+
+# Training weighs every plan alike, so each token of a short plan counts for more and samples end
+# too soon. The last two values make up for that. All were chosen on divided_val_seen.
+_TEMPERATURE = 0.9
+_END_PENALTY = 0.8
+_LENGTH_POWER = 0.4
 
 
 class ConsensusPlanner:
     def __init__(self, network: T5Planner, samples: int) -> None:
         self._network = network
         self._samples = samples
+        self._plans: dict[str, Plan] = {}
         goals = [
             SubGoal(verb, name, "object").text + SEPARATOR
             for verb in (NAVIGATE, *INTERACTIONS)
@@ -37,13 +44,17 @@ class ConsensusPlanner:
     @torch.no_grad()
     def plan(self, briefings: Sequence[Briefing]) -> list[Plan]:
         sources = [self._network.source(briefing.dialogue) for briefing in briefings]
-        drawn = map_by_length(self._draw, sources, len, max(1, _ROWS // self._samples))
-        return [most_central(plans) for plans in drawn]
+        new = [source for source in dict.fromkeys(sources) if source not in self._plans]
+        drawn = map_by_length(self._draw, new, len, max(1, _ROWS // self._samples))
+        self._plans.update(zip(new, map(most_central, drawn), strict=True))
+        return [self._plans[source] for source in sources]
 
     def _draw(self, sources: list[str]) -> list[list[Plan]]:
         network, length = self._network, self._network.config.output_tokens
         draws = torch.stack([draws_for(source, self._samples, length) for source in sources])
-        tokens = sample_tokens(network.t5, network.encode(sources), self._allowed, draws)
+        tokens = sample_tokens(
+            network.t5, network.encode(sources), self._allowed, draws, _TEMPERATURE, _END_PENALTY
+        )
         return [[self._read(row) for row in samples] for samples in tokens.tolist()]
 
     def _read(self, tokens: list[int]) -> Plan:
@@ -54,16 +65,13 @@ class ConsensusPlanner:
 
 
 def most_central(plans: Sequence[Plan]) -> Plan:
-    """The plan with the best expected Rouge-L against all of them.
-
-    Training gives a plan a weight of 1 / its length, so each counts by its length here.
-    """
+    """The plan with the best expected Rouge-L against all of them; long ones count for more."""
     counts = Counter(SEPARATOR.join(plan) for plan in plans)
     similarity = cache(rouge_l)
 
     def expected(text: str) -> float:
         return sum(
-            count * len(other.split()) * similarity(*sorted((text, other)))
+            count * len(other.split()) ** _LENGTH_POWER * similarity(*sorted((text, other)))
             for other, count in counts.items()
         )
 

@@ -23,9 +23,17 @@ def draws_for(source: str, samples: int, length: int) -> Tensor:
     return torch.tensor(steps).T
 
 
-def sample_tokens(t5: Any, inputs: Any, allowed: Sequence[int], draws: Tensor) -> Tensor:
+def sample_tokens(
+    t5: Any,
+    inputs: Any,
+    allowed: Sequence[int],
+    draws: Tensor,
+    temperature: float,
+    end_penalty: float,
+) -> Tensor:
     """Ancestral samples, (sources, samples, length), padded after their end.
 
+    `end_penalty` is taken off the end token's logit, after the temperature.
     Unlike `generate`, this takes its random numbers as an argument, computes logits for the
     `allowed` tokens alone and drops finished rows, which makes it several times faster.
     """
@@ -34,6 +42,7 @@ def sample_tokens(t5: Any, inputs: Any, allowed: Sequence[int], draws: Tensor) -
     vocabulary = torch.tensor(allowed, device=device)
     is_scaled = getattr(config, "scale_decoder_outputs", config.tie_word_embeddings)
     head = t5.lm_head.weight[vocabulary] * (config.d_model**-0.5 if is_scaled else 1)
+    penalty = end_penalty * (vocabulary == config.eos_token_id)
     draws = draws.flatten(0, 1).to(device)
     tokens = torch.full_like(draws, config.pad_token_id, dtype=torch.long)
 
@@ -57,7 +66,7 @@ def sample_tokens(t5: Any, inputs: Any, allowed: Sequence[int], draws: Tensor) -
         ).last_hidden_state[:, 0]
         if step == 0:  # so far the samples of a source were one row
             (encoded, mask), hidden = keep(rows // samples), hidden[rows // samples]
-        shares = (hidden @ head.T).float().softmax(-1).cumsum(-1)
+        shares = ((hidden @ head.T).float() / temperature - penalty).softmax(-1).cumsum(-1)
         last = vocabulary[(shares[:, :-1] < draws[rows, step, None]).sum(-1)]
         tokens[rows[running], step] = last[running]
         running &= last != config.eos_token_id

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 import torch
+from filelock import FileLock
 from lightning import Callback, LightningDataModule
 
 from elba_pl.actioner.config import ActionerConfig
@@ -65,6 +66,11 @@ class Training:
         """Start, resume or, if it is finished, leave a module. Other settings are refused."""
         needs: list[ModuleName] = ["actioner"] if name == "evaluator" else []
         self.train_missing(needs)
+        self.bundle.root.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.bundle.root / f".{name}.lock"):  # a second command waits for the first
+            self._train(name, needs)
+
+    def _train(self, name: ModuleName, needs: list[ModuleName]) -> None:
         started = time.monotonic()
         jobs = {
             "actioner": self._actioner,

@@ -12,4 +12,7 @@ train:
     schedule: {steps: 280, sample_steps: 36, epochs: 4, batch_size: 16, learning_rate: 2.0e-3, val_examples: 128}
   evaluator:
     schedule: {steps: 300, sample_steps: 45, epochs: 5, batch_size: 64, learning_rate: 2.0e-4, weight_decay: 0.01, val_examples: 384}
-eval: {}
+eval:
+  # On divided_val_seen this Actioner's gradient passes 0.45 as often as its entropy passes 0.9, on
+  # two steps in three. It passes the paper's 1.2 on one in a hundred.
+  gradient_threshold: 0.45
