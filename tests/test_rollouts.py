@@ -118,6 +118,12 @@ def test_a_pair_is_from_the_top_k_and_kept_only_if_confusion_falls(settings, cor
     assert {each.kept for each in found} == {True, False}
 
 
+@pytest.mark.parametrize("ask", ["entropy", "gradient"])
+def test_rollouts_run_in_mixed_precision(settings, monkeypatch, ask):
+    monkeypatch.setattr("elba_pl.apps.evaluate.choose_precision", lambda *_, **__: "bf16-mixed")
+    assert evaluate(settings(ask=ask, planner=None, limit=3))["questions"]["tried"] > 0
+
+
 def test_an_agent_that_is_never_confused_is_the_silent_one(settings, corpus):
     calm = roll_out(settings(action_threshold=99, object_threshold=99), corpus)
     assert calm == roll_out(settings(ask="never"), corpus)

@@ -79,6 +79,19 @@ def test_a_stopped_training_resumes_to_the_same_weights(corpus, weights, bundle,
     torch.testing.assert_close(resumed, straight)
 
 
+def test_a_training_stopped_after_its_last_checkpoint_only_writes_the_weights(corpus, bundle):
+    before = bundle.weights_hash("actioner")
+    (bundle.root / "actioner/model.safetensors").unlink()
+    train(corpus, bundle, "actioner")
+    assert bundle.weights_hash("actioner") == before
+
+
+def test_a_shorter_last_epoch_is_validated(corpus, tmp_path):
+    train(corpus, Bundle(tmp_path), "generator", schedule={"sample_steps": 5})
+    events = EventAccumulator(str(tmp_path / "generator/tensorboard")).Reload()
+    assert [point.step for point in events.Scalars("val/rouge_l")] == [2, 4]
+
+
 def test_other_settings_never_overwrite_a_training(corpus, bundle):
     before = bundle.weights_hash("planner")
     with pytest.raises(ElbaError, match="differs in arguments.config.schedule.seed"):

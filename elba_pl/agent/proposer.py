@@ -1,14 +1,11 @@
 """What could be asked in an episode: plan, then candidates."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from elba_pl.contracts.questioner import Planner, QuestionGenerator
 from elba_pl.contracts.questions import Answer, Candidate, Question
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.qa_generator.candidates import CandidateExtractor
-
-QuestionTypes = Literal["oracle", "generated", "combined"]
 
 
 class Proposer:

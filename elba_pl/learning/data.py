@@ -47,7 +47,10 @@ class ExampleData(LightningDataModule, ABC, Generic[Example]):
         lengths = [self.length(example) for example in self.train_examples]
         stream = batch_stream(lengths, self.schedule.batch_size, self.schedule.seed)
         done = self.trainer.global_step if self.trainer else 0
-        batches = list(islice(stream, done, done + self.schedule.steps_per_epoch))
+        # The last epoch may be shorter. Were it cut off instead, Lightning would not validate it.
+        batches = list(
+            islice(stream, done, min(done + self.schedule.steps_per_epoch, self.schedule.steps))
+        )
         dataset = cast(Dataset[Example], self.train_examples)
         return DataLoader(dataset, batch_sampler=batches, collate_fn=self.collate)
 
