@@ -23,9 +23,6 @@ class T5Module(LearnedModule, ABC):
     def texts(self, batch: Any) -> tuple[list[str], list[str]]:
         """The sources and targets of a batch."""
 
-    def transfer_batch_to_device(self, batch: Any, device: Any, dataloader_idx: int) -> Any:
-        return batch  # text; the network moves the tokens
-
     def training_step(self, batch: Any, batch_idx: int) -> Tensor:
         loss = self.network.loss(*self.texts(batch))
         self.log("train/loss", loss, prog_bar=True, batch_size=len(batch))
