@@ -232,6 +232,17 @@ def test_a_cut_off_run_resumes_and_another_is_refused(settings):
         evaluate(settings(agent="random", seed=1))
 
 
+def test_editing_ones_own_class_makes_another_run(settings, tmp_path, monkeypatch):
+    source = tmp_path / "edited.py"
+    source.write_text("class Quiet:\n    def answer(self, question, scene): ...\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    config = settings(answerer="edited.Quiet", limit=1)
+    evaluate(config)
+    source.write_text(source.read_text().replace("...", "return None"))
+    with pytest.raises(ElbaError, match="differs in class_sources.answerer"):
+        evaluate(config)
+
+
 def test_the_inference_module_cannot_be_trained():
     with pytest.raises(ElbaError, match="not trainable"):
         ELBAInferenceModule(None, {}, print).configure_optimizers()

@@ -93,3 +93,11 @@ class EvalConfig(AssessConfig):
     @property
     def asks(self) -> bool:
         return self.agent == "elba" and self.ask != "never"
+
+    @property
+    def plugins(self) -> dict[str, PluginSpec]:
+        """The settings that name a class of the user's."""
+        built_in = {"agent": ("elba", "stop", "random", "human"), "answerer": ("scene",)}
+        names = ("agent", "answerer", "confusion", "policy", "planner", "generator")
+        specs = {name: getattr(self, name) for name in names}
+        return {name: s for name, s in specs.items() if s and s not in built_in.get(name, ())}

@@ -14,6 +14,7 @@ from tqdm import tqdm
 from elba_pl.apps.assembly import Assembly, build_agent, build_answerer, ground_truth_used
 from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.models import Models, modules_used
+from elba_pl.contracts.plugins import source_hash
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus, InstanceSet
@@ -47,9 +48,10 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
     found = corpus.instances(config.split, config.benchmark, config.instances)
     instances = spread(found.instances, config.limit)
     answerer = build_answerer(config)
+    identity = _identity(config, corpus, found, instances)  # before training, as it finds mistakes
     weights = models.require(modules_used(config))
     assembly = build_agent(config, models, instances)
-    identity = _identity(config, corpus, found, instances) | {"weights": weights}
+    identity["weights"] = weights
     run = RunFolder(
         config.out or runs_folder(corpus, config) / "eval" / config.split / hash_value(identity)[:8]
     )
@@ -80,6 +82,7 @@ def _identity(
 ) -> dict[str, Any]:
     return {
         "settings": {key: value for key, value in asdict(config).items() if key not in _INCIDENTAL},
+        "class_sources": {k: source_hash(f"--{k}", spec) for k, spec in config.plugins.items()},
         "ground_truth": ground_truth_used(config),
         "data_kind": corpus.kind,
         "data_hash": corpus.data_hash,

@@ -1,11 +1,14 @@
 """Classes of the user's own, named in YAML or a flag."""
 
+import inspect
 import pkgutil
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.hashing import hash_files
 
 # A class path, or a mapping with `class_path` and `init_args`.
 PluginSpec = dict[str, Any] | str
@@ -16,7 +19,7 @@ class _Named(msgspec.Struct, forbid_unknown_fields=True):
     init_args: dict[str, Any] = {}
 
 
-def build_plugin(flag: str, spec: PluginSpec, interface: type) -> Any:
+def _resolve(flag: str, spec: PluginSpec) -> tuple[_Named, Any]:
     try:
         named = _Named(spec) if isinstance(spec, str) else msgspec.convert(spec, _Named)
         cls = pkgutil.resolve_name(named.class_path)
@@ -25,6 +28,18 @@ def build_plugin(flag: str, spec: PluginSpec, interface: type) -> Any:
             f"{flag} {spec}: {error}. Give a choice from --help, or the path of a class that "
             "Python can import, such as my_module.MyClass."
         ) from error
+    return named, cls
+
+
+def source_hash(flag: str, spec: PluginSpec) -> str | None:
+    """The hash of the file that defines the class, so that editing it makes a new run."""
+    _, cls = _resolve(flag, spec)
+    file = getattr(inspect.getmodule(cls), "__file__", None)  # a notebook's classes have none
+    return hash_files([Path(file)]) if file else None
+
+
+def build_plugin(flag: str, spec: PluginSpec, interface: type) -> Any:
+    named, cls = _resolve(flag, spec)
     methods = [name for name in vars(interface) if not name.startswith("_")]
     if missing := [name for name in methods if not hasattr(cls, name)]:
         raise ElbaError(
