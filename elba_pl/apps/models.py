@@ -12,6 +12,7 @@ from elba_pl.apps.config import EvalConfig
 from elba_pl.contracts.plugins import build_plugin
 from elba_pl.contracts.questioner import Planner, QuestionGenerator
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.learning.t5_module import T5Module
 from elba_pl.planner.consensus import ConsensusPlanner
 from elba_pl.planner.module import PlannerModule
 from elba_pl.planner.network import T5Planner
@@ -20,7 +21,7 @@ from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.module import GeneratorModule
 from elba_pl.qa_generator.network import T5QuestionGenerator
 from elba_pl.storage.hashing import hash_value
-from elba_pl.training.bundle import Bundle
+from elba_pl.training.bundle import Bundle, Module
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.presets import configure
 from elba_pl.training.recipes import Training
@@ -53,32 +54,28 @@ class Models:
             self._training.train_missing(names)
         return {name: self.bundle.weights_hash(name) for name in names}
 
+    def _load(self, name: ModuleName, kind: type[Module]) -> Module:
+        module = self.bundle.load(name, kind)
+        if isinstance(module, T5Module):
+            module.network.merge_adapters()
+        self.networks[name] = module.network
+        return module
+
     @cached_property
     def actioner(self) -> ETActioner:
-        module = self.bundle.load("actioner", ActionerModule)
-        self.networks["actioner"] = module.network
-        return module.actioner
+        return self._load("actioner", ActionerModule).actioner
 
     @cached_property
     def _planner_network(self) -> T5Planner:
-        self.networks["planner"] = network = self.bundle.load("planner", PlannerModule).network
-        network.merge_adapters()
-        return network
+        return self._load("planner", PlannerModule).network
 
     @cached_property
-    def generator(self) -> T5QuestionGenerator:
-        self.networks["generator"] = network = self.bundle.load(
-            "generator", GeneratorModule
-        ).network
-        network.merge_adapters()
-        return network
+    def _generator_network(self) -> T5QuestionGenerator:
+        return self._load("generator", GeneratorModule).network
 
     @cached_property
     def ranker(self) -> Ranker:
-        self.networks["evaluator"] = network = self.bundle.load(
-            "evaluator", EvaluatorModule
-        ).network
-        return Ranker(network)
+        return Ranker(self._load("evaluator", EvaluatorModule).network)
 
     def planner(self, config: EvalConfig) -> Planner:
         if config.planner:
@@ -106,4 +103,4 @@ class Models:
             return None
         if config.generator:
             return build_plugin("--generator", config.generator, QuestionGenerator)
-        return self.generator
+        return self._generator_network
