@@ -7,27 +7,27 @@ from typing import Any
 
 from msgspec import Struct, structs
 
+from elba_pl.corpus.relevance import relevant_changes
 from elba_pl.corpus.replay import open_game
-from elba_pl.sim.twin.room import RoomFacts
+from elba_pl.sim.twin.facts import RoomFacts
 from elba_pl.teach.actions import ACTION_INDICES
 from elba_pl.teach.edh_goal import edh_task, state_changes, state_diff
 from elba_pl.teach.game import Event, Game, read_game
-from elba_pl.teach.instance import ActionRecord, Changes, EdhInstance, StateDiff, TfdInstance
-from elba_pl.teach.lexicon import base_type, classes_of, uncut_type
+from elba_pl.teach.instance import ActionRecord, EdhInstance, StateDiff, TfdInstance
 from elba_pl.teach.objects import SceneObject
 from elba_pl.teach.progress import check_progress
 from elba_pl.teach.subgoals import flat_subgoals
 from elba_pl.teach.tasks import Task, task_of
 
 # Part of every cache key and result. Raise it when spans or goals change.
-CUT_VERSION = 1
+CUT_VERSION = 2
 
 
 class Candidate(Struct):
     """A span between two utterances in which the Driver tried an interaction."""
 
     instance: EdhInstance
-    serves_task: bool  # whether it changed an object that the game's task names
+    serves_task: bool  # whether it changed an object that the game's task needs
     flaw: str | None  # why it cannot be evaluated
 
 
@@ -82,7 +82,7 @@ def _candidate(
 ) -> Candidate:
     earlier, later = (state_diff(game.initial_state.objects, world) for world in (before, after))
     changes = state_changes(earlier, later)
-    relevant = _relevant(changes, task)
+    relevant = relevant_changes(changes, task)
     goal = relevant or changes
     progress = check_progress(edh_task(goal), before)
     timeline = _timeline(game, events[:start], events[:start], events[start:])
@@ -105,16 +105,6 @@ def _candidate(
     elif not check_progress(edh_task(goal), after).success:
         flaw = "the human's own actions miss its goal"
     return Candidate(instance, bool(relevant), flaw)
-
-
-def _relevant(changes: Changes, task: Task) -> Changes:
-    """Our stand-in for TEACh's unpublished filter: changes to what the task names."""
-    named = {uncut_type(atom.wanted) for atom in task.atoms()}
-    return {
-        object_id: values
-        for object_id, values in changes.items()
-        if not named.isdisjoint(classes_of(base_type(object_id)))
-    }
 
 
 def _timeline(
