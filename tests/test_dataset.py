@@ -118,11 +118,12 @@ def test_the_frame_cache_has_a_row_for_every_step_and_one_more(corpus):
 def test_questions_are_found_by_act_or_else_by_question_mark(copy):
     path = copy.game_files()[0]
     by_act = exchanges_of(path)
-    assert (by_act[0].question, by_act[0].dialogue) == ("What should I do today?", ())
+    assert (by_act[0].question, by_act[0].dialogue) == (read_game(path).events[0].utterance, ())
     edit_events(path, lambda event: event.update(da_metadata={"das": ["Acknowledge", "", ""]}))
     assert exchanges_of(path) == []
     edit_events(path, lambda event: event.pop("da_metadata"))
-    assert exchanges_of(path) == by_act
+    asked = [exchange.question for exchange in by_act if exchange.question.endswith("?")]
+    assert [exchange.question for exchange in exchanges_of(path)] == asked != []
 
 
 def test_subgoals_in_teachs_form_and_in_the_papers_words():

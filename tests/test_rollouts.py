@@ -41,7 +41,7 @@ def roll_out(config, corpus, instances=None):
     """In float64, where a batch's rounding flips no decision."""
     instances = instances or corpus.instances(SPLIT).instances
     models = Models(corpus, config)
-    agent, frame_size, on_queued = build_agent(config, models, instances)
+    agent, frame_size, on_queued = build_agent(config, corpus, models, instances)
     episodes = open_episodes(corpus, SPLIT, instances, Rules(frame_size, config.max_traj_steps))
     engine = Engine(agent, build_answerer(config), episodes, config.batch_size, on_queued)
     records = []

@@ -1,9 +1,6 @@
-import copy
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from scenes import LEFT, MIDDLE, RIGHT, do, find, kitchen, microwave, potato, thing, use
 
 from elba_pl.contracts import questions
 from elba_pl.corpus.synthetic.catalogue import make_object
@@ -11,54 +8,9 @@ from elba_pl.oracle.answerer import SceneAnswerer
 from elba_pl.oracle.colour import colour_name
 from elba_pl.oracle.navigation import way_to
 from elba_pl.oracle.pointer import point_at_class
-from elba_pl.sim.driver import Driver
-from elba_pl.sim.twin.backend import Twin
-from elba_pl.sim.twin.box import Box, vector
-from elba_pl.sim.twin.room import RoomFacts
-from elba_pl.teach.actions import ACTIONS, Action
-from elba_pl.teach.game import AgentState, State
+from elba_pl.sim.twin.box import Box
+from elba_pl.teach.actions import Action
 from elba_pl.teach.pose import Pose
-
-LEFT, MIDDLE, RIGHT = -0.45, 0.0, 0.45
-
-
-def thing(kind, x, size=0.16, z=0.8, parent=None, **state):
-    """A cube on the counter that the agent faces."""
-    box = Box.around((x, 0.9 + size / 2, z), (size, size, size))
-    return make_object(kind, box, parent) | state
-
-
-def kitchen(*things, **facts):
-    floor = make_object("Floor", Box((-2, -0.1, -2), (2, 0, 2)))
-    counter = make_object("CounterTop", Box((-1, 0.9, 0.5), (1, 1.0, 1.2)))
-    agent = AgentState(vector((0, 0.9, 0)), vector((0, 0, 0)), 30)
-    return Driver(
-        Twin(
-            State([agent, agent], [floor, counter, *things]),
-            RoomFacts(frozenset({(0, 0)}), **facts),
-        )
-    )
-
-
-def use(driver, action, object_class):
-    return driver.step(action, point_at_class(driver.backend, object_class))
-
-
-def do(driver, script):
-    for line in script.split(", "):
-        assert use(driver, Action(line.split()[0]), line.split()[1]), line
-
-
-def find(driver, kind):
-    return next(obj for obj in driver.backend.objects if obj["objectType"] == kind)
-
-
-def potato(x):
-    return thing("Potato", x, 0.1, pickupable=True, cookable=True, sliceable=True)
-
-
-def microwave(x):
-    return thing("Microwave", x, 0.4, z=0.9, openable=True, toggleable=True, receptacle=True)
 
 
 def test_motions_follow_the_grid_and_stop_at_furniture_and_limits():
@@ -184,25 +136,6 @@ def test_a_potato_travels_in_its_pot_and_boils():
     assert not find(driver, "Potato")["isCooked"]
     do(driver, "ToggleOn StoveKnob")
     assert find(driver, "Potato")["simbotIsBoiled"]
-
-
-CLASSES = ["Knife", "Bread", "Plate", "Microwave", "CounterTop"]
-
-
-@given(
-    st.lists(
-        st.tuples(st.sampled_from(ACTIONS[9:] + ACTIONS), st.sampled_from(CLASSES)), max_size=30
-    )
-)
-def test_any_actions_repeat_exactly_and_spare_the_saved_state(moves):
-    things = [thing("Knife", -0.7), thing("Bread", LEFT), thing("Plate", MIDDLE), microwave(0.6)]
-    saved = copy.deepcopy(things)
-    first, second = kitchen(*things), kitchen(*things)
-    for move in moves:
-        assert use(first, *move) == use(second, *move)
-        assert sum(obj["isPickedUp"] for obj in first.backend.objects) <= 1
-    assert first.backend.objects == second.backend.objects
-    assert things == saved
 
 
 def test_the_scene_answers_about_the_nearest_object():

@@ -1,6 +1,7 @@
 """From an evaluation's settings to its agent and answerer."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from elba_pl.agent.confusion import ConfusionMeasure, EntropyConfusion, GradientConfusion
@@ -14,7 +15,9 @@ from elba_pl.contracts.agent import Agent
 from elba_pl.contracts.plugins import build_plugin
 from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.corpus.corpus import Corpus
 from elba_pl.oracle.answerer import SceneAnswerer
+from elba_pl.oracle.expert_agent import ExpertAgent
 from elba_pl.oracle.human import HumanAgent
 from elba_pl.teach.instance import Instance
 
@@ -33,9 +36,11 @@ def build_answerer(config: EvalConfig) -> Answerer:
     return build_plugin("--answerer", config.answerer, Answerer)
 
 
-def build_agent(config: EvalConfig, models: Models, instances: Sequence[Instance]) -> Assembly:
+def build_agent(
+    config: EvalConfig, corpus: Corpus, models: Models, instances: Sequence[Instance]
+) -> Assembly:
     if config.agent != "elba":
-        agent = _untrained_agent(config, instances)
+        agent = _untrained_agent(config, corpus, instances)
         return Assembly(agent, getattr(agent, "frame_size", _DEFAULT_FRAME_SIZE))
     body, frame_size = (
         ActionerAgent(models.actioner, config.patience),
@@ -52,19 +57,23 @@ def ground_truth_used(config: EvalConfig) -> list[str]:
     """What reaches the agent beyond dialogue, frames and its own actions."""
     if config.agent == "human":
         return ["recorded future"]
+    if config.agent == "expert":
+        return ["recorded sub-goals", "the whole scene"]
     if config.agent in ("stop", "random"):
         return []
     may_ask = config.asks or config.agent != "elba"
     return ["instance masks, for pointing", *(["the scene, through answers"] if may_ask else [])]
 
 
-def _untrained_agent(config: EvalConfig, instances: Sequence[Instance]) -> Agent:
+def _untrained_agent(config: EvalConfig, corpus: Corpus, instances: Sequence[Instance]) -> Agent:
     if config.agent == "stop":
         return StopAgent()
     if config.agent == "random":
         return RandomAgent(config.seed)
     if config.agent == "human":
         return HumanAgent(instances)
+    if config.agent == "expert":
+        return ExpertAgent(instances, partial(corpus.twin_at, config.split))
     return build_plugin("--agent", config.agent, Agent)
 
 

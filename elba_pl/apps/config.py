@@ -32,7 +32,8 @@ class EvalConfig(AssessConfig):
 
     Args:
         out: Folder for the results. Default: under runs/<dataset>/<preset>/eval.
-        agent: elba, stop, random, human (replays the recorded future), or a CLASS.
+        agent: elba, stop, random, human (replays the recorded future), expert (carries out the
+            recorded sub-goals), or a CLASS.
         ask: When to ask: by entropy or gradient confusion, at a fixed interval, or at random.
         qa: oracle asks the templates, generated the QA Generator's questions, combined both.
         answerer: scene (the paper's oracle), or a CLASS.
@@ -97,7 +98,7 @@ class EvalConfig(AssessConfig):
     @property
     def plugins(self) -> dict[str, PluginSpec]:
         """The settings that name a class of the user's."""
-        built_in = {"agent": ("elba", "stop", "random", "human"), "answerer": ("scene",)}
+        built_in = {"agent": ("elba", "stop", "random", "human", "expert"), "answerer": ("scene",)}
         names = ("agent", "answerer", "confusion", "policy", "planner", "generator")
         specs = {name: getattr(self, name) for name in names}
         return {name: s for name, s in specs.items() if s and s not in built_in.get(name, ())}

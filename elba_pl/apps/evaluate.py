@@ -50,7 +50,7 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
     answerer = build_answerer(config)
     identity = _identity(config, corpus, found, instances)  # before training, as it finds mistakes
     weights = models.require(modules_used(config))
-    assembly = build_agent(config, models, instances)
+    assembly = build_agent(config, corpus, models, instances)
     identity["weights"] = weights
     run = RunFolder(
         config.out or runs_folder(corpus, config) / "eval" / config.split / hash_value(identity)[:8]

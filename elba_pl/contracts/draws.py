@@ -3,5 +3,5 @@
 import random
 
 
-def keyed_random(seed: int, *key: str | int) -> random.Random:
+def keyed_random(seed: int | str, *key: str | int) -> random.Random:
     return random.Random(repr((seed, *key)))

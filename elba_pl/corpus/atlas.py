@@ -1,20 +1,20 @@
 """The room atlas: what all the games of a dataset reveal about each room."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import product
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
+from statistics import median, median_high
 
+import numpy as np
 from msgspec import Struct
 
+from elba_pl.corpus.lattice import grids_of
 from elba_pl.corpus.parallel import map_games
-from elba_pl.sim.twin.room import RoomFacts
-from elba_pl.teach.game import read_game
-from elba_pl.teach.lexicon import base_type, source_id
-from elba_pl.teach.objects import xyz
-from elba_pl.teach.pose import Cell
+from elba_pl.corpus.survey import Sightings, Survey, survey
+from elba_pl.sim.twin.box import Triple
+from elba_pl.sim.twin.facts import Piece, RoomFacts
 
 
 class Atlas(Struct):
@@ -25,65 +25,78 @@ class Atlas(Struct):
         return self.rooms[self.room_of_game[game_id]]
 
 
-class _Evidence(NamedTuple):
-    game_id: str
-    room: str
-    walked: set[Cell]
-    blocked: set[Cell]
-    stove: dict[tuple[str, str], float]  # (knob, burner) → how well they go together
-    piece_counts: dict[str, int]
+class RoomSurvey:
+    """The surveys of one room's games, added up."""
+
+    def __init__(self) -> None:
+        self.games: dict[str, Sightings] = {}
+        self._seen = Sightings()
+        self._stove: dict[tuple[str, str], float] = defaultdict(float)
+        self._piece_counts: dict[str, int] = {}
+
+    def add(self, game: Survey) -> None:
+        self.games[game.game_id] = game.sightings
+        self._seen.add(game.sightings)
+        for pair, score in game.stove.items():
+            self._stove[pair] += score
+        for kind, count in game.piece_counts.items():
+            self._piece_counts[kind] = max(count, self._piece_counts.get(kind, 0))
+
+    def facts(self, without: str | None = None) -> RoomFacts:
+        """`without` names a game whose geometry is left out; ids and wiring are not geometry."""
+        seen = self._seen.without(self.games[without]) if without else self._seen
+        walked, spots = frozenset(seen.walked), _spots(seen.spots)
+        return RoomFacts(
+            games=len(self.games) - bool(without),
+            walked=walked,
+            blocked=frozenset(seen.blocked) - walked,
+            # Of several values for a key, the best is written last.
+            burner_of_knob=dict(sorted(self._stove, key=self._stove.__getitem__)),
+            open_boxes=dict(sorted(seen.open_boxes, key=lambda box: (seen.open_boxes[box], box))),
+            piece_counts=self._piece_counts,
+            pieces=_typical_pieces(seen.pieces),
+            slots=_slots(seen.slots),
+            spots=spots,
+            grids={name: grids_of(tuple(places)) for name, places in spots.items() if "|" in name},
+        )
+
+
+def survey_rooms(game_files: Sequence[Path]) -> dict[str, RoomSurvey]:
+    rooms: dict[str, RoomSurvey] = defaultdict(RoomSurvey)
+    for game in map_games(survey, [(path,) for path in game_files], "Mapping rooms"):
+        rooms[game.room].add(game)
+    return dict(rooms)
 
 
 def build_atlas(game_files: Sequence[Path]) -> Atlas:
-    by_room: dict[str, list[_Evidence]] = defaultdict(list)
-    for evidence in map_games(_survey, [(path,) for path in game_files], "Mapping rooms"):
-        by_room[evidence.room].append(evidence)
+    rooms = survey_rooms(game_files)
     return Atlas(
-        {room: _merge(games) for room, games in by_room.items()},
-        {game.game_id: room for room, games in by_room.items() for game in games},
+        {name: room.facts() for name, room in rooms.items()},
+        {game_id: name for name, room in rooms.items() for game_id in room.games},
     )
 
 
-def _survey(path: Path) -> _Evidence:
-    game = read_game(path)
-    pose = game.initial_state.pose
-    walked, blocked = {pose.cell}, set()
-    for event in game.events:
-        if event.is_motion:
-            if not event.success:
-                blocked.add(pose.after(event.name).cell)
-            pose = event.pose_after
-            walked.add(pose.cell)
-
-    initial = game.initial_state.objects
-    knobs, burners = (
-        [o for o in initial if o["objectType"] == t] for t in ("StoveKnob", "StoveBurner")
-    )
-    stove = {
-        # A knob's burner is hot whenever the knob is on; nearness only breaks ties.
-        (knob["objectId"], burner["objectId"]): (
-            (knob["isToggled"] == (burner.get("ObjectTemperature") == "Hot"))
-            - 1e-4 * math.dist(xyz(knob["position"]), xyz(burner["position"]))
-        )
-        for knob, burner in product(knobs, burners)
-    }
-
-    new_ids = {o["objectId"] for o in game.final_state.objects} - {o["objectId"] for o in initial}
-    pieces = {
-        base_type(source): n for source, n in Counter(map(source_id, sorted(new_ids))).items()
-    }
-    return _Evidence(game.game_id, game.room, walked, blocked, stove, pieces)
+def _typical_pieces(seen: Counter[tuple[str, Piece]]) -> dict[str, Piece]:
+    """For each piece, the sighting nearest the median: now and then one topples or rolls."""
+    typical = {}
+    for name, sightings in groupby(sorted(seen.elements()), key=itemgetter(0)):
+        pieces = [piece for _, piece in sightings]
+        centres = np.array([piece.centre for piece in pieces])
+        typical[name] = pieces[np.abs(centres - np.median(centres, 0)).sum(1).argmin()]
+    return typical
 
 
-def _merge(games: list[_Evidence]) -> RoomFacts:
-    walked = frozenset(cell for game in games for cell in game.walked)
-    blocked = frozenset(cell for game in games for cell in game.blocked) - walked
-    fit: dict[tuple[str, str], float] = defaultdict(float)
-    piece_counts: dict[str, int] = {}
-    for game in games:
-        for pair, score in game.stove.items():
-            fit[pair] += score
-        for kind, count in game.piece_counts.items():
-            piece_counts[kind] = max(count, piece_counts.get(kind, 0))
-    burner_of_knob = dict(sorted(fit, key=fit.__getitem__))  # the best fit is written last
-    return RoomFacts(walked, blocked, burner_of_knob, piece_counts)
+def _slots(seen: Counter[tuple[str, float]]) -> dict[str, float]:
+    by_toaster = groupby(sorted(seen.elements()), key=itemgetter(0))
+    return {name: median(offset for _, offset in clicks) for name, clicks in by_toaster}
+
+
+def _spots(seen: Counter[tuple[str, Triple]]) -> dict[str, list[Triple]]:
+    """Each spot once: things stand on it at heights that differ by millimetres."""
+    heights: dict[tuple[str, float, float, float], list[float]] = defaultdict(list)
+    for name, (x, y, z) in seen:
+        heights[name, x, round(y, 1), z].append(y)
+    spots: dict[str, list[Triple]] = defaultdict(list)
+    for (name, x, _, z), ys in sorted(heights.items()):
+        spots[name].append((x, median_high(ys), z))
+    return dict(spots)

@@ -10,10 +10,10 @@ from elba_pl.corpus.cutting import CUT_VERSION, CutGame, cut_game
 from elba_pl.corpus.exchanges import Exchange, exchanges_of
 from elba_pl.corpus.frames import FrameCache
 from elba_pl.corpus.parallel import map_games
-from elba_pl.corpus.replay import open_game
+from elba_pl.corpus.replay import open_game, open_twin
 from elba_pl.sim.driver import Driver
-from elba_pl.sim.twin.backend import TWIN_VERSION
-from elba_pl.sim.twin.room import RoomFacts
+from elba_pl.sim.twin.backend import TWIN_VERSION, Twin
+from elba_pl.sim.twin.facts import RoomFacts
 from elba_pl.storage.cache import cache_root, cached_value
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_files, hash_value
@@ -56,6 +56,14 @@ class Corpus:
     def open(self, split: str, game_id: str) -> tuple[Game, Driver]:
         game = read_game(self.folder.game_file(split, game_id))
         return game, open_game(game, self.atlas.facts(game.game_id))
+
+    def twin_at(self, split: str, instance: Instance) -> Twin:
+        """The twin as an instance starts, after its history."""
+        game = read_game(self.folder.game_file(split, instance.game_id))
+        twin = open_twin(game, self.atlas.facts(game.game_id))
+        for event in instance.history if isinstance(instance, EdhInstance) else ():
+            Driver(twin).follow(event)
+        return twin
 
     def cut_games(self, split: str) -> list[CutGame]:
         files = self.folder.game_files(split)

@@ -5,16 +5,20 @@ from collections.abc import Iterable, Iterator
 from elba_pl.contracts.timeline import Frames
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
-from elba_pl.sim.twin.room import RoomFacts
+from elba_pl.sim.twin.facts import RoomFacts
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import REDOWNLOAD, Event, Game
 
 
-def open_game(game: Game, facts: RoomFacts) -> Driver:
-    """A Driver in the twin, at the game's initial state."""
+def open_twin(game: Game, facts: RoomFacts) -> Twin:
+    """The twin at the game's initial state."""
     if not any(obj["objectType"] == "Floor" for obj in game.initial_state.objects):
         raise ElbaError(f"{game.path}: the initial state has no Floor. {REDOWNLOAD}")
-    return Driver(Twin(game.initial_state, facts))
+    return Twin(game.initial_state, facts)
+
+
+def open_game(game: Game, facts: RoomFacts) -> Driver:
+    return Driver(open_twin(game, facts))
 
 
 def replay_steps(driver: Driver, events: Iterable[Event]) -> Iterator[Event]:

@@ -1,29 +1,14 @@
 """Shortest paths on the floor, and where things lie from the agent."""
 
 import math
-from collections import deque
-from collections.abc import Iterable
 from functools import lru_cache
 
 from elba_pl.contracts.questions import Bearing
 from elba_pl.sim.twin.box import Box, X, Z
-from elba_pl.teach.pose import GRID, HEADINGS, Cell, Pose
+from elba_pl.teach.pose import GRID, HEADINGS, Cell, Pose, steps_from
 
 BEARINGS: dict[Bearing, int] = {"front": 0, "left": 270, "right": 90, "behind": 180}  # from the yaw
 _AS_GOOD = 0.3  # metres further from an object than the nearest cell, and still there
-
-
-def steps_from(sources: Iterable[Cell], walkable: frozenset[Cell]) -> dict[Cell, int]:
-    """How many steps each reachable cell is from the nearest source."""
-    steps = dict.fromkeys(sources, 0)
-    queue = deque(steps)
-    while queue:
-        x, z = cell = queue.popleft()
-        for dx, dz in HEADINGS.values():
-            if (near := (x + dx, z + dz)) in walkable and near not in steps:
-                steps[near] = steps[cell] + 1
-                queue.append(near)
-    return steps
 
 
 def downhill(pose: Pose, steps: dict[Cell, int]) -> Bearing | None:

@@ -26,11 +26,17 @@ ELIGIBLE: dict[Action, Callable[[SceneObject], bool]] = {
 }
 
 
+def pixel_of(point: Point) -> tuple[int, int] | None:
+    """The row and column of a point, if it is on the screen."""
+    row, column = round(SCREEN * point[1]), round(SCREEN * point[0])
+    return (row, column) if 0 <= row < SCREEN and 0 <= column < SCREEN else None
+
+
 def select(backend: Backend, action: Action, point: Point) -> SceneObject | None:
     """The eligible object at or around a point, if the point is within reach."""
-    column, row = round(SCREEN * point[0]), round(SCREEN * point[1])
-    if not (0 <= row < SCREEN and 0 <= column < SCREEN) or backend.distance_at(point) > REACH:
+    if (pixel := pixel_of(point)) is None or backend.distance_at(point) > REACH:
         return None
+    row, column = pixel
     rows, columns = (range(max(0, c - _WINDOW), min(SCREEN, c + _WINDOW)) for c in (row, column))
     window = backend.segment(rows, columns)
     objects = backend.objects

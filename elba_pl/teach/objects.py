@@ -15,6 +15,10 @@ class BoundingBox(TypedDict):
     size: Vector
 
 
+class OrientedBox(TypedDict):
+    cornerPoints: list[tuple[float, float, float]] | None
+
+
 class SceneObject(TypedDict, total=False):
     """The properties that goals, rules and the twin read. Absent is not the same as false."""
 
@@ -22,7 +26,9 @@ class SceneObject(TypedDict, total=False):
     objectType: Required[str]
     name: Required[str]
     position: Required[Vector]
+    rotation: Vector
     axisAlignedBoundingBox: Required[BoundingBox]
+    objectOrientedBoundingBox: OrientedBox | None
     parentReceptacles: Required[list[str] | None]
     salientMaterials: list[str] | None
     ObjectTemperature: str
@@ -64,6 +70,11 @@ def index_by_id(objects: Iterable[SceneObject]) -> dict[str, SceneObject]:
     for obj in objects:
         index.setdefault(obj["objectId"], obj)
     return index
+
+
+def lasting_name(obj: SceneObject) -> str:
+    """What an object is called in every game of its room. Copies of an item share it."""
+    return obj["name"].partition("(")[0] if obj["pickupable"] else obj["objectId"]
 
 
 def parent_ids(obj: SceneObject, index: Mapping[str, SceneObject]) -> list[str]:

@@ -1,5 +1,7 @@
 """The Driver's place on TEACh's grid."""
 
+from collections import deque
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from elba_pl.teach.actions import POSE_DELTAS
@@ -35,3 +37,16 @@ class Pose(NamedTuple):
             self.cell[1] + round((forward * dz + left * dx) / GRID),
         )
         return Pose(cell, int(self.yaw - turn) % 360, int(self.horizon + down))
+
+
+def steps_from(sources: Iterable[Cell], walkable: frozenset[Cell]) -> dict[Cell, int]:
+    """How many steps each reachable cell is from the nearest source."""
+    steps = dict.fromkeys(sources, 0)
+    queue = deque(steps)
+    while queue:
+        x, z = cell = queue.popleft()
+        for dx, dz in HEADINGS.values():
+            if (near := (x + dx, z + dz)) in walkable and near not in steps:
+                steps[near] = steps[cell] + 1
+                queue.append(near)
+    return steps

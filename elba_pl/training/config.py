@@ -28,7 +28,7 @@ class DataConfig:
     section: ClassVar[str] = "data"  # of a preset file
     data: Path | None = None
     preset: Preset = "cpu"
-    sample_games: int = 240
+    sample_games: int = 192
 
 
 @dataclass(frozen=True)

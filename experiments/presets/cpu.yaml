@@ -1,6 +1,6 @@
 # Two CPU cores. Model sizes that are not set here are the defaults in each module's config.py.
 data:
-  sample_games: 240
+  sample_games: 192
 train:
   actioner:
     next_object_weight: 0.5

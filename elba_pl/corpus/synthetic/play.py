@@ -5,32 +5,38 @@ from typing import Any
 
 import msgspec
 
+from elba_pl.corpus.synthetic.phrases import phrase
 from elba_pl.corpus.synthetic.rooms import InventedRoom
 from elba_pl.corpus.synthetic.scripts import Stage, Writer
-from elba_pl.oracle.expert import approach
+from elba_pl.oracle.expert import Expert, with_hands
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.box import vector
-from elba_pl.sim.twin.room import BODY_HEIGHT, RoomFacts
+from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.sim.twin.room import BODY_HEIGHT
 from elba_pl.teach.actions import ACTION_IDS, ACTION_NAMES, POSE_DELTAS, TEXT, Action
 from elba_pl.teach.game import AgentState, DialogueActs, Event, Speaker, State
-from elba_pl.teach.lexicon import base_type, preposition, words
 from elba_pl.teach.objects import SceneObject, index_by_id
 from elba_pl.teach.progress import check_progress
 from elba_pl.teach.tasks import build_task
 
-_WHAT_NEXT = ("What next?", "Done. What should I do now?", "ok, and then?", "Anything else?")
+# How often each thing happens, at each instruction.
+_RUNS_ON, _ASKS_NEXT, _HINTS, _ASKS_WHERE = 0.3, 0.5, 0.2, 0.3
 
 
-def play_game(game_id: str, room: InventedRoom, chance: random.Random) -> dict[str, Any] | None:
+def play_game(
+    game_id: str, room: InventedRoom, task_name: str, chance: random.Random
+) -> dict[str, Any] | None:
     """A game file's content, or None if the expert could not finish the task."""
     initial = room.initial_state(chance)
-    script = Writer(initial.objects, chance).script(room.is_kitchen)
-    players = _Players(initial, chance)
-    players.say("Driver", "What should I do today?", "RequestForInstruction")
+    script = Writer(initial.objects, chance).script(task_name)
+    players = _Players(Twin(initial, RoomFacts(burner_of_knob=room.burner_of_knob)), chance)
+    players.say("Driver", phrase(chance, "greet"), "RequestForInstruction")
     players.say("Commander", script.request, "Instruction")
-    if not all(players.perform(stage, is_first=i == 0) for i, stage in enumerate(script.stages)):
+    stages = _run_together(script.stages, chance)
+    if not all(players.perform(stage, is_first=i == 0) for i, stage in enumerate(stages)):
         return None
+    players.say("Commander", phrase(chance, "thanks"), "Greetings/Salutations")
     task, twin = build_task(script.task_name, script.task_params), players.twin
     if not check_progress(task, twin.objects).success:
         return None
@@ -60,13 +66,25 @@ def play_game(game_id: str, room: InventedRoom, chance: random.Random) -> dict[s
     }
 
 
+def _run_together(stages: list[Stage], chance: random.Random) -> list[Stage]:
+    """Now and then the Commander gives the next instruction in the same breath."""
+    joined = stages[:1]
+    for stage in stages[1:]:
+        if chance.random() < _RUNS_ON:
+            instruction, steps = joined.pop()
+            both = f"{instruction.rstrip('.')}, then {stage.instruction.lower()}"
+            stage = Stage(both, steps + stage.steps)
+        joined.append(stage)
+    return joined
+
+
 def _saved(state: State, time: float) -> dict[str, Any]:
     return {"time_start": time, **msgspec.to_builtins(state), "custom_object_metadata": {}}
 
 
 class _Players:
-    def __init__(self, initial: State, chance: random.Random) -> None:
-        self.twin = Twin(initial, RoomFacts())
+    def __init__(self, twin: Twin, chance: random.Random) -> None:
+        self.twin = twin
         self.events: list[Event] = []
         self._driver = Driver(self.twin)
         self._chance = chance
@@ -76,40 +94,39 @@ class _Players:
         self._log(speaker, TEXT, utterance=text, corrected_utterance=text, da_metadata=acts)
 
     def perform(self, stage: Stage, is_first: bool) -> bool:
-        if not is_first and self._chance.random() < 0.6:
-            self.say("Driver", self._chance.choice(_WHAT_NEXT), "RequestForInstruction")
+        if not is_first and self._chance.random() < _ASKS_NEXT:
+            self.say("Driver", phrase(self._chance, "what_next"), "RequestForInstruction")
         self.say("Commander", stage.instruction, "Instruction")
-        wanted = stage.uses[0][1]
-        if (holder := self._holder(wanted)) and self._chance.random() < 0.5:
-            name, kind = words(base_type(wanted)), base_type(holder["objectId"])
-            self.say("Driver", f"Where is the {name}?", "RequestForObjectLocationAndOtherDetails")
+        self._locate(index_by_id(self.twin.objects).get(stage.steps[0][1]))
+        held = self.twin.held
+        expert = Expert(with_hands(stage.steps, held["objectId"] if held else None))
+        while (move := expert.next_move(self.twin)).action != Action.STOP:
+            self._driver.step(move.action, move.point)
+            if move.point and expert.current:
+                x, y = move.point
+                self._log("Driver", move.action, x=x, y=y, oid=expert.current.target)
+            else:
+                (x, z), pose = self.twin.pose.xz, self.twin.pose
+                logged = [z, -x, BODY_HEIGHT, 0, pose.horizon, -pose.yaw]
+                delta = list(POSE_DELTAS[move.action])
+                self._log("Driver", move.action, pose_delta=delta, pose=logged)
+        return not expert.given_up
+
+    def _locate(self, wanted: SceneObject | None) -> None:
+        """Say where an item is, unasked or on request; about half the time nobody does."""
+        if not (wanted and wanted["pickupable"] and wanted["parentReceptacles"]):
+            return
+        where, draw = (wanted["objectId"], wanted["parentReceptacles"][0]), self._chance.random()
+        if draw < _HINTS:
             self.say(
-                "Commander",
-                f"It is {preposition(kind)} the {words(kind)}.",
-                "InformationOnObjectDetails",
+                "Commander", phrase(self._chance, "hint", *where), "InformationOnObjectDetails"
             )
-        return all(self._use(action, object_id) for action, object_id in stage.uses)
-
-    def _holder(self, object_id: str) -> SceneObject | None:
-        index = index_by_id(self.twin.objects)
-        return next((index[p] for p in index[object_id]["parentReceptacles"] or ()), None)
-
-    def _use(self, action: Action, object_id: str) -> bool:
-        holder = self._holder(object_id)
-        is_shut_in = holder is not None and holder["openable"] and not holder["isOpen"]
-        if holder and is_shut_in and not self._use(Action.OPEN, holder["objectId"]):
-            return False
-        way = approach(self.twin, action, index_by_id(self.twin.objects)[object_id])
-        if way is None:
-            return False
-        motions, point = way
-        for motion in motions:
-            self._driver.step(motion)
-            (x, z), pose = self.twin.pose.xz, self.twin.pose
-            logged_pose = [z, -x, BODY_HEIGHT, 0, pose.horizon, -pose.yaw]
-            self._log("Driver", motion, pose_delta=list(POSE_DELTAS[motion]), pose=logged_pose)
-        self._log("Driver", action, x=point[0], y=point[1], oid=object_id)
-        return self._driver.step(action, point)
+        elif draw < _HINTS + _ASKS_WHERE:
+            question = phrase(self._chance, "where", *where)
+            self.say("Driver", question, "RequestForObjectLocationAndOtherDetails")
+            self.say(
+                "Commander", phrase(self._chance, "there", *where), "InformationOnObjectDetails"
+            )
 
     def _log(self, speaker: Speaker, name: str, **details: Any) -> None:
         time = float(len(self.events) + 1)

@@ -1,28 +1,50 @@
 """Invented rooms: furniture in bays along the walls, and items on or in it."""
 
 import random
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from elba_pl.corpus.synthetic.catalogue import ITEMS, make_object
 from elba_pl.sim.twin.box import Box, Triple, vector
-from elba_pl.sim.twin.room import BODY_HEIGHT, RoomFacts, walkable_cells
+from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.sim.twin.room import BODY_HEIGHT, Room
 from elba_pl.teach.game import AgentState, State
 from elba_pl.teach.objects import SceneObject
 from elba_pl.teach.pose import GRID, HEADINGS
 
-_BAY, _DEPTH = 1.0, 0.6  # metres
-_KITCHEN_BAYS = (
-    "Sink CoffeeMachine Toaster Fridge Cabinet CounterTop DiningTable HousePlant".split()
-)
-_LIVING_BAYS = "Sofa ArmChair CoffeeTable Dresser SideTable DiningTable".split()
-_KITCHEN_ITEMS = "Mug Cup Bowl Plate Knife Bread Tomato Lettuce".split()
-_LIVING_ITEMS = "Book Book Newspaper Newspaper Pillow RemoteControl RemoteControl".split()
+RoomKind = Literal["kitchen", "living room", "bedroom", "bathroom"]
+
+_BAY, _DEPTH, _CORNER = 1.0, 0.6, 0.75  # metres
+# What fills the bays, and what lies about.
+_PLANS: dict[RoomKind, tuple[str, str]] = {
+    "kitchen": (
+        "Sink CoffeeMachine Toaster Microwave Stove Fridge Cabinet Cabinet CounterTop CounterTop "
+        "DiningTable HousePlant",
+        "Mug Cup Cup Bowl Plate Pot Knife Bread Tomato Lettuce Potato Apple Egg",
+    ),
+    "living room": (
+        "Sofa ArmChair CoffeeTable Dresser SideTable DiningTable Cabinet HousePlant",
+        "Book Book Newspaper Newspaper Pillow RemoteControl RemoteControl TissueBox",
+    ),
+    "bedroom": (
+        "Bed Desk Dresser SideTable SideTable ArmChair Cabinet",
+        "Book Book CellPhone CellPhone Pillow Pillow TeddyBear TissueBox",
+    ),
+    "bathroom": (
+        "Sink Bathtub Toilet Cabinet CounterTop SideTable",
+        "Cloth Cloth Candle SoapBar SoapBar SoapBottle ToiletPaper ToiletPaper",
+    ),
+}
 # Type → height of its box, height of its surface.
 _FURNITURE = {
-    "ArmChair": (0.9, 0.45), "CoffeeTable": (0.55, 0.43), "CounterTop": (1.0, 0.9),
-    "DiningTable": (0.95, 0.74), "Dresser": (1.0, 0.85), "SideTable": (0.7, 0.6),
-    "Sofa": (0.9, 0.45),
+    "ArmChair": (0.9, 0.45), "Bed": (0.9, 0.5), "CoffeeTable": (0.55, 0.43), "Toilet": (0.9, 0.45),
+    "CounterTop": (1.0, 0.9), "Desk": (0.95, 0.76), "DiningTable": (0.95, 0.74),
+    "Dresser": (1.0, 0.85), "SideTable": (0.7, 0.6), "Sofa": (0.9, 0.45),
+}  # fmt: skip
+# Type → width, height and depth of what stands on a surface for good.
+_APPLIANCES = {
+    "CoffeeMachine": (0.34, 0.4, 0.44), "HousePlant": (0.5, 0.6, 0.5),
+    "Microwave": (0.6, 0.35, 0.42), "Toaster": (0.34, 0.25, 0.2),
 }  # fmt: skip
 
 
@@ -50,75 +72,97 @@ class _Bay(NamedTuple):
         size = (depth, high - low, width) if self.facing[0] else (width, high - low, depth)
         return Box.around(self.point(0, (low + high) / 2, out), size)
 
+    def beside(self, along: float) -> "_Bay":
+        x, _, z = self.point(along, 0, 0)
+        return _Bay(x, z, self.facing)
+
 
 @dataclass(frozen=True)
 class InventedRoom:
     name: str
-    is_kitchen: bool
-    fixtures: list[SceneObject]
-    spots: list[_Spot]
+    kind: RoomKind
+    fixtures: list[SceneObject] = field(default_factory=list)
+    spots: list[_Spot] = field(default_factory=list)
+    burner_of_knob: dict[str, str] = field(default_factory=dict)
 
     def initial_state(self, chance: random.Random) -> State:
         """The room with its items scattered and the Driver somewhere in it."""
         objects = [obj.copy() for obj in self.fixtures]
-        kinds = _KITCHEN_ITEMS if self.is_kitchen else _LIVING_ITEMS
+        kinds = _PLANS[self.kind][1].split()
         for kind, spot in zip(kinds, chance.sample(self.spots, len(kinds)), strict=True):
-            size, (x, y, z) = ITEMS[kind][0], spot.base
-            item = make_object(kind, Box.around((x, y + size[1] / 2, z), size), spot.parent)
+            objects.append(item := _item(kind, spot))
             item["isDirty"] = item["dirtyable"] and chance.random() < 0.4
-            objects.append(item)
-        x, z = chance.choice(sorted(walkable_cells(objects, 0, RoomFacts())))
-        driver = AgentState(
-            vector((x * GRID, BODY_HEIGHT, z * GRID)),
-            vector((0, chance.choice([*HEADINGS]), 0)),
-            30.0,
-        )
+        middle_x, _, middle_z = Box.of(objects[0]).centre
+        middle = round(middle_x / GRID), round(middle_z / GRID)
+        x, z = chance.choice(sorted(Room(objects, 0, middle, RoomFacts()).walkable))
+        place, yaw = (x * GRID, BODY_HEIGHT, z * GRID), chance.choice([*HEADINGS])
+        driver = AgentState(vector(place), vector((0, yaw, 0)), 30.0)
         return State([driver, driver], objects)
 
+    def add(self, kind: str, box: Box, parent: SceneObject | None = None) -> SceneObject:
+        self.fixtures.append(make_object(kind, box, parent))
+        return self.fixtures[-1]
 
-def invent_room(name: str, is_kitchen: bool, chance: random.Random) -> InventedRoom:
-    across, along = chance.choice([(2, 2), (2, 3), (3, 2)])  # bays a wall; corners stay empty
-    width, length = (bays * _BAY + 1.5 for bays in (across, along))
+
+def invent_room(name: str, kind: RoomKind, chance: random.Random) -> InventedRoom:
+    furniture = _PLANS[kind][0].split()
+    pairs = (len(furniture) + 1) // 2 + (kind != "kitchen")  # of bays that face each other
+    across = chance.randint(2, pairs - 2)
+    width, length = (bays * _BAY + 2 * _CORNER for bays in (across, pairs - across))
     bays = []
     for side in (0, 1):
-        sign = 1 - 2 * side
-        bays += [_Bay(1.25 + i * _BAY, side * length, (0, sign)) for i in range(across)]
-        bays += [_Bay(side * width, 1.25 + i * _BAY, (sign, 0)) for i in range(along)]
-    room = InventedRoom(
-        name, is_kitchen, [make_object("Floor", Box((0, -0.1, 0), (width, 0, length)))], []
-    )
-    kinds = _KITCHEN_BAYS if is_kitchen else _LIVING_BAYS
-    for kind, bay in zip(kinds, chance.sample(bays, len(kinds)), strict=True):
-        _furnish(room, kind, bay)
+        sign, first = 1 - 2 * side, _CORNER + _BAY / 2
+        bays += [_Bay(first + i * _BAY, side * length, (0, sign)) for i in range(across)]
+        bays += [_Bay(side * width, first + i * _BAY, (sign, 0)) for i in range(pairs - across)]
+    room = InventedRoom(name, kind)
+    room.add("Floor", Box((0, -0.1, 0), (width, 0, length)))["name"] = f"Floor_{name}"
+    for piece, bay in zip(furniture, chance.sample(bays, len(furniture)), strict=True):
+        _furnish(room, piece, bay)
     return room
 
 
-def _furnish(room: InventedRoom, kind: str, bay: _Bay) -> None:
-    def add(kind: str, box: Box, parent: SceneObject | None = None) -> SceneObject:
-        room.fixtures.append(make_object(kind, box, parent))
-        return room.fixtures[-1]
+def _item(kind: str, spot: _Spot) -> SceneObject:
+    size, (x, y, z) = ITEMS[kind][0], spot.base
+    return make_object(kind, Box.around((x, y + size[1] / 2, z), size), spot.parent)
 
-    def offer(parent: SceneObject, height: float, *places: float) -> None:
-        room.spots.extend(_Spot(parent, bay.point(along, height, 0.42)) for along in places)
+
+def _furnish(room: InventedRoom, kind: str, bay: _Bay) -> None:
+    def offer(parent: SceneObject, width: float, height: float, *lines: int) -> None:
+        # On the grid that placing uses, as in AI2-THOR, so that the atlas learns the right one.
+        places = (bay.point(line * width / 8, height, _DEPTH * 5 / 8) for line in lines)
+        room.spots.extend(_Spot(parent, place) for place in places)
 
     if kind == "Fridge":
-        offer(add(kind, bay.box(0.8, 0, 1.8)), 0.81, -0.18, 0.18)
-        return
-    surface_kind = (
-        kind if kind in _FURNITURE else "SideTable" if kind == "HousePlant" else "CounterTop"
-    )
-    top, height = _FURNITURE[surface_kind]
-    surface = add(surface_kind, bay.box(0.95, height if surface_kind == "CounterTop" else 0, top))
-    if kind == "Sink":
-        sink = add(kind, bay.box(0.66, 0.72, 0.92, 0.44, 0.35))
-        add("SinkBasin", bay.box(0.58, 0.74, 0.9, 0.36, 0.35))["objectId"] = (
-            f"{sink['objectId']}|SinkBasin"
-        )
-        add("Faucet", bay.box(0.2, 0.9, 1.25, 0.14, 0.08))
-    elif kind in ("CoffeeMachine", "Toaster", "HousePlant"):
-        rise = {"CoffeeMachine": 0.4, "Toaster": 0.2, "HousePlant": 0.6}[kind]
-        add(kind, bay.box(0.34, height, height + rise, 0.4), surface)
+        offer(room.add(kind, bay.box(0.8, 0, 1.8)), 0.8, 1.0, -2, 2)
+    elif kind == "Stove":
+        _stove(room, bay)
+    elif kind == "Bathtub":
+        _basin(room, kind, bay.box(0.95, 0, 0.55), bay.box(0.8, 0.1, 0.53, 0.46))
     else:
-        offer(surface, height, -0.3, 0, 0.3)
-    if kind == "Cabinet":
-        offer(add(kind, bay.box(0.6, 0.1, 0.85)), 0.11, 0)
+        top = kind if kind in _FURNITURE else "SideTable" if kind == "HousePlant" else "CounterTop"
+        high, height = _FURNITURE[top]
+        surface = room.add(top, bay.box(_BAY, height if top == "CounterTop" else 0, high))
+        if kind == "Sink":
+            sink, basin = bay.box(0.7, 0.72, 0.92, 0.46, 0.35), bay.box(0.6, 0.74, 0.9, 0.38, 0.35)
+            _basin(room, kind, sink, basin)
+            room.add("Faucet", bay.box(0.14, 0.9, 1.25, 0.16, 0.09))
+        elif kind in _APPLIANCES:
+            width, rise, depth = _APPLIANCES[kind]
+            room.add(kind, bay.box(width, height, height + rise, depth), surface)
+        else:
+            offer(surface, _BAY, height, -2, 0, 2)
+        if kind == "Cabinet":
+            offer(room.add(kind, bay.box(0.7, 0.1, 0.85)), 0.7, 0.112, 0)
+
+
+def _basin(room: InventedRoom, kind: str, outside: Box, inside: Box) -> None:
+    name = room.add(kind, outside)["objectId"]
+    room.add(f"{kind}Basin", inside)["objectId"] = f"{name}|{kind}Basin"
+
+
+def _stove(room: InventedRoom, bay: _Bay) -> None:
+    for half in (bay.beside(-0.22), bay.beside(0.22)):
+        burner = room.add("StoveBurner", half.box(0.3, 0.88, 0.98, 0.3, 0.36))
+        knob = room.add("StoveKnob", half.box(0.08, 0.8, 0.88, 0.06, 0.57))
+        room.burner_of_knob[knob["objectId"]] = burner["objectId"]
+    room.fixtures.append(_item("Pan", _Spot(burner, half.point(0, 0.913, 0.36))))

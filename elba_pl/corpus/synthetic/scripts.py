@@ -1,21 +1,23 @@
-"""What the scripted Commander asks for, and the interactions that do it."""
+"""TEACh's 12 tasks: what the scripted Commander asks for, and the interactions that do it."""
 
 import random
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from elba_pl.corpus.synthetic.phrases import phrase
+from elba_pl.sim.twin.room import SURFACES
 from elba_pl.teach.actions import Action
-from elba_pl.teach.lexicon import preposition, words
+from elba_pl.teach.lexicon import base_type, preposition
 from elba_pl.teach.objects import SceneObject
 
-Use = tuple[Action, str]  # an interaction and the id of its object
+Step = tuple[Action, str]  # an interaction and the id of its object
 
 
 class Stage(NamedTuple):
-    """An instruction and what the Driver does about it."""
+    """An instruction and what the Driver does about it. The expert adds what that takes."""
 
     instruction: str
-    uses: list[Use]
+    steps: list[Step]
 
 
 class Script(NamedTuple):
@@ -26,142 +28,167 @@ class Script(NamedTuple):
 
 
 class Writer:
-    """Writes scripts for one room as it stands."""
+    """Writes one script for a room as it stands. It may make things dirty."""
 
     def __init__(self, objects: Sequence[SceneObject], chance: random.Random) -> None:
         self._objects = objects
         self._chance = chance
+        self._stages: list[Stage] = []
+        self._subject: dict[str, str] = {}  # fills the request's blanks
+        self._count = 1
+        self._taken: dict[str, int] = {}  # slices used, of each food that was cut
 
-    def script(self, is_kitchen: bool) -> Script:
-        in_kitchen: list[Callable[[], Script]] = [
-            self._coffee, self._water_plant, self._clean, self._slice, self._toast,
-        ]  # fmt: skip
-        return self._chance.choice(in_kitchen)() if is_kitchen else self._put_all()
+    def script(self, task_name: str) -> Script:
+        writers: dict[str, Callable[[], Sequence[object]]] = {
+            "Boil X": self._boil,
+            "Breakfast": self._breakfast,
+            "Clean All X": self._clean_all,
+            "Coffee": self._coffee,
+            "N Cooked Slices Of X In Y": lambda: self._slices(["Potato"]),
+            "N Slices Of X In Y": lambda: self._slices(["Tomato", "Lettuce"]),
+            "Plate Of Toast": self._plate_of_toast,
+            "Put All X In One Y": self._put_all,
+            "Put All X On Y": self._put_all,
+            "Salad": self._salad,
+            "Sandwich": self._sandwich,
+            "Water Plant": self._water_plant,
+        }
+        params = [str(param) for param in writers[task_name]()]
+        thing, place = (self._subject.get(blank, "") for blank in ("thing", "place"))
+        request = phrase(self._chance, task_name, thing, place, self._count)
+        return Script(task_name, params, request, self._stages)
 
-    def _coffee(self) -> Script:
-        machine = self._id("CoffeeMachine")
-        stages = self._fetch_clean("Mug")
-        brew = [(Action.PLACE, machine), (Action.TOGGLE_ON, machine)]
-        if self._all("Mug")[0]["isDirty"]:
-            stages.append(
-                self._stage(
-                    "pour out the water|empty the mug", [(Action.POUR, self._id("SinkBasin"))]
-                )
-            )
-        stages.append(
-            self._stage(
-                "put the mug in the coffee machine and turn it on|now brew the coffee", brew
-            )
+    # Each task adds its stages, and returns its parameters.
+
+    def _boil(self) -> list[str]:
+        pot = self._id("Pot")
+        self._fetch(pot)
+        self._rinse(pot, "fill")
+        heat = (Action.PLACE, self._id("StoveBurner")), (Action.TOGGLE_ON, self._id("StoveKnob"))
+        self._add("heat", *heat)
+        self._put(self._id("Potato"), pot)
+        return ["Potato"]
+
+    def _breakfast(self) -> list[object]:
+        table, has_toast = self._id("DiningTable"), self._chance.random() < 0.5
+        self._coffee()
+        self._put(self._id("Mug"), table)
+        self._serve(["Bread" if has_toast else "Apple"], "Plate")
+        self._put(self._id("Plate"), table)
+        dishes = [int(has_toast), 0, "Plate", int(not has_toast), "Plate"]
+        return [1, *dishes, *[0] * 7, "DiningTable"]
+
+    def _clean_all(self) -> list[str]:
+        kinds = {obj["objectType"] for obj in self._objects if obj["dirtyable"]} - {"Pan"}
+        self._subject["thing"] = kind = self._chance.choice(sorted(kinds))
+        self._chance.choice(self._all(kind))["isDirty"] = True
+        for item in self._all(kind):
+            self._wash(item)
+        return [kind]
+
+    def _coffee(self) -> list[str]:
+        (mug,), machine = self._all("Mug"), self._id("CoffeeMachine")
+        if mug["isDirty"]:
+            self._wash(mug)
+            self._add("empty", (Action.POUR, self._id("SinkBasin")), thing="Mug")
+        else:
+            self._fetch(mug["objectId"])
+        self._add("brew", (Action.PLACE, machine), (Action.TOGGLE_ON, machine))
+        return []
+
+    def _slices(self, foods: list[str]) -> list[object]:
+        food, dish = self._chance.choice(foods), self._chance.choice(["Plate", "Bowl"])
+        self._subject, self._count = {"thing": food, "place": dish}, self._chance.randint(1, 2)
+        self._serve([food] * self._count, dish)
+        return [self._count, food, preposition(dish), dish]
+
+    def _plate_of_toast(self) -> list[str]:
+        self._serve(["Bread"], "Plate")
+        return []
+
+    def _put_all(self) -> list[str]:
+        items = [obj for obj in self._objects if obj["pickupable"] and obj["objectType"] != "Pan"]
+        kind = self._chance.choice(items)["objectType"]
+        held_by = {
+            base_type(p) for item in self._all(kind) for p in item["parentReceptacles"] or ()
+        }
+        kinds = {*SURFACES, "BathtubBasin"} - held_by
+        place = self._chance.choice(
+            [o["objectId"] for o in self._objects if o["objectType"] in kinds]
         )
-        return Script(
-            "Coffee", [], self._say("Make a mug of coffee.|I would like some coffee."), stages
-        )
+        for item in self._all(kind):
+            self._put(item["objectId"], place)
+        self._subject = {"thing": kind, "place": place}
+        return [kind, preposition(base_type(place)), base_type(place)]
 
-    def _water_plant(self) -> Script:
-        cup = self._chance.choice(["Cup", "Bowl"])
-        stages = [
-            self._fetch(cup),
-            self._stage(f"fill the {words(cup)} with water|fill it in the sink", self._rinse(cup)),
-            self._stage(
-                "pour it on the plant|now water the house plant",
-                [(Action.POUR, self._id("HousePlant"))],
-            ),
-        ]
-        return Script(
-            "Water Plant", [], self._say("Water the plant.|The plant is thirsty."), stages
-        )
+    def _salad(self) -> list[int]:
+        self._serve(["Lettuce", "Tomato", "Potato"], "Plate")
+        return [1, 1, 1]
 
-    def _clean(self) -> Script:
-        dish = self._chance.choice(["Cup", "Bowl", "Plate", "Mug"])
-        self._all(dish)[0]["isDirty"] = True
-        request = self._say(f"Clean the {words(dish)}.|Please wash the dirty {words(dish)}.")
-        return Script("Clean All X", [dish], request, self._fetch_clean(dish))
+    def _sandwich(self) -> list[int]:
+        self._subject["thing"] = filling = self._chance.choice(["Lettuce", "Tomato"])
+        self._serve(["Bread", filling, "Bread"], "Plate")
+        return [int(filling == "Lettuce"), int(filling == "Tomato")]
 
-    def _slice(self) -> Script:
-        food = self._chance.choice(["Tomato", "Lettuce"])
-        self._all("Plate")[0]["isDirty"] = False
-        serve = [(Action.PICKUP, self._piece(food)), (Action.PLACE, self._id("Plate"))]
-        stages = [
-            *self._cut(food),
-            self._stage(f"put a slice on the plate|serve one {words(food)} slice", serve),
-        ]
-        request = self._say(
-            f"Serve a slice of {words(food)} on a plate.|I need one {words(food)} slice."
-        )
-        return Script("N Slices Of X In Y", ["1", food, "on", "Plate"], request, stages)
+    def _water_plant(self) -> list[str]:
+        vessel = self._id(self._chance.choice(["Cup", "Bowl", "Mug"]))
+        self._fetch(vessel)
+        self._rinse(vessel, "fill")
+        self._add("water", (Action.POUR, self._id("HousePlant")))
+        return []
 
-    def _toast(self) -> Script:
-        piece, toaster = self._piece("Bread"), self._id("Toaster")
-        self._all("Plate")[0]["isDirty"] = False
-        toast = [(Action.PICKUP, piece), (Action.PLACE, toaster), (Action.TOGGLE_ON, toaster)]
-        serve = [(Action.PICKUP, piece), (Action.PLACE, self._id("Plate"))]
-        stages = [
-            *self._cut("Bread"),
-            self._stage("toast a slice|put a slice in the toaster and turn it on", toast),
-            self._stage("put the toast on the plate|serve it on the plate", serve),
-        ]
-        return Script(
-            "Plate Of Toast", [], self._say("Make a plate of toast.|I want toast."), stages
-        )
+    # What tasks share.
 
-    def _put_all(self) -> Script:
-        kind = self._chance.choice(["Book", "Newspaper", "Pillow", "RemoteControl"])
-        items = self._all(kind)
-        taken = {parent for item in items for parent in item["parentReceptacles"] or ()}
-        free = [o for o in self._objects if o["receptacle"] and o["objectId"] not in taken]
-        place = self._chance.choice([o for o in free if o["objectType"] != "Floor"])
-        where = f"{preposition(place['objectType'])} the {words(place['objectType'])}"
-        stages = [
-            self._stage(
-                f"put a {words(kind)} {where}|take the {words(kind)} and leave it {where}",
-                [(Action.PICKUP, item["objectId"]), (Action.PLACE, place["objectId"])],
-            )
-            for item in items
-        ]
-        request = f"Put every {words(kind)} {where}."
-        return Script("Put All X On Y", [kind, "on", place["objectType"]], request, stages)
+    def _serve(self, foods: list[str], dish_type: str) -> None:
+        """A slice of each food in a clean dish; bread is toasted and potato cooked."""
+        dish, table = self._all(dish_type)[0], self._id("DiningTable")
+        self._wash(dish)
+        if dish["isDirty"] or not any(
+            base_type(p) in SURFACES for p in dish["parentReceptacles"] or ()
+        ):
+            self._put(dish["objectId"], table)
+        self._fetch(self._id("Knife"))
+        for food in dict.fromkeys(foods):
+            self._add("cut", (Action.SLICE, self._id(food)), thing=food)
+        for food in foods:
+            self._taken[food] = number = self._taken.get(food, 0) + 1
+            piece = f"{self._id(food)}|{food}Sliced_{number}"
+            self._cook(piece, food)
+            steps = (Action.PICKUP, piece), (Action.PLACE, dish["objectId"])
+            self._add("serve", *steps, thing=food, place=dish_type)
 
-    def _fetch(self, kind: str) -> Stage:
-        name = words(kind)
-        return self._stage(
-            f"get the {name}|find a {name}|pick up the {name}", [(Action.PICKUP, self._id(kind))]
-        )
+    def _cook(self, piece: str, food: str) -> None:
+        if food == "Bread":
+            key, place, switch = "toast", self._id("Toaster"), self._id("Toaster")
+        elif food != "Potato":
+            return
+        elif self._chance.random() < 0.5:
+            key, place, switch = "microwave", self._id("Microwave"), self._id("Microwave")
+        else:
+            key, place, switch = "fry", self._id("Pan"), self._all("StoveKnob")[-1]["objectId"]
+        self._add(key, (Action.PICKUP, piece), (Action.PLACE, place), (Action.TOGGLE_ON, switch))
 
-    def _fetch_clean(self, kind: str) -> list[Stage]:
-        stages = [self._fetch(kind)]
-        if self._all(kind)[0]["isDirty"]:
-            stages.append(
-                self._stage(f"rinse the {words(kind)}|wash it in the sink", self._rinse(kind))
-            )
-        return stages
+    def _wash(self, item: SceneObject) -> None:
+        if item["isDirty"]:
+            self._fetch(item["objectId"])
+            self._rinse(item["objectId"], "rinse")
 
-    def _rinse(self, kind: str) -> list[Use]:
-        tap = self._id("Faucet")
-        return [
-            (Action.PLACE, self._id("SinkBasin")),
-            (Action.TOGGLE_ON, tap),
-            (Action.TOGGLE_OFF, tap),
-            (Action.PICKUP, self._id(kind)),
-        ]
+    def _rinse(self, item: str, key: str) -> None:
+        tap, basin = self._id("Faucet"), self._id("SinkBasin")
+        run = (Action.TOGGLE_ON, tap), (Action.TOGGLE_OFF, tap)
+        self._add(key, (Action.PLACE, basin), *run, (Action.PICKUP, item), thing=item)
 
-    def _cut(self, food: str) -> list[Stage]:
-        cut = [(Action.SLICE, self._id(food)), (Action.PLACE, self._id("DiningTable"))]
-        return [
-            self._fetch("Knife"),
-            self._stage(f"slice the {words(food)}|cut the {words(food)}", cut),
-        ]
+    def _fetch(self, item: str) -> None:
+        self._add("fetch", (Action.PICKUP, item), thing=item)
 
-    def _stage(self, wordings: str, uses: list[Use]) -> Stage:
-        return Stage(self._say(wordings), uses)
+    def _put(self, item: str, place: str) -> None:
+        self._add("put", (Action.PICKUP, item), (Action.PLACE, place), thing=item, place=place)
 
-    def _say(self, wordings: str) -> str:
-        return self._chance.choice(wordings.split("|"))
+    def _add(self, key: str, *steps: Step, thing: str = "", place: str = "") -> None:
+        self._stages.append(Stage(phrase(self._chance, key, thing, place), list(steps)))
 
     def _all(self, kind: str) -> list[SceneObject]:
         return [obj for obj in self._objects if obj["objectType"] == kind]
 
     def _id(self, kind: str) -> str:
         return self._all(kind)[0]["objectId"]
-
-    def _piece(self, food: str) -> str:
-        return f"{self._id(food)}|{food}Sliced_1"

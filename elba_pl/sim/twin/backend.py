@@ -1,30 +1,35 @@
-"""The twin: what Unity does by itself, on boxes."""
+"""The twin: what Unity does by itself, on simple solids."""
 
+import copy
 import math
+
+import numpy as np
 
 from elba_pl.contracts.timeline import Frames
 from elba_pl.sim.backend import NO_OBJECT, SCREEN, Mask, Point, View
 from elba_pl.sim.rules import is_heating, is_running
-from elba_pl.sim.twin.box import Box, Triple, X, Y, Z, set_box
-from elba_pl.sim.twin.raycast import Camera, Image
+from elba_pl.sim.twin.body import UNTURNED, Array, Body, set_body
+from elba_pl.sim.twin.box import Box, Y
+from elba_pl.sim.twin.containment import attach, contents, detach
+from elba_pl.sim.twin.doors import SHUT_AWAY
+from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.sim.twin.floor import BODY_RADIUS, cells_within, clearance
+from elba_pl.sim.twin.placing import SEATS, landing
+from elba_pl.sim.twin.raycast import EYE_HEIGHT, Camera, Trace
 from elba_pl.sim.twin.renderer import Renderer
-from elba_pl.sim.twin.room import BODY_HEIGHT, Room, RoomFacts
-from elba_pl.sim.twin.shapes import SHUT_AWAY
+from elba_pl.sim.twin.room import BODY_HEIGHT, Room
 from elba_pl.sim.twin.slicing import pieces_of
+from elba_pl.sim.twin.solids import OWNER
 from elba_pl.teach.actions import Action
 from elba_pl.teach.game import State
 from elba_pl.teach.objects import SceneObject, index_by_id, xyz
 from elba_pl.teach.pose import HORIZONS, Cell, Pose
 
 # Part of every cache key and result. Raise it when states or frames change.
-TWIN_VERSION = 1
+TWIN_VERSION = 2
 
-_EYE_HEIGHT = 0.675  # above the agent's position
-_SINGLE_SEAT = {
-    "Toaster": ("BreadSliced",),
-    "CoffeeMachine": ("Mug",),
-    "StoveBurner": ("Pot", "Pan"),
-}
+_GLIMPSE = 40  # pixels across an object, in the search for a point on it
+_NO_ROOM = 0.01  # metres of misfit, beyond which Unity refused six times in seven
 
 
 class Twin:
@@ -33,30 +38,73 @@ class Twin:
     def __init__(self, state: State, facts: RoomFacts) -> None:
         self.objects = [_restored(obj) for obj in state.objects]
         self.pose = state.pose
-        self.held: SceneObject | None = None
-        self._load: list[SceneObject] = []  # what lies on the held object
         self._body_height = state.body_height
-        self._room = Room(self.objects, state.body_height - BODY_HEIGHT, facts)
+        self._room = Room(self.objects, state.body_height - BODY_HEIGHT, self.pose.cell, facts)
         self._renderer = Renderer(self.objects, self._room)
+        self._carried: list[int] = []  # the held object, then what lies on it
+        self._moved: frozenset[int] = frozenset()
+        self._walkable: frozenset[Cell] | None = None
+
+    def fork(self) -> "Twin":
+        """An independent copy, in which to try something out."""
+        twin = copy.copy(self)
+        twin.objects = [obj.copy() for obj in self.objects]
+        twin._renderer = self._renderer.fork(twin.objects)
+        return twin
+
+    @property
+    def held(self) -> SceneObject | None:
+        return self.objects[self._carried[0]] if self._carried else None
 
     @property
     def walkable(self) -> frozenset[Cell]:
-        return self._room.walkable
+        """The floor map, without the cells that open doors take."""
+        if self._walkable is None:
+            standing_open = [
+                o for o in self.objects if o["isOpen"] and o["objectType"] in SHUT_AWAY
+            ]
+            self._walkable = self._room.walkable.difference(*map(self._taken, standing_open))
+        return self._walkable
+
+    @property
+    def camera(self) -> Camera:
+        return Camera.of(self.pose, self._body_height)
 
     def render(self, size: int) -> View:
-        return self._renderer.view(self._camera(), size)
+        return self._renderer.view(self.camera, size)
 
     def portrait(self, obj: SceneObject) -> Frames:
-        return self._renderer.portrait(obj)
+        return self._renderer.portrait(*self._indices(obj))
 
     def segment(self, rows: range, columns: range) -> Mask:
-        return self._renderer.window(self._camera(), SCREEN, rows, columns).mask
+        return self._renderer.window(self.camera, SCREEN, rows, columns).mask
+
+    def points_on(self, index: int, reach: float, margin: float) -> list[Point]:
+        """A few screen points that show an object within reach, the most central of it first."""
+        corners = self.camera.project(Body.of(self.objects[index]).corners)
+        if np.isnan(corners).all():
+            return []
+        if np.isnan(corners).any():
+            corners = np.array([(0, 0), (1, 1)])
+        low, high = (np.clip(end, margin, 1 - margin) for end in (corners.min(0), corners.max(0)))
+        if (high <= low).any():
+            return []
+        size = int(min(SCREEN, _GLIMPSE / (high - low).max()))
+        columns, rows = (
+            range(int(a * size), math.ceil(b * size)) for a, b in zip(low, high, strict=True)
+        )
+        seen = self._renderer.window(self.camera, size, rows, columns)
+        offsets = seen.rays * seen.depth + np.array([0, EYE_HEIGHT, 0])[:, None, None]
+        pixels = np.argwhere((seen.mask == index) & (np.linalg.norm(offsets, axis=0) < reach))
+        if not len(pixels):
+            return []
+        order = np.argsort(((pixels - pixels.mean(0)) ** 2).sum(1), kind="stable")
+        points = (pixels[order, ::-1] + (columns.start + 0.5, rows.start + 0.5)) / size
+        return [(x, y) for x, y in points[:: math.ceil(len(points) / 3)].tolist()]
 
     def distance_at(self, point: Point) -> float:
-        camera = self._camera()
-        hit = camera.origin + camera.ray(*point) * self._pixel(point).depth.item()
         x, z = self.pose.xz
-        return math.dist(hit.tolist(), (x, self._body_height, z))
+        return math.dist(self._under(point).tolist(), (x, self._body_height, z))
 
     def move(self, motion: Action) -> bool:
         pose = self.pose.after(motion)
@@ -74,40 +122,47 @@ class Twin:
             if not force:
                 return False
             self.held["isPickedUp"] = False  # the log shows that it had left the hand
-        self.held, self._load = obj, self._contents(obj)
-        for other in self.objects:  # two objects can be recorded as each other's parent
-            if obj["objectId"] in (parents := other["parentReceptacles"] or []):
-                other["parentReceptacles"] = [p for p in parents if p != obj["objectId"]]
+        load = contents(obj, self.objects)
+        detach(obj, load, self.objects)
         obj["isPickedUp"] = True
-        self._attach(obj, self._load, None)
-        self._renderer.carry([obj, *self._load])
+        self._carried = self._indices(obj, *load)
+        self._renderer.carry(self._carried)
         return True
 
     def put(self, receptacle: SceneObject, point: Point, force: bool) -> bool:
-        held = self.held
-        assert held is not None
+        held, *load = (self.objects[index] for index in self._carried)
         if receptacle is held:  # logged for a click on the held object; Unity used what lay behind
             behind = self._pixel(point).mask.item()
             floor = next(obj for obj in self.objects if obj["objectType"] == "Floor")
             receptacle = floor if behind == NO_OBJECT else self.objects[behind]
         if not force and not self._accepts(receptacle, held):
             return False
-        offset = self._landing_offset(Box.of(held), receptacle, point)
-        for obj in (held, *self._load):
-            set_box(obj, Box.of(obj).shifted(offset))
+        parts = self._renderer.standing()
+        # These are drawn too roughly for their own walls to count as obstacles.
+        is_rough = receptacle["pickupable"] or receptacle["objectType"] == "Fridge"
+        ignored = [NO_OBJECT, *(self._indices(receptacle) if is_rough else ())]
+        others = parts[~np.isin(parts[:, OWNER], ignored)]
+        start = Body.of(held)
+        end, misfit = landing(held, receptacle, self._aim(receptacle, point), others, self._room)
+        if misfit > _NO_ROOM and not force:
+            return False
+        for obj in (held, *load):
+            set_body(obj, Body.of(obj).carried(start, end))
         held["isPickedUp"] = False
-        self._attach(
-            held, self._load, [receptacle["objectId"], *(receptacle["parentReceptacles"] or ())]
-        )
+        attach(held, load, [receptacle["objectId"], *(receptacle["parentReceptacles"] or ())])
+        self._moved, self._carried = self._moved.union(self._carried), []
         self._renderer.carry([])
-        self._changed(held, *self._load)
-        self.held, self._load = None, []
+        self._changed(held, *load)
         return True
 
     def set_open(self, obj: SceneObject, value: bool, force: bool) -> bool:
-        if value and is_running(obj, "Microwave") and not force:
+        has_door = obj["objectType"] in SHUT_AWAY
+        is_in_the_way = has_door and self.pose.cell in self._taken(obj)
+        if value and not force and (is_running(obj, "Microwave") or is_in_the_way):
             return False
-        obj["isOpen"] = value
+        if obj["objectType"] == "Drawer" and value != obj["isOpen"]:
+            self._slide(obj, outwards=value)
+        obj["isOpen"], self._walkable = value, None
         self._changed(obj)
         return True
 
@@ -118,7 +173,7 @@ class Twin:
         burner_id = self._room.facts.burner_of_knob.get(obj["objectId"], "")
         if burner := index_by_id(self.objects).get(burner_id):
             burner["ObjectTemperature"] = "Hot" if value else "RoomTemp"
-            self._renderer.invalidate(burner)
+            self._redraw(burner)
         self._changed(obj)
         return True
 
@@ -134,80 +189,75 @@ class Twin:
         if not obj["canFillWithLiquid"] or obj["isFilledWithLiquid"] == (liquid is not None):
             return False
         obj["isFilledWithLiquid"], obj["fillLiquid"] = liquid is not None, liquid
-        self._renderer.invalidate(obj)
+        self._redraw(obj)
         return True
 
     def clean(self, obj: SceneObject) -> None:
         obj["isDirty"] = False
-        self._renderer.invalidate(obj)
+        self._redraw(obj)
 
-    def _camera(self) -> Camera:
-        x, z = self.pose.xz
-        return Camera.at((x, self._body_height + _EYE_HEIGHT, z), self.pose.yaw, self.pose.horizon)
+    def _indices(self, *objects: SceneObject) -> list[int]:
+        index_of = {id(obj): index for index, obj in enumerate(self.objects)}
+        return [index_of[id(obj)] for obj in objects]
 
-    def _pixel(self, point: Point) -> Image:
+    def _redraw(self, *objects: SceneObject) -> None:
+        self._renderer.invalidate(self._indices(*objects))
+
+    def _pixel(self, point: Point) -> Trace:
         column, row = (min(max(round(SCREEN * share), 0), SCREEN - 1) for share in point)
         return self._renderer.window(
-            self._camera(), SCREEN, range(row, row + 1), range(column, column + 1)
+            self.camera, SCREEN, range(row, row + 1), range(column, column + 1)
         )
 
-    def _contents(self, holder: SceneObject) -> list[SceneObject]:
-        """What lies in or on an object. Of two that name each other, the wider holds the other."""
+    def _under(self, point: Point) -> Array:
+        camera = self.camera
+        return np.asarray(
+            camera.origin + camera.ray(*point) * self._pixel(point).depth.item(), float
+        )
 
-        def width(obj: SceneObject) -> float:
-            size = Box.of(obj).size
-            return size[X] * size[Z]
+    def _aim(self, receptacle: SceneObject, point: Point) -> Array:
+        """Where a click meets a receptacle, also if the twin has something else before it."""
+        crossing = self.camera.crossing(point, self._room.resting_height(receptacle) - 0.005)
+        is_hit = [self._pixel(point).mask.item()] == self._indices(receptacle)
+        return self._under(point) if is_hit or crossing is None else crossing
 
-        return [
-            obj
-            for obj in self.objects
-            if obj["pickupable"]
-            and obj is not holder
-            and holder["objectId"] in (obj["parentReceptacles"] or ())
-            and (
-                obj["objectId"] not in (holder["parentReceptacles"] or ())
-                or width(obj) < width(holder)
-            )
-        ]
+    def _taken(self, container: SceneObject) -> set[Cell]:
+        """The cells on which the agent would touch a container's open door."""
+        body = Body.of(container)
+        if body.bounds.low[Y] > self._body_height + EYE_HEIGHT:
+            return set()
+        leaves = self._room.door(container).leaves(container["objectType"], body.box)
+        cells = cells_within(body.bounds, margin=-1.5)
+        gaps = clearance(cells, [body._replace(box=leaf) for leaf in leaves])
+        return {(x, z) for x, z in cells[gaps < BODY_RADIUS - 0.05].tolist()}
 
-    @staticmethod
-    def _attach(obj: SceneObject, load: list[SceneObject], parents: list[str] | None) -> None:
-        obj["parentReceptacles"] = parents
-        carried = {item["objectId"] for item in load}
-        for item in load:
-            inner = [p for p in item["parentReceptacles"] or () if p in carried]
-            item["parentReceptacles"] = [*inner, obj["objectId"], *(parents or ())]
+    def _slide(self, drawer: SceneObject, outwards: bool) -> None:
+        """What was put into a drawer goes with it. What started there stays, as in Unity."""
+        (axis, sign), reach, _ = self._room.door(drawer)
+        shift = Body.of(drawer).turn[:, axis] * sign * reach * (1 if outwards else -1)
+        inside = self._indices(*contents(drawer, self.objects))
+        for obj in (self.objects[index] for index in self._moved.intersection(inside)):
+            body = Body.of(obj)
+            set_body(obj, body._replace(origin=body.origin + shift))
+            self._redraw(obj)
 
     def _accepts(self, receptacle: SceneObject, obj: SceneObject) -> bool:
         kind = receptacle["objectType"]
-        if kind in _SINGLE_SEAT:
-            seated = {other["objectType"] for other in self._contents(receptacle)}
-            return obj["objectType"] in _SINGLE_SEAT[kind] and seated.isdisjoint(_SINGLE_SEAT[kind])
+        if kind in SEATS:
+            seated = {other["objectType"] for other in contents(receptacle, self.objects)}
+            return obj["objectType"] in SEATS[kind] and seated.isdisjoint(SEATS[kind])
         return kind not in SHUT_AWAY or receptacle["isOpen"]
-
-    def _landing_offset(self, box: Box, receptacle: SceneObject, point: Point) -> Triple:
-        """To where the click's ray crosses the resting height, within the receptacle."""
-        area, height = Box.of(receptacle), self._room.resting_height(receptacle)
-        camera = self._camera()
-        origin, ray = camera.origin.tolist(), camera.ray(*point).tolist()
-        spot = list(area.centre)
-        if receptacle["objectType"] not in _SINGLE_SEAT and (height - origin[Y]) * ray[Y] > 0:
-            for axis in (X, Z):
-                crossing = origin[axis] + ray[axis] * (height - origin[Y]) / ray[Y]
-                slack = max(0, (area.size[axis] - box.size[axis]) / 2)
-                spot[axis] += min(max(crossing - spot[axis], -slack), slack)
-        return spot[X] - box.centre[X], height - box.low[Y], spot[Z] - box.centre[Z]
 
     def _changed(self, *objects: SceneObject) -> None:
         """Redraw these objects, and let running appliances work on what is in them."""
-        self._renderer.invalidate(*objects)
+        self._redraw(*objects)
         hot = {o["objectId"] for o in self.objects if is_heating(o) or is_running(o, "Toaster")}
         brewing = {o["objectId"] for o in self.objects if is_running(o, "CoffeeMachine")}
         for obj in self.objects:
             parents = obj["parentReceptacles"] or ()
             if obj["cookable"] and not obj["isCooked"] and not hot.isdisjoint(parents):
                 obj["isCooked"] = True
-                self._renderer.invalidate(obj)
+                self._redraw(obj)
             if obj["objectType"] == "Mug" and not brewing.isdisjoint(parents):
                 self.set_liquid(obj, "coffee")
 
@@ -215,7 +265,8 @@ class Twin:
 def _restored(saved: SceneObject) -> SceneObject:
     obj = saved.copy()
     if obj["pickupable"] and max(Box.of(obj).size) > 3:  # some toilet rolls' boxes span the house
-        set_box(obj, Box.around(xyz(obj["position"]), (0.11, 0.11, 0.11)))
+        roll = Box.around((0, 0, 0), (0.11, 0.11, 0.11))
+        set_body(obj, Body(roll, np.array(xyz(obj["position"])), UNTURNED))
     if obj["isFilledWithLiquid"]:
         obj["fillLiquid"] = "coffee" if obj.get("simbotIsFilledWithCoffee") else "water"
     return obj

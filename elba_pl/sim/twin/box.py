@@ -1,11 +1,14 @@
 """Axis-aligned boxes, in AI2-THOR's frame: metres, y up."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from elba_pl.teach.objects import SceneObject, Vector, xyz
 
 Triple = tuple[float, float, float]
 X, Y, Z = 0, 1, 2
+Side = tuple[int, int]  # an axis and a sign
+SIDES: tuple[Side, ...] = ((X, -1), (X, 1), (Z, -1), (Z, 1))
 
 
 class Box(NamedTuple):
@@ -21,6 +24,11 @@ class Box(NamedTuple):
     def of(cls, obj: SceneObject) -> "Box":
         bounds = obj["axisAlignedBoundingBox"]
         return cls.around(xyz(bounds["center"]), xyz(bounds["size"]))
+
+    @classmethod
+    def enclosing(cls, boxes: Iterable["Box"]) -> "Box":
+        xs, ys, zs = zip(*(corner for box in boxes for corner in box), strict=True)
+        return cls((min(xs), min(ys), min(zs)), (max(xs), max(ys), max(zs)))
 
     @property
     def centre(self) -> Triple:
@@ -50,6 +58,16 @@ class Box(NamedTuple):
         width, height, depth = self.size
         return Box.around(self.centre, (width * x, height * y, depth * z))
 
+    def grown(self, margin: float) -> "Box":
+        """With a wider footprint, or a narrower one if the margin is negative."""
+        width, height, depth = self.size
+        return Box.around(self.centre, (width + 2 * margin, height, depth + 2 * margin))
+
+    def part(self, low: Triple, high: Triple) -> "Box":
+        """The box between two corners that are given as shares of this one."""
+        (x, y, z), (w, h, d) = self.low, self.size
+        return Box(*((x + a * w, y + b * h, z + c * d) for a, b, c in (low, high)))
+
     def shifted(self, offset: Triple) -> "Box":
         x, y, z = self.centre
         return Box.around((x + offset[X], y + offset[Y], z + offset[Z]), self.size)
@@ -63,9 +81,12 @@ class Box(NamedTuple):
         dz = max(self.low[Z] - z, 0, z - self.high[Z])
         return float((dx * dx + dz * dz) ** 0.5)
 
+    def shares_ground(self, other: "Box") -> bool:
+        return all(other.low[a] < self.high[a] and other.high[a] > self.low[a] for a in (X, Z))
+
     def without(self, hole: "Box") -> list["Box"]:
         """What remains when the footprint of `hole` is cut out."""
-        if any(hole.low[a] >= self.high[a] or hole.high[a] <= self.low[a] for a in (X, Z)):
+        if not self.shares_ground(hole):
             return [self]
         pieces, rest = [], self
         for axis in (X, Z):
@@ -78,11 +99,13 @@ class Box(NamedTuple):
         return [piece for piece in pieces if min(piece.size) > 1e-3]
 
 
+def carved(box: Box, holes: Iterable[Box]) -> list[Box]:
+    """What remains of a box without the footprints of all the holes."""
+    pieces = [box]
+    for hole in holes:
+        pieces = [rest for piece in pieces for rest in piece.without(hole)]
+    return pieces
+
+
 def vector(triple: Triple) -> Vector:
     return {"x": triple[X], "y": triple[Y], "z": triple[Z]}
-
-
-def set_box(obj: SceneObject, box: Box) -> None:
-    """Move an object. Nested values are replaced, so shallow copies of it stay as they were."""
-    obj["axisAlignedBoundingBox"] = {"center": vector(box.centre), "size": vector(box.size)}
-    obj["position"] = vector(box.centre)

@@ -1,4 +1,4 @@
-"""The compiled ray caster: a pinhole camera with a 90° view, over coloured boxes."""
+"""The compiled ray caster: a pinhole camera with a 90° view, over coloured solids."""
 
 import math
 from typing import NamedTuple
@@ -7,15 +7,31 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from elba_pl.sim.twin.appearance import OWNER, Parts
 from elba_pl.sim.twin.box import Triple
+from elba_pl.sim.twin.solids import (
+    ALIGNED,
+    CENTRE,
+    COLOUR,
+    EDGED,
+    FINISH,
+    FORM,
+    HALF,
+    OWNER,
+    STAINED,
+    TURN,
+    Form,
+    Parts,
+)
+from elba_pl.teach.pose import Pose
 
 Floats = NDArray[np.float32]
 
+EYE_HEIGHT = 0.675  # above the agent's position
 _NEAR = 0.01
-_WALL = (222.0, 216.0, 200.0)
+_FAR = 50.0
 _STAIN = (95.0, 70.0, 30.0)
-_FACE_LIGHT = (0.86, 1.0, 0.74)  # by the axis of the face's normal
+_SEAM = 0.012  # metres of darker edge, which sets a door off from its neighbour
+_BOX, _BALL, _DRUM, _TUBE, _DISC, _BOWL = map(int, Form)
 
 
 class Camera(NamedTuple):
@@ -29,23 +45,46 @@ class Camera(NamedTuple):
         axes = ((cy, 0, -sy), (sy * sp, cp, cy * sp), (sy * cp, -sp, cy * cp))
         return cls(np.array(origin, np.float32), np.array(axes, np.float32))
 
+    @classmethod
+    def of(cls, pose: Pose, body_height: float) -> "Camera":
+        x, z = pose.xz
+        return cls.at((x, body_height + EYE_HEIGHT, z), pose.yaw, pose.horizon)
+
+    def crossing(self, point: tuple[float, float], height: float) -> NDArray[np.float64] | None:
+        """Where the ray through a screen point reaches a height, if it does."""
+        origin, ray = self.origin.astype(float), self.ray(*point).astype(float)
+        rise = height - origin[1]
+        return origin + ray * rise / ray[1] if rise * ray[1] > 0 else None
+
     def ray(self, x: float, y: float) -> Floats:
         """The direction through a screen point, scaled to a depth of 1."""
         return np.array((2 * x - 1, 1 - 2 * y, 1), np.float32) @ self.axes
 
+    def project(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(n, 3) → (n, 2) screen points, which are NaN for what is behind the camera."""
+        across, up, ahead = ((points - self.origin) @ self.axes.T).T
+        ahead = np.where(ahead > _NEAR, ahead, np.nan)
+        return np.stack([1 + across / ahead, 1 - up / ahead], 1) / 2
 
-class Image(NamedTuple):
-    frame: NDArray[np.uint8]
-    mask: NDArray[np.int32]
+
+class Trace(NamedTuple):
+    """What each ray of a window meets first."""
+
+    mask: NDArray[np.int32]  # the solid's owner
     depth: Floats
+    nearest: NDArray[np.int32]  # the solid's row, or -1
+    rays: Floats  # (3, rows, columns)
 
 
-def cast(
-    parts: Parts, walls: Floats, camera: Camera, size: int, rows: range, columns: range
-) -> Image:
-    """Render a window of a `size`-wide image. `walls` is the room's low and high corner."""
+def trace(parts: Parts, camera: Camera, size: int, rows: range, columns: range) -> Trace:
+    """Cast a window of a `size`-wide image."""
     window = (rows.start, rows.stop, columns.start, columns.stop)
-    return Image(*_cast(parts, walls, camera.origin, camera.axes, size, window))
+    return Trace(*_trace(parts, camera.origin, camera.axes, size, window))
+
+
+def shade(parts: Parts, camera: Camera, traced: Trace) -> NDArray[np.uint8]:
+    frame: NDArray[np.uint8] = _shade(parts, camera.origin, *traced[1:])
+    return frame
 
 
 @njit(cache=True, error_model="numpy")
@@ -83,64 +122,148 @@ def _screen_bounds(part: Floats, origin: Floats, axes: Floats, size: int) -> tup
     )
 
 
+@njit(cache=True, error_model="numpy", inline="always")
+def _to_unit(parts: Parts, i: int, x: float, y: float, z: float) -> Triple:
+    """A vector in the frame in which solid i's box spans -1 to 1."""
+    return (
+        (x * parts[i, TURN] + y * parts[i, TURN + 3] + z * parts[i, TURN + 6]) / parts[i, HALF],
+        (x * parts[i, TURN + 1] + y * parts[i, TURN + 4] + z * parts[i, TURN + 7])
+        / parts[i, HALF + 1],
+        (x * parts[i, TURN + 2] + y * parts[i, TURN + 5] + z * parts[i, TURN + 8])
+        / parts[i, HALF + 2],
+    )
+
+
+@njit(cache=True, error_model="numpy", inline="always")
+def _between(start: float, step: float) -> tuple[float, float]:
+    """When a coordinate is between -1 and 1."""
+    first, second = (-1 - start) / step, (1 - start) / step
+    return min(first, second), max(first, second)
+
+
+@njit(cache=True, error_model="numpy", inline="always")
+def _within(o: Triple, d: Triple) -> tuple[float, float]:
+    """When a ray is within 1 of the origin."""
+    a = d[0] * d[0] + d[1] * d[1] + d[2] * d[2]
+    b = o[0] * d[0] + o[1] * d[1] + o[2] * d[2]
+    square = b * b - a * (o[0] * o[0] + o[1] * o[1] + o[2] * o[2] - 1)
+    if square < 0:
+        return np.inf, -np.inf
+    return (-b - math.sqrt(square)) / a, (-b + math.sqrt(square)) / a
+
+
 @njit(cache=True, error_model="numpy")
-def _cast(
-    parts: Parts, walls: Floats, origin: Floats, axes: Floats, size: int, window: tuple[int, ...]
-) -> tuple[NDArray[np.uint8], NDArray[np.int32], Floats]:
+def _meet(form: int, o: Triple, d: Triple) -> float:
+    """How far along a ray it meets a form in the unit frame; infinite if it misses."""
+    if form == _BOX:
+        xs, ys, zs = _between(o[0], d[0]), _between(o[1], d[1]), _between(o[2], d[2])
+        side, ends = (max(xs[0], zs[0]), min(xs[1], zs[1])), ys
+    elif form == _BALL:
+        side = ends = _within(o, d)
+    elif form == _DISC:
+        side, ends = _within((o[0], o[1], 0.0), (d[0], d[1], 0.0)), _between(o[2], d[2])
+    elif form == _BOWL:
+        side = _within((o[0], (o[1] - 1) / 2, o[2]), (d[0], d[1] / 2, d[2]))
+        ends = _between(o[1], d[1])
+    else:
+        side, ends = _within((o[0], 0.0, o[2]), (d[0], 0.0, d[2])), _between(o[1], d[1])
+    entry, leave = max(side[0], ends[0]), min(side[1], ends[1])
+    if entry > leave:
+        return np.inf
+    if form in (_TUBE, _BOWL) and side[0] < ends[0]:  # in by the mouth, and on to the far wall
+        return side[1] if side[1] <= ends[1] else np.inf
+    return entry
+
+
+@njit(cache=True, error_model="numpy")
+def _trace(
+    parts: Parts, origin: Floats, axes: Floats, size: int, window: tuple[int, ...]
+) -> tuple[NDArray[np.int32], Floats, NDArray[np.int32], Floats]:
     row0, row1, column0, column1 = window
     shape = (row1 - row0, column1 - column0)
-    inverse = np.empty((3, *shape), np.float32)
+    rays = np.empty((3, *shape), np.float32)
     for axis in range(3):
         for r in range(shape[0]):
             base = axes[2, axis] + (1 - (2 * (r + row0) + 1) / size) * axes[1, axis]
             for c in range(shape[1]):
                 ray = base + ((2 * (c + column0) + 1) / size - 1) * axes[0, axis]
-                inverse[axis, r, c] = 1 / (ray if abs(ray) > 1e-9 else 1e-9)
+                rays[axis, r, c] = ray if abs(ray) > 1e-9 else 1e-9
+    inverse = np.float32(1) / rays
 
-    depth = np.full(shape, np.inf, np.float32)
+    depth = np.full(shape, _FAR, np.float32)
     nearest = np.full(shape, -1, np.int32)
-    for index in range(len(parts)):
-        part = parts[index]
+    for i in range(len(parts)):
+        part = parts[i]
         top, bottom, left, right = _screen_bounds(part, origin, axes, size)
         x0, y0, z0 = part[0] - origin[0], part[1] - origin[1], part[2] - origin[2]
         x1, y1, z1 = part[3] - origin[0], part[4] - origin[1], part[5] - origin[2]
+        form = int(part[FORM])
+        eye = _to_unit(parts, i, -(x0 + x1) / 2.0, -(y0 + y1) / 2.0, -(z0 + z1) / 2.0)
         for r in range(max(top, row0) - row0, min(bottom, row1) - row0):
             for c in range(max(left, column0) - column0, min(right, column1) - column0):
                 ix, iy, iz = inverse[0, r, c], inverse[1, r, c], inverse[2, r, c]
                 entry = max(min(x0 * ix, x1 * ix), min(y0 * iy, y1 * iy), min(z0 * iz, z1 * iz))
                 leave = min(max(x0 * ix, x1 * ix), max(y0 * iy, y1 * iy), max(z0 * iz, z1 * iz))
-                if _NEAR < entry <= leave and entry < depth[r, c]:
-                    depth[r, c], nearest[r, c] = entry, index
+                if entry > leave or entry >= depth[r, c]:
+                    continue
+                if form != ALIGNED:
+                    x, y, z = rays[0, r, c] * 1.0, rays[1, r, c] * 1.0, rays[2, r, c] * 1.0
+                    entry = np.float32(_meet(form, eye, _to_unit(parts, i, x, y, z)))
+                if _NEAR < entry < depth[r, c]:
+                    depth[r, c], nearest[r, c] = entry, i
 
-    frame = np.empty((*shape, 3), np.uint8)
     mask = np.full(shape, -1, np.int32)
     for r in range(shape[0]):
         for c in range(shape[1]):
-            index = nearest[r, c]
-            face, distance, blotch = 0, np.inf if index < 0 else -np.inf, 0
-            for axis in range(3):
-                slope = inverse[axis, r, c]
-                if index < 0:  # walls are a backdrop: they hide nothing
-                    reach = (walls[axis + 3 * (slope > 0)] - origin[axis]) * slope
-                    if reach < distance:
-                        face, distance = axis, reach
-                else:
-                    reach = (parts[index, axis + 3 * (slope < 0)] - origin[axis]) * slope
-                    if reach > distance:
-                        face, distance = axis, reach
-                    blotch += int(
-                        (origin[axis] + depth[r, c] / slope - parts[index, axis]) * 31 + 0.3
-                    )
-            depth[r, c] = distance
-            light = _FACE_LIGHT[face] / (1 + 0.07 * abs(distance))
+            if nearest[r, c] >= 0:
+                mask[r, c] = parts[nearest[r, c], OWNER]
+    return mask, depth, nearest, rays
+
+
+@njit(cache=True, error_model="numpy", inline="always")
+def _surface(form: int, p: Triple, half: Triple) -> tuple[Triple, bool]:
+    """The normal at a point of the unit frame, and whether the point is on a large box's edge."""
+    x, y, z = (1 - abs(p[0])) * half[0], (1 - abs(p[1])) * half[1], (1 - abs(p[2])) * half[2]
+    if form <= _BOX:
+        face = min(x, y, z)
+        middle = half[0] + half[1] + half[2] - min(half) - max(half)
+        is_seam = x + y + z - face - max(x, y, z) < _SEAM and middle > 5 * _SEAM
+        return (1.0 * (x == face), 1.0 * (y == face), 1.0 * (z == face)), is_seam
+    if form == _DISC:
+        return ((0.0, 0.0, 1.0) if z < 1e-4 else (p[0], p[1], 0.0)), False
+    if form == _DRUM and y < 1e-4:
+        return (0.0, 1.0, 0.0), False
+    rise = p[1] if form == _BALL else (p[1] - 1) / 2 if form == _BOWL else 0.0
+    return (p[0], rise, p[2]), False
+
+
+@njit(cache=True, error_model="numpy")
+def _shade(
+    parts: Parts, origin: Floats, depth: Floats, nearest: NDArray[np.int32], rays: Floats
+) -> NDArray[np.uint8]:
+    frame = np.zeros((*depth.shape, 3), np.uint8)
+    for r in range(depth.shape[0]):
+        for c in range(depth.shape[1]):
+            i, distance = nearest[r, c], depth[r, c] * 1.0
+            if i < 0:
+                continue
+            x = origin[0] + distance * rays[0, r, c] - parts[i, CENTRE]
+            y = origin[1] + distance * rays[1, r, c] - parts[i, CENTRE + 1]
+            z = origin[2] + distance * rays[2, r, c] - parts[i, CENTRE + 2]
+            half = (parts[i, HALF] * 1.0, parts[i, HALF + 1] * 1.0, parts[i, HALF + 2] * 1.0)
+            n, is_seam = _surface(int(parts[i, FORM]), _to_unit(parts, i, x, y, z), half)
+            nx = (
+                parts[i, TURN] * n[0] + parts[i, TURN + 1] * n[1] + parts[i, TURN + 2] * n[2]
+            ) ** 2
+            ny = (
+                parts[i, TURN + 3] * n[0] + parts[i, TURN + 4] * n[1] + parts[i, TURN + 5] * n[2]
+            ) ** 2
+            length = n[0] * n[0] + n[1] * n[1] + n[2] * n[2] + 1e-9
+            light = (0.7 + (0.14 * nx + 0.3 * ny) / length) / (1 + 0.05 * distance)
+            light *= 0.75 if is_seam and parts[i, FINISH] == EDGED else 1.0
+            blotch = int(x * 31 + 99.3) + int(y * 31 + 99.3) + int(z * 31 + 99.3)
+            is_stain = parts[i, FINISH] == STAINED and blotch % 2 == 1
             for channel in range(3):
-                if index < 0:
-                    colour = _WALL[channel]
-                elif parts[index, 9] > 0 and blotch % 2:
-                    colour = _STAIN[channel]
-                else:
-                    colour = parts[index, 6 + channel]
+                colour = _STAIN[channel] if is_stain else parts[i, COLOUR + channel]
                 frame[r, c, channel] = colour * light
-            if index >= 0:
-                mask[r, c] = parts[index, OWNER]
-    return frame, mask, depth
+    return frame

@@ -1,52 +1,65 @@
 """Turns the twin's objects into images, rebuilding only the parts of what changed."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from elba_pl.contracts.timeline import Frames
 from elba_pl.sim.backend import NO_OBJECT, View
-from elba_pl.sim.twin.appearance import PART_COLUMNS, Parts, parts_of
+from elba_pl.sim.twin.appearance import parts_of, structure_parts
 from elba_pl.sim.twin.box import Box
-from elba_pl.sim.twin.raycast import Camera, Image, cast
+from elba_pl.sim.twin.doors import SHUT_AWAY
+from elba_pl.sim.twin.raycast import Camera, Trace, shade, trace
 from elba_pl.sim.twin.room import Room
-from elba_pl.sim.twin.shapes import SHUT_AWAY
+from elba_pl.sim.twin.solids import CENTRE, COLUMNS, HALF, TURN, Parts
 from elba_pl.teach.objects import SceneObject
 
 _STUDIO = Camera.at((0, 0, 0), yaw=0, pitch=30)
-_HAND = (0.5, 0.9)  # where on the screen the held object shows
+_HAND = (0.5, 0.87)  # where on the screen the held object shows
 _PORTRAIT = 24  # pixels
 
 
 class Renderer:
+    """It knows objects by their index in the list."""
+
     def __init__(self, objects: Sequence[SceneObject], room: Room) -> None:
         self._objects = objects
         self._room = room
-        self._walls = np.array(room.interior, np.float32).ravel()
-        self._parts: dict[int, Parts] = {}  # by id() of the object
+        self._parts: dict[int, Parts] = {}
         self._standing: Parts | None = None
-        self._in_hand: dict[int, Image] = {}  # by frame size
-        self._carried: list[SceneObject] = []
+        self._in_hand: dict[int, View] = {}  # by frame size
+        self._carried: list[int] = []
 
-    def invalidate(self, *changed: SceneObject) -> None:
-        for obj in changed:
-            self._parts.pop(id(obj), None)
+    def fork(self, objects: Sequence[SceneObject]) -> "Renderer":
+        """A renderer for copies of the objects, which starts with the work done so far."""
+        self.standing()
+        twin = copy.copy(self)
+        twin._objects, twin._parts, twin._in_hand = objects, dict(self._parts), {}
+        return twin
+
+    def invalidate(self, changed: Iterable[int]) -> None:
+        for index in changed:
+            self._parts.pop(index, None)
         self._standing = None
-        self._in_hand.clear()
+        self._in_hand = {}
 
-    def carry(self, objects: list[SceneObject]) -> None:
+    def carry(self, indices: list[int]) -> None:
         """Show these in the hand, the held one first, instead of in the room."""
-        self._carried = objects
-        self.invalidate()
+        self._carried = indices
+        self.invalidate(())
 
-    def window(self, camera: Camera, size: int, rows: range, columns: range) -> Image:
+    def standing(self) -> Parts:
         """The room without what is in the hand."""
         if self._standing is None:
-            self._standing = self._stack(self._visible())
-        return cast(self._standing, self._walls, camera, size, rows, columns)
+            self._standing = self._stack([NO_OBJECT, *self._visible()])
+        return self._standing
+
+    def window(self, camera: Camera, size: int, rows: range, columns: range) -> Trace:
+        return trace(self.standing(), camera, size, rows, columns)
 
     def view(self, camera: Camera, size: int) -> View:
-        frame, mask, _ = self.window(camera, size, range(size), range(size))
+        frame, mask = _picture(self.standing(), camera, size)
         if self._carried:
             if size not in self._in_hand:
                 self._in_hand[size] = self._close_up(self._carried, _HAND, 0.36, size)
@@ -55,23 +68,23 @@ class Renderer:
             frame[covered], mask[covered] = hand.frame[covered], hand.mask[covered]
         return View(frame, mask)
 
-    def portrait(self, obj: SceneObject) -> Frames:
-        image = self._close_up([obj], (0.5, 0.5), 0.9, _PORTRAIT)
+    def portrait(self, index: int) -> Frames:
+        image = self._close_up([index], (0.5, 0.5), 0.9, _PORTRAIT)
         return image.frame[image.mask != NO_OBJECT]
 
     def _close_up(
-        self, objects: list[SceneObject], point: tuple[float, float], extent: float, size: int
-    ) -> Image:
+        self, indices: list[int], point: tuple[float, float], extent: float, size: int
+    ) -> View:
         """Objects alone, scaled so that the first is `extent` long and a metre from the camera."""
-        parts = self._stack(objects)
-        box = Box.of(objects[0])
+        parts = self._stack(indices)
+        box = Box.of(self._objects[indices[0]])
         scale = extent / max(*box.size, 1e-3)
-        for corner in (slice(0, 3), slice(3, 6)):
-            parts[:, corner] = (parts[:, corner] - box.centre) * scale + _STUDIO.ray(*point)
-        return cast(parts, self._walls, _STUDIO, size, range(size), range(size))
+        for place in (slice(0, 3), slice(3, 6), slice(CENTRE, HALF)):
+            parts[:, place] = (parts[:, place] - box.centre) * scale + _STUDIO.ray(*point)
+        parts[:, HALF:TURN] *= scale
+        return _picture(parts, _STUDIO, size)
 
-    def _visible(self) -> list[SceneObject]:
-        carried = set(map(id, self._carried))
+    def _visible(self) -> list[int]:
         shut = {
             obj["objectId"]: obj
             for obj in self._objects
@@ -83,17 +96,24 @@ class Renderer:
             return any(Box.of(holder).contains(Box.of(obj).centre) for holder in holders)
 
         return [
-            obj
-            for obj in self._objects
+            index
+            for index, obj in enumerate(self._objects)
             if not (
-                obj["isSliced"] or id(obj) in carried or (obj["pickupable"] and is_shut_in(obj))
+                obj["isSliced"] or index in self._carried or (obj["pickupable"] and is_shut_in(obj))
             )
         ]
 
-    def _stack(self, objects: list[SceneObject]) -> Parts:
-        if missing := {id(obj) for obj in objects} - self._parts.keys():
-            for index, obj in enumerate(self._objects):
-                if id(obj) in missing:
-                    self._parts[id(obj)] = parts_of(obj, index, self._room)
-        empty = np.empty((0, PART_COLUMNS), np.float32)
-        return np.concatenate([empty, *(self._parts[id(obj)] for obj in objects)])
+    def _stack(self, indices: list[int]) -> Parts:
+        for index in set(indices) - self._parts.keys():
+            self._parts[index] = (
+                structure_parts(self._room)
+                if index == NO_OBJECT
+                else parts_of(self._objects[index], index, self._room)
+            )
+        empty = np.empty((0, COLUMNS), np.float32)
+        return np.concatenate([empty, *(self._parts[index] for index in indices)])
+
+
+def _picture(parts: Parts, camera: Camera, size: int) -> View:
+    traced = trace(parts, camera, size, range(size), range(size))
+    return View(shade(parts, camera, traced), traced.mask)

@@ -1,18 +1,24 @@
-"""A room's fixed geometry: floor, walls, surfaces, and which way its doors face."""
+"""A room's fixed geometry: floor, surfaces, and which way things face."""
 
 import statistics
+from collections import Counter
 from collections.abc import Sequence
-from itertools import product
+from functools import cached_property
 
-from msgspec import Struct
+import numpy as np
 
-from elba_pl.sim.twin.box import Box, X, Y, Z
-from elba_pl.teach.objects import SceneObject
+from elba_pl.sim.twin.body import Array, Body, triple
+from elba_pl.sim.twin.box import SIDES, Box, Side, Y, carved
+from elba_pl.sim.twin.counters import outline
+from elba_pl.sim.twin.doors import Door, door_of, likely_fronts
+from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.sim.twin.floor import floor_map
+from elba_pl.sim.twin.solids import PLAIN, Parts, Solid, parts_table
+from elba_pl.teach.objects import SceneObject, lasting_name, xyz
 from elba_pl.teach.pose import GRID, Cell
 
 BODY_HEIGHT = 0.9  # of the agent's position above the ground
-_BODY_RADIUS = 0.2
-_ROOM_HEIGHT = 2.8
+_HEADROOM = 1.55
 
 # Their boxes include the air above them. The value is the usual surface, as a share of the height.
 SURFACES = {
@@ -20,124 +26,177 @@ SURFACES = {
     "Dresser": 0.85, "TVStand": 0.8, "Shelf": 0.05, "Sofa": 0.5, "ArmChair": 0.5, "Chair": 0.48,
     "Stool": 0.85, "Bed": 0.55, "Ottoman": 0.7, "DogBed": 0.3, "Footstool": 0.8, "Toilet": 0.5,
 }  # fmt: skip
-
-
-class RoomFacts(Struct):
-    """What recorded games reveal about a room beyond its boxes. All of it is optional."""
-
-    walked: frozenset[Cell] = frozenset()
-    blocked: frozenset[Cell] = frozenset()
-    burner_of_knob: dict[str, str] = {}
-    piece_counts: dict[str, int] = {}
-
-
-def walkable_cells(
-    objects: Sequence[SceneObject], ground: float, facts: RoomFacts
-) -> frozenset[Cell]:
-    """Cells that someone walked on, and cells clear of boxes where nobody was stopped."""
-    floor = floor_box(objects, ground)
-    spans = [
-        range(round(floor.low[axis] / GRID) + 1, round(floor.high[axis] / GRID)) for axis in (X, Z)
-    ]
-    clear: set[Cell] = set(product(spans[0], spans[1]))
-    for obj in objects:
-        box = Box.of(obj)
-        if obj["pickupable"] or obj["objectType"] == "Floor" or box.low[Y] > ground + 1.5:
-            continue
-        xs, zs = (
-            range(int(box.low[axis] // GRID) - 1, int(box.high[axis] // GRID) + 2)
-            for axis in (X, Z)
-        )
-        clear -= {
-            (x, z)
-            for x, z in clear.intersection(product(xs, zs))
-            if box.ground_distance(x * GRID, z * GRID) < _BODY_RADIUS
-        }
-    return facts.walked | (clear - facts.blocked)
-
-
-def floor_box(objects: Sequence[SceneObject], ground: float) -> Box:
-    """The floor's footprint, ending at the ground: its recorded box rises above it."""
-    floor = next(obj for obj in objects if obj["objectType"] == "Floor")
-    return Box.of(floor).spanning(Y, ground - 0.1, ground)
+_FLOOR_SHARES = {
+    "Toaster": 0.42, "Fridge": 0.45, "CoffeeMachine": 0.14, "StoveBurner": 0.33, "Microwave": 0.2,
+}  # fmt: skip
+_MEASURED = (
+    "Bowl",
+    "Box",
+    "CoffeeMachine",
+    "Microwave",
+    "Pan",
+    "Pot",
+    "Sink",
+    "SinkBasin",
+    "StoveBurner",
+)
+_UNDER_COUNTERS = ("Cabinet", "Drawer", "Sink", "StoveBurner", "StoveKnob")
 
 
 class Room:
-    def __init__(self, objects: Sequence[SceneObject], ground: float, facts: RoomFacts) -> None:
+    """It reads the objects as they are at the start, and never changes."""
+
+    def __init__(
+        self, objects: Sequence[SceneObject], ground: float, start: Cell, facts: RoomFacts
+    ) -> None:
         self.facts = facts
-        self.floor = floor_box(objects, ground)
-        self.interior = self.floor.spanning(Y, ground - 0.05, ground + _ROOM_HEIGHT)
-        self.walkable = walkable_cells(objects, ground, facts)
-        self._standing = [(x * GRID, z * GRID) for x, z in sorted(facts.walked or self.walkable)]
-        self._fronts: dict[Box, tuple[int, int]] = {}
-        self._basins = [Box.of(obj) for obj in objects if obj["objectType"] == "SinkBasin"]
-        self._burners = [Box.of(obj) for obj in objects if obj["objectType"] == "StoveBurner"]
-        self._surfaces = {
-            obj["objectId"]: _surface_height(obj, objects)
-            for obj in objects
-            if obj["objectType"] in SURFACES
-        }
+        self.ground = ground
+        self._start = start
+        self._walked = np.array(sorted(facts.walked | {start})) * GRID
+        self.items = [obj.copy() for obj in objects if obj["pickupable"]]
+        self.fixtures = [obj.copy() for obj in objects if not obj["pickupable"]]
+        (floor, *_) = self.of_type("Floor")
+        self.name = floor["name"]  # it ends in a hash of the room's own
+        # The recorded box rises above the ground.
+        self.floor = Box.of(floor).spanning(Y, ground - 0.1, ground)
+        self._doors: dict[str, Door] = {}
+        self._heights: dict[str, float] = {}
+
+    def of_type(self, *kinds: str) -> list[SceneObject]:
+        return [obj for obj in self.fixtures if obj["objectType"] in kinds]
+
+    @cached_property
+    def walkable(self) -> frozenset[Cell]:
+        obstacles = [Body.fixed(slab) for slabs in self.outlines.values() for slab in slabs]
+        for obj in self.fixtures:
+            box, kind = Box.of(obj), obj["objectType"]
+            if kind not in ("Floor", "CounterTop") and box.low[Y] < self.ground + _HEADROOM:
+                body = Body.of(obj)
+                if body.turn[Y, Y] < 0.99:
+                    body = Body.fixed(box)
+                is_airy = kind in ("HousePlant", "DeskLamp", "Faucet", "Window")
+                obstacles.append(
+                    body._replace(box=body.box.scaled(0.4, 1, 0.4)) if is_airy else body
+                )
+        return floor_map(self.floor, self.fixtures, obstacles, self.facts, self._start)
+
+    @cached_property
+    def outlines(self) -> dict[str, list[Box]]:
+        """The boxes that each counter really covers, up to its surface."""
+        units = [Box.of(obj) for obj in self.of_type(*_UNDER_COUNTERS)]
+        outlines = {}
+        for counter in self.of_type("CounterTop"):
+            height = self.resting_height(counter)
+            box = Box.of(counter).spanning(Y, self.ground, height)
+            below = [unit for unit in units if unit.low[Y] < height + 0.1]
+            places = self._stood_on(counter)
+            places = places[np.abs(places[:, Y] - height) < 0.02]
+            stood = [Box.around(triple(place), (0.12,) * 3) for place in places]
+            areas = []
+            for grid in self.facts.grids.get(counter["objectId"], []):
+                area = grid.area.shifted(xyz(counter["position"]))
+                if on_it := [s for s in stood if area.ground_distance(*s.centre[::2]) == 0]:
+                    areas.append(Box.enclosing(on_it))
+            outlines[counter["objectId"]] = outline(box, below, areas, stood, self._walked)
+        return outlines
+
+    @cached_property
+    def backsplashes(self) -> Parts:
+        """Wall behind each side of a counter beyond which there is no floor at all."""
+        walls = []
+        for box in map(Box.of, self.of_type("CounterTop")):
+            for axis, sign in SIDES:
+                face = box.side(axis, sign)
+                if (sign * (self._standing[:, axis // 2] - face)).max() < 0:
+                    wall = box.spanning(axis, face, face + sign * 0.5)
+                    walls.append(Solid(wall.spanning(Y, box.low[Y], box.low[Y] + 0.5)))
+        return parts_table(walls, Body.fixed(self.floor), lambda _: (0, 0, 0), PLAIN, -1)
+
+    def worktop(self, counter: SceneObject) -> list[Box]:
+        """A counter's outline without its sinks and burners."""
+        holes = [Box.of(obj) for obj in self.of_type("SinkBasin", "StoveBurner")]
+        holes += [Box.of(sink).grown(-0.03) for sink in self.of_type("Sink")]
+        return [rest for box in self.outlines[counter["objectId"]] for rest in carved(box, holes)]
+
+    def spots(self, receptacle: SceneObject) -> Array:
+        """(n, 3): the places in or on a receptacle at which games have shown things."""
+        own = self.facts.spots.get(lasting_name(receptacle), [])
+        return Body.of(receptacle).to_room(np.array(own).reshape(-1, 3))
 
     def resting_height(self, receptacle: SceneObject) -> float:
         """The height at which things stand in or on a receptacle."""
-        box, kind = Box.of(receptacle), receptacle["objectType"]
-        if kind in SURFACES:
-            return self._surfaces[receptacle["objectId"]]
+        receptacle = self.basin_of(receptacle) or receptacle
+        box, kind, name = Box.of(receptacle), receptacle["objectType"], receptacle["objectId"]
         if kind == "Floor":
-            return self.floor.high[Y]
-        share = {"Toaster": 0.6, "Fridge": 0.45, "CoffeeMachine": 0.14, "StoveBurner": 0.33}
-        return box.low[Y] + max(0.01, share.get(kind, 0) * box.size[Y])
+            return self.ground
+        if kind in _MEASURED and len(seen := self.spots(receptacle)):
+            return float(np.median(seen[:, Y]))
+        if kind not in SURFACES:
+            return box.low[Y] + max(0.012, _FLOOR_SHARES.get(kind, 0) * box.size[Y])
+        if name not in self._heights:
+            heights = self._stood_on(receptacle)[:, Y].tolist()
+            usual = box.low[Y] + SURFACES[kind] * box.size[Y]
+            usual = max(box.low[Y], box.high[Y] - 0.1) if kind == "CounterTop" else usual
+            inside = [height for height in heights if box.low[Y] - 0.02 <= height <= box.high[Y]]
+            self._heights[name] = statistics.median_low(inside) if inside else usual
+        return self._heights[name]
 
-    def front(self, box: Box) -> tuple[int, int]:
-        """The axis and sign of the side that the agent can stand in front of."""
+    def shelf_heights(self, container: SceneObject) -> list[float]:
+        """The levels at which things stand in a container, above its origin."""
+        feet = self._stood_on(container)[:, Y] - container["position"]["y"]
+        counts = Counter(np.round(feet, 2).tolist())
+        levels: list[float] = []
+        for height, count in counts.most_common():
+            if count >= len(feet) / 12 and all(abs(height - level) > 0.12 for level in levels):
+                levels.append(height)
+        return levels
 
-        def gap(side: tuple[int, int]) -> float:
+    def front(self, body: Body, sides: Sequence[Side] = SIDES) -> Side:
+        """Of a body's own sides, the one that the agent can best stand in front of."""
+
+        def gap(side: Side) -> float:
             axis, sign = side
-            spot = list(box.centre)
-            spot[axis] = box.side(axis, sign) + sign * 0.6
-            return min(
-                ((x - spot[X]) ** 2 + (z - spot[Z]) ** 2 for x, z in self._standing), default=0
+            spot = list(body.box.centre)
+            spot[axis] = body.box.side(axis, sign) + sign * 0.6
+            place = body.to_room(np.array(spot))[::2]
+            free, walked = (
+                np.hypot(*(at - place).T).min() for at in (self._standing, self._walked)
             )
+            return float(free + 0.2 * walked)
 
-        if box not in self._fronts:
-            self._fronts[box] = min(product((X, Z), (-1, 1)), key=gap)
-        return self._fronts[box]
+        return sides[0] if len(sides) == 1 else min(sides, key=gap)
+
+    def door(self, container: SceneObject) -> Door:
+        if (name := container["objectId"]) not in self._doors:
+            kind, body = container["objectType"], Body.of(container)
+            seen_open = self.facts.open_boxes.get(name)
+            front = self.front(body, likely_fronts(kind, body, seen_open))
+            self._doors[name] = door_of(kind, body, front, seen_open)
+        return self._doors[name]
+
+    def basin_of(self, obj: SceneObject) -> SceneObject | None:
+        """A sink or a tub holds things in its basin, unless games show a bowl of its own."""
+        if self.facts.grids.get(obj["objectId"]):
+            return None
+        basins = self.of_type(obj["objectType"] + "Basin")
+        return next((b for b in basins if b["objectId"].startswith(obj["objectId"])), None)
 
     def below_basins(self, box: Box) -> Box:
         """A cabinet's box without the top part that would stick up into a sink."""
-        for basin in self._basins:
-            if box.low[Y] < basin.low[Y] < box.high[Y] and box.without(
-                basin.scaled(0.8, 1, 0.8)
-            ) != [box]:
+        for basin in map(Box.of, self.of_type("SinkBasin")):
+            if box.low[Y] < basin.low[Y] < box.high[Y] and box.shares_ground(basin.grown(-0.04)):
                 box = box.spanning(Y, box.low[Y], basin.low[Y])
         return box
 
-    def cut_outs(self, slab: Box) -> list[Box]:
-        """Where a counter's box is not counter: sinks, burners and the inside of an L."""
-        holes = self._basins + self._burners
-        walked = [(x * GRID, z * GRID) for x, z in self.facts.walked]
-        if inside := [spot for spot in walked if slab.ground_distance(*spot) == 0]:
-            xs, zs = zip(*inside, strict=True)
-            margin = 0.3
-            low, high = (
-                (min(xs) - margin, 0, min(zs) - margin),
-                (max(xs) + margin, 0, max(zs) + margin),
-            )
-            holes.append(Box(low, high))
-        return holes
+    @cached_property
+    def _standing(self) -> Array:
+        return np.array(sorted(self.walkable)) * GRID
 
-
-def _surface_height(furniture: SceneObject, objects: Sequence[SceneObject]) -> float:
-    """Read off what stands on the furniture, else the usual height for its type."""
-    box = Box.of(furniture)
-    bottoms = [
-        bottom
-        for obj in objects
-        if obj["parentReceptacles"] == [furniture["objectId"]]
-        and box.low[Y] <= (bottom := Box.of(obj).low[Y]) <= box.high[Y]
-    ]
-    if bottoms:
-        return statistics.median_low(bottoms)
-    if furniture["objectType"] == "CounterTop":
-        return max(box.low[Y], box.high[Y] - 0.1)
-    return box.low[Y] + SURFACES[furniture["objectType"]] * box.size[Y]
+    def _stood_on(self, furniture: SceneObject) -> Array:
+        """Its spots in other games, and the feet of what stands on it in this one."""
+        feet = [
+            (obj["position"]["x"], Box.of(obj).low[Y], obj["position"]["z"])
+            for obj in self.items
+            if obj["parentReceptacles"] == [furniture["objectId"]]
+        ]
+        return np.concatenate([self.spots(furniture), np.array(feet).reshape(-1, 3)])

@@ -1,0 +1,178 @@
+"""What one game shows of its room, as sightings that can be added up and taken away again."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from elba_pl.sim.twin.body import Body, angles_of, rotation_of
+from elba_pl.sim.twin.box import Box, Triple, X, Y, Z
+from elba_pl.sim.twin.doors import SHUT_AWAY
+from elba_pl.sim.twin.facts import Piece
+from elba_pl.sim.twin.raycast import Camera
+from elba_pl.teach.game import Game, read_game
+from elba_pl.teach.lexicon import base_type, source_id
+from elba_pl.teach.objects import SceneObject, index_by_id, lasting_name, xyz
+from elba_pl.teach.pose import Cell
+
+
+@dataclass
+class Sightings:
+    """Each thing seen, with the number of games that showed it."""
+
+    walked: Counter[Cell] = field(default_factory=Counter)
+    blocked: Counter[Cell] = field(default_factory=Counter)
+    open_boxes: Counter[tuple[str, Box]] = field(default_factory=Counter)
+    spots: Counter[tuple[str, Triple]] = field(default_factory=Counter)
+    pieces: Counter[tuple[str, Piece]] = field(default_factory=Counter)
+    slots: Counter[tuple[str, float]] = field(default_factory=Counter)
+
+    def add(self, other: "Sightings") -> None:
+        for kind in fields(self):
+            getattr(self, kind.name).update(getattr(other, kind.name))
+
+    def without(self, other: "Sightings") -> "Sightings":
+        return Sightings(*(getattr(self, k.name) - getattr(other, k.name) for k in fields(self)))
+
+
+@dataclass
+class Survey:
+    game_id: str
+    room: str
+    sightings: Sightings
+    stove: dict[tuple[str, str], float]  # (knob, burner) → how well they go together
+    piece_counts: dict[str, int]
+
+
+def survey(path: Path) -> Survey:
+    game = read_game(path)
+    initial, final = game.initial_state.objects, game.final_state.objects
+    before, after = index_by_id(initial), index_by_id(final)
+    cut = [obj for name, obj in after.items() if name not in before]
+    walked, blocked = _steps(game)
+    sightings = Sightings(
+        Counter(walked),
+        Counter(blocked),
+        Counter(_open_boxes(final, before)),
+        Counter(sorted({*_spots(initial, before), *_spots(_put_down(final, before), after)})),
+        Counter(_pieces(cut, after)),
+        Counter(_slots(game, before)),
+    )
+    counts = Counter(source_id(piece["objectId"]) for piece in cut)
+    piece_counts = {base_type(source): count for source, count in counts.items()}
+    return Survey(game.game_id, game.room, sightings, _stove(initial), piece_counts)
+
+
+def _steps(game: Game) -> tuple[set[Cell], set[Cell]]:
+    """The cells walked on, and those that stopped the Driver while every door was shut."""
+    pose = game.initial_state.pose
+    walked, blocked = {pose.cell}, set()
+    standing_open: set[str | None] = set()
+    for event in game.events:
+        if event.is_motion:
+            if not event.success and not standing_open:
+                blocked.add(pose.after(event.name).cell)
+            pose = event.pose_after
+            walked.add(pose.cell)
+        elif event.success and event.name == "Open":
+            standing_open.add(event.oid)
+        elif event.success and event.name == "Close":
+            standing_open.discard(event.oid)
+    return walked, blocked
+
+
+def _open_boxes(
+    final: list[SceneObject], before: dict[str, SceneObject]
+) -> Iterator[tuple[str, Box]]:
+    for obj in final:
+        if obj["objectType"] in SHUT_AWAY and obj["isOpen"] and obj["objectId"] in before:
+            box, shut = Box.of(obj), Box.of(before[obj["objectId"]])
+            if math.dist(box.centre, shut.centre) > 0.03:  # synthetic games keep the shut box
+                yield obj["objectId"], Box(_rounded(box.low, 2), _rounded(box.high, 2))
+
+
+def _put_down(final: list[SceneObject], before: dict[str, SceneObject]) -> list[SceneObject]:
+    return [o for o in final if o.get("simbotPickedUp") and o["objectId"] in before]
+
+
+def _spots(
+    objects: Iterable[SceneObject], index: dict[str, SceneObject]
+) -> Iterator[tuple[str, Triple]]:
+    """Unity sets an object's position on a receptacle's grid, so each one shows a grid point."""
+    for obj in objects:
+        if not obj["pickupable"] or obj["isSliced"] or obj["isPickedUp"]:
+            continue
+        x, _, z = xyz(obj["position"])
+        foot = Box.of(obj).low[Y]
+        parents = [index[p] for p in obj["parentReceptacles"] or () if p in index]
+        below = [
+            parent
+            for parent in parents
+            if parent is not obj
+            and (parent["objectType"] != "Floor" or len(parents) == 1)
+            and (box := Box.of(parent)).ground_distance(x, z) == 0
+            and box.low[Y] - 0.02 <= foot <= box.high[Y]
+        ]
+        if below:
+            holder = min(below, key=lambda parent: math.prod(Box.of(parent).size[::2]))
+            across, up, along = Body.of(holder).to_own((x, foot, z)).tolist()
+            yield lasting_name(holder), (round(across, 3), round(up, 3), round(along, 3))
+
+
+def _pieces(
+    cut: Iterable[SceneObject], index: dict[str, SceneObject]
+) -> Iterator[tuple[str, Piece]]:
+    """Pieces that nobody moved. Their source keeps the pose in which it was cut."""
+    for piece in cut:
+        source = index.get(source_id(piece["objectId"]))
+        number = piece["objectId"].rpartition("_")[2]
+        if source is None:
+            continue
+        body, turn = Body.of(piece), rotation_of(source)
+        centre = (body.to_room(body.box.centre) - xyz(source["position"])) @ turn
+        if np.abs(centre).max() < 0.25 and turn[Y, Y] > 0.95:
+            angles = _rounded(angles_of(turn.T @ body.turn), 0)
+            seen = Piece(_rounded(centre.tolist(), 3), _rounded(body.box.size, 3), angles)
+            yield f"{source['objectType']}_{number}", seen
+
+
+def _slots(game: Game, index: dict[str, SceneObject]) -> Iterator[tuple[str, float]]:
+    """Toast seldom stays in its toaster, but the click that takes it out shows its slot."""
+    pose, held = game.initial_state.pose, None
+    toasters: dict[str | None, SceneObject] = {}  # by the slice in it
+    for event in game.events:
+        if event.is_motion:
+            pose = event.pose_after
+        elif event.success and event.name == "Place" and (event.oid or "").startswith("Toaster|"):
+            toasters[held] = index[event.oid or ""]
+        elif event.success and event.name == "Pickup":
+            held = event.oid
+            if toaster := toasters.pop(held, None):
+                body, eye = Body.of(toaster), Camera.of(pose, game.initial_state.body_height)
+                top = eye.crossing((event.x or 0, event.y or 0), body.bounds.high[Y] - 0.04)
+                narrow = X if body.box.size[X] < body.box.size[Z] else Z
+                if top is not None:
+                    yield toaster["objectId"], round(float(body.to_own(top)[narrow]), 2)
+
+
+def _stove(initial: list[SceneObject]) -> dict[tuple[str, str], float]:
+    knobs, burners = (
+        [o for o in initial if o["objectType"] == t] for t in ("StoveKnob", "StoveBurner")
+    )
+    return {
+        # A knob's burner is hot whenever the knob is on; nearness only breaks ties.
+        (knob["objectId"], burner["objectId"]): (
+            (knob["isToggled"] == (burner.get("ObjectTemperature") == "Hot"))
+            - 1e-4 * math.dist(xyz(knob["position"]), xyz(burner["position"]))
+        )
+        for knob, burner in product(knobs, burners)
+    }
+
+
+def _rounded(values: Iterable[float], digits: int) -> Triple:
+    x, y, z = (round(value, digits) + 0.0 for value in values)  # + 0.0 turns -0.0 into 0.0
+    return x, y, z

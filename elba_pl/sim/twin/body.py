@@ -1,0 +1,99 @@
+"""An object as a rigid body: its own box, turned and placed in the room."""
+
+import math
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elba_pl.sim.twin.box import Box, Triple, vector
+from elba_pl.teach.objects import SceneObject, xyz
+
+Array = NDArray[np.float64]
+
+UNTURNED = np.eye(3)  # this very array marks a body that records no rotation of its own
+_CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
+
+
+@lru_cache(maxsize=4096)
+def turn_of(angles: Triple) -> Array:
+    """The matrix of Unity's Euler angles, in degrees: about z, then x, then y."""
+    (sx, cx), (sy, cy), (sz, cz) = ((math.sin(a), math.cos(a)) for a in map(math.radians, angles))
+    turn = np.array(
+        [
+            (cy * cz + sy * sx * sz, sy * sx * cz - cy * sz, sy * cx),
+            (cx * sz, cx * cz, -sx),
+            (cy * sx * sz - sy * cz, sy * sz + cy * sx * cz, cy * cx),
+        ]
+    )
+    turn.flags.writeable = False
+    return turn
+
+
+def angles_of(turn: Array) -> Triple:
+    pitch = math.asin(min(max(-turn[1, 2], -1), 1))
+    if abs(turn[1, 2]) > 1 - 1e-9:  # yaw and roll then share an axis
+        yaw, roll = math.atan2(-turn[2, 0], turn[0, 0]), 0.0
+    else:
+        yaw, roll = math.atan2(turn[0, 2], turn[2, 2]), math.atan2(turn[1, 0], turn[1, 1])
+    return math.degrees(pitch) % 360, math.degrees(yaw) % 360, math.degrees(roll) % 360
+
+
+def rotation_of(obj: SceneObject) -> Array:
+    return turn_of(xyz(obj["rotation"])) if "rotation" in obj else UNTURNED
+
+
+def triple(values: Array) -> Triple:
+    x, y, z = values.tolist()
+    return x, y, z
+
+
+class Body(NamedTuple):
+    box: Box  # in the body's own frame
+    origin: Array  # (3,): the object's `position`
+    turn: Array  # (3, 3): from its own frame to the room's
+
+    @classmethod
+    def of(cls, obj: SceneObject) -> "Body":
+        """Only what can move records an oriented box. The rest keeps the room's axes."""
+        origin, oriented = np.array(xyz(obj["position"])), obj.get("objectOrientedBoundingBox")
+        if not oriented or not oriented["cornerPoints"]:
+            return cls(Box.of(obj).shifted(triple(-origin)), origin, UNTURNED)
+        turn = rotation_of(obj)
+        corners = (np.array(oriented["cornerPoints"]) - origin) @ turn
+        return cls(Box(triple(corners.min(0)), triple(corners.max(0))), origin, turn)
+
+    @classmethod
+    def fixed(cls, box: Box) -> "Body":
+        """A box that is given in the room's frame."""
+        return cls(box, np.zeros(3), UNTURNED)
+
+    @property
+    def corners(self) -> Array:
+        return self.to_room(_CORNERS * self.box.size + self.box.centre)
+
+    @property
+    def bounds(self) -> Box:
+        corners = self.corners
+        return Box(triple(corners.min(0)), triple(corners.max(0)))
+
+    def to_room(self, points: Array | Triple) -> Array:
+        return np.asarray(points) @ self.turn.T + self.origin
+
+    def to_own(self, points: Array | Triple) -> Array:
+        return (np.asarray(points) - self.origin) @ self.turn
+
+    def carried(self, start: "Body", end: "Body") -> "Body":
+        """Where this body is once another, on which it lies, has gone from `start` to `end`."""
+        origin = end.to_room(start.to_own(self.origin))
+        return Body(self.box, origin, end.turn @ start.turn.T @ self.turn)
+
+
+def set_body(obj: SceneObject, body: Body) -> None:
+    """Move an object. Nested values are replaced, so shallow copies of it stay as they were."""
+    bounds = body.bounds
+    obj["axisAlignedBoundingBox"] = {"center": vector(bounds.centre), "size": vector(bounds.size)}
+    obj["objectOrientedBoundingBox"] = {"cornerPoints": [triple(c) for c in body.corners]}
+    obj["position"], obj["rotation"] = vector(triple(body.origin)), vector(angles_of(body.turn))

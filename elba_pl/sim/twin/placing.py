@@ -1,0 +1,106 @@
+"""Where a held object lands.
+
+Unity spreads a 9×9 grid over a receptacle and takes the spot nearest the click at which the
+object, in one of its quarter turns, is inside the receptacle and touches nothing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from elba_pl.sim.twin.body import UNTURNED, Array, Body, rotation_of, turn_of
+from elba_pl.sim.twin.box import Box, X, Y, Z
+from elba_pl.sim.twin.room import Room
+from elba_pl.sim.twin.solids import CENTRE, FORM, HALF, TURN, Form, Parts
+from elba_pl.sim.twin.spots import candidates
+from elba_pl.teach.objects import SceneObject
+
+# They hold one thing, of these types, at a fixed place.
+SEATS = {"Toaster": ("BreadSliced",), "CoffeeMachine": ("Mug",), "StoveBurner": ("Pot", "Pan")}
+
+_MOST_SPOTS = 120
+_GRAZE = 0.002  # metres by which solids may cut into each other
+_STANDING = [turn_of((0, yaw, 0)) for yaw in (0, 90, 180, 270)]
+_LYING = [turn_of(angles) for angles in ((90, 0, 0), (0, 0, 90), (90, 90, 0), (0, 90, 90))]
+_CURVED = np.array([(0, 0, 0), (1, 1, 1), (1, 0, 1), (1, 0, 1), (1, 1, 0), (1, 0, 1)])  # by Form
+_ALWAYS_UPRIGHT = frozenset(
+    "AlarmClock Bottle Bowl Box Candle Cup Kettle Laptop Mug Pan PepperShaker Plate Plunger Pot "
+    "SaltShaker ScrubBrush SoapBottle SprayBottle Statue TissueBox Vase WateringCan "
+    "WineBottle".split()
+)
+
+
+class Landing(NamedTuple):
+    body: Body
+    misfit: float  # metres by which it overhangs or cuts into things, at the best spot
+
+
+def landing(
+    held: SceneObject, receptacle: SceneObject, aim: Array, others: Parts, room: Room
+) -> Landing:
+    """`aim` is the point that was clicked, and `others` the solids that may be in the way."""
+    box, receptacle = Body.of(held).box, room.basin_of(receptacle) or receptacle
+    if receptacle["objectType"] in SEATS:
+        return Landing(_seated(box, receptacle, room), 0)
+    frame = Body.of(receptacle)
+    spots, areas = candidates(receptacle, frame, room)
+    nearest = np.argsort(((spots - aim) ** 2).sum(1), kind="stable")[:_MOST_SPOTS]
+    spots, areas = spots[nearest], areas[nearest]
+    yaw = rotation_of(receptacle) if rotation_of(receptacle)[Y, Y] > 0.99 else UNTURNED
+    quarters = _STANDING + ([] if held["objectType"] in _ALWAYS_UPRIGHT else _LYING)
+    turns = [yaw @ quarter for quarter in quarters]
+    corners = np.array([Body(box, np.zeros(3), turn).corners for turn in turns])
+    lifts = -corners[:, :, Y].min(1)
+    corners[:, :, Y] += lifts[:, None]
+    placed = spots[:, None, None] + corners  # (spot, turn, corner, 3)
+    own = frame.to_own(placed)
+    overhang = np.maximum(areas[:, None, None, 0] - own, own - areas[:, None, None, 1]).max((2, 3))
+    overlap = _overlap(placed, np.concatenate([others, room.backsplashes]))
+    touches = np.maximum(overlap - _GRAZE, 0)
+    chosen = touches.argmin(1)  # the first turn that is clear, even if it then overhangs
+    every = np.arange(len(spots))
+    trouble = touches[every, chosen] + np.maximum(overhang[every, chosen], 0)
+    spot = trouble.argmin()
+    turn = chosen[spot]
+    origin = spots[spot] + (0, lifts[turn], 0)
+    return Landing(Body(box, origin, turns[turn]), float(trouble[spot]))
+
+
+def _seated(box: Box, seat: SceneObject, room: Room) -> Body:
+    frame, kind = Body.of(seat), seat["objectType"]
+    place, turn = list(frame.box.centre), frame.turn
+    if kind == "Toaster":  # in one of two slots, which run lengthwise
+        narrow = X if frame.box.size[X] < frame.box.size[Z] else Z
+        limit = 0.2 * frame.box.size[narrow]
+        place[narrow] = min(max(room.facts.slots.get(seat["objectId"], 0), -limit), limit)
+        turn = turn @ _STANDING[narrow == X]
+    if kind == "CoffeeMachine":
+        axis, sign = room.front(frame) if frame.turn is UNTURNED else (Z, 1)
+        place[axis] += sign * 0.28 * frame.box.size[axis]
+    x, _, z = frame.to_room(np.array(place)).tolist()
+    height = room.resting_height(seat)
+    if kind != "Toaster" and len(seen := room.spots(seat)):
+        x, height, z = np.median(seen, axis=0).tolist()
+    return Body(box, np.array((x, height - box.low[Y], z)), turn)
+
+
+def _overlap(placed: Array, others: Parts) -> Array:
+    """How deep each box of (spot, turn, corner, 3) reaches into the solid that it cuts most."""
+    lows, highs = placed.min(2), placed.max(2)
+    near = others[
+        ((others[:, :3] < highs.max((0, 1))) & (others[:, 3:6] > lows.min((0, 1)))).all(1)
+    ]
+    depths = np.minimum(highs[:, :, None] - near[:, :3], near[:, 3:6] - lows[:, :, None])
+    depths[..., Y] -= 0.004  # what it stands on is not in its way
+    depth = depths.min(-1)
+    # Bounds are too wide for a solid that is turned or round, so look again in its own frame.
+    spot, turn, solid = np.nonzero((depth > 0) & (near[:, FORM] >= Form.BOX))
+    parts = near[solid]
+    own = (placed[spot, turn] - parts[:, None, CENTRE:HALF]) @ parts[:, TURN:].reshape(-1, 3, 3)
+    half = parts[:, HALF:TURN]
+    gaps = np.maximum(np.maximum(own.min(1), -own.max(1)), 0) / half  # from its middle, to 1
+    inside = 1 - np.sqrt((gaps**2 * _CURVED[parts[:, FORM].astype(int)]).sum(1))
+    closer = np.minimum(((1 - gaps) * half).min(1), inside * half.max(1))
+    depth[spot, turn, solid] = np.minimum(depth[spot, turn, solid], closer)
+    deepest: Array = depth.max(-1, initial=0)
+    return deepest
