@@ -14,7 +14,7 @@ TRAIN = $(BIN)/elba train $(1) $(COMMON) $(if $(WEIGHTS),--out "$(WEIGHTS)") $(A
 TABLE = $(BIN)/elba experiment table2 --split $(1) $(COMMON) $(if $(WEIGHTS),--weights "$(WEIGHTS)") $(ARGS)
 
 .PHONY: help install test lint train train-actioner train-planner train-generator train-evaluator \
-	eval-val eval-seen eval-unseen tensorboard
+	eval-val eval-seen eval-unseen replay tensorboard
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -62,6 +62,10 @@ eval-seen: $(INSTALLED) ## Table 2 on divided_test_seen; trains what is missing
 
 eval-unseen: $(INSTALLED) ## Table 2 on divided_test_unseen; trains what is missing
 	$(call TABLE,divided_test_unseen)
+
+replay: $(INSTALLED) ## Measure the twin against the recorded games of both validation splits
+	$(BIN)/elba replay --split valid_seen $(if $(DATA),--data "$(DATA)") $(ARGS)
+	$(BIN)/elba replay --split valid_unseen $(if $(DATA),--data "$(DATA)") $(ARGS)
 
 tensorboard: $(INSTALLED) ## Show the training curves
 	$(BIN)/tensorboard --logdir "$(or $(WEIGHTS),runs)" $(ARGS)

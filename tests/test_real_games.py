@@ -6,12 +6,13 @@ import pytest
 
 from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.evaluate import evaluate
+from elba_pl.apps.goals import score_filter
+from elba_pl.apps.replay import replay_split
 from elba_pl.cli.main import main
 from elba_pl.corpus.cutting import cut_game
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.instance import read_instance
 from elba_pl.teach.progress import check_progress
-from elba_pl.teach.tasks import task_of
 
 
 def extra(real_corpus, name):
@@ -46,17 +47,24 @@ def test_cutting_reproduces_official_instances(real_corpus):
             assert getattr(ours, field) == getattr(official, field), (path.name, field)
 
 
-def test_guided_replays_reach_the_humans_goals(real_corpus):
-    reached = []
-    for path in real_corpus.folder.game_files("divided_val_seen"):
-        game, driver = real_corpus.open("divided_val_seen", path.name.partition(".")[0])
-        for event in game.events:
-            driver.follow(event)
-        reached.append(check_progress(task_of(game), driver.backend.objects).success)
-    assert sum(reached) / len(reached) > 0.95
+def test_the_twin_agrees_with_unity(real_corpus, tmp_path):
+    report = replay_split(
+        real_corpus, "divided_val_seen", tmp_path, extra(real_corpus, "reachable")
+    )
+    floors = {"goal_reached": 0.97, "move_agreement": 0.98, "click_agreement": 0.91}
+    for measure, floor in (floors | {"refusal_agreement": 0.6}).items():
+        assert report[measure] >= floor, measure
+    assert min(report["floor_map"]["precision"], report["floor_map"]["recall"]) >= 0.93
 
 
-@pytest.mark.parametrize(("agent", "low", "high"), [("stop", 0, 0), ("human", 0.4, 1)])
+def test_the_filter_keeps_the_listed_ids(real_corpus):
+    score = score_filter(real_corpus, "divided_val_seen")
+    assert min(score.precision, score.recall) >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("agent", "low", "high"), [("stop", 0, 0), ("human", 0.75, 1), ("expert", 0.95, 1)]
+)
 def test_reference_agents_bracket_the_scale(real_corpus, tmp_path, agent, low, high):
-    config = EvalConfig(data=real_corpus.folder.root, agent=agent, limit=100, out=tmp_path)
+    config = EvalConfig(data=real_corpus.folder.root, agent=agent, out=tmp_path)
     assert low <= evaluate(config)["success"]["success_rate"] <= high

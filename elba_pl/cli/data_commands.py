@@ -11,7 +11,7 @@ from elba_pl.training.config import DataConfig
 
 log = logging.getLogger(__name__)
 
-_DATA_HELP = "Dataset folder, which holds games/. Default: the synthetic sample."
+DATA_HELP = "Dataset folder, which holds games/. Default: the synthetic sample."
 
 
 def generate(argv: Sequence[str]) -> int:
@@ -34,7 +34,7 @@ def generate(argv: Sequence[str]) -> int:
 def check(argv: Sequence[str]) -> int:
     """Read every file, and check each game's task on its recorded states."""
     parser = command_parser("data check", check.__doc__)
-    parser.add_argument("--data", type=Path | None, help=_DATA_HELP)
+    parser.add_argument("--data", type=Path | None, help=DATA_HELP)
     parser.add_argument("--json", action="store_true", help="Print a JSON line for each game.")
     arguments = parser.parse_args(argv)
 
@@ -57,7 +57,7 @@ def check(argv: Sequence[str]) -> int:
 def cut(argv: Sequence[str]) -> int:
     """Cut games into EDH and TfD instance files, with goals from the twin."""
     parser = command_parser("data cut", cut.__doc__)
-    parser.add_argument("--data", type=Path | None, help=_DATA_HELP)
+    parser.add_argument("--data", type=Path | None, help=DATA_HELP)
     parser.add_argument("--out", type=Path, required=True, help="Folder for the instance folders.")
     parser.add_argument("--unfiltered", action="store_true", help="Keep every candidate span.")
     arguments = parser.parse_args(argv)

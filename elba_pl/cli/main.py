@@ -7,13 +7,15 @@ from argparse import ArgumentError
 from collections.abc import Callable, Sequence
 
 from elba_pl import __version__
-from elba_pl.cli import data_commands, model_commands
+from elba_pl.cli import data_commands, model_commands, twin_commands
 from elba_pl.storage.errors import ElbaError
 
 _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
     ("data", "generate"): data_commands.generate,
     ("data", "check"): data_commands.check,
     ("data", "cut"): data_commands.cut,
+    ("data", "goals"): twin_commands.goals,
+    ("replay",): twin_commands.replay,
     ("train",): model_commands.train,
     ("eval",): model_commands.evaluate,
     ("experiment",): model_commands.experiment,

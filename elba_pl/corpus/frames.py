@@ -6,7 +6,7 @@ import numpy as np
 
 from elba_pl.contracts.timeline import Frames
 from elba_pl.corpus.replay import open_game, replay_frames
-from elba_pl.sim.twin.room import RoomFacts
+from elba_pl.sim.twin.facts import RoomFacts
 from elba_pl.storage.atomic import staged
 from elba_pl.teach.game import read_game
 

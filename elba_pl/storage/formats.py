@@ -11,7 +11,14 @@ from elba_pl.storage.errors import ElbaError
 
 T = TypeVar("T")
 
-FORMAT_VERSIONS = {"weights": 1, "checkpoint": 1, "run": 1, "config": 1, "synthetic": 1}
+FORMAT_VERSIONS = {
+    "weights": 1,
+    "checkpoint": 1,
+    "run": 1,
+    "config": 1,
+    "synthetic": 1,
+    "replay": 1,
+}
 
 
 def read_json(path: Path, kind: type[T], remedy: str) -> T:

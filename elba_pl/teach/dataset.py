@@ -16,7 +16,7 @@ DIVIDED_SPLITS = {
 SYNTHETIC_MARKER = "synthetic.json"
 
 
-def _visible(folder: Path, pattern: str) -> list[Path]:
+def visible_files(folder: Path, pattern: str) -> list[Path]:
     return sorted(path for path in folder.glob(pattern) if not path.name.startswith("."))
 
 
@@ -42,8 +42,8 @@ class DatasetFolder:
     def game_files(self, split: str | None = None) -> list[Path]:
         """The games of a split, or of the whole dataset."""
         if split is None:
-            return _visible(self.root / "games", "*/*.game.json")
-        files = _visible(self.root / "games" / self.folder_of(split), "*.game.json")
+            return visible_files(self.root / "games", "*/*.game.json")
+        files = visible_files(self.root / "games" / self.folder_of(split), "*.game.json")
         listed = self._listed(split, "games")
         if listed is None:
             return files
@@ -61,7 +61,7 @@ class DatasetFolder:
         """The split's ready-made instance files, if the folder has any."""
         games = {game_id_of(path.name) for path in self.game_files(split)}
         folder = self.root / f"{benchmark}_instances" / self.folder_of(split)
-        return [path for path in _visible(folder, "*.json") if game_id_of(path.name) in games]
+        return [path for path in visible_files(folder, "*.json") if game_id_of(path.name) in games]
 
     def listed_edh_ids(self, split: str) -> set[str] | None:
         """The EDH instances that TEACh's lists give a split, or None if no list covers it."""

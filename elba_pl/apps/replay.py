@@ -1,0 +1,116 @@
+"""`elba replay`: the twin's agreement with recorded games, and pictures of where it fails."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+from msgspec import Struct, field
+
+from elba_pl.corpus.atlas import survey_rooms
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.corpus.drawing import draw_event
+from elba_pl.corpus.fidelity import Measure, Tally, Trial, replay_game
+from elba_pl.corpus.parallel import map_games
+from elba_pl.sim.twin.backend import TWIN_VERSION
+from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.storage.atomic import staged
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.formats import read_json, write_versioned
+from elba_pl.teach.game import game_id_of, read_game
+from elba_pl.teach.pose import Pose
+
+log = logging.getLogger(__name__)
+
+
+class _Reachable(Struct):
+    positions: list[tuple[float, float]] = field(name="RaablePositions")  # sic
+
+
+def replay_split(
+    corpus: Corpus, split: str, out: Path, reachable: Path | None = None
+) -> dict[str, Any]:
+    """Write and return `replay.json`."""
+    files = corpus.folder.game_files(split)
+    floors = {"floor_map": _score_floors(corpus, split, reachable)} if reachable else {}
+    out.mkdir(parents=True, exist_ok=True)
+    tallies = map_games(replay_game, _unaware(corpus, files), f"Replaying {split}")
+    provenance = {
+        "sim": "twin",
+        "twin_version": TWIN_VERSION,
+        "split": split,
+        "data_kind": corpus.kind,
+        "data_hash": corpus.data_hash,
+    }
+    report = {"provenance": provenance, **floors, **summarise(tallies)}
+    write_versioned(out / "replay.json", "replay", report)
+    return report
+
+
+def summarise(tallies: Iterable[Tally]) -> dict[str, Any]:
+    """The shares, their counts, and the disagreements. A share of no trials is None."""
+    games = list(tallies)
+    trials: Counter[Measure] = sum((game.trials for game in games), Counter())
+    wrong = [trial for game in games for trial in game.disagreements]
+    misses = Counter(trial.measure for trial in wrong)
+    kinds: dict[tuple[str, str, str, str | None], list[str]] = {}
+    for t in wrong:
+        kinds.setdefault((t.measure, t.action, t.object_type, t.cause), []).append(name_of(t))
+    keys = ("measure", "action", "object_type", "cause")
+    return {
+        "games": len(games),
+        **{m: 1 - misses[m] / trials[m] if trials[m] else None for m in get_args(Measure)},
+        "trials": {measure: trials[measure] for measure in get_args(Measure)},
+        "disagreements": [
+            {**dict(zip(keys, kind, strict=True)), "count": len(events), "events": events}
+            for kind, events in sorted(kinds.items(), key=lambda item: -len(item[1]))
+        ],
+    }
+
+
+def name_of(trial: Trial) -> str:
+    return f"{trial.game_id}:{trial.event}"
+
+
+def draw(corpus: Corpus, split: str, name: str, out: Path) -> Path:
+    """Draw the event that `replay.json` calls `name`, and return the picture's path."""
+    game_id, _, number = name.partition(":")
+    files = [p for p in corpus.folder.game_files(split) if game_id_of(p.name) == game_id]
+    if not files or not number.isdecimal():
+        raise ElbaError(
+            f"--draw {name}: give GAME:EVENT for a game of {split}, as replay.json does."
+        )
+    game, index = read_game(files[0]), int(number)
+    if index > len(game.events):
+        raise ElbaError(
+            f"--draw {name}: {game.path} has {len(game.events)} events. Give one of them."
+        )
+    ((_, facts),) = _unaware(corpus, files)
+    found = [t for t in replay_game(game.path, facts).disagreements if t.event == index]
+    verdict = "; ".join(f"{t.action} {t.object_type}: {t.cause}" for t in found)
+    picture = draw_event(game, facts, index, f"{name} in {game.room}. {verdict or 'They agree'}.")
+    with staged(target := out / f"{game_id}-{index}.png") as draft:
+        picture.save(draft, "PNG")
+    return target
+
+
+def _unaware(corpus: Corpus, files: Sequence[Path]) -> list[tuple[Path, RoomFacts]]:
+    """Each game with what the dataset's other games show of its room."""
+    rooms = survey_rooms(corpus.folder.game_files()).values()
+    room_of = {game_id: room for room in rooms for game_id in room.games}
+    return [(p, room_of[name := game_id_of(p.name)].facts(without=name)) for p in files]
+
+
+def _score_floors(corpus: Corpus, split: str, reachable: Path) -> dict[str, float]:
+    """Over the cells of all the split's rooms, each as its first game starts."""
+    names = [game_id_of(path.name) for path in reversed(corpus.folder.game_files(split))]
+    first_games = {corpus.atlas.room_of_game[name]: name for name in names}
+    both = mapped = true = 0
+    for room, game_id in first_games.items():
+        path = reachable / f"{room.removesuffix('_physics')}_0.25.json"
+        listed = read_json(path, _Reachable, "See docs/twin.md for what --reachable holds.")
+        cells = {Pose.snapped(x, z, 0, 0).cell for x, z in listed.positions}
+        walkable = corpus.open(split, game_id)[1].backend.walkable
+        both, mapped, true = both + len(cells & walkable), mapped + len(walkable), true + len(cells)
+    return {"rooms": len(first_games), "precision": both / mapped, "recall": both / max(true, 1)}

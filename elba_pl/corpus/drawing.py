@@ -1,0 +1,78 @@
+"""A picture of one recorded event in the twin: the Driver's view, and the room from above."""
+
+from itertools import combinations
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from elba_pl.corpus.replay import open_twin
+from elba_pl.sim.driver import Driver
+from elba_pl.sim.twin.backend import Twin
+from elba_pl.sim.twin.body import Body
+from elba_pl.sim.twin.box import Box, X, Z
+from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.teach.game import Event, Game
+from elba_pl.teach.objects import SceneObject, index_by_id
+from elba_pl.teach.pose import GRID, HEADINGS, Cell
+
+_SIZE, _CAPTION = 600, 52  # pixels
+_RECORDED, _TRIED = (0, 220, 0), (255, 0, 200)
+_KEY = "Green: the object that Unity acted on, where the twin has it. Pink: the click or the step."
+
+
+def draw_event(game: Game, facts: RoomFacts, index: int, caption: str) -> Image.Image:
+    """The twin just before an event; at the end, if `index` is past the last."""
+    twin = open_twin(game, facts)
+    for past in game.events[:index]:
+        Driver(twin).follow(past)
+    event = game.events[index] if index < len(game.events) else None
+    target = index_by_id(twin.objects).get(event.oid or "") if event else None
+    picture = Image.new("RGB", (2 * _SIZE, _SIZE + _CAPTION), "white")
+    picture.paste(_view(twin, event, target), (0, _CAPTION))
+    picture.paste(_plan(twin, event, target), (_SIZE, _CAPTION))
+    font = ImageFont.load_default(16)
+    ImageDraw.Draw(picture).multiline_text((8, 6), f"{caption}\n{_KEY}", "black", font)
+    return picture
+
+
+def _view(twin: Twin, event: Event | None, target: SceneObject | None) -> Image.Image:
+    view = Image.fromarray(twin.render(_SIZE).frame)
+    pen = ImageDraw.Draw(view)
+    if target:
+        corners = twin.camera.project(Body.of(target).corners) * _SIZE
+        for a, b in combinations(range(8), 2):
+            if (a ^ b).bit_count() == 1 and np.isfinite(corners[[a, b]]).all():  # one edge
+                pen.line([*corners[a].tolist(), *corners[b].tolist()], _RECORDED)
+    if event and event.x is not None and event.y is not None:
+        pen.circle((event.x * _SIZE, event.y * _SIZE), 6, outline=_TRIED, width=2)
+    return view
+
+
+def _plan(twin: Twin, event: Event | None, target: SceneObject | None) -> Image.Image:
+    plan = Image.new("RGB", (_SIZE, _SIZE), "white")
+    pen = ImageDraw.Draw(plan)
+    floor = next(Box.of(obj) for obj in twin.objects if obj["objectType"] == "Floor")
+    scale = 0.95 * _SIZE / max(floor.size[X], floor.size[Z])
+
+    def at(x: float, z: float) -> tuple[float, float]:
+        return _SIZE / 2 + (x - floor.centre[X]) * scale, _SIZE / 2 - (z - floor.centre[Z]) * scale
+
+    def footprint(box: Box) -> tuple[float, ...]:
+        return *at(box.low[X], box.high[Z]), *at(box.high[X], box.low[Z])
+
+    def square(cell: Cell) -> tuple[float, ...]:
+        return footprint(Box.around((cell[0] * GRID, 0, cell[1] * GRID), (0.2, 0, 0.2)))
+
+    for cell in twin.walkable:
+        pen.rectangle(square(cell), fill=(215, 225, 240))
+    for obj in twin.objects:
+        if not obj["pickupable"]:
+            pen.rectangle(footprint(Box.of(obj)), outline="gray")
+    if target:
+        pen.rectangle(footprint(Box.of(target)), outline=_RECORDED, width=2)
+    if event and event.is_motion:
+        pen.rectangle(square(twin.pose.after(event.name).cell), outline=_TRIED, width=3)
+    (x, z), (dx, dz) = twin.pose.xz, HEADINGS[twin.pose.yaw]
+    pen.circle(at(x, z), 0.08 * scale, fill="black")
+    pen.line([at(x, z), at(x + 0.3 * dx, z + 0.3 * dz)], "black", width=3)
+    return plan
