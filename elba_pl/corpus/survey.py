@@ -11,9 +11,9 @@ import numpy as np
 
 from elba_pl.sim.twin.body import Body, angles_of, rotation_of
 from elba_pl.sim.twin.box import Box, Triple, X, Y, Z
+from elba_pl.sim.twin.camera import Camera
 from elba_pl.sim.twin.doors import SHUT_AWAY
 from elba_pl.sim.twin.facts import Piece
-from elba_pl.sim.twin.raycast import Camera
 from elba_pl.teach.game import Game, read_game
 from elba_pl.teach.lexicon import base_type, source_id
 from elba_pl.teach.objects import SceneObject, index_by_id, lasting_name, xyz
@@ -126,7 +126,7 @@ def _spots(
 def _pieces(
     cut: Iterable[SceneObject], index: dict[str, SceneObject]
 ) -> Iterator[tuple[str, Piece]]:
-    """Pieces that nobody moved. Their source keeps the pose in which it was cut."""
+    """Pieces that lie near their source, which keeps the pose in which it was cut."""
     for piece in cut:
         source = index.get(source_id(piece["objectId"]))
         number = piece["objectId"].rpartition("_")[2]

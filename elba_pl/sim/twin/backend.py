@@ -10,12 +10,13 @@ from elba_pl.sim.backend import NO_OBJECT, SCREEN, Mask, Point, View
 from elba_pl.sim.rules import is_heating, is_running
 from elba_pl.sim.twin.body import UNTURNED, Array, Body, set_body
 from elba_pl.sim.twin.box import Box, Y
+from elba_pl.sim.twin.camera import EYE_HEIGHT, Camera
 from elba_pl.sim.twin.containment import attach, contents, detach
 from elba_pl.sim.twin.doors import SHUT_AWAY
 from elba_pl.sim.twin.facts import RoomFacts
 from elba_pl.sim.twin.floor import BODY_RADIUS, cells_within, clearance
 from elba_pl.sim.twin.placing import SEATS, landing
-from elba_pl.sim.twin.raycast import EYE_HEIGHT, Camera, Trace
+from elba_pl.sim.twin.raycast import Trace
 from elba_pl.sim.twin.renderer import Renderer
 from elba_pl.sim.twin.room import BODY_HEIGHT, Room
 from elba_pl.sim.twin.slicing import pieces_of
@@ -157,8 +158,8 @@ class Twin:
 
     def set_open(self, obj: SceneObject, value: bool, force: bool) -> bool:
         has_door = obj["objectType"] in SHUT_AWAY
-        is_in_the_way = has_door and self.pose.cell in self._taken(obj)
-        if value and not force and (is_running(obj, "Microwave") or is_in_the_way):
+        is_in_the_way = has_door and value and self.pose.cell in self._taken(obj)
+        if not force and (is_in_the_way or (value and is_running(obj, "Microwave"))):
             return False
         if obj["objectType"] == "Drawer" and value != obj["isOpen"]:
             self._slide(obj, outwards=value)

@@ -28,7 +28,7 @@ def turn_of(angles: Triple) -> Array:
             (cy * sx * sz - sy * cz, sy * sz + cy * sx * cz, cy * cx),
         ]
     )
-    turn.flags.writeable = False
+    turn.flags.writeable = False  # the cache shares it
     return turn
 
 

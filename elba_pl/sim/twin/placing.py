@@ -18,7 +18,7 @@ from elba_pl.teach.objects import SceneObject
 # They hold one thing, of these types, at a fixed place.
 SEATS = {"Toaster": ("BreadSliced",), "CoffeeMachine": ("Mug",), "StoveBurner": ("Pot", "Pan")}
 
-_MOST_SPOTS = 120
+_BATCH_ENDS = (12, 80, 240)  # one of the nearest spots is usually free
 _GRAZE = 0.002  # metres by which solids may cut into each other
 _STANDING = [turn_of((0, yaw, 0)) for yaw in (0, 90, 180, 270)]
 _LYING = [turn_of(angles) for angles in ((90, 0, 0), (0, 0, 90), (90, 90, 0), (0, 90, 90))]
@@ -44,26 +44,32 @@ def landing(
         return Landing(_seated(box, receptacle, room), 0)
     frame = Body.of(receptacle)
     spots, areas = candidates(receptacle, frame, room)
-    nearest = np.argsort(((spots - aim) ** 2).sum(1), kind="stable")[:_MOST_SPOTS]
-    spots, areas = spots[nearest], areas[nearest]
     yaw = rotation_of(receptacle) if rotation_of(receptacle)[Y, Y] > 0.99 else UNTURNED
     quarters = _STANDING + ([] if held["objectType"] in _ALWAYS_UPRIGHT else _LYING)
-    turns = [yaw @ quarter for quarter in quarters]
-    corners = np.array([Body(box, np.zeros(3), turn).corners for turn in turns])
-    lifts = -corners[:, :, Y].min(1)
-    corners[:, :, Y] += lifts[:, None]
-    placed = spots[:, None, None] + corners  # (spot, turn, corner, 3)
-    own = frame.to_own(placed)
-    overhang = np.maximum(areas[:, None, None, 0] - own, own - areas[:, None, None, 1]).max((2, 3))
-    overlap = _overlap(placed, np.concatenate([others, room.backsplashes]))
-    touches = np.maximum(overlap - _GRAZE, 0)
-    chosen = touches.argmin(1)  # the first turn that is clear, even if it then overhangs
-    every = np.arange(len(spots))
-    trouble = touches[every, chosen] + np.maximum(overhang[every, chosen], 0)
-    spot = trouble.argmin()
-    turn = chosen[spot]
-    origin = spots[spot] + (0, lifts[turn], 0)
-    return Landing(Body(box, origin, turns[turn]), float(trouble[spot]))
+    turned = [Body(box, np.zeros(3), yaw @ quarter) for quarter in quarters]
+    resting = [body._replace(origin=np.array((0, -body.bounds.low[Y], 0))) for body in turned]
+    obstacles = np.concatenate([others, room.backsplashes])
+    nearest = np.argsort(((spots - aim) ** 2).sum(1), kind="stable")
+    tried = []
+    for batch in filter(len, np.split(nearest, _BATCH_ENDS)):
+        tried.append(_best(resting, spots[batch], areas[batch], frame, obstacles))
+        if tried[-1].misfit == 0:
+            break
+    return min(tried, key=lambda option: option.misfit)
+
+
+def _best(turns: list[Body], spots: Array, areas: Array, frame: Body, obstacles: Parts) -> Landing:
+    """The first of these spots at which the object fits, else the one at which it fits best."""
+    placed = spots[:, None, None] + [body.corners for body in turns]  # (spot, turn, corner, 3)
+    touches = np.maximum(_overlap(placed, obstacles) - _GRAZE, 0)
+    # Unity takes the first turn that is clear, and drops the spot if that one overhangs.
+    chosen = np.arange(len(spots)), touches.argmin(1)
+    own = frame.to_own(placed[chosen])
+    overhang = np.maximum(areas[:, None, 0] - own, own - areas[:, None, 1]).max((1, 2))
+    misfits = touches[chosen] + np.maximum(overhang, 0)
+    spot = misfits.argmin()
+    body = turns[chosen[1][spot]]
+    return Landing(body._replace(origin=body.origin + spots[spot]), float(misfits[spot]))
 
 
 def _seated(box: Box, seat: SceneObject, room: Room) -> Body:

@@ -1,4 +1,4 @@
-"""The compiled ray caster: a pinhole camera with a 90° view, over coloured solids."""
+"""The compiled ray caster: which solid each pixel shows, and how far away."""
 
 import math
 from typing import NamedTuple
@@ -8,63 +8,19 @@ from numba import njit
 from numpy.typing import NDArray
 
 from elba_pl.sim.twin.box import Triple
+from elba_pl.sim.twin.camera import NEAR, Camera, Floats
 from elba_pl.sim.twin.solids import (
     ALIGNED,
-    CENTRE,
-    COLOUR,
-    EDGED,
-    FINISH,
     FORM,
     HALF,
     OWNER,
-    STAINED,
     TURN,
     Form,
     Parts,
 )
-from elba_pl.teach.pose import Pose
 
-Floats = NDArray[np.float32]
-
-EYE_HEIGHT = 0.675  # above the agent's position
-_NEAR = 0.01
 _FAR = 50.0
-_STAIN = (95.0, 70.0, 30.0)
-_SEAM = 0.012  # metres of darker edge, which sets a door off from its neighbour
 _BOX, _BALL, _DRUM, _TUBE, _DISC, _BOWL = map(int, Form)
-
-
-class Camera(NamedTuple):
-    origin: Floats  # (3,)
-    axes: Floats  # rows: right, up, forward
-
-    @classmethod
-    def at(cls, origin: Triple, yaw: float, pitch: float) -> "Camera":
-        sy, cy = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
-        sp, cp = math.sin(math.radians(pitch)), math.cos(math.radians(pitch))
-        axes = ((cy, 0, -sy), (sy * sp, cp, cy * sp), (sy * cp, -sp, cy * cp))
-        return cls(np.array(origin, np.float32), np.array(axes, np.float32))
-
-    @classmethod
-    def of(cls, pose: Pose, body_height: float) -> "Camera":
-        x, z = pose.xz
-        return cls.at((x, body_height + EYE_HEIGHT, z), pose.yaw, pose.horizon)
-
-    def crossing(self, point: tuple[float, float], height: float) -> NDArray[np.float64] | None:
-        """Where the ray through a screen point reaches a height, if it does."""
-        origin, ray = self.origin.astype(float), self.ray(*point).astype(float)
-        rise = height - origin[1]
-        return origin + ray * rise / ray[1] if rise * ray[1] > 0 else None
-
-    def ray(self, x: float, y: float) -> Floats:
-        """The direction through a screen point, scaled to a depth of 1."""
-        return np.array((2 * x - 1, 1 - 2 * y, 1), np.float32) @ self.axes
-
-    def project(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
-        """(n, 3) → (n, 2) screen points, which are NaN for what is behind the camera."""
-        across, up, ahead = ((points - self.origin) @ self.axes.T).T
-        ahead = np.where(ahead > _NEAR, ahead, np.nan)
-        return np.stack([1 + across / ahead, 1 - up / ahead], 1) / 2
 
 
 class Trace(NamedTuple):
@@ -80,11 +36,6 @@ def trace(parts: Parts, camera: Camera, size: int, rows: range, columns: range) 
     """Cast a window of a `size`-wide image."""
     window = (rows.start, rows.stop, columns.start, columns.stop)
     return Trace(*_trace(parts, camera.origin, camera.axes, size, window))
-
-
-def shade(parts: Parts, camera: Camera, traced: Trace) -> NDArray[np.uint8]:
-    frame: NDArray[np.uint8] = _shade(parts, camera.origin, *traced[1:])
-    return frame
 
 
 @njit(cache=True, error_model="numpy")
@@ -104,7 +55,7 @@ def _screen_bounds(part: Floats, origin: Floats, axes: Floats, size: int) -> tup
         past_right += across > ahead
         past_top += up > ahead
         past_bottom += up < -ahead
-        if ahead < _NEAR:
+        if ahead < NEAR:
             behind += 1
             continue
         column, row = (1 + across / ahead) * size / 2, (1 - up / ahead) * size / 2
@@ -123,7 +74,7 @@ def _screen_bounds(part: Floats, origin: Floats, axes: Floats, size: int) -> tup
 
 
 @njit(cache=True, error_model="numpy", inline="always")
-def _to_unit(parts: Parts, i: int, x: float, y: float, z: float) -> Triple:
+def to_unit(parts: Parts, i: int, x: float, y: float, z: float) -> Triple:
     """A vector in the frame in which solid i's box spans -1 to 1."""
     return (
         (x * parts[i, TURN] + y * parts[i, TURN + 3] + z * parts[i, TURN + 6]) / parts[i, HALF],
@@ -198,7 +149,7 @@ def _trace(
         x0, y0, z0 = part[0] - origin[0], part[1] - origin[1], part[2] - origin[2]
         x1, y1, z1 = part[3] - origin[0], part[4] - origin[1], part[5] - origin[2]
         form = int(part[FORM])
-        eye = _to_unit(parts, i, -(x0 + x1) / 2.0, -(y0 + y1) / 2.0, -(z0 + z1) / 2.0)
+        eye = to_unit(parts, i, -(x0 + x1) / 2.0, -(y0 + y1) / 2.0, -(z0 + z1) / 2.0)
         for r in range(max(top, row0) - row0, min(bottom, row1) - row0):
             for c in range(max(left, column0) - column0, min(right, column1) - column0):
                 ix, iy, iz = inverse[0, r, c], inverse[1, r, c], inverse[2, r, c]
@@ -208,8 +159,8 @@ def _trace(
                     continue
                 if form != ALIGNED:
                     x, y, z = rays[0, r, c] * 1.0, rays[1, r, c] * 1.0, rays[2, r, c] * 1.0
-                    entry = np.float32(_meet(form, eye, _to_unit(parts, i, x, y, z)))
-                if _NEAR < entry < depth[r, c]:
+                    entry = np.float32(_meet(form, eye, to_unit(parts, i, x, y, z)))
+                if NEAR < entry < depth[r, c]:
                     depth[r, c], nearest[r, c] = entry, i
 
     mask = np.full(shape, -1, np.int32)
@@ -218,52 +169,3 @@ def _trace(
             if nearest[r, c] >= 0:
                 mask[r, c] = parts[nearest[r, c], OWNER]
     return mask, depth, nearest, rays
-
-
-@njit(cache=True, error_model="numpy", inline="always")
-def _surface(form: int, p: Triple, half: Triple) -> tuple[Triple, bool]:
-    """The normal at a point of the unit frame, and whether the point is on a large box's edge."""
-    x, y, z = (1 - abs(p[0])) * half[0], (1 - abs(p[1])) * half[1], (1 - abs(p[2])) * half[2]
-    if form <= _BOX:
-        face = min(x, y, z)
-        middle = half[0] + half[1] + half[2] - min(half) - max(half)
-        is_seam = x + y + z - face - max(x, y, z) < _SEAM and middle > 5 * _SEAM
-        return (1.0 * (x == face), 1.0 * (y == face), 1.0 * (z == face)), is_seam
-    if form == _DISC:
-        return ((0.0, 0.0, 1.0) if z < 1e-4 else (p[0], p[1], 0.0)), False
-    if form == _DRUM and y < 1e-4:
-        return (0.0, 1.0, 0.0), False
-    rise = p[1] if form == _BALL else (p[1] - 1) / 2 if form == _BOWL else 0.0
-    return (p[0], rise, p[2]), False
-
-
-@njit(cache=True, error_model="numpy")
-def _shade(
-    parts: Parts, origin: Floats, depth: Floats, nearest: NDArray[np.int32], rays: Floats
-) -> NDArray[np.uint8]:
-    frame = np.zeros((*depth.shape, 3), np.uint8)
-    for r in range(depth.shape[0]):
-        for c in range(depth.shape[1]):
-            i, distance = nearest[r, c], depth[r, c] * 1.0
-            if i < 0:
-                continue
-            x = origin[0] + distance * rays[0, r, c] - parts[i, CENTRE]
-            y = origin[1] + distance * rays[1, r, c] - parts[i, CENTRE + 1]
-            z = origin[2] + distance * rays[2, r, c] - parts[i, CENTRE + 2]
-            half = (parts[i, HALF] * 1.0, parts[i, HALF + 1] * 1.0, parts[i, HALF + 2] * 1.0)
-            n, is_seam = _surface(int(parts[i, FORM]), _to_unit(parts, i, x, y, z), half)
-            nx = (
-                parts[i, TURN] * n[0] + parts[i, TURN + 1] * n[1] + parts[i, TURN + 2] * n[2]
-            ) ** 2
-            ny = (
-                parts[i, TURN + 3] * n[0] + parts[i, TURN + 4] * n[1] + parts[i, TURN + 5] * n[2]
-            ) ** 2
-            length = n[0] * n[0] + n[1] * n[1] + n[2] * n[2] + 1e-9
-            light = (0.7 + (0.14 * nx + 0.3 * ny) / length) / (1 + 0.05 * distance)
-            light *= 0.75 if is_seam and parts[i, FINISH] == EDGED else 1.0
-            blotch = int(x * 31 + 99.3) + int(y * 31 + 99.3) + int(z * 31 + 99.3)
-            is_stain = parts[i, FINISH] == STAINED and blotch % 2 == 1
-            for channel in range(3):
-                colour = _STAIN[channel] if is_stain else parts[i, COLOUR + channel]
-                frame[r, c, channel] = colour * light
-    return frame

@@ -26,20 +26,12 @@ SURFACES = {
     "Dresser": 0.85, "TVStand": 0.8, "Shelf": 0.05, "Sofa": 0.5, "ArmChair": 0.5, "Chair": 0.48,
     "Stool": 0.85, "Bed": 0.55, "Ottoman": 0.7, "DogBed": 0.3, "Footstool": 0.8, "Toilet": 0.5,
 }  # fmt: skip
+# Where things rest in the others, as a share of the height, if not on the bottom.
 _FLOOR_SHARES = {
     "Toaster": 0.42, "Fridge": 0.45, "CoffeeMachine": 0.14, "StoveBurner": 0.33, "Microwave": 0.2,
 }  # fmt: skip
-_MEASURED = (
-    "Bowl",
-    "Box",
-    "CoffeeMachine",
-    "Microwave",
-    "Pan",
-    "Pot",
-    "Sink",
-    "SinkBasin",
-    "StoveBurner",
-)
+# Their floors are at the height at which games have shown things in them.
+_MEASURED = "Bowl Box CoffeeMachine Microwave Pan Pot Sink SinkBasin StoveBurner".split()
 _UNDER_COUNTERS = ("Cabinet", "Drawer", "Sink", "StoveBurner", "StoveKnob")
 
 

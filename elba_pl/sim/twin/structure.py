@@ -1,15 +1,13 @@
 """What a room is built of beside its objects: walls, the stove, and the bases of counters."""
 
-import numpy as np
-
-from elba_pl.sim.twin.body import UNTURNED, Body
+from elba_pl.sim.twin.body import Body
 from elba_pl.sim.twin.box import SIDES, Box, X, Y, Z, carved
 from elba_pl.sim.twin.floor import BODY_RADIUS, cells_within, clearance
 from elba_pl.sim.twin.room import Room
 from elba_pl.sim.twin.solids import Solid
 from elba_pl.teach.pose import GRID, Cell
 
-ROOM_FRAME = Body(Box((0, 0, 0), (0, 0, 0)), np.zeros(3), UNTURNED)
+ROOM_FRAME = Body.fixed(Box((0, 0, 0), (0, 0, 0)))
 
 _HEIGHT = 2.8
 _PLINTH = 0.06  # by which a base stands back from its counter's edge
@@ -30,11 +28,7 @@ def structure(room: Room) -> list[Solid]:
 def _inner_walls(room: Room, inside: Box) -> list[Box]:
     """Wall stands where the agent cannot, unless an object could be the reason."""
     cells = cells_within(inside, BODY_RADIUS + GRID)
-    things = [
-        ROOM_FRAME._replace(box=Box.of(obj))
-        for obj in room.fixtures
-        if obj["objectType"] != "Floor"
-    ]
+    things = [Body.fixed(Box.of(obj)) for obj in room.fixtures if obj["objectType"] != "Floor"]
     unexplained = cells[clearance(cells, things) > BODY_RADIUS + GRID / 2].tolist()
     solid = {(x, z) for x, z in unexplained} - room.walkable
     return [

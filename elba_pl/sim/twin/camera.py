@@ -1,0 +1,48 @@
+"""A pinhole camera with AI2-THOR's 90° view."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elba_pl.sim.twin.box import Triple
+from elba_pl.teach.pose import Pose
+
+Floats = NDArray[np.float32]
+
+EYE_HEIGHT = 0.675  # above the agent's position
+NEAR = 0.01  # metres; nothing closer is seen
+
+
+class Camera(NamedTuple):
+    origin: Floats  # (3,)
+    axes: Floats  # rows: right, up, forward
+
+    @classmethod
+    def at(cls, origin: Triple, yaw: float, pitch: float) -> "Camera":
+        sy, cy = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
+        sp, cp = math.sin(math.radians(pitch)), math.cos(math.radians(pitch))
+        axes = ((cy, 0, -sy), (sy * sp, cp, cy * sp), (sy * cp, -sp, cy * cp))
+        return cls(np.array(origin, np.float32), np.array(axes, np.float32))
+
+    @classmethod
+    def of(cls, pose: Pose, body_height: float) -> "Camera":
+        x, z = pose.xz
+        return cls.at((x, body_height + EYE_HEIGHT, z), pose.yaw, pose.horizon)
+
+    def crossing(self, point: tuple[float, float], height: float) -> NDArray[np.float64] | None:
+        """Where the ray through a screen point reaches a height, if it does."""
+        origin, ray = self.origin.astype(float), self.ray(*point).astype(float)
+        rise = height - origin[1]
+        return origin + ray * rise / ray[1] if rise * ray[1] > 0 else None
+
+    def ray(self, x: float, y: float) -> Floats:
+        """The direction through a screen point, scaled to a depth of 1."""
+        return np.array((2 * x - 1, 1 - 2 * y, 1), np.float32) @ self.axes
+
+    def project(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(n, 3) → (n, 2) screen points, which are NaN for what is behind the camera."""
+        across, up, ahead = ((points - self.origin) @ self.axes.T).T
+        ahead = np.where(ahead > NEAR, ahead, np.nan)
+        return np.stack([1 + across / ahead, 1 - up / ahead], 1) / 2
