@@ -146,6 +146,7 @@ def _furnish(room: InventedRoom, kind: str, bay: _Bay) -> None:
             sink, basin = bay.box(0.7, 0.72, 0.92, 0.46, 0.35), bay.box(0.6, 0.74, 0.9, 0.38, 0.35)
             _basin(room, kind, sink, basin)
             room.add("Faucet", bay.box(0.14, 0.9, 1.25, 0.16, 0.09))
+            room.add("Cabinet", bay.box(0.8, 0, 0.72))
         elif kind in _APPLIANCES:
             width, rise, depth = _APPLIANCES[kind]
             room.add(kind, bay.box(width, height, height + rise, depth), surface)
