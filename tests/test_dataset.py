@@ -72,7 +72,7 @@ def test_missing_pieces_of_a_dataset_are_named(copy):
     with pytest.raises(ElbaError, match="lists 1 games that are not in"):
         copy.game_files("divided_val_seen")
     shutil.rmtree(copy.root / "divided_split")
-    with pytest.raises(ElbaError, match="divided_val_unseen.txt.*Copy TEACh's"):
+    with pytest.raises(ElbaError, match="divided_val_unseen.txt.*elba data download"):
         copy.game_files("divided_val_unseen")
 
 

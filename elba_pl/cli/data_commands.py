@@ -7,6 +7,7 @@ from pathlib import Path
 
 from elba_pl.cli.parser import command_parser
 from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.archives import FOLDERS, download_teach
 from elba_pl.training.config import DataConfig
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,23 @@ def generate(argv: Sequence[str]) -> int:
 
     generate_sample(arguments.out, arguments.games, arguments.seed)
     log.info("Wrote a synthetic dataset to %s", arguments.out)
+    return 0
+
+
+def download(argv: Sequence[str]) -> int:
+    """Download TEACh's archives and divided lists. A stopped download resumes."""
+    parser = command_parser("data download", download.__doc__)
+    parser.add_argument("--out", type=Path, required=True, help="The dataset folder.")
+    parser.add_argument(
+        "--archives",
+        nargs="+",
+        choices=list(FOLDERS),
+        default=["games", "instances"],
+        help="weights are the released E.T., its ResNet and its detector.",
+    )
+    parser.add_argument("--mirror", type=str | None, help="An address to use in place of TEACh's.")
+    arguments = parser.parse_args(argv)
+    download_teach(arguments.out, arguments.archives, arguments.mirror)
     return 0
 
 

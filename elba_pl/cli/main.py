@@ -12,6 +12,7 @@ from elba_pl.storage.errors import ElbaError
 
 _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
     ("data", "generate"): data_commands.generate,
+    ("data", "download"): data_commands.download,
     ("data", "check"): data_commands.check,
     ("data", "cut"): data_commands.cut,
     ("data", "goals"): twin_commands.goals,
@@ -31,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if words == ("--version",):
         print(__version__)
         return 0
-    wants_help = words in (("-h",), ("--help",), ("data", "-h"), ("data", "--help"))
+    wants_help = words[-1:] in (("-h",), ("--help",)) and words[:-1] in ((), ("data",), ("fetch",))
     print(_overview(), file=sys.stdout if wants_help else sys.stderr)
     return 0 if wants_help else 2
 
@@ -48,6 +49,9 @@ def _run(command: Callable[[Sequence[str]], int], argv: Sequence[str]) -> int:
     except OSError as error:
         log.error("elba: %s. Check the path, its permissions and the free space.", error)
         return 2
+    except KeyboardInterrupt:
+        log.error("elba: interrupted. Run the same command to resume.")
+        return 128 + signal.SIGINT
     except SystemExit as stop:
         if stop.code is None:  # how Lightning leaves on SIGTERM, which would pass for success
             log.error("elba: terminated. Run the same command to resume.")

@@ -57,6 +57,12 @@ class DatasetFolder:
     def game_file(self, split: str, game_id: str) -> Path:
         return self.root / "games" / self.folder_of(split) / f"{game_id}.game.json"
 
+    def has_images(self, split: str) -> bool:
+        return (self.root / "images" / self.folder_of(split)).is_dir()
+
+    def image_folder(self, split: str, game_id: str) -> Path:
+        return self.root / "images" / self.folder_of(split) / game_id
+
     def instance_files(self, split: str, benchmark: Benchmark) -> list[Path]:
         """The split's ready-made instance files, if the folder has any."""
         games = {game_id_of(path.name) for path in self.game_files(split)}
@@ -92,7 +98,7 @@ class DatasetFolder:
             names = path.read_text(encoding="utf-8-sig").split()
         except (OSError, UnicodeDecodeError) as error:
             raise ElbaError(
-                f"{path}: cannot be read ({type(error).__name__}), and {split} needs it. Copy "
-                "TEACh's divided_split/ into the dataset folder (see docs/data.md)."
+                f"{path}: cannot be read ({type(error).__name__}), and {split} needs it. Run "
+                f"`elba data download --out {self.root}`, which fetches divided_split/."
             ) from error
         return {name.removesuffix(".json") for name in names}

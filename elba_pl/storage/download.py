@@ -1,0 +1,145 @@
+"""Downloads that resume, and archives that are unpacked whole or not at all."""
+
+import gzip
+import hashlib
+import http.client
+import os
+import shutil
+import tarfile
+import urllib.error
+import urllib.request
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO, cast
+
+from filelock import FileLock
+from tqdm import tqdm
+
+from elba_pl.storage.errors import ElbaError
+
+_PATIENCE = 60  # seconds without a byte
+_CHUNK = 1 << 20
+
+
+@contextmanager
+def _opened(url: str, headers: dict[str, str]) -> Iterator[http.client.HTTPResponse]:
+    if not url.startswith(("http://", "https://")):
+        raise ElbaError(f"{url}: not an http or https address. Check --mirror.")
+    request = urllib.request.Request(url, headers=headers)
+    try:
+        with urllib.request.urlopen(request, timeout=_PATIENCE) as response:
+            yield response
+    except (
+        urllib.error.URLError,
+        http.client.HTTPException,
+        ConnectionError,
+        TimeoutError,
+    ) as error:
+        raise ElbaError(
+            f"{url}: {error}. Run the same command to go on from here, or name a --mirror."
+        ) from error
+
+
+def read_url(url: str) -> bytes:
+    with _opened(url, {}) as response:
+        return response.read()
+
+
+def download(url: str, target: Path) -> None:
+    """Go on from `<target>.part`, unless the server's file has changed or it cannot resume."""
+    part, tag = (target.with_name(f"{target.name}.{suffix}") for suffix in ("part", "etag"))
+    start, headers = 0, {}
+    if part.exists() and tag.exists() and (etag := tag.read_text()):
+        # One byte back, so that a part which is whole already is still a valid range.
+        start = max(0, part.stat().st_size - 1)
+        headers = {"Range": f"bytes={start}-", "If-Range": etag}
+    with _opened(url, headers) as response:
+        start = start if response.status == HTTPStatus.PARTIAL_CONTENT else 0
+        total = None if response.length is None else start + response.length
+        bar = tqdm(
+            desc=target.name, initial=start, total=total, unit="B", unit_scale=True, disable=None
+        )
+        with bar, part.open("ab") as file:
+            file.truncate(start)
+            tag.write_text(response.headers.get("ETag", ""))
+            while chunk := response.read1(_CHUNK):
+                bar.update(file.write(chunk))
+        if total is not None and (size := part.stat().st_size) < total:
+            raise ConnectionError(f"the connection closed after {size} of {total} bytes")
+    part.replace(target)
+    tag.unlink()
+
+
+def install(url: str, target: Path, member: str, sha256_url: str | None = None) -> bool:
+    """Make `target` from an archive's folder `member`, unless it exists. Say whether it was made.
+
+    The work is done in `.downloads/` beside it, so `target` appears only once it is whole.
+    """
+    work = target.parent / ".downloads"
+    archive = work / url.rpartition("/")[2]
+    if target.exists():  # before the lock, which a read-only folder would refuse
+        return False
+    work.mkdir(parents=True, exist_ok=True)
+    with FileLock(work / f"{archive.name}.lock"):
+        if target.exists():
+            return False
+        if not archive.exists():
+            download(url, archive)
+        if sha256_url:
+            _check(archive, read_url(sha256_url).decode(errors="replace").strip())
+        draft = work / f"{archive.name}.unpacked"
+        shutil.rmtree(draft, ignore_errors=True)  # what a kill left
+        try:
+            _unpack(archive, draft)
+            if not (draft / member).is_dir():
+                raise ElbaError(f"{archive}: it has no folder {member}/. Unpack it by hand.")
+            (draft / member).replace(target)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        archive.unlink()
+    return True
+
+
+def _check(archive: Path, expected: str) -> None:
+    with archive.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != expected:
+            raise ElbaError(f"{archive}: its SHA-256 is wrong. Delete it and retry.")
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    """Nothing is written outside `folder`: zipfile strips such names, and we refuse them."""
+    try:
+        if archive.suffix == ".zip":
+            with zipfile.ZipFile(archive) as zipped:
+                zipped.extractall(folder)
+            return
+        size, label = archive.stat().st_size, f"Unpacking {archive.name}"
+        with (
+            archive.open("rb") as file,
+            tqdm.wrapattr(file, "read", size, desc=label, disable=None) as watched,
+            gzip.open(cast(BinaryIO, watched)) as stream,
+            tarfile.open(fileobj=stream, mode="r|") as tar,
+        ):
+            # Debian 12's Python has no extraction filters, so members are checked here too.
+            tar.extraction_filter = getattr(tarfile, "data_filter", None)
+            tar.extractall(folder, (_made_safe(member, archive) for member in tar))
+            while stream.read(_CHUNK):  # gzip checks its sum at the very end
+                pass
+    except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise ElbaError(f"{archive}: it is damaged ({error}). Delete it and retry.") from error
+
+
+def _made_safe(member: tarfile.TarInfo, archive: Path) -> tarfile.TarInfo:
+    """Plain files, folders and links, none of which leads upwards, with the user's own rights."""
+    paths = map(PurePosixPath, (member.name, member.linkname))
+    if member.isdev() or any(path.is_absolute() or ".." in path.parts for path in paths):
+        raise ElbaError(
+            f"{archive}: {member.name} is not safe to unpack. Check the archive's source."
+        )
+    member.mode = 0o755 if member.isdir() else 0o644
+    member.uid, member.gid, member.uname, member.gname = os.getuid(), os.getgid(), "", ""
+    return member
