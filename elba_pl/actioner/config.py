@@ -8,6 +8,44 @@ from elba_pl.storage.errors import ElbaError
 
 
 @dataclass(frozen=True)
+class Quirks:
+    """Faults of TEACh's E.T. that published numbers include. Imported weights have all of them.
+
+    Args:
+        pads_unknown_words: Each unknown word in the recorded dialogue becomes padding, which costs
+            the dialogue a token at its end.
+        cannot_stop: Choosing Stop is a failed action, and the next step ends the episode in error.
+        may_choose_speech: Text and Navigation compete with the 17 actions, and fail if chosen.
+        padded_loss: The action loss leaves Stop out, and is divided by the padded batch's size.
+    """
+
+    pads_unknown_words: bool = False
+    cannot_stop: bool = False
+    may_choose_speech: bool = False
+    padded_loss: bool = False
+
+
+RELEASED_QUIRKS = Quirks(True, True, True, True)
+
+
+@dataclass(frozen=True)
+class ImportedFeatures:
+    """The visual features of an imported E.T., and the ResNet that is stored with it.
+
+    Args:
+        channels: Channels of the features, a quarter of the ResNet's.
+        stem: Channels of the ResNet's first convolution.
+        widths: Output channels of each of its stages. Empty if no ResNet was imported.
+        depths: Bottleneck blocks in each stage.
+    """
+
+    channels: int
+    stem: int = 0
+    widths: tuple[int, ...] = ()
+    depths: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
 class ETConfig:
     """The Episodic Transformer's shape.
 
@@ -46,6 +84,7 @@ class ETConfig:
     history_steps: int = 16
     max_steps: int = 80
     positions: int = 1250
+    quirks: Quirks = field(default_factory=Quirks)
 
     def __post_init__(self) -> None:
         rules = {

@@ -9,9 +9,11 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from elba_pl.actioner.config import ActionerConfig
-from elba_pl.actioner.vocabulary import END_OF_DIALOGUE, PAD, Vocabulary, collect_words, step_id
+from elba_pl.actioner.vocabulary import PAD, Vocabulary, collect_words, step_id
+from elba_pl.contracts.timeline import FrameKind
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.frames import FrameCache
+from elba_pl.corpus.images import open_frames
 from elba_pl.learning.data import TRAIN_SPLIT, ExampleData
 from elba_pl.teach.actions import Action
 from elba_pl.teach.instance import ActionRecord, EdhInstance
@@ -47,10 +49,11 @@ class Batch(NamedTuple):
 
 
 class ActionerData(ExampleData[Span]):
-    def __init__(self, corpus: Corpus, config: ActionerConfig) -> None:
+    def __init__(self, corpus: Corpus, config: ActionerConfig, frames: FrameKind = "twin") -> None:
         super().__init__(config.schedule)
         self.corpus = corpus
         self.model = config.model
+        self.frame_kind = frames
 
     @cached_property
     def words(self) -> list[str]:
@@ -59,10 +62,8 @@ class ActionerData(ExampleData[Span]):
         return collect_words(text for game in games for _, text in game.tfd.dialog_history)
 
     def examples(self, split: str) -> list[Span]:
-        frames, vocabulary = (
-            self.corpus.frames(split, self.model.frame_size),
-            Vocabulary(self.words),
-        )
+        frames = open_frames(self.corpus, split, self.model.frame_size, self.frame_kind)
+        vocabulary = Vocabulary(self.words, self.model.quirks.pads_unknown_words)
         return [self._span(each, frames, vocabulary) for each in self.corpus.edh_instances(split)]
 
     def length(self, example: Span) -> int:
@@ -98,7 +99,7 @@ class ActionerData(ExampleData[Span]):
             frames,
             instance.game_id,
             len(instance.driver_action_history) - len(history),
-            [*words[-self.model.dialogue_tokens :], END_OF_DIALOGUE],
+            [*words[-self.model.dialogue_tokens :], vocabulary.end_of_dialogue],
             *(row[: self.model.max_steps] for row in rows),
         )
 

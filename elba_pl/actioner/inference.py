@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from elba_pl.actioner.network import EpisodicTransformer
-from elba_pl.actioner.vocabulary import ACTION_STEP_IDS, END_OF_DIALOGUE, Vocabulary, step_id
+from elba_pl.actioner.vocabulary import CHOICE_STEP_IDS, PAD, Vocabulary, step_id
 from elba_pl.contracts.timeline import Briefing, Frames
 from elba_pl.learning.belief import Belief
-from elba_pl.teach.actions import Action
+from elba_pl.teach.actions import ACTIONS
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,16 @@ class _Reading:
 class ETState:
     dialogue: tuple[int, ...]
     pairs: tuple[tuple[int, ...], ...]  # kept questions with their answers, oldest first
+    words: tuple[int, ...]  # what the network reads of both
     actions: tuple[int, ...]
     frames: Tensor  # (steps, width)
     object_skip: Tensor | None = None  # this and `reading` are None before the first view
     reading: _Reading | None = None
 
     @property
-    def words(self) -> list[int]:
-        return [*self.dialogue, *(word for pair in self.pairs for word in pair), END_OF_DIALOGUE]
+    def length(self) -> int:
+        """How many of the words reach the joint encoder."""
+        return len(self.words) - self.words.count(PAD)
 
 
 class ETActioner:
@@ -40,17 +42,23 @@ class ETActioner:
         self.network = network
         self.vocabulary = vocabulary
         self.config = network.config
+        self.can_stop = not self.config.quirks.cannot_stop
+        self._choices = CHOICE_STEP_IDS[
+            : None if self.config.quirks.may_choose_speech else len(ACTIONS)
+        ]
 
     @torch.no_grad()
     def start(self, briefings: Sequence[Briefing]) -> list[ETState]:
         recent = slice(-self.config.history_steps, None)
         states = []
         for briefing in briefings:
-            dialogue = self.vocabulary.encode(utterance.text for utterance in briefing.dialogue)
+            said = self.vocabulary.encode(utterance.text for utterance in briefing.dialogue)
+            dialogue = tuple(said[-self.config.dialogue_tokens :])
             states.append(
                 ETState(
-                    dialogue=tuple(dialogue[-self.config.dialogue_tokens :]),
+                    dialogue=dialogue,
                     pairs=(),
+                    words=(*dialogue, self.vocabulary.end_of_dialogue),
                     actions=tuple(map(step_id, briefing.actions[recent])),
                     frames=self._see(briefing.frames[recent])[0],
                 )
@@ -59,7 +67,7 @@ class ETActioner:
 
     @torch.no_grad()
     def advance(
-        self, states: Sequence[ETState], actions: Sequence[Action | None], frames: Sequence[Frames]
+        self, states: Sequence[ETState], actions: Sequence[str | None], frames: Sequence[Frames]
     ) -> list[ETState]:
         embeddings, skips = self._see(np.stack(frames))
         grown = [
@@ -80,7 +88,10 @@ class ETActioner:
             pairs = [*state.pairs, tuple(self.vocabulary.encode(texts))[-room:] if room else ()]
             while sum(map(len, pairs)) > room:
                 del pairs[0]
-            trials.append(self._read(replace(state, pairs=tuple(pairs))))
+            # Unknown words that were padded go, or they would cut off the answer.
+            heard = [word for part in (state.dialogue, *pairs) for word in part if word != PAD]
+            words = (*heard, self.vocabulary.end_of_dialogue)
+            trials.append(self._read(replace(state, pairs=tuple(pairs), words=words)))
         return trials
 
     def belief(self, states: Sequence[ETState]) -> Belief:
@@ -93,7 +104,7 @@ class ETActioner:
 
     def _heads(self, hidden: Tensor, object_skip: Tensor) -> tuple[Tensor, Tensor]:
         steps, objects = self.network.heads(hidden, object_skip)
-        return steps[:, ACTION_STEP_IDS], objects  # `Text` and `Navigation` cannot be taken
+        return steps[:, self._choices], objects
 
     def _tensor(self, values: object) -> Tensor:
         return torch.tensor(values, device=self.network.positions.device)
@@ -101,14 +112,14 @@ class ETActioner:
     def _see(self, frames: Frames) -> tuple[Tensor, Tensor]:
         return self.network.see(self._tensor(frames))
 
-    def _grow(self, state: ETState, action: Action | None, frame: Tensor, skip: Tensor) -> ETState:
+    def _grow(self, state: ETState, action: str | None, frame: Tensor, skip: Tensor) -> ETState:
         """Append a step. The old reading is dropped if the step cannot simply be added to it."""
         actions = state.actions if action is None else (*state.actions, step_id(action))
         frames, reading = torch.cat((state.frames, frame[None])), state.reading
         if len(frames) > self.config.max_steps:
             kept = self.config.history_steps
             actions, frames, reading = actions[-kept:], frames[-kept - 1 :], None
-        if len(state.words) + len(frames) > self.config.positions:
+        if state.length + len(frames) > self.config.positions:
             reading = None
         return replace(state, actions=actions, frames=frames, object_skip=skip, reading=reading)
 
@@ -117,7 +128,8 @@ class ETActioner:
         actions = self._tensor([[*state.actions, 0]])  # nothing attends to the last action
         encoded = self.network(self._tensor([words]), state.frames[None], actions, last_only=True)
         memory = torch.stack([layer[0] for layer in encoded.memory], 1)
-        kept = torch.cat((memory[-2:-1], memory[: len(words) + len(state.frames)]))
+        seen = memory[len(words) : len(words) + len(state.frames)]
+        kept = torch.cat((memory[-2:-1], memory[: state.length], seen))
         return replace(state, reading=_Reading(encoded.hidden[0, 0], kept))
 
     def _step(self, states: list[ETState]) -> list[ETState]:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from elba_pl.actioner.config import ETConfig
 from elba_pl.actioner.layer import Layer, position_table
-from elba_pl.actioner.vision import FrozenResNet, SmallCNN, feature_stack
+from elba_pl.actioner.vision import feature_stack, visual_encoder
 from elba_pl.actioner.vocabulary import PAD, STEP_NAMES
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 
@@ -38,9 +38,7 @@ class EpisodicTransformer(nn.Module):
         """`visual` replaces the config's encoder; it needs a `shape` of (channels, side)."""
         super().__init__()
         self.config = config
-        self.visual = visual or (SmallCNN if config.visual_encoder == "cnn" else FrozenResNet)(
-            config
-        )
+        self.visual = visual or visual_encoder(config)
         shape = cast(tuple[int, int], self.visual.shape)
         self.feature_dropout = nn.Dropout(config.feature_dropout)
         self.frame_stack = feature_stack(shape, config)
@@ -81,7 +79,10 @@ class EpisodicTransformer(nn.Module):
         for layer in _layers(self.language_layers):
             language = layer.attend(language, layer.memory(language), is_word[:, None])
 
-        first = is_word.sum(1, keepdim=True).clamp(max=self.config.positions - steps)
+        # As many tokens go on as there are words, so padding within a dialogue cuts off its end.
+        count = is_word.sum(1, keepdim=True)
+        goes_on = torch.arange(length, device=words.device) < count
+        first = count.clamp(max=self.config.positions - steps)
         timing = self.positions[first + torch.arange(steps, device=words.device)]
         parts = (
             language + self.positions[:length],
@@ -89,7 +90,7 @@ class EpisodicTransformer(nn.Module):
             self.action_table(actions) + timing,
         )
         tokens = self.joint_norm(torch.cat(parts, 1))
-        is_key = nn.functional.pad(is_word, (0, 2 * steps), value=True)
+        is_key = nn.functional.pad(goes_on, (0, 2 * steps), value=True)
         allowed = joint_mask(length, steps, words.device) & is_key[:, None]
         wanted = slice(length + steps - 1 if last_only else length, length + steps)
         memory = []

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from elba_pl.contracts.questions import LEXICON_WORDS
-from elba_pl.teach.actions import ACTIONS, NAVIGATION, TEXT
+from elba_pl.teach.actions import ACTIONS, CHOICES, NAVIGATION, TEXT
 
-PAD, UNKNOWN, END_OF_UTTERANCE, END_OF_DIALOGUE = range(4)
+PAD, UNKNOWN = range(2)
 _SPECIAL = ("<<pad>>", "<<unk>>", "<<instr>>", "<<stop>>")
 
 # In the order of E.T.'s table.
 STEP_NAMES = (*ACTIONS[:9], NAVIGATION, *ACTIONS[9:], TEXT)
 _STEP_IDS = {name: index for index, name in enumerate(STEP_NAMES)}
-ACTION_STEP_IDS = [_STEP_IDS[action] for action in ACTIONS]
+CHOICE_STEP_IDS = [_STEP_IDS[name] for name in CHOICES]
 
 
 def step_id(name: str) -> int:
@@ -38,13 +38,13 @@ def collect_words(utterances: Iterable[str]) -> list[str]:
 
 
 class Vocabulary:
-    def __init__(self, words: Sequence[str]) -> None:
+    def __init__(self, words: Sequence[str], pads_unknown: bool = False) -> None:
         self._ids = {word: index for index, word in enumerate(words)}
+        self._unknown = PAD if pads_unknown else self._ids.get("<<unk>>")
+        self.end_of_dialogue = self._ids["<<stop>>"]
 
     def encode(self, utterances: Iterable[str]) -> list[int]:
-        """An unknown word keeps its place. TEACh's E.T. pads it, and loses the dialogue's end."""
-        return [
-            token_id
-            for text in utterances
-            for token_id in (*(self._ids.get(t, UNKNOWN) for t in tokenize(text)), END_OF_UTTERANCE)
-        ]
+        """An unknown word is left out if it is not padded and the words have no `<<unk>>`."""
+        tokens = (token for text in utterances for token in (*tokenize(text), "<<instr>>"))
+        ids = (self._ids.get(token, self._unknown) for token in tokens)
+        return [token_id for token_id in ids if token_id is not None]

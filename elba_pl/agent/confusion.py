@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from elba_pl.learning.belief import Belief
-from elba_pl.teach.actions import ACTIONS, INTERACTIONS
+from elba_pl.teach.actions import CHOICES, INTERACTIONS
 
 Confusion = dict[str, float]  # named figures; they are recorded with each consultation
 
@@ -34,7 +34,7 @@ class EntropyConfusion:
             actions, objects = belief.heads(_precise(belief.hidden), _precise(belief.context))
         columns = (_entropy(actions), _entropy(objects), actions.argmax(-1))
         return [
-            {"action": action, "object": obj, "interaction": float(ACTIONS[best] in INTERACTIONS)}
+            {"action": action, "object": obj, "interaction": float(CHOICES[best] in INTERACTIONS)}
             for action, obj, best in zip(*(column.tolist() for column in columns), strict=True)
         ]
 

@@ -6,11 +6,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from elba_pl.contracts.agent import Decision, Move, SilentAgent
+from elba_pl.contracts.agent import Decision, Fault, Move, SilentAgent
 from elba_pl.contracts.timeline import Briefing, Frames
 from elba_pl.learning.belief import Actioner, Belief
-from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
+from elba_pl.teach.actions import CHOICES, INTERACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
+
+_NO_ACTION = ""  # what TEACh's E.T. makes of Stop, whose id is also that of padding
 
 
 @dataclass
@@ -18,7 +20,7 @@ class Episode:
     briefing: Briefing
     state: Any
     step: int = 0
-    last_action: Action | None = None
+    last_action: str | None = None
     views: Counter[int] = field(default_factory=Counter)  # how often each frame was seen
     is_going_in_circles: bool = False
 
@@ -65,7 +67,14 @@ class ActionerAgent(SilentAgent):
         moves: dict[int, Decision] = {}
         for slot, action_index, object_index in zip(slots, actions, objects, strict=True):
             episode = self.episodes[slot]
-            action = Action.STOP if episode.is_going_in_circles else ACTIONS[action_index]
+            if episode.last_action == _NO_ACTION:
+                moves[slot] = Fault("E.T. chose Stop, which it cannot take (cannot_stop)")
+                continue
+            action = CHOICES[action_index]
+            if episode.is_going_in_circles:
+                action = Action.STOP
+            elif action == Action.STOP and not self.actioner.can_stop:
+                action = _NO_ACTION
             moves[slot] = Move(
                 action, OBJECT_CLASSES[object_index] if action in INTERACTIONS else None
             )

@@ -13,6 +13,7 @@ from elba_pl.apps.models import Models
 from elba_pl.contracts.questions import Candidate, open_questions, with_answers
 from elba_pl.contracts.timeline import Briefing, Utterance, dialogue_of
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.corpus.images import open_frames
 from elba_pl.learning.data import TRAIN_SPLIT
 from elba_pl.learning.rouge import rouge_l
 from elba_pl.oracle.answerer import SceneAnswerer
@@ -68,7 +69,9 @@ def assess_evaluator(config: EvalConfig, corpus: Corpus, models: Models) -> Figu
         zip(briefings, models.proposer(config).candidates([*briefings.values()]), strict=True)
     )
     hits: dict[str, list[float]] = defaultdict(list)
-    for moment in moments(corpus, config.split, models.actioner, _MOMENTS):
+    kind = models.bundle.recipe("evaluator").frames
+    frames = open_frames(corpus, config.split, models.actioner.config.frame_size, kind)
+    for moment in moments(corpus, config.split, frames, models.actioner, _MOMENTS):
         name = moment.instance.instance_id
         answers = [SceneAnswerer().answer(q, moment.scene) for q in open_questions(proposals[name])]
         candidates = with_answers(proposals[name], answers)

@@ -15,7 +15,7 @@ from elba_pl.teach.actions import Action
 class Move:
     """An action. An interaction names an object class for the pointer to find, or a point."""
 
-    action: Action
+    action: Action | str  # any other name is a failed action, as in TEACh
     object_class: str | None = None
     point: tuple[float, float] | None = None  # (x, y), fractions from the left and the top
 
@@ -28,7 +28,14 @@ class Inquiry:
     preview: bool
 
 
-Decision = Move | Inquiry
+@dataclass(frozen=True)
+class Fault:
+    """The agent broke down. As in TEACh, the step counts and the episode ends with `error` 1."""
+
+    reason: str
+
+
+Decision = Move | Inquiry | Fault
 
 
 class Consultation(Struct):

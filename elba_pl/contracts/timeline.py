@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from elba_pl.teach.game import Event, Speaker
 
 Frames = NDArray[np.uint8]  # RGB, (..., size, size, 3)
+FrameKind = Literal["twin", "official"]  # TEACh's official images are AI2-THOR's frames
 
 
 class Utterance(NamedTuple):

@@ -7,7 +7,6 @@ from typing import Protocol, TypeVar
 from torch import Tensor
 
 from elba_pl.contracts.timeline import Briefing, Frames
-from elba_pl.teach.actions import Action
 
 State = TypeVar("State")
 
@@ -21,17 +20,19 @@ class Belief:
     heads: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
 
     def logits(self) -> tuple[Tensor, Tensor]:
-        """Logits over `ACTIONS` and over `OBJECT_CLASSES`."""
+        """Logits over `ACTIONS`, or all of `CHOICES` for TEACh's E.T., and `OBJECT_CLASSES`."""
         return self.heads(self.hidden, self.context)
 
 
 class Actioner(Protocol[State]):
     """States are opaque and never changed in place: going on with a trial's state commits it."""
 
+    can_stop: bool
+
     def start(self, briefings: Sequence[Briefing]) -> list[State]: ...
 
     def advance(
-        self, states: Sequence[State], actions: Sequence[Action | None], frames: Sequence[Frames]
+        self, states: Sequence[State], actions: Sequence[str | None], frames: Sequence[Frames]
     ) -> list[State]:
         """Add the action last taken (None at an episode's first step) and the view after it."""
         ...

@@ -32,6 +32,7 @@ INTERACTIONS = ACTIONS[9:]
 # Drivers log these too, and they appear in histories, but they change nothing.
 TEXT = "Text"
 NAVIGATION = "Navigation"
+CHOICES: tuple[str, ...] = (*ACTIONS, NAVIGATION, TEXT)  # TEACh's E.T. can choose the last two
 
 # Listed in `action_idx` order; the keys are `action_id`.
 ACTION_NAMES = {

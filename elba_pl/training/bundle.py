@@ -1,5 +1,6 @@
 """A weight bundle: a folder with a JSON config and safetensors for each module."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,13 +10,19 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from elba_pl.contracts.timeline import FrameKind
 from elba_pl.learning.module import LearnedModule
+from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.atomic import staged
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned, write_versioned
 from elba_pl.storage.hashing import hash_files
 
+log = logging.getLogger(__name__)
+
 Module = TypeVar("Module", bound=LearnedModule)
+
+IMPORTED = "imported"  # the `data_kind` of weights that were not trained here
 
 
 class Recipe(msgspec.Struct):
@@ -24,8 +31,9 @@ class Recipe(msgspec.Struct):
     arguments: dict[str, Any]  # of its LightningModule: config, base model, vocabulary
     data_kind: str
     data_hash: str
-    frames: str
+    frames: FrameKind
     depends_on: dict[str, str]  # module → hash of its weights
+    twin_version: int = 1
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,19 @@ class Bundle:
             return msgspec.convert(read_versioned(path, "weights", self.retrain(name)), Recipe)
         except msgspec.ValidationError as error:
             raise ElbaError(f"{path}: {error}. {self.retrain(name)}") from error
+
+    def is_imported(self, name: str) -> bool:
+        return self.has(name) and self.recipe(name).data_kind == IMPORTED
+
+    def warn_of_other_frames(self, shown: FrameKind) -> None:
+        """Say so if the Actioner is about to see a kind of frame that it was not trained on."""
+        recipe = self.recipe("actioner")
+        trained, now = _name(recipe.frames, recipe.twin_version), _name(shown, TWIN_VERSION)
+        if trained != now:
+            log.warning(
+                f"Warning: the Actioner in {self.root} was trained on {trained}, and is shown "
+                f"{now}. Expect it to do badly."
+            )
 
     def save_recipe(self, name: str, recipe: Recipe) -> None:
         write_versioned(self._config_file(name), "weights", msgspec.to_builtins(recipe))
@@ -98,6 +119,10 @@ class Bundle:
 
     def _weights_file(self, name: str) -> Path:
         return self.root / name / "model.safetensors"
+
+
+def _name(frames: FrameKind, twin_version: int) -> str:
+    return f"frames of twin version {twin_version}" if frames == "twin" else "AI2-THOR's frames"
 
 
 def _own_state(network: nn.Module) -> dict[str, Tensor]:

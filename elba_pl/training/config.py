@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import ClassVar, Literal, get_args
 
 from elba_pl.actioner.config import ActionerConfig
+from elba_pl.contracts.timeline import FrameKind
 from elba_pl.planner.config import PlannerConfig
 from elba_pl.qa_evaluator.config import EvaluatorConfig
 from elba_pl.qa_generator.config import GeneratorConfig
@@ -37,10 +38,13 @@ class TrainConfig(DataConfig):
 
     Args:
         out: Folder of the weight bundle. Default: runs/<dataset>/<preset>.
+        frames: twin renders the games, official reads images/. Default: twin for the Actioner,
+            and for the Evaluator the kind that its Actioner was trained on.
     """
 
     section: ClassVar[str] = "train"
     out: Path | None = None
+    frames: FrameKind | None = None
     actioner: ActionerConfig = field(default_factory=ActionerConfig)
     planner: PlannerConfig = field(default_factory=PlannerConfig)
     generator: GeneratorConfig = field(default_factory=GeneratorConfig)

@@ -8,7 +8,10 @@ from tqdm import tqdm
 from elba_pl.actioner.inference import ETActioner
 from elba_pl.contracts import questions
 from elba_pl.contracts.draws import keyed_random
+from elba_pl.contracts.timeline import FrameKind
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.corpus.frames import FrameCache
+from elba_pl.corpus.images import open_frames
 from elba_pl.oracle.answerer import SceneAnswerer
 from elba_pl.qa_evaluator.data import PairExample, write_pairs
 from elba_pl.storage.cache import cached_path
@@ -20,22 +23,32 @@ _TEMPLATES_A_MOMENT = 2  # all five would drown TEACh's own pairs
 
 
 def pairs_folder(
-    corpus: Corpus, actioner: ETActioner, actioner_hash: str, per_instance: int, split: str
+    corpus: Corpus,
+    kind: FrameKind,
+    actioner: ETActioner,
+    actioner_hash: str,
+    per_instance: int,
+    split: str,
 ) -> Path:
+    frames = open_frames(corpus, split, actioner.config.frame_size, kind)
+
     def build(draft: Path) -> None:
-        examples = list(_teach_pairs(corpus, split, actioner))
-        for moment in moments(corpus, split, actioner, per_instance):
+        examples = list(_teach_pairs(corpus, split, frames, actioner))
+        for moment in moments(corpus, split, frames, actioner, per_instance):
             examples += _oracle_pairs(moment)
         keyed_random(0, split, "pairs").shuffle(examples)  # so that validation batches mix games
         write_pairs(draft, examples)
 
     ids = [instance.instance_id for instance in corpus.edh_instances(split)]
-    key = hash_value(_PAIRS_VERSION, actioner_hash, per_instance, ids)
+    key = hash_value(
+        _PAIRS_VERSION, actioner_hash, actioner.config, frames.folder.name, per_instance, ids
+    )
     return cached_path(corpus.cache / f"pairs-{key}", build)
 
 
-def _teach_pairs(corpus: Corpus, split: str, actioner: ETActioner) -> Iterator[PairExample]:
-    frames = corpus.frames(split, actioner.config.frame_size)
+def _teach_pairs(
+    corpus: Corpus, split: str, frames: FrameCache, actioner: ETActioner
+) -> Iterator[PairExample]:
     for each in tqdm(corpus.exchanges(split), "Reading questions", leave=False, disable=None):
         hidden = hidden_state(actioner, frames, each.game_id, each.dialogue, each.actions)
         yield PairExample(hidden, each.question, each.answer)

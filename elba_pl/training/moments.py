@@ -43,10 +43,9 @@ def hidden_state(
 
 
 def moments(
-    corpus: Corpus, split: str, actioner: ETActioner, per_instance: int
+    corpus: Corpus, split: str, frames: FrameCache, actioner: ETActioner, per_instance: int
 ) -> Iterator[Moment]:
     """Some steps of each instance's future, drawn from those that lead up to an interaction."""
-    frames = corpus.frames(split, actioner.config.frame_size)
     instances = tqdm(corpus.edh_instances(split), f"Replaying {split}", leave=False, disable=None)
     for game_id, of_game in groupby(instances, lambda instance: instance.game_id):
         wanted = {step: each for each in of_game for step in _draw_steps(each, per_instance)}

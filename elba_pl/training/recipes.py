@@ -10,12 +10,14 @@ from typing import NamedTuple, TypeVar
 import torch
 from filelock import FileLock
 from lightning import Callback, LightningDataModule
+from msgspec import structs
 
 from elba_pl.actioner.config import ActionerConfig
 from elba_pl.actioner.data import ActionerData
 from elba_pl.actioner.module import ActionerModule
+from elba_pl.contracts.timeline import FrameKind
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.learning.module import LearnedModule
+from elba_pl.learning.module import LearnedModule, as_config
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.planner.config import PlannerConfig
 from elba_pl.planner.data import PlannerData
@@ -26,6 +28,7 @@ from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.config import GeneratorConfig
 from elba_pl.qa_generator.data import GeneratorData
 from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import differing_keys
 from elba_pl.training.bundle import Bundle, Recipe
@@ -47,6 +50,7 @@ class _Job(NamedTuple):
     module: LearnedModule
     data: LightningDataModule
     callbacks: tuple[Callback, ...] = ()
+    frames: FrameKind = "twin"
 
 
 class Training:
@@ -64,6 +68,9 @@ class Training:
 
     def train(self, name: ModuleName) -> None:
         """Start, resume or, if it is finished, leave a module. Other settings are refused."""
+        if self.bundle.is_imported(name):
+            log.info("%s was imported, and is left as it is.", self.bundle.root / name)
+            return
         needs: list[ModuleName] = ["actioner"] if name == "evaluator" else []
         self.train_missing(needs)
         self.bundle.root.mkdir(parents=True, exist_ok=True)
@@ -81,22 +88,37 @@ class Training:
         job = jobs[name]()
         depends_on: dict[str, str] = {other: self.bundle.weights_hash(other) for other in needs}
         recipe = Recipe(
-            dict(job.module.hparams), self.corpus.kind, self.corpus.data_hash, "twin", depends_on
+            dict(job.module.hparams),
+            self.corpus.kind,
+            self.corpus.data_hash,
+            job.frames,
+            depends_on,
+            TWIN_VERSION,
         )
         folder = self.bundle.root / name
-        if self.bundle.has_started(name) and (
-            keys := differing_keys(self.bundle.recipe(name), recipe)
-        ):
+        if self.bundle.has_started(name) and (keys := differing_keys(self._stored(name), recipe)):
             raise ElbaError(
                 f"{folder}: it holds a training that differs in {', '.join(keys)}. Choose another "
                 "--out, or move that folder away."
             )
+        if name == "actioner" and self.bundle.has_started(name):
+            self.bundle.warn_of_other_frames(job.frames)
         if self.bundle.has(name):
             log.info("%s is trained already.", folder)
             return
         log.info("Training the %s on %s games, into %s", name, self.corpus.kind, folder)
         fit(self.bundle, name, job.module, job.data, recipe, job.callbacks)
         log.info("Trained the %s in %.1f minutes.", name, (time.monotonic() - started) / 60)
+
+    def _stored(self, name: ModuleName) -> Recipe:
+        """The folder's recipe, with defaults for the settings that are newer than it.
+
+        A newer twin does not make it another training.
+        """
+        recipe = structs.replace(self.bundle.recipe(name), twin_version=TWIN_VERSION)
+        kind = type(getattr(self.config, name))
+        recipe.arguments["config"] = as_config(recipe.arguments["config"], kind)
+        return recipe
 
     def _start(self, config: ModuleConfig) -> ModuleConfig:
         """Seed the weights about to be made, and shorten the schedule for synthetic games."""
@@ -109,7 +131,10 @@ class Training:
 
     def _actioner(self) -> _Job:
         config = self._start(self.config.actioner)
-        data = ActionerData(self.corpus, config)
+        frames = self.config.frames or "twin"
+        data = ActionerData(self.corpus, config, frames)
+        if frames == "official":  # rollouts in the twin would say nothing about these weights
+            return _Job(ActionerModule(config, data.words), data, frames=frames)
         curves = SuccessRateCurves(self.corpus, config.val_max_steps)
         return _Job(ActionerModule(config, data.words), data, (curves,))
 
@@ -124,13 +149,15 @@ class Training:
     def _evaluator(self) -> _Job:
         actioner = self.bundle.load("actioner", ActionerModule).to(default_accelerator()).actioner
         config = self._start(self.config.evaluator)
+        frames = self.config.frames or self.bundle.recipe("actioner").frames
+        self.bundle.warn_of_other_frames(frames)
         pairs = partial(
             pairs_folder,
             self.corpus,
+            frames,
             actioner,
             self.bundle.weights_hash("actioner"),
             config.moments,
         )
-        return _Job(
-            EvaluatorModule(config, actioner.config.width), EvaluatorData(pairs, config.schedule)
-        )
+        module = EvaluatorModule(config, actioner.config.width)
+        return _Job(module, EvaluatorData(pairs, config.schedule), frames=frames)
