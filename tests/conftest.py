@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from stand_in import StandIn
 
 from elba_pl.cli.main import main
 from elba_pl.corpus.corpus import Corpus
@@ -49,3 +50,10 @@ def real_corpus(sandbox):
     if not (folder := os.environ.get("ELBA_TEST_DATA")):
         pytest.skip("ELBA_TEST_DATA names no folder of real games")
     return Corpus(Path(folder))
+
+
+@pytest.fixture
+def stand_in(data, tmp_path, monkeypatch):
+    """The stand-in for Unity, over `data`. No test may leave one running."""
+    yield (unity := StandIn(tmp_path / "unity", data, monkeypatch))
+    assert not unity.survivors()

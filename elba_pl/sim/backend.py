@@ -23,8 +23,18 @@ class View(NamedTuple):
     mask: Mask
 
 
+class Sight(Protocol):
+    """A `View`, or one that makes each image only when it is read."""
+
+    @property
+    def frame(self) -> Frames: ...
+
+    @property
+    def mask(self) -> Mask: ...
+
+
 class Backend(Scene, Protocol):
-    """Objects keep their identity and their `simbot*` keys; new pieces are appended.
+    """Objects keep their identity and their `simbot*` keys. Their order can change with an action.
 
     A method that returns a bool says whether it acted. `force` waives the physical checks.
     """
@@ -32,10 +42,10 @@ class Backend(Scene, Protocol):
     @property
     def held(self) -> SceneObject | None: ...
 
-    def render(self, size: int) -> View: ...
+    def render(self, size: int) -> Sight: ...
 
     def segment(self, rows: range, columns: range) -> Mask:
-        """A window of the SCREEN-sized mask, seen past the held object."""
+        """A window of the SCREEN-sized mask. The twin sees past the held object."""
         ...
 
     def distance_at(self, point: Point) -> float:

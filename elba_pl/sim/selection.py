@@ -34,9 +34,11 @@ def pixel_of(point: Point) -> tuple[int, int] | None:
 
 def select(backend: Backend, action: Action, point: Point) -> SceneObject | None:
     """The eligible object at or around a point, if the point is within reach."""
-    if (pixel := pixel_of(point)) is None or backend.distance_at(point) > REACH:
-        return None
-    row, column = pixel
+    chosen = _eligible_at(backend, action, *pixel) if (pixel := pixel_of(point)) else None
+    return chosen if chosen and backend.distance_at(point) <= REACH else None
+
+
+def _eligible_at(backend: Backend, action: Action, row: int, column: int) -> SceneObject | None:
     rows, columns = (range(max(0, c - _WINDOW), min(SCREEN, c + _WINDOW)) for c in (row, column))
     window = backend.segment(rows, columns)
     objects = backend.objects

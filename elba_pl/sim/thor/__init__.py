@@ -1,0 +1,1 @@
+"""AI2-THOR, driven as TEACh drives it. Only `worker` imports the `ai2thor` package."""
