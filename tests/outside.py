@@ -1,5 +1,6 @@
 """Parts written as a user would write them, outside the package."""
 
+from elba_pl.contracts.agent import Move, SilentAgent
 from elba_pl.contracts.questions import Answer
 
 
@@ -41,3 +42,35 @@ class Shrug:
 class Mute:
     def answer(self, question, scene):
         return None
+
+
+class ScriptedTeachModel:
+    """A model class for TEACh's runner. It takes the actions in `model_args`, and then raises."""
+
+    calls = []  # of the latest episode
+
+    def __init__(self, process_index, num_processes, model_args):
+        self.script = model_args
+
+    def start_new_edh_instance(self, edh_instance, edh_history_images, edh_name=None):
+        self.calls[:] = [(edh_instance, edh_history_images)]
+        self.actions = iter(self.script)
+        return self.script
+
+    def get_next_action(self, img, edh_instance, prev_action, img_name=None, edh_name=None):
+        self.calls.append((prev_action, img_name))
+        action = next(self.actions)
+        return action, [0.75, 0.25] if action == "Slice" else None
+
+
+class MugGrabber(SilentAgent):
+    def begin(self, briefings):
+        pass
+
+    def act(self, frames):
+        return dict.fromkeys(frames, Move("Pickup", "Mug"))
+
+
+class Surveyor:
+    def answer(self, question, scene):
+        return Answer(f"There are {len(scene.walkable)} cells to search.", "scene")

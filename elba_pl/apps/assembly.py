@@ -11,8 +11,9 @@ from elba_pl.agent.silent import ActionerAgent
 from elba_pl.agent.timing import AskingPolicy, AtRandom, FixedInterval, WhenConfused
 from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.models import Models
+from elba_pl.apps.outside_model import OutsideModel, TeachModel
 from elba_pl.contracts.agent import Agent
-from elba_pl.contracts.plugins import build_plugin
+from elba_pl.contracts.plugins import build_plugin, missing_methods
 from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.corpus.corpus import Corpus
@@ -42,6 +43,10 @@ def build_agent(
     if config.agent != "elba":
         agent = _untrained_agent(config, corpus, instances)
         return Assembly(agent, getattr(agent, "frame_size", _DEFAULT_FRAME_SIZE))
+    return build_elba(config, models)
+
+
+def build_elba(config: EvalConfig, models: Models) -> Assembly:
     body, frame_size = (
         ActionerAgent(models.actioner, config.patience),
         models.actioner.config.frame_size,
@@ -59,10 +64,19 @@ def ground_truth_used(config: EvalConfig) -> list[str]:
         return ["recorded future"]
     if config.agent == "expert":
         return ["recorded sub-goals", "the whole scene"]
-    if config.agent in ("stop", "random"):
+    if config.agent in ("stop", "random") or is_teach_model(config):
         return []
     may_ask = config.asks or config.agent != "elba"
-    return ["instance masks, for pointing", *(["the scene, through answers"] if may_ask else [])]
+    used = {
+        "instance masks, for pointing": not config.detector_file,
+        "the scene, through answers": may_ask,
+    }
+    return [truth for truth, is_used in used.items() if is_used]
+
+
+def is_teach_model(config: EvalConfig) -> bool:
+    """Whether the agent is a class for TEACh's runner, which points for itself and cannot ask."""
+    return "agent" in config.plugins and not missing_methods("--agent", config.agent, TeachModel)
 
 
 def _untrained_agent(config: EvalConfig, corpus: Corpus, instances: Sequence[Instance]) -> Agent:
@@ -74,6 +88,8 @@ def _untrained_agent(config: EvalConfig, corpus: Corpus, instances: Sequence[Ins
         return HumanAgent(instances)
     if config.agent == "expert":
         return ExpertAgent(instances, partial(corpus.twin_at, config.split))
+    if is_teach_model(config):
+        return OutsideModel(config.agent, instances)
     return build_plugin("--agent", config.agent, Agent)
 
 

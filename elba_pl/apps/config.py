@@ -1,11 +1,13 @@
 """The settings of `elba eval`, `elba experiment` and `elba assess`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal
 
 from elba_pl.contracts.plugins import PluginSpec
+from elba_pl.sim.thor.config import ThorConfig
 from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.archives import DETECTOR_FILE
 from elba_pl.teach.instance import Benchmark
 from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS
 from elba_pl.training.config import PATIENCE, DataConfig
@@ -33,7 +35,7 @@ class EvalConfig(AssessConfig):
     Args:
         out: Folder for the results. Default: under runs/<dataset>/<preset>/eval.
         agent: elba, stop, random, human (replays the recorded future), expert (carries out the
-            recorded sub-goals), or a CLASS.
+            recorded sub-goals), or a CLASS, which may be a model class for TEACh's runner.
         ask: When to ask: by entropy or gradient confusion, at a fixed interval, or at random.
         qa: oracle asks the templates, generated the QA Generator's questions, combined both.
         answerer: scene (the paper's oracle), or a CLASS.
@@ -41,12 +43,16 @@ class EvalConfig(AssessConfig):
         policy: A CLASS in place of the timing and keep rule that --ask chooses.
         planner: A CLASS in place of the trained Planner.
         generator: A CLASS in place of the trained QA Generator.
-        sim: The simulator.
+        sim: The simulator: the twin, or AI2-THOR.
+        pointer: How an object class becomes a click: by its true mask, or by TEACh's Mask R-CNN.
+            Default: the detector if --detector is given, or for the paper preset in AI2-THOR.
+        detector: The Mask R-CNN's file, maskrcnn_model.pth. Evaluations find it under --data.
+        teach_files: Also write each episode's files in TEACh's form, under teach/ in --out.
         benchmark: Execution from Dialogue History, or Trajectory from Dialogue.
         instances: official reads instance files, cut makes them from the games. Default: files
             if there are any.
         limit: Evaluate this many instances, evenly spaced through the split.
-        batch_size: Episodes that run at once.
+        batch_size: Episodes that run at once in the twin.
         seed: Seed of every random draw.
         action_threshold: Entropy of the action, in nats, above which the agent is confused.
         object_threshold: The same for the object of an interaction.
@@ -69,7 +75,11 @@ class EvalConfig(AssessConfig):
     policy: PluginSpec | None = None
     planner: PluginSpec | None = None
     generator: PluginSpec | None = None
-    sim: Literal["twin"] = "twin"
+    sim: Literal["twin", "thor"] = "twin"
+    thor: ThorConfig = field(default_factory=ThorConfig)
+    pointer: Literal["masks", "detector"] | None = None
+    detector: Path | None = None
+    teach_files: bool = False
     benchmark: Benchmark = "edh"
     instances: Literal["cut", "official"] | None = None
     limit: int | None = None
@@ -90,10 +100,21 @@ class EvalConfig(AssessConfig):
         for name, least in (dict.fromkeys(counts, 1) | {"plan_samples": 0, "patience": 0}).items():
             if (value := getattr(self, name)) is not None and value < least:
                 raise ElbaError(f"--{name.replace('_', '-')} is {value}. Give {least} or more.")
+        if (self.agent, self.sim) == ("expert", "thor"):
+            raise ElbaError("--agent expert plans in the twin. In AI2-THOR, use --agent human.")
 
     @property
     def asks(self) -> bool:
         return self.agent == "elba" and self.ask != "never"
+
+    @property
+    def detector_file(self) -> Path | None:
+        """The detector that points for this agent, if one does."""
+        by_default = self.detector or (self.preset == "paper" and self.sim == "thor")
+        is_chosen = self.pointer == "detector" if self.pointer else by_default
+        if not is_chosen or not (self.agent == "elba" or "agent" in self.plugins):
+            return None
+        return self.detector or (self.data or Path()) / DETECTOR_FILE
 
     @property
     def plugins(self) -> dict[str, PluginSpec]:

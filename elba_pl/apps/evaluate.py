@@ -11,9 +11,11 @@ from filelock import FileLock
 from lightning import Trainer
 from tqdm import tqdm
 
+from elba_pl.actioner.config import Quirks
 from elba_pl.apps.assembly import Assembly, build_agent, build_answerer, ground_truth_used
 from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.models import Models, modules_used
+from elba_pl.apps.stage import check_stage, open_engine
 from elba_pl.contracts.plugins import source_hash
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.contracts.scene import Answerer
@@ -22,10 +24,7 @@ from elba_pl.corpus.cutting import CUT_VERSION
 from elba_pl.learning.batches import spread
 from elba_pl.learning.precision import choose_precision, default_accelerator
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.episode import Rules
 from elba_pl.rollout.module import ELBAInferenceModule
-from elba_pl.rollout.source import open_episodes
 from elba_pl.rollout.summary import elba_summary, teach_summary
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.hashing import hash_value
@@ -35,7 +34,11 @@ from elba_pl.training.workspace import open_corpus, runs_folder
 log = logging.getLogger(__name__)
 
 # They say where things are and how fast they go, so a run may resume with other values.
-_INCIDENTAL = ("data", "out", "weights", "batch_size", "sample_games")
+_INCIDENTAL = ("data", "out", "weights", "batch_size", "sample_games", "thor", "detector")
+# Left out unless they are set, so that runs from before they existed stay the same runs.
+_OPTIONAL = ("pointer", "teach_files")
+_LIBRARIES = {"twin": ["elba_pl", "torch", "lightning", "transformers"]}
+_LIBRARIES["thor"] = [*_LIBRARIES["twin"], "ai2thor"]
 
 
 def evaluate(config: EvalConfig) -> dict[str, Any]:
@@ -49,9 +52,14 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
     instances = spread(found.instances, config.limit)
     answerer = build_answerer(config)
     identity = _identity(config, corpus, found, instances)  # before training, as it finds mistakes
+    identity |= check_stage(config, corpus, instances)
     weights = models.require(modules_used(config))
     assembly = build_agent(config, corpus, models, instances)
     identity["weights"] = weights
+    if config.agent == "elba":
+        models.bundle.warn_of_other_frames("official" if config.sim == "thor" else "twin")
+        if (quirks := models.actioner.config.quirks) != Quirks():
+            identity["quirks"] = asdict(quirks)
     run = RunFolder(
         config.out or runs_folder(corpus, config) / "eval" / config.split / hash_value(identity)[:8]
     )
@@ -64,9 +72,7 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
             _roll_out(config, corpus, remaining, assembly, answerer, models, run)
         records = run.records()
         assert len(records) == len(instances), "every episode has exactly one record"
-        libraries = {
-            name: version(name) for name in ("elba_pl", "torch", "lightning", "transformers")
-        }
+        libraries = {name: version(name) for name in _LIBRARIES[config.sim]}
         metrics = {
             **teach_summary(records, config.max_traj_steps, config.max_api_fails),
             **elba_summary(records),
@@ -80,15 +86,20 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
 def _identity(
     config: EvalConfig, corpus: Corpus, found: InstanceSet, instances: Sequence[Instance]
 ) -> dict[str, Any]:
+    needs_twin = config.sim == "twin" or found.source == "cut"
     return {
-        "settings": {key: value for key, value in asdict(config).items() if key not in _INCIDENTAL},
+        "settings": {
+            key: value
+            for key, value in asdict(config).items()
+            if key not in _INCIDENTAL and (value or key not in _OPTIONAL)
+        },
         "class_sources": {k: source_hash(f"--{k}", spec) for k, spec in config.plugins.items()},
         "ground_truth": ground_truth_used(config),
         "data_kind": corpus.kind,
         "data_hash": corpus.data_hash,
-        "atlas_hash": hash_value(corpus.atlas),
-        "twin_version": TWIN_VERSION,
-        "cut_version": CUT_VERSION,
+        "atlas_hash": hash_value(corpus.atlas) if needs_twin else None,
+        "twin_version": TWIN_VERSION if needs_twin else None,
+        "cut_version": CUT_VERSION if needs_twin else None,
         "instance_source": found.source,
         "instances_hash": hash_value(instances),
         "left_out": found.left_out,
@@ -104,19 +115,22 @@ def _roll_out(
     models: Models,
     run: RunFolder,
 ) -> None:
-    rules = Rules(assembly.frame_size, config.max_traj_steps, config.max_api_fails)
-    episodes = open_episodes(corpus, config.split, instances, rules)
-    engine = Engine(assembly.agent, answerer, episodes, config.batch_size, assembly.on_queued)
     accelerator = default_accelerator()
+    precision = choose_precision(accelerator, survives_fp16=not config.asks)
+    if config.agent == "elba" and models.bundle.is_imported("actioner"):
+        precision = "32-true"  # as TEACh runs it; rounding can flip its choices
     trainer = Trainer(
         accelerator=accelerator,
         devices=1,
-        precision=choose_precision(accelerator, survives_fp16=not config.asks),
+        precision=precision,
         logger=False,
         enable_progress_bar=False,  # it would count ticks, of which the total is unknown
         enable_checkpointing=False,
     )
-    with tqdm(total=len(instances), desc="Rolling out", unit="episode", disable=None) as bar:
+    with (
+        open_engine(config, corpus, instances, assembly, answerer, run.root) as engine,
+        tqdm(total=len(instances), desc="Rolling out", unit="episode", disable=None) as bar,
+    ):
 
         def keep(record: EpisodeRecord) -> None:
             run.append(record)

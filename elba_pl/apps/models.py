@@ -39,12 +39,15 @@ def modules_used(config: EvalConfig) -> list[ModuleName]:
 
 
 class Models:
-    def __init__(self, corpus: Corpus, config: EvalConfig) -> None:
-        self.bundle = Bundle(config.weights or runs_folder(corpus, config))
+    def __init__(self, corpus: Corpus | None, config: EvalConfig) -> None:
         self.networks: dict[str, nn.Module] = {}  # those loaded so far
-        # A bundle that the user names is theirs: it is never trained into.
-        recipes = configure(TrainConfig, config.preset)
-        self._training = None if config.weights else Training(corpus, recipes, self.bundle)
+        self._training = None
+        if config.weights:  # a bundle that the user names is theirs: it is never trained into
+            self.bundle = Bundle(config.weights)
+        else:
+            assert corpus is not None
+            self.bundle = Bundle(runs_folder(corpus, config))
+            self._training = Training(corpus, configure(TrainConfig, config.preset), self.bundle)
         self._proposers: dict[str, Proposer] = {}
         self._consensus = cache(lambda samples: ConsensusPlanner(self._planner_network, samples))
 

@@ -38,15 +38,22 @@ def source_hash(flag: str, spec: PluginSpec) -> str | None:
     return hash_files([Path(file)]) if file else None
 
 
-def build_plugin(flag: str, spec: PluginSpec, interface: type) -> Any:
+def missing_methods(flag: str, spec: PluginSpec, interface: type) -> list[str]:
+    _, cls = _resolve(flag, spec)
+    return [name for name in vars(interface) if not name.startswith("_") and not hasattr(cls, name)]
+
+
+def build_plugin(
+    flag: str, spec: PluginSpec, interface: type, *arguments: object, **defaults: object
+) -> Any:
+    """`arguments` come first, and `defaults` give way to the spec's `init_args`."""
     named, cls = _resolve(flag, spec)
-    methods = [name for name in vars(interface) if not name.startswith("_")]
-    if missing := [name for name in methods if not hasattr(cls, name)]:
+    if missing := missing_methods(flag, spec, interface):
         raise ElbaError(
             f"{flag} {named.class_path}: it lacks {', '.join(missing)} of the "
             f"{interface.__name__} interface. See docs/extending.md."
         )
     try:
-        return cls(**named.init_args)
+        return cls(*arguments, **defaults | named.init_args)
     except TypeError as error:
         raise ElbaError(f"{flag} {named.class_path}: {error}. Check its init_args.") from error

@@ -5,7 +5,10 @@ from typing import Literal
 from elba_pl.contracts.agent import Consultation
 from elba_pl.teach.scores import Score
 
-Ending = Literal["stop", "max_api_fails", "max_traj_steps"]
+# The last three: the agent broke down; every simulator failed, in the episode or before it began.
+Ending = Literal[
+    "stop", "max_api_fails", "max_traj_steps", "error", "simulator_lost", "init_failed"
+]
 
 
 class EpisodeRecord(Score, kw_only=True):
@@ -20,6 +23,8 @@ class EpisodeRecord(Score, kw_only=True):
     init_success: bool = True
     pred_actions: list[tuple[str, tuple[float, float] | None]]  # points are [y, x], as in TEACh
     ended_by: Ending
+    error_message: str | None = None
+    attempts: int = 1  # each in a new simulator
     final_conditions_total: int
     final_conditions_open: int
     questions_consulted: int

@@ -32,12 +32,26 @@ def results_table(results: Mapping[str, Mapping[str, Any]]) -> str:
 def _caption(metrics: Mapping[str, Any]) -> str:
     run = metrics["provenance"]
     settings = run["settings"]
+    lost = lost_episodes(metrics)
     left_out = f", {len(run['left_out'])} left out" if run["left_out"] else ""
     return (
         f"{settings['split']}: {metrics['success']['num_evals']} {settings['benchmark'].upper()} "
-        f"instances ({run['instance_source']}{left_out}) of {run['data_kind']} games, in the "
-        f"{settings['sim']} (not AI2-THOR)"
+        f"instances ({run['instance_source']}{left_out}) of {run['data_kind']} games, in "
+        f"{simulator_of(run)}{f'; {lost} lost to the simulator' if lost else ''}"
     )
+
+
+def lost_episodes(metrics: Mapping[str, Any]) -> int:
+    endings = [episode["ended_by"] for episode in metrics["traj_stats"].values()]
+    return endings.count("init_failed") + endings.count("simulator_lost")
+
+
+def simulator_of(provenance: Mapping[str, Any]) -> str:
+    if not (thor := provenance.get("thor")):
+        return "the twin (not AI2-THOR)"
+    if thor["comparable"]:
+        return "AI2-THOR (TEACh's build)"
+    return f"AI2-THOR (build {thor['build']}, not comparable with published scores)"
 
 
 def _cells(metrics: Mapping[str, Any]) -> list[str]:

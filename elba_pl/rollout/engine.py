@@ -3,12 +3,16 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
+from typing import TypeVar
 
-from elba_pl.contracts.agent import Agent, Inquiry, Move
+from elba_pl.contracts.agent import Agent, Fault, Inquiry, Move
+from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.rollout.episode import Episode
+
+T = TypeVar("T")
 
 
 class Engine:
@@ -33,22 +37,25 @@ class Engine:
     def tick(self) -> list[EpisodeRecord]:
         """Fill the free slots, take one action in each, and return the episodes that ended."""
         self._refill()
-        if not self._active:
-            self.is_done = True
-            return []
-        decisions = self._agent.act({slot: e.frame() for slot, e in self._active.items()})
-        assert decisions.keys() == self._active.keys(), "the agent must decide for every slot"
+        self.is_done = not self._active
+        return self._step()
+
+    def _step(self) -> list[EpisodeRecord]:
+        frames = self._each(self._active, lambda slot: self._active[slot].frame())
+        decisions = self._agent.act(frames) if frames else {}
+        assert decisions.keys() == frames.keys(), "the agent must decide for every slot"
+        moves: dict[int, Move | Fault] = {}
         while decisions:
             answers = {}
             for slot, decision in decisions.items():
                 if isinstance(decision, Inquiry):
-                    answers[slot] = self._active[slot].answer(decision, self._answerer)
+                    answers[slot] = self._answer(slot, decision)
                 else:
-                    assert isinstance(decision, Move), f"{decision!r} is no Move and no Inquiry"
-                    self._active[slot].take(decision)
+                    assert isinstance(decision, Move | Fault), f"{decision!r} is no Decision"
+                    moves[slot] = decision
             decisions = self._agent.resume(answers) if answers else {}
-        ended = [slot for slot, episode in self._active.items() if episode.ending]
-        return [self._active.pop(slot).record(self._agent.end(slot)) for slot in ended]
+        self._each(moves, lambda slot: self._active[slot].take(moves[slot]))
+        return [self._finish(slot) for slot in list(self._active) if self._active[slot].ending]
 
     def _refill(self) -> None:
         free = [slot for slot in range(self._slots) if slot not in self._active]
@@ -56,6 +63,19 @@ class Engine:
             self._queue += group
             if self._on_queued:
                 self._on_queued([episode.briefing for episode in group])
-        if started := {slot: self._queue.popleft() for slot in free[: len(self._queue)]}:
+        self._begin({slot: self._queue.popleft() for slot in free[: len(self._queue)]})
+
+    def _begin(self, started: dict[int, Episode]) -> None:
+        if started:
             self._active |= started
             self._agent.begin({slot: episode.briefing for slot, episode in started.items()})
+
+    def _each(self, slots: Iterable[int], work: Callable[[int], T]) -> dict[int, T]:
+        """Work in the slots' simulators."""
+        return {slot: work(slot) for slot in slots}
+
+    def _answer(self, slot: int, inquiry: Inquiry) -> list[Answer | None]:
+        return self._active[slot].answer(inquiry, self._answerer)
+
+    def _finish(self, slot: int) -> EpisodeRecord:
+        return self._active.pop(slot).record(self._agent.end(slot))

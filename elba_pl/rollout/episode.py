@@ -1,21 +1,29 @@
 """The world's side of one episode, under TEACh's protocol. The agent never holds one."""
 
+import random
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from elba_pl.contracts.agent import Consultation, Inquiry, Move
+from elba_pl.contracts.agent import Consultation, Fault, Inquiry, Move
+from elba_pl.contracts.draws import keyed_random
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import Ending, EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing, Frames, Utterance, dialogue_of
-from elba_pl.corpus.replay import replay_frames
+from elba_pl.corpus.replay import replay_steps
 from elba_pl.oracle.pointer import point_at_class
+from elba_pl.rollout.teach_files import logged_event, write_teach_files
+from elba_pl.sim.backend import SCREEN, Point
 from elba_pl.sim.driver import Driver
-from elba_pl.teach.actions import INTERACTIONS, Action
+from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import Game
+from elba_pl.teach.images import resized
 from elba_pl.teach.instance import EdhInstance, Instance
 from elba_pl.teach.progress import Progress, check_progress
 from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS, score_episode
@@ -24,19 +32,42 @@ from elba_pl.teach.tasks import task_of
 
 @dataclass(frozen=True)
 class Rules:
+    """How episodes are run. Without a `detector`, an object class is found by its true mask."""
+
     frame_size: int
     max_traj_steps: int = MAX_TRAJ_STEPS
     max_api_fails: int = MAX_API_FAILS
+    detector: Callable[[Frames, str, random.Random], Point] | None = None
+    seed: int = 0  # of the detector's random clicks
+    teach_files: Path | None = None  # a folder for each episode's files in TEACh's form
 
 
 class Episode:
-    def __init__(self, instance: Instance, game: Game, driver: Driver, rules: Rules) -> None:
-        """`driver` stands at the game's initial state; the history is replayed here."""
+    def __init__(
+        self,
+        instance: Instance,
+        game: Game,
+        driver: Driver,
+        rules: Rules,
+        frames: Frames | None = None,
+    ) -> None:
+        """`driver` stands at the game's initial state; the history is replayed here.
+
+        `frames` are the history's views, if they are not to be those of the replay.
+        """
         self._instance = instance
+        self._game = game
         self._driver = driver
         self._rules = rules
         history = instance.history if isinstance(instance, EdhInstance) else []
-        frames = np.stack(replay_frames(driver, history, rules.frame_size))[:-1]
+        if frames is None:
+            views = [
+                driver.backend.render(rules.frame_size).frame for _ in replay_steps(driver, history)
+            ]
+            frames = np.array(views, np.uint8).reshape(-1, rules.frame_size, rules.frame_size, 3)
+        else:
+            for event in history:
+                driver.follow(event)
         if isinstance(instance, EdhInstance):
             dialogue = dialogue_of(history)
             self._goal = edh_task(instance.state_changes.objects)
@@ -52,10 +83,14 @@ class Episode:
         actions = tuple(event.name for event in history if event.is_step)
         self.briefing = Briefing(instance.instance_id, dialogue, actions, frames)
         self._actions: list[tuple[str, tuple[float, float] | None]] = []
+        self._events = list(history)
         self._fails = self._consulted = self._previewed = 0
+        self._broken: tuple[Ending, str] | None = None
 
     @property
     def ending(self) -> Ending | None:
+        if self._broken:
+            return self._broken[0]
         if self._actions and self._actions[-1][0] == Action.STOP:
             return "stop"
         if self._fails >= self._rules.max_api_fails:
@@ -63,7 +98,10 @@ class Episode:
         return "max_traj_steps" if len(self._actions) >= self._rules.max_traj_steps else None
 
     def frame(self) -> Frames:
-        return self._driver.backend.render(self._rules.frame_size).frame
+        if self._rules.detector is None:
+            return self._driver.backend.render(self._rules.frame_size).frame
+        self._screen = self._driver.backend.render(SCREEN).frame
+        return resized(self._screen, self._rules.frame_size)
 
     def answer(self, inquiry: Inquiry, answerer: Answerer) -> list[Answer | None]:
         """Questions are counted here, so that no agent can under-report them."""
@@ -73,13 +111,30 @@ class Episode:
             self._consulted += len(inquiry.questions)
         return [answerer.answer(question, self._driver.backend) for question in inquiry.questions]
 
-    def take(self, move: Move) -> None:
-        point = move.point if move.action in INTERACTIONS else None
-        if move.action in INTERACTIONS and point is None and move.object_class:
-            point = point_at_class(self._driver.backend, move.object_class)
-        self._fails += not self._driver.step(move.action, point)
+    def take(self, move: Move | Fault) -> None:
+        if isinstance(move, Fault):
+            self.break_off("error", move.reason)
+            return
+        point = self._point(move) if move.action in INTERACTIONS else None
+        done = self._driver.step(move.action, point)
+        self._fails += not done
         self._actions.append(
             (str(move.action), (float(point[1]), float(point[0])) if point else None)
+        )
+        if self._rules.teach_files and move.action in ACTIONS and move.action != Action.STOP:
+            self._events.append(logged_event(self._events, self._driver, move.action, point, done))
+
+    def break_off(self, ending: Ending, reason: str) -> None:
+        self._broken = ending, reason
+
+    def _point(self, move: Move) -> Point | None:
+        if move.point or not move.object_class:
+            return move.point
+        if self._rules.detector is None:
+            return point_at_class(self._driver.backend, move.object_class)
+        key = (self._instance.instance_id, len(self._actions), "click")
+        return self._rules.detector(
+            self._screen, move.object_class, keyed_random(self._rules.seed, *key)
         )
 
     def record(self, consultations: list[Consultation]) -> EpisodeRecord:
@@ -88,13 +143,19 @@ class Episode:
         assert ending is not None
         final = check_progress(self._goal, self._driver.backend.objects)
         reference_length = len(self._instance.driver_actions_future)
-        score = score_episode(self._initial, final, reference_length, len(self._actions))
+        steps = len(self._actions) + bool(self._broken)  # TEACh counts the step that broke
+        score = score_episode(self._initial, final, reference_length, steps)
+        if folder := self._rules.teach_files:
+            played = (self._events, self._actions, self._driver.backend)
+            write_teach_files(folder, self._instance, self._game, *played)
         return EpisodeRecord(
             **msgspec.structs.asdict(score),
             instance_id=self._instance.instance_id,
             game_id=self._instance.game_id,
             predicted_stop=int(ending == "stop"),
             num_api_fails=self._fails,
+            error=int(bool(self._broken)),
+            error_message=self._broken[1] if self._broken else None,
             pred_actions=self._actions,
             ended_by=ending,
             final_conditions_total=final.total,
@@ -104,3 +165,19 @@ class Episode:
             answers_previewed=self._previewed,
             consultations=consultations,
         )
+
+
+def unstarted_record(instance: Instance, reason: str) -> EpisodeRecord:
+    """TEACh's record of an instance that could not be set up: a failure, and otherwise zeros."""
+    numbers = (f for f in msgspec.structs.fields(EpisodeRecord) if f.type in (int, float))
+    zeros: dict[str, Any] = {field.name: field.type(0) for field in numbers if field.required}
+    return EpisodeRecord(
+        **zeros,
+        instance_id=instance.instance_id,
+        game_id=instance.game_id,
+        init_success=False,
+        pred_actions=[],
+        ended_by="init_failed",
+        error_message=reason,
+        consultations=[],
+    )

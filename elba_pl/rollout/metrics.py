@@ -88,6 +88,8 @@ class EpisodeGoalConditionRate(_Ratio):
 
     @staticmethod
     def terms(record: EpisodeRecord) -> tuple[float, float]:
+        if record.ended_by == "init_failed":
+            return 0, 1
         return 1 - record.final_conditions_open / max(1, record.final_conditions_total), 1
 
 

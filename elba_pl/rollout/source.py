@@ -1,9 +1,15 @@
 """Episodes from a corpus."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.rollout.episode import Episode, Rules
+from elba_pl.sim.thor.driver import ThorDriver
+from elba_pl.sim.thor.unity import Unity
+from elba_pl.teach.dataset import DatasetFolder
+from elba_pl.teach.game import read_game
+from elba_pl.teach.images import frame_name, read_frames
 from elba_pl.teach.instance import Instance
 
 
@@ -13,3 +19,24 @@ def open_episodes(
     """Lazily, so that only running and queued episodes hold a world."""
     for instance in instances:
         yield Episode(instance, *corpus.open(split, instance.game_id), rules)
+
+
+def open_in_unity(
+    folder: DatasetFolder,
+    split: str,
+    rules: Rules,
+    official_images: bool,
+    instance: Instance,
+    unity: Unity,
+) -> Episode:
+    """The history's views are TEACh's images or those of Unity's replay."""
+    game = read_game(folder.game_file(split, instance.game_id))
+    frames = None
+    if official_images:
+        frames = read_frames(history_files(folder, split, instance), rules.frame_size)
+    return Episode(instance, game, ThorDriver(unity, game), rules, frames)
+
+
+def history_files(folder: DatasetFolder, split: str, instance: Instance) -> list[Path]:
+    images = folder.image_folder(split, instance.game_id)
+    return [images / frame_name(record.time_start) for record in instance.driver_action_history]

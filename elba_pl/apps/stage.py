@@ -1,0 +1,86 @@
+"""From an evaluation's settings to the world that it runs in: simulator, pointer and engine."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from elba_pl.actioner.checkpoints import REFETCH
+from elba_pl.actioner.detector import import_torchvision, load_detector
+from elba_pl.apps.assembly import Assembly, is_teach_model
+from elba_pl.apps.config import EvalConfig
+from elba_pl.contracts.scene import Answerer
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.learning.precision import default_accelerator
+from elba_pl.rollout.engine import Engine
+from elba_pl.rollout.episode import Rules
+from elba_pl.rollout.source import history_files, open_episodes, open_in_unity
+from elba_pl.rollout.supervised import SupervisedEngine
+from elba_pl.sim.thor import build
+from elba_pl.sim.thor.unity import Launcher
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.hashing import hash_files
+from elba_pl.teach.images import require_frames
+from elba_pl.teach.instance import Instance
+
+
+def check_stage(
+    config: EvalConfig, corpus: Corpus, instances: Sequence[Instance]
+) -> dict[str, Any]:
+    """Find what is lacking before the run starts, and return what tells this stage from others."""
+    identity: dict[str, Any] = {}
+    if detector := _detector_file(config):
+        if not detector.is_file():
+            raise ElbaError(f"{detector}: no detector. {REFETCH} Or pass --pointer masks.")
+        import_torchvision()
+        identity["detector_hash"] = hash_files([detector])
+    if config.sim == "twin":
+        return identity
+    if corpus.folder.is_synthetic and not config.thor.executable:
+        raise ElbaError("AI2-THOR does not have the synthetic rooms. Give TEACh's games as --data.")
+    build.package_version(config.thor)
+    if has_images := corpus.folder.has_images(config.split):
+        require_frames(
+            p for each in instances for p in history_files(corpus.folder, config.split, each)
+        )
+    history = "official" if has_images else "replayed"
+    return identity | {"thor": build.provenance(config.thor), "history_frames": history}
+
+
+@contextmanager
+def open_engine(
+    config: EvalConfig,
+    corpus: Corpus,
+    instances: Sequence[Instance],
+    assembly: Assembly,
+    answerer: Answerer,
+    out: Path,
+) -> Iterator[Engine]:
+    detector = _detector_file(config)
+    rules = Rules(
+        assembly.frame_size,
+        config.max_traj_steps,
+        config.max_api_fails,
+        load_detector(detector, default_accelerator()).point if detector else None,
+        config.seed,
+        out / "teach" if config.teach_files else None,
+    )
+    slots = config.batch_size if config.sim == "twin" else config.thor.simulators
+    slots = 1 if is_teach_model(config) else slots
+    if config.sim == "twin":
+        episodes = open_episodes(corpus, config.split, instances, rules)
+        yield Engine(assembly.agent, answerer, episodes, slots, assembly.on_queued)
+        return
+    folder = corpus.folder
+    opener = partial(open_in_unity, folder, config.split, rules, folder.has_images(config.split))
+    with Launcher(config.thor) as launcher:
+        engine = SupervisedEngine(
+            assembly.agent, answerer, instances, opener, launcher, slots, assembly.on_queued
+        )
+        with closing(engine):
+            yield engine
+
+
+def _detector_file(config: EvalConfig) -> Path | None:
+    return None if is_teach_model(config) else config.detector_file
