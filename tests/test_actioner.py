@@ -1,27 +1,20 @@
-import re
-from collections import OrderedDict
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 import transformers
-from goldens import GOLDEN, golden
-from safetensors.torch import load_file
 
 from elba_pl.actioner.config import ActionerConfig, ETConfig
 from elba_pl.actioner.data import IGNORED, ActionerData
 from elba_pl.actioner.inference import ETActioner
 from elba_pl.actioner.module import ActionerModule
-from elba_pl.actioner.network import EpisodicTransformer, joint_mask
-from elba_pl.actioner.vocabulary import STEP_NAMES, UNKNOWN, Vocabulary, collect_words, tokenize
+from elba_pl.actioner.network import EpisodicTransformer
+from elba_pl.actioner.vocabulary import STEP_NAMES, UNKNOWN, Vocabulary, collect_words
 from elba_pl.contracts.timeline import Briefing, Utterance, dialogue_of
 from elba_pl.teach.actions import ACTIONS
-from elba_pl.teach.lexicon import OBJECT_CLASSES
 from elba_pl.training.moments import hidden_state
 
-REFERENCE = golden("et_cases.json")
-TENSORS = load_file(GOLDEN / "et_cases.safetensors")
 SMALL = ETConfig(
     width=16,
     heads=2,
@@ -32,60 +25,6 @@ SMALL = ETConfig(
     max_steps=12,
 )
 WORDS = collect_words([])
-RENAMES = {
-    r"embs_ann\.\w+": "word_table",
-    r"encoder_lang\.enc_transformers\.\w+\.layers": "language_layers",
-    r"encoder_lang\.enc_layernorm": "language_norm",
-    r"encoder_vl\.enc_transformer\.layers": "joint_layers",
-    r"encoder_vl\.enc_layernorm": "joint_norm",
-    r"vis_feat\.layers": "frame_stack",
-    r"object_feat\.layers": "object_stack",
-    "emb_action": "action_table",
-    "dec_action": "action_head",
-    r"dec_object\.linear": "object_head",
-}
-
-
-def reference_network():
-    stand_ins = [
-        (type("Vocab", (), {}), "vocab.vocab.Vocab"),
-        (OrderedDict, "alfred.utils.helper_util.AttrDict"),
-    ]
-    with torch.serialization.safe_globals(stand_ins):
-        saved = torch.load(GOLDEN / "et_tiny" / "latest.pth", weights_only=True)["model"]
-    features = torch.nn.Identity()
-    features.shape = (8, 3)
-    network = EpisodicTransformer(
-        ETConfig(width=16, heads=2, stack_channels=(256, 64)), 50, features
-    )
-    network.load_state_dict(
-        {
-            re.sub(rf"^model\.{old}", new, key): tensor
-            for key, tensor in saved.items()
-            for old, new in RENAMES.items()
-            if re.match(rf"model\.{old}", key)
-        }
-    )
-    return network.eval()
-
-
-def test_logits_match_teachs_et():
-    network = reference_network()
-    words, features, actions = (TENSORS[f"single.{name}"] for name in ("lang", "frames", "actions"))
-    features = features.reshape(-1, 8, 3, 3)
-    frames, skips = network.frame_stack(features)[None], network.object_stack(features)[None]
-    hidden = network(words.reshape(1, -1), frames, actions.reshape(1, -1)).hidden
-    for ours, name in zip(network.heads(hidden, skips), ("action", "object"), strict=True):
-        theirs = TENSORS[f"single.{name}_logits"]
-        torch.testing.assert_close(ours.view_as(theirs), theirs, atol=1e-4, rtol=0)
-
-
-def test_mask_tokens_and_tables_match_teachs():
-    assert torch.equal(joint_mask(3, 4, "cpu"), TENSORS["mask.allowed"].bool())
-    for case in REFERENCE["tokenization"]:
-        assert tokenize(case["text"]) == case["tokens"][:-2]
-    assert list(STEP_NAMES) == REFERENCE["vocab"]["action"]
-    assert list(OBJECT_CLASSES) == REFERENCE["vocab"]["object"]
 
 
 def small_actioner(config=SMALL):

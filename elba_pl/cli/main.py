@@ -7,7 +7,7 @@ from argparse import ArgumentError
 from collections.abc import Callable, Sequence
 
 from elba_pl import __version__
-from elba_pl.cli import data_commands, model_commands, twin_commands
+from elba_pl.cli import data_commands, model_commands, stack_commands, twin_commands
 from elba_pl.storage.errors import ElbaError
 
 _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
@@ -21,6 +21,7 @@ _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
     ("eval",): model_commands.evaluate,
     ("experiment",): model_commands.experiment,
     ("assess",): model_commands.assess,
+    ("import-et",): stack_commands.import_et,
 }
 
 

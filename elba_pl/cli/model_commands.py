@@ -18,7 +18,7 @@ def train(argv: Sequence[str]) -> int:
     parser = command_parser("train", train.__doc__)
     parser.add_argument("module", type=ModuleName | Literal["all"], help="What to train.")
     config, arguments = parse_config(parser, TrainConfig, argv)
-    _quiet_libraries()
+    quiet_libraries()
 
     from elba_pl.training.bundle import Bundle
     from elba_pl.training.recipes import Training
@@ -34,7 +34,7 @@ def train(argv: Sequence[str]) -> int:
 def evaluate(argv: Sequence[str]) -> int:
     """Roll one agent out on a split. A stopped evaluation resumes."""
     config, _ = parse_config(command_parser("eval", evaluate.__doc__), EvalConfig, argv)
-    _quiet_libraries()
+    quiet_libraries()
 
     from elba_pl.apps.evaluate import evaluate as run
 
@@ -48,7 +48,7 @@ def experiment(argv: Sequence[str]) -> int:
     parser = command_parser("experiment", experiment.__doc__)
     parser.add_argument("name", type=str, help="table2, or a YAML file of your own.")
     config, arguments = parse_config(parser, EvalConfig, argv)
-    _quiet_libraries()
+    quiet_libraries()
 
     from elba_pl.apps.experiment import run_experiment
 
@@ -63,7 +63,7 @@ def assess(argv: Sequence[str]) -> int:
     parser.add_argument("module", type=choices, help="What to assess.")
     parser.add_argument("--json", action="store_true", help="Print JSON instead of a table.")
     config, arguments = parse_config(parser, AssessConfig, argv)
-    _quiet_libraries()
+    quiet_libraries()
 
     from elba_pl.apps.assess import ASSESSMENTS
     from elba_pl.apps.models import Models
@@ -88,8 +88,8 @@ def assess(argv: Sequence[str]) -> int:
     return 0
 
 
-def _quiet_libraries() -> None:
-    """Hide banners, and advice that does not apply to these data loaders."""
+def quiet_libraries() -> None:
+    """Hide banners, and advice that does not apply to these data loaders and frozen models."""
     import lightning  # noqa: F401  (it sets its own log levels on import)
     import transformers
 
@@ -98,5 +98,5 @@ def _quiet_libraries() -> None:
         transformers.logging.disable_progress_bar()
     for name in ("lightning.pytorch", "lightning.fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
-    for message in (".*does not have many workers.*", ".*LeafSpec.*"):
+    for message in (".*does not have many workers.*", ".*LeafSpec.*", ".*in eval mode.*"):
         warnings.filterwarnings("ignore", message)

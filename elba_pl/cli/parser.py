@@ -1,6 +1,6 @@
 """Flags, YAML and help, all from the typed configs. Nothing here imports torch."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from jsonargparse import ActionConfigFile, ArgumentParser, Namespace
 
 from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
-from elba_pl.training.config import DataConfig
+from elba_pl.training.config import DataConfig, Preset
 from elba_pl.training.presets import amend, configure
 
 Config = TypeVar("Config", bound=DataConfig)
@@ -19,9 +19,21 @@ def command_parser(command: str, description: str | None) -> ArgumentParser:
 
 
 def parse_config(
-    parser: ArgumentParser, kind: type[Config], argv: Sequence[str]
+    parser: ArgumentParser,
+    kind: type[Config],
+    argv: Sequence[str],
+    only: Collection[str] | None = None,
+    preset: Preset = DataConfig.preset,
 ) -> tuple[Config, Namespace]:
-    """Flags override `--config`, which overrides the preset. Also returns every argument."""
+    """Flags override `--config`, which overrides the preset. Also returns every argument.
+
+    If `only` names some settings, the others have no flags and keep the preset's values.
+    """
+    names = [field.name for field in fields(kind) if only is None or field.name in only]
+
+    def defaults(config: Config) -> dict[str, Any]:
+        return _dotted({name: value for name, value in asdict(config).items() if name in names})
+
     parser.add_argument(
         "--config", action=ActionConfigFile, help="A YAML file with any of these settings."
     )
@@ -31,23 +43,26 @@ def parse_config(
         default=FORMAT_VERSIONS["config"],
         help="Format of the YAML file.",
     )
-    parser.add_class_arguments(kind)
-    flags = [_underscored(word) for word in argv]
-    parser.set_defaults(_dotted(asdict(configure(kind))))  # for --help
-    preset = parser.parse_args([word for word in flags if word != "--print_config"]).preset
-    parser.set_defaults(_dotted(asdict(configure(kind, preset))))
+    parser.add_class_arguments(kind, skip={field.name for field in fields(kind)} - {*names})
+    flags = underscored(argv)
+    parser.set_defaults(defaults(configure(kind, preset)))  # for --help
+    chosen = parser.parse_args([word for word in flags if word != "--print_config"])
+    preset = chosen.get("preset", preset)
+    parser.set_defaults(defaults(configure(kind, preset)))
     arguments = parser.parse_args(flags)
     check_version(Path("--config"), "config", arguments.format_version)
     values = arguments.as_dict()
-    return amend(kind(), {field.name: values[field.name] for field in fields(kind)}), arguments
+    return amend(configure(kind, preset), {name: values[name] for name in names}), arguments
 
 
-def _underscored(word: str) -> str:
+def underscored(argv: Sequence[str]) -> list[str]:
     """`--batch-size` and `--batch_size` are the same flag."""
-    if not word.startswith("--"):
-        return word
-    name, equals, value = word[2:].partition("=")
-    return f"--{name.replace('-', '_')}{equals}{value}"
+
+    def spelled(word: str) -> str:
+        name, equals, value = word[2:].partition("=")
+        return f"--{name.replace('-', '_')}{equals}{value}" if word.startswith("--") else word
+
+    return list(map(spelled, argv))
 
 
 def _dotted(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
