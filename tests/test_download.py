@@ -2,14 +2,17 @@
 
 import hashlib
 import io
+import os
 import random
 import tarfile
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from elba_pl.cli.main import main
+from elba_pl.sim.thor.config import TEACH_COMMIT
 from elba_pl.teach.archives import FOLDERS, LIST_HASHES
 
 CONTENT = random.Random(0).randbytes(50_000)
@@ -155,3 +158,19 @@ def test_the_list_hashes_are_those_of_the_real_lists(real_corpus):
     for split, expected in LIST_HASHES.items():
         path = real_corpus.folder.root / f"divided_split/edh_instances/{split}.txt"
         assert hashlib.sha256(path.read_bytes()).hexdigest().startswith(expected)
+
+
+def test_the_unity_build_is_checked_and_installed_where_ai2thor_keeps_it(
+    mirror, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setenv("TEACH_AI2THOR_BASE_DIR", str(tmp_path))
+    name, packed = f"thor-Linux64-{TEACH_COMMIT}", io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as zipped:
+        zipped.writestr(name, "#!/bin/sh")
+    mirror.files |= {f"/builds/{name}.zip": packed.getvalue(), f"/builds/{name}.sha256": b"0"}
+    command = ["fetch", "unity", "--mirror", mirror.url]
+    assert main(command) == 2
+    assert "SHA-256" in capsys.readouterr().err
+    mirror.files[f"/builds/{name}.sha256"] = hashlib.sha256(packed.getvalue()).hexdigest().encode()
+    assert main(command) == 0
+    assert os.access(tmp_path / "releases" / name / name, os.X_OK)

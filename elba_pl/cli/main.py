@@ -22,6 +22,9 @@ _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
     ("experiment",): model_commands.experiment,
     ("assess",): model_commands.assess,
     ("import-et",): stack_commands.import_et,
+    ("fetch", "models"): stack_commands.fetch_models,
+    ("fetch", "unity"): stack_commands.fetch_unity,
+    ("doctor",): stack_commands.doctor,
 }
 
 

@@ -2,11 +2,16 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 
 from elba_pl.actioner.config import RELEASED_QUIRKS, Quirks
-from elba_pl.cli.parser import command_parser, underscored
+from elba_pl.apps.config import EvalConfig
+from elba_pl.cli.model_commands import quiet_libraries
+from elba_pl.cli.parser import command_parser, parse_config, underscored
+from elba_pl.sim.thor.build import install_build
+from elba_pl.sim.thor.config import ThorConfig
+from elba_pl.training.config import MODULES, TrainConfig
 
 log = logging.getLogger(__name__)
 
@@ -33,4 +38,51 @@ def import_et(argv: Sequence[str]) -> int:
 
     quirks = Quirks(**arguments.quirks.as_dict())
     importing.import_et(arguments.model, arguments.backbone, quirks, arguments.out)
+    return 0
+
+
+def fetch_models(argv: Sequence[str]) -> int:
+    """Download a preset's pretrained models now, for nodes that are offline."""
+    config, _ = parse_config(
+        command_parser("fetch models", fetch_models.__doc__),
+        TrainConfig,
+        argv,
+        only=("preset", *MODULES),
+    )
+    quiet_libraries()
+
+    from elba_pl.apps import prefetch
+
+    prefetch.fetch_models(config)
+    return 0
+
+
+def fetch_unity(argv: Sequence[str]) -> int:
+    """Download TEACh's Unity build, to where ai2thor keeps builds."""
+    parser = command_parser("fetch unity", fetch_unity.__doc__)
+    others = {field.name for field in fields(ThorConfig)} - {"commit", "platform"}
+    parser.add_class_arguments(ThorConfig, "thor", skip=others)
+    parser.add_argument("--mirror", type=str | None, help="An address that serves builds/.")
+    arguments = parser.parse_args(argv)
+    path = install_build(ThorConfig(**arguments.thor.as_dict()), arguments.mirror)
+    log.info("%s is ready.", path)
+    return 0
+
+
+def doctor(argv: Sequence[str]) -> int:
+    """Say what this machine can run, and the remedy for each lack."""
+    parser = command_parser("doctor", f"{doctor.__doc__} Without --data, it looks in data/teach.")
+    config, _ = parse_config(parser, EvalConfig, argv, only=("data", "preset", "weights", "thor"))
+    quiet_libraries()
+
+    from elba_pl.apps.doctor import ABILITIES, examine
+
+    findings = list(examine(config))
+    for finding in findings:
+        print(f"{'ok' if finding.is_fine else 'LACKS':<7}{finding.subject:<13}{finding.text}")
+    lacking = {finding.subject for finding in findings if not finding.is_fine}
+    print()
+    for ability, needs in ABILITIES.items():
+        unmet = ", ".join(need for need in needs if need in lacking)
+        print(f"{ability}: {f'lacks {unmet}' if unmet else 'ready'}")
     return 0
