@@ -11,6 +11,7 @@ from elba_pl.cli.model_commands import quiet_libraries
 from elba_pl.cli.parser import command_parser, parse_config, underscored
 from elba_pl.sim.thor.build import install_build
 from elba_pl.sim.thor.config import ThorConfig
+from elba_pl.storage.errors import ElbaError
 from elba_pl.training.config import MODULES, TrainConfig
 
 log = logging.getLogger(__name__)
@@ -85,4 +86,30 @@ def doctor(argv: Sequence[str]) -> int:
     for ability, needs in ABILITIES.items():
         unmet = ", ".join(need for need in needs if need in lacking)
         print(f"{ability}: {f'lacks {unmet}' if unmet else 'ready'}")
+    return 0
+
+
+def serve(argv: Sequence[str]) -> int:
+    """Offer the agent over TEACh's HTTP API."""
+    parser = command_parser("serve", serve.__doc__)
+    parser.add_argument("--host", default="127.0.0.1", help="The API has no authentication.")
+    parser.add_argument("--port", type=int, default=5000, help="0 takes a free one.")
+    parser.add_argument(
+        "--images_dir", type=Path | None, help="Where the runner saves the frames that it names."
+    )
+    config, arguments = parse_config(parser, EvalConfig, argv, only=("data", *AGENT_SETTINGS))
+    if not 0 <= arguments.port < 1 << 16:
+        raise ElbaError(f"--port is {arguments.port}. Give 0 to 65535.")
+    quiet_libraries()
+
+    from werkzeug.serving import make_server
+
+    from elba_pl.apps.http_api import create_app
+    from elba_pl.apps.served import ServedAgent
+
+    app = create_app(ServedAgent(config), config.data, arguments.images_dir)
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)  # or a line for every step
+    server = make_server(arguments.host, arguments.port, app, threaded=True)
+    log.info("Serving TEACh's API at http://%s:%d", arguments.host, server.port)
+    server.serve_forever()
     return 0
