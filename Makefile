@@ -5,6 +5,8 @@ DATA ?=
 PRESET ?= cpu
 WEIGHTS ?=
 ARGS ?=
+ARCHIVES ?= games instances
+EXTRAS ?=
 export ELBA_CACHE ?= $(CURDIR)/data/cache
 
 BIN := $(VENV)/bin
@@ -13,8 +15,8 @@ COMMON := --preset $(PRESET) $(if $(DATA),--data "$(DATA)")
 TRAIN = $(BIN)/elba train $(1) $(COMMON) $(if $(WEIGHTS),--out "$(WEIGHTS)") $(ARGS)
 TABLE = $(BIN)/elba experiment table2 --split $(1) $(COMMON) $(if $(WEIGHTS),--weights "$(WEIGHTS)") $(ARGS)
 
-.PHONY: help install test lint train train-actioner train-planner train-generator train-evaluator \
-	eval-val eval-seen eval-unseen replay tensorboard
+.PHONY: help install data test lint train train-actioner train-planner train-generator \
+	train-evaluator eval-val eval-seen eval-unseen replay verify-thor tensorboard
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -22,6 +24,7 @@ help: ## List the targets
 	@echo
 	@echo "  DATA=folder (default: the synthetic sample)  PRESET=tiny|cpu|paper"
 	@echo "  WEIGHTS=folder  ARGS='further flags for elba'"
+	@echo "  EXTRAS=thor,detector (install)  ARCHIVES='games instances images weights' (data)"
 
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv $(VENV)
@@ -29,6 +32,10 @@ $(INSTALLED): setup.cfg constraints.txt
 	@touch $@
 
 install: $(INSTALLED) ## Build the virtual environment; the other targets do so when needed
+	$(if $(EXTRAS),$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]")
+
+data: $(INSTALLED) ## Download TEACh's games and instances into DATA (default: data/teach)
+	$(BIN)/elba data download --out "$(or $(DATA),data/teach)" --archives $(ARCHIVES) $(ARGS)
 
 test: $(INSTALLED) ## Run the tests; set ELBA_TEST_DATA to include those on real games
 	$(BIN)/pytest $(ARGS)
@@ -66,6 +73,9 @@ eval-unseen: $(INSTALLED) ## Table 2 on divided_test_unseen; trains what is miss
 replay: $(INSTALLED) ## Measure the twin against the recorded games of both validation splits
 	$(BIN)/elba replay --split valid_seen $(if $(DATA),--data "$(DATA)") $(ARGS)
 	$(BIN)/elba replay --split valid_unseen $(if $(DATA),--data "$(DATA)") $(ARGS)
+
+verify-thor: $(INSTALLED) ## With Unity: replay games, score the released E.T., compare the twin
+	$(BIN)/elba verify --data "$(or $(DATA),data/teach)" $(ARGS)
 
 tensorboard: $(INSTALLED) ## Show the training curves
 	$(BIN)/tensorboard --logdir "$(or $(WEIGHTS),runs)" $(ARGS)

@@ -17,6 +17,8 @@ from stand_in import wait_until
 from teach_calls import assert_teachs_calls
 
 from elba_pl.cli.main import main
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.report.intervals import wilson_interval
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.sim.thor.config import TEACH_COMMIT
 from elba_pl.sim.thor.events import read_metadata
@@ -338,3 +340,38 @@ def test_real_ithor_events_are_read(real_corpus):
                 assert objects[call["objectId"]][states[call["action"]]]
                 seen.add(call["action"])
     assert len(seen) == 3
+
+
+def test_verify_reports_agreement_intervals_and_both_simulators(stand_in, tmp_path, capsys):
+    stand_in.data = shutil.copytree(stand_in.data, tmp_path / "teach")
+    write_weights(stand_in.data)
+    # One recorded click now misses, which the replay must notice and then mend.
+    path = Corpus(stand_in.data).folder.game_files("divided_val_seen")[0]
+    game = json.loads(path.read_text())
+    events = game["tasks"][0]["episodes"][0]["interactions"]
+    next(event for event in events if event.get("oid"))["x"] = -2.36
+    path.write_text(json.dumps(game))
+    stand_in.plan(("crash", "Teleport"))
+    flags = [
+        "--data",
+        stand_in.data,
+        "--thor.executable",
+        stand_in.program,
+        "--out",
+        tmp_path / "out",
+    ]
+    flags += ["--games", 1, "--limit", 1, "--pointer", "masks", "--max-traj-steps", 2]
+    assert main(["verify", *map(str, flags)]) == 0
+    report = json.loads((tmp_path / "out/verify.json").read_text())
+    replay, seen = report["replay"], report["released_et"]["divided_test_seen"]
+    assert (replay["games"], replay["goal_reached"], replay["move_agreement"]) == (1, 1, 1)
+    assert "off the screen" in [each["cause"] for each in replay["disagreements"]]
+    assert (seen["published"], seen["interval"]) == (0.152, pytest.approx([0, 0.7935], abs=1e-4))
+    assert report["twin_and_unity"]["instances"] == 1
+    out = capsys.readouterr().out
+    assert "Unlike the paper: another Unity build; instances cut" in out
+    assert "the twin (not AI2-THOR)" in out
+
+
+def test_wilson_interval_matches_newcombes_example():
+    assert wilson_interval(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)

@@ -24,6 +24,7 @@ _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
     ("import-et",): stack_commands.import_et,
     ("fetch", "models"): stack_commands.fetch_models,
     ("fetch", "unity"): stack_commands.fetch_unity,
+    ("verify",): stack_commands.verify,
     ("serve",): stack_commands.serve,
     ("doctor",): stack_commands.doctor,
 }

@@ -9,6 +9,7 @@ from elba_pl.actioner.config import RELEASED_QUIRKS, Quirks
 from elba_pl.apps.config import EvalConfig
 from elba_pl.cli.model_commands import quiet_libraries
 from elba_pl.cli.parser import command_parser, parse_config, underscored
+from elba_pl.cli.twin_commands import agreement_lines
 from elba_pl.sim.thor.build import install_build
 from elba_pl.sim.thor.config import ThorConfig
 from elba_pl.storage.errors import ElbaError
@@ -112,4 +113,23 @@ def serve(argv: Sequence[str]) -> int:
     server = make_server(arguments.host, arguments.port, app, threaded=True)
     log.info("Serving TEACh's API at http://%s:%d", arguments.host, server.port)
     server.serve_forever()
+    return 0
+
+
+def verify(argv: Sequence[str]) -> int:
+    """Test Unity against the games, the paper's E.T. scores and the twin."""
+    parser = command_parser("verify", f"{verify.__doc__} --out defaults to runs/verify.")
+    parser.add_argument("--games", type=int, default=30, help="Games of --split to replay.")
+    settings = ("data", "out", "split", "limit", "thor", "pointer", "max_traj_steps")
+    config, arguments = parse_config(parser, EvalConfig, argv, only=settings, preset="paper")
+    if config.data is None or arguments.games < 1:
+        raise ElbaError("Give TEACh's folder as --data, and at least 1 for --games.")
+    quiet_libraries()
+
+    from elba_pl.apps.verify import verify as run
+    from elba_pl.training.workspace import open_corpus
+
+    out = config.out or Path("runs/verify")
+    for text in run(config, open_corpus(config), arguments.games, out, agreement_lines):
+        print(text, end="\n\n", flush=True)
     return 0

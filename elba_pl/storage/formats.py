@@ -18,6 +18,7 @@ FORMAT_VERSIONS = {
     "config": 1,
     "synthetic": 1,
     "replay": 1,
+    "verify": 1,
 }
 
 
