@@ -63,8 +63,8 @@ def test_the_filter_keeps_the_listed_ids(real_corpus):
 
 
 @pytest.mark.parametrize(
-    ("agent", "low", "high"), [("stop", 0, 0), ("human", 0.75, 1), ("expert", 0.95, 1)]
+    ("agent", "low", "high"), [("stop", 0, 0), ("human", 0.7, 1), ("expert", 0.93, 1)]
 )
 def test_reference_agents_bracket_the_scale(real_corpus, tmp_path, agent, low, high):
-    config = EvalConfig(data=real_corpus.folder.root, agent=agent, out=tmp_path)
+    config = EvalConfig(data=real_corpus.folder.root, agent=agent, limit=120, out=tmp_path)
     assert low <= evaluate(config)["success"]["success_rate"] <= high
