@@ -13,6 +13,6 @@ train:
   evaluator:
     schedule: {steps: 300, sample_steps: 45, epochs: 5, batch_size: 64, learning_rate: 2.0e-4, weight_decay: 0.01, val_examples: 384}
 eval:
-  # On divided_val_seen this Actioner's gradient passes 0.45 as often as its entropy passes 0.9, on
-  # two steps in three. It passes the paper's 1.2 on one in a hundred.
+  # Chosen on divided_val_seen to fire about as often as the entropy's 0.9. This small an Actioner
+  # hardly ever passes the paper's 1.2.
   gradient_threshold: 0.45

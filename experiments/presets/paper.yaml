@@ -1,6 +1,6 @@
 # The paper's sizes, for GPUs. Appendix A gives no number of steps for the Planner or the Evaluator.
 data:
-  sample_games: 240
+  sample_games: 192
 train:
   actioner:
     model:
