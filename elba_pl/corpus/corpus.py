@@ -10,7 +10,7 @@ from elba_pl.corpus.cutting import CUT_VERSION, CutGame, cut_game
 from elba_pl.corpus.exchanges import Exchange, exchanges_of
 from elba_pl.corpus.frames import FrameCache
 from elba_pl.corpus.parallel import map_games
-from elba_pl.corpus.replay import open_game, open_twin
+from elba_pl.corpus.replay import open_twin
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import TWIN_VERSION, Twin
 from elba_pl.sim.twin.facts import RoomFacts
@@ -53,14 +53,18 @@ class Corpus:
         files = self.folder.game_files()
         return cached_value(self.cache / "atlas.msgpack", Atlas, lambda: build_atlas(files))
 
-    def open(self, split: str, game_id: str) -> tuple[Game, Driver]:
+    def twin(self, split: str, game_id: str) -> tuple[Game, Twin]:
+        """A game, and the twin at its initial state."""
         game = read_game(self.folder.game_file(split, game_id))
-        return game, open_game(game, self.atlas.facts(game.game_id))
+        return game, open_twin(game, self.atlas.facts(game.game_id))
+
+    def open(self, split: str, game_id: str) -> tuple[Game, Driver]:
+        game, twin = self.twin(split, game_id)
+        return game, Driver(twin)
 
     def twin_at(self, split: str, instance: Instance) -> Twin:
         """The twin as an instance starts, after its history."""
-        game = read_game(self.folder.game_file(split, instance.game_id))
-        twin = open_twin(game, self.atlas.facts(game.game_id))
+        _, twin = self.twin(split, instance.game_id)
         for event in instance.history if isinstance(instance, EdhInstance) else ():
             Driver(twin).follow(event)
         return twin

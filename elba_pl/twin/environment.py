@@ -10,7 +10,6 @@ from gymnasium import spaces
 
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.timeline import Frames
-from elba_pl.corpus.replay import open_twin
 from elba_pl.oracle.expert import Expert
 from elba_pl.oracle.expert_agent import expert_for
 from elba_pl.rollout.episode import Episode, Rules
@@ -18,7 +17,6 @@ from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import ACTIONS
-from elba_pl.teach.game import read_game
 from elba_pl.teach.instance import Benchmark, Instance
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 from elba_pl.training.config import DataConfig
@@ -70,8 +68,7 @@ class TwinEnv(gymnasium.Env[Fields, Fields]):
         if (name := (options or {}).get("instance_id", drawn)) not in self._instances:
             raise ElbaError(f"{self._split} has no instance {name!r}. Choose from instance_ids.")
         instance = self._instances[name]
-        game = read_game(self._corpus.folder.game_file(self._split, instance.game_id))
-        twin = open_twin(game, self._corpus.atlas.facts(game.game_id))
+        game, twin = self._corpus.twin(self._split, instance.game_id)
         episode = Episode(instance, game, Driver(twin), self._rules)
         self._running = instance, episode, twin, expert_for(instance, twin)
         past = {"past_actions": episode.briefing.actions, "past_frames": episode.briefing.frames}

@@ -4,13 +4,12 @@ import copy
 from collections.abc import Sequence
 from pathlib import Path
 
-from elba_pl.corpus.replay import open_twin
 from elba_pl.oracle.pointer import point_at_class
 from elba_pl.sim.backend import Point, View
 from elba_pl.sim.driver import Driver
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import ACTIONS, Action
-from elba_pl.teach.game import game_id_of, read_game
+from elba_pl.teach.game import game_id_of
 from elba_pl.teach.objects import SceneObject
 from elba_pl.teach.pose import Cell, Pose
 from elba_pl.teach.progress import Progress, check_progress
@@ -29,9 +28,8 @@ class Simulator:
                 f"{corpus.folder.root}: no game {game_id!r}. Give the name of a file under "
                 "games/, without .game.json."
             )
-        game = read_game(files[0])
+        game, self._twin = corpus.twin(files[0].parent.name, game_id_of(files[0].name))
         self._task = task_of(game)
-        self._twin = open_twin(game, corpus.atlas.facts(game.game_id))
 
     @property
     def objects(self) -> Sequence[SceneObject]:
