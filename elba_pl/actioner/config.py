@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from elba_pl.actioner.stream.config import DaggerConfig, StreamConfig
 from elba_pl.learning.config import Schedule
 from elba_pl.storage.errors import ElbaError
 
@@ -107,12 +108,17 @@ class ActionerConfig:
     """The Actioner.
 
     Args:
+        architecture: et is the paper's, cloned from the humans and shaped by `model`. stream
+            follows a plan and listens to answers; `stream` shapes it and `dagger` trains it.
         next_object_weight: Weight of an object loss on motion steps too, whose label is the
             object used next. E.T. has none.
         val_max_steps: Step limit of the validation rollouts.
     """
 
+    architecture: Literal["et", "stream"] = "et"
     model: ETConfig = field(default_factory=ETConfig)
+    stream: StreamConfig = field(default_factory=StreamConfig)
+    dagger: DaggerConfig = field(default_factory=DaggerConfig)
     schedule: Schedule = field(default_factory=Schedule)
     next_object_weight: float = 0.0
     val_max_steps: int = 1000

@@ -8,7 +8,7 @@ from msgspec import Struct
 from elba_pl.teach.lexicon import OBJECT_CLASSES, preposition, words
 
 QuestionKind = Literal[
-    "location", "appearance", "direction", "current_subgoal", "next_subgoal", "generated"
+    "location", "appearance", "direction", "current_subgoal", "next_subgoal", "generated", "plan"
 ]
 AnswerSource = Literal["scene", "planner", "commander", "person"]
 Bearing = Literal["front", "right", "behind", "left"]
@@ -60,6 +60,14 @@ def direction_question(object_class: str) -> Question:
 def subgoal_question(which: Literal["current", "next"], object_class: str | None) -> Question:
     kind: QuestionKind = "current_subgoal" if which == "current" else "next_subgoal"
     return Question(kind, f"What is the {which} sub-goal?", object_class)
+
+
+def scene_questions(object_class: str) -> list[Question]:
+    asks = (location_question, direction_question, appearance_question)
+    return [ask(object_class) for ask in asks]
+
+
+PLAN_QUESTION = Question("plan", "What should I do next?", None)  # not one of the paper's
 
 
 def location_answer(object_class: str, bearing: Bearing, container: str | None) -> str:

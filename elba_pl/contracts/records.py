@@ -30,4 +30,5 @@ class EpisodeRecord(Score, kw_only=True):
     questions_consulted: int
     questions_kept: int
     answers_previewed: int
+    questions_ill_timed: int | None = None  # of those chosen; None in older records
     consultations: list[Consultation]

@@ -1,7 +1,7 @@
 """A dataset folder together with everything derived from it, cached by content."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -23,6 +23,8 @@ from elba_pl.teach.instance import Benchmark, EdhInstance, Instance, read_instan
 
 InstanceSource = Literal["cut", "official"]
 
+_REMEMBERED_GAMES = 400  # two evaluation splits, for the rows of a table to share; about 1.5 GB
+
 
 @dataclass(frozen=True)
 class InstanceSet:
@@ -34,6 +36,7 @@ class InstanceSet:
 class Corpus:
     def __init__(self, root: Path) -> None:
         self.folder = DatasetFolder(root)
+        self.starts = lru_cache(_REMEMBERED_GAMES)(self._starts)
 
     @property
     def kind(self) -> str:
@@ -64,10 +67,21 @@ class Corpus:
 
     def twin_at(self, split: str, instance: Instance) -> Twin:
         """The twin as an instance starts, after its history."""
-        _, twin = self.twin(split, instance.game_id)
-        for event in instance.history if isinstance(instance, EdhInstance) else ():
-            Driver(twin).follow(event)
-        return twin
+        start = instance.pred_start_idx if isinstance(instance, EdhInstance) else 0
+        return self.starts(split, instance.game_id)[1][start].fork()
+
+    def _starts(self, split: str, game_id: str) -> tuple[Game, dict[int, Twin]]:
+        """A game, and its twin after each number of events at which an instance can start."""
+        game, twin = self.twin(split, game_id)
+        driver, now = Driver(twin), twin.fork()
+        starts, is_stale = {0: now}, False
+        for count, event in enumerate(game.events, 1):
+            driver.follow(event)
+            is_stale |= event.is_motion or event.is_interaction
+            if event.is_utterance:
+                now, is_stale = twin.fork() if is_stale else now, False
+                starts[count] = now
+        return game, starts
 
     def cut_games(self, split: str) -> list[CutGame]:
         files = self.folder.game_files(split)

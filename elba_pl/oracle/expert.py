@@ -1,17 +1,14 @@
 """A scripted expert: from any state of the twin, the next action towards a list of sub-goals."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 from elba_pl.contracts.agent import Move
 from elba_pl.oracle.approach import Way, approach
+from elba_pl.oracle.preparations import Use, preparations, remedies
 from elba_pl.sim.twin.backend import Twin
-from elba_pl.sim.twin.box import Box
-from elba_pl.sim.twin.doors import SHUT_AWAY
-from elba_pl.sim.twin.room import SURFACES
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import base_type
-from elba_pl.teach.objects import SceneObject, index_by_id, xyz
+from elba_pl.teach.objects import index_by_id
 
 # What each of these makes true of its target.
 _EFFECTS = {
@@ -19,15 +16,6 @@ _EFFECTS = {
     Action.OPEN: ("isOpen", True), Action.CLOSE: ("isOpen", False),
     Action.TOGGLE_ON: ("isToggled", True), Action.TOGGLE_OFF: ("isToggled", False),
 }  # fmt: skip
-_NEARBY = 3  # things tried, for each way of clearing a path
-
-
-class Use(NamedTuple):
-    """A sub-goal: an interaction with one object. Getting there is implied."""
-
-    action: Action
-    target: str  # an id; for Place and Pour, the destination
-    held: str | None = None  # for Place, Pour and Slice, the id of what must be in the hand
 
 
 def with_hands(steps: Iterable[tuple[Action, str]], held: str | None) -> list[Use]:
@@ -87,9 +75,9 @@ class Expert:
         index = index_by_id(twin.objects)
         if goal.target not in index or (goal.held and goal.held not in index):
             return None
-        options = _preparations(goal, twin)
-        remedies = (use for use in _remedies(options[0], twin) if use not in self._cleared)
-        for use in (*options, *remedies):
+        options = preparations(goal, twin)
+        untried = (use for use in remedies(options[0], twin) if use not in self._cleared)
+        for use in (*options, *untried):
             if way := approach(twin, use.action, index[use.target]):
                 return use, way
         return None
@@ -105,54 +93,3 @@ def _is_done(use: Use, twin: Twin) -> bool:
     if use.action == Action.POUR:
         return not held["isFilledWithLiquid"]
     return not held["isPickedUp"] and held.get("simbotLastParentReceptacle") == use.target
-
-
-def _preparations(use: Use, twin: Twin) -> list[Use]:
-    """What has to happen next for `use`, which may be itself. Any one of the list will do."""
-    index, hand = index_by_id(twin.objects), twin.held
-    target = index[use.target]
-    wanted = use.target if use.action == Action.PICKUP else use.held
-    if wanted and hand and hand["objectId"] != wanted:
-        surfaces = [o for o in twin.objects if o["objectType"] in SURFACES]
-        places = _nearest(surfaces, twin.camera.origin.tolist())
-        places += [o for o in twin.objects if o["objectType"] == "Floor"]
-        return [Use(Action.PLACE, place["objectId"], hand["objectId"]) for place in places]
-    if use.held and not hand:
-        return _preparations(Use(Action.PICKUP, use.held), twin)
-    if target["objectType"] == "Microwave":
-        if use.action == Action.OPEN and target["isToggled"]:
-            return [Use(Action.TOGGLE_OFF, use.target)]
-        if use.action == Action.TOGGLE_ON and target["isOpen"]:
-            return [Use(Action.CLOSE, use.target)]
-    holders = [index[p] for p in target["parentReceptacles"] or () if p in index]
-    hiding = [
-        h for h in holders if target["pickupable"] and Box.of(h).contains(Box.of(target).centre)
-    ]
-    for holder in (*hiding, *([target] if use.action == Action.PLACE else ())):
-        if holder["objectType"] in SHUT_AWAY and not holder["isOpen"]:
-            return _preparations(Use(Action.OPEN, holder["objectId"]), twin)
-    return [use]
-
-
-def _remedies(use: Use, twin: Twin) -> Iterator[Use]:
-    """For an object that no pose shows: shut a door that is in the way, or lift what covers it."""
-    target = index_by_id(twin.objects)[use.target]
-    place, others = xyz(target["position"]), [o for o in twin.objects if o is not target]
-    holders = target["parentReceptacles"] or ()
-    doors = [o for o in others if o["objectType"] in SHUT_AWAY and o["isOpen"]]
-    doors = [door for door in doors if door["objectId"] not in holders]
-    for door in (*_nearest(doors, place), *_nearest(doors, twin.camera.origin.tolist())):
-        yield Use(Action.CLOSE, door["objectId"])
-    if not twin.held:
-        loose = [o for o in others if o["pickupable"] and not o["isSliced"]]
-        for thing in _nearest(loose, place):
-            if Box.of(thing).ground_distance(*place[::2]) < 0.25:
-                yield Use(Action.PICKUP, thing["objectId"])
-
-
-def _nearest(objects: list[SceneObject], place: Sequence[float]) -> list[SceneObject]:
-    def distance(obj: SceneObject) -> float:
-        box = Box.of(obj)
-        return box.ground_distance(place[0], place[2]) + 0.2 * abs(box.centre[1] - place[1])
-
-    return sorted(objects, key=distance)[:_NEARBY]

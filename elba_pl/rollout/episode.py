@@ -11,12 +11,19 @@ import numpy as np
 
 from elba_pl.contracts.agent import Consultation, Fault, Inquiry, Move
 from elba_pl.contracts.draws import keyed_random
+from elba_pl.contracts.plans import Deed, deeds_of
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import Ending, EpisodeRecord
-from elba_pl.contracts.scene import Answerer
-from elba_pl.contracts.timeline import Briefing, Frames, Utterance, dialogue_of
+from elba_pl.contracts.scene import Answerer, Scene
+from elba_pl.contracts.timeline import (
+    NO_FRAMES,
+    Frames,
+    briefing_of,
+)
 from elba_pl.corpus.replay import replay_steps
-from elba_pl.oracle.pointer import point_at_class
+from elba_pl.oracle.commander import GoalScene
+from elba_pl.oracle.pointer import POINTER_SIZE, point_at_class, view_with_masks
+from elba_pl.oracle.reference import count_ill_timed, reference_plan
 from elba_pl.rollout.teach_files import logged_event, write_teach_files
 from elba_pl.sim.backend import SCREEN, Point
 from elba_pl.sim.driver import Driver
@@ -25,6 +32,7 @@ from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import Game
 from elba_pl.teach.images import resized
 from elba_pl.teach.instance import EdhInstance, Instance
+from elba_pl.teach.lexicon import base_type
 from elba_pl.teach.progress import Progress, check_progress
 from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS, score_episode
 from elba_pl.teach.tasks import task_of
@@ -40,6 +48,7 @@ class Rules:
     detector: Callable[[Frames, str, random.Random], Point] | None = None
     seed: int = 0  # of the detector's random clicks
     teach_files: Path | None = None  # a folder for each episode's files in TEACh's form
+    masks: bool = False  # the agent sees the masks that it clicks by, and no frames of the history
 
 
 class Episode:
@@ -50,8 +59,9 @@ class Episode:
         driver: Driver,
         rules: Rules,
         frames: Frames | None = None,
+        is_replayed: bool = False,
     ) -> None:
-        """`driver` stands at the game's initial state; the history is replayed here.
+        """`driver` stands at the game's initial state, or after the history if it `is_replayed`.
 
         `frames` are the history's views, if they are not to be those of the replay.
         """
@@ -60,16 +70,15 @@ class Episode:
         self._driver = driver
         self._rules = rules
         history = instance.history if isinstance(instance, EdhInstance) else []
-        if frames is None:
+        if frames is None and not rules.masks:
             views = [
                 driver.backend.render(rules.frame_size).frame for _ in replay_steps(driver, history)
             ]
             frames = np.array(views, np.uint8).reshape(-1, rules.frame_size, rules.frame_size, 3)
-        else:
+        elif not is_replayed:
             for event in history:
                 driver.follow(event)
         if isinstance(instance, EdhInstance):
-            dialogue = dialogue_of(history)
             self._goal = edh_task(instance.state_changes.objects)
             self._initial = Progress(
                 False,
@@ -77,11 +86,10 @@ class Episode:
                 instance.expected_init_goal_conditions_satisfied,
             )
         else:
-            dialogue = tuple(Utterance(*said, step=0) for said in instance.dialog_history)
             self._goal = task_of(game)
             self._initial = check_progress(self._goal, driver.backend.objects)
-        actions = tuple(event.name for event in history if event.is_step)
-        self.briefing = Briefing(instance.instance_id, dialogue, actions, frames)
+        self.briefing = briefing_of(instance, NO_FRAMES if frames is None else frames)
+        self._deeds: list[tuple[int, Deed]] = []  # each with its step
         self._actions: list[tuple[str, tuple[float, float] | None]] = []
         self._events = list(history)
         self._fails = self._consulted = self._previewed = 0
@@ -98,6 +106,8 @@ class Episode:
         return "max_traj_steps" if len(self._actions) >= self._rules.max_traj_steps else None
 
     def frame(self) -> Frames:
+        if self._rules.masks:
+            return view_with_masks(self._driver.backend, self._rules.frame_size)
         if self._rules.detector is None:
             return self._driver.backend.render(self._rules.frame_size).frame
         self._screen = self._driver.backend.render(SCREEN).frame
@@ -109,7 +119,22 @@ class Episode:
             self._previewed += len(inquiry.questions)
         else:
             self._consulted += len(inquiry.questions)
-        return [answerer.answer(question, self._driver.backend) for question in inquiry.questions]
+        knows_goal = getattr(answerer, "knows_goal", False)
+        scene = self._goal_scene() if knows_goal else self._driver.backend
+        return [answerer.answer(question, scene) for question in inquiry.questions]
+
+    def _goal_scene(self) -> Scene:
+        room = self._driver.backend
+        return GoalScene(
+            room.objects,
+            room.pose,
+            room.walkable,
+            room.portrait,
+            past=deeds_of(self.briefing.actions, self.briefing.targets),
+            reference=reference_plan(self._instance),
+            done=[deed for _, deed in self._deeds],
+            is_met=check_progress(self._goal, room.objects).success,
+        )
 
     def take(self, move: Move | Fault) -> None:
         if isinstance(move, Fault):
@@ -118,6 +143,8 @@ class Episode:
         point = self._point(move) if move.action in INTERACTIONS else None
         done = self._driver.step(move.action, point)
         self._fails += not done
+        deeds = deeds_of([move.action], [base_type(self._driver.last_target or "")])
+        self._deeds += [(len(self._actions), deed) for deed in deeds]
         self._actions.append(
             (str(move.action), (float(point[1]), float(point[0])) if point else None)
         )
@@ -131,7 +158,8 @@ class Episode:
         if move.point or not move.object_class:
             return move.point
         if self._rules.detector is None:
-            return point_at_class(self._driver.backend, move.object_class)
+            size = self._rules.frame_size if self._rules.masks else POINTER_SIZE
+            return point_at_class(self._driver.backend, move.object_class, size)
         key = (self._instance.instance_id, len(self._actions), "click")
         return self._rules.detector(
             self._screen, move.object_class, keyed_random(self._rules.seed, *key)
@@ -163,6 +191,9 @@ class Episode:
             questions_consulted=self._consulted,
             questions_kept=sum(consultation.kept for consultation in consultations),
             answers_previewed=self._previewed,
+            questions_ill_timed=count_ill_timed(
+                consultations, reference_plan(self._instance), self._deeds
+            ),
             consultations=consultations,
         )
 

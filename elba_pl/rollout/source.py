@@ -5,6 +5,7 @@ from pathlib import Path
 
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.rollout.episode import Episode, Rules
+from elba_pl.sim.driver import Driver
 from elba_pl.sim.thor.driver import ThorDriver
 from elba_pl.sim.thor.unity import Unity
 from elba_pl.teach.dataset import DatasetFolder
@@ -18,7 +19,12 @@ def open_episodes(
 ) -> Iterator[Episode]:
     """Lazily, so that only running and queued episodes hold a world."""
     for instance in instances:
-        yield Episode(instance, *corpus.open(split, instance.game_id), rules)
+        if rules.masks:  # no frames of the history are needed, so it need not be replayed
+            game, _ = corpus.starts(split, instance.game_id)
+            driver = Driver(corpus.twin_at(split, instance))
+            yield Episode(instance, game, driver, rules, is_replayed=True)
+        else:
+            yield Episode(instance, *corpus.open(split, instance.game_id), rules)
 
 
 def open_in_unity(

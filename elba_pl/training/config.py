@@ -10,7 +10,7 @@ from elba_pl.planner.config import PlannerConfig
 from elba_pl.qa_evaluator.config import EvaluatorConfig
 from elba_pl.qa_generator.config import GeneratorConfig
 
-Preset = Literal["tiny", "cpu", "paper"]
+Preset = Literal["tiny", "tiny-stream", "cpu", "cpu-et", "paper"]
 ModuleName = Literal["actioner", "planner", "generator", "evaluator"]
 MODULES: tuple[ModuleName, ...] = get_args(ModuleName)
 PATIENCE = 10  # of validation rollouts, and the default of `elba eval --patience`
@@ -22,7 +22,8 @@ class DataConfig:
 
     Args:
         data: Dataset folder, which holds games/. Default: the synthetic sample.
-        preset: tiny is for tests, cpu for a laptop, paper for GPUs.
+        preset: cpu is our method, for a laptop. cpu-et is the paper's at that size, and paper
+            the same for GPUs. tiny and tiny-stream are the two methods for tests.
         sample_games: Training games in the synthetic sample.
     """
 

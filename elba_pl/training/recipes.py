@@ -15,13 +15,18 @@ from msgspec import structs
 from elba_pl.actioner.config import ActionerConfig
 from elba_pl.actioner.data import ActionerData
 from elba_pl.actioner.module import ActionerModule
+from elba_pl.actioner.stream.data import StreamData
+from elba_pl.actioner.stream.module import StreamModule
 from elba_pl.contracts.timeline import FrameKind
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.corpus.synthetic.sample import sample_folder
 from elba_pl.learning.module import LearnedModule, as_config
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.planner.config import PlannerConfig
 from elba_pl.planner.data import PlannerData
 from elba_pl.planner.module import PlannerModule
+from elba_pl.planner.progress.data import GameData
+from elba_pl.planner.progress.module import ProgressModule
 from elba_pl.qa_evaluator.config import EvaluatorConfig
 from elba_pl.qa_evaluator.data import EvaluatorData
 from elba_pl.qa_evaluator.module import EvaluatorModule
@@ -35,6 +40,7 @@ from elba_pl.training.bundle import Bundle, Recipe
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.evaluator_pairs import pairs_folder
 from elba_pl.training.fit import fit
+from elba_pl.training.rounds import Rounds
 from elba_pl.training.success_rate import SuccessRateCurves
 
 log = logging.getLogger(__name__)
@@ -132,14 +138,35 @@ class Training:
     def _actioner(self) -> _Job:
         config = self._start(self.config.actioner)
         frames = self.config.frames or "twin"
+        if config.architecture == "stream":
+            return self._stream_actioner(config, frames)
         data = ActionerData(self.corpus, config, frames)
         if frames == "official":  # rollouts in the twin would say nothing about these weights
             return _Job(ActionerModule(config, data.words), data, frames=frames)
         curves = SuccessRateCurves(self.corpus, config.val_max_steps)
         return _Job(ActionerModule(config, data.words), data, (curves,))
 
+    def _stream_actioner(self, config: ActionerConfig, frames: FrameKind) -> _Job:
+        if frames == "official":
+            raise ElbaError(
+                "The stream Actioner learns by playing in the twin, not from TEACh's images. "
+                "Leave --frames out, or pass --preset cpu-et or paper."
+            )
+        module = StreamModule(config)
+        rounds = Rounds(self._corpora(), module, self.bundle.root / "actioner" / "rounds")
+        curves = SuccessRateCurves(self.corpus, config.val_max_steps)
+        return _Job(module, StreamData(config, rounds.file), (curves,))
+
+    def _corpora(self) -> list[Corpus]:
+        """Real games are joined by the synthetic sample, so that the weights serve both."""
+        if self.corpus.folder.is_synthetic:
+            return [self.corpus]
+        return [self.corpus, Corpus(sample_folder(self.config.sample_games))]
+
     def _planner(self) -> _Job:
         config = self._start(self.config.planner)
+        if config.architecture == "progress":
+            return _Job(ProgressModule(config), GameData(self._corpora(), config.schedule))
         return _Job(PlannerModule(config), PlannerData(self.corpus, config))
 
     def _generator(self) -> _Job:

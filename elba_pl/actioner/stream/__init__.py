@@ -1,0 +1,1 @@
+"""The Actioner that listens: one causal stream of lines of dialogue and steps."""

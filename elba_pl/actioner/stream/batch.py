@@ -1,0 +1,87 @@
+"""Trajectories as streams of tokens, and the variations in which the Actioner learns from them."""
+
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from msgspec import structs
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from elba_pl.actioner.stream.cue import MIRRORED_ACTION, Cue
+from elba_pl.actioner.stream.trajectory import Step, Trajectory, unpack_views
+from elba_pl.contracts.timeline import Frames
+from elba_pl.contracts.wording import mirrored, reworded
+
+_EXTRA_QUESTIONS = (0, 0, 0.25, 0.6)  # an episode's chance of a further pair where one is stored
+_REWORDED, _BLIND = 0.4, 0.015
+
+
+class StreamBatch(NamedTuple):
+    views: Tensor  # (steps, size, size, 4)
+    cues: Tensor  # (steps, cue fields)
+    lines: list[str]
+    line_cues: list[Cue]
+    tokens: Tensor  # (episodes, length): the row of a step, or `steps` plus that of a line
+    readouts: Tensor  # (choices, 3): the episode, the position and the step of each choice
+    labels: Tensor  # (steps, 2): the action and the object
+
+
+def varied(trajectory: Trajectory, size: int, chance: random.Random) -> tuple[Trajectory, Frames]:
+    """With more questions, reworded answers, and half of the time in a mirror."""
+    extra, is_mirrored = chance.choice(_EXTRA_QUESTIONS), chance.random() < 0.5
+
+    def said(line: str) -> str:
+        return mirrored(line) if is_mirrored else line
+
+    def changed(step: Step) -> Step:
+        heard, cue, action = step.heard, step.cue, step.action
+        if step.answers and not heard and chance.random() < extra:
+            question, answer = chance.choice(step.answers)
+            heard = (question.text, answer)
+        if heard and chance.random() < _REWORDED:
+            heard = (heard[0], reworded(heard[1], chance))
+        if is_mirrored:
+            cue = cue._replace(last_action=MIRRORED_ACTION.get(cue.last_action, cue.last_action))
+            action = MIRRORED_ACTION.get(action, action)
+        return structs.replace(step, cue=cue, action=action, heard=tuple(map(said, heard)))
+
+    views = unpack_views(trajectory.steps, size)
+    if chance.random() < _BLIND:  # so that the blind control is a fair one
+        views = np.zeros_like(views)
+    elif is_mirrored:  # a pixel's four bytes move as one
+        views = np.ascontiguousarray(views.view(np.uint32)[:, :, ::-1]).view(np.uint8)
+    steps = list(map(changed, trajectory.steps))
+    return Trajectory(list(map(said, trajectory.opening)), steps), views
+
+
+def stream_batch(episodes: Sequence[tuple[Trajectory, Frames]]) -> StreamBatch:
+    steps = [step for trajectory, _ in episodes for step in trajectory.steps]
+    lines: list[tuple[str, Cue]] = []
+    streams, readouts, row = [], [], 0
+
+    def say(texts: Sequence[str], cue: Cue) -> range:
+        lines.extend((text, cue) for text in texts)
+        return range(len(steps) + len(lines) - len(texts), len(steps) + len(lines))
+
+    for episode, (trajectory, _) in enumerate(episodes):
+        stream = list(say(trajectory.opening, Cue()))
+        for step in trajectory.steps:
+            stream += [*say([step.told] if step.told else [], step.cue), row]
+            readouts.append((episode, len(stream) - 1, row))
+            if step.heard:
+                stream += say(step.heard, step.cue)
+                readouts.append((episode, len(stream) - 1, row))
+            row += 1
+        streams.append(torch.tensor(stream))
+    return StreamBatch(
+        torch.from_numpy(np.concatenate([views for _, views in episodes])),
+        torch.tensor([step.cue for step in steps]),
+        [text for text, _ in lines],
+        [cue for _, cue in lines],
+        pad_sequence(streams, batch_first=True),
+        torch.tensor(readouts),
+        torch.tensor([(step.action, step.object) for step in steps]),
+    )

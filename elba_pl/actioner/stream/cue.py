@@ -1,0 +1,34 @@
+"""What the stream Actioner is told at a step besides its view. All of it is the agent's own."""
+
+from typing import NamedTuple
+
+from elba_pl.teach.actions import ACTIONS, Action
+from elba_pl.teach.lexicon import OBJECT_CLASSES
+
+ACTION_INDEX = {action: index for index, action in enumerate(ACTIONS)}
+AS_PLANNED = 0  # the object head's class for the current sub-goal's own object
+COUNTS = 6  # counts are cut off below this
+
+
+class Cue(NamedTuple):
+    """Indices into `ACTIONS` and `OBJECT_CLASSES`, where 0 is none, and small counts."""
+
+    last_action: int = 0
+    failed: int = 0  # whether that left the view unchanged
+    verb: int = 0  # the current sub-goal
+    target: int = 0
+    next_verb: int = 0
+    next_target: int = 0
+    previous_verb: int = 0
+    previous_target: int = 0
+    held: int = 0
+    focus: int = 0  # the class that the object head last chose, if not the target
+    visits: int = 0  # to this view, during this sub-goal
+    search: int = 0  # the bit length of the steps spent on this sub-goal
+
+
+_A, _O = len(ACTIONS), len(OBJECT_CLASSES)
+CUE_SIZES = Cue(_A, 2, _A, _O, _A, _O, _A, _O, _O, _O, COUNTS, COUNTS)
+
+_TURNS = (ACTION_INDEX[Action.TURN_LEFT], ACTION_INDEX[Action.TURN_RIGHT])
+MIRRORED_ACTION = dict(zip(_TURNS, _TURNS[::-1], strict=True))

@@ -1,0 +1,49 @@
+"""Episodes for the stream Actioner to learn from, and their files."""
+
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from elba_pl.actioner.stream.cue import Cue
+from elba_pl.contracts.questions import Question
+from elba_pl.contracts.timeline import Frames
+
+IGNORED = -100  # the label of a step on which the expert has no advice
+
+
+class Step(Struct, array_like=True, gc=False):
+    """The action taken is the next step's `cue.last_action`; the labels are the expert's."""
+
+    view: bytes  # compressed
+    cue: Cue
+    action: int
+    object: int
+    told: str | None = None  # an instruction, heard before the step
+    heard: tuple[str, ...] = ()  # a question and its answer, heard after it
+    answers: tuple[tuple[Question, str], ...] = ()  # what the scene would have answered
+
+
+class Trajectory(Struct, array_like=True):
+    opening: list[str]
+    steps: list[Step]
+
+
+def pack_view(view: Frames) -> bytes:
+    return zlib.compress(view.tobytes(), 1)
+
+
+def unpack_views(steps: Sequence[Step], size: int) -> Frames:
+    pixels = bytearray().join(zlib.decompress(step.view) for step in steps)
+    return np.frombuffer(pixels, np.uint8).reshape(-1, size, size, 4)
+
+
+def write_trajectories(path: Path, trajectories: Sequence[Trajectory]) -> None:
+    path.write_bytes(msgspec.msgpack.encode(trajectories))
+
+
+def read_trajectories(path: Path) -> list[Trajectory]:
+    return msgspec.msgpack.decode(path.read_bytes(), type=list[Trajectory])

@@ -1,0 +1,66 @@
+"""From the stream Actioner's logits to a move. Silent and asking agents decode alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from elba_pl.actioner.stream.cue import ACTION_INDEX
+from elba_pl.agent.tracker import Tracker
+from elba_pl.contracts.agent import Move
+from elba_pl.contracts.masks import shows
+from elba_pl.contracts.plans import DOOR_ACTIONS
+from elba_pl.contracts.timeline import Frames
+from elba_pl.teach.actions import Action
+
+_MOTIONS = (Action.FORWARD, Action.TURN_LEFT, Action.TURN_RIGHT, Action.LOOK_UP, Action.LOOK_DOWN)
+_NEVER_AGAIN = 1000  # tries that a failure counts as
+
+
+class Decoder:
+    """Greedy, but a move loses `repeat_penalty` nats for each time it was made from this view."""
+
+    def __init__(self, repeat_penalty: float) -> None:
+        self._penalty = repeat_penalty
+        self._tries: Counter[tuple[int, Move]] = Counter()
+
+    def note(self, view_id: int, move: Move, worked: bool) -> None:
+        self._tries[view_id, move] += 1 if worked else _NEVER_AGAIN
+
+    def next_subgoal(self) -> None:
+        """A path may be walked again for another purpose, but a wall stays a wall."""
+        self._tries = Counter({key: n for key, n in self._tries.items() if n >= _NEVER_AGAIN})
+
+    def choose(
+        self,
+        logits: Sequence[float],
+        focus: str | None,
+        tracker: Tracker,
+        view: Frames | None,
+        view_id: int,
+    ) -> Move:
+        """`focus` is the object head's class if that is not the plan's. The blind have no view."""
+        if tracker.current is None:
+            return Move(Action.STOP)
+        moves = [
+            move
+            for move in _interactions(tracker, focus)
+            if view is None or shows(view, move.object_class or "None")
+        ]
+        return max(
+            [*map(Move, _MOTIONS), *moves],
+            key=lambda move: (
+                logits[ACTION_INDEX[Action(move.action)]]
+                - self._penalty * self._tries[view_id, move]
+            ),
+        )
+
+
+def _interactions(tracker: Tracker, focus: str | None) -> list[Move]:
+    """The sub-goal, and what may prepare it. Anything else could undo a goal."""
+    assert tracker.current is not None
+    action, target = tracker.current
+    preparing = [*DOOR_ACTIONS]
+    if action == Action.PICKUP and tracker.held:
+        preparing.append(Action.PLACE)
+    if (focus or target) == "Microwave":
+        preparing.append(Action.TOGGLE_OFF)
+    return [Move(action, target), *(Move(each, focus or target) for each in preparing)]

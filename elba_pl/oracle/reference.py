@@ -1,0 +1,76 @@
+"""The recorded Driver's sub-goals, and how far an agent has come along them."""
+
+from collections.abc import Iterable, Sequence
+
+from elba_pl.contracts.agent import Consultation
+from elba_pl.contracts.plans import (
+    DOOR_ACTIONS,
+    Deed,
+    deeds_of,
+    held_after,
+    subgoal_texts,
+    without_searching,
+)
+from elba_pl.contracts.questioner import Plan
+from elba_pl.contracts.timeline import Briefing
+from elba_pl.teach.instance import ActionRecord, Instance
+from elba_pl.teach.lexicon import base_type
+
+_SKIPPABLE = 2  # sub-goals that an agent may leave out and still be on its way
+
+
+def recorded_deeds(records: Sequence[ActionRecord]) -> list[Deed]:
+    return deeds_of((r.action_name for r in records), (base_type(r.oid or "") for r in records))
+
+
+def reference_plan(instance: Instance) -> list[Deed]:
+    return without_searching(recorded_deeds(instance.driver_actions_future))
+
+
+class RecordedPlanner:
+    """A `Planner` that is given the future, to measure the Actioner alone."""
+
+    def __init__(self, instances: Sequence[Instance]) -> None:
+        self._references = {each.instance_id: reference_plan(each) for each in instances}
+        self._pasts = {
+            e.instance_id: len(recorded_deeds(e.driver_action_history)) for e in instances
+        }
+
+    def plan(self, briefings: Sequence[Briefing]) -> list[Plan]:
+        plans = []
+        for briefing in briefings:
+            deeds, start = (
+                deeds_of(briefing.actions, briefing.targets),
+                self._pasts[briefing.episode_id],
+            )
+            remaining = still_to_do(self._references[briefing.episode_id], deeds[start:])
+            plans.append(subgoal_texts(remaining, held_after(deeds)))
+        return plans
+
+
+def still_to_do(reference: Sequence[Deed], done: Iterable[Deed]) -> list[Deed]:
+    remaining = list(reference)
+    for deed in done:
+        window = remaining[: 1 if deed.action in DOOR_ACTIONS else 1 + _SKIPPABLE]
+        if deed in window:
+            del remaining[: window.index(deed) + 1]
+    return remaining
+
+
+def count_ill_timed(
+    consultations: Iterable[Consultation],
+    reference: Sequence[Deed],
+    done: Sequence[tuple[int, Deed]],
+) -> int:
+    """Questions about another object than that of the reference's current sub-goal.
+
+    `done` has the step of each of the agent's deeds. While a door is to be opened, the object
+    behind it counts as current too. A question about no object is never ill-timed.
+    """
+    count = 0
+    for consultation in consultations:
+        if consultation.chosen and (subject := consultation.chosen.question.object):
+            ahead = still_to_do(reference, (d for step, d in done if step < consultation.step))
+            current = ahead[: 2 if ahead and ahead[0].action in DOOR_ACTIONS else 1]
+            count += all(deed.target != subject for deed in current)
+    return count

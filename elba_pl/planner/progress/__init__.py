@@ -1,0 +1,1 @@
+"""The Planner that is given what the agent has done so far."""

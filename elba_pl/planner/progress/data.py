@@ -1,0 +1,70 @@
+"""The progress Planner's examples: whole games, each of which teaches all its plans in one pass."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from elba_pl.contracts.masks import CLASS_INDEX
+from elba_pl.contracts.plans import DOOR_ACTIONS, Deed
+from elba_pl.contracts.timeline import briefing_after
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.learning.batches import spread
+from elba_pl.learning.config import Schedule
+from elba_pl.learning.data import TRAIN_SPLIT, ExampleData
+from elba_pl.planner.progress.network import END, Events
+from elba_pl.planner.progress.timeline import Timeline, timeline_of
+from elba_pl.teach.actions import INTERACTIONS
+
+IGNORED = -100
+_AS_TFD = 4  # one game in so many is also shown with all its dialogue first
+
+
+class GameExample(NamedTuple):
+    timeline: Timeline
+    is_whole: bool
+
+
+class GameBatch(NamedTuple):
+    events: Events
+    labels: Tensor  # (events, 2): the verb and the class that come next
+
+
+class GameData(ExampleData[GameExample]):
+    def __init__(self, corpora: list[Corpus], schedule: Schedule) -> None:
+        """Only the first corpus validates."""
+        super().__init__(schedule)
+        self.corpora = corpora
+
+    def examples(self, split: str) -> list[GameExample]:
+        timelines = [
+            timeline_of(briefing_after(game_id, max((i.interactions for i in instances), key=len)))
+            for corpus in (self.corpora if split == TRAIN_SPLIT else self.corpora[:1])
+            for game_id, instances in groupby(corpus.edh_instances(split), lambda i: i.game_id)
+        ]
+        examples = [GameExample(timeline, False) for timeline in timelines]
+        for timeline in (
+            spread(timelines, len(timelines) // _AS_TFD) if split == TRAIN_SPLIT else ()
+        ):
+            examples.append(GameExample(sorted(timeline, key=lambda e: isinstance(e, Deed)), True))
+        return examples
+
+    def length(self, example: GameExample) -> int:
+        return len(example.timeline)
+
+    def collate(self, examples: list[GameExample]) -> GameBatch:
+        labels = [label for example in examples for label in _labels(example.timeline)]
+        return GameBatch(Events.of(*zip(*examples, strict=True)), torch.tensor(labels))
+
+
+def _labels(timeline: Timeline) -> list[tuple[int, int]]:
+    """A plan is asked for only where there is something to do, so no plan is empty or a search."""
+    labels = [(IGNORED, IGNORED)] * (1 + len(timeline))
+    for _, run in groupby(enumerate(timeline), lambda pair: isinstance(pair[1], Deed)):
+        deeds = {index: event for index, event in run if isinstance(event, Deed)}
+        if any(deed.action not in DOOR_ACTIONS for deed in deeds.values()):
+            for index, deed in deeds.items():
+                labels[index] = INTERACTIONS.index(deed.action), CLASS_INDEX[deed.target]
+            labels[max(deeds) + 1] = END, IGNORED
+    return labels

@@ -1,0 +1,21 @@
+"""A game as the Planner reads it: utterances and deeds, in order, without the searching."""
+
+from itertools import groupby
+
+from elba_pl.contracts.plans import Deed, past_of, without_searching
+from elba_pl.contracts.timeline import Briefing, Utterance
+from elba_pl.teach.actions import TEXT
+
+Timeline = list[Utterance | Deed]
+
+
+def timeline_of(briefing: Briefing) -> Timeline:
+    timeline: Timeline = []
+    for are_deeds, run in groupby(past_of(briefing), lambda event: isinstance(event, Deed)):
+        timeline += without_searching([e for e in run if isinstance(e, Deed)]) if are_deeds else run
+    return timeline
+
+
+def is_whole_game(briefing: Briefing) -> bool:
+    """TfD gives the dialogue without the steps, though the Driver's own utterances are steps."""
+    return TEXT not in briefing.actions and any(u.speaker == "Driver" for u in briefing.dialogue)

@@ -1,0 +1,71 @@
+"""What the stream Actioner is set to do in training: the humans' sub-goals, with a Planner's faults."""
+
+import random
+from collections.abc import Iterator, Sequence
+from itertools import cycle, groupby
+from typing import NamedTuple
+
+from elba_pl.contracts.draws import keyed_random
+from elba_pl.contracts.plans import Deed
+from elba_pl.contracts.timeline import Briefing, briefing_of
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.oracle.reference import reference_plan
+from elba_pl.sim.twin.backend import Twin
+from elba_pl.sim.twin.doors import SHUT_AWAY
+from elba_pl.teach.actions import Action
+from elba_pl.teach.instance import EdhInstance
+from elba_pl.teach.lexicon import OBJECT_CLASSES, base_type
+from elba_pl.teach.pose import HEADINGS, Pose
+
+_MOST_SUBGOALS = 6
+_ELSEWHERE = 0.4  # share of lessons that start at a random pose
+# The chances that a plan forgets a door, names another object, opens a door in vain, skips a step.
+_NO_DOOR, _OTHER_OBJECT, _VAIN_DOOR, _SKIPPED = 0.6, 0.2, 0.06, 0.05
+
+
+class Lesson(NamedTuple):
+    briefing: Briefing
+    twin: Twin
+    plan: list[Deed]
+
+
+class Syllabus:
+    """A split's instances, game by game, in a shuffled order that goes round and round."""
+
+    def __init__(self, corpus: Corpus, split: str, seed: int) -> None:
+        self._corpus, self._split, self._seed = corpus, split, seed
+        games = [list(g) for _, g in groupby(corpus.edh_instances(split), lambda i: i.game_id)]
+        keyed_random(seed, "syllabus").shuffle(games)
+        self._instances = [instance for game in games for instance in game]
+
+    def lessons(self, start: int, count: int) -> Iterator[Lesson]:
+        first = start % len(self._instances)
+        instances = cycle(self._instances[first:] + self._instances[:first])
+        for number, instance in zip(range(start, start + count), instances, strict=False):
+            yield self._lesson(instance, keyed_random(self._seed, "lesson", number))
+
+    def _lesson(self, instance: EdhInstance, chance: random.Random) -> Lesson:
+        twin = self._corpus.twin_at(self._split, instance)
+        if chance.random() < _ELSEWHERE and twin.walkable:
+            cell, yaw = chance.choice(sorted(twin.walkable)), chance.choice(list(HEADINGS))
+            twin.teleport(Pose(cell, yaw, twin.pose.horizon))
+        plan = faulty(reference_plan(instance)[:_MOST_SUBGOALS], twin, chance)
+        return Lesson(briefing_of(instance), twin, plan)
+
+
+def faulty(plan: Sequence[Deed], twin: Twin, chance: random.Random) -> list[Deed]:
+    def classes(ability: str) -> list[str]:
+        found = {base_type(obj["objectId"]) for obj in twin.objects if obj.get(ability)}
+        return sorted(found.intersection(OBJECT_CLASSES))
+
+    stand_ins = {Action.PICKUP: classes("pickupable"), Action.PLACE: classes("receptacle")}
+    doors = [name for name in classes("openable") if name in SHUT_AWAY]
+    changed = []
+    for action, target in plan:
+        if chance.random() < (_NO_DOOR if action == Action.OPEN else _SKIPPED):
+            continue
+        if action == Action.PICKUP and doors and chance.random() < _VAIN_DOOR:
+            changed.append(Deed(Action.OPEN, chance.choice(doors)))
+        is_swapped = stand_ins.get(action) and chance.random() < _OTHER_OBJECT
+        changed.append(Deed(action, chance.choice(stand_ins[action]) if is_swapped else target))
+    return changed or list(plan)
