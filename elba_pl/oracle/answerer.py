@@ -1,25 +1,35 @@
 """The paper's oracle: it answers from the room, and knows nothing of the goal."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Literal
 
 from elba_pl.contracts import questions
 from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.scene import Scene
-from elba_pl.oracle.colour import colour_name
+from elba_pl.contracts.timeline import Frames
+from elba_pl.oracle.colour import colour_name, steady_colour_name
 from elba_pl.oracle.navigation import bearing_of, way_to
 from elba_pl.sim.twin.box import Box, X, Z
+from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import base_type
 from elba_pl.teach.objects import SceneObject
+
+_COLOUR_RULES = {"paper": colour_name, "steady": steady_colour_name}
 
 
 class SceneAnswerer:
     """Answers Location, Appearance and Direction, about the nearest object of the class."""
 
+    def __init__(self, colours: Literal["paper", "steady"] = "paper") -> None:
+        if colours not in _COLOUR_RULES:
+            raise ElbaError(f"colours is {colours!r}. Give {' or '.join(_COLOUR_RULES)}.")
+        self._name_colour = _COLOUR_RULES[colours]
+
     def answer(self, question: Question, scene: Scene) -> Answer | None:
         if question.object is None or (obj := _nearest(question.object, scene)) is None:
             return None
-        text = _describe(question, question.object, obj, scene)
+        text = _describe(question, question.object, obj, scene, self._name_colour)
         return Answer(text, "scene") if text else None
 
 
@@ -34,7 +44,13 @@ def _nearest(object_class: str, scene: Scene) -> SceneObject | None:
     )
 
 
-def _describe(question: Question, name: str, obj: SceneObject, scene: Scene) -> str | None:
+def _describe(
+    question: Question,
+    name: str,
+    obj: SceneObject,
+    scene: Scene,
+    name_colour: Callable[[Frames], str],
+) -> str | None:
     if question.kind == "location":
         if obj["isPickedUp"]:
             return questions.held_answer(name)
@@ -45,7 +61,7 @@ def _describe(question: Question, name: str, obj: SceneObject, scene: Scene) -> 
         return questions.direction_answer(way)
     if question.kind == "appearance" and len(pixels := scene.portrait(obj)):
         return questions.appearance_answer(
-            name, colour_name(pixels), obj.get("salientMaterials") or []
+            name, name_colour(pixels), obj.get("salientMaterials") or []
         )
     return None
 
