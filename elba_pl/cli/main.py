@@ -7,7 +7,13 @@ from argparse import ArgumentError
 from collections.abc import Callable, Sequence
 
 from elba_pl import __version__
-from elba_pl.cli import data_commands, model_commands, stack_commands, twin_commands
+from elba_pl.cli import (
+    compare_command,
+    data_commands,
+    model_commands,
+    stack_commands,
+    twin_commands,
+)
 from elba_pl.storage.errors import ElbaError
 
 _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
@@ -20,6 +26,7 @@ _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
     ("train",): model_commands.train,
     ("eval",): model_commands.evaluate,
     ("experiment",): model_commands.experiment,
+    ("compare",): compare_command.compare,
     ("assess",): model_commands.assess,
     ("import-et",): stack_commands.import_et,
     ("fetch", "models"): stack_commands.fetch_models,

@@ -1,0 +1,87 @@
+"""Whether two sets of run folders can be compared episode by episode."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.report.intervals import check_same_instances
+from elba_pl.report.run_folder import RunFolder
+from elba_pl.report.table import simulator_of
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.formats import read_versioned
+from elba_pl.storage.hashing import differing_keys
+
+# What may explain why two runs have other goals for the same instances.
+_GOAL_SOURCES = ("data_hash", "instance_source", "atlas_hash", "twin_version", "cut_version")
+
+
+class FinishedRun(NamedTuple):
+    root: Path
+    manifest: dict[str, Any]
+    records: list[EpisodeRecord]
+
+    @property
+    def simulator(self) -> str:
+        if self.manifest.get("thor"):
+            return simulator_of(self.manifest)
+        # Another version or atlas is another world, even if the goals come from official files.
+        return f"the twin {self.manifest['twin_version']} with atlas {self.manifest['atlas_hash']}"
+
+
+def read_run(root: Path) -> FinishedRun:
+    manifest = read_versioned(
+        root / "manifest.json", "run", "Name a folder that `elba eval` wrote."
+    )
+    resume = "Run its `elba eval` command again, which resumes."
+    if not (root / "metrics.json").exists():  # it is written last
+        raise ElbaError(f"{root}: the run is unfinished, as it has no metrics.json. {resume}")
+    expected = read_versioned(root / "metrics.json", "run", resume)["traj_stats"].keys()
+    records = RunFolder(root).records()
+    if missing := expected - {record.instance_id for record in records}:
+        raise ElbaError(
+            f"{root}: the run is unfinished, as episodes.jsonl lacks {len(missing)} of "
+            f"{len(expected)} episodes, such as {min(missing)}. {resume}"
+        )
+    return FinishedRun(root, manifest, records)
+
+
+def pooled(runs: Sequence[FinishedRun]) -> list[EpisodeRecord]:
+    return [record for run in runs for record in run.records]
+
+
+def check_comparable(
+    a: Sequence[FinishedRun], b: Sequence[FinishedRun], across_simulators: bool = False
+) -> None:
+    """Refuse sides that differ in their instances, their goals or, unless allowed, simulator."""
+    name_a, name_b = (",".join(str(run.root) for run in side) for side in (a, b))
+    check_same_instances(pooled(a), pooled(b), (name_a, name_b))
+    for first in a:
+        ids = {record.instance_id for record in first.records}
+        for second in b:
+            if any(record.instance_id in ids for record in second.records):
+                _check_goals(first, second)
+    first, *others = *a, *b
+    for other in others:
+        if other.simulator != first.simulator and not across_simulators:
+            raise ElbaError(
+                f"{first.root} ran in {first.simulator}, and {other.root} in {other.simulator}. "
+                "Pass --across-simulators to compare them anyway."
+            )
+
+
+def _check_goals(a: FinishedRun, b: FinishedRun) -> None:
+    """The manifest has one hash over all of a run's instances, goals included."""
+    if a.manifest["instances_hash"] == b.manifest["instances_hash"]:
+        return
+    if [r.instance_id for r in a.records] != [r.instance_id for r in b.records]:
+        raise ElbaError(
+            f"{a.root} and {b.root} share only some instances, so their goals cannot be checked. "
+            "Pool runs of the same splits on both sides."
+        )
+    sources = ({key: run.manifest[key] for key in _GOAL_SOURCES} for run in (a, b))
+    keys = ", ".join(["instances_hash", *differing_keys(*sources)])
+    raise ElbaError(
+        f"{a.root} and {b.root} have different goals or histories for their instances: their "
+        f"manifests differ in {keys}. Evaluate both with the same --data, --instances and release."
+    )
