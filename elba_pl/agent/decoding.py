@@ -36,6 +36,7 @@ class Decoder:
         tracker: Tracker,
         view: Frames | None,
         view_id: int,
+        is_blocked: bool,
     ) -> Move:
         """`focus` is the object head's class if that is not the plan's. The blind have no view."""
         if tracker.current is None:
@@ -45,8 +46,9 @@ class Decoder:
             for move in _interactions(tracker, focus)
             if view is None or shows(view, move.object_class or "None")
         ]
+        motions = [m for m in _MOTIONS if not (is_blocked and m == Action.FORWARD)]
         return max(
-            [*map(Move, _MOTIONS), *moves],
+            [*map(Move, motions), *moves],
             key=lambda move: (
                 logits[ACTION_INDEX[Action(move.action)]]
                 - self._penalty * self._tries[view_id, move]

@@ -1,45 +1,35 @@
 """ELBA: the agent that asks.
 
-A confused step takes two inquiries. The first previews the answer to every candidate, since the
-paper ranks pairs; the second puts the chosen question. Then the Actioner tries the pair.
+In the paper's way a confused step takes two inquiries. The first previews the answer to every
+candidate, since it ranks pairs; the second puts the chosen question. In ask-first mode questions
+are ranked alone, and there is only the second. Then the Actioner tries the pair.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
-from elba_pl.agent.confusion import ConfusionMeasure
-from elba_pl.agent.proposer import Proposer
-from elba_pl.agent.ranker import Ranker
+from elba_pl.agent.confusion import Confusion, ConfusionMeasure
+from elba_pl.agent.follower import FollowerAgent
+from elba_pl.agent.questioner import Conversation, Questioner
 from elba_pl.agent.silent import ActionerAgent
 from elba_pl.agent.timing import AskingPolicy
 from elba_pl.contracts.agent import Consultation, Decision, Inquiry
-from elba_pl.contracts.draws import keyed_random
-from elba_pl.contracts.questions import Answer, Candidate, open_questions, with_answers
+from elba_pl.contracts.questions import (
+    PLAN_QUESTION,
+    Answer,
+    Candidate,
+    Question,
+    open_questions,
+    with_answers,
+)
 from elba_pl.contracts.timeline import Briefing, Frames
 
 Replies = Mapping[int, Sequence[Answer | None]]
 
 
-@dataclass(frozen=True)
-class Questioner:
-    """The Questioner of Algorithm 1."""
-
-    proposer: Proposer
-    ranker: Ranker
-    top_k: int
-    seed: int
-
-    def prepare(self, briefings: Sequence[Briefing]) -> None:
-        """Work ahead for queued episodes: the text models are far faster on a batch."""
-        proposals = self.proposer.candidates(briefings)
-        self.ranker.embed([c for each in proposals for c in each if c.answer is not None])
-
-
 class ELBAAgent:
     def __init__(
         self,
-        body: ActionerAgent,
+        body: ActionerAgent | FollowerAgent,
         confusion: ConfusionMeasure,
         policy: AskingPolicy,
         questioner: Questioner,
@@ -48,32 +38,35 @@ class ELBAAgent:
         self._confusion = confusion
         self._policy = policy
         self._questioner = questioner
-        self._log: dict[int, list[Consultation]] = defaultdict(list)
+        self._talks: dict[int, Conversation] = {}
         self._previewing: set[int] = set()
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         self._body.begin(briefings)
+        self._talks |= {slot: Conversation(self._body.episodes[slot]) for slot in briefings}
 
     def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
         self._body.observe(frames)
-        episodes = self._body.episodes
-        readings = self._confusion.measure(self._body.belief(frames.keys()))
+        free = [slot for slot in frames if self._questioner.may_ask(self._talks[slot])]
+        readings = self._confusion.measure(self._body.belief(free)) if free else []
         asking = {
             slot: reading
-            for slot, reading in zip(frames, readings, strict=True)
-            if self._policy.should_ask(
-                episodes[slot].briefing.episode_id,
-                episodes[slot].step,
-                self._confusion.is_high(reading),
-            )
+            for slot, reading in zip(free, readings, strict=True)
+            if self._wants_to_ask(self._talks[slot], reading)
         }
         decisions = self._body.move([slot for slot in frames if slot not in asking])
-        proposals = self._questioner.proposer.candidates([episodes[s].briefing for s in asking])
+        proposals = self._questioner.candidates([self._talks[slot] for slot in asking])
         for (slot, reading), candidates in zip(asking.items(), proposals, strict=True):
-            self._log[slot].append(Consultation(episodes[slot].step, reading, candidates))
-            decisions[slot] = Inquiry(open_questions(candidates), preview=True)
+            self._talks[slot].open(
+                Consultation(self._body.episodes[slot].step, reading, candidates)
+            )
+        if self._questioner.manners.ask_first:
+            return decisions | self._choose({slot: None for slot in asking})
         self._previewing |= asking.keys()
-        return decisions
+        return decisions | {
+            slot: Inquiry(open_questions(self._talks[slot].log[-1].candidates), preview=True)
+            for slot in asking
+        }
 
     def resume(self, answers: Replies) -> Mapping[int, Decision]:
         previews = {slot: each for slot, each in answers.items() if slot in self._previewing}
@@ -82,56 +75,79 @@ class ELBAAgent:
         return self._choose(previews) | self._listen(replies)
 
     def end(self, slot: int) -> list[Consultation]:
-        return self._log.pop(slot, [])
+        self._previewing.discard(slot)
+        return self._talks.pop(slot).log
 
-    def _choose(self, previews: Replies) -> dict[int, Decision]:
+    def _wants_to_ask(self, talk: Conversation, reading: Confusion) -> bool:
+        is_confused = self._confusion.is_high(reading) or self._questioner.doubts_plan(talk)
+        episode = talk.episode
+        return self._policy.should_ask(episode.briefing.episode_id, episode.step, is_confused)
+
+    def _choose(
+        self, previews: Mapping[int, Sequence[Answer | None] | None]
+    ) -> dict[int, Decision]:
+        """A slot's previews are None in ask-first mode."""
         if not previews:
             return {}
-        questioner = self._questioner
-        proposed = {slot: self._log[slot][-1].candidates for slot in previews}
-        rivals = [with_answers(proposed[slot], previews[slot]) for slot in previews]
-        all_scores = questioner.ranker.scores(self._body.belief(previews.keys()).hidden, rivals)
+        proposed = {slot: self._talks[slot].log[-1].candidates for slot in previews}
+        rivals = [
+            proposed[slot] if answers is None else with_answers(proposed[slot], answers)
+            for slot, answers in previews.items()
+        ]
+        all_scores = self._questioner.scores(self._body.belief(previews.keys()).hidden, rivals)
         inquiries: dict[int, Decision] = {}
         for slot, candidates, scores in zip(previews, rivals, all_scores, strict=True):
-            consultation, episode = self._log[slot][-1], self._body.episodes[slot]
+            consultation = self._talks[slot].log[-1]
             consultation.candidates, consultation.scores = candidates, scores
             if candidates:
-                chance = keyed_random(
-                    questioner.seed, episode.briefing.episode_id, episode.step, "pair"
-                )
-                drawn = candidates[questioner.ranker.draw(scores, questioner.top_k, chance)]
+                drawn = candidates[self._questioner.draw(self._talks[slot], scores)]
                 # What the Planner answered consults nobody; any other answer must be asked for.
                 consultation.chosen = (
                     drawn if drawn in proposed[slot] else Candidate(drawn.question)
                 )
-            chosen = [consultation.chosen] if consultation.chosen else []
-            inquiries[slot] = Inquiry(open_questions(chosen), preview=False)
+            questions = open_questions([consultation.chosen] if consultation.chosen else [])
+            self._talks[slot].consulted += len(questions)
+            inquiries[slot] = Inquiry(questions, preview=False)
         return inquiries
 
     def _listen(self, replies: Replies) -> dict[int, Decision]:
-        heard: dict[int, tuple[str, str]] = {}
+        heard: dict[int, tuple[Question, str]] = {}
+        instructions: dict[int, str] = {}
+        missing: dict[int, str] = {}
         for slot, answers in replies.items():
-            consultation = self._log[slot][-1]
+            consultation = self._talks[slot].log[-1]
             if (chosen := consultation.chosen) is None:
                 continue
-            if answer := chosen.answer or answers[0]:
-                consultation.chosen = Candidate(chosen.question, answer)
-                heard[slot] = (chosen.question.text, answer.text)
+            question, answer = chosen.question, chosen.answer or answers[0]
+            consultation.chosen = Candidate(question, answer)
+            if question == PLAN_QUESTION:
+                consultation.kept = bool(answer and answer.text)
+                instructions |= {slot: answer.text} if answer and answer.text else {}
+            elif answer:
+                heard[slot] = (question, answer.text)
+            elif self._questioner.means_missing(question) and question.object:
+                missing[slot] = question.object
         if heard:
             self._try(heard)
+        if isinstance(self._body, FollowerAgent):
+            self._body.instruct(instructions)
+            self._body.give_up(missing)
         return self._body.move(replies.keys())
 
-    def _try(self, heard: Mapping[int, tuple[str, str]]) -> None:
+    def _try(self, heard: Mapping[int, tuple[Question, str]]) -> None:
         """Lines 8 to 19 of Algorithm 1."""
         actioner, episodes = self._body.actioner, self._body.episodes
         trials = actioner.try_utterances(
-            [episodes[slot].state for slot in heard], list(heard.values())
+            [episodes[slot].state for slot in heard], [(q.text, a) for q, a in heard.values()]
         )
         readings = self._confusion.measure(actioner.belief(trials))
         for slot, trial, after in zip(heard, trials, readings, strict=True):
-            consultation = self._log[slot][-1]
+            consultation = self._talks[slot].log[-1]
             consultation.confusion_after = after
             has_fallen = self._confusion.has_fallen(consultation.confusion_before, after)
-            consultation.kept = bool(self._policy.should_keep(has_fallen))
+            consultation.kept = self._questioner.manners.keep_all or bool(
+                self._policy.should_keep(has_fallen)
+            )
             if consultation.kept:
                 episodes[slot].state = trial
+                episodes[slot].remember(*heard[slot])

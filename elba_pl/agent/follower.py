@@ -7,14 +7,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from elba_pl.actioner.stream.cue import ACTION_INDEX, AS_PLANNED, COUNTS, Cue
+from elba_pl.actioner.stream.cue import ACTION_INDEX, AS_PLANNED, COUNTS, CUE_SIZES, Cue
 from elba_pl.actioner.stream.inference import StreamActioner, StreamState
+from elba_pl.agent.compass import Compass
 from elba_pl.agent.decoding import Decoder
 from elba_pl.agent.tracker import Tracker
 from elba_pl.contracts.agent import Decision, Move, SilentAgent
 from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.contracts.plans import ALL_DONE, Deed, deeds_of, held_after, read_deeds
 from elba_pl.contracts.questioner import Planner
+from elba_pl.contracts.questions import Question
 from elba_pl.contracts.timeline import Briefing, Frames, Utterance
 from elba_pl.learning.belief import Belief
 from elba_pl.teach.actions import Action
@@ -43,6 +45,7 @@ class Errand:
     before: StreamState  # the state before the present view
     view: Frames = field(default_factory=lambda: np.empty(0, np.uint8))
     view_id: int = 0
+    compass: Compass = field(default_factory=Compass)
     step: int = 0
     last_move: Move | None = None
     failed: bool = False
@@ -51,7 +54,18 @@ class Errand:
     turn: int = 0  # the tracker's, when the last cue was made
     planned_without: frozenset[str] = frozenset()
     replans: int = 0
+    doubt: float = 1.0  # the Planner's own, in its first plan; full if it has no measure of it
     instructed: list[tuple[int, str]] = field(default_factory=list)  # after how many deeds
+
+    def remember(self, question: Question, answer: str) -> None:
+        if question.kind == "location" and question.object:
+            self.compass.hear(question.object, answer)
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        """Whether the plan's end may not be the task's: nobody said so, or a sub-goal failed."""
+        is_complete = self.instructed and self.instructed[-1][1].endswith(ALL_DONE)
+        return not is_complete or self.tracker.has_skipped
 
     @property
     def progress(self) -> Briefing:
@@ -73,8 +87,6 @@ class Errand:
 
 
 class FollowerAgent(SilentAgent):
-    sees_masks = True
-
     def __init__(self, actioner: StreamActioner, planner: Planner, settings: Following) -> None:
         self.actioner = actioner
         self.planner = planner
@@ -89,6 +101,8 @@ class FollowerAgent(SilentAgent):
             tracker = Tracker(plan, held, self.settings.subgoal_steps)
             decoder = Decoder(self.settings.repeat_penalty)
             self.episodes[slot] = Errand(past, state, tracker, decoder, before=state)
+            if doubt := getattr(self.planner, "doubt", None):
+                self.episodes[slot].doubt = doubt(past)
 
     def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
         self.observe(frames)
@@ -101,6 +115,7 @@ class FollowerAgent(SilentAgent):
                 errand.failed = view_id == errand.view_id  # TEACh gives no flag for success
                 deed = Deed(Action(move.action), move.object_class) if move.object_class else None
                 errand.decoder.note(errand.view_id, move, not errand.failed)
+                errand.compass.note(move.action, move.object_class, not errand.failed)
                 errand.tracker.note(deed, not errand.failed)
             errand.view, errand.view_id, errand.before = view, view_id, errand.state
         self._look([self.episodes[slot] for slot in frames])
@@ -120,7 +135,12 @@ class FollowerAgent(SilentAgent):
             errand.focus = None if index == AS_PLANNED else OBJECT_CLASSES[index]
             view = None if self.settings.blind else errand.view
             moves[slot] = errand.last_move = errand.decoder.choose(
-                logits, errand.focus, errand.tracker, view, errand.view_id
+                logits,
+                errand.focus,
+                errand.tracker,
+                view,
+                errand.view_id,
+                errand.compass.is_blocked,
             )
             errand.step += 1
         return moves
@@ -129,6 +149,7 @@ class FollowerAgent(SilentAgent):
         """Follow what was spelt out. Anything vaguer goes to the Planner as dialogue."""
         for slot, text in instructions.items():
             errand = self.episodes[slot]
+            errand.tracker.has_skipped = False
             errand.instructed.append((len(errand.tracker.done), text))
             plan = read_deeds(text)
             is_clear = plan or text.endswith(ALL_DONE)
@@ -186,9 +207,10 @@ def _cue(errand: Errand) -> Cue:
         for deed in (tracker.current, tracker.following, tracker.previous)
         for index in ((ACTION_INDEX[deed.action], CLASS_INDEX[deed.target]) if deed else (0, 0))
     )
-    return Cue(0, int(errand.failed), *subgoals)._replace(
+    cue = Cue(0, int(errand.failed), *subgoals)._replace(
         held=CLASS_INDEX[tracker.held or "None"],
         focus=CLASS_INDEX[errand.focus or "None"],
         visits=min(visits, COUNTS - 1),
-        search=min(tracker.steps.bit_length(), COUNTS - 1),
+        search=min(tracker.steps.bit_length(), CUE_SIZES.search - 1),
     )
+    return errand.compass.annotate(cue, tracker.sought)

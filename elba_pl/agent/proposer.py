@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from elba_pl.contracts.questioner import Planner, QuestionGenerator
-from elba_pl.contracts.questions import Answer, Candidate, Question
+from elba_pl.contracts.questioner import Plan, Planner, QuestionGenerator
+from elba_pl.contracts.questions import Answer, Candidate, Question, scene_questions
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.qa_generator.candidates import CandidateExtractor
+from elba_pl.qa_generator.fit import answer_fits
 
 
 class Proposer:
@@ -17,27 +18,41 @@ class Proposer:
         extractor: CandidateExtractor,
         generator: QuestionGenerator | None,
         use_templates: bool,
+        drops_misfits: bool = False,
     ) -> None:
         self._planner = planner
         self._extractor = extractor
         self._generator = generator
         self._use_templates = use_templates
+        self._drops_misfits = drops_misfits
         self._known: dict[object, list[Candidate]] = {}
 
     def candidates(self, briefings: Sequence[Briefing]) -> list[list[Candidate]]:
+        """The paper's: questions about the whole plan."""
         keys = [(b.episode_id, b.dialogue, b.actions) for b in briefings]
         new = {key: b for key, b in zip(keys, briefings, strict=True) if key not in self._known}
         if new:
-            self._known.update(zip(new, self._propose(list(new.values())), strict=True))
+            pasts = list(new.values())
+            plans = self._planner.plan(pasts)
+            for key, plan, generated in zip(new, plans, self._generated(pasts, plans), strict=True):
+                templates = self._extractor.templates(plan) if self._use_templates else []
+                self._known[key] = templates + generated
         return [self._known[key] for key in keys]
 
-    def _propose(self, briefings: list[Briefing]) -> list[list[Candidate]]:
-        plans = self._planner.plan(briefings)
-        proposals = [self._extractor.templates(p) if self._use_templates else [] for p in plans]
+    def about(self, briefing: Briefing, sought: str, subgoal: Plan) -> list[Candidate]:
+        """Questions about one sub-goal, and the object that is being looked for."""
+        if (key := (briefing.episode_id, briefing.dialogue, subgoal)) not in self._known:
+            (self._known[key],) = self._generated([briefing], [subgoal])
+        templates = scene_questions(sought) if self._use_templates else []
+        return [*map(Candidate, templates), *self._known[key]]
+
+    def _generated(self, briefings: list[Briefing], plans: list[Plan]) -> list[list[Candidate]]:
+        proposals: list[list[Candidate]] = [[] for _ in plans]
         if self._generator is not None:
             wanted = [(i, a) for i, plan in enumerate(plans) for a in self._extractor.answers(plan)]
             texts = self._generator.generate([(briefings[i], answer.text) for i, answer in wanted])
             for (index, answer), text in zip(wanted, texts, strict=True):
-                question = Question("generated", text, answer.object)
-                proposals[index].append(Candidate(question, Answer(answer.text, "planner")))
+                if not self._drops_misfits or answer_fits(text, answer.text):
+                    question = Question("generated", text, answer.object)
+                    proposals[index].append(Candidate(question, Answer(answer.text, "planner")))
         return proposals

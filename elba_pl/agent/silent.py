@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from elba_pl.contracts.agent import Decision, Fault, Move, SilentAgent
+from elba_pl.contracts.questions import Question
 from elba_pl.contracts.timeline import Briefing, Frames
 from elba_pl.learning.belief import Actioner, Belief
 from elba_pl.teach.actions import CHOICES, INTERACTIONS, Action
@@ -20,9 +21,13 @@ class Episode:
     briefing: Briefing
     state: Any
     step: int = 0
+    view_id: int = 0
     last_action: str | None = None
     views: Counter[int] = field(default_factory=Counter)  # how often each frame was seen
     is_going_in_circles: bool = False
+
+    def remember(self, question: Question, answer: str) -> None:
+        """E.T. has no memory but its dialogue."""
 
 
 class ActionerAgent(SilentAgent):
@@ -51,7 +56,7 @@ class ActionerAgent(SilentAgent):
             [e.state for e in episodes], [e.last_action for e in episodes], list(frames.values())
         )
         for episode, state, frame in zip(episodes, states, frames.values(), strict=True):
-            view = zlib.crc32(frame.tobytes())
+            view = episode.view_id = zlib.crc32(frame.tobytes())
             episode.views[view] += 1
             episode.is_going_in_circles = 0 < self.patience < episode.views[view]
             episode.state = state

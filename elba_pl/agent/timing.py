@@ -48,3 +48,17 @@ class AtRandom(_KeepsAll):
 
     def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
         return keyed_random(self.seed, episode_id, step, "timing").random() * self.interval < 1
+
+
+class AtStart(_KeepsAll):
+    """One question, before the first action."""
+
+    def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
+        return step == 0
+
+
+class Always(_KeepsAll):
+    """A question at every step, for as long as the budget lasts."""
+
+    def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
+        return True

@@ -8,6 +8,7 @@ from elba_pl.teach.actions import Action
 # A switch or a door that refuses is most often as wanted already; a full counter needs more tries.
 _SWITCHES = (*DOOR_ACTIONS, Action.TOGGLE_ON, Action.TOGGLE_OFF, Action.POUR)
 _SWITCH_TRIES, _OTHER_TRIES = 4, 10
+_FETCHING = (Action.OPEN, Action.PICKUP)
 
 
 class Tracker:
@@ -17,6 +18,7 @@ class Tracker:
         self.done: list[Deed] = []  # every interaction that worked, planned or not
         self.previous: Deed | None = None
         self.missing: set[str] = set()  # classes that a sub-goal was given up on
+        self.has_skipped = False
         self.turn = 0  # rises whenever the current sub-goal changes
         self._patience = patience
         self.adopt(plan)
@@ -55,12 +57,14 @@ class Tracker:
         if current := self.current:
             tries = _SWITCH_TRIES if current.action in _SWITCHES else _OTHER_TRIES
             if self._failures >= tries:
+                self.has_skipped = True
                 self._move_on(1)
             elif self.steps >= self._patience:
                 self.give_up(current.target)
 
     def give_up(self, object_class: str) -> None:
         self.missing.add(object_class)
+        self.has_skipped = True
         self.adopt([deed for deed in self.remaining if deed.target != object_class])
 
     def _move_on(self, count: int) -> None:
@@ -76,6 +80,3 @@ class Tracker:
         if deed.action in NEEDS_HAND:
             return self.held is None
         return deed == (Action.PICKUP, self.held)
-
-
-_FETCHING = (Action.OPEN, Action.PICKUP)

@@ -1,40 +1,64 @@
 """From an evaluation's settings to its agent and answerer."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from elba_pl.actioner.stream.inference import StreamActioner
 from elba_pl.agent.confusion import ConfusionMeasure, EntropyConfusion, GradientConfusion
-from elba_pl.agent.elba import ELBAAgent, Questioner
+from elba_pl.agent.elba import ELBAAgent
 from elba_pl.agent.floors import RandomAgent, StopAgent
+from elba_pl.agent.follower import FollowerAgent, Following
+from elba_pl.agent.questioner import Manners, Questioner
 from elba_pl.agent.silent import ActionerAgent
-from elba_pl.agent.timing import AskingPolicy, AtRandom, FixedInterval, WhenConfused
+from elba_pl.agent.timing import (
+    Always,
+    AskingPolicy,
+    AtRandom,
+    AtStart,
+    FixedInterval,
+    WhenConfused,
+)
 from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.models import Models
 from elba_pl.apps.outside_model import OutsideModel, TeachModel
 from elba_pl.contracts.agent import Agent
-from elba_pl.contracts.plugins import build_plugin, missing_methods
+from elba_pl.contracts.plugins import build_plugin, missing_methods, plugin_class
 from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.learning.batches import spread
 from elba_pl.oracle.answerer import SceneAnswerer
+from elba_pl.oracle.commander import CommanderAnswerer
+from elba_pl.oracle.controls import TamperedAnswerer
 from elba_pl.oracle.expert_agent import ExpertAgent
 from elba_pl.oracle.human import HumanAgent
+from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.instance import Instance
 
 _DEFAULT_FRAME_SIZE = 64
+_FOREIGN_ROOMS = 64
 
 
 class Assembly(NamedTuple):
     agent: Agent
     frame_size: int
     on_queued: Callable[[Sequence[Briefing]], None] | None = None
+    sees_masks: bool = False
 
 
-def build_answerer(config: EvalConfig) -> Answerer:
-    if config.answerer == "scene":
-        return SceneAnswerer()
-    return build_plugin("--answerer", config.answerer, Answerer)
+def build_answerer(config: EvalConfig, corpus: Corpus, instances: Sequence[Instance]) -> Answerer:
+    answerer: Answerer = SceneAnswerer(config.colours)
+    if config.answerer == "commander":
+        answerer = CommanderAnswerer(answerer)
+    elif config.answerer != "scene":
+        answerer = build_plugin("--answerer", config.answerer, Answerer)
+    if config.tamper is None:
+        return answerer
+    strangers = spread(instances, _FOREIGN_ROOMS) if config.tamper == "foreign" else []
+    rooms = [corpus.twin_at(config.split, instance) for instance in strangers]
+    return TamperedAnswerer(answerer, config.tamper, rooms, config.seed)
 
 
 def build_agent(
@@ -43,22 +67,57 @@ def build_agent(
     if config.agent != "elba":
         agent = _untrained_agent(config, corpus, instances)
         return Assembly(agent, getattr(agent, "frame_size", _DEFAULT_FRAME_SIZE))
-    return build_elba(config, models)
+    return build_elba(config, models, instances)
 
 
-def build_elba(config: EvalConfig, models: Models) -> Assembly:
-    body, frame_size = (
-        ActionerAgent(models.actioner, config.patience),
-        models.actioner.config.frame_size,
-    )
+def build_body(
+    config: EvalConfig, models: Models, instances: Sequence[Instance]
+) -> ActionerAgent | FollowerAgent:
+    """The silent agent."""
+    if isinstance(actioner := models.actioner, StreamActioner):
+        settings = Following(
+            config.subgoal_steps, config.repeat_penalty, config.replans, config.blind
+        )
+        return FollowerAgent(actioner, models.planner(config, instances), settings)
+    if needs := [f"--{name}" for name in ("track", "blind") if getattr(config, name)]:
+        raise ElbaError(
+            f"{needs[0]} needs the stream Actioner, and {models.bundle.root} holds an E.T. "
+            "Pass --preset cpu-et for the paper's settings."
+        )
+    return ActionerAgent(actioner, config.patience)
+
+
+def build_elba(config: EvalConfig, models: Models, instances: Sequence[Instance] = ()) -> Assembly:
+    """Without `instances`, the agent is in someone else's simulator, and nobody answers."""
+    body = build_body(config, models, instances)
+    silent = Assembly(body, models.actioner.config.frame_size, sees_masks=models.follows_plans)
     if not config.asks:
-        return Assembly(body, frame_size)
-    questioner = Questioner(models.proposer(config), models.ranker, config.top_k, config.seed)
+        return silent
+    sees_room = bool(instances) and "answerer" not in config.plugins
+    manners = Manners(
+        ask_first=config.ask_first,
+        budget=config.budget,
+        gap=config.gap,
+        track=config.track,
+        repeat=config.repeat,
+        keep_all=config.keep == "all",
+        random_choice=config.choice == "random",
+        plan_doubt=config.plan_doubt if knows_goal(config) else None,
+        silence_means_missing=config.track and sees_room,
+    )
+    proposer = models.proposer(config, instances)
+    questioner = Questioner(proposer, models.ranker, config.top_k, config.seed, manners)
     asker = ELBAAgent(body, _confusion(config), _policy(config), questioner)
-    return Assembly(asker, frame_size, questioner.prepare)
+    return silent._replace(agent=asker, on_queued=questioner.prepare)
 
 
-def ground_truth_used(config: EvalConfig) -> list[str]:
+def knows_goal(config: EvalConfig) -> bool:
+    if "answerer" in config.plugins:
+        return bool(getattr(plugin_class("--answerer", config.answerer), "knows_goal", False))
+    return config.answerer == "commander"
+
+
+def ground_truth_used(config: EvalConfig, sees_masks: bool = False) -> list[str]:
     """What reaches the agent beyond dialogue, frames and its own actions."""
     if config.agent == "human":
         return ["recorded future"]
@@ -69,7 +128,11 @@ def ground_truth_used(config: EvalConfig) -> list[str]:
     may_ask = config.asks or config.agent != "elba"
     used = {
         "instance masks, for pointing": not config.detector_file,
+        "instance masks of the classes that it has chosen, as input": sees_masks
+        and not config.blind,
         "the scene, through answers": may_ask,
+        "the goal and the recorded sub-goals, through answers": may_ask and knows_goal(config),
+        "recorded sub-goals, as its plan": config.planner == "recorded",
     }
     return [truth for truth, is_used in used.items() if is_used]
 
@@ -96,14 +159,23 @@ def _untrained_agent(config: EvalConfig, corpus: Corpus, instances: Sequence[Ins
 def _confusion(config: EvalConfig) -> ConfusionMeasure:
     if config.confusion:
         return build_plugin("--confusion", config.confusion, ConfusionMeasure)
-    if config.ask == "gradient":
-        return GradientConfusion(config.gradient_threshold)
-    return EntropyConfusion(config.action_threshold, config.object_threshold)
+    # Other timings record the entropy too, and need no threshold for it.
+    action, obj, gradient = (
+        math.inf if value is None else value
+        for value in (config.action_threshold, config.object_threshold, config.gradient_threshold)
+    )
+    return (
+        GradientConfusion(gradient) if config.ask == "gradient" else EntropyConfusion(action, obj)
+    )
 
 
 def _policy(config: EvalConfig) -> AskingPolicy:
     if config.policy:
         return build_plugin("--policy", config.policy, AskingPolicy)
-    if config.ask == "fixed":
-        return FixedInterval(config.interval)
-    return AtRandom(config.interval, config.seed) if config.ask == "random" else WhenConfused()
+    policies: dict[str, AskingPolicy] = {
+        "fixed": FixedInterval(config.interval),
+        "random": AtRandom(config.interval, config.seed),
+        "start": AtStart(),
+        "always": Always(),
+    }
+    return policies.get(config.ask, WhenConfused())

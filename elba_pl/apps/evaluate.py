@@ -12,11 +12,13 @@ from lightning import Trainer
 from tqdm import tqdm
 
 from elba_pl.actioner.config import Quirks
+from elba_pl.actioner.inference import ETActioner
 from elba_pl.apps.assembly import Assembly, build_agent, build_answerer, ground_truth_used
+from elba_pl.apps.calibrate import with_thresholds
 from elba_pl.apps.config import EvalConfig
-from elba_pl.apps.models import Models, modules_used
+from elba_pl.apps.models import Models
 from elba_pl.apps.stage import check_stage, open_engine
-from elba_pl.contracts.plugins import source_hash
+from elba_pl.contracts.plugins import plugin_class, source_hash
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus, InstanceSet
@@ -50,23 +52,27 @@ def evaluate(config: EvalConfig) -> dict[str, Any]:
 def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, Any]:
     found = corpus.instances(config.split, config.benchmark, config.instances)
     instances = spread(found.instances, config.limit)
-    answerer = build_answerer(config)
-    identity = _identity(config, corpus, found, instances)  # before training, as it finds mistakes
-    identity |= check_stage(config, corpus, instances)
-    weights = models.require(modules_used(config))
+    answerer = build_answerer(config, corpus, instances)
+    for name, spec in config.plugins.items():  # before training, as these find mistakes
+        plugin_class(f"--{name}", spec)
+    stage = check_stage(config, corpus, instances, config.agent == "elba" and models.follows_plans)
+    weights = models.require(models.used_by(config))
+    config = with_thresholds(config, corpus, models)
     assembly = build_agent(config, corpus, models, instances)
-    identity["weights"] = weights
+    identity = _identity(config, corpus, found, instances, assembly) | stage | {"weights": weights}
     if config.agent == "elba":
         models.bundle.warn_of_other_frames("official" if config.sim == "thor" else "twin")
-        if (quirks := models.actioner.config.quirks) != Quirks():
-            identity["quirks"] = asdict(quirks)
+        actioner = models.actioner
+        if isinstance(actioner, ETActioner) and actioner.config.quirks != Quirks():
+            identity["quirks"] = asdict(actioner.config.quirks)
     run = RunFolder(
         config.out or runs_folder(corpus, config) / "eval" / config.split / hash_value(identity)[:8]
     )
+    origin = models.origin(list(weights)) if weights else None
     run.root.mkdir(parents=True, exist_ok=True)
     with FileLock(run.root / ".lock"):
         run.claim(identity)
-        log.info("Results: %s%s", run.root, f"; weights: {models.bundle.root}" if weights else "")
+        log.info("Results: %s%s", run.root, f"; weights: {origin}" if origin else "")
         done = {record.instance_id for record in run.records()}
         if remaining := [each for each in instances if each.instance_id not in done]:
             _roll_out(config, corpus, remaining, assembly, answerer, models, run)
@@ -76,7 +82,7 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
         metrics = {
             **teach_summary(records, config.max_traj_steps, config.max_api_fails),
             **elba_summary(records),
-            "provenance": identity | {"versions": libraries},
+            "provenance": identity | {"versions": libraries, "weights_origin": origin},
             "traj_stats": {record.instance_id: _without_log(record) for record in records},
         }
         run.write_metrics(metrics)
@@ -84,7 +90,11 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
 
 
 def _identity(
-    config: EvalConfig, corpus: Corpus, found: InstanceSet, instances: Sequence[Instance]
+    config: EvalConfig,
+    corpus: Corpus,
+    found: InstanceSet,
+    instances: Sequence[Instance],
+    assembly: Assembly,
 ) -> dict[str, Any]:
     needs_twin = config.sim == "twin" or found.source == "cut"
     return {
@@ -94,7 +104,7 @@ def _identity(
             if key not in _INCIDENTAL and (value or key not in _OPTIONAL)
         },
         "class_sources": {k: source_hash(f"--{k}", spec) for k, spec in config.plugins.items()},
-        "ground_truth": ground_truth_used(config),
+        "ground_truth": ground_truth_used(config, assembly.sees_masks),
         "data_kind": corpus.kind,
         "data_hash": corpus.data_hash,
         "atlas_hash": hash_value(corpus.atlas) if needs_twin else None,

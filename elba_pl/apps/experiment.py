@@ -10,7 +10,7 @@ import msgspec
 
 from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.evaluate import evaluate_with
-from elba_pl.apps.models import Models, modules_used
+from elba_pl.apps.models import Models
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import check_version
 from elba_pl.training.presets import EXPERIMENTS, amend
@@ -34,7 +34,7 @@ def run_experiment(name: str, base: EvalConfig) -> dict[str, dict[str, Any]]:
         corpus.folder.game_files(config.split)
     models = Models(corpus, base)
     for config in rows.values():
-        models.require(modules_used(config))
+        models.require(models.used_by(config))
     results = {}
     for label, config in rows.items():
         log.info("%s on %s", label, config.split)

@@ -1,11 +1,14 @@
 """The trained modules of a bundle, loaded once and only when needed."""
 
+from collections.abc import Sequence
 from functools import cache, cached_property
 
 from torch import nn
 
 from elba_pl.actioner.inference import ETActioner
 from elba_pl.actioner.module import ActionerModule
+from elba_pl.actioner.stream.inference import StreamActioner
+from elba_pl.actioner.stream.module import StreamModule
 from elba_pl.agent.proposer import Proposer
 from elba_pl.agent.ranker import Ranker
 from elba_pl.apps.config import EvalConfig
@@ -13,29 +16,25 @@ from elba_pl.contracts.plugins import build_plugin
 from elba_pl.contracts.questioner import Planner, QuestionGenerator
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.t5_module import T5Module
+from elba_pl.oracle.reference import RecordedPlanner
 from elba_pl.planner.consensus import ConsensusPlanner
 from elba_pl.planner.module import PlannerModule
 from elba_pl.planner.network import T5Planner
+from elba_pl.planner.progress.module import ProgressModule
+from elba_pl.planner.progress.network import Forecasters
+from elba_pl.planner.progress.planning import ProgressPlanner
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.module import GeneratorModule
 from elba_pl.qa_generator.network import T5QuestionGenerator
 from elba_pl.storage.hashing import hash_value
+from elba_pl.teach.instance import Instance
 from elba_pl.training.bundle import Bundle, Module
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.presets import configure
 from elba_pl.training.recipes import Training
+from elba_pl.training.reference import REFERENCE, is_borrowed
 from elba_pl.training.workspace import runs_folder
-
-
-def modules_used(config: EvalConfig) -> list[ModuleName]:
-    uses: dict[ModuleName, bool] = {
-        "actioner": config.agent == "elba",
-        "planner": config.asks and not config.planner,
-        "generator": config.asks and not config.generator and config.qa != "oracle",
-        "evaluator": config.asks,
-    }
-    return [name for name, is_used in uses.items() if is_used]
 
 
 class Models:
@@ -44,18 +43,50 @@ class Models:
         self._training = None
         if config.weights:  # a bundle that the user names is theirs: it is never trained into
             self.bundle = Bundle(config.weights)
+        elif config.preset == "cpu":
+            self.bundle = REFERENCE
         else:
             assert corpus is not None
             self.bundle = Bundle(runs_folder(corpus, config))
             self._training = Training(corpus, configure(TrainConfig, config.preset), self.bundle)
         self._proposers: dict[str, Proposer] = {}
-        self._consensus = cache(lambda samples: ConsensusPlanner(self._planner_network, samples))
+        self._planner = cache(self._trained_planner)
+
+    @property
+    def may_train(self) -> bool:
+        return self._training is not None
+
+    @cached_property
+    def follows_plans(self) -> bool:
+        """Whether the Actioner is the stream one."""
+        if self._training:
+            return self._training.config.actioner.architecture == "stream"
+        return self.bundle.setting("actioner", "architecture") == "stream"
+
+    def used_by(self, config: EvalConfig) -> list[ModuleName]:
+        is_elba = config.agent == "elba"
+        uses: dict[ModuleName, bool] = {
+            "actioner": is_elba,
+            "planner": is_elba and (config.asks or self.follows_plans) and not config.planner,
+            "generator": config.asks and not config.generator and config.qa != "oracle",
+            "evaluator": config.asks,
+        }
+        return [name for name, is_used in uses.items() if is_used]
 
     def require(self, names: list[ModuleName]) -> dict[str, str]:
         """Make sure of these modules, and return the hashes of their weights."""
         if self._training:
             self._training.train_missing(names)
         return {name: self.bundle.weights_hash(name) for name in names}
+
+    def origin(self, names: Sequence[str]) -> str:
+        """Where the weights of these modules came from, in words."""
+        kinds = " and ".join(sorted({self.bundle.recipe(name).data_kind for name in names}))
+        if self.bundle == REFERENCE:
+            return f"the reference weights that ship with elba_pl (data: {kinds})"
+        copied = [name for name in names if is_borrowed(self.bundle, name)]
+        copies = f"; {', '.join(copied)} copied from the reference weights" if copied else ""
+        return f"{self.bundle.root} (data: {kinds}{copies})"
 
     def _load(self, name: ModuleName, kind: type[Module]) -> Module:
         module = self.bundle.load(name, kind)
@@ -65,12 +96,21 @@ class Models:
         return module
 
     @cached_property
-    def actioner(self) -> ETActioner:
+    def actioner(self) -> ETActioner | StreamActioner:
+        if self.follows_plans:
+            return self._load("actioner", StreamModule).actioner
         return self._load("actioner", ActionerModule).actioner
 
     @cached_property
-    def _planner_network(self) -> T5Planner:
+    def _planner_network(self) -> T5Planner | Forecasters:
+        if self.bundle.setting("planner", "architecture") == "progress":
+            return self._load("planner", ProgressModule).network
         return self._load("planner", PlannerModule).network
+
+    def _trained_planner(self, samples: int) -> Planner:
+        if isinstance(network := self._planner_network, Forecasters):
+            return ProgressPlanner(network, samples)
+        return ConsensusPlanner(network, samples) if samples else network
 
     @cached_property
     def _generator_network(self) -> T5QuestionGenerator:
@@ -80,24 +120,26 @@ class Models:
     def ranker(self) -> Ranker:
         return Ranker(self._load("evaluator", EvaluatorModule).network)
 
-    def planner(self, config: EvalConfig) -> Planner:
+    def planner(self, config: EvalConfig, instances: Sequence[Instance] = ()) -> Planner:
+        if config.planner == "recorded":
+            return RecordedPlanner(instances)
         if config.planner:
             return build_plugin("--planner", config.planner, Planner)
-        if config.plan_samples:
-            return self._consensus(config.plan_samples)
-        return self._planner_network
+        return self._planner(config.plan_samples)
 
-    def proposer(self, config: EvalConfig) -> Proposer:
+    def proposer(self, config: EvalConfig, instances: Sequence[Instance] = ()) -> Proposer:
         """One for each setting, so that the rows of a table share its plans and questions."""
+        names = ("qa", "planner", "plan_samples", "generator", "spacy_pipeline", "fit_filter")
         key = hash_value(
-            config.qa, config.planner, config.plan_samples, config.generator, config.spacy_pipeline
+            [getattr(config, name) for name in names], config.split, config.benchmark, config.limit
         )
         if key not in self._proposers:
             self._proposers[key] = Proposer(
-                self.planner(config),
+                self.planner(config, instances),
                 CandidateExtractor(config.spacy_pipeline),
                 self._generator(config),
                 use_templates=config.qa != "generated",
+                drops_misfits=config.fit_filter,
             )
         return self._proposers[key]
 

@@ -11,8 +11,9 @@ from PIL import Image
 
 from elba_pl.actioner.detector import load_detector
 from elba_pl.apps.assembly import build_elba
+from elba_pl.apps.calibrate import with_thresholds
 from elba_pl.apps.config import EvalConfig
-from elba_pl.apps.models import Models, modules_used
+from elba_pl.apps.models import Models
 from elba_pl.contracts.agent import Fault, Inquiry
 from elba_pl.contracts.draws import keyed_random
 from elba_pl.contracts.timeline import Briefing, Frames, Utterance, dialogue_of
@@ -55,8 +56,16 @@ class ServedAgent:
     def __init__(self, config: EvalConfig, process_index: int = 0) -> None:
         gpus = torch.cuda.device_count()
         device = f"cuda:{process_index % gpus}" if gpus else "cpu"
-        models = Models(None if config.weights else open_corpus(config), config)
-        models.require(modules_used(config))
+        corpus = None if config.weights or config.preset == "cpu" else open_corpus(config)
+        models = Models(corpus, config)
+        if models.follows_plans:
+            raise ElbaError(
+                f"{models.bundle.root}: the stream Actioner sees the simulator's masks, which "
+                "TEACh's runner does not send. Give the weights of an E.T., or use `elba eval "
+                "--sim thor`."
+            )
+        models.require(models.used_by(config))
+        config = with_thresholds(config, corpus, models)
         models.bundle.warn_of_other_frames("official")
         assembly = build_elba(config, models)
         for network in models.networks.values():

@@ -26,11 +26,16 @@ from elba_pl.teach.instance import Instance
 
 
 def check_stage(
-    config: EvalConfig, corpus: Corpus, instances: Sequence[Instance]
+    config: EvalConfig, corpus: Corpus, instances: Sequence[Instance], needs_masks: bool = False
 ) -> dict[str, Any]:
     """Find what is lacking before the run starts, and return what tells this stage from others."""
     identity: dict[str, Any] = {}
     if detector := _detector_file(config):
+        if needs_masks:
+            raise ElbaError(
+                "The stream Actioner sees the simulator's masks, which the detector cannot "
+                "supply. Pass --pointer masks, or the weights of an E.T."
+            )
         if not detector.is_file():
             raise ElbaError(f"{detector}: no detector. {REFETCH} Or pass --pointer masks.")
         import_torchvision()
@@ -65,6 +70,7 @@ def open_engine(
         load_detector(detector, default_accelerator()).point if detector else None,
         config.seed,
         out / "teach" if config.teach_files else None,
+        assembly.sees_masks,
     )
     slots = config.batch_size if config.sim == "twin" else config.thor.simulators
     slots = 1 if is_teach_model(config) else slots

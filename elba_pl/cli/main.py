@@ -24,6 +24,7 @@ _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
     ("data", "goals"): twin_commands.goals,
     ("replay",): twin_commands.replay,
     ("train",): model_commands.train,
+    ("calibrate",): model_commands.calibrate,
     ("eval",): model_commands.evaluate,
     ("experiment",): model_commands.experiment,
     ("compare",): compare_command.compare,

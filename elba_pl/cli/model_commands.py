@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shlex
 import sys
 import warnings
 from collections.abc import Sequence
@@ -10,7 +11,11 @@ from typing import Literal
 from elba_pl.apps.config import AssessConfig, EvalConfig
 from elba_pl.cli.parser import command_parser, parse_config
 from elba_pl.report.table import markdown_table, results_table
+from elba_pl.storage.errors import ElbaError
 from elba_pl.training.config import MODULES, ModuleName, TrainConfig
+
+_CALIBRATION_SETTINGS = """data preset sample_games weights limit batch_size gap plan_samples
+subgoal_steps replans repeat_penalty patience max_traj_steps max_api_fails""".split()
 
 
 def train(argv: Sequence[str]) -> int:
@@ -20,14 +25,42 @@ def train(argv: Sequence[str]) -> int:
     config, arguments = parse_config(parser, TrainConfig, argv)
     quiet_libraries()
 
-    from elba_pl.training.bundle import Bundle
-    from elba_pl.training.recipes import Training
-    from elba_pl.training.workspace import open_corpus, runs_folder
+    from elba_pl.apps.train import train as run
+
+    bundle = run(config, MODULES if arguments.module == "all" else [arguments.module])
+    variables = {"WEIGHTS": bundle.root, "DATA": config.data}
+    words = [f"{name}={shlex.quote(str(value))}" for name, value in variables.items() if value]
+    words += [f"PRESET={config.preset}"] * (config.preset != "cpu")
+    print(f"To evaluate these weights: make eval-seen {' '.join(words)}")
+    return 0
+
+
+def calibrate(argv: Sequence[str]) -> int:
+    """Set a bundle's confusion thresholds on divided_val_*, for budgets of questions."""
+    parser = command_parser("calibrate", calibrate.__doc__)
+    parser.add_argument(
+        "--budgets", type=int, nargs="+", default=[1, 3, 5, 10], help="Questions an episode."
+    )
+    config, arguments = parse_config(parser, EvalConfig, argv, only=_CALIBRATION_SETTINGS)
+    if min(arguments.budgets) < 1:
+        raise ElbaError(f"--budgets has {min(arguments.budgets)}. Give 1 or more.")
+    if config.weights is None and config.preset == "cpu":
+        raise ElbaError(
+            "The reference weights are calibrated already. Give a bundle of your own as "
+            "--weights (WEIGHTS for make); `elba train` writes one."
+        )
+    quiet_libraries()
+
+    from elba_pl.apps.calibrate import calibrate as run
+    from elba_pl.apps.models import Models
+    from elba_pl.training.workspace import open_corpus
 
     corpus = open_corpus(config)
-    training = Training(corpus, config, Bundle(config.out or runs_folder(corpus, config)))
-    for name in MODULES if arguments.module == "all" else [arguments.module]:
-        training.train(name)
+    models = Models(corpus, config)
+    found = run(config, corpus, models, arguments.budgets).by_budget
+    rows = [(str(budget), f"{t.action:.3f}", f"{t.gradient:.3f}") for budget, t in found.items()]
+    print(f"Thresholds of {models.bundle.root}, from {corpus.kind} games in the twin\n")
+    print(markdown_table(("Budget", "Entropy", "Gradient"), rows))
     return 0
 
 
@@ -57,9 +90,9 @@ def experiment(argv: Sequence[str]) -> int:
 
 
 def assess(argv: Sequence[str]) -> int:
-    """Score the Planner, Generator and Evaluator against simple baselines, without rollouts."""
+    """Score the Planner, Generator, filter and Evaluator against simple baselines, without rollouts."""
     parser = command_parser("assess", assess.__doc__)
-    choices = Literal["planner", "generator", "evaluator", "all"]
+    choices = Literal["planner", "generator", "filter", "evaluator", "all"]
     parser.add_argument("module", type=choices, help="What to assess.")
     parser.add_argument("--json", action="store_true", help="Print JSON instead of a table.")
     config, arguments = parse_config(parser, AssessConfig, argv)

@@ -1,5 +1,6 @@
 """Flags, YAML and help, all from the typed configs. Nothing here imports torch."""
 
+import json
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, TypeVar
 from jsonargparse import ActionConfigFile, ArgumentParser, Namespace
 
 from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
-from elba_pl.training.config import DataConfig, Preset
+from elba_pl.training.config import DataConfig, Preset, TrainConfig
 from elba_pl.training.presets import amend, configure
 
 Config = TypeVar("Config", bound=DataConfig)
@@ -46,13 +47,26 @@ def parse_config(
     parser.add_class_arguments(kind, skip={field.name for field in fields(kind)} - {*names})
     flags = underscored(argv)
     parser.set_defaults(defaults(configure(kind, preset)))  # for --help
-    chosen = parser.parse_args([word for word in flags if word != "--print_config"])
-    preset = chosen.get("preset", preset)
+    quiet = [word for word in flags if word != "--print_config"]
+    bundle = parser.parse_args(quiet).get("out" if kind is TrainConfig else "weights")
+    if preset == "cpu" and bundle and _holds_et(Path(bundle)):
+        preset = "cpu-et"
+        parser.set_defaults(defaults(configure(kind, preset)))
+    preset = parser.parse_args(quiet).get("preset", preset)
     parser.set_defaults(defaults(configure(kind, preset)))
     arguments = parser.parse_args(flags)
     check_version(Path("--config"), "config", arguments.format_version)
     values = arguments.as_dict()
     return amend(configure(kind, preset), {name: values[name] for name in names}), arguments
+
+
+def _holds_et(bundle: Path) -> bool:
+    """An E.T. gets the paper's settings by default. A damaged file is reported when it is loaded."""
+    try:
+        recipe = json.loads((bundle / "actioner" / "config.json").read_bytes())
+        return bool(recipe["arguments"]["config"].get("architecture", "et") == "et")
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return False
 
 
 def underscored(argv: Sequence[str]) -> list[str]:

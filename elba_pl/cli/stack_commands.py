@@ -98,7 +98,9 @@ def serve(argv: Sequence[str]) -> int:
     parser.add_argument(
         "--images_dir", type=Path | None, help="Where the runner saves the frames that it names."
     )
-    config, arguments = parse_config(parser, EvalConfig, argv, only=("data", *AGENT_SETTINGS))
+    config, arguments = parse_config(
+        parser, EvalConfig, argv, only=("data", *AGENT_SETTINGS), preset="cpu-et"
+    )
     if not 0 <= arguments.port < 1 << 16:
         raise ElbaError(f"--port is {arguments.port}. Give 0 to 65535.")
     quiet_libraries()

@@ -31,6 +31,10 @@ def _resolve(flag: str, spec: PluginSpec) -> tuple[_Named, Any]:
     return named, cls
 
 
+def plugin_class(flag: str, spec: PluginSpec) -> Any:
+    return _resolve(flag, spec)[1]
+
+
 def source_hash(flag: str, spec: PluginSpec) -> str | None:
     """The hash of the file that defines the class, so that editing it makes a new run."""
     _, cls = _resolve(flag, spec)

@@ -32,9 +32,18 @@ class PairScorer(nn.Module):
             for layer in list(self.bert.transformer.layer)[::-1][: config.trained_layers]:
                 layer.requires_grad_(True)
         width = self.bert.config.dim
+        joint = config.head_width or width
         self.projection = nn.Sequential(
-            nn.Linear(state_width, width), nn.GELU(), nn.Linear(width, width)
+            nn.Linear(state_width, joint), nn.GELU(), nn.Linear(joint, joint)
         )
+        self.pair_head = nn.Linear(width, joint) if config.head_width else None
+        # While DistilBERT is frozen, a text's encoding never changes.
+        is_frozen = (
+            config.representation == "cls"
+            and not config.dropout
+            and not any(parameter.requires_grad for parameter in self.bert.parameters())
+        )
+        self._encoded: dict[Pair, Tensor] | None = {} if is_frozen else None
         self.log_scale = nn.Parameter(torch.tensor(math.log(1 / 0.07)))  # CLIP's start
         if config.representation == "markers":
             self.markers = nn.Parameter(0.02 * torch.randn(4, width))
@@ -49,10 +58,14 @@ class PairScorer(nn.Module):
 
     def embed_pairs(self, pairs: Sequence[Pair]) -> Tensor:
         """(pairs, width), such that the dot product with a state's embedding is the score."""
-        distinct = list(dict.fromkeys(pairs))
-        rows = map_by_length(self._embed, [self._tokens(*pair) for pair in distinct], len, _CHUNK)
-        by_pair = dict(zip(distinct, rows, strict=True))
-        return torch.stack([by_pair[pair] for pair in pairs])
+        known = {} if self._encoded is None else self._encoded
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in known]
+        rows = map_by_length(self._embed, [self._tokens(*pair) for pair in new], len, _CHUNK)
+        known.update(zip(new, rows, strict=True))
+        encoded = torch.stack([known[pair] for pair in pairs])
+        if self.pair_head is None:
+            return encoded
+        return nn.functional.normalize(self.pair_head(encoded * encoded.shape[1] ** 0.5), dim=-1)
 
     def _tokens(self, question: str, answer: str | None) -> list[int]:
         def encode(text: str) -> list[int]:

@@ -34,6 +34,9 @@ def teach_summary(
 
 
 def elba_summary(records: Sequence[EpisodeRecord]) -> dict[str, Any]:
+    about_objects = sum(
+        bool(c.chosen and c.chosen.question.object) for r in records for c in r.consultations
+    )
     return {
         "per_episode": measure(per_episode_metrics(), records),
         "questions": {
@@ -41,5 +44,7 @@ def elba_summary(records: Sequence[EpisodeRecord]) -> dict[str, Any]:
             "kept": fmean(r.questions_kept for r in records),
             "previewed": fmean(r.answers_previewed for r in records),
             "tried": fmean(len(r.consultations) for r in records),
+            "ill_timed_share": sum(r.questions_ill_timed or 0 for r in records)
+            / max(1, about_objects),
         },
     }

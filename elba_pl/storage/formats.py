@@ -19,6 +19,7 @@ FORMAT_VERSIONS = {
     "synthetic": 1,
     "replay": 1,
     "verify": 1,
+    "thresholds": 1,
 }
 
 

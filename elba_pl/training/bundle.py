@@ -57,6 +57,11 @@ class Bundle:
         except msgspec.ValidationError as error:
             raise ElbaError(f"{path}: {error}. {self.retrain(name)}") from error
 
+    def setting(self, name: str, key: str) -> object:
+        """A top-level value of a trained module's config; None if it is newer than the module."""
+        self._require(name)
+        return self.recipe(name).arguments.get("config", {}).get(key)
+
     def is_imported(self, name: str) -> bool:
         return self.has(name) and self.recipe(name).data_kind == IMPORTED
 
@@ -91,16 +96,22 @@ class Bundle:
                     f"{self.root}: the {name} was trained on another {other}. {self.retrain(name)}"
                 )
         module = kind(**recipe.arguments)
+        if not self.fill(name, module.network):
+            path = self._weights_file(name)
+            raise ElbaError(f"{path}: its tensors do not fit config.json. {self.retrain(name)}")
+        return module.eval()
+
+    def fill(self, name: str, network: nn.Module) -> bool:
+        """Load a module's tensors into a network, if they are exactly those that it has."""
         path = self._weights_file(name)
         try:
             tensors = load_file(path)
         except SafetensorError as error:
             raise ElbaError(f"{path}: {error}. {self.retrain(name)}") from error
-        shapes = {key: tensor.shape for key, tensor in _own_state(module.network).items()}
-        if shapes != {key: tensor.shape for key, tensor in tensors.items()}:
-            raise ElbaError(f"{path}: its tensors do not fit config.json. {self.retrain(name)}")
-        module.network.load_state_dict(module.network.state_dict() | tensors)
-        return module.eval()
+        shapes = {key: tensor.shape for key, tensor in _own_state(network).items()}
+        if fits := shapes == {key: tensor.shape for key, tensor in tensors.items()}:
+            network.load_state_dict(network.state_dict() | tensors)
+        return fits
 
     def retrain(self, name: str) -> str:
         return (

@@ -39,12 +39,15 @@ class TrainConfig(DataConfig):
 
     Args:
         out: Folder of the weight bundle. Default: runs/<dataset>/<preset>.
+        start: reference copies the modules that the bundle lacks from the reference weights,
+            and starts the one in training from them if it has their shape; scratch does neither.
         frames: twin renders the games, official reads images/. Default: twin for the Actioner,
             and for the Evaluator the kind that its Actioner was trained on.
     """
 
     section: ClassVar[str] = "train"
     out: Path | None = None
+    start: Literal["scratch", "reference"] = "scratch"
     frames: FrameKind | None = None
     actioner: ActionerConfig = field(default_factory=ActionerConfig)
     planner: PlannerConfig = field(default_factory=PlannerConfig)

@@ -10,7 +10,7 @@ from elba_pl.actioner.stream.trajectory import IGNORED, Step, Trajectory, pack_v
 from elba_pl.agent.follower import FollowerAgent, Following
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.draws import keyed_random
-from elba_pl.contracts.masks import CLASS_INDEX
+from elba_pl.contracts.masks import CLASS_INDEX, shows
 from elba_pl.contracts.plans import instruction, subgoal_texts
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Question, scene_questions, subgoal_question
@@ -24,7 +24,8 @@ from elba_pl.teach.lexicon import base_type
 from elba_pl.training.lessons import Lesson
 
 _SLOTS = 32
-_ASKING_RATES = (0, 0, 0, 0.04, 0.1, 0.25)  # an episode's chance of a question at each step
+_ASKING_RATES = (0, 0, 0.05, 0.12, 0.3)  # an episode's chance of a question at each step
+_IN_VIEW = 0.25  # how much rarer questions are while the object can be seen
 _ANSWERS_STORED = 0.25  # share of steps
 _TOLD = 0.15  # share of episodes whose plan is also said
 _WRONG, _USELESS, _BLANK = 0.04, 0.1, 0.04  # shares of the answers heard
@@ -48,11 +49,17 @@ class _Play:
 
 class Round:
     def __init__(
-        self, actioner: StreamActioner, help_rates: Sequence[float], max_steps: int, key: str
+        self,
+        actioner: StreamActioner,
+        help_rates: Sequence[float],
+        max_steps: int,
+        key: str,
+        asks: bool = True,
     ) -> None:
         """Each episode draws one of `help_rates`. `key` seeds the draws."""
         self._agent = FollowerAgent(actioner, _NoPlanner(), Following(replans=0))
         self._help_rates, self._max_steps, self._key = help_rates, max_steps, key
+        self._asking_rates = _ASKING_RATES if asks else (0,)
         self._size = actioner.config.frame_size
         self._plays: dict[int, _Play] = {}
         self._last_answers: dict[str, str] = {}  # by kind, from any episode
@@ -71,7 +78,7 @@ class Round:
         chance, config = keyed_random(self._key, slot), self._agent.actioner.config
         self._agent.begin({slot: lesson.briefing})
         self._agent.episodes[slot].tracker.adopt(lesson.plan)
-        rates = chance.choice(_ASKING_RATES), chance.choice(self._help_rates)
+        rates = chance.choice(self._asking_rates), chance.choice(self._help_rates)
         trajectory = Trajectory(opening_lines(lesson.briefing, config.history_lines), [])
         teacher = Teacher(lesson.twin, self._size)
         self._plays[slot] = _Play(lesson, teacher, chance, *rates, trajectory)
@@ -112,30 +119,37 @@ class Round:
             step.object = (
                 AS_PLANNED if is_planned else CLASS_INDEX.get(advice.object_class, IGNORED)
             )
-        # A question pays most at the start of a search.
-        asks = play.chance.random() < play.asking_rate * (4 if tracker.steps == 0 else 1)
+        is_searching = not shows(errand.view, tracker.sought or "None")
+        asks = play.chance.random() < play.asking_rate * (1 if is_searching else _IN_VIEW)
         if tracker.sought and (asks or play.chance.random() < _ANSWERS_STORED):
             step.answers = _answers(scene_questions(tracker.sought), play.lesson)
         if asks and step.answers:
-            step.heard = self._pair(play, step.answers, subgoal_texts(tracker.remaining, None)[0])
+            question, answer = self._pair(
+                play, step.answers, subgoal_texts(tracker.remaining, None)[0]
+            )
+            step.heard = question.text, answer
+            errand.remember(question, answer)
         play.advice = advice
         steps.append(step)
 
     def _pair(
         self, play: _Play, answers: Sequence[tuple[Question, str]], subgoal: str
-    ) -> tuple[str, str]:
+    ) -> tuple[Question, str]:
         chance = play.chance
-        (question, answer), draw = chance.choice([*answers, *answers[:2] * 2]), chance.random()
+        (question, answer), draw = (
+            chance.choice([*answers, *answers[:2], *answers[:1] * 2]),
+            chance.random(),
+        )
         other, self._last_answers[question.kind] = self._last_answers.get(question.kind), answer
         if draw < _WRONG:
-            return question.text, other or answer
+            return question, other or answer
         if draw < _WRONG + _BLANK:
-            return question.text, ""
+            return question, ""
         if draw < _WRONG + _BLANK + _USELESS:
             bystander = base_type(chance.choice(play.lesson.twin.objects)["objectId"])
-            pairs = [(q.text, a) for q, a in _answers(scene_questions(bystander)[:1], play.lesson)]
-            return chance.choice([*pairs, (subgoal_question("current", None).text, subgoal)])
-        return question.text, answer
+            pairs = _answers(scene_questions(bystander)[:1], play.lesson)
+            return chance.choice([*pairs, (subgoal_question("current", None), subgoal)])
+        return question, answer
 
     def _take(self, slot: int, move: Move) -> None:
         play, errand = self._plays[slot], self._agent.episodes[slot]

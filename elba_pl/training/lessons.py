@@ -19,6 +19,8 @@ from elba_pl.teach.pose import HEADINGS, Pose
 
 _MOST_SUBGOALS = 6
 _ELSEWHERE = 0.4  # share of lessons that start at a random pose
+_SEARCH = 0.25  # share of lessons that fetch something hidden, which the humans' seldom do
+_HIDING = SHUT_AWAY | {"Chair", "Floor", "GarbageCan", "Shelf", "Sink", "Stool"}
 # The chances that a plan forgets a door, names another object, opens a door in vain, skips a step.
 _NO_DOOR, _OTHER_OBJECT, _VAIN_DOOR, _SKIPPED = 0.6, 0.2, 0.06, 0.05
 
@@ -50,7 +52,22 @@ class Syllabus:
             cell, yaw = chance.choice(sorted(twin.walkable)), chance.choice(list(HEADINGS))
             twin.teleport(Pose(cell, yaw, twin.pose.horizon))
         plan = faulty(reference_plan(instance)[:_MOST_SUBGOALS], twin, chance)
+        if chance.random() < _SEARCH and (hidden := _out_of_sight(twin)):
+            free_hand = [Deed(Action.PLACE, "CounterTop")] * (
+                twin.held is not None and chance.random() < 0.7
+            )
+            plan = [*free_hand, Deed(Action.PICKUP, chance.choice(hidden)), *plan[:1]]
         return Lesson(briefing_of(instance), twin, plan)
+
+
+def _out_of_sight(twin: Twin) -> list[str]:
+    """Classes that have no instance on an open surface."""
+    lying: dict[str, list[bool]] = {}
+    for obj in twin.objects:
+        if obj["pickupable"] and (name := base_type(obj["objectId"])) in OBJECT_CLASSES:
+            holders = {base_type(parent) for parent in obj["parentReceptacles"] or ()}
+            lying.setdefault(name, []).append(not holders.isdisjoint(_HIDING))
+    return sorted(name for name, are_hidden in lying.items() if all(are_hidden))
 
 
 def faulty(plan: Sequence[Deed], twin: Twin, chance: random.Random) -> list[Deed]:

@@ -1,6 +1,7 @@
 """How each of the four modules is trained."""
 
 import logging
+import shutil
 import time
 from collections.abc import Iterable
 from dataclasses import replace
@@ -29,6 +30,7 @@ from elba_pl.planner.progress.data import GameData
 from elba_pl.planner.progress.module import ProgressModule
 from elba_pl.qa_evaluator.config import EvaluatorConfig
 from elba_pl.qa_evaluator.data import EvaluatorData
+from elba_pl.qa_evaluator.gain import ChoiceData, GainModule
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.config import GeneratorConfig
 from elba_pl.qa_generator.data import GeneratorData
@@ -40,11 +42,14 @@ from elba_pl.training.bundle import Bundle, Recipe
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.evaluator_pairs import pairs_folder
 from elba_pl.training.fit import fit
+from elba_pl.training.gains import choices_file
+from elba_pl.training.reference import give_back, is_borrowed, warm_start
 from elba_pl.training.rounds import Rounds
 from elba_pl.training.success_rate import SuccessRateCurves
 
 log = logging.getLogger(__name__)
 
+_ROUNDS = "rounds"
 _SAMPLE_EPOCHS = 3  # more validations would take longer than the training between them
 
 ModuleConfig = TypeVar(
@@ -81,6 +86,8 @@ class Training:
         self.train_missing(needs)
         self.bundle.root.mkdir(parents=True, exist_ok=True)
         with FileLock(self.bundle.root / f".{name}.lock"):  # a second command waits for the first
+            if is_borrowed(self.bundle, name):
+                give_back(self.bundle, name)
             self._train(name, needs)
 
     def _train(self, name: ModuleName, needs: list[ModuleName]) -> None:
@@ -112,8 +119,12 @@ class Training:
         if self.bundle.has(name):
             log.info("%s is trained already.", folder)
             return
-        log.info("Training the %s on %s games, into %s", name, self.corpus.kind, folder)
+        start = "from scratch"
+        if self.config.start == "reference" and warm_start(name, job.module, depends_on):
+            start = "from the reference weights"
+        log.info("Training the %s on %s games, %s, into %s", name, self.corpus.kind, start, folder)
         fit(self.bundle, name, job.module, job.data, recipe, job.callbacks)
+        shutil.rmtree(folder / _ROUNDS, ignore_errors=True)  # gigabytes, needed only to resume
         log.info("Trained the %s in %.1f minutes.", name, (time.monotonic() - started) / 60)
 
     def _stored(self, name: ModuleName) -> Recipe:
@@ -153,7 +164,7 @@ class Training:
                 "Leave --frames out, or pass --preset cpu-et or paper."
             )
         module = StreamModule(config)
-        rounds = Rounds(self._corpora(), module, self.bundle.root / "actioner" / "rounds")
+        rounds = Rounds(self._corpora(), module, self.bundle.root / "actioner" / _ROUNDS)
         curves = SuccessRateCurves(self.corpus, config.val_max_steps)
         return _Job(module, StreamData(config, rounds.file), (curves,))
 
@@ -174,6 +185,21 @@ class Training:
         return _Job(GeneratorModule(config), GeneratorData(self.corpus, config))
 
     def _evaluator(self) -> _Job:
+        is_stream = self.bundle.setting("actioner", "architecture") == "stream"
+        if is_stream != (self.config.evaluator.objective == "gain"):
+            raise ElbaError(
+                f"{self.bundle.root}: --evaluator.objective gain goes with the stream Actioner, and "
+                f"pairs with E.T. Pass --preset {'cpu' if is_stream else 'cpu-et'}."
+            )
+        return self._gain_evaluator() if is_stream else self._pair_evaluator()
+
+    def _gain_evaluator(self) -> _Job:
+        actioner = self.bundle.load("actioner", StreamModule).to(default_accelerator()).actioner
+        config, weights = self._start(self.config.evaluator), self.bundle.weights_hash("actioner")
+        choices = partial(choices_file, self.corpus, actioner, weights, config.episodes)
+        return _Job(GainModule(config, actioner.config.width), ChoiceData(choices, config.schedule))
+
+    def _pair_evaluator(self) -> _Job:
         actioner = self.bundle.load("actioner", ActionerModule).to(default_accelerator()).actioner
         config = self._start(self.config.evaluator)
         frames = self.config.frames or self.bundle.recipe("actioner").frames

@@ -3,11 +3,32 @@
 data:
   sample_games: 192
 train:
+  start: reference
   actioner:
     architecture: stream
-    val_max_steps: 300
-    schedule: {steps: 6400, sample_steps: 1500, epochs: 8, batch_size: 24, learning_rate: 2.0e-3, weight_decay: 0.05, val_examples: 128}
+    val_max_steps: 200
+    schedule: {steps: 7000, sample_steps: 1400, epochs: 7, batch_size: 16, learning_rate: 2.0e-3, weight_decay: 0.05, val_examples: 128}
   planner:
     architecture: progress
-    schedule: {steps: 2400, sample_steps: 400, epochs: 6, batch_size: 16, learning_rate: 4.0e-3, weight_decay: 0.1, val_examples: 128}
-eval: {}
+    schedule: {steps: 1300, sample_steps: 300, epochs: 5, batch_size: 16, learning_rate: 4.0e-3, weight_decay: 0.1, val_examples: 128}
+  generator:
+    model: {dialogue_tokens: 24, output_tokens: 16}
+    schedule: {steps: 280, sample_steps: 36, epochs: 4, batch_size: 16, learning_rate: 2.0e-3, val_examples: 128}
+  evaluator:
+    objective: gain
+    model: {trained_layers: 0, head_width: 96}
+    head_learning_rate: 1.0e-3
+    question_weight: 1.0
+    schedule: {steps: 400, sample_steps: 200, epochs: 4, batch_size: 64, weight_decay: 0.01, val_examples: 512}
+eval:
+  qa: oracle
+  budget: 5
+  ask_first: true
+  track: true
+  repeat: false
+  gap: 3
+  keep: all
+  top_k: 1
+  fit_filter: true
+  colours: steady
+  plan_samples: 32

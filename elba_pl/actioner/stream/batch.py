@@ -10,12 +10,12 @@ from msgspec import structs
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from elba_pl.actioner.stream.cue import MIRRORED_ACTION, Cue
+from elba_pl.actioner.stream.cue import Cue, mirrored_action, mirrored_cue
 from elba_pl.actioner.stream.trajectory import Step, Trajectory, unpack_views
 from elba_pl.contracts.timeline import Frames
 from elba_pl.contracts.wording import mirrored, reworded
 
-_EXTRA_QUESTIONS = (0, 0, 0.25, 0.6)  # an episode's chance of a further pair where one is stored
+_EXTRA_QUESTIONS = (0, 0, 0.15, 0.4)  # an episode's chance of a further pair where one is stored
 _REWORDED, _BLIND = 0.4, 0.015
 
 
@@ -38,14 +38,14 @@ def varied(trajectory: Trajectory, size: int, chance: random.Random) -> tuple[Tr
 
     def changed(step: Step) -> Step:
         heard, cue, action = step.heard, step.cue, step.action
-        if step.answers and not heard and chance.random() < extra:
-            question, answer = chance.choice(step.answers)
-            heard = (question.text, answer)
+        # A Location answer would have changed the later cues, so none can be added afterwards.
+        spare = [(q.text, answer) for q, answer in step.answers if q.kind != "location"]
+        if spare and not heard and chance.random() < extra:
+            heard = chance.choice([*spare, spare[0], spare[0]])
         if heard and chance.random() < _REWORDED:
             heard = (heard[0], reworded(heard[1], chance))
         if is_mirrored:
-            cue = cue._replace(last_action=MIRRORED_ACTION.get(cue.last_action, cue.last_action))
-            action = MIRRORED_ACTION.get(action, action)
+            cue, action = mirrored_cue(cue), mirrored_action(action)
         return structs.replace(step, cue=cue, action=action, heard=tuple(map(said, heard)))
 
     views = unpack_views(trajectory.steps, size)

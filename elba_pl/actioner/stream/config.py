@@ -43,7 +43,7 @@ class DaggerConfig:
         max_steps: Longest episode.
     """
 
-    demonstrations: int = 2500
-    episodes: int = 1000
+    demonstrations: int = 2200
+    episodes: int = 900
     synthetic_share: float = 0.08
-    max_steps: int = 64
+    max_steps: int = 80

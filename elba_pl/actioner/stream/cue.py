@@ -8,6 +8,8 @@ from elba_pl.teach.lexicon import OBJECT_CLASSES
 ACTION_INDEX = {action: index for index, action in enumerate(ACTIONS)}
 AS_PLANNED = 0  # the object head's class for the current sub-goal's own object
 COUNTS = 6  # counts are cut off below this
+BLOCKED = 4  # as `ahead`
+SECTORS, DISTANCES = 8, 5
 
 
 class Cue(NamedTuple):
@@ -25,10 +27,39 @@ class Cue(NamedTuple):
     focus: int = 0  # the class that the object head last chose, if not the target
     visits: int = 0  # to this view, during this sub-goal
     search: int = 0  # the bit length of the steps spent on this sub-goal
+    ahead: int = 0  # how often the agent has stood on the next cell, or BLOCKED
+    holder: int = 0  # what an answer said the object is in or on
+    sector: int = 0  # where answers put the object: 1 is straight on, and the rest go clockwise
+    distance: int = 0  # and how far, in half metres from 1
 
 
 _A, _O = len(ACTIONS), len(OBJECT_CLASSES)
-CUE_SIZES = Cue(_A, 2, _A, _O, _A, _O, _A, _O, _O, _O, COUNTS, COUNTS)
+CUE_SIZES = Cue(
+    _A,
+    2,
+    _A,
+    _O,
+    _A,
+    _O,
+    _A,
+    _O,
+    _O,
+    _O,
+    COUNTS,
+    COUNTS + 2,
+    BLOCKED + 1,
+    _O,
+    SECTORS + 1,
+    DISTANCES + 1,
+)
 
 _TURNS = (ACTION_INDEX[Action.TURN_LEFT], ACTION_INDEX[Action.TURN_RIGHT])
-MIRRORED_ACTION = dict(zip(_TURNS, _TURNS[::-1], strict=True))
+
+
+def mirrored_action(index: int) -> int:
+    return _TURNS[1 - _TURNS.index(index)] if index in _TURNS else index
+
+
+def mirrored_cue(cue: Cue) -> Cue:
+    sector = cue.sector and 1 + (1 - cue.sector) % SECTORS
+    return cue._replace(last_action=mirrored_action(cue.last_action), sector=sector)

@@ -1,6 +1,6 @@
 """The stream Actioner's network: a GRU over lines and steps, each one token.
 
-A step's token holds the view, three masks and the cue. The state after any token can choose an
+A step's token holds the view, four masks and the cue. The state after any token can choose an
 action, so an answer changes the choice without a second look at the frame.
 """
 
@@ -18,7 +18,7 @@ from elba_pl.learning.lines import LineEncoder
 from elba_pl.teach.actions import ACTIONS
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 
-_MASKED = [Cue._fields.index(name) for name in ("target", "focus", "next_target")]
+_MASKED = [Cue._fields.index(name) for name in ("target", "focus", "holder", "next_target")]
 _MOMENTS = 6  # numbers that describe one mask
 
 
