@@ -13,17 +13,20 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 COMMON := --preset $(PRESET) $(if $(DATA),--data "$(DATA)")
 TRAIN = $(BIN)/elba train $(1) $(COMMON) $(if $(WEIGHTS),--out "$(WEIGHTS)") $(ARGS)
-TABLE = $(BIN)/elba experiment table2 --split $(1) $(COMMON) $(if $(WEIGHTS),--weights "$(WEIGHTS)") $(ARGS)
+BUNDLE := $(if $(WEIGHTS),--weights "$(WEIGHTS)")
+# Our method has a table of its own; the paper's presets get the paper's.
+EXPERIMENT ?= $(if $(filter cpu tiny-stream,$(PRESET)),asking,table2)
+TABLE = $(BIN)/elba experiment $(EXPERIMENT) --split $(1) $(COMMON) $(BUNDLE) $(ARGS)
 
 .PHONY: help install data test lint train train-actioner train-planner train-generator \
-	train-evaluator eval-val eval-seen eval-unseen replay verify-thor tensorboard
+	train-evaluator calibrate reference eval-val eval-seen eval-unseen replay verify-thor tensorboard
 .NOTPARALLEL:
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-17s%s\n", $$1, $$2 }' Makefile
 	@echo
-	@echo "  DATA=folder (default: the synthetic sample)  PRESET=tiny|cpu|paper"
-	@echo "  WEIGHTS=folder  ARGS='further flags for elba'"
+	@echo "  DATA=folder (default: the synthetic sample)  PRESET=cpu|cpu-et|paper|tiny"
+	@echo "  WEIGHTS=folder  EXPERIMENT=asking|budgets|controls|ablation|table2  ARGS='further flags for elba'"
 	@echo "  EXTRAS=thor,detector (install)  ARCHIVES='games instances images weights' (data)"
 
 $(INSTALLED): setup.cfg constraints.txt
@@ -55,19 +58,28 @@ train-planner: $(INSTALLED) ## Train the Planner
 train-generator: $(INSTALLED) ## Train the QA Generator
 	$(call TRAIN,generator)
 
-train-evaluator: $(INSTALLED) ## Train the QA Evaluator, after the Actioner if that is missing
+train-evaluator: $(INSTALLED) ## Train the QA Evaluator
 	$(call TRAIN,evaluator)
 
-train: train-actioner train-planner train-generator train-evaluator ## Train all four
+train: $(INSTALLED) ## Train all four
+	$(call TRAIN,all)
 
-eval-val: $(INSTALLED) ## Table 2 on both divided validation splits, for tuning
+calibrate: $(INSTALLED) ## Set the thresholds of WEIGHTS on divided_val_*; ARGS='--budgets 4'
+	$(BIN)/elba calibrate $(COMMON) $(BUNDLE) $(ARGS)
+
+reference: $(INSTALLED) ## Retrain the reference weights from scratch on DATA, and put them in place
+	$(BIN)/elba train all --start scratch --data "$(or $(DATA),data/teach)" --out runs/reference $(ARGS)
+	for file in $$(cd runs/reference && ls */*.json */*.safetensors); do \
+		cp "runs/reference/$$file" "elba_pl/weights/$$file"; done
+
+eval-val: $(INSTALLED) ## The table on both divided validation splits, for tuning
 	$(call TABLE,divided_val_seen)
 	$(call TABLE,divided_val_unseen)
 
-eval-seen: $(INSTALLED) ## Table 2 on divided_test_seen; trains what is missing
+eval-seen: $(INSTALLED) ## The table on divided_test_seen
 	$(call TABLE,divided_test_seen)
 
-eval-unseen: $(INSTALLED) ## Table 2 on divided_test_unseen; trains what is missing
+eval-unseen: $(INSTALLED) ## The table on divided_test_unseen
 	$(call TABLE,divided_test_unseen)
 
 replay: $(INSTALLED) ## Measure the twin against the recorded games of both validation splits

@@ -36,13 +36,21 @@ def corpus(data):
     return Corpus(data)
 
 
-@pytest.fixture(scope="session")
-def weights(data, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("weights")
+def trained(preset, data, folder):
     assert (
-        main(["train", "all", "--preset", "tiny", "--data", str(data), "--out", str(folder)]) == 0
+        main(["train", "all", "--preset", preset, "--data", str(data), "--out", str(folder)]) == 0
     )
     return folder
+
+
+@pytest.fixture(scope="session")
+def weights(data, tmp_path_factory):
+    return trained("tiny", data, tmp_path_factory.mktemp("weights"))
+
+
+@pytest.fixture(scope="session")
+def stream_weights(data, tmp_path_factory):
+    return trained("tiny-stream", data, tmp_path_factory.mktemp("stream weights"))
 
 
 @pytest.fixture(scope="session")

@@ -73,7 +73,7 @@ def test_an_experiment_of_ones_own(data, tmp_path, capsys):
     assert f"{file}: There is no setting 'sead'" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("preset", ["tiny", "cpu", "paper"])
+@pytest.mark.parametrize("preset", ["tiny", "tiny-stream", "cpu", "cpu-et", "paper"])
 @pytest.mark.parametrize("kind", [TrainConfig, EvalConfig])
 def test_the_command_line_and_python_read_a_preset_alike(kind, preset):
     assert parsed(kind, "--preset", preset) == configure(kind, preset)

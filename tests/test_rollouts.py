@@ -2,14 +2,12 @@ import json
 import shutil
 
 import pytest
-from lightning import Trainer
 from msgspec import structs
+from playing import SPLIT, consultations, decisions, roll_out
 
 from elba_pl.agent.floors import RandomAgent
-from elba_pl.apps.assembly import build_agent, build_answerer
 from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.evaluate import evaluate
-from elba_pl.apps.models import Models
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Move
 from elba_pl.corpus.corpus import Corpus
@@ -24,8 +22,6 @@ from elba_pl.teach.actions import Action
 from elba_pl.teach.instance import StateDiff
 from elba_pl.training.presets import configure
 
-SPLIT = "valid_seen"
-
 
 @pytest.fixture
 def settings(data, weights, tmp_path):
@@ -35,33 +31,6 @@ def settings(data, weights, tmp_path):
         return configure(EvalConfig, "tiny", **base | changes)
 
     return make
-
-
-def roll_out(config, corpus, instances=None):
-    """In float64, where a batch's rounding flips no decision."""
-    instances = instances or corpus.instances(SPLIT).instances
-    models = Models(corpus, config)
-    agent, frame_size, on_queued = build_agent(config, corpus, models, instances)
-    episodes = open_episodes(corpus, SPLIT, instances, Rules(frame_size, config.max_traj_steps))
-    engine = Engine(agent, build_answerer(config), episodes, config.batch_size, on_queued)
-    records = []
-    module = ELBAInferenceModule(engine, models.networks, records.append).double()
-    Trainer(accelerator="cpu", logger=False, enable_progress_bar=False).test(module, verbose=False)
-    assert all(parameter.grad is None for parameter in module.parameters())
-    return sorted(records, key=lambda record: record.instance_id)
-
-
-def consultations(records):
-    found = [each for record in records for each in record.consultations]
-    assert found
-    return found
-
-
-def decisions(records):
-    return [
-        (r.instance_id, r.pred_actions, [(c.candidates, c.chosen, c.kept) for c in r.consultations])
-        for r in records
-    ]
 
 
 @pytest.mark.parametrize("planner", [None, "outside.MugPlanner"])

@@ -64,7 +64,7 @@ def read_released(checkpoint: Path, backbone: Path | None, quirks: Quirks) -> Ac
     if backbone:
         features, resnet = _read_resnet(backbone, channels)
         tensors |= resnet
-    config = ActionerConfig(replace(model, frame_size=32 * side, quirks=quirks))
+    config = ActionerConfig(model=replace(model, frame_size=32 * side, quirks=quirks))
     module = ActionerModule(config, words, features)
     # Frozen batch norm, as in a detector's backbone, keeps no count of batches.
     state = module.network.state_dict()

@@ -61,7 +61,7 @@ class ELBAAgent:
                 Consultation(self._body.episodes[slot].step, reading, candidates)
             )
         if self._questioner.manners.ask_first:
-            return decisions | self._choose({slot: None for slot in asking})
+            return decisions | self._choose(dict.fromkeys(asking))
         self._previewing |= asking.keys()
         return decisions | {
             slot: Inquiry(open_questions(self._talks[slot].log[-1].candidates), preview=True)

@@ -1,4 +1,4 @@
-"""The stream Actioner with a plan and a tracker: the silent rival, and the body of one that asks."""
+"""The stream Actioner with a plan and a tracker: the silent rival, and the body of the asker."""
 
 import zlib
 from collections import Counter

@@ -7,11 +7,14 @@ from itertools import combinations
 from statistics import fmean
 
 import numpy as np
+import torch
 
+from elba_pl.actioner.stream.inference import StreamActioner
+from elba_pl.apps.assess_filter import assess_filter
 from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.models import Models
-from elba_pl.contracts.questions import Candidate, open_questions, with_answers
-from elba_pl.contracts.timeline import Briefing, Utterance, dialogue_of
+from elba_pl.contracts.questions import Candidate, Question, open_questions, with_answers
+from elba_pl.contracts.timeline import Utterance, briefing_of
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.images import open_frames
 from elba_pl.learning.data import TRAIN_SPLIT
@@ -19,20 +22,22 @@ from elba_pl.learning.rouge import rouge_l
 from elba_pl.oracle.answerer import SceneAnswerer
 from elba_pl.planner.baselines import constant_plan, nearest_plans
 from elba_pl.planner.data import plan_examples
-from elba_pl.teach.instance import EdhInstance
+from elba_pl.qa_evaluator.gain import read_choices
 from elba_pl.teach.subgoals import SEPARATOR
+from elba_pl.training.gains import choices_file
 from elba_pl.training.moments import moments
 
 Figures = dict[str, float]
 
 _MOMENTS = 3  # for each instance
+_EPISODES = 100
 
 
 def assess_planner(config: EvalConfig, corpus: Corpus, models: Models) -> Figures:
     """Rouge-L beside look-ups that learn nothing, all scored on the same strings."""
     models.require(["planner"])
     train, held_out = plan_examples(corpus, TRAIN_SPLIT), plan_examples(corpus, config.split)
-    briefings = [_briefing(each) for each in corpus.edh_instances(config.split)]
+    briefings = [briefing_of(each) for each in corpus.edh_instances(config.split)]
     plans = models.planner(config).plan(briefings)
     predictions = {
         "Rouge-L": [SEPARATOR.join(plan) for plan in plans],
@@ -47,7 +52,7 @@ def assess_planner(config: EvalConfig, corpus: Corpus, models: Models) -> Figure
 def assess_generator(config: EvalConfig, corpus: Corpus, models: Models) -> Figures:
     """Whether the question depends on the answer, for the answers that plans really supply."""
     models.require(["planner", "generator"])
-    briefings = [_briefing(each) for each in corpus.edh_instances(config.split)]
+    briefings = [briefing_of(each) for each in corpus.edh_instances(config.split)]
     asked = [
         [c.question.text for c in candidates if c.question.kind == "generated"]
         for candidates in models.proposer(config).candidates(briefings)
@@ -63,8 +68,11 @@ def assess_generator(config: EvalConfig, corpus: Corpus, models: Models) -> Figu
 
 def assess_evaluator(config: EvalConfig, corpus: Corpus, models: Models) -> Figures:
     """How often the best of a step's own candidates is about the object the human used next."""
-    models.require(["actioner", "planner", "generator", "evaluator"])
-    briefings = {each.instance_id: _briefing(each) for each in corpus.edh_instances(config.split)}
+    models.require(["actioner", "evaluator"])
+    if isinstance(models.actioner, StreamActioner):
+        return _gains_of_choices(config, corpus, models, models.actioner)
+    models.require(["planner", "generator"])
+    briefings = {each.instance_id: briefing_of(each) for each in corpus.edh_instances(config.split)}
     proposals = dict(
         zip(briefings, models.proposer(config).candidates([*briefings.values()]), strict=True)
     )
@@ -95,17 +103,30 @@ def assess_evaluator(config: EvalConfig, corpus: Corpus, models: Models) -> Figu
     return {label: fmean(values) for label, values in hits.items()}
 
 
+def _gains_of_choices(
+    config: EvalConfig, corpus: Corpus, models: Models, actioner: StreamActioner
+) -> Figures:
+    """By how many nats the chosen question's answer lowers the stream Actioner's loss."""
+    weights = models.bundle.weights_hash("actioner")
+    choices = read_choices(choices_file(corpus, actioner, weights, _EPISODES, config.split))
+    rivals = [[Candidate(Question("generated", q, None)) for q, _ in c.pairs] for c in choices]
+    scores = models.ranker.scores(torch.tensor([c.hidden for c in choices]), rivals)
+    picks = zip(choices, scores, strict=True)
+    return {
+        "gain of its choice, from questions alone": _mean(
+            [c.gains[np.argmax(s)] for c, s in picks]
+        ),
+        "gain of a random choice": _mean([fmean(c.gains) for c in choices]),
+        "ceiling: gain of the best choice": _mean([max(c.gains) for c in choices]),
+    }
+
+
 ASSESSMENTS = {
     "planner": assess_planner,
     "generator": assess_generator,
+    "filter": assess_filter,
     "evaluator": assess_evaluator,
 }
-
-
-def _briefing(instance: EdhInstance) -> Briefing:
-    """The text models read no frames."""
-    no_frames = np.empty((0, 0, 0, 3), np.uint8)
-    return Briefing(instance.instance_id, dialogue_of(instance.history), (), no_frames)
 
 
 def _overlaps(candidates: Sequence[Candidate], dialogue: Sequence[Utterance]) -> list[float]:

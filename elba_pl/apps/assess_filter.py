@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
 import torch
 
 from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.models import Models
 from elba_pl.contracts.draws import keyed_random
-from elba_pl.contracts.timeline import Briefing, dialogue_of
+from elba_pl.contracts.timeline import briefing_of
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.batches import map_by_length, spread
 from elba_pl.learning.config import RANDOM_BASE, T5Config
@@ -44,7 +43,7 @@ def assess_filter(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
     pairs = generated_pairs(corpus, config.split, models, _REQUESTS)
     if not pairs:
         raise ElbaError(f"{config.split} has no sub-goals to ask about. Choose another --split.")
-    judge = load_judge(RANDOM_BASE if config.preset == "tiny" else _JUDGE)
+    judge = load_judge(RANDOM_BASE if config.preset.startswith("tiny") else _JUDGE)
     return filter_figures(pairs, judge) | judge_figures(corpus, config.split, judge)
 
 
@@ -101,10 +100,9 @@ def generated_pairs(corpus: Corpus, split: str, models: Models, requests: int) -
     generator = models.bundle.load("generator", GeneratorModule).network
     generator.merge_adapters()
     extractor = CandidateExtractor()
-    no_frames = np.empty((0, 0, 0, 3), np.uint8)
     wanted = []
     for each in corpus.edh_instances(split):
-        briefing = Briefing(each.instance_id, dialogue_of(each.history), (), no_frames)
+        briefing = briefing_of(each)
         goals = subgoals(each.driver_actions_future, each.driver_action_history)
         wanted += [(briefing, a.text) for a in extractor.answers(tuple(g.text for g in goals))]
     wanted = spread(wanted, requests)

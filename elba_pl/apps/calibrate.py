@@ -1,4 +1,4 @@
-"""Confusion thresholds for a budget of questions, from the silent agent's confusion step by step."""
+"""Confusion thresholds for a budget, from the silent agent's confusion at each step."""
 
 import logging
 from collections import defaultdict
@@ -25,6 +25,7 @@ from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.episode import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.storage.errors import ElbaError
+from elba_pl.training.reference import is_reference
 from elba_pl.training.thresholds import (
     Calibration,
     Thresholds,
@@ -87,6 +88,11 @@ def calibrate(
     config: EvalConfig, corpus: Corpus, models: Models, budgets: Collection[int] = BUDGETS
 ) -> Calibration:
     """Store thresholds for these budgets with the Actioner, beside those it has for others."""
+    if is_reference(models.bundle):
+        raise ElbaError(
+            "The reference weights are calibrated already. Give a bundle of your own as --weights "
+            f"(WEIGHTS for make): one that `elba train` wrote, or a copy of {models.bundle.root}."
+        )
     silent = replace(config, ask="never")
     actioner_hash = models.require(models.used_by(silent))["actioner"]
     earlier = read_calibration(models.bundle)

@@ -33,7 +33,7 @@ from elba_pl.training.bundle import Bundle, Module
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.presets import configure
 from elba_pl.training.recipes import Training
-from elba_pl.training.reference import REFERENCE, is_borrowed
+from elba_pl.training.reference import REFERENCE, is_borrowed, is_reference
 from elba_pl.training.workspace import runs_folder
 
 
@@ -82,11 +82,14 @@ class Models:
     def origin(self, names: Sequence[str]) -> str:
         """Where the weights of these modules came from, in words."""
         kinds = " and ".join(sorted({self.bundle.recipe(name).data_kind for name in names}))
-        if self.bundle == REFERENCE:
+        if is_reference(self.bundle):
             return f"the reference weights that ship with elba_pl (data: {kinds})"
-        copied = [name for name in names if is_borrowed(self.bundle, name)]
-        copies = f"; {', '.join(copied)} copied from the reference weights" if copied else ""
-        return f"{self.bundle.root} (data: {kinds}{copies})"
+        ties = {
+            "copied from": [name for name in names if is_borrowed(self.bundle, name)],
+            "started from": [name for name in names if self.bundle.recipe(name).started_from],
+        }
+        notes = "".join(f"; {', '.join(n)} {tie} the reference" for tie, n in ties.items() if n)
+        return f"{self.bundle.root} (data: {kinds}{notes})"
 
     def _load(self, name: ModuleName, kind: type[Module]) -> Module:
         module = self.bundle.load(name, kind)

@@ -16,7 +16,8 @@ log = logging.getLogger(__name__)
 
 def pretrained_bases(config: TrainConfig) -> list[str]:
     actioner = config.actioner.model
-    bases = [module.model.base for module in (config.planner, config.generator, config.evaluator)]
+    bases = [module.model.base for module in (config.generator, config.evaluator)]
+    bases = [config.planner.model.base] * (config.planner.architecture == "t5") + bases
     bases += [actioner.resnet_base] * (actioner.visual_encoder == "resnet")
     return [base for base in dict.fromkeys(bases) if base != RANDOM_BASE]
 
@@ -32,7 +33,8 @@ def is_here(base: str) -> bool:
 def fetch_models(config: TrainConfig) -> None:
     """Build each network as training does, so that exactly the files it needs are cached."""
     visual_encoder(config.actioner.model)
-    TextToText(config.planner.model)
+    if config.planner.architecture == "t5":
+        TextToText(config.planner.model)
     TextToText(config.generator.model)
     EvaluatorModule(config.evaluator, config.actioner.model.width)
     log.info("Ready for HF_HUB_OFFLINE=1: %s", ", ".join(pretrained_bases(config)) or "none needed")

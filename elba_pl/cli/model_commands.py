@@ -44,11 +44,6 @@ def calibrate(argv: Sequence[str]) -> int:
     config, arguments = parse_config(parser, EvalConfig, argv, only=_CALIBRATION_SETTINGS)
     if min(arguments.budgets) < 1:
         raise ElbaError(f"--budgets has {min(arguments.budgets)}. Give 1 or more.")
-    if config.weights is None and config.preset == "cpu":
-        raise ElbaError(
-            "The reference weights are calibrated already. Give a bundle of your own as "
-            "--weights (WEIGHTS for make); `elba train` writes one."
-        )
     quiet_libraries()
 
     from elba_pl.apps.calibrate import calibrate as run
@@ -79,18 +74,22 @@ def evaluate(argv: Sequence[str]) -> int:
 def experiment(argv: Sequence[str]) -> int:
     """Run the rows of an experiment, such as table2, and print its table."""
     parser = command_parser("experiment", experiment.__doc__)
-    parser.add_argument("name", type=str, help="table2, or a YAML file of your own.")
+    parser.add_argument(
+        "name",
+        type=str,
+        help="table2, asking, budgets, controls, ablation, or a YAML file of your own.",
+    )
     config, arguments = parse_config(parser, EvalConfig, argv)
     quiet_libraries()
 
     from elba_pl.apps.experiment import run_experiment
 
-    print(results_table(run_experiment(arguments.name, config)))
+    print(results_table(*run_experiment(arguments.name, config)))
     return 0
 
 
 def assess(argv: Sequence[str]) -> int:
-    """Score the Planner, Generator, filter and Evaluator against simple baselines, without rollouts."""
+    """Score the Planner, Generator, filter and Evaluator, each against simple baselines."""
     parser = command_parser("assess", assess.__doc__)
     choices = Literal["planner", "generator", "filter", "evaluator", "all"]
     parser.add_argument("module", type=choices, help="What to assess.")

@@ -61,7 +61,7 @@ def parse_config(
 
 
 def _holds_et(bundle: Path) -> bool:
-    """An E.T. gets the paper's settings by default. A damaged file is reported when it is loaded."""
+    """An E.T. gets the paper's settings by default. A damaged file is reported on loading."""
     try:
         recipe = json.loads((bundle / "actioner" / "config.json").read_bytes())
         return bool(recipe["arguments"]["config"].get("architecture", "et") == "et")

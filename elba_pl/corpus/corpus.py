@@ -67,8 +67,17 @@ class Corpus:
 
     def twin_at(self, split: str, instance: Instance) -> Twin:
         """The twin as an instance starts, after its history."""
-        start = instance.pred_start_idx if isinstance(instance, EdhInstance) else 0
-        return self.starts(split, instance.game_id)[1][start].fork()
+        history = instance.history if isinstance(instance, EdhInstance) else []
+        game, starts = self.starts(split, instance.game_id)
+        times = [
+            [e.time_start for e in events] for events in (history, game.events[: len(history)])
+        ]
+        if len(history) in starts and times[0] == times[1]:
+            return starts[len(history)].fork()
+        twin = starts[0].fork()  # an instance file need not be cut as ours are
+        for event in history:
+            Driver(twin).follow(event)
+        return twin
 
     def _starts(self, split: str, game_id: str) -> tuple[Game, dict[int, Twin]]:
         """A game, and its twin after each number of events at which an instance can start."""

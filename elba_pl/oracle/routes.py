@@ -44,6 +44,7 @@ class Route:
         self._scout, self._targets, self._size = twin.fork(), targets, size
         self._floor = twin.walkable | {twin.pose.cell}
         self._eases = list(_EASES)
+        self._field: dict[Station, tuple[int, Station]] = {}
         self._survey()
 
     def next_action(self, pose: Pose) -> Action | None:
@@ -56,7 +57,7 @@ class Route:
                 continue
             steps, end = self._field[here]
             horizons = sorted(self._ends[end], key=lambda h: abs(h - pose.horizon))
-            horizon = next((h for h in horizons if self._works(Pose(*end, h))), None)
+            horizon = next((h for h in horizons if self._works(Pose(end[0], end[1], h))), None)
             if horizon is not None:
                 return self._towards(pose, steps, horizon)
             del self._ends[end]

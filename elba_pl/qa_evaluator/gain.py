@@ -27,6 +27,10 @@ class Choice(NamedTuple):
     gains: list[float]
 
 
+def read_choices(path: Path) -> list[Choice]:
+    return msgspec.msgpack.decode(path.read_bytes(), type=list[Choice])
+
+
 class ChoiceData(ExampleData[Choice]):
     def __init__(self, choices_of: Callable[[str], Path], schedule: Schedule) -> None:
         """`choices_of` gives, for a split, a MessagePack file of `Choice`s."""
@@ -34,7 +38,7 @@ class ChoiceData(ExampleData[Choice]):
         self.choices_of = choices_of
 
     def examples(self, split: str) -> list[Choice]:
-        return msgspec.msgpack.decode(self.choices_of(split).read_bytes(), type=list[Choice])
+        return read_choices(self.choices_of(split))
 
 
 class GainModule(EvaluatorModule):

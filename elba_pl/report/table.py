@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.report.intervals import paired_difference
+
 _HEADER = ("Model", "SR [TLW]", "GC [TLW]", "Consulted", "Kept", "Previewed")
 
 
@@ -18,15 +21,34 @@ def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(map(line, [header, rule, *rows]))
 
 
-def results_table(results: Mapping[str, Mapping[str, Any]]) -> str:
+def results_table(results: Mapping[str, Mapping[str, Any]], baseline: str | None = None) -> str:
     """The paper's Table 2, from the `metrics.json` of each row."""
     captions = dict.fromkeys(_caption(metrics) for metrics in results.values())
-    rows = [(name, *_cells(metrics)) for name, metrics in results.items()]
+    header, rows = [*_HEADER], [[name, *_cells(metrics)] for name, metrics in results.items()]
     legend = (
         "SR and GC in %, trajectory-length-weighted in brackets. Per episode: questions put to "
         "the answerer, pairs kept, answers previewed."
     )
-    return "\n\n".join([*captions, markdown_table(_HEADER, rows), legend])
+    if baseline is not None:
+        header.insert(2, "Gain (95%)")
+        for row, (name, metrics) in zip(rows, results.items(), strict=True):
+            row.insert(2, "" if name == baseline else _gain(results[baseline], metrics))
+        legend += f" Gain: points of SR over {baseline!r}, with a paired interval over games."
+    return "\n\n".join([*captions, markdown_table(header, rows), legend])
+
+
+def _gain(baseline: Mapping[str, Any], metrics: Mapping[str, Any]) -> str:
+    if baseline["provenance"]["instances_hash"] != metrics["provenance"]["instances_hash"]:
+        return "other instances"
+    a, b = (
+        [EpisodeRecord(**each, consultations=[]) for each in run["traj_stats"].values()]
+        for run in (baseline, metrics)
+    )
+    if len({record.game_id for record in a}) < 2:
+        return "one game"
+    result = paired_difference(a, b, seed=0)
+    low, high = result.success_interval
+    return f"{100 * result.success_difference:+z.1f} ({100 * low:+z.1f} to {100 * high:+z.1f})"
 
 
 def _caption(metrics: Mapping[str, Any]) -> str:

@@ -27,12 +27,14 @@ from elba_pl.oracle.reference import count_ill_timed, reference_plan
 from elba_pl.rollout.teach_files import logged_event, write_teach_files
 from elba_pl.sim.backend import SCREEN, Point
 from elba_pl.sim.driver import Driver
+from elba_pl.sim.twin.backend import Twin
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import Game
 from elba_pl.teach.images import resized
 from elba_pl.teach.instance import EdhInstance, Instance
 from elba_pl.teach.lexicon import base_type
+from elba_pl.teach.pose import Pose
 from elba_pl.teach.progress import Progress, check_progress
 from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS, score_episode
 from elba_pl.teach.tasks import task_of
@@ -89,6 +91,7 @@ class Episode:
             self._goal = task_of(game)
             self._initial = check_progress(self._goal, driver.backend.objects)
         self.briefing = briefing_of(instance, NO_FRAMES if frames is None else frames)
+        self._views: dict[Pose, Frames] = {}  # since the last interaction; a search repeats many
         self._deeds: list[tuple[int, Deed]] = []  # each with its step
         self._actions: list[tuple[str, tuple[float, float] | None]] = []
         self._events = list(history)
@@ -107,11 +110,17 @@ class Episode:
 
     def frame(self) -> Frames:
         if self._rules.masks:
-            return view_with_masks(self._driver.backend, self._rules.frame_size)
+            return self._view_with_masks()
         if self._rules.detector is None:
             return self._driver.backend.render(self._rules.frame_size).frame
         self._screen = self._driver.backend.render(SCREEN).frame
         return resized(self._screen, self._rules.frame_size)
+
+    def _view_with_masks(self) -> Frames:
+        room = self._driver.backend
+        if room.pose not in self._views or not isinstance(room, Twin):  # Unity's rooms move
+            self._views[room.pose] = view_with_masks(room, self._rules.frame_size)
+        return self._views[room.pose]
 
     def answer(self, inquiry: Inquiry, answerer: Answerer) -> list[Answer | None]:
         """Questions are counted here, so that no agent can under-report them."""
@@ -143,6 +152,8 @@ class Episode:
         point = self._point(move) if move.action in INTERACTIONS else None
         done = self._driver.step(move.action, point)
         self._fails += not done
+        if point:
+            self._views.clear()
         deeds = deeds_of([move.action], [base_type(self._driver.last_target or "")])
         self._deeds += [(len(self._actions), deed) for deed in deeds]
         self._actions.append(

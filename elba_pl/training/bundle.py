@@ -34,6 +34,7 @@ class Recipe(msgspec.Struct):
     frames: FrameKind
     depends_on: dict[str, str]  # module → hash of its weights
     twin_version: int = 1
+    started_from: str | None = None  # the hash of the reference weights, unless from scratch
 
 
 @dataclass(frozen=True)

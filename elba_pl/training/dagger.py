@@ -133,7 +133,7 @@ class Round:
         steps.append(step)
 
     def _pair(
-        self, play: _Play, answers: Sequence[tuple[Question, str]], subgoal: str
+        self, play: _Play, answers: tuple[tuple[Question, str], ...], subgoal: str
     ) -> tuple[Question, str]:
         chance = play.chance
         (question, answer), draw = (

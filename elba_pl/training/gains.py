@@ -16,7 +16,6 @@ from elba_pl.actioner.stream.trajectory import Step, Trajectory, unpack_views
 from elba_pl.agent.compass import Compass
 from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.learning.data import TRAIN_SPLIT
 from elba_pl.qa_evaluator.gain import Choice
 from elba_pl.storage.cache import cached_path
 from elba_pl.storage.hashing import hash_value
@@ -28,13 +27,12 @@ _CHOICES_VERSION = 1  # raise it when the same inputs give other choices
 _OPEN = ACTION_INDEX[Action.OPEN]
 _HORIZON = 24  # steps over which an answer's worth is summed
 _MAX_STEPS = 48
-_VAL_SHARE = 8  # validation plays this many times fewer episodes
 
 
 def choices_file(
-    corpus: Corpus, actioner: StreamActioner, actioner_hash: str, episodes: int, split: str
+    corpus: Corpus, actioner: StreamActioner, actioner_hash: str, count: int, split: str
 ) -> Path:
-    count = episodes if split == TRAIN_SPLIT else max(2, episodes // _VAL_SHARE)
+    """From `count` episodes of a split."""
 
     def build(draft: Path) -> None:
         lessons = Syllabus(corpus, split, seed=0).lessons(0, count)

@@ -1,4 +1,4 @@
-"""What the stream Actioner is set to do in training: the humans' sub-goals, with a Planner's faults."""
+"""The stream Actioner's tasks in training: the humans' sub-goals, with a Planner's faults."""
 
 import random
 from collections.abc import Iterator, Sequence

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import torch
@@ -21,6 +22,7 @@ from elba_pl.actioner.stream.module import StreamModule
 from elba_pl.contracts.timeline import FrameKind
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.synthetic.sample import sample_folder
+from elba_pl.learning.data import TRAIN_SPLIT
 from elba_pl.learning.module import LearnedModule, as_config
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.planner.config import PlannerConfig
@@ -43,7 +45,7 @@ from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.evaluator_pairs import pairs_folder
 from elba_pl.training.fit import fit
 from elba_pl.training.gains import choices_file
-from elba_pl.training.reference import give_back, is_borrowed, warm_start
+from elba_pl.training.reference import REFERENCE, give_back, is_borrowed, warm_start
 from elba_pl.training.rounds import Rounds
 from elba_pl.training.success_rate import SuccessRateCurves
 
@@ -100,6 +102,7 @@ class Training:
         }
         job = jobs[name]()
         depends_on: dict[str, str] = {other: self.bundle.weights_hash(other) for other in needs}
+        is_warm = self.config.start == "reference" and warm_start(name, job.module, depends_on)
         recipe = Recipe(
             dict(job.module.hparams),
             self.corpus.kind,
@@ -107,6 +110,7 @@ class Training:
             job.frames,
             depends_on,
             TWIN_VERSION,
+            REFERENCE.weights_hash(name) if is_warm else None,
         )
         folder = self.bundle.root / name
         if self.bundle.has_started(name) and (keys := differing_keys(self._stored(name), recipe)):
@@ -119,9 +123,7 @@ class Training:
         if self.bundle.has(name):
             log.info("%s is trained already.", folder)
             return
-        start = "from scratch"
-        if self.config.start == "reference" and warm_start(name, job.module, depends_on):
-            start = "from the reference weights"
+        start = "from the reference weights" if is_warm else "from scratch"
         log.info("Training the %s on %s games, %s, into %s", name, self.corpus.kind, start, folder)
         fit(self.bundle, name, job.module, job.data, recipe, job.callbacks)
         shutil.rmtree(folder / _ROUNDS, ignore_errors=True)  # gigabytes, needed only to resume
@@ -166,7 +168,7 @@ class Training:
         module = StreamModule(config)
         rounds = Rounds(self._corpora(), module, self.bundle.root / "actioner" / _ROUNDS)
         curves = SuccessRateCurves(self.corpus, config.val_max_steps)
-        return _Job(module, StreamData(config, rounds.file), (curves,))
+        return _Job(module, StreamData(config, rounds.file, rounds.val_file), (curves,))
 
     def _corpora(self) -> list[Corpus]:
         """Real games are joined by the synthetic sample, so that the weights serve both."""
@@ -188,15 +190,19 @@ class Training:
         is_stream = self.bundle.setting("actioner", "architecture") == "stream"
         if is_stream != (self.config.evaluator.objective == "gain"):
             raise ElbaError(
-                f"{self.bundle.root}: --evaluator.objective gain goes with the stream Actioner, and "
-                f"pairs with E.T. Pass --preset {'cpu' if is_stream else 'cpu-et'}."
+                f"{self.bundle.root}: --evaluator.objective gain is for the stream Actioner, and "
+                f"pairs for E.T. Pass --preset {'cpu' if is_stream else 'cpu-et'}."
             )
         return self._gain_evaluator() if is_stream else self._pair_evaluator()
 
     def _gain_evaluator(self) -> _Job:
         actioner = self.bundle.load("actioner", StreamModule).to(default_accelerator()).actioner
         config, weights = self._start(self.config.evaluator), self.bundle.weights_hash("actioner")
-        choices = partial(choices_file, self.corpus, actioner, weights, config.episodes)
+
+        def choices(split: str) -> Path:
+            count = config.episodes if split == TRAIN_SPLIT else 2 + config.episodes // 8
+            return choices_file(self.corpus, actioner, weights, count, split)
+
         return _Job(GainModule(config, actioner.config.width), ChoiceData(choices, config.schedule))
 
     def _pair_evaluator(self) -> _Job:

@@ -12,8 +12,12 @@ REFERENCE = Bundle(Path(elba_pl.__file__).parent / "weights")
 _MARK = "copied-from-reference"
 
 
+def is_reference(bundle: Bundle) -> bool:
+    return bundle.root.resolve() == REFERENCE.root.resolve()
+
+
 def warm_start(name: str, module: LearnedModule, depends_on: dict[str, str]) -> bool:
-    """Give a module the reference's weights, if they have its shape and were made for its inputs."""
+    """Give a module the reference's weights, if they have its shape and suit its inputs."""
     return REFERENCE.recipe(name).depends_on == depends_on and REFERENCE.fill(name, module.network)
 
 

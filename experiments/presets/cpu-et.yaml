@@ -1,4 +1,5 @@
-# Two CPU cores. Model sizes that are not set here are the defaults in each module's config.py.
+# The paper's method on two CPU cores: the baseline. Model sizes that are not set here are the
+# defaults in each module's config.py.
 data:
   sample_games: 192
 train:

@@ -32,6 +32,12 @@ class StreamModule(LearnedModule):
         return self.network.heads(hidden[episode, position], steps[step])
 
     def training_step(self, batch: StreamBatch, batch_idx: int) -> Tensor:
+        return self._loss(batch, "train")
+
+    def validation_step(self, batch: StreamBatch, batch_idx: int) -> None:
+        self._loss(batch, "val")
+
+    def _loss(self, batch: StreamBatch, stage: str) -> Tensor:
         actions, objects = self(batch)
         labels = batch.labels[batch.readouts[:, 2]]
         count = (labels[:, 0] != IGNORED).sum().clamp(min=1)
@@ -41,6 +47,6 @@ class StreamModule(LearnedModule):
         )
         loss = action_loss + object_loss
         accuracy = (actions.argmax(-1) == labels[:, 0]).sum() / count
-        values = {"train/loss": loss, "train/action_accuracy": accuracy}
-        self.log_dict(values, prog_bar=True, batch_size=len(batch.tokens))
+        values = {f"{stage}/loss": loss, f"{stage}/action_accuracy": accuracy}
+        self.log_dict(values, prog_bar=stage == "train", batch_size=len(labels))
         return loss

@@ -24,7 +24,7 @@ class ProgressModule(LearnedModule):
         chosen = batch.labels[:, 0] != IGNORED
         (verbs, objects), ledgers = batch.labels[chosen].T, batch.events.ledgers[chosen]
         losses = []
-        for member in self.network:
+        for member in self.network.members:
             outlook = member(batch.events)[1][chosen]
             logits = member.verb_logits(outlook), member.object_logits(outlook, verbs, ledgers)
             losses.append(

@@ -1,7 +1,7 @@
-"""The progress Planner's network: after each event of a timeline, the next deed or the plan's end."""
+"""The progress Planner's network: after each event, the next deed or the plan's end."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -44,6 +44,10 @@ class Events(NamedTuple):
             [line for _, _, line in rows],
             [1 + len(timeline) for timeline in timelines],
         )
+
+    def to(self, device: torch.device) -> "Events":
+        kinds, targets, ledgers = (t.to(device) for t in (self.kinds, self.targets, self.ledgers))
+        return Events(kinds, targets, ledgers, self.lines, self.lengths)
 
 
 class Forecaster(nn.Module):
@@ -96,3 +100,7 @@ class Forecasters(nn.ModuleList):
 
     def __init__(self, config: ProgressConfig) -> None:
         super().__init__(Forecaster(config) for _ in range(config.members))
+
+    @property
+    def members(self) -> list[Forecaster]:
+        return cast(list[Forecaster], list(self))

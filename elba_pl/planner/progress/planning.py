@@ -1,7 +1,7 @@
 """Plans from the progress Planner: draw many, and keep the one that most of them would accept."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -53,8 +53,8 @@ class ProgressPlanner:
             length = _LONGEST_GAME if is_whole else _LONGEST
             plans = [
                 plan
-                for member in self._network
-                for plan in self._draw(cast(Forecaster, member), events, banned, length, chance)
+                for member in self._network.members
+                for plan in self._draw(member, events, banned, length, chance)
             ]
             held = held_after(deeds_of(briefing.actions, briefing.targets))
             plan, share = most_acceptable(plans, held)
@@ -75,8 +75,7 @@ class ProgressPlanner:
             return (logits.float().cpu() + torch.from_numpy(noise)).argmax(-1)
 
         device, count = member.state.weight.device, max(1, self._samples)
-        placed = Events(*(part.to(device) for part in events[:3]), *events[3:])  # type: ignore[arg-type, union-attr]
-        hidden, outlook = (rows[-1].expand(count, -1) for rows in member(placed))
+        hidden, outlook = (rows[-1].expand(count, -1) for rows in member(events.to(device)))
         ledger = events.ledgers[-1:].numpy().repeat(count, 0)
         plans: list[list[Deed]] = [[] for _ in range(count)]
         going = torch.arange(count)

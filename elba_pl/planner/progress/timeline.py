@@ -11,8 +11,9 @@ Timeline = list[Utterance | Deed]
 
 def timeline_of(briefing: Briefing) -> Timeline:
     timeline: Timeline = []
-    for are_deeds, run in groupby(past_of(briefing), lambda event: isinstance(event, Deed)):
-        timeline += without_searching([e for e in run if isinstance(e, Deed)]) if are_deeds else run
+    for _, group in groupby(past_of(briefing), type):
+        run = list(group)
+        timeline += without_searching([event for event in run if isinstance(event, Deed)]) or run
     return timeline
 
 

@@ -1,0 +1,18 @@
+# What the gain from asking the scene comes from. Every asking row has the same budget.
+format_version: 1
+baseline: No asking
+rows:
+  No asking: {ask: never}
+  Entropy (default): {}
+  Gradient: {ask: gradient}
+  # The intervals give about as many questions as the entropy does on divided_val_*.
+  Random timing: {ask: random, interval: 20}
+  Fixed timing: {ask: fixed, interval: 16}
+  Once, at the start: {ask: start}
+  Always: {ask: always}
+  Blank answers: {tamper: blank}
+  Another episode's answers: {tamper: foreign}
+  Answers in unseen wording: {tamper: reworded}
+  Random choice of question: {choice: random}
+  The paper's keep rule: {keep: fell}
+  Blind: {blind: true}
