@@ -4,12 +4,12 @@ baseline: No asking
 rows:
   No asking: {ask: never}
   The paper's asking: &paper
-    {qa: combined, fit_filter: false, colours: paper, track: false, repeat: true, gap: 1,
+    {qa: combined, fit_filter: false, colours: paper, track: false, repeat: true, gap: 1, wait: 0,
      ask_first: false, top_k: 5, keep: fell, budget: null, action_threshold: 0.9, object_threshold: 0.9}
   + question filter: &filter {<<: *paper, fit_filter: true}
   + steady colours: &colours {<<: *filter, colours: steady}
   + tracker: &track {<<: *colours, track: true}
-  + no repeats: &fresh {<<: *track, repeat: false, gap: 3}
+  + no repeats, a gap and a wait: &fresh {<<: *track, repeat: false, gap: 10, wait: 8}
   + templates only: &oracle {<<: *fresh, qa: oracle}
   + ask-first, best question: &first {<<: *oracle, ask_first: true, top_k: 1}
   + budget of 5, calibrated: {keep: fell}

@@ -6,10 +6,10 @@ rows:
   Entropy (default): {}
   Gradient: {ask: gradient}
   # The intervals give about as many questions as the entropy does on divided_val_*.
-  Random timing: {ask: random, interval: 20}
-  Fixed timing: {ask: fixed, interval: 16}
+  Random timing: {ask: random, interval: 20, gap: 1}
+  Fixed timing: {ask: fixed, interval: 16, gap: 1}
   Once, at the start: {ask: start}
-  Always: {ask: always}
+  Always: {ask: always, gap: 1}
   Blank answers: {tamper: blank}
   Another episode's answers: {tamper: foreign}
   Answers in unseen wording: {tamper: reworded}

@@ -134,7 +134,7 @@ def test_a_threshold_spends_its_share_of_the_budget():
     thresholds = [threshold_for(traces, budget, gap=2) for budget in (3, 10)]
     assert thresholds[0] > thresholds[1]
     spent = sum(questions_asked(trace, thresholds[1], 10, 2) for trace in traces) / len(traces)
-    assert 6 <= spent <= 8
+    assert 4 <= spent <= 6
 
 
 def test_thresholds_belong_to_one_actioner(settings, data, stream_weights, tmp_path, capsys):

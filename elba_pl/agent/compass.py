@@ -68,6 +68,9 @@ class Compass:
         if side or holder:
             self._hints[object_class] = _Hint(places, holder)
 
+    def holder_of(self, object_class: str | None) -> str | None:
+        return hint.holder if (hint := self._hints.get(object_class or "")) else None
+
     def annotate(self, cue: Cue, sought: str | None) -> Cue:
         trodden = self._trodden[self.pose.after(Action.FORWARD).cell]
         cue = cue._replace(ahead=BLOCKED if self.is_blocked else min(trodden, BLOCKED - 1))

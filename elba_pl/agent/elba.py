@@ -79,7 +79,8 @@ class ELBAAgent:
         return self._talks.pop(slot).log
 
     def _wants_to_ask(self, talk: Conversation, reading: Confusion) -> bool:
-        is_confused = self._confusion.is_high(reading) or self._questioner.doubts_plan(talk)
+        is_lost = self._confusion.is_high(reading) and self._questioner.has_waited(talk)
+        is_confused = is_lost or self._questioner.doubts_plan(talk)
         episode = talk.episode
         return self._policy.should_ask(episode.briefing.episode_id, episode.step, is_confused)
 

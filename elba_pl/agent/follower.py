@@ -32,6 +32,7 @@ class Following:
     repeat_penalty: float = 2.0
     replans: int = 2
     blind: bool = False
+    door_urge: float = 0.0
 
 
 @dataclass
@@ -56,6 +57,10 @@ class Errand:
     replans: int = 0
     doubt: float = 1.0  # the Planner's own, in its first plan; full if it has no measure of it
     instructed: list[tuple[int, str]] = field(default_factory=list)  # after how many deeds
+
+    @property
+    def search_steps(self) -> int:
+        return self.tracker.steps
 
     def remember(self, question: Question, answer: str) -> None:
         if question.kind == "location" and question.object:
@@ -99,7 +104,7 @@ class FollowerAgent(SilentAgent):
         for slot, past, state, plan in starts:
             held = held_after(deeds_of(past.actions, past.targets))
             tracker = Tracker(plan, held, self.settings.subgoal_steps)
-            decoder = Decoder(self.settings.repeat_penalty)
+            decoder = Decoder(self.settings.repeat_penalty, self.settings.door_urge)
             self.episodes[slot] = Errand(past, state, tracker, decoder, before=state)
             if doubt := getattr(self.planner, "doubt", None):
                 self.episodes[slot].doubt = doubt(past)
@@ -140,7 +145,7 @@ class FollowerAgent(SilentAgent):
                 errand.tracker,
                 view,
                 errand.view_id,
-                errand.compass.is_blocked,
+                errand.compass,
             )
             errand.step += 1
         return moves
@@ -186,6 +191,7 @@ class FollowerAgent(SilentAgent):
             for errand in errands
             if errand.tracker.missing != errand.planned_without
             and errand.replans < self.settings.replans
+            and errand.tracker.previous is None  # later, a new plan undoes more than it gains
             and not errand.instructed  # an instruction outranks the Planner
         ]
         plans = self._plans([errand.progress for errand in thwarted]) if thwarted else []

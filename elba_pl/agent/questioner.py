@@ -23,6 +23,7 @@ class Manners:
     ask_first: bool = False
     budget: int | None = None
     gap: int = 1
+    wait: int = 0
     track: bool = False
     repeat: bool = True
     keep_all: bool = False
@@ -87,6 +88,10 @@ class Questioner:
             return False
         is_too_soon = talk.log and episode.step - talk.log[-1].step < self.manners.gap
         return not is_too_soon and left > self._awaits_instruction(talk)
+
+    def has_waited(self, talk: Conversation) -> bool:
+        """Whether confusion counts yet. Most searches begin confused, and soon end unaided."""
+        return talk.episode.search_steps >= self.manners.wait
 
     def doubts_plan(self, talk: Conversation) -> bool:
         """Whether the plan is likely wrong, or has ended without the Commander saying so."""

@@ -26,6 +26,11 @@ class Episode:
     views: Counter[int] = field(default_factory=Counter)  # how often each frame was seen
     is_going_in_circles: bool = False
 
+    @property
+    def search_steps(self) -> int:
+        """With no tracker, the whole episode is one search."""
+        return self.step
+
     def remember(self, question: Question, answer: str) -> None:
         """E.T. has no memory but its dialogue."""
 

@@ -76,7 +76,11 @@ def build_body(
     """The silent agent."""
     if isinstance(actioner := models.actioner, StreamActioner):
         settings = Following(
-            config.subgoal_steps, config.repeat_penalty, config.replans, config.blind
+            config.subgoal_steps,
+            config.repeat_penalty,
+            config.replans,
+            config.blind,
+            config.door_urge,
         )
         return FollowerAgent(actioner, models.planner(config, instances), settings)
     if needs := [f"--{name}" for name in ("track", "blind") if getattr(config, name)]:
@@ -98,6 +102,7 @@ def build_elba(config: EvalConfig, models: Models, instances: Sequence[Instance]
         ask_first=config.ask_first,
         budget=config.budget,
         gap=config.gap,
+        wait=config.wait,
         track=config.track,
         repeat=config.repeat,
         keep_all=config.keep == "all",

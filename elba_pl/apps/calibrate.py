@@ -39,15 +39,15 @@ log = logging.getLogger(__name__)
 BUDGETS = (1, 3, 5, 10)
 SPLITS = ("divided_val_seen", "divided_val_unseen")
 _PAPER = Thresholds(0.9, 0.9, 1.2)
-_SPENT = 0.7  # share of the budget, on average; the rest is for the episodes that need more
+_SPENT = 0.5  # share of the budget, on average; the rest is for the episodes that need more
 _INSTANCES = 150  # of each split
 
 
 class _Tracer(SilentAgent):
     """Acts as its body does, and notes both measures of confusion at every step."""
 
-    def __init__(self, body: ActionerAgent | FollowerAgent) -> None:
-        self._body = body
+    def __init__(self, body: ActionerAgent | FollowerAgent, wait: int) -> None:
+        self._body, self._wait = body, wait
         self.entropies: dict[str, list[float]] = defaultdict(list)
         self.gradients: dict[str, list[float]] = defaultdict(list)
 
@@ -60,9 +60,10 @@ class _Tracer(SilentAgent):
         readings = EntropyConfusion(0, 0).measure(belief), GradientConfusion(0).measure(belief)
         for slot, entropy, gradient in zip(frames, *readings, strict=True):
             name = self._body.episodes[slot].briefing.episode_id
+            counts = self._body.episodes[slot].search_steps >= self._wait
             on_object = entropy["object"] * entropy["interaction"]
-            self.entropies[name].append(max(entropy["action"], on_object))
-            self.gradients[name].append(gradient["gradient"])
+            self.entropies[name].append(counts * max(entropy["action"], on_object))
+            self.gradients[name].append(counts * gradient["gradient"])
         return self._body.move(frames.keys())
 
 
@@ -96,7 +97,7 @@ def calibrate(
     silent = replace(config, ask="never")
     actioner_hash = models.require(models.used_by(silent))["actioner"]
     earlier = read_calibration(models.bundle)
-    tracer = _Tracer(build_body(silent, models, ()))
+    tracer = _Tracer(build_body(silent, models, ()), config.wait)
     size, masks = models.actioner.config.frame_size, models.follows_plans
     rules = Rules(size, config.max_traj_steps, config.max_api_fails, masks=masks)
     for split in SPLITS:

@@ -46,6 +46,7 @@ class EvalConfig(AssessConfig):
         track: Ask only about the sub-goal that the tracker says is current.
         repeat: Allow a question whose answer cannot have changed since it was asked.
         gap: Fewest steps from one question about the room to the next.
+        wait: Steps spent on a sub-goal before confusion counts.
         keep: fell keeps a pair only if confusion fell, where the timing has that rule; or all.
         choice: Who picks among the candidates: the evaluator, or a random draw.
         fit_filter: Drop generated questions that their answer does not fit.
@@ -56,8 +57,9 @@ class EvalConfig(AssessConfig):
             that training never saw.
         blind: A control: the stream Actioner is shown black frames and no masks.
         subgoal_steps: Steps after which the stream Actioner gives a sub-goal up.
-        replans: How often it then plans again without that sub-goal's object.
+        replans: How often it plans again without that object, if no sub-goal is done yet.
         repeat_penalty: Nats that a move loses each time that it is made from the same view.
+        door_urge: Most nats that opening a door gains, as a search for an object drags on.
         confusion: A CLASS in place of the entropy or gradient measure.
         policy: A CLASS in place of the timing and keep rule that --ask chooses.
         planner: A CLASS in place of the trained Planner, or recorded: the humans' sub-goals.
@@ -97,6 +99,7 @@ class EvalConfig(AssessConfig):
     track: bool = False
     repeat: bool = True
     gap: int = 1
+    wait: int = 0
     keep: Literal["fell", "all"] = "fell"
     choice: Literal["evaluator", "random"] = "evaluator"
     fit_filter: bool = False
@@ -104,9 +107,10 @@ class EvalConfig(AssessConfig):
     plan_doubt: float = 0.1
     tamper: Literal["blank", "foreign", "reworded"] | None = None
     blind: bool = False
-    subgoal_steps: int = 100
+    subgoal_steps: int = 200
     replans: int = 2
     repeat_penalty: float = 2.0
+    door_urge: float = 4.0
     confusion: PluginSpec | None = None
     policy: PluginSpec | None = None
     planner: PluginSpec | None = None
@@ -135,7 +139,16 @@ class EvalConfig(AssessConfig):
         counts = ("limit", "batch_size", "interval", "top_k", "max_traj_steps", "max_api_fails")
         ones = dict.fromkeys((*counts, "gap", "subgoal_steps"), 1)
         zeros = dict.fromkeys(
-            ("plan_samples", "patience", "budget", "replans", "repeat_penalty"), 0
+            (
+                "plan_samples",
+                "patience",
+                "budget",
+                "wait",
+                "replans",
+                "repeat_penalty",
+                "door_urge",
+            ),
+            0,
         )
         for name, least in (ones | zeros).items():
             if (value := getattr(self, name)) is not None and value < least:

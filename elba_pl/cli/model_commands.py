@@ -14,8 +14,8 @@ from elba_pl.report.table import markdown_table, results_table
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.config import MODULES, ModuleName, TrainConfig
 
-_CALIBRATION_SETTINGS = """data preset sample_games weights limit batch_size gap plan_samples
-subgoal_steps replans repeat_penalty patience max_traj_steps max_api_fails""".split()
+_CALIBRATION_SETTINGS = """data preset sample_games weights limit batch_size gap wait plan_samples
+subgoal_steps replans repeat_penalty door_urge patience max_traj_steps max_api_fails""".split()
 
 
 def train(argv: Sequence[str]) -> int:

@@ -26,7 +26,8 @@ eval:
   ask_first: true
   track: true
   repeat: false
-  gap: 3
+  gap: 10
+  wait: 8
   keep: all
   top_k: 1
   fit_filter: true

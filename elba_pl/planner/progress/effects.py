@@ -13,7 +13,7 @@ from elba_pl.teach.actions import Action
 Effects = frozenset[tuple[object, ...]]
 
 _JOINED = 8  # the best drawn plans, any two of which may be done one after the other
-_COST = 0.004  # of a sub-goal, as a share of the drawn plans: each one can fail
+_COST = 0.01  # of a sub-goal, as a share of the drawn plans: each one can fail
 
 
 def effects(plan: Iterable[Deed], held: str | None) -> Effects:
