@@ -1,4 +1,5 @@
-# From the paper's way of asking to ours, one setting at a time, all with the stream Actioner.
+# From the paper's way of asking to ours, a setting at a time, then ours with parts taken out.
+# Every row has the stream Actioner.
 format_version: 1
 baseline: No asking
 rows:
@@ -14,3 +15,9 @@ rows:
   + ask-first, best question: &first {<<: *oracle, ask_first: true, top_k: 1}
   + budget of 5, calibrated: {keep: fell}
   + every pair kept (ours): {}
+  Ours, with no urge to open doors: {door_urge: 0}
+  Silent, with no urge to open doors: {ask: never, door_urge: 0}
+  Silent, with no penalty on repeats: {ask: never, repeat_penalty: 0}
+  Silent, with greedy plans: {ask: never, plan_samples: 0}
+  Silent, given the humans' sub-goals: {ask: never, planner: recorded}
+  Ours, given the humans' sub-goals: {planner: recorded}

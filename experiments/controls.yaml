@@ -6,8 +6,8 @@ rows:
   Entropy (default): {}
   Gradient: {ask: gradient}
   # The intervals give about as many questions as the entropy does on divided_val_*.
-  Random timing: {ask: random, interval: 20, gap: 1}
-  Fixed timing: {ask: fixed, interval: 16, gap: 1}
+  Random timing: {ask: random, interval: 30, gap: 1}
+  Fixed timing: {ask: fixed, interval: 25, gap: 1}
   Once, at the start: {ask: start}
   Always: {ask: always, gap: 1}
   Blank answers: {tamper: blank}

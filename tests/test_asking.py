@@ -175,3 +175,17 @@ def test_the_shipped_experiments_run(name, data, stream_weights, capsys):
     command = ["experiment", name, "--preset", "tiny-stream", "--data", str(data), "--limit", "2"]
     assert main([*command, "--weights", str(stream_weights), "--max-traj-steps", "4"]) == 0
     assert "Gain (95%)" in capsys.readouterr().out
+
+
+def test_it_is_refused_where_there_are_no_masks(settings, stream_weights, tmp_path, capsys):
+    with pytest.raises(ElbaError, match="--pointer masks"):
+        evaluate(settings(detector=tmp_path / "maskrcnn_model.pth"))
+    assert main(["serve", "--weights", str(stream_weights), "--port", "0"]) == 2
+    assert "weights of an E.T." in capsys.readouterr().err
+
+
+def test_its_modules_can_be_assessed(data, stream_weights, capsys):
+    flags = ["--preset", "tiny-stream", "--data", str(data), "--weights", str(stream_weights)]
+    assert main(["assess", "all", *flags, "--plan-samples", "2", "--json"]) == 0
+    gains = json.loads(capsys.readouterr().out)["evaluator"]
+    assert gains["ceiling: gain of the best choice"] > gains["gain of a random choice"]

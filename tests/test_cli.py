@@ -24,7 +24,7 @@ def test_table_2_trains_what_is_missing_and_labels_its_data(tmp_path, monkeypatc
     assert "synthetic sample" in err
     assert "of synthetic games, in the twin (not AI2-THOR)" in out
     table = out[out.index("divided_test_seen:") :]
-    for row in ("Stop at once", "Random actions", "No asking (E.T.)", "ELBA w/E", "ELBA w/G"):
+    for row in ("Stop at once", "Random actions", "No asking", "ELBA w/E", "ELBA w/G"):
         assert f"| {row} " in table
     assert main(command) == 0
     out, err = capsys.readouterr()

@@ -2,15 +2,17 @@
 
 import random
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from elba_pl.actioner.stream.cue import BLOCKED, Cue, mirrored_cue
 from elba_pl.agent.compass import Compass
+from elba_pl.agent.decoding import Decoder
 from elba_pl.agent.tracker import Tracker
-from elba_pl.contracts.agent import Consultation
-from elba_pl.contracts.masks import CLASS_INDEX
+from elba_pl.contracts.agent import Consultation, Move
+from elba_pl.contracts.masks import CLASS_INDEX, POINTED
 from elba_pl.contracts.plans import (
     ALL_DONE,
     Deed,
@@ -25,7 +27,7 @@ from elba_pl.contracts.wording import mirrored, reworded
 from elba_pl.oracle.commander import CommanderAnswerer, GoalScene
 from elba_pl.oracle.reference import count_ill_timed
 from elba_pl.planner.progress.effects import effects, most_acceptable
-from elba_pl.teach.actions import INTERACTIONS, Action
+from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 
 any_plan = st.lists(
@@ -132,3 +134,22 @@ def test_a_question_is_ill_timed_once_its_subgoal_is_done():
     done = [(3, WASH[0])]
     assert count_ill_timed([asked(3, "Mug"), asked(4, "Sink")], WASH, done) == 0
     assert count_ill_timed([asked(3, "Sink"), asked(4, "Mug")], WASH, done) == 2
+
+
+def test_a_long_search_tries_the_door_that_an_answer_named():
+    view = np.zeros((4, 4, 4), np.uint8)
+    view[0, :2, 3] = CLASS_INDEX["Cabinet"] + POINTED, CLASS_INDEX["Fridge"] + POINTED
+    logits = [3.0 * (action == Action.FORWARD) for action in ACTIONS]
+    tracker, told, decoder = Tracker(WASH, None, 99), Compass(), Decoder(2, door_urge=4)
+    told.hear("Mug", location_answer("Mug", "front", "Fridge"))
+
+    def choices(steps):
+        tracker.steps = steps
+        return [decoder.choose(logits, None, tracker, view, 0, each) for each in (told, Compass())]
+
+    assert choices(0) == [Move("Forward")] * 2
+    assert choices(20) == [Move("Open", "Fridge"), Move("Forward")]
+    assert choices(40) == [Move("Open", "Fridge"), Move("Open", "Cabinet")]
+    decoder.note(0, Move("Open", "Fridge"), worked=False)
+    decoder.next_subgoal()
+    assert choices(40)[0] == Move("Forward")

@@ -83,7 +83,9 @@ def test_a_pair_is_from_the_top_k_and_kept_only_if_confusion_falls(settings, cor
     for each in found:
         assert each.scores[each.candidates.index(each.chosen)] >= sorted(each.scores)[-2]
         if not each.confusion_before.get("interaction"):
-            assert each.kept == (each.confusion_after[figure] < each.confusion_before[figure])
+            assert each.kept == (
+                each.confusion_after[figure] < each.confusion_before[figure] - 1e-12
+            )
     assert {each.kept for each in found} == {True, False}
 
 

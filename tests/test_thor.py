@@ -75,6 +75,15 @@ def test_a_real_instance_scores_as_in_the_twin_by_teachs_calls(
     )
 
 
+def test_the_stream_actioner_sees_unitys_masks(stand_in, stream_weights, tmp_path):
+    flags = ["--preset", "tiny-stream", "--weights", stream_weights, "--answerer", "commander"]
+    flags += ["--limit", 1, "--max-traj-steps", 4, "--plan-doubt", -1]
+    (in_twin,) = run(tmp_path / "twin", *flags, "--data", stand_in.data)
+    (in_thor,) = run(tmp_path / "thor", *flags, *stand_in.flags)
+    assert in_thor.consultations[0].chosen == in_twin.consultations[0].chosen
+    assert (in_thor.traj_len, in_thor.error) == (4, 0)
+
+
 def test_an_asking_agent_runs_in_several_simulators_at_once(stand_in, weights, tmp_path, capsys):
     flags = ["--preset", "tiny", "--weights", weights, "--planner", "outside.MugPlanner"]
     flags += ["--limit", 3, "--max-traj-steps", 3, "--qa", "oracle"]

@@ -45,8 +45,8 @@ class EntropyConfusion:
 
     def has_fallen(self, before: Confusion, after: Confusion) -> bool:
         """Line 14. Its test for an interaction is on the action preferred before the question."""
-        on_object = bool(before["interaction"]) and after["object"] < before["object"]
-        return after["action"] < before["action"] or on_object
+        on_object = bool(before["interaction"]) and _fell("object", before, after)
+        return _fell("action", before, after) or on_object
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,12 @@ class GradientConfusion:
         return confusion["gradient"] > self.threshold
 
     def has_fallen(self, before: Confusion, after: Confusion) -> bool:
-        return after["gradient"] < before["gradient"]
+        return _fell("gradient", before, after)
+
+
+def _fell(figure: str, before: Confusion, after: Confusion) -> bool:
+    """A pair that only displaces its own copy changes nothing, but for rounding."""
+    return after[figure] < before[figure] - 1e-12
 
 
 def _precise(tensor: Tensor) -> Tensor:

@@ -76,7 +76,7 @@ class ELBAAgent:
 
     def end(self, slot: int) -> list[Consultation]:
         self._previewing.discard(slot)
-        return self._talks.pop(slot).log
+        return talk.log if (talk := self._talks.pop(slot, None)) else []
 
     def _wants_to_ask(self, talk: Conversation, reading: Confusion) -> bool:
         is_lost = self._confusion.is_high(reading) and self._questioner.has_waited(talk)

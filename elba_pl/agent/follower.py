@@ -1,23 +1,20 @@
 """The stream Actioner with a plan and a tracker: the silent rival, and the body of the asker."""
 
 import zlib
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from elba_pl.actioner.stream.cue import ACTION_INDEX, AS_PLANNED, COUNTS, CUE_SIZES, Cue
-from elba_pl.actioner.stream.inference import StreamActioner, StreamState
-from elba_pl.agent.compass import Compass
+from elba_pl.actioner.stream.cue import AS_PLANNED
+from elba_pl.actioner.stream.inference import StreamActioner
 from elba_pl.agent.decoding import Decoder
+from elba_pl.agent.errand import Errand, next_cue
 from elba_pl.agent.tracker import Tracker
-from elba_pl.contracts.agent import Decision, Move, SilentAgent
-from elba_pl.contracts.masks import CLASS_INDEX
+from elba_pl.contracts.agent import Decision, SilentAgent
 from elba_pl.contracts.plans import ALL_DONE, Deed, deeds_of, held_after, read_deeds
 from elba_pl.contracts.questioner import Planner
-from elba_pl.contracts.questions import Question
-from elba_pl.contracts.timeline import Briefing, Frames, Utterance
+from elba_pl.contracts.timeline import Briefing, Frames
 from elba_pl.learning.belief import Belief
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
@@ -33,62 +30,6 @@ class Following:
     replans: int = 2
     blind: bool = False
     door_urge: float = 0.0
-
-
-@dataclass
-class Errand:
-    """One episode, as the agent knows it."""
-
-    briefing: Briefing
-    state: StreamState
-    tracker: Tracker
-    decoder: Decoder
-    before: StreamState  # the state before the present view
-    view: Frames = field(default_factory=lambda: np.empty(0, np.uint8))
-    view_id: int = 0
-    compass: Compass = field(default_factory=Compass)
-    step: int = 0
-    last_move: Move | None = None
-    failed: bool = False
-    focus: str | None = None
-    visits: Counter[int] = field(default_factory=Counter)
-    turn: int = 0  # the tracker's, when the last cue was made
-    planned_without: frozenset[str] = frozenset()
-    replans: int = 0
-    doubt: float = 1.0  # the Planner's own, in its first plan; full if it has no measure of it
-    instructed: list[tuple[int, str]] = field(default_factory=list)  # after how many deeds
-
-    @property
-    def search_steps(self) -> int:
-        return self.tracker.steps
-
-    def remember(self, question: Question, answer: str) -> None:
-        if question.kind == "location" and question.object:
-            self.compass.hear(question.object, answer)
-
-    @property
-    def is_unconfirmed(self) -> bool:
-        """Whether the plan's end may not be the task's: nobody said so, or a sub-goal failed."""
-        is_complete = self.instructed and self.instructed[-1][1].endswith(ALL_DONE)
-        return not is_complete or self.tracker.has_skipped
-
-    @property
-    def progress(self) -> Briefing:
-        """The briefing, with what has been done and instructed since."""
-        past, done = self.briefing, self.tracker.done
-        start = len(past.actions)
-        told = (Utterance("Commander", text, start + count) for count, text in self.instructed)
-        return replace(
-            past,
-            dialogue=(*past.dialogue, *told),
-            actions=(*past.actions, *(deed.action for deed in done)),
-            targets=(
-                *past.targets,
-                *[None] * (start - len(past.targets)),
-                *(d.target for d in done),
-            ),
-            missing=frozenset(self.tracker.missing),
-        )
 
 
 class FollowerAgent(SilentAgent):
@@ -175,7 +116,7 @@ class FollowerAgent(SilentAgent):
         if not errands:
             return
         self._replan(errands)
-        states = [errand.before._replace(cue=_cue(errand)) for errand in errands]
+        states = [errand.before._replace(cue=next_cue(errand)) for errand in errands]
         if told:
             states = self.actioner.try_utterances(states, [[text] for text in told])
         views = [np.zeros_like(e.view) if self.settings.blind else e.view for e in errands]
@@ -199,24 +140,3 @@ class FollowerAgent(SilentAgent):
             errand.planned_without = frozenset(errand.tracker.missing)
             errand.replans += 1
             errand.tracker.adopt([d for d in plan if d.target not in errand.planned_without])
-
-
-def _cue(errand: Errand) -> Cue:
-    tracker = errand.tracker
-    if errand.turn != tracker.turn:
-        errand.turn, errand.focus, errand.visits = tracker.turn, None, Counter()
-        errand.decoder.next_subgoal()
-    visits = errand.visits[errand.view_id]
-    errand.visits[errand.view_id] += 1
-    subgoals = (
-        index
-        for deed in (tracker.current, tracker.following, tracker.previous)
-        for index in ((ACTION_INDEX[deed.action], CLASS_INDEX[deed.target]) if deed else (0, 0))
-    )
-    cue = Cue(0, int(errand.failed), *subgoals)._replace(
-        held=CLASS_INDEX[tracker.held or "None"],
-        focus=CLASS_INDEX[errand.focus or "None"],
-        visits=min(visits, COUNTS - 1),
-        search=min(tracker.steps.bit_length(), CUE_SIZES.search - 1),
-    )
-    return errand.compass.annotate(cue, tracker.sought)

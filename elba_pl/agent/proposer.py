@@ -9,6 +9,22 @@ from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.fit import answer_fits
 
 
+class RememberingGenerator:
+    """Lets the rows of a table, and the sub-goals of a plan, share generated questions."""
+
+    def __init__(self, generator: QuestionGenerator) -> None:
+        self._generator = generator
+        self._known: dict[object, str] = {}
+
+    def generate(self, requests: Sequence[tuple[Briefing, str]]) -> list[str]:
+        keys = [(briefing.dialogue, answer) for briefing, answer in requests]
+        new = {
+            key: each for key, each in zip(keys, requests, strict=True) if key not in self._known
+        }
+        self._known.update(zip(new, self._generator.generate(list(new.values())), strict=True))
+        return [self._known[key] for key in keys]
+
+
 class Proposer:
     """Kept pairs do not reach the Planner or the Generator, so each briefing is worked once."""
 

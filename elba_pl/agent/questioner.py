@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from torch import Tensor
 
-from elba_pl.agent.follower import Errand
+from elba_pl.agent.errand import Errand
 from elba_pl.agent.proposer import Proposer
 from elba_pl.agent.ranker import Ranker
 from elba_pl.agent.silent import Episode

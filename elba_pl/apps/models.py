@@ -9,7 +9,7 @@ from elba_pl.actioner.inference import ETActioner
 from elba_pl.actioner.module import ActionerModule
 from elba_pl.actioner.stream.inference import StreamActioner
 from elba_pl.actioner.stream.module import StreamModule
-from elba_pl.agent.proposer import Proposer
+from elba_pl.agent.proposer import Proposer, RememberingGenerator
 from elba_pl.agent.ranker import Ranker
 from elba_pl.apps.config import EvalConfig
 from elba_pl.contracts.plugins import build_plugin
@@ -26,7 +26,6 @@ from elba_pl.planner.progress.planning import ProgressPlanner
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.module import GeneratorModule
-from elba_pl.qa_generator.network import T5QuestionGenerator
 from elba_pl.storage.hashing import hash_value
 from elba_pl.teach.instance import Instance
 from elba_pl.training.bundle import Bundle, Module
@@ -116,8 +115,8 @@ class Models:
         return ConsensusPlanner(network, samples) if samples else network
 
     @cached_property
-    def _generator_network(self) -> T5QuestionGenerator:
-        return self._load("generator", GeneratorModule).network
+    def _trained_generator(self) -> QuestionGenerator:
+        return RememberingGenerator(self._load("generator", GeneratorModule).network)
 
     @cached_property
     def ranker(self) -> Ranker:
@@ -151,4 +150,4 @@ class Models:
             return None
         if config.generator:
             return build_plugin("--generator", config.generator, QuestionGenerator)
-        return self._generator_network
+        return self._trained_generator

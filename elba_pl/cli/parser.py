@@ -16,7 +16,9 @@ Config = TypeVar("Config", bound=DataConfig)
 
 
 def command_parser(command: str, description: str | None) -> ArgumentParser:
-    return ArgumentParser(prog=f"elba {command}", description=description, exit_on_error=False)
+    return ArgumentParser(
+        prog=f"elba {command}", description=description, exit_on_error=False, allow_abbrev=False
+    )
 
 
 def parse_config(

@@ -32,7 +32,7 @@ def borrow(bundle: Bundle, name: str) -> None:
     if fits and not (bundle.root / name).exists():
         with staged(bundle.root / name) as draft:
             draft.mkdir()
-            for file in (REFERENCE.root / name).iterdir():
+            for file in filter(Path.is_file, (REFERENCE.root / name).iterdir()):
                 shutil.copyfile(file, draft / file.name)
             (draft / _MARK).touch()
 
