@@ -11,9 +11,9 @@ from elba_pl.contracts.masks import shows
 from elba_pl.contracts.plans import DOOR_ACTIONS
 from elba_pl.contracts.timeline import Frames
 from elba_pl.teach.actions import Action
+from elba_pl.teach.lexicon import SHUT_AWAY
 
 _MOTIONS = (Action.FORWARD, Action.TURN_LEFT, Action.TURN_RIGHT, Action.LOOK_UP, Action.LOOK_DOWN)
-_WITH_DOORS = ("Cabinet", "Drawer", "Fridge", "Microwave", "Safe")
 _URGE_A_STEP, _ANY_DOOR_AFTER = 0.2, 30  # nats; steps
 _NEVER_AGAIN = 1000  # tries that a failure counts as
 
@@ -77,10 +77,10 @@ def _suspect(
     if action != Action.PICKUP or view is None or shows(view, target):
         return None
     if holder := compass.holder_of(target):
-        return holder if holder in _WITH_DOORS else None
-    if focus in _WITH_DOORS:
+        return holder if holder in SHUT_AWAY else None
+    if focus in SHUT_AWAY:
         return focus
-    in_view = (name for name in _WITH_DOORS if shows(view, name))
+    in_view = (name for name in sorted(SHUT_AWAY) if shows(view, name))
     return next(in_view, None) if tracker.steps > _ANY_DOOR_AFTER else None
 
 

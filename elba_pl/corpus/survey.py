@@ -12,10 +12,9 @@ import numpy as np
 from elba_pl.sim.twin.body import Body, angles_of, rotation_of
 from elba_pl.sim.twin.box import Box, Triple, X, Y, Z
 from elba_pl.sim.twin.camera import Camera
-from elba_pl.sim.twin.doors import SHUT_AWAY
 from elba_pl.sim.twin.facts import Piece
 from elba_pl.teach.game import Game, read_game
-from elba_pl.teach.lexicon import base_type, source_id
+from elba_pl.teach.lexicon import SHUT_AWAY, base_type, source_id
 from elba_pl.teach.objects import SceneObject, index_by_id, lasting_name, xyz
 from elba_pl.teach.pose import Cell
 

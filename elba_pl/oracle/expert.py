@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from elba_pl.contracts.agent import Move
+from elba_pl.contracts.plans import NEEDS_HAND
 from elba_pl.oracle.approach import Way, approach
 from elba_pl.oracle.preparations import Use, preparations, remedies
 from elba_pl.sim.twin.backend import Twin
@@ -22,8 +23,7 @@ def with_hands(steps: Iterable[tuple[Action, str]], held: str | None) -> list[Us
     """Sub-goals from interactions in order, given what is in the hand before the first."""
     uses = []
     for action, target in steps:
-        needs_hand = action in (Action.PLACE, Action.POUR, Action.SLICE)
-        uses.append(Use(action, target, held if needs_hand else None))
+        uses.append(Use(action, target, held if action in NEEDS_HAND else None))
         held = target if action == Action.PICKUP else None if action == Action.PLACE else held
     return uses
 

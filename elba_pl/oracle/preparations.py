@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.box import Box
-from elba_pl.sim.twin.doors import SHUT_AWAY
 from elba_pl.sim.twin.room import SURFACES
 from elba_pl.teach.actions import Action
+from elba_pl.teach.lexicon import SHUT_AWAY
 from elba_pl.teach.objects import SceneObject, index_by_id, xyz
 
 _NEARBY = 3  # things tried, for each way of clearing a path

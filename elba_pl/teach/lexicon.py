@@ -57,6 +57,9 @@ TWIN_TYPES = {
     "Sink": "SinkBasin", "SinkBasin": "Sink", "Bathtub": "BathtubBasin", "BathtubBasin": "Bathtub",
 }  # fmt: skip
 
+# What is in one of these cannot be seen or reached until it is opened.
+SHUT_AWAY = frozenset({"Cabinet", "Drawer", "Fridge", "Microwave", "Safe"})
+
 _HOLD_INSIDE = frozenset(
     "Bathtub Bowl Box Cabinet CoffeeMachine Cup Drawer Fridge GarbageCan LaundryHamper Microwave "
     "Mug Pan Pot Safe Sink Toaster".split()

@@ -11,10 +11,9 @@ from elba_pl.contracts.timeline import Briefing, briefing_of
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.oracle.reference import reference_plan
 from elba_pl.sim.twin.backend import Twin
-from elba_pl.sim.twin.doors import SHUT_AWAY
 from elba_pl.teach.actions import Action
 from elba_pl.teach.instance import EdhInstance
-from elba_pl.teach.lexicon import OBJECT_CLASSES, base_type
+from elba_pl.teach.lexicon import OBJECT_CLASSES, SHUT_AWAY, base_type
 from elba_pl.teach.pose import HEADINGS, Pose
 
 _MOST_SUBGOALS = 6

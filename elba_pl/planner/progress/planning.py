@@ -9,7 +9,7 @@ from torch import Tensor
 
 from elba_pl.contracts.draws import keyed_random
 from elba_pl.contracts.masks import CLASS_INDEX
-from elba_pl.contracts.plans import Deed, deeds_of, held_after, subgoal_texts
+from elba_pl.contracts.plans import NEEDS_HAND, Deed, deeds_of, held_after, subgoal_texts
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.planner.progress.effects import most_acceptable
@@ -21,7 +21,7 @@ from elba_pl.teach.lexicon import OBJECT_CLASSES
 
 _LONGEST, _LONGEST_GAME = 14, 60  # deeds
 _PICKUP = INTERACTIONS.index(Action.PICKUP)
-_WITH_HAND = [INTERACTIONS.index(a) for a in (Action.PLACE, Action.SLICE, Action.POUR)]
+_WITH_HAND = [INTERACTIONS.index(a) for a in NEEDS_HAND]
 
 
 class _Forecast(NamedTuple):

@@ -5,13 +5,12 @@ from functools import partial
 from elba_pl.sim.backend import NO_OBJECT
 from elba_pl.sim.twin.body import Body
 from elba_pl.sim.twin.box import Triple
-from elba_pl.sim.twin.doors import SHUT_AWAY
 from elba_pl.sim.twin.models import paint, room_colour
 from elba_pl.sim.twin.room import Room
 from elba_pl.sim.twin.shapes import solids
 from elba_pl.sim.twin.solids import EDGED, PLAIN, STAINED, Parts, parts_table
 from elba_pl.sim.twin.structure import ROOM_FRAME, structure
-from elba_pl.teach.lexicon import uncut_type
+from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type
 from elba_pl.teach.objects import SceneObject
 
 _LIQUIDS: dict[str, Triple] = {"water": (40, 110, 255), "coffee": (60, 30, 10)}

@@ -12,7 +12,6 @@ from elba_pl.sim.twin.body import UNTURNED, Array, Body, set_body
 from elba_pl.sim.twin.box import Box, Y
 from elba_pl.sim.twin.camera import EYE_HEIGHT, Camera
 from elba_pl.sim.twin.containment import attach, contents, detach
-from elba_pl.sim.twin.doors import SHUT_AWAY
 from elba_pl.sim.twin.facts import RoomFacts
 from elba_pl.sim.twin.floor import BODY_RADIUS, cells_within, clearance
 from elba_pl.sim.twin.placing import SEATS, landing
@@ -23,6 +22,7 @@ from elba_pl.sim.twin.slicing import pieces_of
 from elba_pl.sim.twin.solids import OWNER
 from elba_pl.teach.actions import Action
 from elba_pl.teach.game import State
+from elba_pl.teach.lexicon import SHUT_AWAY
 from elba_pl.teach.objects import SceneObject, index_by_id, xyz
 from elba_pl.teach.pose import HORIZONS, Cell, Pose
 

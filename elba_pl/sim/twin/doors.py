@@ -7,8 +7,6 @@ import numpy as np
 from elba_pl.sim.twin.body import Body
 from elba_pl.sim.twin.box import SIDES, Box, Side, X, Z
 
-SHUT_AWAY = frozenset({"Cabinet", "Drawer", "Fridge", "Microwave", "Safe"})
-
 # Type → the thickness of its door, and how far it swings out as a share of the width.
 _HINGED = {
     "Cabinet": (0.025, 0.95),

@@ -10,11 +10,11 @@ from elba_pl.sim.backend import NO_OBJECT, View
 from elba_pl.sim.twin.appearance import parts_of, structure_parts
 from elba_pl.sim.twin.box import Box
 from elba_pl.sim.twin.camera import Camera
-from elba_pl.sim.twin.doors import SHUT_AWAY
 from elba_pl.sim.twin.raycast import Trace, trace
 from elba_pl.sim.twin.room import Room
 from elba_pl.sim.twin.shading import shade
 from elba_pl.sim.twin.solids import CENTRE, COLUMNS, HALF, TURN, Parts
+from elba_pl.teach.lexicon import SHUT_AWAY
 from elba_pl.teach.objects import SceneObject
 
 _STUDIO = Camera.at((0, 0, 0), yaw=0, pitch=30)

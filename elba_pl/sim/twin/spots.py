@@ -4,10 +4,10 @@ import numpy as np
 
 from elba_pl.sim.twin.body import Array, Body, triple
 from elba_pl.sim.twin.box import Box, X, Y, Z
-from elba_pl.sim.twin.doors import SHUT_AWAY
 from elba_pl.sim.twin.facts import Grid
 from elba_pl.sim.twin.room import Room
 from elba_pl.sim.twin.shapes import DISHES, well
+from elba_pl.teach.lexicon import SHUT_AWAY
 from elba_pl.teach.objects import SceneObject, lasting_name
 
 _LINES = (9, 9)
