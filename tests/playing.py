@@ -1,6 +1,7 @@
 """Rollouts whose decisions can be compared exactly."""
 
 from lightning import Trainer
+from msgspec import structs
 
 from elba_pl.apps.assembly import build_agent, build_answerer
 from elba_pl.apps.calibrate import with_thresholds
@@ -9,6 +10,7 @@ from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.episode import Rules
 from elba_pl.rollout.module import ELBAInferenceModule
 from elba_pl.rollout.source import open_episodes
+from elba_pl.teach.instance import StateDiff
 
 SPLIT = "valid_seen"
 
@@ -41,4 +43,20 @@ def decisions(records):
     return [
         (r.instance_id, r.pred_actions, [(c.candidates, c.chosen, c.kept) for c in r.consultations])
         for r in records
+    ]
+
+
+def with_other_futures(instances):
+    return [
+        structs.replace(
+            instance,
+            interactions=instance.history + other.interactions[::-1],
+            driver_actions_future=other.driver_actions_future[::-1],
+            driver_images_future=[],
+            future_subgoals=["Slice", "Sofa"],
+            final_state_diff=other.final_state_diff,
+            state_changes=StateDiff({"Sofa|0|0|0": {"isCooked": True}}),
+            expected_init_goal_conditions_total=99,
+        )
+        for instance, other in zip(instances, instances[3:] + instances[:3], strict=True)
     ]

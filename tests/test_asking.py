@@ -5,8 +5,7 @@ import shutil
 from itertools import pairwise
 
 import pytest
-from msgspec import structs
-from playing import SPLIT, consultations, decisions, roll_out
+from playing import SPLIT, consultations, decisions, roll_out, with_other_futures
 
 from elba_pl.apps.calibrate import questions_asked, threshold_for
 from elba_pl.apps.config import EvalConfig
@@ -15,7 +14,6 @@ from elba_pl.cli.main import main
 from elba_pl.contracts.plans import read_deeds
 from elba_pl.oracle.reference import reference_plan
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.instance import StateDiff
 from elba_pl.training.presets import configure
 
 
@@ -65,15 +63,7 @@ def test_questions_keep_their_distance_and_are_not_repeated(settings, corpus):
 
 def test_neither_future_nor_goal_reaches_an_agent_that_asks_the_scene(settings, corpus):
     instances = corpus.instances(SPLIT).instances
-    scrambled = [
-        structs.replace(
-            each,
-            interactions=each.history + other.interactions[::-1],
-            driver_actions_future=other.driver_actions_future[::-1],
-            state_changes=StateDiff({"Sofa|0|0|0": {"isCooked": True}}),
-        )
-        for each, other in zip(instances, instances[3:] + instances[:3], strict=True)
-    ]
+    scrambled = with_other_futures(instances)
     for answerer, is_blind in (("scene", True), ("commander", False)):
         config = settings(ask="always", answerer=answerer)
         honest, misled = (roll_out(config, corpus, each) for each in (instances, scrambled))

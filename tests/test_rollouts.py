@@ -2,8 +2,7 @@ import json
 import shutil
 
 import pytest
-from msgspec import structs
-from playing import SPLIT, consultations, decisions, roll_out
+from playing import SPLIT, consultations, decisions, roll_out, with_other_futures
 
 from elba_pl.agent.floors import RandomAgent
 from elba_pl.apps.config import EvalConfig
@@ -19,7 +18,6 @@ from elba_pl.rollout.module import ELBAInferenceModule
 from elba_pl.rollout.source import open_episodes
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import Action
-from elba_pl.teach.instance import StateDiff
 from elba_pl.training.presets import configure
 
 
@@ -36,19 +34,7 @@ def settings(data, weights, tmp_path):
 @pytest.mark.parametrize("planner", [None, "outside.MugPlanner"])
 def test_the_future_and_the_goal_cannot_reach_the_agent(settings, corpus, tmp_path, planner):
     instances = corpus.instances(SPLIT).instances
-    scrambled = [
-        structs.replace(
-            instance,
-            interactions=instance.history + other.interactions[::-1],
-            driver_actions_future=other.driver_actions_future[::-1],
-            driver_images_future=[],
-            future_subgoals=["Slice", "Sofa"],
-            final_state_diff=other.final_state_diff,
-            state_changes=StateDiff({"Sofa|0|0|0": {"isCooked": True}}),
-            expected_init_goal_conditions_total=99,
-        )
-        for instance, other in zip(instances, instances[3:] + instances[:3], strict=True)
-    ]
+    scrambled = with_other_futures(instances)
     other_games = Corpus(shutil.copytree(corpus.folder.root, tmp_path / "scrambled"))
     for path in other_games.folder.game_files(SPLIT):
         game = json.loads(path.read_text())

@@ -14,12 +14,12 @@ from elba_pl.contracts.timeline import FrameKind
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.frames import FrameCache
 from elba_pl.corpus.images import open_frames
+from elba_pl.learning.batches import IGNORED
 from elba_pl.learning.data import TRAIN_SPLIT, ExampleData
 from elba_pl.teach.actions import Action
 from elba_pl.teach.instance import ActionRecord, EdhInstance
 from elba_pl.teach.lexicon import OBJECT_CLASSES, base_type
 
-IGNORED = -100
 _OBJECT_IDS = {name: index for index, name in enumerate(OBJECT_CLASSES)}
 
 

@@ -6,11 +6,12 @@ import torch
 from torch import Tensor, nn
 
 from elba_pl.actioner.config import ActionerConfig, ImportedFeatures
-from elba_pl.actioner.data import IGNORED, Batch
+from elba_pl.actioner.data import Batch
 from elba_pl.actioner.inference import ETActioner
 from elba_pl.actioner.network import EpisodicTransformer
 from elba_pl.actioner.vision import imported_encoder
 from elba_pl.actioner.vocabulary import Vocabulary, step_id
+from elba_pl.learning.batches import IGNORED
 from elba_pl.learning.module import LearnedModule, as_config
 from elba_pl.teach.actions import Action
 

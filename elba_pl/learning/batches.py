@@ -9,6 +9,7 @@ from elba_pl.contracts.draws import keyed_random
 T = TypeVar("T")
 R = TypeVar("R")
 
+IGNORED = -100  # the label that cross-entropy passes over
 _BATCHES_A_BUCKET = 32
 
 

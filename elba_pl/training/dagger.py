@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from elba_pl.actioner.stream.cue import ACTION_INDEX, AS_PLANNED
 from elba_pl.actioner.stream.inference import StreamActioner, opening_lines
-from elba_pl.actioner.stream.trajectory import IGNORED, Step, Trajectory, pack_view
+from elba_pl.actioner.stream.trajectory import Step, Trajectory, pack_view
 from elba_pl.agent.follower import FollowerAgent, Following
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.draws import keyed_random
@@ -15,6 +15,7 @@ from elba_pl.contracts.plans import instruction, subgoal_texts
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Question, scene_questions, subgoal_question
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.learning.batches import IGNORED
 from elba_pl.oracle.answerer import SceneAnswerer
 from elba_pl.oracle.pointer import point_at_class, view_with_masks
 from elba_pl.oracle.teacher import Advice, Teacher

@@ -9,7 +9,7 @@ from elba_pl.actioner.config import ActionerConfig
 from elba_pl.actioner.stream.batch import StreamBatch
 from elba_pl.actioner.stream.inference import StreamActioner
 from elba_pl.actioner.stream.network import StreamNetwork
-from elba_pl.actioner.stream.trajectory import IGNORED
+from elba_pl.learning.batches import IGNORED
 from elba_pl.learning.module import LearnedModule, as_config
 
 

@@ -12,8 +12,6 @@ from elba_pl.actioner.stream.cue import Cue
 from elba_pl.contracts.questions import Question
 from elba_pl.contracts.timeline import Frames
 
-IGNORED = -100  # the label of a step on which the expert has no advice
-
 
 class Step(Struct, array_like=True, gc=False):
     """The action taken is the next step's `cue.last_action`; the labels are the expert's."""

@@ -10,14 +10,13 @@ from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.contracts.plans import DOOR_ACTIONS, Deed
 from elba_pl.contracts.timeline import briefing_after
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.learning.batches import spread
+from elba_pl.learning.batches import IGNORED, spread
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.data import TRAIN_SPLIT, ExampleData
 from elba_pl.planner.progress.network import END, Events
 from elba_pl.planner.progress.timeline import Timeline, timeline_of
 from elba_pl.teach.actions import INTERACTIONS
 
-IGNORED = -100
 _AS_TFD = 4  # one game in so many is also shown with all its dialogue first
 
 

@@ -5,9 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from elba_pl.learning.batches import IGNORED
 from elba_pl.learning.module import LearnedModule, as_config
 from elba_pl.planner.config import PlannerConfig
-from elba_pl.planner.progress.data import IGNORED, GameBatch
+from elba_pl.planner.progress.data import GameBatch
 from elba_pl.planner.progress.network import Forecasters
 
 
