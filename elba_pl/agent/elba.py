@@ -12,7 +12,7 @@ from elba_pl.agent.follower import FollowerAgent
 from elba_pl.agent.questioner import Conversation, Questioner
 from elba_pl.agent.silent import ActionerAgent
 from elba_pl.agent.timing import AskingPolicy
-from elba_pl.contracts.agent import Consultation, Decision, Inquiry
+from elba_pl.contracts.agent import Consultation, Decision, Inquiry, Trace
 from elba_pl.contracts.questions import (
     PLAN_QUESTION,
     Answer,
@@ -47,13 +47,13 @@ class ELBAAgent:
 
     def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
         self._body.observe(frames)
-        free = [slot for slot in frames if self._questioner.may_ask(self._talks[slot])]
-        readings = self._confusion.measure(self._body.belief(free)) if free else []
-        asking = {
-            slot: reading
-            for slot, reading in zip(free, readings, strict=True)
-            if self._wants_to_ask(self._talks[slot], reading)
-        }
+        readings = self._confusion.measure(self._body.belief(frames.keys()))
+        asking = {}
+        for slot, reading in zip(frames, readings, strict=True):
+            talk = self._talks[slot]
+            talk.note(reading)
+            if self._questioner.may_ask(talk) and self._wants_to_ask(talk, reading):
+                asking[slot] = reading
         decisions = self._body.move([slot for slot in frames if slot not in asking])
         proposals = self._questioner.candidates([self._talks[slot] for slot in asking])
         for (slot, reading), candidates in zip(asking.items(), proposals, strict=True):
@@ -73,6 +73,9 @@ class ELBAAgent:
         replies = {slot: each for slot, each in answers.items() if slot not in previews}
         self._previewing -= previews.keys()
         return self._choose(previews) | self._listen(replies)
+
+    def trace(self, slot: int) -> Trace:
+        return talk.trace if (talk := self._talks.get(slot)) else {}
 
     def end(self, slot: int) -> list[Consultation]:
         self._previewing.discard(slot)

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 from torch import Tensor
 
+from elba_pl.agent.confusion import Confusion
 from elba_pl.agent.errand import Errand
 from elba_pl.agent.proposer import Proposer
 from elba_pl.agent.ranker import Ranker
 from elba_pl.agent.silent import Episode
-from elba_pl.contracts.agent import Consultation
+from elba_pl.contracts.agent import Consultation, Trace
 from elba_pl.contracts.draws import keyed_random
 from elba_pl.contracts.plans import ALL_DONE, subgoal_texts
 from elba_pl.contracts.questions import PLAN_QUESTION, Candidate, Question
@@ -40,6 +41,11 @@ class Conversation:
     log: list[Consultation] = field(default_factory=list)
     views: list[int] = field(default_factory=list)  # at each consultation
     consulted: int = 0
+    trace: Trace = field(default_factory=dict)
+
+    def note(self, confusion: Confusion) -> None:
+        for figure, value in confusion.items():
+            self.trace.setdefault(figure, []).append(round(value, 3))
 
     def open(self, consultation: Consultation) -> None:
         self.log.append(consultation)

@@ -136,6 +136,7 @@ class EvalConfig(AssessConfig):
     max_api_fails: int = MAX_API_FAILS
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         counts = ("limit", "batch_size", "interval", "top_k", "max_traj_steps", "max_api_fails")
         ones = dict.fromkeys((*counts, "gap", "subgoal_steps"), 1)
         zeros = dict.fromkeys(

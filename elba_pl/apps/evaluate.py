@@ -36,9 +36,9 @@ from elba_pl.training.workspace import open_corpus, runs_folder
 log = logging.getLogger(__name__)
 
 # They say where things are and how fast they go, so a run may resume with other values.
-_INCIDENTAL = ("data", "out", "weights", "batch_size", "sample_games", "thor", "detector")
+_INCIDENTAL = "data out weights batch_size sample_games thor detector devices nodes".split()
 # Left out unless they are set, so that runs from before they existed stay the same runs.
-_OPTIONAL = ("pointer", "teach_files")
+_OPTIONAL = ("pointer", "teach_files", "precision")
 _LIBRARIES = {"twin": ["elba_pl", "torch", "lightning", "transformers"]}
 _LIBRARIES["thor"] = [*_LIBRARIES["twin"], "ai2thor"]
 
@@ -82,7 +82,9 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
         metrics = {
             **teach_summary(records, config.max_traj_steps, config.max_api_fails),
             **elba_summary(records),
-            "provenance": identity | {"versions": libraries, "weights_origin": origin},
+            "provenance": identity
+            | {"versions": libraries, "weights_origin": origin, "sample_games": config.sample_games}
+            | {"data_folder": config.data and str(config.data.absolute())},
             "traj_stats": {record.instance_id: _without_log(record) for record in records},
         }
         run.write_metrics(metrics)
@@ -150,4 +152,5 @@ def _roll_out(
 
 
 def _without_log(record: EpisodeRecord) -> dict[str, Any]:
-    return {k: v for k, v in msgspec.structs.asdict(record).items() if k != "consultations"}
+    logs = ("consultations", "confusion_trace")
+    return {k: v for k, v in msgspec.structs.asdict(record).items() if k not in logs}

@@ -2,17 +2,19 @@
 
 import json
 import logging
+import os
 import shlex
 import sys
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal
 
 from elba_pl.apps.config import AssessConfig, EvalConfig
 from elba_pl.cli.parser import command_parser, parse_config
 from elba_pl.report.table import markdown_table, results_table
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.config import MODULES, ModuleName, TrainConfig
+from elba_pl.training.config import MODULES, DataConfig, ModuleName, TrainConfig
 
 _CALIBRATION_SETTINGS = """data preset sample_games weights limit batch_size gap wait plan_samples
 subgoal_steps replans repeat_penalty door_urge patience max_traj_steps max_api_fails""".split()
@@ -23,7 +25,7 @@ def train(argv: Sequence[str]) -> int:
     parser = command_parser("train", train.__doc__)
     parser.add_argument("module", type=ModuleName | Literal["all"], help="What to train.")
     config, arguments = parse_config(parser, TrainConfig, argv)
-    quiet_libraries()
+    start(config)
 
     from elba_pl.apps.train import train as run
 
@@ -62,7 +64,7 @@ def calibrate(argv: Sequence[str]) -> int:
 def evaluate(argv: Sequence[str]) -> int:
     """Roll one agent out on a split. A stopped evaluation resumes."""
     config, _ = parse_config(command_parser("eval", evaluate.__doc__), EvalConfig, argv)
-    quiet_libraries()
+    start(config)
 
     from elba_pl.apps.evaluate import evaluate as run
 
@@ -80,7 +82,7 @@ def experiment(argv: Sequence[str]) -> int:
         help="table2, asking, budgets, controls, ablation, or a YAML file of your own.",
     )
     config, arguments = parse_config(parser, EvalConfig, argv)
-    quiet_libraries()
+    start(config)
 
     from elba_pl.apps.experiment import run_experiment
 
@@ -118,6 +120,18 @@ def assess(argv: Sequence[str]) -> int:
     print(f"{config.split} of {corpus.kind} games, in the twin (not AI2-THOR)\n")
     print(markdown_table(("Measure", "Value"), rows))
     return 0
+
+
+def start(config: DataConfig) -> None:
+    """Join the ranks. Only the first speaks, but for errors."""
+    quiet_libraries()
+
+    from elba_pl.learning import ranks
+
+    ranks.join(config.devices, config.nodes)
+    if not ranks.is_first():
+        logging.getLogger("elba_pl").setLevel(logging.ERROR)
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115  (until the process ends)
 
 
 def quiet_libraries() -> None:

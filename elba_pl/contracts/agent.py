@@ -36,6 +36,7 @@ class Fault:
 
 
 Decision = Move | Inquiry | Fault
+Trace = dict[str, list[float]]  # for each figure of confusion, its value before each action
 
 
 class Consultation(Struct):
@@ -51,6 +52,8 @@ class Consultation(Struct):
 
 
 class Agent(Protocol):
+    """An agent may also have `trace(slot) -> Trace`, which is called just before `end`."""
+
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         """Start an episode in each of these slots."""
         ...

@@ -2,13 +2,15 @@
 
 from typing import Literal
 
-from elba_pl.contracts.agent import Consultation
+from elba_pl.contracts.agent import Consultation, Trace
 from elba_pl.teach.scores import Score
 
-# The last three: the agent broke down; every simulator failed, in the episode or before it began.
+# `error` is the agent's own Fault. The last three are the machinery's: every simulator failed, in
+# the episode or before it began; or some code raised an exception.
 Ending = Literal[
-    "stop", "max_api_fails", "max_traj_steps", "error", "simulator_lost", "init_failed"
+    "stop", "max_api_fails", "max_traj_steps", "error", "simulator_lost", "init_failed", "crashed"
 ]
+BROKEN: tuple[Ending, ...] = ("simulator_lost", "init_failed", "crashed")
 
 
 class EpisodeRecord(Score, kw_only=True):
@@ -32,3 +34,6 @@ class EpisodeRecord(Score, kw_only=True):
     answers_previewed: int
     questions_ill_timed: int | None = None  # of those chosen; None in older records
     consultations: list[Consultation]
+    task_type: str | None = None  # of the game; None if the episode never began
+    room: str | None = None
+    confusion_trace: Trace = {}  # empty for an agent that does not ask

@@ -4,7 +4,7 @@ from typing import Literal
 
 import torch
 
-Precision = Literal["32-true", "16-mixed", "bf16-mixed"]
+Precision = Literal["32-true", "64-true", "16-mixed", "bf16-mixed"]
 
 
 def default_accelerator() -> Literal["cpu", "cuda"]:

@@ -78,4 +78,5 @@ class Engine:
         return self._active[slot].answer(inquiry, self._answerer)
 
     def _finish(self, slot: int) -> EpisodeRecord:
-        return self._active.pop(slot).record(self._agent.end(slot))
+        trace = self._agent.trace(slot) if hasattr(self._agent, "trace") else {}
+        return self._active.pop(slot).record(self._agent.end(slot), trace)

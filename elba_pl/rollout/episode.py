@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from elba_pl.contracts.agent import Consultation, Fault, Inquiry, Move
+from elba_pl.contracts.agent import Consultation, Fault, Inquiry, Move, Trace
 from elba_pl.contracts.draws import keyed_random
 from elba_pl.contracts.plans import Deed, deeds_of
 from elba_pl.contracts.questions import Answer
@@ -37,7 +37,7 @@ from elba_pl.teach.lexicon import base_type
 from elba_pl.teach.pose import Pose
 from elba_pl.teach.progress import Progress, check_progress
 from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS, score_episode
-from elba_pl.teach.tasks import task_of
+from elba_pl.teach.tasks import task_name, task_of
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,9 @@ class Episode:
             self._screen, move.object_class, keyed_random(self._rules.seed, *key)
         )
 
-    def record(self, consultations: list[Consultation]) -> EpisodeRecord:
+    def record(
+        self, consultations: list[Consultation], trace: Trace | None = None
+    ) -> EpisodeRecord:
         """Judge the final state, however the episode ended."""
         ending = self.ending
         assert ending is not None
@@ -206,6 +208,9 @@ class Episode:
                 consultations, reference_plan(self._instance), self._deeds
             ),
             consultations=consultations,
+            task_type=task_name(self._game.task_id),
+            room=self._game.room,
+            confusion_trace=trace or {},
         )
 
 

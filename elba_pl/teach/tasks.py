@@ -90,6 +90,11 @@ def build_task(id_or_name: int | str, params: Sequence[str] = ()) -> Task:
     return task
 
 
+def task_name(task_id: int) -> str:
+    definition = _definitions().get(task_id)
+    return msgspec.json.decode(definition, type=Task).task_name if definition else str(task_id)
+
+
 def task_of(game: Game) -> Task:
     """The current definition of a game's task, which TfD is judged on."""
     try:

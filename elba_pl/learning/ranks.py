@@ -1,0 +1,119 @@
+"""Several processes on one command. Each runs all of it, so a command joins them once, first."""
+
+import os
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from lightning import Fabric
+from lightning.fabric.plugins.environments import (
+    LightningEnvironment,
+    SLURMEnvironment,
+    TorchElasticEnvironment,
+)
+from lightning.fabric.strategies import DDPStrategy as FabricDDP
+from lightning.pytorch.strategies import DDPStrategy
+from torch import cuda, distributed
+
+from elba_pl.learning.precision import default_accelerator
+from elba_pl.storage.errors import ElbaError
+
+T = TypeVar("T")
+
+# A rank with a short shard waits for the longest, which in AI2-THOR takes days.
+_TIMEOUT = timedelta(days=14)
+_layout = {"devices": 1, "num_nodes": 1}
+
+
+def join(devices: int | None, nodes: int | None) -> None:
+    """Start the other ranks, or meet those that torchrun or srun started."""
+    if distributed.is_initialized():
+        return
+    launched = _launched_layout()
+    if launched and (devices or launched[0], nodes or launched[1]) != launched:
+        raise ElbaError(
+            f"The launcher started {launched[0]} processes on each of {launched[1]} nodes, which "
+            "is not what --devices and --nodes say. Leave both out."
+        )
+    devices, nodes = launched or (devices or 1, nodes or 1)
+    if nodes > 1 and not launched and "NODE_RANK" not in os.environ:
+        raise ElbaError(f"--nodes {nodes} needs a launcher. Start elba with torchrun or srun.")
+    if cuda.is_available() and devices > cuda.device_count():
+        raise ElbaError(f"--devices is {devices}, and there are {cuda.device_count()} GPUs.")
+    if devices * nodes > 1:
+        _layout.update(devices=devices, num_nodes=nodes)
+        strategy = FabricDDP(timeout=_TIMEOUT, cluster_environment=_environment())
+        Fabric(
+            accelerator=default_accelerator(), strategy=strategy, devices=devices, num_nodes=nodes
+        ).launch()
+
+
+def trainer_options(**ddp: Any) -> dict[str, Any]:
+    """What puts a Trainer on the ranks that were joined. `ddp` goes to its DDPStrategy."""
+    # Left to itself, a Trainer in a job of one task would take SLURM's word for the layout.
+    options = {"accelerator": default_accelerator(), "plugins": [_environment()], **_layout}
+    if world_size() > 1:
+        options |= {"strategy": DDPStrategy(timeout=_TIMEOUT, **ddp)}
+    return options | {"use_distributed_sampler": False}  # it pads shards with repeats
+
+
+def rank() -> int:
+    return distributed.get_rank() if distributed.is_initialized() else 0
+
+
+def world_size() -> int:
+    return distributed.get_world_size() if distributed.is_initialized() else 1
+
+
+def is_first() -> bool:
+    return rank() == 0
+
+
+def barrier() -> None:
+    if world_size() > 1:
+        distributed.barrier()
+
+
+def gather(value: T) -> list[T]:
+    """Every rank's value, on every rank."""
+    values = [value] * world_size()
+    if world_size() > 1:
+        distributed.all_gather_object(values, value)
+    return values
+
+
+def share(work: Callable[[], T]) -> T:
+    """The first rank does the work. All get its result, or its complaint."""
+    if world_size() == 1:
+        return work()
+    outcome: list[Any] = [None, None]
+    if is_first():
+        try:
+            outcome[0] = work()
+        except (ElbaError, OSError) as error:
+            outcome[1] = error
+    distributed.broadcast_object_list(outcome)
+    if outcome[1] is not None:
+        raise outcome[1]
+    return outcome[0]
+
+
+def _launched_layout() -> tuple[int, int] | None:
+    """Processes a node and nodes, if a launcher started several."""
+    environment = _environment()
+    if isinstance(environment, LightningEnvironment):
+        return None
+    if isinstance(environment, TorchElasticEnvironment):
+        nodes = environment.world_size() // int(os.environ["LOCAL_WORLD_SIZE"])
+    else:
+        nodes = int(os.environ["SLURM_NNODES"])
+    return environment.world_size() // nodes, nodes
+
+
+def _environment() -> LightningEnvironment | SLURMEnvironment | TorchElasticEnvironment:
+    if TorchElasticEnvironment.detect():
+        return TorchElasticEnvironment()
+    # A batch script has SLURM_NTASKS too, but only srun starts that many.
+    if int(os.environ.get("SLURM_STEP_NUM_TASKS", 1)) > 1:
+        return SLURMEnvironment(auto_requeue=False)
+    return LightningEnvironment()
