@@ -2,7 +2,10 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Literal
+
+import numpy as np
 
 from elba_pl.contracts import questions
 from elba_pl.contracts.questions import Answer, Question
@@ -24,7 +27,7 @@ class SceneAnswerer:
     def __init__(self, colours: Literal["paper", "steady"] = "paper") -> None:
         if colours not in _COLOUR_RULES:
             raise ElbaError(f"colours is {colours!r}. Give {' or '.join(_COLOUR_RULES)}.")
-        self._name_colour = _COLOUR_RULES[colours]
+        self._name_colour = partial(_colour_of, colours)
 
     def answer(self, question: Question, scene: Scene) -> Answer | None:
         if question.object is None or (obj := _nearest(question.object, scene)) is None:
@@ -33,9 +36,20 @@ class SceneAnswerer:
         return Answer(text, "scene") if text else None
 
 
+def _colour_of(rule: str, pixels: Frames) -> str:
+    return _colour_of_bytes(rule, pixels.tobytes())
+
+
+@lru_cache(maxsize=2048)  # previews ask about the same objects at step after step
+def _colour_of_bytes(rule: str, pixels: bytes) -> str:
+    return _COLOUR_RULES[rule](np.frombuffer(pixels, np.uint8).reshape(-1, 3))
+
+
 def _nearest(object_class: str, scene: Scene) -> SceneObject | None:
     prefix = f"{object_class}|"
     matches = [o for o in scene.objects if o["objectId"].startswith(prefix) and not o["isSliced"]]
+    if len(matches) == 1:
+        return matches[0]
     x, z = scene.pose.xz
     return min(
         matches,

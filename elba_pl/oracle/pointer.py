@@ -25,24 +25,33 @@ def pointed(objects: Sequence[SceneObject], mask: Mask) -> dict[str, int]:
 
     A slice or a basin goes before the loaf end or the rim that shares its class.
     """
-    areas = np.bincount(mask[mask != NO_OBJECT])
+    return {name: index for index, name in _in_view(objects, mask)}
+
+
+def _in_view(objects: Sequence[SceneObject], mask: Mask) -> list[tuple[int, str]]:
+    """Indices and classes, the one to point at last among its class."""
+    areas = np.bincount(mask.ravel() - NO_OBJECT)[1:].tolist()
     ranks = [
-        (obj["objectType"] != (name := base_type(obj["objectId"])), areas[index], -index, name)
-        for index in np.flatnonzero(areas).tolist()
-        if not (obj := objects[index])["isPickedUp"]
+        (obj["objectType"] != (name := base_type(obj["objectId"])), area, -index, name)
+        for index, area in enumerate(areas)
+        if area and not (obj := objects[index])["isPickedUp"]
     ]
-    return {name: -index for _, _, index, name in sorted(ranks)}
+    return [(-index, name) for _, _, index, name in sorted(ranks)]
 
 
 def view_with_masks(backend: Backend, size: int) -> Frames:
     """(size, size, 4): the frame, and what `contracts.masks` describes."""
     sight, objects = backend.render(size), backend.objects
-    codes = np.zeros(len(objects) + 1, np.uint8)  # NO_OBJECT indexes the last
-    for index in np.flatnonzero(np.bincount(sight.mask[sight.mask != NO_OBJECT])).tolist():
-        if not objects[index]["isPickedUp"]:
-            codes[index] = CLASS_INDEX.get(base_type(objects[index]["objectId"]), 0)
-    codes[[i for i in pointed(objects, sight.mask).values() if codes[i]]] += POINTED
-    return np.dstack([sight.frame, codes[sight.mask]])
+    codes, marked = np.zeros(len(objects) + 1, np.uint8), {0}  # NO_OBJECT indexes the last
+    for index, name in reversed(_in_view(objects, sight.mask)):
+        code = CLASS_INDEX.get(name, 0)
+        codes[index] = code if code in marked else code + POINTED
+        marked.add(code)
+    view = np.empty((size, size, 4), np.uint8)
+    for channel in range(3):  # several times quicker than one copy of triples
+        view[..., channel] = sight.frame[..., channel]
+    view[..., 3] = codes.take(sight.mask)
+    return view
 
 
 def middle_of(mask: Mask, index: int) -> Point | None:

@@ -19,7 +19,7 @@ from elba_pl.sim.twin.solids import (
     Parts,
 )
 
-_FAR = 50.0
+_FAR, _NEAR, _MISS = 50.0, np.float32(NEAR), np.float32(np.inf)
 _BOX, _BALL, _DRUM, _TUBE, _DISC, _BOWL = map(int, Form)
 
 
@@ -39,32 +39,35 @@ def trace(parts: Parts, camera: Camera, size: int, rows: range, columns: range) 
 
 
 @njit(cache=True, error_model="numpy")
-def _screen_bounds(part: Floats, origin: Floats, axes: Floats, size: int) -> tuple[int, ...]:
-    """Rows and columns that a box can cover; empty if it is out of view."""
+def _is_out_of_view(low: Triple, high: Triple, axes: Floats) -> bool:
+    """Whether a box, given from the eye, lies wholly beyond one side of the view."""
+    for side in range(4):
+        sign, reach = 1.0 - 2 * (side & 1), 0.0
+        for axis in range(3):
+            inwards = axes[2, axis] + sign * axes[side >> 1, axis]
+            reach += max(low[axis] * inwards, high[axis] * inwards)
+        if reach < 0:
+            return True
+    return False
+
+
+@njit(cache=True, error_model="numpy")
+def _screen_bounds(low: Triple, high: Triple, axes: Floats, size: int) -> tuple[int, ...]:
+    """Rows and columns that a box, given from the eye, can cover."""
     left = top = np.inf
     right = bottom = -np.inf
-    behind = past_left = past_right = past_top = past_bottom = 0
     for corner in range(8):
-        x = part[3 * (corner & 1)] - origin[0]
-        y = part[1 + 3 * (corner >> 1 & 1)] - origin[1]
-        z = part[2 + 3 * (corner >> 2)] - origin[2]
+        x = high[0] if corner & 1 else low[0]
+        y = high[1] if corner & 2 else low[1]
+        z = high[2] if corner & 4 else low[2]
         across = x * axes[0, 0] + y * axes[0, 1] + z * axes[0, 2]
         up = x * axes[1, 0] + y * axes[1, 1] + z * axes[1, 2]
         ahead = x * axes[2, 0] + y * axes[2, 1] + z * axes[2, 2]
-        past_left += across < -ahead
-        past_right += across > ahead
-        past_top += up > ahead
-        past_bottom += up < -ahead
         if ahead < NEAR:
-            behind += 1
-            continue
+            return 0, size, 0, size
         column, row = (1 + across / ahead) * size / 2, (1 - up / ahead) * size / 2
         left, right = min(left, column), max(right, column)
         top, bottom = min(top, row), max(bottom, row)
-    if max(behind, past_left, past_right, past_top, past_bottom) == 8:
-        return 0, 0, 0, 0
-    if behind:
-        return 0, size, 0, size
     return (
         int(max(top, 0)),
         int(min(bottom, size)) + 1,
@@ -127,45 +130,87 @@ def _meet(form: int, o: Triple, d: Triple) -> float:
 
 
 @njit(cache=True, error_model="numpy")
+def _slab(low: float, high: float, inverse: float) -> tuple[float, float]:
+    """When a ray is between two planes. Comparisons vectorise where `min` and `max` do not."""
+    a, b = low * inverse, high * inverse
+    return (a if a < b else b), (b if a < b else a)
+
+
+@njit(cache=True, error_model="numpy")
+def _entry(low: Triple, high: Triple, inverse: Triple) -> np.float32:
+    """How far along a ray it enters an upright box; infinite if it misses."""
+    entry, leave = _slab(low[0], high[0], inverse[0])
+    start, end = _slab(low[1], high[1], inverse[1])
+    entry, leave = (start if start > entry else entry), (end if end < leave else leave)
+    start, end = _slab(low[2], high[2], inverse[2])
+    entry, leave = (start if start > entry else entry), (end if end < leave else leave)
+    return np.float32(entry if entry <= leave else _MISS)
+
+
+@njit(cache=True, error_model="numpy")
+def _rays(axes: Floats, size: int, window: tuple[int, ...]) -> Floats:
+    row0, row1, column0, column1 = window
+    across = (2 * np.arange(column0, column1) + 1) / size - 1
+    rays = np.empty((3, row1 - row0, len(across)), np.float32)
+    for axis in range(3):
+        step = axes[0, axis]
+        for r in range(row1 - row0):
+            base = axes[2, axis] + (1 - (2 * (r + row0) + 1) / size) * axes[1, axis]
+            for c in range(len(across)):
+                ray = base + across[c] * step
+                rays[axis, r, c] = ray if abs(ray) > 1e-9 else 1e-9
+    return rays
+
+
+@njit(cache=True, error_model="numpy")
 def _trace(
     parts: Parts, origin: Floats, axes: Floats, size: int, window: tuple[int, ...]
 ) -> tuple[NDArray[np.int32], Floats, NDArray[np.int32], Floats]:
+    """The loops over pixels are flat, unsigned and free of branches, so that LLVM vectorises."""
     row0, row1, column0, column1 = window
-    shape = (row1 - row0, column1 - column0)
-    rays = np.empty((3, *shape), np.float32)
-    for axis in range(3):
-        for r in range(shape[0]):
-            base = axes[2, axis] + (1 - (2 * (r + row0) + 1) / size) * axes[1, axis]
-            for c in range(shape[1]):
-                ray = base + ((2 * (c + column0) + 1) / size - 1) * axes[0, axis]
-                rays[axis, r, c] = ray if abs(ray) > 1e-9 else 1e-9
+    height, width = row1 - row0, column1 - column0
+    directions = _rays(axes, size, window)
+    rays = directions.reshape(3, height * width)
     inverse = np.float32(1) / rays
-
-    depth = np.full(shape, _FAR, np.float32)
-    nearest = np.full(shape, -1, np.int32)
+    ix, iy, iz = inverse[0], inverse[1], inverse[2]
+    depth = np.full(height * width, _FAR, np.float32)
+    nearest = np.full(height * width, -1, np.int32)
     for i in range(len(parts)):
-        part = parts[i]
-        top, bottom, left, right = _screen_bounds(part, origin, axes, size)
-        x0, y0, z0 = part[0] - origin[0], part[1] - origin[1], part[2] - origin[2]
-        x1, y1, z1 = part[3] - origin[0], part[4] - origin[1], part[5] - origin[2]
-        form = int(part[FORM])
-        eye = to_unit(parts, i, -(x0 + x1) / 2.0, -(y0 + y1) / 2.0, -(z0 + z1) / 2.0)
-        for r in range(max(top, row0) - row0, min(bottom, row1) - row0):
-            for c in range(max(left, column0) - column0, min(right, column1) - column0):
-                ix, iy, iz = inverse[0, r, c], inverse[1, r, c], inverse[2, r, c]
-                entry = max(min(x0 * ix, x1 * ix), min(y0 * iy, y1 * iy), min(z0 * iz, z1 * iz))
-                leave = min(max(x0 * ix, x1 * ix), max(y0 * iy, y1 * iy), max(z0 * iz, z1 * iz))
-                if entry > leave or entry >= depth[r, c]:
-                    continue
-                if form != ALIGNED:
-                    x, y, z = rays[0, r, c] * 1.0, rays[1, r, c] * 1.0, rays[2, r, c] * 1.0
-                    entry = np.float32(_meet(form, eye, to_unit(parts, i, x, y, z)))
-                if NEAR < entry < depth[r, c]:
-                    depth[r, c], nearest[r, c] = entry, i
-
-    mask = np.full(shape, -1, np.int32)
-    for r in range(shape[0]):
-        for c in range(shape[1]):
-            if nearest[r, c] >= 0:
-                mask[r, c] = parts[nearest[r, c], OWNER]
-    return mask, depth, nearest, rays
+        low = (parts[i, 0] - origin[0], parts[i, 1] - origin[1], parts[i, 2] - origin[2])
+        high = (parts[i, 3] - origin[0], parts[i, 4] - origin[1], parts[i, 5] - origin[2])
+        if _is_out_of_view(low, high, axes):
+            continue
+        top, bottom, left, right = _screen_bounds(low, high, axes, size)
+        left, right = max(left, column0) - column0, min(right, column1) - column0
+        top, bottom = max(top, row0) - row0, min(bottom, row1) - row0
+        if left >= right or top >= bottom:
+            continue
+        if right - left == width:  # whole rows lie end to end
+            left, right, bottom = 0, (bottom - top) * width, top + 1
+        form = int(parts[i, FORM])
+        x, y, z = low[0] + high[0], low[1] + high[1], low[2] + high[2]
+        eye = to_unit(parts, i, -x / 2.0, -y / 2.0, -z / 2.0)
+        for r in range(top, bottom):
+            first, last = np.uint64(r * width + left), np.uint64(r * width + right)
+            if form == ALIGNED:
+                for pixel in range(first, last):
+                    entry = _entry(low, high, (ix[pixel], iy[pixel], iz[pixel]))
+                    before, owner = depth[pixel], nearest[pixel]
+                    is_hit = (entry > _NEAR) & (entry < before)
+                    depth[pixel] = entry if is_hit else before
+                    nearest[pixel] = np.int32(i) if is_hit else owner
+                continue
+            for pixel in range(first, last):
+                if _entry(low, high, (ix[pixel], iy[pixel], iz[pixel])) < depth[pixel]:
+                    ray = to_unit(
+                        parts, i, rays[0, pixel] * 1.0, rays[1, pixel] * 1.0, rays[2, pixel] * 1.0
+                    )
+                    entry = np.float32(_meet(form, eye, ray))
+                    if _NEAR < entry < depth[pixel]:
+                        depth[pixel], nearest[pixel] = entry, i
+    mask = np.full(height * width, -1, np.int32)
+    for pixel in range(height * width):
+        if nearest[pixel] >= 0:
+            mask[pixel] = parts[nearest[pixel], OWNER]
+    shape = (height, width)
+    return mask.reshape(shape), depth.reshape(shape), nearest.reshape(shape), directions
