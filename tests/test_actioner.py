@@ -10,6 +10,7 @@ from elba_pl.actioner.data import IGNORED, ActionerData
 from elba_pl.actioner.inference import ETActioner
 from elba_pl.actioner.module import ActionerModule
 from elba_pl.actioner.network import EpisodicTransformer
+from elba_pl.actioner.recomputing import RecomputingActioner
 from elba_pl.actioner.vocabulary import STEP_NAMES, UNKNOWN, Vocabulary, collect_words
 from elba_pl.contracts.timeline import Briefing, Utterance, dialogue_of
 from elba_pl.teach.actions import ACTIONS
@@ -45,8 +46,9 @@ def first_step(actioner, text):
 
 
 @pytest.mark.parametrize("positions", [1250, 24], ids=["fixed positions", "sliding positions"])
-def test_cached_steps_equal_a_fresh_pass(positions):
-    actioner = small_actioner(replace(SMALL, positions=positions))
+@pytest.mark.parametrize("layers", [1, 2, 3])
+def test_cached_steps_equal_a_fresh_pass(positions, layers):
+    actioner = small_actioner(replace(SMALL, positions=positions, layers=layers))
     states = actioner.start(
         [briefing("find the mug", 0), briefing("open the fridge", 1), briefing("", 9)]
     )
@@ -59,9 +61,38 @@ def test_cached_steps_equal_a_fresh_pass(positions):
             )
         for state, hidden in zip(states, actioner.belief(states).hidden, strict=True):
             ids = torch.tensor([state.words]), torch.tensor([[*state.actions, 0]])
-            fresh = actioner.network(ids[0], state.frames[None], ids[1]).hidden[0, -1]
+            fresh = actioner.network(ids[0], state.frames.rows[None], ids[1]).hidden[0, -1]
             torch.testing.assert_close(hidden, fresh, atol=1e-9, rtol=0)
             assert len(state.frames) <= SMALL.max_steps
+
+
+def test_the_recomputing_baseline_gives_the_same_logits():
+    cached = small_actioner()
+    logits = []
+    for actioner in (cached, RecomputingActioner(cached.network, cached.vocabulary)):
+        states = actioner.start([briefing("find the mug", 0), briefing("open the fridge", 3)])
+        for step in range(15):
+            states = actioner.advance(states, [ACTIONS[step] if step else None] * 2, views(2, step))
+            if step % 4 == 0:
+                states = actioner.try_utterances(states, [["where is the mug?", "left"]] * 2)
+        logits.append(actioner.belief(states).logits())
+    torch.testing.assert_close(*logits, atol=1e-9, rtol=0)
+
+
+def test_one_state_can_be_advanced_in_two_ways():
+    actioner = small_actioner()
+
+    def after(states, *actions):
+        for action in actions:
+            states = actioner.advance(states, [action], views(1, len(action)))
+        return states
+
+    fork = after(first_step(actioner, "find the mug"), "Forward")
+    left, right = after(fork, "Turn Left"), after(fork, "Turn Right")
+    actioner.try_utterances(left, [["where is the mug?", "left"]])  # and rejected
+    for states, turn in ((left, "Turn Left"), (right, "Turn Right")):
+        alone = after(first_step(actioner, "find the mug"), "Forward", turn, "Open")
+        assert torch.equal(*(actioner.belief(s).hidden for s in (after(states, "Open"), alone)))
 
 
 def test_unknown_words_do_not_cut_off_the_dialogue():

@@ -6,19 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
+from elba_pl.actioner import incremental
+from elba_pl.actioner.incremental import Past, Reading
 from elba_pl.actioner.network import EpisodicTransformer
+from elba_pl.actioner.tape import Tape
 from elba_pl.actioner.vocabulary import CHOICE_STEP_IDS, PAD, Vocabulary, step_id
 from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.learning.batches import chunks
 from elba_pl.learning.belief import Belief
 from elba_pl.teach.actions import ACTIONS
 
-
-@dataclass(frozen=True)
-class _Reading:
-    hidden: Tensor  # (width,)
-    memory: Tensor  # (1 + words + steps, layers, 2 × width): the latest action, language, frames
+_PASS_NUMBERS = 1 << 19  # tokens × width in one fresh pass; more falls out of the cache of a CPU
 
 
 @dataclass(frozen=True)
@@ -27,9 +26,9 @@ class ETState:
     pairs: tuple[tuple[int, ...], ...]  # kept questions with their answers, oldest first
     words: tuple[int, ...]  # what the network reads of both
     actions: tuple[int, ...]
-    frames: Tensor  # (steps, width)
+    frames: Tape  # (steps, width)
     object_skip: Tensor | None = None  # this and `reading` are None before the first view
-    reading: _Reading | None = None
+    reading: Reading | None = None
 
     @property
     def length(self) -> int:
@@ -60,7 +59,7 @@ class ETActioner:
                     pairs=(),
                     words=(*dialogue, self.vocabulary.end_of_dialogue),
                     actions=tuple(map(step_id, briefing.actions[recent])),
-                    frames=self._see(briefing.frames[recent])[0],
+                    frames=Tape(self._see(briefing.frames[recent])[0]),
                 )
             )
         return states
@@ -74,8 +73,12 @@ class ETActioner:
             self._grow(*arguments)
             for arguments in zip(states, actions, embeddings, skips, strict=True)
         ]
-        stepped = iter(self._step([state for state in grown if state.reading is not None]))
-        return [self._read(state) if state.reading is None else next(stepped) for state in grown]
+        if going := {row: state.reading for row, state in enumerate(grown) if state.reading}:
+            taken = [grown[row].actions[-1] for row in going]
+            stepped = incremental.step(self.network, [*going.values()], taken, embeddings[[*going]])
+            for row, reading in zip(going, stepped, strict=True):
+                grown[row] = replace(grown[row], reading=reading)
+        return self._with_readings(grown)
 
     @torch.no_grad()
     def try_utterances(
@@ -91,8 +94,8 @@ class ETActioner:
             # Unknown words that were padded go, or they would cut off the answer.
             heard = [word for part in (state.dialogue, *pairs) for word in part if word != PAD]
             words = (*heard, self.vocabulary.end_of_dialogue)
-            trials.append(self._read(replace(state, pairs=tuple(pairs), words=words)))
-        return trials
+            trials.append(replace(state, pairs=tuple(pairs), words=words, reading=None))
+        return self._with_readings(trials)
 
     def belief(self, states: Sequence[ETState]) -> Belief:
         hidden, skips = [], []
@@ -115,40 +118,21 @@ class ETActioner:
     def _grow(self, state: ETState, action: str | None, frame: Tensor, skip: Tensor) -> ETState:
         """Append a step. The old reading is dropped if the step cannot simply be added to it."""
         actions = state.actions if action is None else (*state.actions, step_id(action))
-        frames, reading = torch.cat((state.frames, frame[None])), state.reading
+        (frames, rows), reading = state.frames.extended(), state.reading
+        rows[-1] = frame
         if len(frames) > self.config.max_steps:
             kept = self.config.history_steps
-            actions, frames, reading = actions[-kept:], frames[-kept - 1 :], None
-        if state.length + len(frames) > self.config.positions:
+            actions, frames, reading = actions[-kept:], Tape(rows[-kept - 1 :]), None
+        if state.length + len(frames) > self.config.positions or not (reading and reading.memory):
             reading = None
         return replace(state, actions=actions, frames=frames, object_skip=skip, reading=reading)
 
-    def _read(self, state: ETState) -> ETState:
-        words = state.words
-        actions = self._tensor([[*state.actions, 0]])  # nothing attends to the last action
-        encoded = self.network(self._tensor([words]), state.frames[None], actions, last_only=True)
-        memory = torch.stack([layer[0] for layer in encoded.memory], 1)
-        seen = memory[len(words) : len(words) + len(state.frames)]
-        kept = torch.cat((memory[-2:-1], memory[: state.length], seen))
-        return replace(state, reading=_Reading(encoded.hidden[0, 0], kept))
+    def _with_readings(self, states: Sequence[ETState]) -> list[ETState]:
+        unread = [Past(s.words, s.frames.rows, s.actions) for s in states if s.reading is None]
+        fresh = iter(self._read(unread) if unread else ())
+        return [state if state.reading else replace(state, reading=next(fresh)) for state in states]
 
-    def _step(self, states: list[ETState]) -> list[ETState]:
-        if not states:
-            return []
-        memories = [state.reading.memory for state in states if state.reading]
-        lengths = self._tensor([len(memory) for memory in memories])
-        padded = pad_sequence(memories, batch_first=True)
-        is_key = torch.arange(padded.shape[1], device=padded.device) < lengths[:, None]
-        is_key[:, 0] = self._tensor([len(state.actions) > 1 for state in states])
-        encoded = self.network.step(
-            padded.transpose(1, 2),
-            is_key,
-            lengths - 1,
-            self._tensor([state.actions[-1] for state in states]),
-            torch.stack([state.frames[-1] for state in states]),
-        )
-        added = torch.stack(encoded.memory, 2)
-        return [
-            replace(state, reading=_Reading(hidden[0], torch.cat((new[:1], old[1:], new[1:]))))
-            for state, hidden, old, new in zip(states, encoded.hidden, memories, added, strict=True)
-        ]
+    def _read(self, pasts: Sequence[Past]) -> list[Reading]:
+        longest = max(len(past.words) + 2 * len(past.frames) for past in pasts)
+        groups = chunks(pasts, max(1, _PASS_NUMBERS // (longest * self.config.width)))
+        return [reading for group in groups for reading in incremental.read(self.network, group)]

@@ -21,16 +21,24 @@ class Layer(nn.TransformerEncoderLayer):
 
     def attend(self, tokens: Tensor, memory: Tensor, allowed: Tensor) -> Tensor:
         """The layer's output for `tokens`. `allowed` is (batch, tokens or 1, memory)."""
-        query, key, value = (
-            x.unflatten(-1, (self.self_attn.num_heads, -1)).transpose(1, 2)
-            for x in (self._project(tokens, slice(self.width)), *memory.chunk(2, -1))
-        )
+        key, value = (self._split_heads(x) for x in memory.chunk(2, -1))
+        dropout = self.attention_dropout if self.training else 0.0
         mixed = functional.scaled_dot_product_attention(
-            query, key, value, allowed[:, None], self.attention_dropout if self.training else 0.0
+            self.queries(tokens), key, value, allowed[:, None], dropout
         )
-        attended = self.self_attn.out_proj(mixed.transpose(1, 2).flatten(2))
-        tokens = self.norm1(tokens + self.dropout1(attended))
+        return self.absorb(tokens, mixed.transpose(1, 2).flatten(2))
+
+    def queries(self, tokens: Tensor) -> Tensor:
+        """(..., n, width) → (..., heads, n, head width)."""
+        return self._split_heads(self._project(tokens, slice(self.width)))
+
+    def absorb(self, tokens: Tensor, mixed: Tensor) -> Tensor:
+        """All that follows attention."""
+        tokens = self.norm1(tokens + self.dropout1(self.self_attn.out_proj(mixed)))
         return self.norm2(tokens + self._ff_block(tokens))
+
+    def _split_heads(self, rows: Tensor) -> Tensor:
+        return rows.unflatten(-1, (self.self_attn.num_heads, -1)).transpose(-3, -2)
 
     def _project(self, tokens: Tensor, rows: slice) -> Tensor:
         weight, bias = self.self_attn.in_proj_weight, self.self_attn.in_proj_bias

@@ -18,7 +18,6 @@ from elba_pl.teach.lexicon import OBJECT_CLASSES
 
 class Encoded(NamedTuple):
     hidden: Tensor  # (batch, steps, width)
-    memory: list[Tensor]  # each joint layer's keys and values, (batch, tokens, 2 × width)
 
 
 def joint_mask(words: int, steps: int, device: torch.device) -> Tensor:
@@ -58,25 +57,27 @@ class EpisodicTransformer(nn.Module):
 
     def see(self, frames: Tensor) -> tuple[Tensor, Tensor]:
         """uint8 (n, size, size, 3) → frame embeddings and object skips, each (n, width)."""
-        images = frames.permute(0, 3, 1, 2).to(self.positions.dtype) / 255
-        features = self.feature_dropout(self.visual(images))
+        return self.embed(self.features(frames))
+
+    def features(self, frames: Tensor) -> Tensor:
+        return self.visual(frames.permute(0, 3, 1, 2).to(self.positions.dtype) / 255)
+
+    def embed(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.feature_dropout(features)
         return self.frame_stack(features), self.object_stack(features)
 
-    def forward(
-        self, words: Tensor, frames: Tensor, actions: Tensor, last_only: bool = False
-    ) -> Encoded:
+    def forward(self, words: Tensor, frames: Tensor, actions: Tensor) -> Encoded:
         """Whole sequences, padded at the end.
 
         Args:
             words: (batch, words) ids.
             frames: (batch, steps, width) embeddings.
             actions: (batch, steps) ids; action t follows frame t.
-            last_only: Give the hidden state of the last step alone.
         """
         length, steps = words.shape[1], actions.shape[1]
         is_word = words != PAD
         language = self.language_norm(self.word_table(words) + self.positions[:length])
-        for layer in _layers(self.language_layers):
+        for layer in layers_of(self.language_layers):
             language = layer.attend(language, layer.memory(language), is_word[:, None])
 
         # As many tokens go on as there are words, so padding within a dialogue cuts off its end.
@@ -92,39 +93,11 @@ class EpisodicTransformer(nn.Module):
         tokens = self.joint_norm(torch.cat(parts, 1))
         is_key = nn.functional.pad(goes_on, (0, 2 * steps), value=True)
         allowed = joint_mask(length, steps, words.device) & is_key[:, None]
-        wanted = slice(length + steps - 1 if last_only else length, length + steps)
-        memory = []
-        for layer in _layers(self.joint_layers):
-            memory.append(layer.memory(tokens))
+        wanted = slice(length, length + steps)
+        for layer in layers_of(self.joint_layers):
             rows = wanted if layer is self.joint_layers[-1] else slice(None)
-            tokens = layer.attend(tokens[:, rows], memory[-1], allowed[:, rows])
-        return Encoded(tokens, memory)
-
-    def step(
-        self, memory: Tensor, is_key: Tensor, position: Tensor, action: Tensor, frame: Tensor
-    ) -> Encoded:
-        """One more step, exactly as `forward` would give it: action t - 1, then frame t.
-
-        Args:
-            memory: (batch, layers, n, 2 × width); action t - 2 first, then language and frames.
-            is_key: (batch, n), false for padding.
-            position: (batch,) position of frame t.
-            action: (batch,) id of action t - 1.
-            frame: (batch, width) embedding of frame t.
-        """
-        pair = (
-            self.action_table(action) + self.positions[position - 1],
-            frame + self.positions[position],
-        )
-        tokens = self.joint_norm(torch.stack(pair, 1))
-        allowed = nn.functional.pad(is_key, (0, 2))[:, None].repeat(1, 2, 1)
-        allowed[:, 1, 0] = False
-        allowed[:, 1, -2:] = True
-        added = []
-        for depth, layer in enumerate(_layers(self.joint_layers)):
-            added.append(layer.memory(tokens))
-            tokens = layer.attend(tokens, torch.cat((memory[:, depth], added[-1]), 1), allowed)
-        return Encoded(tokens[:, 1:], added)
+            tokens = layer.attend(tokens[:, rows], layer.memory(tokens), allowed[:, rows])
+        return Encoded(tokens)
 
     def heads(self, hidden: Tensor, object_skip: Tensor) -> tuple[Tensor, Tensor]:
         """Logits over `STEP_NAMES` and `OBJECT_CLASSES`. Both heads are linear, as in E.T."""
@@ -132,5 +105,5 @@ class EpisodicTransformer(nn.Module):
         return actions, self.object_head(hidden + object_skip)
 
 
-def _layers(stack: nn.ModuleList) -> list[Layer]:
+def layers_of(stack: nn.ModuleList) -> list[Layer]:
     return cast(list[Layer], list(stack))
