@@ -1,29 +1,35 @@
 """A dataset folder together with everything derived from it, cached by content."""
 
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
+from elba_pl.contracts.timeline import Frames
 from elba_pl.corpus.atlas import Atlas, build_atlas
 from elba_pl.corpus.cutting import CUT_VERSION, CutGame, cut_game
 from elba_pl.corpus.exchanges import Exchange, exchanges_of
 from elba_pl.corpus.frames import FrameCache
 from elba_pl.corpus.parallel import map_games
 from elba_pl.corpus.replay import open_twin
+from elba_pl.corpus.starts import Starts, starts_of
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import TWIN_VERSION, Twin
 from elba_pl.sim.twin.facts import RoomFacts
-from elba_pl.storage.cache import cache_root, cached_value
+from elba_pl.storage.cache import cache_root, cached_value, store_value
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_files, hash_value
 from elba_pl.teach.dataset import DatasetFolder
-from elba_pl.teach.game import Game, game_id_of, read_game
+from elba_pl.teach.game import Event, Game, game_id_of, read_game
 from elba_pl.teach.instance import Benchmark, EdhInstance, Instance, read_instance
 
 InstanceSource = Literal["cut", "official"]
 
-_REMEMBERED_GAMES = 400  # two evaluation splits, for the rows of a table to share; about 1.5 GB
+_OPEN_GAMES = 4  # a game's instances come one after another
+_LARGEST_STORED_FRAME = 128  # beyond it, a split's frames would take tens of gigabytes
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,8 @@ class InstanceSet:
 class Corpus:
     def __init__(self, root: Path) -> None:
         self.folder = DatasetFolder(root)
-        self.starts = lru_cache(_REMEMBERED_GAMES)(self._starts)
+        self._game_with_starts = lru_cache(_OPEN_GAMES)(self._read_with_starts)
+        self.cut_instances = lru_cache(1)(self._cut_instances)  # the rows of a table share them
 
     @property
     def kind(self) -> str:
@@ -65,40 +72,57 @@ class Corpus:
         game, twin = self.twin(split, game_id)
         return game, Driver(twin)
 
-    def twin_at(self, split: str, instance: Instance) -> Twin:
-        """The twin as an instance starts, after its history."""
-        history = instance.history if isinstance(instance, EdhInstance) else []
-        game, starts = self.starts(split, instance.game_id)
-        times = [
-            [e.time_start for e in events] for events in (history, game.events[: len(history)])
-        ]
-        if len(history) in starts and times[0] == times[1]:
-            return starts[len(history)].fork()
-        twin = starts[0].fork()  # an instance file need not be cut as ours are
-        for event in history:
+    def start(self, split: str, instance: Instance) -> tuple[Game, Twin]:
+        """An instance's game, and the twin after the instance's history."""
+        game, starts = self._game_with_starts(split, instance.game_id)
+        history = history_of(instance)
+        # An instance file need not be cut as ours are.
+        done = len(history) if len(history) in starts.after and _begins(game, history) else 0
+        twin = starts.twin(game, self.atlas.facts(game.game_id), done)
+        for event in history[done:]:
             Driver(twin).follow(event)
-        return twin
+        return game, twin
 
-    def _starts(self, split: str, game_id: str) -> tuple[Game, dict[int, Twin]]:
-        """A game, and its twin after each number of events at which an instance can start."""
-        game, twin = self.twin(split, game_id)
-        driver, now = Driver(twin), twin.fork()
-        starts, is_stale = {0: now}, False
-        for count, event in enumerate(game.events, 1):
-            driver.follow(event)
-            is_stale |= event.is_motion or event.is_interaction
-            if event.is_utterance:
-                now, is_stale = twin.fork() if is_stale else now, False
-                starts[count] = now
-        return game, starts
+    def twin_at(self, split: str, instance: Instance) -> Twin:
+        return self.start(split, instance)[1]
 
-    def cut_games(self, split: str) -> list[CutGame]:
-        files = self.folder.game_files(split)
-        return cached_value(
-            self._split_cache(split, "cuts"),
-            list[CutGame],
-            lambda: list(map_games(cut_game, self._jobs(files), f"Cutting {split}")),
-        )
+    def history_frames(self, split: str, instance: Instance, size: int) -> Frames | None:
+        """The view before each step of the history; None if only a replay can give them."""
+        game, _ = self._game_with_starts(split, instance.game_id)
+        if not (history := history_of(instance)):
+            return np.empty((0, size, size, 3), np.uint8)
+        if size > _LARGEST_STORED_FRAME or not _begins(game, history):
+            return None
+        frames = self.frames(split, size, [game.game_id])
+        return frames.read(game.game_id, 0, sum(event.is_step for event in history))
+
+    def prepare(self, split: str, game_ids: Collection[str], frame_size: int | None) -> None:
+        """Store on all cores what episodes in these games start from."""
+        missing = [name for name in game_ids if not self._starts_file(name).exists()]
+        jobs = [(self._starts_file(name), self._starts_of(split, name)) for name in missing]
+        list(map_games(store_value, jobs, f"Replaying {split}"))
+        if frame_size and frame_size <= _LARGEST_STORED_FRAME:
+            self.frames(split, frame_size, game_ids)
+
+    def _read_with_starts(self, split: str, game_id: str) -> tuple[Game, Starts]:
+        starts = cached_value(self._starts_file(game_id), Starts, self._starts_of(split, game_id))
+        return read_game(self.folder.game_file(split, game_id)), starts
+
+    def _starts_of(self, split: str, game_id: str) -> Callable[[], Starts]:
+        return partial(starts_of, self.folder.game_file(split, game_id), self.atlas.facts(game_id))
+
+    def _starts_file(self, game_id: str) -> Path:
+        return self.cache / "starts" / f"{game_id}.msgpack"
+
+    def cut_games(self, split: str) -> Iterator[CutGame]:
+        """A game at a time, each from a file of its own, so that a killed preparation resumes."""
+        cuts = {
+            self.cache / "cuts" / f"{game_id_of(path.name)}.msgpack": partial(cut_game, path, facts)
+            for path, facts in self._jobs(self.folder.game_files(split))
+        }
+        missing = [(file, cut) for file, cut in cuts.items() if not file.exists()]
+        list(map_games(store_value, missing, f"Cutting {split}"))
+        return (cached_value(file, CutGame, cut) for file, cut in cuts.items())
 
     def instances(
         self, split: str, benchmark: Benchmark = "edh", source: InstanceSource | None = None
@@ -131,15 +155,18 @@ class Corpus:
             ],
         )
 
-    def frames(self, split: str, size: int) -> FrameCache:
-        """The frame cache, with the split's missing games rendered."""
+    def frames(self, split: str, size: int, game_ids: Iterable[str] | None = None) -> FrameCache:
+        """The frame cache, with the split's games, or these of them, rendered."""
         frames = FrameCache(self.cache / f"frames-{size}", size)
-        files = self.folder.game_files(split)
+        if game_ids is None:
+            files = self.folder.game_files(split)
+        else:
+            files = [self.folder.game_file(split, name) for name in game_ids]
         missing = [path for path in files if not frames.path(game_id_of(path.name)).exists()]
         list(map_games(frames.render, self._jobs(missing), f"Rendering {split}"))
         return frames
 
-    def cut_instances(self, split: str, benchmark: Benchmark) -> InstanceSet:
+    def _cut_instances(self, split: str, benchmark: Benchmark) -> InstanceSet:
         """TEACh's id lists decide which spans are EDH instances; without them, our filter does."""
         if benchmark == "tfd":
             return InstanceSet([game.tfd for game in self.cut_games(split)], "cut", {})
@@ -167,3 +194,11 @@ class Corpus:
 
     def _jobs(self, files: list[Path]) -> list[tuple[Path, RoomFacts]]:
         return [(path, self.atlas.facts(game_id_of(path.name))) for path in files]
+
+
+def history_of(instance: Instance) -> list[Event]:
+    return instance.history if isinstance(instance, EdhInstance) else []
+
+
+def _begins(game: Game, history: Sequence[Event]) -> bool:
+    return [e.time_start for e in history] == [e.time_start for e in game.events[: len(history)]]

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from elba_pl.contracts.timeline import NO_FRAMES
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.rollout.episode import Episode, Rules
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.thor.driver import ThorDriver
 from elba_pl.sim.thor.unity import Unity
+from elba_pl.storage.stopwatch import phase
 from elba_pl.teach.dataset import DatasetFolder
 from elba_pl.teach.game import read_game
 from elba_pl.teach.images import frame_name, read_frames
@@ -19,12 +21,19 @@ def open_episodes(
 ) -> Iterator[Episode]:
     """Lazily, so that only running and queued episodes hold a world."""
     for instance in instances:
-        if rules.masks:  # no frames of the history are needed, so it need not be replayed
-            game, _ = corpus.starts(split, instance.game_id)
-            driver = Driver(corpus.twin_at(split, instance))
-            yield Episode(instance, game, driver, rules, is_replayed=True)
-        else:
-            yield Episode(instance, *corpus.open(split, instance.game_id), rules)
+        with phase("starts"):
+            episode = _open_in_twin(corpus, split, instance, rules)
+        yield episode
+
+
+def _open_in_twin(corpus: Corpus, split: str, instance: Instance, rules: Rules) -> Episode:
+    if rules.is_stored:
+        size = rules.history_frame_size
+        frames = corpus.history_frames(split, instance, size) if size else NO_FRAMES
+        if frames is not None:
+            game, twin = corpus.start(split, instance)
+            return Episode(instance, game, Driver(twin), rules, frames, is_replayed=True)
+    return Episode(instance, *corpus.open(split, instance.game_id), rules)
 
 
 def open_in_unity(

@@ -2,6 +2,7 @@
 
 import copy
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from elba_pl.sim.twin.raycast import Trace
 from elba_pl.sim.twin.renderer import Renderer
 from elba_pl.sim.twin.room import BODY_HEIGHT, Room
 from elba_pl.sim.twin.slicing import pieces_of
-from elba_pl.sim.twin.solids import OWNER
+from elba_pl.sim.twin.solids import OWNER, Parts
 from elba_pl.teach.actions import Action
 from elba_pl.teach.game import State
 from elba_pl.teach.lexicon import SHUT_AWAY
@@ -31,6 +32,17 @@ TWIN_VERSION = 2
 
 _GLIMPSE = 40  # pixels across an object, in the search for a point on it
 _NO_ROOM = 0.01  # metres of misfit, beyond which Unity refused six times in seven
+
+
+class Snapshot(NamedTuple):
+    """All of a twin that changes, and what is slow to derive from it."""
+
+    objects: list[SceneObject]
+    solids: dict[int, Parts]  # by owner
+    floor: frozenset[Cell]
+    pose: Pose
+    carried: list[int]
+    moved: frozenset[int]
 
 
 class Twin:
@@ -52,6 +64,17 @@ class Twin:
         twin.objects = [obj.copy() for obj in self.objects]
         twin._renderer = self._renderer.fork(twin.objects)
         return twin
+
+    def snapshot(self) -> Snapshot:
+        twin = self.fork()
+        solids, floor = twin._renderer.solids, self._room.walkable
+        return Snapshot(twin.objects, solids, floor, self.pose, self._carried, self._moved)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go to a snapshot of this game's twin, and take its objects over."""
+        self.objects, solids, self._room.walkable, self.pose, self._carried, self._moved = snapshot
+        self._renderer, self._walkable = Renderer(self.objects, self._room, solids), None
+        self._renderer.carry(self._carried)
 
     @property
     def held(self) -> SceneObject | None:

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from elba_pl.contracts.timeline import Frames
 from elba_pl.sim.backend import NO_OBJECT, View
@@ -20,29 +21,35 @@ from elba_pl.teach.objects import SceneObject
 _STUDIO = Camera.at((0, 0, 0), yaw=0, pitch=30)
 _HAND = (0.5, 0.87)  # where on the screen the held object shows
 _PORTRAIT = 24  # pixels
+_PIXEL = np.dtype("V3")  # three channels as one item, which is quicker to copy
 
 
 class Renderer:
     """It knows objects by their index in the list."""
 
-    def __init__(self, objects: Sequence[SceneObject], room: Room) -> None:
+    def __init__(
+        self, objects: Sequence[SceneObject], room: Room, solids: dict[int, Parts] | None = None
+    ) -> None:
         self._objects = objects
         self._room = room
-        self._parts: dict[int, Parts] = {}
+        self.solids = solids or {}  # by owner
         self._standing: Parts | None = None
-        self._in_hand: dict[int, View] = {}  # by frame size
+        self._in_hand: dict[int, tuple[NDArray[np.intp], View]] = {}  # by size: where, and what
+        self._portraits: dict[int, Frames] = {}
         self._carried: list[int] = []
 
     def fork(self, objects: Sequence[SceneObject]) -> "Renderer":
         """A renderer for copies of the objects, which starts with the work done so far."""
         self.standing()
         twin = copy.copy(self)
-        twin._objects, twin._parts, twin._in_hand = objects, dict(self._parts), {}
+        twin._objects, twin.solids, twin._in_hand = objects, dict(self.solids), {}
+        twin._portraits = dict(self._portraits)
         return twin
 
     def invalidate(self, changed: Iterable[int]) -> None:
         for index in changed:
-            self._parts.pop(index, None)
+            self.solids.pop(index, None)
+            self._portraits.pop(index, None)
         self._standing = None
         self._in_hand = {}
 
@@ -64,15 +71,20 @@ class Renderer:
         frame, mask = _picture(self.standing(), camera, size)
         if self._carried:
             if size not in self._in_hand:
-                self._in_hand[size] = self._close_up(self._carried, _HAND, 0.36, size)
-            hand = self._in_hand[size]
-            covered = hand.mask != NO_OBJECT
-            frame[covered], mask[covered] = hand.frame[covered], hand.mask[covered]
+                hand = self._close_up(self._carried, _HAND, 0.36, size)
+                covered = hand.mask != NO_OBJECT
+                cutout = View(hand.frame[covered].view(_PIXEL), hand.mask[covered])
+                self._in_hand[size] = np.flatnonzero(covered), cutout
+            pixels, cutout = self._in_hand[size]
+            frame.view(_PIXEL).put(pixels, cutout.frame)
+            mask.put(pixels, cutout.mask)
         return View(frame, mask)
 
     def portrait(self, index: int) -> Frames:
-        image = self._close_up([index], (0.5, 0.5), 0.9, _PORTRAIT)
-        return image.frame[image.mask != NO_OBJECT]
+        if index not in self._portraits:
+            image = self._close_up([index], (0.5, 0.5), 0.9, _PORTRAIT)
+            self._portraits[index] = image.frame[image.mask != NO_OBJECT]
+        return self._portraits[index].copy()
 
     def _close_up(
         self, indices: list[int], point: tuple[float, float], extent: float, size: int
@@ -106,14 +118,14 @@ class Renderer:
         ]
 
     def _stack(self, indices: list[int]) -> Parts:
-        for index in set(indices) - self._parts.keys():
-            self._parts[index] = (
+        for index in set(indices) - self.solids.keys():
+            self.solids[index] = (
                 structure_parts(self._room)
                 if index == NO_OBJECT
                 else parts_of(self._objects[index], index, self._room)
             )
         empty = np.empty((0, COLUMNS), np.float32)
-        return np.concatenate([empty, *(self._parts[index] for index in indices)])
+        return np.concatenate([empty, *(self.solids[index] for index in indices)])
 
 
 def _picture(parts: Parts, camera: Camera, size: int) -> View:
