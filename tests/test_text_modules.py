@@ -16,6 +16,7 @@ from elba_pl.learning.rouge import RougeL
 from elba_pl.planner.baselines import constant_plan, nearest_plans
 from elba_pl.planner.consensus import ConsensusPlanner, most_central
 from elba_pl.planner.data import PlanExample
+from elba_pl.planner.module import PlannerModule
 from elba_pl.planner.network import T5Planner
 from elba_pl.planner.sampling import draws_for, sample_tokens
 from elba_pl.qa_evaluator.config import ScorerConfig
@@ -23,6 +24,7 @@ from elba_pl.qa_evaluator.module import n_pair_loss, recall_at, without_copies
 from elba_pl.qa_evaluator.network import PairScorer
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.storage.errors import ElbaError
+from elba_pl.training.bundle import Bundle
 
 
 def said(text):
@@ -71,6 +73,15 @@ def test_sampling_follows_the_models_own_distribution(planner):
             logits[:, 1] -= 0.5
             shares = logits[:, allowed].softmax(-1).cumsum(-1)
             assert torch.equal((shares < chance[: len(labels), None]).sum(-1) + 1, labels)
+
+
+def test_greedy_decoding_is_that_of_transformers(weights):
+    planner = Bundle(weights).load("planner", PlannerModule).network
+    sources = ["find mug", "open the fridge and find the apple", "toast", "water the plant"]
+    length = planner.config.output_tokens
+    theirs = planner.t5.generate(**planner.encode(sources), max_new_tokens=length, do_sample=False)
+    texts = planner.complete(sources)
+    assert all(texts) and texts == planner.tokenizer.batch_decode(theirs, skip_special_tokens=True)
 
 
 def test_a_plan_does_not_depend_on_its_batch(planner):

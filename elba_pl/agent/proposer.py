@@ -1,28 +1,22 @@
 """What could be asked in an episode: plan, then candidates."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from elba_pl.contracts.questioner import Plan, Planner, QuestionGenerator
 from elba_pl.contracts.questions import Answer, Candidate, Question, scene_questions
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.fit import answer_fits
+from elba_pl.storage.memo import Memo
+
+_REMEMBERED = 4096  # episodes; more than a batch, and the networks have memos of their own
 
 
-class RememberingGenerator:
-    """Lets the rows of a table, and the sub-goals of a plan, share generated questions."""
-
-    def __init__(self, generator: QuestionGenerator) -> None:
-        self._generator = generator
-        self._known: dict[object, str] = {}
-
-    def generate(self, requests: Sequence[tuple[Briefing, str]]) -> list[str]:
-        keys = [(briefing.dialogue, answer) for briefing, answer in requests]
-        new = {
-            key: each for key, each in zip(keys, requests, strict=True) if key not in self._known
-        }
-        self._known.update(zip(new, self._generator.generate(list(new.values())), strict=True))
-        return [self._known[key] for key in keys]
+class Search(NamedTuple):
+    briefing: Briefing
+    sought: str
+    subgoal: Plan
 
 
 class Proposer:
@@ -35,32 +29,38 @@ class Proposer:
         generator: QuestionGenerator | None,
         use_templates: bool,
         drops_misfits: bool = False,
+        remembers: bool = True,
     ) -> None:
         self._planner = planner
         self._extractor = extractor
         self._generator = generator
         self._use_templates = use_templates
         self._drops_misfits = drops_misfits
-        self._known: dict[object, list[Candidate]] = {}
+        self._memo: Memo[list[Candidate]] = Memo("candidates", capacity=_REMEMBERED * remembers)
 
     def candidates(self, briefings: Sequence[Briefing]) -> list[list[Candidate]]:
         """The paper's: questions about the whole plan."""
-        keys = [(b.episode_id, b.dialogue, b.actions) for b in briefings]
-        new = {key: b for key, b in zip(keys, briefings, strict=True) if key not in self._known}
-        if new:
-            pasts = list(new.values())
-            plans = self._planner.plan(pasts)
-            for key, plan, generated in zip(new, plans, self._generated(pasts, plans), strict=True):
-                templates = self._extractor.templates(plan) if self._use_templates else []
-                self._known[key] = templates + generated
-        return [self._known[key] for key in keys]
 
-    def about(self, briefing: Briefing, sought: str, subgoal: Plan) -> list[Candidate]:
-        """Questions about one sub-goal, and the object that is being looked for."""
-        if (key := (briefing.episode_id, briefing.dialogue, subgoal)) not in self._known:
-            (self._known[key],) = self._generated([briefing], [subgoal])
-        templates = scene_questions(sought) if self._use_templates else []
-        return [*map(Candidate, templates), *self._known[key]]
+        def propose(new: list[Briefing]) -> list[list[Candidate]]:
+            plans = self._planner.plan(new)
+            return [
+                (self._extractor.templates(plan) if self._use_templates else []) + generated
+                for plan, generated in zip(plans, self._generated(new, plans), strict=True)
+            ]
+
+        return self._memo.map(propose, briefings, lambda b: (b.episode_id, b.dialogue, b.actions))
+
+    def about(self, searches: Sequence[Search]) -> list[list[Candidate]]:
+        """Questions about one sub-goal each, and the object that is being looked for."""
+        generated = self._memo.map(
+            lambda new: self._generated([s.briefing for s in new], [s.subgoal for s in new]),
+            searches,
+            lambda s: (s.briefing.episode_id, s.briefing.dialogue, s.subgoal, "sub-goal"),
+        )
+        return [
+            [*map(Candidate, scene_questions(search.sought) if self._use_templates else []), *own]
+            for search, own in zip(searches, generated, strict=True)
+        ]
 
     def _generated(self, briefings: list[Briefing], plans: list[Plan]) -> list[list[Candidate]]:
         proposals: list[list[Candidate]] = [[] for _ in plans]

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from elba_pl.agent.confusion import Confusion
 from elba_pl.agent.errand import Errand
-from elba_pl.agent.proposer import Proposer
+from elba_pl.agent.proposer import Proposer, Search
 from elba_pl.agent.ranker import Ranker
 from elba_pl.agent.silent import Episode
 from elba_pl.contracts.agent import Consultation, Trace
@@ -114,7 +114,7 @@ class Questioner:
 
     def candidates(self, talks: Sequence[Conversation]) -> list[list[Candidate]]:
         if self.manners.track:
-            proposals = [self._about_current(talk.episode) for talk in talks]
+            proposals = self._about_current(talks)
         else:
             proposals = self.proposer.candidates([talk.episode.briefing for talk in talks])
         return [
@@ -144,10 +144,12 @@ class Questioner:
         is_open = not told or bool(told[-1]) and not told[-1].endswith(ALL_DONE)
         return self.manners.plan_doubt is not None and is_open
 
-    def _about_current(self, errand: Episode | Errand) -> list[Candidate]:
-        assert isinstance(errand, Errand), "only an agent with a plan can track it"
-        tracker = errand.tracker
-        if tracker.sought is None:
-            return []
-        subgoal = subgoal_texts(tracker.remaining[:1], tracker.held)
-        return self.proposer.about(errand.briefing, tracker.sought, subgoal)
+    def _about_current(self, talks: Sequence[Conversation]) -> list[list[Candidate]]:
+        searches = {}
+        for row, errand in enumerate(talk.episode for talk in talks):
+            assert isinstance(errand, Errand), "only an agent with a plan can track it"
+            if (tracker := errand.tracker).sought is not None:
+                subgoal = subgoal_texts(tracker.remaining[:1], tracker.held)
+                searches[row] = Search(errand.briefing, tracker.sought, subgoal)
+        found = dict(zip(searches, self.proposer.about(list(searches.values())), strict=True))
+        return [found.get(row, []) for row in range(len(talks))]

@@ -3,43 +3,57 @@
 import math
 import random
 from collections.abc import Sequence
+from functools import cached_property
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from elba_pl.contracts.questions import Candidate
 from elba_pl.qa_evaluator.network import Pair, PairScorer
-
-_REMEMBERED_PAIRS = 100_000  # about 300 MB
+from elba_pl.storage.memo import Memo
 
 
 class Ranker:
-    def __init__(self, scorer: PairScorer) -> None:
+    def __init__(self, scorer: PairScorer, memo: Memo[bytes] | None = None) -> None:
+        """The same texts recur at every step and in many episodes, so `memo` keeps embeddings."""
         self._scorer = scorer
-        self._embeddings: dict[Pair, Tensor] = {}
+        self._memo = memo or Memo("embeddings")
 
-    @torch.no_grad()
-    def embed(self, candidates: Sequence[Candidate]) -> list[Tensor]:
-        """The same texts recur at every step and in many episodes, so embeddings are kept."""
-        if len(self._embeddings) > _REMEMBERED_PAIRS:
-            self._embeddings.clear()
+    def embed(self, candidates: Sequence[Candidate]) -> NDArray[np.floating]:
+        """The candidates' embeddings, end to end."""
         pairs = [(c.question.text, c.answer.text if c.answer else None) for c in candidates]
-        if new := [pair for pair in pairs if pair not in self._embeddings]:
-            self._embeddings.update(zip(new, self._scorer.embed_pairs(new), strict=True))
-        return [self._embeddings[pair] for pair in pairs]
+        return np.frombuffer(b"".join(self._memo.map(self._embed, pairs)), self._number)
 
     @torch.no_grad()
     def scores(self, hidden: Tensor, rivals: Sequence[Sequence[Candidate]]) -> list[list[float]]:
         """For each row of `hidden`, the scores of its own candidates."""
-        embeddings = iter(self.embed([candidate for each in rivals for candidate in each]))
-        return [
-            (torch.stack([next(embeddings) for _ in each]) @ state).tolist() if each else []
-            for state, each in zip(self._scorer.embed_states(hidden), rivals, strict=True)
-        ]
+        states = self._on_host(self._scorer.embed_states(hidden))
+        pairs = self.embed([candidate for each in rivals for candidate in each])
+        counts = [len(each) for each in rivals]
+        flat = (pairs.reshape(-1, states.shape[1]) * states.repeat(counts, 0)).sum(1)
+        return [row.tolist() for row in np.split(flat, np.cumsum(counts)[:-1])]
 
     def draw(self, scores: Sequence[float], top_k: int, chance: random.Random) -> int:
         """One of the k best, by their softmax at the Evaluator's temperature."""
         # In list order, so that rounding that swaps two ranks does not change the draw.
         best = sorted(sorted(range(len(scores)), key=lambda index: -scores[index])[:top_k])
-        temperature, top = self._scorer.temperature.item(), max(scores)
+        temperature, top = self._temperature, max(scores)
         return chance.choices(best, [math.exp((scores[i] - top) / temperature) for i in best])[0]
+
+    @cached_property
+    def _temperature(self) -> float:
+        return self._scorer.temperature.item()
+
+    @property
+    def _number(self) -> type[np.floating]:
+        return np.float64 if self._scorer.log_scale.dtype == torch.float64 else np.float32
+
+    def _on_host(self, rows: Tensor) -> NDArray[np.floating]:
+        return rows.to("cpu", self._scorer.log_scale.dtype).numpy()
+
+    @torch.no_grad()
+    def _embed(self, pairs: list[Pair]) -> list[bytes]:
+        rows = self._on_host(self._scorer.embed_pairs(pairs, remember=False))
+        return [row.tobytes() for row in rows]

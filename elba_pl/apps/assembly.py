@@ -113,7 +113,9 @@ def build_elba(config: EvalConfig, models: Models, instances: Sequence[Instance]
     proposer = models.proposer(config, instances)
     questioner = Questioner(proposer, models.ranker, config.top_k, config.seed, manners)
     asker = ELBAAgent(body, _confusion(config), _policy(config), questioner)
-    return silent._replace(agent=asker, on_queued=questioner.prepare)
+    return silent._replace(
+        agent=asker, on_queued=None if config.cache == "none" else questioner.prepare
+    )
 
 
 def knows_goal(config: EvalConfig) -> bool:

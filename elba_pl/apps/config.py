@@ -74,6 +74,8 @@ class EvalConfig(AssessConfig):
             if there are any.
         limit: Evaluate this many instances, evenly spaced through the split.
         batch_size: Episodes that run at once in the twin.
+        cache: Where plans, questions and embeddings are kept: on disk for later runs, or in
+            memory. none also replays histories and recomputes E.T., as a baseline for speed.
         seed: Seed of every random draw.
         action_threshold: Entropy of the action, in nats, above which the agent is confused.
             Default, for all three: what `elba calibrate` stored for the budget; for an E.T.
@@ -134,6 +136,7 @@ class EvalConfig(AssessConfig):
     spacy_pipeline: str | None = None
     max_traj_steps: int = MAX_TRAJ_STEPS
     max_api_fails: int = MAX_API_FAILS
+    cache: Literal["disk", "memory", "none"] = "disk"
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -2,19 +2,23 @@
 
 from collections.abc import Sequence
 from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
 
 from torch import nn
 
 from elba_pl.actioner.inference import ETActioner
 from elba_pl.actioner.module import ActionerModule
+from elba_pl.actioner.recomputing import RecomputingActioner
 from elba_pl.actioner.stream.inference import StreamActioner
 from elba_pl.actioner.stream.module import StreamModule
-from elba_pl.agent.proposer import Proposer, RememberingGenerator
+from elba_pl.agent.proposer import Proposer
 from elba_pl.agent.ranker import Ranker
 from elba_pl.apps.config import EvalConfig
 from elba_pl.contracts.plugins import build_plugin
-from elba_pl.contracts.questioner import Planner, QuestionGenerator
+from elba_pl.contracts.questioner import Plan, Planner, QuestionGenerator
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.learning.precision import arithmetic_of
 from elba_pl.learning.t5_module import T5Module
 from elba_pl.oracle.reference import RecordedPlanner
 from elba_pl.planner.consensus import ConsensusPlanner
@@ -22,11 +26,14 @@ from elba_pl.planner.module import PlannerModule
 from elba_pl.planner.network import T5Planner
 from elba_pl.planner.progress.module import ProgressModule
 from elba_pl.planner.progress.network import Forecasters
-from elba_pl.planner.progress.planning import ProgressPlanner
+from elba_pl.planner.progress.planning import Forecast, ProgressPlanner
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.storage.cache import cache_root
 from elba_pl.storage.hashing import hash_value
+from elba_pl.storage.memo import Memo
+from elba_pl.storage.stopwatch import phase
 from elba_pl.teach.instance import Instance
 from elba_pl.training.bundle import Bundle, Module
 from elba_pl.training.config import ModuleName, TrainConfig
@@ -35,9 +42,15 @@ from elba_pl.training.recipes import Training
 from elba_pl.training.reference import REFERENCE, is_borrowed, is_reference
 from elba_pl.training.workspace import runs_folder
 
+_MEMO_VERSION = 1  # raise it when the same weights come to give other plans, texts or embeddings
+
 
 class Models:
-    def __init__(self, corpus: Corpus | None, config: EvalConfig) -> None:
+    def __init__(
+        self, corpus: Corpus | None, config: EvalConfig, memos: Path | None = None
+    ) -> None:
+        """`memos` is a folder for plans, questions and embeddings, in place of the cache's."""
+        self._memos = memos or cache_root() / "questions"
         self.networks: dict[str, nn.Module] = {}  # those loaded so far
         self._training = None
         if config.weights:  # a bundle that the user names is theirs: it is never trained into
@@ -49,6 +62,7 @@ class Models:
             self.bundle = Bundle(runs_folder(corpus, config))
             self._training = Training(corpus, configure(TrainConfig, config.preset), self.bundle)
         self._proposers: dict[str, Proposer] = {}
+        self._cache = config.cache
         self._planner = cache(self._trained_planner)
 
     @property
@@ -91,7 +105,8 @@ class Models:
         return f"{self.bundle.root} (data: {kinds}{notes})"
 
     def _load(self, name: ModuleName, kind: type[Module]) -> Module:
-        module = self.bundle.load(name, kind)
+        with phase("loading"):
+            module = self.bundle.load(name, kind)
         if isinstance(module, T5Module):
             module.network.merge_adapters()
         self.networks[name] = module.network
@@ -101,7 +116,23 @@ class Models:
     def actioner(self) -> ETActioner | StreamActioner:
         if self.follows_plans:
             return self._load("actioner", StreamModule).actioner
-        return self._load("actioner", ActionerModule).actioner
+        actioner = self._load("actioner", ActionerModule).actioner
+        if self._cache == "none":
+            return RecomputingActioner(actioner.network, actioner.vocabulary)
+        return actioner
+
+    def _memo(self, name: str, kind: Any, module: ModuleName, *settings: object) -> Memo[Any]:
+        """For what a module makes of its inputs, under these settings."""
+        if self._cache != "disk":
+            return Memo(name, capacity=0) if self._cache == "none" else Memo(name)
+        network, recipe = self.networks[module], self.bundle.recipe(module)
+        made_by = hash_value(_MEMO_VERSION, self.bundle.weights_hash(module), recipe, settings)
+
+        def file() -> Path:  # a Trainer chooses device and precision after the network is loaded
+            key = hash_value(made_by, arithmetic_of(network))
+            return self._memos / f"{name}-{key}.sqlite"
+
+        return Memo(name, kind, file)
 
     @cached_property
     def _planner_network(self) -> T5Planner | Forecasters:
@@ -111,16 +142,23 @@ class Models:
 
     def _trained_planner(self, samples: int) -> Planner:
         if isinstance(network := self._planner_network, Forecasters):
-            return ProgressPlanner(network, samples)
-        return ConsensusPlanner(network, samples) if samples else network
+            memo = self._memo("plans", Forecast, "planner", samples)
+            return ProgressPlanner(network, samples, memo)
+        if samples:
+            return ConsensusPlanner(network, samples, self._memo("plans", Plan, "planner", samples))
+        network.memo = self._memo("plans", str, "planner", "greedy")
+        return network
 
     @cached_property
     def _trained_generator(self) -> QuestionGenerator:
-        return RememberingGenerator(self._load("generator", GeneratorModule).network)
+        network = self._load("generator", GeneratorModule).network
+        network.memo = self._memo("questions", str, "generator")
+        return network
 
     @cached_property
     def ranker(self) -> Ranker:
-        return Ranker(self._load("evaluator", EvaluatorModule).network)
+        network = self._load("evaluator", EvaluatorModule).network
+        return Ranker(network, self._memo("embeddings", bytes, "evaluator"))
 
     def planner(self, config: EvalConfig, instances: Sequence[Instance] = ()) -> Planner:
         if config.planner == "recorded":
@@ -142,6 +180,7 @@ class Models:
                 self._generator(config),
                 use_templates=config.qa != "generated",
                 drops_misfits=config.fit_filter,
+                remembers=self._cache != "none",
             )
         return self._proposers[key]
 

@@ -17,3 +17,11 @@ def choose_precision(accelerator: str, survives_fp16: bool) -> Precision:
     if torch.cuda.is_bf16_supported(including_emulation=False):
         return "bf16-mixed"
     return "16-mixed" if survives_fp16 else "32-true"
+
+
+def arithmetic_of(network: torch.nn.Module) -> str:
+    """The kind of device and numbers that a network computes with just now."""
+    weight = next(network.parameters())
+    device = weight.device.type
+    autocast = torch.is_autocast_enabled(device) and torch.get_autocast_dtype(device)
+    return f"{device} {weight.dtype} {autocast}"

@@ -13,8 +13,10 @@ from elba_pl.contracts.timeline import Utterance, transcript
 from elba_pl.learning.batches import map_by_length
 from elba_pl.learning.config import RANDOM_BASE, T5Config
 from elba_pl.learning.pretrained import fetching, load_tokenizer
+from elba_pl.learning.t5_decoding import decode
+from elba_pl.storage.memo import Memo
 
-_GENERATION_BATCH = 32
+_GENERATION_BATCH = 64
 
 
 class TextToText(nn.Module):
@@ -30,6 +32,7 @@ class TextToText(nn.Module):
             inject_adapter_in_model(adapters, self.t5)
         if config.base == RANDOM_BASE:  # frozen weights are not saved, and these have no source
             self.requires_grad_(True)
+        self.memo: Memo[str] = Memo("texts", capacity=0)  # to be replaced once weights are final
         self.train()  # `from_pretrained` leaves eval mode on
 
     def recent(self, dialogue: Sequence[Utterance]) -> str:
@@ -52,17 +55,19 @@ class TextToText(nn.Module):
         )
         return (losses.view_as(labels).sum(1) / wanted["attention_mask"].sum(1)).mean()
 
-    @torch.no_grad()
     def complete(self, sources: Sequence[str]) -> list[str]:
         """Greedy decoding."""
+        return self.memo.map(
+            lambda new: map_by_length(self._decode, new, len, _GENERATION_BATCH), sources
+        )
 
-        def decode(batch: list[str]) -> list[str]:
-            tokens = self.t5.generate(
-                **self.encode(batch), max_new_tokens=self.config.output_tokens, do_sample=False
-            )
-            return self.tokenizer.batch_decode(tokens, skip_special_tokens=True)
+    @torch.no_grad()
+    def _decode(self, sources: list[str]) -> list[str]:
+        def likeliest(hidden: Tensor, rows: Tensor, step: int) -> Tensor:
+            return self.t5.lm_head(hidden).argmax(-1)
 
-        return map_by_length(decode, sources, len, _GENERATION_BATCH)
+        tokens = decode(self.t5, self.encode(sources), 1, self.config.output_tokens, likeliest)
+        return self.tokenizer.batch_decode(tokens[:, 0].tolist(), skip_special_tokens=True)
 
     def merge_adapters(self) -> None:
         """Fold the adapters into the base weights, for faster inference."""

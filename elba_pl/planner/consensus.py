@@ -16,6 +16,7 @@ from elba_pl.learning.batches import map_by_length
 from elba_pl.learning.rouge import rouge_l
 from elba_pl.planner.network import T5Planner, split_plan
 from elba_pl.planner.sampling import draws_for, sample_tokens
+from elba_pl.storage.memo import Memo
 from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 from elba_pl.teach.subgoals import NAVIGATE, SEPARATOR, SubGoal
@@ -30,10 +31,10 @@ _LENGTH_POWER = 0.4
 
 
 class ConsensusPlanner:
-    def __init__(self, network: T5Planner, samples: int) -> None:
+    def __init__(self, network: T5Planner, samples: int, memo: Memo[Plan] | None = None) -> None:
         self._network = network
         self._samples = samples
-        self._plans: dict[str, Plan] = {}
+        self._memo = memo or Memo("plans")
         goals = [
             SubGoal(verb, name, "object").text + SEPARATOR
             for verb in (NAVIGATE, *INTERACTIONS)
@@ -44,10 +45,11 @@ class ConsensusPlanner:
     @torch.no_grad()
     def plan(self, briefings: Sequence[Briefing]) -> list[Plan]:
         sources = [self._network.source(briefing.dialogue) for briefing in briefings]
-        new = [source for source in dict.fromkeys(sources) if source not in self._plans]
-        drawn = map_by_length(self._draw, new, len, max(1, _ROWS // self._samples))
-        self._plans.update(zip(new, map(most_central, drawn), strict=True))
-        return [self._plans[source] for source in sources]
+        return self._memo.map(self._central_plans, sources)
+
+    def _central_plans(self, sources: list[str]) -> list[Plan]:
+        drawn = map_by_length(self._draw, sources, len, max(1, _ROWS // self._samples))
+        return list(map(most_central, drawn))
 
     def _draw(self, sources: list[str]) -> list[list[Plan]]:
         network, length = self._network, self._network.config.output_tokens

@@ -56,9 +56,9 @@ class PairScorer(nn.Module):
     def embed_states(self, hidden: Tensor) -> Tensor:
         return nn.functional.normalize(self.projection(hidden), dim=-1)
 
-    def embed_pairs(self, pairs: Sequence[Pair]) -> Tensor:
+    def embed_pairs(self, pairs: Sequence[Pair], remember: bool = True) -> Tensor:
         """(pairs, width), such that the dot product with a state's embedding is the score."""
-        known = {} if self._encoded is None else self._encoded
+        known = self._encoded if remember and self._encoded is not None else {}
         new = [pair for pair in dict.fromkeys(pairs) if pair not in known]
         rows = map_by_length(self._embed, [self._tokens(*pair) for pair in new], len, _CHUNK)
         known.update(zip(new, rows, strict=True))

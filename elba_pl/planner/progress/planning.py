@@ -1,6 +1,7 @@
 """Plans from the progress Planner: draw many, and keep the one that most of them would accept."""
 
 from collections.abc import Sequence
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -8,96 +9,124 @@ import torch
 from torch import Tensor
 
 from elba_pl.contracts.draws import keyed_random
-from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.contracts.plans import NEEDS_HAND, Deed, deeds_of, held_after, subgoal_texts
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.learning.batches import chunks
 from elba_pl.planner.progress.effects import most_acceptable
 from elba_pl.planner.progress.ledger import enter_deeds, held_classes
 from elba_pl.planner.progress.network import END, Events, Forecaster, Forecasters
-from elba_pl.planner.progress.timeline import is_whole_game, timeline_of
+from elba_pl.planner.progress.timeline import Timeline, is_whole_game, timeline_of
+from elba_pl.storage.memo import Memo
 from elba_pl.teach.actions import INTERACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 
 _LONGEST, _LONGEST_GAME = 14, 60  # deeds
+_BATCH = 16  # episodes
 _PICKUP = INTERACTIONS.index(Action.PICKUP)
 _WITH_HAND = [INTERACTIONS.index(a) for a in NEEDS_HAND]
 
 
-class _Forecast(NamedTuple):
+class Forecast(NamedTuple):
     plan: Plan
     doubt: float
 
 
+class _Request(NamedTuple):
+    """All that a forecast depends on."""
+
+    timeline: Timeline
+    missing: list[str]
+    is_whole: bool
+    held: str | None
+
+    @classmethod
+    def of(cls, briefing: Briefing) -> "_Request":
+        held = held_after(deeds_of(briefing.actions, briefing.targets))
+        return cls(timeline_of(briefing), sorted(briefing.missing), is_whole_game(briefing), held)
+
+
 class ProgressPlanner:
-    def __init__(self, network: Forecasters, samples: int) -> None:
+    def __init__(
+        self, network: Forecasters, samples: int, memo: Memo[Forecast] | None = None
+    ) -> None:
         """`samples` plans are drawn from each member; with 0, each decodes greedily."""
         self._network = network
         self._samples = samples
-        self._known: dict[object, _Forecast] = {}
+        self._memo = memo or Memo("plans")
 
     def plan(self, briefings: Sequence[Briefing]) -> list[Plan]:
-        return [self._forecast(briefing).plan for briefing in briefings]
+        return [forecast.plan for forecast in self._forecasts(briefings)]
 
     def doubt(self, briefing: Briefing) -> float:
         """The share of the drawn plans that the chosen one would not satisfy."""
-        return self._forecast(briefing).doubt
+        return self._forecasts([briefing])[0].doubt
 
-    def _forecast(self, briefing: Briefing) -> _Forecast:
-        timeline, missing = timeline_of(briefing), sorted(briefing.missing)
-        is_whole = is_whole_game(briefing)
-        if (key := repr((timeline, missing, is_whole))) not in self._known:
-            events = Events.of([timeline], [is_whole])
-            chance = np.random.default_rng(keyed_random(0, key).getrandbits(64))
-            banned = [0, *(CLASS_INDEX[name] for name in missing)]
-            length = _LONGEST_GAME if is_whole else _LONGEST
-            plans = [
-                plan
-                for member in self._network.members
-                for plan in self._draw(member, events, banned, length, chance)
-            ]
-            held = held_after(deeds_of(briefing.actions, briefing.targets))
-            plan, share = most_acceptable(plans, held)
-            self._known[key] = _Forecast(subgoal_texts(plan, held), 1 - share)
-        return self._known[key]
+    def _forecasts(self, briefings: Sequence[Briefing]) -> list[Forecast]:
+        return self._memo.map(self._in_batches, list(map(_Request.of, briefings)), repr)
+
+    def _in_batches(self, requests: list[_Request]) -> list[Forecast]:
+        """A batch is of one benchmark, since that sets how long its plans may be."""
+        runs = (list(run) for _, run in groupby(requests, lambda request: request.is_whole))
+        return [f for run in runs for batch in chunks(run, _BATCH) for f in self._forecast(batch)]
+
+    def _forecast(self, requests: list[_Request]) -> list[Forecast]:
+        events = Events.of([r.timeline for r in requests], [r.is_whole for r in requests])
+        chances = [
+            np.random.default_rng(keyed_random(0, repr(r[:3])).getrandbits(64)) for r in requests
+        ]
+        drawn = [self._draw(member, requests, events, chances) for member in self._network.members]
+        forecasts = []
+        for request, *plans in zip(requests, *drawn, strict=True):
+            plan, share = most_acceptable(list(chain(*plans)), request.held)
+            forecasts.append(Forecast(subgoal_texts(plan, request.held), 1 - share))
+        return forecasts
 
     @torch.no_grad()
     def _draw(
         self,
         member: Forecaster,
+        requests: list[_Request],
         events: Events,
-        banned: list[int],
-        length: int,
-        chance: np.random.Generator,
-    ) -> list[list[Deed]]:
-        def pick(logits: Tensor) -> Tensor:
-            noise = chance.gumbel(size=logits.shape) if self._samples else np.zeros(logits.shape)
-            return (logits.float().cpu() + torch.from_numpy(noise)).argmax(-1)
-
+        chances: list[np.random.Generator],
+    ) -> list[list[list[Deed]]]:
+        """A member's plans for each request. `going` are the rows of those not yet ended."""
         device, count = member.state.weight.device, max(1, self._samples)
-        hidden, outlook = (rows[-1].expand(count, -1) for rows in member(events.to(device)))
-        ledger = events.ledgers[-1:].numpy().repeat(count, 0)
-        plans: list[list[Deed]] = [[] for _ in range(count)]
-        going = torch.arange(count)
-        for step in range(length):
+
+        def pick(logits: Tensor) -> Tensor:
+            if not self._samples:
+                return logits.argmax(-1)
+            rows = torch.bincount(going // count, minlength=len(requests)).tolist()
+            noise = [
+                c.gumbel(size=(n, logits.shape[1])) for c, n in zip(chances, rows, strict=True)
+            ]
+            return (logits.float() + torch.from_numpy(np.concatenate(noise))).argmax(-1)
+
+        last = (torch.tensor(events.lengths).cumsum(0) - 1).repeat_interleave(count)
+        hidden, outlook = (rows[last] for rows in member(events.to(device)))
+        ledger, going = events.ledgers[last].numpy(), torch.arange(len(last))
+        is_banned = torch.tensor(
+            [[name in ("None", *r.missing) for name in OBJECT_CLASSES] for r in requests]
+        )
+        plans: list[list[Deed]] = [[] for _ in last]
+        for step in range(_LONGEST_GAME if requests[0].is_whole else _LONGEST):
             logits = member.verb_logits(outlook).cpu()
             is_holding = torch.from_numpy(held_classes(ledger) > 0)
             logits[is_holding, _PICKUP] = -torch.inf
             logits[(~is_holding).nonzero(), _WITH_HAND] = -torch.inf
-            if step == 0 and events.kinds[-1] >= END:  # after an utterance there is work to do
-                logits[:, END] = -torch.inf
+            if step == 0:  # after an utterance there is work to do
+                logits[events.kinds[last] >= END, END] = -torch.inf
             verbs = pick(logits)
             if not (goes_on := verbs != END).any():
                 break
             going, verbs, ledger = going[goes_on], verbs[goes_on], ledger[goes_on.numpy()]
             hidden, outlook = hidden[goes_on], outlook[goes_on]
             logits = member.object_logits(outlook, verbs.to(device), torch.from_numpy(ledger))
-            logits[:, banned] = -torch.inf
-            targets = pick(logits)
+            targets = pick(logits.cpu().masked_fill(is_banned[going // count], -torch.inf))
             for row, verb, target in torch.stack([going, verbs, targets], 1).tolist():
                 plans[row].append(Deed(INTERACTIONS[verb], OBJECT_CLASSES[target]))
             enter_deeds(ledger, verbs.numpy(), targets.numpy())
             tokens = member.token(verbs.to(device), targets.to(device), torch.from_numpy(ledger), 0)
             hidden = member.memory(tokens[:, None], hidden[None].contiguous())[0][:, 0]
             outlook = member.outlook(hidden, tokens)
-        return plans
+        return chunks(plans, count)
