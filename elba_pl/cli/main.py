@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from elba_pl import __version__
 from elba_pl.cli import (
+    bench_command,
     compare_command,
     data_commands,
     model_commands,
@@ -34,6 +35,7 @@ _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
     ("fetch", "unity"): stack_commands.fetch_unity,
     ("verify",): stack_commands.verify,
     ("serve",): stack_commands.serve,
+    ("bench",): bench_command.bench,
     ("doctor",): stack_commands.doctor,
 }
 

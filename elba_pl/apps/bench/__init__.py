@@ -1,0 +1,1 @@
+"""`elba bench`: each fast path beside its baseline, measured in one run."""

@@ -1,0 +1,143 @@
+"""The paper's E.T. with its cache, against recomputing. Neither side has the frozen ResNet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import nn
+from torch.utils.flop_counter import FlopCounterMode
+
+from elba_pl.actioner.inference import ETActioner, ETState
+from elba_pl.actioner.network import EpisodicTransformer
+from elba_pl.actioner.recomputing import RecomputingActioner
+from elba_pl.actioner.vocabulary import Vocabulary, collect_words
+from elba_pl.apps.bench.finding import Finding, Report
+from elba_pl.apps.bench.machine import bytes_a_second, flops_a_second, one_thread, seconds
+from elba_pl.contracts.timeline import Briefing, Utterance
+from elba_pl.teach.actions import Action
+from elba_pl.training.config import Preset, TrainConfig
+from elba_pl.training.presets import configure
+
+_PAIR = ("Where is the mug?", "The mug is to your left in the sink.")
+_TIMED_STEPS, _KEPT_ONE_IN = 7, 4
+
+
+@dataclass(frozen=True)
+class Load:
+    preset: Preset = "paper"
+    words: int = 150
+    history: int = 200
+    batch: int = 32
+    trials: int = 44  # in an episode that runs from no history to `history` steps
+
+
+TINY = Load("tiny", words=10, history=6, batch=2, trials=3)
+
+
+class _Features(nn.Identity):
+    """The frames that it is given have the shape of ResNet-50's compressed features."""
+
+    shape = (512, 7)
+
+
+class _Player:
+    def __init__(self, actioner: ETActioner, load: Load, episodes: int, history: int) -> None:
+        channels, side = _Features.shape
+        shape = (load.history + 1, side, side, channels)
+        self._frames = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+        said = (Utterance("Commander", "mug " * (load.words - 1), 0),)
+        past = Briefing("bench", said, (Action.FORWARD,) * history, self._frames[:history])
+        self._actioner, self._step = actioner, history
+        self._states = self._advance(actioner.start([past] * episodes), None)
+
+    def step(self) -> torch.Tensor:
+        self._states = self._advance(self._states, Action.FORWARD)
+        return self._logits(self._states)
+
+    def ask(self, keep: bool) -> None:
+        trials = self._actioner.try_utterances(self._states, [_PAIR] * len(self._states))
+        self._logits(trials)
+        self._states = trials if keep else self._states
+
+    def _advance(self, states: Sequence[ETState], action: str | None) -> list[ETState]:
+        frame, self._step = self._frames[self._step % len(self._frames)], self._step + 1
+        return self._actioner.advance(states, [action] * len(states), [frame] * len(states))
+
+    def _logits(self, states: Sequence[ETState]) -> torch.Tensor:
+        return torch.cat(self._actioner.belief(states).logits(), 1)
+
+
+def _random_actioner(preset: Preset) -> ETActioner:
+    torch.manual_seed(0)
+    words, config = collect_words([]), configure(TrainConfig, preset).actioner.model
+    return ETActioner(
+        EpisodicTransformer(config, len(words), _Features()).eval(), Vocabulary(words)
+    )
+
+
+def bench_actioner(load: Load, device: str = "cpu") -> Report:
+    cached = _random_actioner(load.preset)
+    plain = RecomputingActioner(cached.network.to(device), cached.vocabulary)
+    with one_thread(), torch.inference_mode():
+        fast, slow = (
+            _Player(cached, load, load.batch, load.history),
+            _Player(plain, load, 1, load.history),
+        )
+        error = max((fast.step() - slow.step()).abs().max().item() for _ in range(2))
+        step, recomputed = (
+            seconds(fast.step, _TIMED_STEPS) / load.batch,
+            seconds(slow.step, _TIMED_STEPS),
+        )
+        floor = _floor(fast, cached, load, step) if device == "cpu" else []
+        del fast
+        whole = _episode(cached, load, min(load.batch, 8)), _episode(plain, load, 1)
+    return Report(
+        f"E.T. of the {load.preset} preset with random weights, on {device} with one thread: "
+        f"{load.words} dialogue tokens, history {load.history}, batch {load.batch} against 1",
+        [
+            Finding("actioner_recomputed_ms", "Recomputed step", 1e3 * recomputed, "ms"),
+            Finding("actioner_cached_ms", "Cached step, per episode", 1e3 * step, "ms"),
+            Finding("actioner_speedup", "Speed-up", recomputed / step, "×"),
+            Finding("actioner_logit_error", "Largest difference in a logit", error),
+            *floor,
+            Finding(
+                "actioner_episode_speedup",
+                f"Speed-up over {load.history} steps with {load.trials} trial questions",
+                whole[1] / whole[0],
+                "×",
+            ),
+        ],
+    )
+
+
+def _episode(actioner: ETActioner, load: Load, episodes: int) -> float:
+    """Seconds an episode. Trials are evenly spread, and one in four is kept."""
+
+    def play() -> None:
+        player = _Player(actioner, load, episodes, history=0)
+        for step in range(load.history):
+            before, after = (load.trials * s // load.history for s in (step, step + 1))
+            for trial in range(before, after):
+                player.ask(keep=trial % _KEPT_ONE_IN == 0)
+            player.step()
+
+    return seconds(play) / episodes
+
+
+def _floor(player: _Player, actioner: ETActioner, load: Load, step: float) -> list[Finding]:
+    """A step's products at the machine's best rate, plus one reading of its keys and values.
+
+    The counter does not see the CPU's attention, whose time is that of its reading.
+    """
+    with FlopCounterMode(display=False) as counter:
+        player.step()
+    config, arithmetic, memory = actioner.config, flops_a_second(), bytes_a_second()
+    read = config.layers * (load.words + load.history) * 2 * config.width * 4
+    least = counter.get_total_flops() / load.batch / arithmetic + read / memory
+    return [
+        Finding("machine_gflops", "The machine's arithmetic", arithmetic / 1e9, "GFLOP/s"),
+        Finding("machine_gbytes", "The machine's memory", memory / 1e9, "GB/s"),
+        Finding("actioner_floor_ms", "Floor that they set", 1e3 * least, "ms"),
+        Finding("actioner_floor_ratio", "Cached step over the floor", step / least, "×"),
+    ]
