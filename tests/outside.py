@@ -1,6 +1,6 @@
 """Parts written as a user would write them, outside the package."""
 
-from elba_pl.contracts.agent import Move, SilentAgent
+from elba_pl.contracts.agent import Fault, Move, SilentAgent
 from elba_pl.contracts.questions import Answer
 
 
@@ -74,3 +74,28 @@ class MugGrabber(SilentAgent):
 class Surveyor:
     def answer(self, question, scene):
         return Answer(f"There are {len(scene.walkable)} cells to search.", "scene")
+
+
+class Brittle(SilentAgent):
+    """It turns once and stops, but raises while any episode in `breaks_on` is in its batch."""
+
+    breaks_on = ()
+
+    def __init__(self):
+        self.names, self.moved = {}, set()
+
+    def begin(self, briefings):
+        self.names |= {slot: briefing.episode_id for slot, briefing in briefings.items()}
+        self.moved -= briefings.keys()
+
+    def act(self, frames):
+        if any(self.names[slot] in self.breaks_on for slot in self.moved & frames.keys()):
+            raise ZeroDivisionError("a bug")
+        moves = {slot: Move("Stop" if slot in self.moved else "Turn Left") for slot in frames}
+        self.moved |= frames.keys()
+        return moves
+
+
+class Stillborn(MugGrabber):
+    def act(self, frames):
+        return dict.fromkeys(frames, Fault("no weights"))

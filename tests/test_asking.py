@@ -113,9 +113,9 @@ def test_results_name_the_ground_truth_and_the_weights(settings, stream_weights)
     assert str(stream_weights) in run["weights_origin"]
 
 
-def test_rollouts_run_in_mixed_precision(settings, monkeypatch):
-    monkeypatch.setattr("elba_pl.apps.evaluate.choose_precision", lambda *_, **__: "bf16-mixed")
-    assert evaluate(settings(ask="always", limit=3))["questions"]["consulted"] > 0
+def test_rollouts_run_in_mixed_precision(settings):
+    config = settings(ask="always", limit=3, precision="bf16-mixed")
+    assert evaluate(config)["questions"]["consulted"] > 0
 
 
 def test_a_threshold_spends_its_share_of_the_budget():

@@ -2,6 +2,8 @@ import json
 import shutil
 
 import pytest
+import torch
+from msgspec import structs
 from playing import SPLIT, consultations, decisions, roll_out, with_other_futures
 
 from elba_pl.agent.floors import RandomAgent
@@ -76,14 +78,22 @@ def test_a_pair_is_from_the_top_k_and_kept_only_if_confusion_falls(settings, cor
 
 
 @pytest.mark.parametrize("ask", ["entropy", "gradient"])
-def test_rollouts_run_in_mixed_precision(settings, monkeypatch, ask):
-    monkeypatch.setattr("elba_pl.apps.evaluate.choose_precision", lambda *_, **__: "bf16-mixed")
-    assert evaluate(settings(ask=ask, planner=None, limit=3))["questions"]["tried"] > 0
+def test_rollouts_run_in_mixed_precision(settings, ask):
+    config = settings(ask=ask, planner=None, limit=3, precision="bf16-mixed")
+    assert evaluate(config)["questions"]["tried"] > 0
+    figures = [
+        value
+        for each in consultations(RunFolder(config.out).records())
+        for value in each.confusion_before.values()
+    ]
+    assert torch.tensor(figures).bfloat16().tolist() != figures  # confusion is in fp32
 
 
 def test_an_agent_that_is_never_confused_is_the_silent_one(settings, corpus):
     calm = roll_out(settings(action_threshold=99, object_threshold=99), corpus)
-    assert calm == roll_out(settings(ask="never"), corpus)
+    silent = roll_out(settings(ask="never"), corpus)
+    assert [structs.replace(record, confusion_trace={}) for record in calm] == silent
+    assert all(len(record.confusion_trace["action"]) == record.traj_len for record in calm)
 
 
 def test_an_agent_that_goes_in_circles_stops(settings, corpus):

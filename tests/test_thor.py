@@ -43,8 +43,8 @@ def either_package(request, monkeypatch):
         assert version("ai2thor") != installed
 
 
-def run(out, *flags):
-    assert main(["eval", "--split", SPLIT, "--out", str(out), *map(str, flags)]) == 0
+def run(out, *flags, status=0):
+    assert main(["eval", "--split", SPLIT, "--out", str(out), *map(str, flags)]) == status
     return RunFolder(out).records()
 
 
@@ -230,9 +230,8 @@ def test_attempts_are_bounded_and_the_run_goes_on(
     flags = ["--preset", "tiny", "--weights", weights, "--planner", "outside.MugPlanner"]
     flags += ["--benchmark", "tfd", "--limit", 3, "--max-traj-steps", 1, "--qa", "oracle"]
     flags += ["--answerer", "outside.Surveyor"]
-    records = run(
-        tmp_path / "run", *flags, *stand_in.flags, "--thor.attempts", 2, "--thor.simulators", 1
-    )
+    flags += [*stand_in.flags, "--thor.attempts", 2, "--thor.simulators", 1]
+    records = run(tmp_path / "run", *flags, status=1)
     told = [(r.ended_by, r.attempts, r.init_success, r.error) for r in records]
     assert told[:2] == [("init_failed", 2, False, 0), ("simulator_lost", 2, True, 1)]
     assert told[2][1:] == (1, True, 0)

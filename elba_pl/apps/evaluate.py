@@ -1,7 +1,9 @@
 """One evaluation: roll an agent out on a split, and write its run folder."""
 
 import logging
+import platform
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
@@ -19,38 +21,43 @@ from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.models import Models
 from elba_pl.apps.stage import check_stage, open_engine
 from elba_pl.contracts.plugins import plugin_class, source_hash
-from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus, InstanceSet
 from elba_pl.corpus.cutting import CUT_VERSION
+from elba_pl.learning import ranks
 from elba_pl.learning.batches import spread
 from elba_pl.learning.precision import choose_precision, default_accelerator
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.rollout.module import ELBAInferenceModule
+from elba_pl.rollout.shards import shard
 from elba_pl.rollout.summary import elba_summary, teach_summary
 from elba_pl.sim.twin.backend import TWIN_VERSION
+from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
+from elba_pl.storage.stopwatch import lap, phase
 from elba_pl.teach.instance import Instance
 from elba_pl.training.workspace import open_corpus, runs_folder
 
 log = logging.getLogger(__name__)
 
 # They say where things are and how fast they go, so a run may resume with other values.
-_INCIDENTAL = "data out weights batch_size sample_games thor detector devices nodes".split()
+_INCIDENTAL = "data out weights batch_size sample_games thor detector devices nodes cache".split()
 # Left out unless they are set, so that runs from before they existed stay the same runs.
 _OPTIONAL = ("pointer", "teach_files", "precision")
-_LIBRARIES = {"twin": ["elba_pl", "torch", "lightning", "transformers"]}
+_LIBRARIES = {"twin": ["elba_pl", "torch", "lightning", "transformers", "numpy", "numba"]}
 _LIBRARIES["thor"] = [*_LIBRARIES["twin"], "ai2thor"]
 
 
 def evaluate(config: EvalConfig) -> dict[str, Any]:
-    """Run or resume an evaluation, and return what `metrics.json` holds."""
+    """Run or resume an evaluation, and return what `metrics.json` holds and its `run_folder`."""
     corpus = open_corpus(config)
     return evaluate_with(config, corpus, Models(corpus, config))
 
 
 def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, Any]:
-    found = corpus.instances(config.split, config.benchmark, config.instances)
+    with phase("loading"):
+        found = corpus.instances(config.split, config.benchmark, config.instances)
     instances = spread(found.instances, config.limit)
     answerer = build_answerer(config, corpus, instances)
     for name, spec in config.plugins.items():  # before training, as these find mistakes
@@ -69,26 +76,55 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
         config.out or runs_folder(corpus, config) / "eval" / config.split / hash_value(identity)[:8]
     )
     origin = models.origin(list(weights)) if weights else None
-    run.root.mkdir(parents=True, exist_ok=True)
-    with FileLock(run.root / ".lock"):
-        run.claim(identity)
-        log.info("Results: %s%s", run.root, f"; weights: {origin}" if origin else "")
-        done = {record.instance_id for record in run.records()}
+    log.info("Results: %s%s", run.root, f"; weights: {origin}" if origin else "")
+    provenance = identity | _circumstances(config) | {"weights_origin": origin}
+    with ExitStack() as held:
+
+        def claim() -> set[str]:
+            run.root.mkdir(parents=True, exist_ok=True)
+            held.enter_context(FileLock(run.root / ".lock"))
+            return run.claim(identity)
+
+        done = ranks.share(claim)
         if remaining := [each for each in instances if each.instance_id not in done]:
-            _roll_out(config, corpus, remaining, assembly, answerer, models, run)
-        records = run.records()
-        assert len(records) == len(instances), "every episode has exactly one record"
-        libraries = {name: version(name) for name in _LIBRARIES[config.sim]}
-        metrics = {
-            **teach_summary(records, config.max_traj_steps, config.max_api_fails),
-            **elba_summary(records),
-            "provenance": identity
-            | {"versions": libraries, "weights_origin": origin, "sample_games": config.sample_games}
-            | {"data_folder": config.data and str(config.data.absolute())},
-            "traj_stats": {record.instance_id: _without_log(record) for record in records},
-        }
-        run.write_metrics(metrics)
+            ranks.share(run.withdraw_metrics)
+            own = shard(remaining, ranks.rank(), ranks.world_size())
+            _roll_out(config, corpus, own, assembly, answerer, models, run)
+            timing = {"episodes": len(remaining), "seconds_by_rank": ranks.gather(lap())}
+            ranks.share(lambda: run.write_timing(timing))
+        metrics = ranks.share(lambda: _conclude(config, run, instances, provenance))
+    return metrics | {"run_folder": str(run.root)}
+
+
+def _conclude(
+    config: EvalConfig, run: RunFolder, instances: Sequence[Instance], provenance: dict[str, Any]
+) -> dict[str, Any]:
+    if strays := run.merge() ^ {each.instance_id for each in instances}:
+        raise ElbaError(
+            f"{run.root}: its episodes are not those requested, which shows in {min(strays)}. "
+            "All nodes must share this folder, and nothing else may write to it."
+        )
+    records = run.records(with_logs=False)
+    metrics = {
+        **teach_summary(records, config.max_traj_steps, config.max_api_fails),
+        **elba_summary(records),
+        "broken": {r.instance_id: r.error_message for r in records if r.ended_by in BROKEN},
+        "provenance": provenance,
+        "traj_stats": {record.instance_id: _without_log(record) for record in records},
+    }
+    run.write_metrics(metrics)
     return metrics
+
+
+def _circumstances(config: EvalConfig) -> dict[str, Any]:
+    """Recorded with a result, but no reason to refuse to resume it."""
+    return {
+        "versions": {name: version(name) for name in _LIBRARIES[config.sim]}
+        | {"python": platform.python_version()},
+        "machine": f"{platform.system()} {platform.machine()} {default_accelerator()}",
+        "sample_games": config.sample_games,
+        "data_folder": config.data and str(config.data.absolute()),
+    }
 
 
 def _identity(
@@ -127,25 +163,24 @@ def _roll_out(
     models: Models,
     run: RunFolder,
 ) -> None:
-    accelerator = default_accelerator()
-    precision = choose_precision(accelerator, survives_fp16=not config.asks)
+    precision = choose_precision(default_accelerator(), survives_fp16=not config.asks)
     if config.agent == "elba" and models.bundle.is_imported("actioner"):
         precision = "32-true"  # as TEACh runs it; rounding can flip its choices
     trainer = Trainer(
-        accelerator=accelerator,
-        devices=1,
-        precision=precision,
+        **ranks.trainer_options(),
+        precision=config.precision or precision,
         logger=False,
         enable_progress_bar=False,  # it would count ticks, of which the total is unknown
         enable_checkpointing=False,
     )
+    hidden = None if ranks.is_first() else True
     with (
         open_engine(config, corpus, instances, assembly, answerer, run.root) as engine,
-        tqdm(total=len(instances), desc="Rolling out", unit="episode", disable=None) as bar,
+        tqdm(total=len(instances), desc="Rolling out", unit="episode", disable=hidden) as bar,
     ):
 
         def keep(record: EpisodeRecord) -> None:
-            run.append(record)
+            run.append(record, ranks.rank())
             bar.update()
 
         trainer.test(ELBAInferenceModule(engine, models.networks, keep), verbose=False)

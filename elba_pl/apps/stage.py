@@ -1,7 +1,7 @@
 """From an evaluation's settings to the world that it runs in: simulator, pointer and engine."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,12 +15,14 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.episode import Rules
+from elba_pl.rollout.isolation import IsolatingEngine
 from elba_pl.rollout.source import history_files, open_episodes, open_in_unity
 from elba_pl.rollout.supervised import SupervisedEngine
 from elba_pl.sim.thor import build
 from elba_pl.sim.thor.unity import Launcher
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_files
+from elba_pl.storage.stopwatch import phase
 from elba_pl.teach.images import require_frames
 from elba_pl.teach.instance import Instance
 
@@ -61,7 +63,7 @@ def open_engine(
     assembly: Assembly,
     answerer: Answerer,
     out: Path,
-) -> Iterator[Engine]:
+) -> Iterator[IsolatingEngine]:
     detector = _detector_file(config)
     rules = Rules(
         assembly.frame_size,
@@ -71,21 +73,30 @@ def open_engine(
         config.seed,
         out / "teach" if config.teach_files else None,
         assembly.sees_masks,
+        is_stored=config.cache != "none",
+        sees_history=config.agent == "elba" or "agent" in config.plugins,
     )
     slots = config.batch_size if config.sim == "twin" else config.thor.simulators
     slots = 1 if is_teach_model(config) else slots
+    agent, on_queued, folder = assembly.agent, assembly.on_queued, corpus.folder
     if config.sim == "twin":
-        episodes = open_episodes(corpus, config.split, instances, rules)
-        yield Engine(assembly.agent, answerer, episodes, slots, assembly.on_queued)
-        return
-    folder = corpus.folder
-    opener = partial(open_in_unity, folder, config.split, rules, folder.has_images(config.split))
-    with Launcher(config.thor) as launcher:
-        engine = SupervisedEngine(
-            assembly.agent, answerer, instances, opener, launcher, slots, assembly.on_queued
+        if rules.is_stored:
+            with phase("starts"):
+                game_ids = sorted({each.game_id for each in instances})
+                corpus.prepare(config.split, game_ids, rules.history_frame_size)
+        opened = partial(open_episodes, corpus, config.split, rules=rules)
+        yield IsolatingEngine(
+            lambda group: Engine(agent, answerer, opened(group), slots, on_queued), instances
         )
-        with closing(engine):
-            yield engine
+        return
+    opener = partial(open_in_unity, folder, config.split, rules, folder.has_images(config.split))
+    with Launcher(config.thor) as launcher, ExitStack() as engines:
+
+        def start(group: Iterable[Instance]) -> Engine:
+            engine = SupervisedEngine(agent, answerer, group, opener, launcher, slots, on_queued)
+            return engines.enter_context(closing(engine))
+
+        yield IsolatingEngine(start, instances)
 
 
 def _detector_file(config: EvalConfig) -> Path | None:

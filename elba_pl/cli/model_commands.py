@@ -12,6 +12,7 @@ from typing import Literal
 
 from elba_pl.apps.config import AssessConfig, EvalConfig
 from elba_pl.cli.parser import command_parser, parse_config
+from elba_pl.cli.verdict import exit_status
 from elba_pl.report.table import markdown_table, results_table
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.config import MODULES, DataConfig, ModuleName, TrainConfig
@@ -69,8 +70,9 @@ def evaluate(argv: Sequence[str]) -> int:
     from elba_pl.apps.evaluate import evaluate as run
 
     agent = config.agent if isinstance(config.agent, str) else str(config.agent.get("class_path"))
-    print(results_table({f"elba, ask {config.ask}" if agent == "elba" else agent: run(config)}))
-    return 0
+    metrics = run(config)
+    print(results_table({f"elba, ask {config.ask}" if agent == "elba" else agent: metrics}))
+    return exit_status([metrics])
 
 
 def experiment(argv: Sequence[str]) -> int:

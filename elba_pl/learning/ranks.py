@@ -1,6 +1,9 @@
 """Several processes on one command. Each runs all of it, so a command joins them once, first."""
 
 import os
+import signal
+import threading
+import time
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -46,6 +49,8 @@ def join(devices: int | None, nodes: int | None) -> None:
         Fabric(
             accelerator=default_accelerator(), strategy=strategy, devices=devices, num_nodes=nodes
         ).launch()
+        if isinstance(_environment(), LightningEnvironment) and os.environ["LOCAL_RANK"] != "0":
+            threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
 def trainer_options(**ddp: Any) -> dict[str, Any]:
@@ -96,6 +101,14 @@ def share(work: Callable[[], T]) -> T:
     if outcome[1] is not None:
         raise outcome[1]
     return outcome[0]
+
+
+def _end_with_parent() -> None:
+    """Or a killed command would leave ranks behind, still writing to its folder."""
+    parent = os.getppid()
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _launched_layout() -> tuple[int, int] | None:

@@ -1,12 +1,15 @@
 """A run folder: its manifest, one durable record per episode, and the summary."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.contracts.records import BROKEN, EpisodeRecord
+from elba_pl.report.record_lines import Heading, decode_record, encode_record
+from elba_pl.storage.atomic import discard_drafts, staged
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned, write_versioned
 from elba_pl.storage.hashing import differing_keys
@@ -22,35 +25,83 @@ class RunFolder:
     def episodes_file(self) -> Path:
         return self.root / "episodes.jsonl"
 
-    def claim(self, identity: dict[str, Any]) -> None:
-        """Start a run here, or go on with the same one. `identity` is what decides its results."""
+    def claim(self, identity: dict[str, Any]) -> set[str]:
+        """Start a run here, or go on with the same one. `identity` is what decides its results.
+
+        Returns the ids of the episodes that are done. Those that the machinery broke are not.
+        """
         manifest = self.root / "manifest.json"
         if manifest.exists():
             if keys := differing_keys(read_versioned(manifest, "run", _ELSEWHERE), identity):
                 raise ElbaError(
                     f"{self.root}: it holds a run that differs in {', '.join(keys)}. {_ELSEWHERE}"
                 )
-        elif self.episodes_file.exists():
-            raise ElbaError(f"{self.root}: it holds episodes without a manifest. {_ELSEWHERE}")
+        elif self.episodes_file.exists() or (self.root / "metrics.json").exists():
+            raise ElbaError(f"{self.root}: it holds results without a manifest. {_ELSEWHERE}")
         else:
             write_versioned(manifest, "run", identity)
-        with self.episodes_file.open("a+b") as file:
-            file.seek(0)
-            file.truncate(file.read().rfind(b"\n") + 1)  # a kill can cut the last line short
+        for name in ("manifest.json", "episodes.jsonl", "metrics.json", "timing.json"):
+            discard_drafts(self.root / name)
+        return self.merge(keep_broken=False)
 
-    def append(self, record: EpisodeRecord) -> None:
-        with self.episodes_file.open("ab") as file:
-            file.write(msgspec.json.encode(record) + b"\n")
-
-    def records(self) -> list[EpisodeRecord]:
-        """Sorted by instance id."""
+    def append(self, record: EpisodeRecord, rank: int = 0) -> None:
+        """Each rank has a file of its own until `merge`."""
+        path = self.root / f"episodes.rank{rank}.jsonl" if rank else self.episodes_file
         try:
-            records = msgspec.json.Decoder(EpisodeRecord).decode_lines(
-                self.episodes_file.read_bytes()
-            )
-        except msgspec.DecodeError as error:
-            raise ElbaError(f"{self.episodes_file}: {error}. {_ELSEWHERE}") from error
+            with path.open("ab") as file:
+                file.write(encode_record(record) + b"\n")
+        except OSError as error:  # a failed write does not name its file
+            raise OSError(error.errno, error.strerror, str(path)) from error
+
+    def merge(self, keep_broken: bool = True) -> set[str]:
+        """Leave one file, with each episode once and in the order of the ids, and return those."""
+        parts = sorted(self.root.glob("episodes.rank*.jsonl"))
+        self.episodes_file.touch()
+        places: dict[str, tuple[Path, int]] = {}
+        for path in (self.episodes_file, *parts):
+            for offset, heading in _headings(path):
+                if keep_broken or heading.ended_by not in BROKEN:
+                    places.setdefault(heading.instance_id, (path, offset))
+        with staged(self.episodes_file) as draft, draft.open("wb") as merged:
+            for _, (path, offset) in sorted(places.items()):
+                with path.open("rb") as file:
+                    file.seek(offset)
+                    merged.write(file.readline())
+        for path in parts:
+            path.unlink()
+        return set(places)
+
+    def records(self, with_logs: bool = True) -> list[EpisodeRecord]:
+        """Sorted by instance id. Without logs they lack rival questions and confusion traces."""
+        with self.episodes_file.open("rb") as file:
+            try:
+                records = [decode_record(line, with_logs) for line in file]
+            except (msgspec.DecodeError, IndexError) as error:
+                raise ElbaError(f"{self.episodes_file}: {error}. {_ELSEWHERE}") from error
         return sorted(records, key=lambda record: record.instance_id)
+
+    def withdraw_metrics(self) -> None:
+        """Only a finished run has them."""
+        (self.root / "metrics.json").unlink(missing_ok=True)
 
     def write_metrics(self, metrics: dict[str, Any]) -> None:
         write_versioned(self.root / "metrics.json", "run", metrics)
+
+    def write_timing(self, timing: dict[str, Any]) -> None:
+        write_versioned(self.root / "timing.json", "run", timing)
+
+
+def _headings(path: Path) -> Iterator[tuple[int, Heading]]:
+    offset = 0
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if not line.endswith(b"\n"):  # a kill or a full disk cut it short
+                return
+            try:
+                yield offset, msgspec.json.decode(line, type=Heading)
+            except msgspec.DecodeError as error:
+                raise ElbaError(
+                    f"{path}, line {number}: {error}. Delete that line, and its episode is run "
+                    "again."
+                ) from error
+            offset += len(line)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
 
@@ -9,8 +10,9 @@ from elba_pl.contracts.agent import Agent, Fault, Inquiry, Move
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.contracts.scene import Answerer
-from elba_pl.contracts.timeline import Briefing
+from elba_pl.contracts.timeline import Briefing, Frames
 from elba_pl.rollout.episode import Episode
+from elba_pl.storage.stopwatch import phase
 
 T = TypeVar("T")
 
@@ -36,26 +38,40 @@ class Engine:
 
     def tick(self) -> list[EpisodeRecord]:
         """Fill the free slots, take one action in each, and return the episodes that ended."""
-        self._refill()
+        with phase("agent"):
+            self._refill()
         self.is_done = not self._active
         return self._step()
 
+    def abandon(self) -> None:
+        """Free the agent's slots after an exception. It may be in no state to be told."""
+        for slot in self._active:
+            with suppress(Exception):
+                self._agent.end(slot)
+
     def _step(self) -> list[EpisodeRecord]:
-        frames = self._each(self._active, lambda slot: self._active[slot].frame())
-        decisions = self._agent.act(frames) if frames else {}
+        with phase("simulator"):
+            frames = self._each(self._active, lambda slot: self._active[slot].frame())
+            with phase("agent"):
+                moves = self._decide(frames) if frames else {}
+            self._each(moves, lambda slot: self._active[slot].take(moves[slot]))
+            return [self._finish(slot) for slot in list(self._active) if self._active[slot].ending]
+
+    def _decide(self, frames: dict[int, Frames]) -> dict[int, Move | Fault]:
+        decisions = self._agent.act(frames)
         assert decisions.keys() == frames.keys(), "the agent must decide for every slot"
         moves: dict[int, Move | Fault] = {}
         while decisions:
             answers = {}
-            for slot, decision in decisions.items():
-                if isinstance(decision, Inquiry):
-                    answers[slot] = self._answer(slot, decision)
-                else:
-                    assert isinstance(decision, Move | Fault), f"{decision!r} is no Decision"
-                    moves[slot] = decision
+            with phase("answers"):
+                for slot, decision in decisions.items():
+                    if isinstance(decision, Inquiry):
+                        answers[slot] = self._answer(slot, decision)
+                    else:
+                        assert isinstance(decision, Move | Fault), f"{decision!r} is no Decision"
+                        moves[slot] = decision
             decisions = self._agent.resume(answers) if answers else {}
-        self._each(moves, lambda slot: self._active[slot].take(moves[slot]))
-        return [self._finish(slot) for slot in list(self._active) if self._active[slot].ending]
+        return moves
 
     def _refill(self) -> None:
         free = [slot for slot in range(self._slots) if slot not in self._active]

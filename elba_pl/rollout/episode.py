@@ -4,7 +4,6 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -13,13 +12,14 @@ from elba_pl.contracts.agent import Consultation, Fault, Inquiry, Move, Trace
 from elba_pl.contracts.draws import keyed_random
 from elba_pl.contracts.plans import Deed, deeds_of
 from elba_pl.contracts.questions import Answer
-from elba_pl.contracts.records import Ending, EpisodeRecord
+from elba_pl.contracts.records import BROKEN, Ending, EpisodeRecord
 from elba_pl.contracts.scene import Answerer, Scene
 from elba_pl.contracts.timeline import (
     NO_FRAMES,
     Frames,
     briefing_of,
 )
+from elba_pl.corpus.corpus import history_of
 from elba_pl.corpus.replay import replay_steps
 from elba_pl.oracle.commander import GoalScene
 from elba_pl.oracle.pointer import POINTER_SIZE, point_at_class, view_with_masks
@@ -51,6 +51,12 @@ class Rules:
     seed: int = 0  # of the detector's random clicks
     teach_files: Path | None = None  # a folder for each episode's files in TEACh's form
     masks: bool = False  # the agent sees the masks that it clicks by, and no frames of the history
+    is_stored: bool = True  # starts and views are reused, not worked out again
+    sees_history: bool = True  # false for the agents that never look
+
+    @property
+    def history_frame_size(self) -> int | None:
+        return self.frame_size if self.sees_history and not self.masks else None
 
 
 class Episode:
@@ -71,8 +77,8 @@ class Episode:
         self._game = game
         self._driver = driver
         self._rules = rules
-        history = instance.history if isinstance(instance, EdhInstance) else []
-        if frames is None and not rules.masks:
+        history = history_of(instance)
+        if frames is None and rules.history_frame_size:
             views = [
                 driver.backend.render(rules.frame_size).frame for _ in replay_steps(driver, history)
             ]
@@ -118,7 +124,8 @@ class Episode:
 
     def _view_with_masks(self) -> Frames:
         room = self._driver.backend
-        if room.pose not in self._views or not isinstance(room, Twin):  # Unity's rooms move
+        is_still = self._rules.is_stored and isinstance(room, Twin)  # Unity's rooms move
+        if room.pose not in self._views or not is_still:
             self._views[room.pose] = view_with_masks(room, self._rules.frame_size)
         return self._views[room.pose]
 
@@ -179,10 +186,12 @@ class Episode:
     def record(
         self, consultations: list[Consultation], trace: Trace | None = None
     ) -> EpisodeRecord:
-        """Judge the final state, however the episode ended."""
+        """Judge the final state, however the agent ended the episode."""
         ending = self.ending
         assert ending is not None
         final = check_progress(self._goal, self._driver.backend.objects)
+        if ending in BROKEN:  # whatever it had reached, nobody saw it to its end
+            final = self._initial
         reference_length = len(self._instance.driver_actions_future)
         steps = len(self._actions) + bool(self._broken)  # TEACh counts the step that broke
         score = score_episode(self._initial, final, reference_length, steps)
@@ -212,19 +221,3 @@ class Episode:
             room=self._game.room,
             confusion_trace=trace or {},
         )
-
-
-def unstarted_record(instance: Instance, reason: str) -> EpisodeRecord:
-    """TEACh's record of an instance that could not be set up: a failure, and otherwise zeros."""
-    numbers = (f for f in msgspec.structs.fields(EpisodeRecord) if f.type in (int, float))
-    zeros: dict[str, Any] = {field.name: field.type(0) for field in numbers if field.required}
-    return EpisodeRecord(
-        **zeros,
-        instance_id=instance.instance_id,
-        game_id=instance.game_id,
-        init_success=False,
-        pred_actions=[],
-        ended_by="init_failed",
-        error_message=reason,
-        consultations=[],
-    )

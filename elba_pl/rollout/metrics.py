@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torchmetrics import Metric, MetricCollection
 
-from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.scores import length_weight
 
@@ -88,7 +88,7 @@ class EpisodeGoalConditionRate(_Ratio):
 
     @staticmethod
     def terms(record: EpisodeRecord) -> tuple[float, float]:
-        if record.ended_by == "init_failed":
+        if record.ended_by in BROKEN:
             return 0, 1
         return 1 - record.final_conditions_open / max(1, record.final_conditions_total), 1
 
@@ -110,26 +110,29 @@ class EpisodeWeightedGoalConditionRate(_Ratio):
         return share * length_weight(record.gt_path_len, record.traj_len), 1
 
 
-def official_metrics() -> MetricCollection:
+def official_metrics(across_ranks: bool = False) -> MetricCollection:
     """TEACh's four. The paper's published numbers are these, whatever its wording."""
-    return MetricCollection(
-        {
-            "sr": SuccessRate(),
-            "gc": GoalConditionRate(),
-            "sr_tlw": WeightedSuccessRate(),
-            "gc_tlw": WeightedGoalConditionRate(),
-        },
-        compute_groups=False,
+    return _collection(
+        across_ranks,
+        sr=SuccessRate,
+        gc=GoalConditionRate,
+        sr_tlw=WeightedSuccessRate,
+        gc_tlw=WeightedGoalConditionRate,
     )
 
 
 def per_episode_metrics() -> MetricCollection:
+    return _collection(
+        False,
+        episode_gc=EpisodeGoalConditionRate,
+        episode_sr_tlw=EpisodeWeightedSuccessRate,
+        episode_gc_tlw=EpisodeWeightedGoalConditionRate,
+    )
+
+
+def _collection(across_ranks: bool, **kinds: type[_Ratio]) -> MetricCollection:
     return MetricCollection(
-        {
-            "episode_gc": EpisodeGoalConditionRate(),
-            "episode_sr_tlw": EpisodeWeightedSuccessRate(),
-            "episode_gc_tlw": EpisodeWeightedGoalConditionRate(),
-        },
+        {name: kind(sync_on_compute=across_ranks) for name, kind in kinds.items()},
         compute_groups=False,
     )
 

@@ -1,6 +1,9 @@
 """Rollouts under `Trainer.test`."""
 
+import signal
+import sys
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from itertools import count, takewhile
 
 from lightning import LightningModule
@@ -8,7 +11,8 @@ from torch import nn
 
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.metrics import official_metrics
+from elba_pl.rollout.isolation import IsolatingEngine
+from elba_pl.rollout.metrics import UndefinedMetric, official_metrics
 from elba_pl.storage.errors import ElbaError
 
 
@@ -23,7 +27,7 @@ class ELBAInferenceModule(LightningModule):
 
     def __init__(
         self,
-        engine: Engine,
+        engine: Engine | IsolatingEngine,
         networks: Mapping[str, nn.Module],
         on_record: Callable[[EpisodeRecord], None],
     ) -> None:
@@ -31,21 +35,30 @@ class ELBAInferenceModule(LightningModule):
         self.engine = engine
         self.networks = nn.ModuleDict(networks)
         self.on_record = on_record
-        self.metrics = official_metrics()
+        self.metrics = official_metrics(across_ranks=True)
 
     def test_dataloader(self) -> Iterator[int]:
         """Unsized, since nobody knows how long the episodes will be."""
         return takewhile(lambda _: not self.engine.is_done, count())
 
+    def on_test_start(self) -> None:
+        # Lightning's handler waits for the other ranks, which are at no such point in a rollout.
+        if self.trainer.world_size > 1:
+            signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+
     def test_step(self, batch: int, batch_idx: int) -> None:
         records = self.engine.tick()
         for record in records:
             self.on_record(record)
-        self.metrics.update(records)
+        if records:
+            self.metrics.update(records)
 
     def on_test_epoch_end(self) -> None:
-        if self.metrics["gc"].sums[1] > 0:  # type: ignore[index]
-            self.log_dict({name: value.float() for name, value in self.metrics.compute().items()})
+        """The only point at which ranks meet, so their shards may be uneven, or empty."""
+        self.metrics.update([])
+        with suppress(UndefinedMetric):  # a resumed run's last episodes may have no open goal
+            rates = {name: value.float() for name, value in self.metrics.compute().items()}
+            self.log_dict(rates, sync_dist=True)
 
     def configure_optimizers(self) -> None:
         raise ElbaError("ELBAInferenceModule is not trainable. Train its parts with `elba train`.")

@@ -10,8 +10,9 @@ from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.rollout.broken import unstarted_record
 from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.episode import Episode, unstarted_record
+from elba_pl.rollout.episode import Episode
 from elba_pl.sim.thor.unity import Launcher, SimulatorError, Unity
 from elba_pl.teach.instance import Instance
 
@@ -44,7 +45,8 @@ class SupervisedEngine(Engine):
         on_queued: Callable[[Sequence[Briefing]], None] | None = None,
     ) -> None:
         super().__init__(agent, answerer, (), slots, on_queued)
-        self._waiting = deque(instances)
+        self._waiting = iter(instances)
+        self._retries: deque[Instance] = deque()
         self._open_episode = open_episode
         self._launcher = launcher
         self._threads = ThreadPoolExecutor(slots)
@@ -54,13 +56,18 @@ class SupervisedEngine(Engine):
 
     def tick(self) -> list[EpisodeRecord]:
         self._refill()
+        self.is_done = not self._attempts
         records = self._step()
         for slot in list(self._lost):
             records += self._recover(slot)
         for record in records:
             record.attempts = self._tries[record.instance_id]
-        self.is_done = not (self._waiting or self._attempts)
         return records
+
+    def abandon(self) -> None:
+        super().abandon()
+        for attempt in self._attempts.values():
+            attempt.unity.close()
 
     def close(self) -> None:
         self._launcher.close()  # first, as that ends the calls which the threads wait on
@@ -68,8 +75,8 @@ class SupervisedEngine(Engine):
 
     def _refill(self) -> None:
         for slot in range(self._slots):
-            if self._waiting and slot not in self._attempts:
-                instance, unity = self._waiting.popleft(), self._launcher.launch()
+            if slot not in self._attempts and (instance := self._next_instance()):
+                unity = self._launcher.launch()
                 opening = self._threads.submit(self._open_episode, instance, unity)
                 self._attempts[slot] = _Attempt(instance, unity, opening)
                 self._tries[instance.instance_id] += 1
@@ -80,6 +87,9 @@ class SupervisedEngine(Engine):
         if started and self._on_queued:
             self._on_queued([episode.briefing for episode in started.values()])
         self._begin(started)
+
+    def _next_instance(self) -> Instance | None:
+        return self._retries.popleft() if self._retries else next(self._waiting, None)
 
     def _each(self, slots: Iterable[int], work: Callable[[int], T]) -> dict[int, T]:
         return self._results(
@@ -118,6 +128,6 @@ class SupervisedEngine(Engine):
         if self._active.pop(slot, None):
             self._agent.end(slot)
         if is_retried:
-            self._waiting.appendleft(instance)
+            self._retries.appendleft(instance)
             return []
         return [unstarted_record(instance, str(error))]

@@ -1,0 +1,57 @@
+"""A record as a line of `episodes.jsonl`.
+
+An episode's consultations weigh the same few pairs again and again. So a line lists them once, as
+`pairs`, and a consultation's `candidates` are places in that list.
+"""
+
+import msgspec
+from msgspec.structs import asdict
+
+from elba_pl.contracts.agent import Consultation
+from elba_pl.contracts.questions import Candidate
+from elba_pl.contracts.records import EpisodeRecord
+
+
+class Heading(msgspec.Struct):
+    instance_id: str
+    ended_by: str
+
+
+class _Consultation(Consultation):
+    candidates: list[Candidate | int]  # type: ignore[assignment]
+
+
+class _Line(EpisodeRecord, kw_only=True):
+    consultations: list[_Consultation]  # type: ignore[assignment]
+    pairs: list[Candidate] = []
+
+
+def encode_record(record: EpisodeRecord) -> bytes:
+    places: dict[Candidate, int] = {}
+    consultations = [
+        asdict(each)
+        | {
+            "candidates": [places.setdefault(pair, len(places)) for pair in each.candidates],
+            "scores": [round(score, 5) for score in each.scores],
+        }
+        for each in record.consultations
+    ]
+    return msgspec.json.encode(
+        asdict(record) | {"consultations": consultations, "pairs": [*places]}
+    )
+
+
+def decode_record(line: bytes, with_logs: bool) -> EpisodeRecord:
+    fields = asdict(msgspec.json.decode(line, type=_Line))
+    pairs = fields.pop("pairs")
+    fields["consultations"] = [Consultation(**asdict(each)) for each in fields["consultations"]]
+    record = EpisodeRecord(**fields)
+    for each in record.consultations:
+        if with_logs:
+            each.candidates = [pairs[c] if isinstance(c, int) else c for c in each.candidates]
+        else:
+            each.candidates, each.scores, each.confusion_before = [], [], {}
+            each.confusion_after = None
+    if not with_logs:
+        record.confusion_trace = {}
+    return record

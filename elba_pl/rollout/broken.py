@@ -1,0 +1,35 @@
+"""Records of episodes that could not be played. They count, and as failures."""
+
+from typing import Any
+
+import msgspec
+
+from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.teach.instance import EdhInstance, Instance
+
+
+def unstarted_record(instance: Instance, reason: str) -> EpisodeRecord:
+    """TEACh's record of an instance that could not be set up: a failure, and otherwise zeros."""
+    numbers = (f for f in msgspec.structs.fields(EpisodeRecord) if f.type in (int, float))
+    zeros: dict[str, Any] = {field.name: field.type(0) for field in numbers if field.required}
+    return EpisodeRecord(
+        **zeros,
+        instance_id=instance.instance_id,
+        game_id=instance.game_id,
+        init_success=False,
+        pred_actions=[],
+        ended_by="init_failed",
+        error_message=reason,
+        consultations=[],
+    )
+
+
+def crashed_record(instance: Instance, error: Exception) -> EpisodeRecord:
+    """It keeps its weight in every rate, as far as the instance's file tells that."""
+    record = unstarted_record(instance, f"{type(error).__name__}: {error}")
+    record.ended_by, record.error, record.init_success = "crashed", 1, True
+    record.gt_path_len = len(instance.driver_actions_future)
+    if isinstance(instance, EdhInstance):
+        total = instance.expected_init_goal_conditions_total
+        record.total_goal_conditions = total - instance.expected_init_goal_conditions_satisfied
+    return record

@@ -1,0 +1,65 @@
+"""Keeps an exception in one episode from costing the others."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+
+from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.rollout.broken import crashed_record
+from elba_pl.rollout.engine import Engine
+from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.instance import Instance
+
+log = logging.getLogger(__name__)
+
+
+class IsolatingEngine:
+    """A batched call does not say which episode made it raise. So the unfinished ones begin again,
+    each alone, and one that raises then too is recorded as crashed.
+    """
+
+    def __init__(
+        self, start: Callable[[Iterable[Instance]], Engine], instances: Iterable[Instance]
+    ) -> None:
+        self._start = start
+        self._waiting = iter(instances)
+        self._suspects: deque[Instance] = deque()
+        self._unfinished: dict[str, Instance] = {}
+        self._engine: Engine | None = None
+        self._is_alone = self._has_explained = self.is_done = False
+
+    def tick(self) -> list[EpisodeRecord]:
+        if self._engine is None:
+            self._is_alone = bool(self._suspects)
+            group = [self._suspects.popleft()] if self._is_alone else self._waiting
+            self._engine = self._start(self._noted(group))
+        try:
+            records = self._engine.tick()
+        except (ElbaError, OSError, MemoryError):  # no episode's fault: mend it and resume
+            raise
+        except Exception as error:
+            return self._recover(self._engine, error)
+        for record in records:
+            del self._unfinished[record.instance_id]
+        if self._engine.is_done:
+            self._engine, self.is_done = None, not self._is_alone
+        return records
+
+    def _noted(self, instances: Iterable[Instance]) -> Iterator[Instance]:
+        for instance in instances:
+            self._unfinished[instance.instance_id] = instance
+            yield instance
+
+    def _recover(self, engine: Engine, error: Exception) -> list[EpisodeRecord]:
+        engine.abandon()
+        unfinished, self._unfinished, self._engine = list(self._unfinished.values()), {}, None
+        if not unfinished:
+            raise error
+        if not self._is_alone:
+            log.warning("%r: running %d episodes again, each alone.", error, len(unfinished))
+            self._suspects += unfinished
+            return []
+        (instance,) = unfinished
+        traceback, self._has_explained = None if self._has_explained else error, True
+        log.error("%s crashed: %r", instance.instance_id, error, exc_info=traceback)
+        return [crashed_record(instance, error)]
