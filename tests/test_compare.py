@@ -3,50 +3,14 @@ import shutil
 
 import numpy as np
 import pytest
+from invented_runs import records, write_run
 
 from elba_pl.cli.main import main
-from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.corpus import near_copies as module
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.near_copies import near_copies
-from elba_pl.report.intervals import paired_difference
-from elba_pl.report.run_folder import RunFolder
+from elba_pl.report.intervals import difference, estimate, paired_difference
 from elba_pl.storage.errors import ElbaError
-
-ZEROS = dict.fromkeys(EpisodeRecord.__struct_fields__, 0) | {
-    "init_success": True,
-    "pred_actions": [],
-    "ended_by": "stop",
-    "error_message": None,
-    "consultations": [],
-}
-MANIFEST = {
-    "settings": {"split": "valid_seen"},
-    "data_hash": "d",
-    "atlas_hash": "a",
-    "twin_version": 2,
-    "cut_version": 2,
-    "instance_source": "cut",
-    "instances_hash": "i",
-}
-
-
-def records(**games):
-    return [
-        EpisodeRecord(**ZEROS | {"game_id": g, "instance_id": f"{g}.edh{i}", "success": int(won)})
-        for g, results in games.items()
-        for i, won in enumerate(results)
-    ]
-
-
-def write_run(root, episodes, **manifest):
-    run = RunFolder(root)
-    root.mkdir()
-    run.claim(MANIFEST | manifest)
-    for record in episodes:
-        run.append(record)
-    run.write_metrics({"traj_stats": {record.instance_id: {} for record in episodes}})
-    return str(root)
 
 
 @pytest.fixture
@@ -73,6 +37,37 @@ def test_the_interval_covers_a_known_difference_95_times_in_100():
     assert 0.92 <= covered / trials <= 0.975
 
 
+@pytest.mark.parametrize(
+    ("chances", "seeds"), [((0.02, 0.58), 1), ((0.0, 0.2), 1), ((0.1, 0.9), 3)]
+)
+def test_the_interval_covers_a_known_rate_95_times_in_100(chances, seeds):
+    """Games are easy or hard for every seed, so neither instances nor seeds are independent."""
+    draw, trials, covered = np.random.default_rng(0), 400, 0
+    for trial in range(trials):
+        games = {f"g{index}": (draw.integers(1, 6), draw.choice(chances)) for index in range(100)}
+        runs = [
+            records(**{g: draw.random(n) < chance for g, (n, chance) in games.items()})
+            for _ in range(seeds)
+        ]
+        low, high = estimate([r for run in runs for r in run], seed=trial, resamples=500).interval
+        covered += low <= np.mean(chances) <= high
+    print(f"covered {covered} of {trials}")
+    assert 0.92 <= covered / trials <= 0.975
+
+
+def test_an_instance_is_averaged_over_its_seeds_first():
+    once = records(g=[1, 0], h=[0], k=[1])
+    assert estimate(once * 3) == estimate(once)
+    assert estimate([*once, *records(h=[1])]).value == 2.5 / 4
+    gain = difference(once, [*once, *records(g=[1, 1], h=[1], k=[1])])
+    assert (gain.value, gain.is_rough) == (1 / 4, True)
+
+
+def test_no_success_is_not_taken_for_certainty():
+    never = estimate(records(**{f"g{index}": [0, 0, 0] for index in range(50)}))
+    assert never.interval == pytest.approx((0, 0.0713), abs=1e-4)  # Wilson's, for 0 of 50
+
+
 def test_episodes_are_paired_by_instance_in_any_order():
     a = records(g=[0, 1, 0], h=[1], k=[0, 1])
     b = records(g=[1, 1, 1], h=[0], k=[0, 1])
@@ -95,6 +90,7 @@ def test_runs_are_pooled_in_any_order(tmp_path, compare):
     keys = ("episodes", "success_a", "success_b", "success_difference")
     assert [result[key] for key in keys] == [4, 0.25, 0.75, 0.5]
     assert result["success_interval"][0] < 0.5 < result["success_interval"][1]
+    assert result["success_a_interval"][0] < 0.25 < result["success_a_interval"][1]
     table = compare(f"{a1},{a2}", f"{b1},{b2}")
     assert all(figure in table for figure in ("25.0", "75.0", "+50.0"))
     assert "more than once" in compare(f"{a1},{a1}", f"{b1},{b1}", status=2)
@@ -112,6 +108,12 @@ def test_other_instances_or_goals_are_refused(tmp_path, compare):
     message = compare(a, recut, "--across-simulators", status=2)
     assert "different goals" in message
     assert "cut_version" in message
+
+
+@pytest.mark.parametrize("key", ["max_traj_steps", "max_api_fails"])
+def test_another_form_of_the_metric_is_refused(tmp_path, compare, key):
+    a, b = (write_run(tmp_path / str(n), records(g=[0], h=[1]), settings={key: n}) for n in (9, 30))
+    assert f"--{key.replace('_', '-')} is 9 and 30" in compare(a, b, status=2)
 
 
 def test_unfinished_runs_are_refused(tmp_path, compare):

@@ -6,16 +6,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from elba_pl.cli.parser import command_parser, underscored
-from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.report.comparison import FinishedRun, check_comparable, pooled, read_run
-from elba_pl.report.intervals import PairedDifference, paired_difference
-from elba_pl.report.table import markdown_table
+from elba_pl.report.intervals import (
+    FEW_CHANGES,
+    FEW_GAMES,
+    Estimate,
+    PairedDifference,
+    estimate,
+    paired_difference,
+)
+from elba_pl.report.measures import SUCCESS
+from elba_pl.report.table import interval_text, markdown_table
 from elba_pl.storage.errors import ElbaError
 
 log = logging.getLogger(__name__)
-
-_FEW_GAMES = 30  # below which a percentile bootstrap is too narrow
-_FEW_CHANGES = 10
 
 
 def compare(argv: Sequence[str]) -> int:
@@ -47,12 +52,14 @@ def compare(argv: Sequence[str]) -> int:
         a, b = ([record for record in side if record.game_id not in copies] for side in (a, b))
     result = paired_difference(a, b, arguments.seed)
     _warn_of_limits(result, [*a, *b])
+    rate_a, rate_b = (estimate(side, SUCCESS, arguments.seed) for side in (a, b))
     if arguments.json:
-        print(json.dumps(result._asdict() | {"games_left_out": len(copies)}))
+        intervals = {"success_a_interval": rate_a.interval, "success_b_interval": rate_b.interval}
+        print(json.dumps(result._asdict() | intervals | {"games_left_out": len(copies)}))
     else:
         left_out = f"; {len(copies)} games with a near-copy in train left out" if data else ""
         print(f"{result.episodes} episodes of {result.games} games{left_out}\n")
-        print(_table(result, arguments.run_a, arguments.run_b))
+        print(_table(result, (arguments.run_a, arguments.run_b), (rate_a, rate_b)))
     return 0
 
 
@@ -80,22 +87,25 @@ def _near_copies_among(runs: Sequence[FinishedRun], data: Path) -> set[str]:
 
 def _warn_of_limits(result: PairedDifference, records: Sequence[EpisodeRecord]) -> None:
     changes = result.only_a + result.only_b
-    if result.games < _FEW_GAMES or changes < _FEW_CHANGES:
+    if result.games < FEW_GAMES or changes < FEW_CHANGES:
         log.warning(
             "With %d games, and %d episodes that differ, the interval is likely too narrow.",
             result.games,
             changes,
         )
-    if lost := sum(r.ended_by in ("init_failed", "simulator_lost") for r in records):
-        log.warning("%d episodes were lost to the simulator, and count as recorded.", lost)
+    if lost := sum(r.ended_by in BROKEN for r in records):
+        log.warning(
+            "%d episodes were lost to the simulator or a crash, and count as recorded.", lost
+        )
 
 
-def _table(result: PairedDifference, name_a: str, name_b: str) -> str:
+def _table(result: PairedDifference, names: Sequence[str], rates: Sequence[Estimate]) -> str:
+    range_a, range_b = (interval_text(rate._replace(is_rough=False), SUCCESS) for rate in rates)
     low, high = result.success_interval
     interval = f"{100 * low:+z.1f} to {100 * high:+z.1f}"
     rows = [
-        (f"A: {name_a}", f"{100 * result.success_a:.1f}", "", str(result.only_a)),
-        (f"B: {name_b}", f"{100 * result.success_b:.1f}", "", str(result.only_b)),
+        (f"A: {names[0]}", f"{100 * result.success_a:.1f}", range_a, str(result.only_a)),
+        (f"B: {names[1]}", f"{100 * result.success_b:.1f}", range_b, str(result.only_b)),
         ("B − A", f"{100 * result.success_difference:+z.1f}", interval, ""),
     ]
     return markdown_table(("Run", "SR, %", "95% interval", "Sole successes"), rows)

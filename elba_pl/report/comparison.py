@@ -14,6 +14,8 @@ from elba_pl.storage.hashing import differing_keys
 
 # What may explain why two runs have other goals for the same instances.
 _GOAL_SOURCES = ("data_hash", "instance_source", "atlas_hash", "twin_version", "cut_version")
+# What "success" means: of which task, and within how many steps and failed actions.
+_METRIC_FORM = ("benchmark", "max_traj_steps", "max_api_fails")
 
 
 class FinishedRun(NamedTuple):
@@ -53,20 +55,32 @@ def pooled(runs: Sequence[FinishedRun]) -> list[EpisodeRecord]:
 def check_comparable(
     a: Sequence[FinishedRun], b: Sequence[FinishedRun], across_simulators: bool = False
 ) -> None:
-    """Refuse sides that differ in their instances, their goals or, unless allowed, simulator."""
+    """Refuse sides that differ in metric, instances, goals or, unless allowed, simulator."""
+    first, *others = *a, *b
+    for other in others:
+        _check_metric_form(first, other)
     name_a, name_b = (",".join(str(run.root) for run in side) for side in (a, b))
     check_same_instances(pooled(a), pooled(b), (name_a, name_b))
-    for first in a:
-        ids = {record.instance_id for record in first.records}
-        for second in b:
-            if any(record.instance_id in ids for record in second.records):
-                _check_goals(first, second)
-    first, *others = *a, *b
+    for run_a in a:
+        ids = {record.instance_id for record in run_a.records}
+        for run_b in b:
+            if any(record.instance_id in ids for record in run_b.records):
+                _check_goals(run_a, run_b)
     for other in others:
         if other.simulator != first.simulator and not across_simulators:
             raise ElbaError(
                 f"{first.root} ran in {first.simulator}, and {other.root} in {other.simulator}. "
                 "Pass --across-simulators to compare them anyway."
+            )
+
+
+def _check_metric_form(a: FinishedRun, b: FinishedRun) -> None:
+    for key in _METRIC_FORM:
+        value_a, value_b = (run.manifest["settings"].get(key) for run in (a, b))
+        if value_a != value_b:
+            raise ElbaError(
+                f"{a.root} and {b.root} measure success differently: --{key.replace('_', '-')} is "
+                f"{value_a} and {value_b}. Evaluate both with the same."
             )
 
 

@@ -1,18 +1,36 @@
-"""How far a measured rate can be trusted."""
+"""How far a measured rate can be trusted.
+
+Intervals are at 95%, from a percentile bootstrap over games, as a game's instances succeed or fail
+together. An instance that occurs several times, once for each seed, is averaged first.
+"""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.report.measures import SUCCESS, Measure
 from elba_pl.storage.errors import ElbaError
 
+Array = NDArray[np.float64]
+
+# Below these, a percentile bootstrap is too narrow.
+FEW_GAMES = 30
+FEW_CHANGES = 10
 _Z = NormalDist().inv_cdf(0.975)
 _RESAMPLES = 10_000
+
+
+class Estimate(NamedTuple):
+    value: float  # NaN if there is nothing to measure
+    interval: tuple[float, float] | None  # None with fewer than two games
+    is_rough: bool  # the interval is likely too narrow
 
 
 class PairedDifference(NamedTuple):
@@ -37,37 +55,71 @@ def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
     )
 
 
+def estimate(
+    records: Sequence[EpisodeRecord],
+    measure: Measure = SUCCESS,
+    seed: int = 0,
+    resamples: int = _RESAMPLES,
+) -> Estimate:
+    terms, game_of = _by_instance(records, measure)
+    sums = _summed(terms, game_of)
+    value, games = float(_ratio(sums.sum(0))), int(np.count_nonzero(sums[:, 1]))
+    if games < 2:
+        return Estimate(value, None, True)
+    low, high = _middle(_ratio(_draws(len(sums), seed, resamples) @ sums))
+    if measure.is_rate and low == high and low in (0, 1):
+        # Every resample of no successes has none, which would pass for certainty.
+        return Estimate(value, wilson_interval(games * int(low), games), False)
+    return Estimate(value, (low, high), games < FEW_GAMES)
+
+
+def difference(
+    a: Sequence[EpisodeRecord],
+    b: Sequence[EpisodeRecord],
+    measure: Measure = SUCCESS,
+    seed: int = 0,
+    resamples: int = _RESAMPLES,
+) -> Estimate:
+    """B − A, paired: each resample has the same games on both sides."""
+    assert {r.instance_id for r in a} == {r.instance_id for r in b}, "the caller checks this"
+    (terms_a, game_of), (terms_b, _) = _by_instance(a, measure), _by_instance(b, measure)
+    sums_a, sums_b = _summed(terms_a, game_of), _summed(terms_b, game_of)
+    value = float(_ratio(sums_b.sum(0)) - _ratio(sums_a.sum(0)))
+    games = min(int(np.count_nonzero(sums[:, 1])) for sums in (sums_a, sums_b))
+    if games < 2:
+        return Estimate(value, None, True)
+    draws = _draws(len(sums_a), seed, resamples)
+    changes = int((terms_a != terms_b).any(1).sum())
+    interval = _middle(_ratio(draws @ sums_b) - _ratio(draws @ sums_a))
+    return Estimate(value, interval, games < FEW_GAMES or changes < FEW_CHANGES)
+
+
 def paired_difference(
     a: Sequence[EpisodeRecord],
     b: Sequence[EpisodeRecord],
     seed: int = 0,
     resamples: int = _RESAMPLES,
 ) -> PairedDifference:
-    """With a 95% percentile bootstrap over games, as a game's instances succeed or fail together.
-
-    Each side may pool several splits. The order of the records does not matter.
-    """
+    """Of success, between two runs. Each side may pool several splits, in any order."""
     check_same_instances(a, b)
     a, b = (sorted(side, key=lambda record: record.instance_id) for side in (a, b))
-    changes = np.array([y.success - x.success for x, y in zip(a, b, strict=True)])
-    games, game_of = np.unique([record.game_id for record in a], return_inverse=True)
-    if len(games) < 2:
+    changes = [y.success - x.success for x, y in zip(a, b, strict=True)]
+    if (games := len({record.game_id for record in a})) < 2:
         raise ElbaError(
-            f"An interval over games needs at least 2, and there are {len(games)}. "
+            f"An interval over games needs at least 2, and there are {games}. "
             "Evaluate more instances."
         )
-    gains, sizes = np.bincount(game_of, changes), np.bincount(game_of)
-    draws = np.random.default_rng(seed).integers(len(games), size=(resamples, len(games)))
-    low, high = np.quantile(gains[draws].sum(1) / sizes[draws].sum(1), (0.025, 0.975))
+    interval = difference(a, b, SUCCESS, seed, resamples).interval
+    assert interval is not None
     return PairedDifference(
         episodes=len(a),
-        games=len(games),
+        games=games,
         success_a=sum(record.success for record in a) / len(a),
         success_b=sum(record.success for record in b) / len(b),
-        only_a=int((changes < 0).sum()),
-        only_b=int((changes > 0).sum()),
-        success_difference=float(changes.mean()),
-        success_interval=(float(low), float(high)),
+        only_a=changes.count(-1),
+        only_b=changes.count(1),
+        success_difference=sum(changes) / len(a),
+        success_interval=interval,
     )
 
 
@@ -91,3 +143,35 @@ def check_same_instances(
             f"The runs are on different instances: {'; '.join(extras)}. "
             "Evaluate both with the same --data, --split, --benchmark and --limit."
         )
+
+
+def _by_instance(
+    records: Sequence[EpisodeRecord], measure: Measure
+) -> tuple[Array, NDArray[np.intp]]:
+    """Each instance's two terms, as means over its seeds; and the number of its game."""
+    ids = [record.instance_id for record in records]
+    _, first, instance_of = np.unique(ids, return_index=True, return_inverse=True)
+    terms = np.array([measure.terms(record) for record in records], dtype=np.float64)
+    _, game_of = np.unique([records[index].game_id for index in first], return_inverse=True)
+    return _summed(terms, instance_of) / np.bincount(instance_of)[:, None], game_of
+
+
+def _summed(terms: Array, owner: NDArray[np.intp]) -> Array:
+    return np.stack([np.bincount(owner, column) for column in terms.T], axis=1).astype(np.float64)
+
+
+@lru_cache(maxsize=8)
+def _draws(games: int, seed: int, resamples: int) -> Array:
+    """(resamples, games): how often each game is drawn."""
+    drawn = np.random.default_rng(seed).integers(games, size=(resamples, games))
+    cells = drawn + games * np.arange(resamples)[:, None]
+    return np.bincount(cells.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float64)
+
+
+def _ratio(sums: Array) -> Array:
+    return sums[..., 0] / np.where(sums[..., 1] == 0, np.nan, sums[..., 1])
+
+
+def _middle(values: Array) -> tuple[float, float]:
+    low, high = np.nanquantile(values, (0.025, 0.975))
+    return float(low), float(high)

@@ -1,12 +1,30 @@
 """Results as Markdown tables, which also read well in a terminal."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from elba_pl.contracts.records import EpisodeRecord
-from elba_pl.report.intervals import paired_difference
+from elba_pl.contracts.records import BROKEN
+from elba_pl.report.intervals import Estimate, difference, estimate
+from elba_pl.report.measures import MEASURES, SUCCESS, Measure
+from elba_pl.report.results import episodes_of
 
-_HEADER = ("Model", "SR [TLW]", "GC [TLW]", "Consulted", "Kept", "Previewed")
+Metrics = dict[str, Any]  # what `metrics.json` holds
+
+ROUGH = "†"
+ROUGH_NOTE = (
+    f"{ROUGH} Under 30 games, or under 10 instances that differ: the interval is likely too narrow."
+)
+_HEADER = (
+    "Model",
+    "SR [TLW]",
+    "SR (95%)",
+    "GC [TLW]",
+    "GC (95%)",
+    "Consulted",
+    "Kept",
+    "Previewed",
+)
 
 
 def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
@@ -21,37 +39,55 @@ def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(map(line, [header, rule, *rows]))
 
 
-def results_table(results: Mapping[str, Mapping[str, Any]], baseline: str | None = None) -> str:
-    """The paper's Table 2, from the `metrics.json` of each row."""
-    captions = dict.fromkeys(_caption(metrics) for metrics in results.values())
-    header, rows = [*_HEADER], [[name, *_cells(metrics)] for name, metrics in results.items()]
+def results_table(
+    results: Mapping[str, Metrics | list[Metrics]], baseline: str | None = None
+) -> str:
+    """The paper's Table 2, from the `metrics.json` of each row, or of each of its seeds."""
+    runs = {name: each if isinstance(each, list) else [each] for name, each in results.items()}
+    captions = dict.fromkeys(caption(metrics) for each in runs.values() for metrics in each)
+    header, rows = [*_HEADER], [[name, *_cells(each)] for name, each in runs.items()]
     legend = (
-        "SR and GC in %, trajectory-length-weighted in brackets. Per episode: questions put to "
-        "the answerer, pairs kept, answers previewed."
+        "SR and GC in %, trajectory-length-weighted in brackets, with intervals over games. Per "
+        "episode: questions put to the answerer, pairs kept, answers previewed."
     )
+    if (seeds := max(map(len, runs.values()))) > 1:
+        legend += f" Means of {seeds} seeds, where the seed matters."
     if baseline is not None:
-        header.insert(2, "Gain (95%)")
-        for row, (name, metrics) in zip(rows, results.items(), strict=True):
-            row.insert(2, "" if name == baseline else _gain(results[baseline], metrics))
-        legend += f" Gain: points of SR over {baseline!r}, with a paired interval over games."
+        header.insert(3, "Gain (95%)")
+        for row, (name, each) in zip(rows, runs.items(), strict=True):
+            row.insert(3, "" if name == baseline else _gain(runs[baseline], each))
+        legend += f" Gain: points of SR over {baseline!r}, with a paired interval."
+    if any(ROUGH in cell for row in rows for cell in row[1:]):
+        legend += f" {ROUGH_NOTE}"
     return "\n\n".join([*captions, markdown_table(header, rows), legend])
 
 
-def _gain(baseline: Mapping[str, Any], metrics: Mapping[str, Any]) -> str:
-    if baseline["provenance"]["instances_hash"] != metrics["provenance"]["instances_hash"]:
+def value_text(result: Estimate, measure: Measure, signed: bool = False) -> str:
+    if math.isnan(result.value):
+        return "n/a"
+    return f"{measure.scale * result.value:{'+' * signed}z.1f}"
+
+
+def interval_text(result: Estimate, measure: Measure, signed: bool = False) -> str:
+    if result.interval is None:
+        return "" if math.isnan(result.value) else "one game"
+    low, high = (f"{measure.scale * end:{'+' * signed}z.1f}" for end in result.interval)
+    return f"{low} to {high}{ROUGH * result.is_rough}"
+
+
+def instances_of(runs: Sequence[Metrics]) -> set[str]:
+    """Equal for runs that can be paired: the hashes cover goals and histories too."""
+    return {metrics["provenance"]["instances_hash"] for metrics in runs}
+
+
+def _gain(baseline: list[Metrics], runs: list[Metrics]) -> str:
+    if instances_of(baseline) != instances_of(runs):
         return "other instances"
-    a, b = (
-        [EpisodeRecord(**each, consultations=[]) for each in run["traj_stats"].values()]
-        for run in (baseline, metrics)
-    )
-    if len({record.game_id for record in a}) < 2:
-        return "one game"
-    result = paired_difference(a, b, seed=0)
-    low, high = result.success_interval
-    return f"{100 * result.success_difference:+z.1f} ({100 * low:+z.1f} to {100 * high:+z.1f})"
+    gain = difference(episodes_of(baseline), episodes_of(runs))
+    return f"{value_text(gain, SUCCESS, True)} ({interval_text(gain, SUCCESS, True)})"
 
 
-def _caption(metrics: Mapping[str, Any]) -> str:
+def caption(metrics: Metrics) -> str:
     run = metrics["provenance"]
     settings = run["settings"]
     lost = lost_episodes(metrics)
@@ -59,13 +95,13 @@ def _caption(metrics: Mapping[str, Any]) -> str:
     return (
         f"{settings['split']}: {metrics['success']['num_evals']} {settings['benchmark'].upper()} "
         f"instances ({run['instance_source']}{left_out}) of {run['data_kind']} games, in "
-        f"{simulator_of(run)}{f'; {lost} lost to the simulator' if lost else ''}"
+        f"{simulator_of(run)}{f'; {lost} lost to the simulator or a crash' if lost else ''}"
     )
 
 
 def lost_episodes(metrics: Mapping[str, Any]) -> int:
-    endings = [episode["ended_by"] for episode in metrics["traj_stats"].values()]
-    return endings.count("init_failed") + endings.count("simulator_lost")
+    """Those that the machinery broke, and not the agent."""
+    return sum(episode["ended_by"] in BROKEN for episode in metrics["traj_stats"].values())
 
 
 def simulator_of(provenance: Mapping[str, Any]) -> str:
@@ -76,15 +112,11 @@ def simulator_of(provenance: Mapping[str, Any]) -> str:
     return f"AI2-THOR (build {thor['build']}, not comparable with published scores)"
 
 
-def _cells(metrics: Mapping[str, Any]) -> list[str]:
-    pairs = (
-        (metrics["success"]["success_rate"], metrics["path_length_weighted_success_rate"]),
-        (
-            metrics["goal_condition_success"]["goal_condition_success_rate"],
-            metrics["path_length_weighted_goal_condition_success_rate"],
-        ),
-    )
-    return [
-        *(f"{100 * plain:z.1f} [{100 * weighted:z.1f}]" for plain, weighted in pairs),
-        *(f"{metrics['questions'][key]:.1f}" for key in ("consulted", "kept", "previewed")),
-    ]
+def _cells(runs: list[Metrics]) -> list[str]:
+    episodes = episodes_of(runs)
+    found = {name: estimate(episodes, measure) for name, measure in MEASURES.items()}
+    text = {name: value_text(found[name], measure) for name, measure in MEASURES.items()}
+    cells = []
+    for rate in ("sr", "gc"):
+        cells += [f"{text[rate]} [{text[f'{rate}_tlw']}]", interval_text(found[rate], SUCCESS)]
+    return [*cells, text["consulted"], text["kept"], text["previewed"]]

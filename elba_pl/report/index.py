@@ -1,0 +1,60 @@
+"""`experiment.json`: which run folders make up an experiment on one split, and what to draw."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.formats import read_versioned, write_versioned
+
+INDEX_FILE = "experiment.json"
+
+MeasureName = Literal["sr", "sr_tlw", "gc", "gc_tlw", "consulted", "kept", "previewed", "steps"]
+
+
+class Figure(msgspec.Struct, forbid_unknown_fields=True):
+    kind: Literal["curves", "gains", "question_types"] = "curves"
+    title: str = ""
+    rows: list[str] = []  # as the YAML file names them; none means all
+    x: Literal["sweep"] | MeasureName = "sweep"
+    x_label: str = ""
+    y: list[MeasureName | Literal["gain"]] = msgspec.field(default_factory=lambda: ["sr"])
+
+
+class Row(msgspec.Struct):
+    label: str
+    series: str  # its name in the YAML file, which the rows of a sweep share
+    runs: list[str]  # one for each seed that makes a difference, relative to the index
+    swept: str | None = None  # the setting that its sweep varies
+    x: float | str | None = None
+
+
+class Index(msgspec.Struct, kw_only=True):
+    name: str
+    title: str
+    about: str = ""
+    split: str
+    seeds: list[int] = []
+    flags: dict[str, Any] = {}  # where they differ from the preset and the file
+    baseline: str | None = None
+    published: str | None = None
+    figures: dict[str, Figure] = {}
+    rows: list[Row]
+
+
+def write_index(folder: Path, index: Index) -> None:
+    write_versioned(folder / INDEX_FILE, "experiment", msgspec.to_builtins(index, enc_hook=str))
+
+
+def read_index(path: Path) -> Index:
+    remedy = "Run its `elba experiment` command again, which keeps the finished runs."
+    try:
+        index = msgspec.convert(read_versioned(path, "experiment", remedy), Index)
+    except msgspec.ValidationError as error:
+        raise ElbaError(f"{path}: {error}. {remedy}") from error
+    if not index.rows or not all(row.runs for row in index.rows):
+        raise ElbaError(f"{path}: it has no rows, or a row without runs. {remedy}")
+    if index.baseline not in (None, *(row.label for row in index.rows)):
+        raise ElbaError(f"{path}: its baseline is none of its rows. {remedy}")
+    return index

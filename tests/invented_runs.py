@@ -1,0 +1,40 @@
+"""Episode records and run folders with chosen outcomes, for the statistics and the report."""
+
+from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.report.run_folder import RunFolder
+from elba_pl.teach.scores import Score
+
+_COUNTS = """predicted_stop num_api_fails final_conditions_total final_conditions_open
+questions_consulted questions_kept answers_previewed""".split()
+BLANK = dict.fromkeys([*Score.__struct_fields__, *_COUNTS], 0) | {
+    "pred_actions": [],
+    "ended_by": "stop",
+    "consultations": [],
+}
+MANIFEST = {
+    "settings": {"split": "valid_seen"},
+    "data_hash": "d",
+    "atlas_hash": "a",
+    "twin_version": 2,
+    "cut_version": 2,
+    "instance_source": "cut",
+    "instances_hash": "i",
+}
+
+
+def records(**games):
+    return [
+        EpisodeRecord(**BLANK | {"game_id": g, "instance_id": f"{g}.edh{i}", "success": int(won)})
+        for g, results in games.items()
+        for i, won in enumerate(results)
+    ]
+
+
+def write_run(root, episodes, **manifest):
+    run = RunFolder(root)
+    root.mkdir()
+    run.claim(MANIFEST | manifest)
+    for record in episodes:
+        run.append(record)
+    run.write_metrics({"traj_stats": {record.instance_id: {} for record in episodes}})
+    return str(root)
