@@ -1,12 +1,12 @@
-# From the paper's way of asking to ours, a setting at a time, then ours with parts taken out.
-# Every row has the stream Actioner.
 format_version: 1
+title: From the paper's asking to ours
+about: >-
+  A setting at a time, then ours with parts taken out. A + row adds to the one above. Every row has
+  the stream Actioner.
 baseline: No asking
 rows:
   No asking: {ask: never}
-  The paper's asking: &paper
-    {qa: combined, fit_filter: false, colours: paper, track: false, repeat: true, gap: 1, wait: 0,
-     ask_first: false, top_k: 5, keep: fell, budget: null, action_threshold: 0.9, object_threshold: 0.9}
+  The paper's asking: &paper {include: paper-asking, action_threshold: 0.9, object_threshold: 0.9}
   + question filter: &filter {<<: *paper, fit_filter: true}
   + steady colours: &colours {<<: *filter, colours: steady}
   + tracker: &track {<<: *colours, track: true}

@@ -1,5 +1,6 @@
-# Our method's headline: what asking adds to the same agent when it is silent.
 format_version: 1
+title: What asking adds
+about: Our method's headline, against the same agent when it is silent.
 baseline: No asking
 rows:
   No asking: {ask: never}

@@ -1,5 +1,6 @@
-# What the gain from asking the scene comes from. Every asking row has the same budget.
 format_version: 1
+title: Controls
+about: What the gain from asking the scene comes from. Every asking row has the same budget.
 baseline: No asking
 rows:
   No asking: {ask: never}

@@ -1,5 +1,11 @@
-# The paper's Table 2, with the floor that agents reach without learning.
 format_version: 1
+title: "Table 2: does asking help?"
+about: >-
+  The paper's way of asking (§6.1), by entropy and by gradient, against the same agent when it is
+  silent. The first two rows are the floor that agents reach without learning.
+published: table2
+seeds: [0, 1]
+settings: {include: paper-asking}
 baseline: No asking
 rows:
   Stop at once: {agent: stop}
@@ -7,3 +13,5 @@ rows:
   No asking: {ask: never}
   ELBA w/E: {ask: entropy}
   ELBA w/G: {ask: gradient}
+figures:
+  gains: {kind: gains, title: Gain over no asking, rows: [ELBA w/E, ELBA w/G], y: [sr, gc]}

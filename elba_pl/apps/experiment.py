@@ -1,77 +1,169 @@
-"""An experiment: a YAML file of named rows, each a change to the evaluation's settings."""
+"""Running an experiment: each distinct cell once, and an index of which belong to which row."""
 
 import logging
+import os
 import re
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec
-
+from elba_pl.apps.calibrate import with_thresholds
+from elba_pl.apps.cells import without_unused
 from elba_pl.apps.config import EvalConfig
+from elba_pl.apps.design import DEFAULT, Design, DesignedRow, read_design
 from elba_pl.apps.evaluate import evaluate_with
+from elba_pl.apps.launcher import Launcher
 from elba_pl.apps.models import Models
+from elba_pl.apps.variants import variant_bundle
+from elba_pl.learning import ranks
+from elba_pl.report.index import Index, Row, write_index
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.formats import check_version
-from elba_pl.training.presets import EXPERIMENTS, amend
-from elba_pl.training.workspace import open_corpus
+from elba_pl.storage.hashing import hash_value
+from elba_pl.training.presets import amend, configure
+from elba_pl.training.workspace import open_corpus, runs_folder
 
 log = logging.getLogger(__name__)
 
-_SHARED = ("data", "preset", "sample_games", "weights", "out")
+# Other values of these do not make it another experiment.
+_NOT_A_VARIATION = "data sample_games split out seed batch_size thor devices nodes".split()
 
 
-class _Experiment(msgspec.Struct, forbid_unknown_fields=True):
-    format_version: int
-    rows: dict[str, dict[str, Any]]
-    baseline: str | None = None  # the row that the others are compared with
+class _Cell(NamedTuple):
+    config: EvalConfig
+    label: str  # of the first row that needs it
 
 
-class Results(NamedTuple):
-    metrics: dict[str, dict[str, Any]]  # by row
-    baseline: str | None
+def run_experiment(
+    experiment: str | Design,
+    base: EvalConfig,
+    seeds: Sequence[int] = (),
+    bundles: Sequence[Path] = (),
+    launcher: Launcher | None = None,
+) -> Path:
+    """Run or resume it, and return the folder of its index, which `read_results` reads.
 
+    A name or a YAML file has its `settings` applied to `base`. With a `Design`, the caller has
+    done so. `bundles` holds the weights of each seed.
+    """
+    design = read_design(experiment) if isinstance(experiment, str) else experiment
+    base = amend(base, design.settings) if isinstance(experiment, str) else base
+    seeds = _seeds(design, base, seeds, bundles)
+    tries = [
+        replace(base, seed=seed, weights=bundles[number] if bundles else base.weights, out=None)
+        for number, seed in enumerate(seeds)
+    ]
+    bench = _Bench(base)
+    for row in design.rows:  # a wrong split should fail before hours of training
+        bench.corpus.folder.game_files(amend(base, row.changes).split)
+    keys = {row.label: [bench.add(row, each) for each in tries] for row in design.rows}
 
-def run_experiment(name: str, base: EvalConfig) -> Results:
-    """`name` is a shipped experiment, or a path to a YAML file."""
-    rows, baseline = _read_rows(name, base)
-    corpus = open_corpus(base)
-    for config in rows.values():  # a wrong split should fail before hours of training
-        corpus.folder.game_files(config.split)
-    models = Models(corpus, base)
-    for config in rows.values():
-        models.require(models.used_by(config))
-    results = {}
-    for label, config in rows.items():
-        log.info("%s on %s", label, config.split)
-        results[label] = evaluate_with(config, corpus, models)
-    return Results(results, baseline)
-
-
-def _read_rows(name: str, base: EvalConfig) -> tuple[dict[str, EvalConfig], str | None]:
-    shipped = {e.name.removesuffix(".yaml"): e for e in EXPERIMENTS.iterdir() if e.is_file()}
-    source = shipped.get(name, Path(name))
-    if not source.is_file():
-        raise ElbaError(
-            f"{name}: no such experiment. Give a YAML file or one of: {', '.join(shipped)}."
+    flags = _flags(design, base, bundles)
+    name = f"{design.name}-{hash_value(flags)[:8]}" if flags else design.name
+    folder = base.out or runs_folder(bench.corpus, base) / "experiments" / name / base.split
+    runs = bench.run(launcher, folder / "jobs")
+    rows = {
+        row.label: _indexed(
+            row,
+            bench.cells[keys[row.label][0]].config,
+            [os.path.relpath(runs[key].resolve(), folder.resolve()) for key in keys[row.label]],
         )
-    try:
-        experiment = msgspec.yaml.decode(source.read_bytes(), type=_Experiment)
-        if shared := [
-            key for changes in experiment.rows.values() for key in changes if key in _SHARED
-        ]:
-            raise ElbaError(f"All rows share {shared[0]}. Pass it as a flag.")
-        if experiment.baseline not in (None, *experiment.rows):
-            raise ElbaError(
-                f"The baseline {experiment.baseline!r} is no row. Name one of the rows."
-            )
-        rows = {label: amend(base, changes) for label, changes in experiment.rows.items()}
-    except (msgspec.DecodeError, ElbaError) as error:
-        raise ElbaError(f"{source}: {error} (docs/evaluation.md has the format.)") from error
-    check_version(Path(str(source)), "config", experiment.format_version)
-    if base.out is None:
-        return rows, experiment.baseline
-    return {
-        label: replace(config, out=base.out / re.sub(r"\W+", "-", label.lower()).strip("-"))
-        for label, config in rows.items()
-    }, experiment.baseline
+        for row in design.rows
+    }
+    index = Index(
+        name=design.name,
+        title=design.title,
+        about=design.about,
+        split=base.split,
+        seeds=seeds,
+        flags=flags,
+        baseline=design.baseline and rows[design.baseline].label,
+        published=design.published,
+        figures=design.figures,
+        rows=list(rows.values()),
+    )
+    ranks.share(lambda: write_index(folder, index))
+    return folder
+
+
+class _Bench:
+    """The distinct cells, and the weights that they need."""
+
+    def __init__(self, base: EvalConfig) -> None:
+        self.corpus = open_corpus(base)
+        self.cells: dict[str, _Cell] = {}
+        self._out = base.out
+        self._models: dict[Path | None, Models] = {}
+
+    def add(self, row: DesignedRow, base: EvalConfig) -> str:
+        """Train and calibrate what the row lacks, and return its cell's key."""
+        config = amend(base, row.changes)
+        if row.train:
+            bundle = variant_bundle(row.train, config, self.corpus, self._models_of(config))
+            config = replace(config, weights=bundle)
+        config = without_unused(config)
+        models = self._models_of(config)
+        models.require(models.used_by(config))
+        if config.agent == "elba" and not config.asks and not models.follows_plans:
+            config = replace(config, track=False)  # an E.T. refuses it, even unused
+        config = with_thresholds(config, self.corpus, models)
+        if (key := hash_value(asdict(config))) not in self.cells:
+            self.cells[key] = _Cell(replace(config, out=self._folder(row, base.seed)), row.label)
+        return key
+
+    def run(self, launcher: Launcher | None, logs: Path) -> dict[str, Path]:
+        if launcher:
+            folders = launcher.run([cell.config for cell in self.cells.values()], logs)
+            return dict(zip(self.cells, folders, strict=True))
+        runs = {}
+        for number, (key, (config, label)) in enumerate(self.cells.items(), 1):
+            place = f"{label} on {config.split}, seed {config.seed}"
+            log.info("%s (%d of %d)", place, number, len(self.cells))
+            metrics = evaluate_with(config, self.corpus, self._models_of(config))
+            runs[key] = Path(metrics["run_folder"])
+        return runs
+
+    def _models_of(self, config: EvalConfig) -> Models:
+        if config.weights not in self._models:
+            self._models[config.weights] = Models(self.corpus, config)
+        return self._models[config.weights]
+
+    def _folder(self, row: DesignedRow, seed: int) -> Path | None:
+        """Under --out, the row's name. Otherwise the evaluation names it by its identity."""
+        if self._out is None:
+            return None
+        name = re.sub(r"\W+", "-", row.label.lower()).strip("-") or "row"
+        if any(cell.label == row.label for cell in self.cells.values()):
+            name += f"-seed-{seed}"
+        if any(cell.config.out == self._out / name for cell in self.cells.values()):
+            name += f"-{hash_value(row.label)[:4]}"
+        return self._out / name
+
+
+def _seeds(
+    design: Design, base: EvalConfig, seeds: Sequence[int], bundles: Sequence[Path]
+) -> list[int]:
+    chosen = list(seeds or range(len(bundles)) or design.seeds or [base.seed])
+    if len(set(chosen)) < len(chosen):
+        raise ElbaError(f"The seeds {chosen} repeat one. Give each once.")
+    if bundles and len(bundles) != len(chosen):
+        raise ElbaError(
+            f"--bundles has {len(bundles)} and --seeds {len(chosen)}. Give a bundle for each seed."
+        )
+    return chosen
+
+
+def _flags(design: Design, base: EvalConfig, bundles: Sequence[Path]) -> dict[str, Any]:
+    usual = asdict(configure(EvalConfig, base.preset, **design.settings))
+    given = asdict(replace(base, weights=None) if bundles else base)
+    flags = {k: v for k, v in given.items() if v != usual[k] and k not in _NOT_A_VARIATION}
+    return flags | ({"bundles": list(bundles)} if bundles else {})
+
+
+def _indexed(row: DesignedRow, config: EvalConfig, runs: list[str]) -> Row:
+    label, x = row.label, row.x
+    if x == DEFAULT and (used := getattr(config, row.swept or "", None)) is not None:
+        label, x = f"{row.series}, {used} (default)", used
+    is_number = isinstance(x, int | float) and not isinstance(x, bool)
+    x = x if is_number or not row.swept else str(x)
+    return Row(label, row.series, list(dict.fromkeys(runs)), row.swept, x)

@@ -1,0 +1,80 @@
+"""`elba experiment`"""
+
+import json
+import logging
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from jsonargparse import Namespace
+
+from elba_pl.apps.config import EvalConfig
+from elba_pl.apps.design import read_design, shipped_experiments
+from elba_pl.apps.launcher import read_launcher
+from elba_pl.cli.model_commands import quiet_libraries, start
+from elba_pl.cli.parser import command_parser, parse_config
+from elba_pl.report.results import read_results
+from elba_pl.report.table import lost_episodes, results_table
+from elba_pl.storage.errors import ElbaError
+
+log = logging.getLogger(__name__)
+
+
+def experiment(argv: Sequence[str]) -> int:
+    """Run the rows of an experiment, such as table2, and print its table."""
+    config, arguments = _parse(argv)
+    design = read_design(arguments.name)
+    bundles = [Path(bundle) for bundle in arguments.bundles]
+    if bundles and config.weights:
+        raise ElbaError("--bundles takes the place of --weights. Give only one of them.")
+    # The file's settings go first, as a --config, so that the user's flags override them.
+    weights = [f"--weights={bundle}" for bundle in bundles[:1]]
+    config, _ = _parse([f"--config={json.dumps(design.settings)}", *weights, *argv])
+    seeds = arguments.seeds or ([config.seed] if _gives_seed(argv) else [])
+    launcher = arguments.launcher and read_launcher(arguments.launcher)
+    if launcher:  # its jobs join their own ranks
+        quiet_libraries()
+    else:
+        start(config)
+
+    from elba_pl.apps.experiment import run_experiment
+
+    folder = run_experiment(design, config, seeds, bundles, launcher)
+    results = read_results(folder)
+    metrics = {label: [run.metrics for run in runs] for label, runs in results.runs.items()}
+    print(results_table(metrics, results.index.baseline))
+    log.info("For figures and more tables: elba report %s", shlex.quote(str(folder)))
+    broken = {
+        run.root for runs in results.runs.values() for run in runs if lost_episodes(run.metrics)
+    }
+    for root in sorted(broken):
+        log.error("elba: %s has lost episodes; see `error_message` in its episodes.jsonl.", root)
+    return 1 if broken else 0
+
+
+def _parse(argv: Sequence[str]) -> tuple[EvalConfig, Namespace]:
+    parser = command_parser("experiment", experiment.__doc__)
+    names = ", ".join(shipped_experiments())
+    parser.add_argument("name", type=str, help=f"{names}, or a YAML file of your own.")
+    parser.add_argument(
+        "--seeds",
+        type=int,
+        nargs="+",
+        default=[],
+        help="Seeds of the rollouts' draws; rows are means over them. Default: --seed if it is "
+        "given, else those of the file.",
+    )
+    parser.add_argument(
+        "--bundles", type=str, nargs="+", default=[], help="A weight bundle for each seed."
+    )
+    parser.add_argument(
+        "--launcher",
+        type=Path | None,
+        help="A YAML file for submitit, such as cluster/slurm.yaml: each cell becomes a job.",
+    )
+    return parse_config(parser, EvalConfig, argv)
+
+
+def _gives_seed(argv: Sequence[str]) -> bool:
+    """As a flag or in a --config: either overrides any seed that comes before it."""
+    return _parse(["--seed=0", *argv])[0].seed == _parse(["--seed=1", *argv])[0].seed
