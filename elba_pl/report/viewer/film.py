@@ -1,0 +1,85 @@
+"""A Driver that keeps what there was to see at each step."""
+
+import hashlib
+from io import BytesIO
+
+from msgspec import Struct
+from PIL import Image
+
+from elba_pl.contracts.timeline import Frames
+from elba_pl.report.viewer.goal import Checklist
+from elba_pl.sim.backend import Point
+from elba_pl.sim.driver import Driver
+from elba_pl.sim.twin.backend import Twin
+from elba_pl.teach.actions import INTERACTIONS
+from elba_pl.teach.lexicon import base_type, words
+from elba_pl.teach.pose import Pose
+
+
+class Moment(Struct, array_like=True):
+    """The world between two actions."""
+
+    frame: int  # in the album
+    x: float
+    z: float
+    yaw: int
+    held: str | None
+    ticks: list[bool]  # for each line of the checklist
+
+
+class Step(Struct, array_like=True):
+    action: str
+    point: Point | None
+    worked: bool | None = None  # None where there was no replay
+    target: str | None = None
+
+
+class Album:
+    """Frames, each kept once: a search passes the same places again and again."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.frames: list[Frames] = []
+        self._numbers: dict[bytes, int] = {}
+
+    def add(self, frame: Frames) -> int:
+        number = self._numbers.setdefault(hashlib.sha1(frame.tobytes()).digest(), len(self.frames))
+        if number == len(self.frames):
+            self.frames.append(frame)
+        return number
+
+    def webp(self, number: int, quality: int) -> bytes:
+        Image.fromarray(self.frames[number]).save(file := BytesIO(), "WEBP", quality=quality)
+        return file.getvalue()
+
+
+class FilmedDriver(Driver):
+    """Step `n` leads from moment `n` to moment `n + 1`."""
+
+    def __init__(self, twin: Twin, checklist: Checklist | None, album: Album) -> None:
+        super().__init__(twin)
+        self._checklist = checklist
+        self._album = album
+        self.steps: list[Step] = []
+        self._look_again()
+        self.moments = [self._moment()]
+
+    def step(self, name: str, point: Point | None = None) -> bool:
+        worked = super().step(name, point)
+        if name in INTERACTIONS:  # even a failed one runs the state rules
+            self._look_again()
+        target = words(base_type(self.last_target)) if self.last_target else None
+        self.steps.append(Step(str(name), point, worked, target))
+        self.moments.append(self._moment())
+        return worked
+
+    def _look_again(self) -> None:
+        self._frames: dict[Pose, int] = {}
+        self._ticks = self._checklist.check(self.backend.objects) if self._checklist else []
+
+    def _moment(self) -> Moment:
+        pose, held = self.backend.pose, self.backend.held
+        if pose not in self._frames:
+            self._frames[pose] = self._album.add(self.backend.render(self._album.size).frame)
+        in_hand = words(base_type(held["objectId"])) if held else None
+        return Moment(self._frames[pose], *pose.xz, pose.yaw, in_hand, self._ticks)

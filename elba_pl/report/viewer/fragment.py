@@ -1,0 +1,100 @@
+"""The episode viewer, as HTML that needs no other file and no network."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from elba_pl.report.comparison import check_comparable
+from elba_pl.report.table import simulator_of
+from elba_pl.report.viewer.choice import choose, outcome_of
+from elba_pl.report.viewer.film import Album
+from elba_pl.report.viewer.source import ViewedRun
+from elba_pl.report.viewer.story import tell
+from elba_pl.storage.errors import ElbaError
+
+_FRAME_SIZE, _QUALITY = 256, 60
+_SCRIPTS = ("dom.js", "stage.js", "trace.js", "questions.js", "viewer.js")
+
+
+def viewer_html(runs: Sequence[Path], data: Path | None, episodes: Sequence[str] | int) -> str:
+    """A fragment for a page's body, of one run folder or of a silent and an asking one.
+
+    Args:
+        data: The dataset folder. Default: the one that the first run records.
+        episodes: Instance ids, or how many telling ones to choose.
+    """
+    if len(runs) not in (1, 2):
+        raise ElbaError(f"The viewer shows one run or two, not {len(runs)}. Name fewer or more.")
+    if not episodes or (isinstance(episodes, int) and episodes < 1):
+        raise ElbaError("The viewer has no episode to show. Ask for one or more.")
+    viewed = [ViewedRun(root) for root in runs]
+    corpus = viewed[0].open_corpus(data)
+    for other in viewed[1:]:
+        check_comparable([viewed[0].run], [other.run], across_simulators=True)
+        other.check_corpus(corpus)
+    is_pair = [_asks(run) for run in viewed] == [False, True]
+    if isinstance(episodes, int):
+        instances = [[run.records[name] for run in viewed] for name in viewed[0].records]
+        episodes, choice = choose(instances, episodes, is_pair)
+    else:
+        choice = "These episodes were asked for by name."
+    stories = []
+    for name in episodes:
+        album = Album(_FRAME_SIZE)
+        story = tell(viewed, corpus, name, album)
+        outcome = outcome_of([run.record(name) for run in viewed], is_pair)
+        webps = (album.webp(number, _QUALITY) for number in range(len(album.frames)))
+        stories.append(
+            msgspec.structs.asdict(story)
+            | {
+                "outcome": outcome if story.setting.goal is not None else "no goal",
+                "frames": [f"data:image/webp;base64,{b64encode(w).decode()}" for w in webps],
+            }
+        )
+    return _fragment({"choice": choice, "runs": [*map(_about, viewed)], "stories": stories})
+
+
+def static_text(name: str) -> str:
+    return files(__package__).joinpath("static", name).read_text(encoding="utf-8")
+
+
+def _asks(run: ViewedRun) -> bool:
+    return any(record.consultations or record.confusion_trace for record in run.records.values())
+
+
+def _about(run: ViewedRun) -> dict[str, Any]:
+    settings = run.settings
+    agent, answerer = (_class_name(settings[key]) for key in ("agent", "answerer"))
+    manner = f"asks by {settings['ask']}; answerer: {answerer}" if _asks(run) else "does not ask"
+    thresholds = {
+        name.removesuffix("_threshold"): value
+        for name, value in settings.items()
+        if name.endswith("_threshold") and value is not None and not settings["confusion"]
+    }
+    return {
+        "name": run.root.resolve().name,
+        "agent": f"{agent}, {manner}",
+        "world": f"{run.manifest['data_kind']} games in {simulator_of(run.manifest)}",
+        "thresholds": thresholds,
+        "limits": {name: settings.get(name) for name in ("budget", "gap", "wait")},
+    }
+
+
+def _class_name(spec: str | dict[str, Any]) -> str:
+    return (spec if isinstance(spec, str) else spec["class_path"]).rpartition(".")[2]
+
+
+def _fragment(content: dict[str, Any]) -> str:
+    # Without `<`, no text can close its script. The scripts put text into the page only as text.
+    data = msgspec.json.encode(content).decode().replace("<", "\\u003c")
+    script = "\n".join(map(static_text, _SCRIPTS))
+    return (
+        f'<div class="elba-viewer"><template><style>{static_text("viewer.css")}</style></template>'
+        f'<script type="application/json">{data}</script>'
+        f'<script>(() => {{"use strict";\n{script}}})();</script>'
+        "<noscript>The episode viewer needs JavaScript.</noscript></div>"
+    )

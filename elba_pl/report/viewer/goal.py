@@ -1,0 +1,97 @@
+"""A goal as a checklist in plain words."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import structs
+
+from elba_pl.teach.lexicon import preposition, uncut_type, words
+from elba_pl.teach.objects import SceneObject
+from elba_pl.teach.progress import check_progress
+from elba_pl.teach.tasks import Component, Relation, Task
+
+_STATES = {  # a property → its words when it is false, and when it is true
+    "isToggled": ("off", "on"),
+    "isBroken": ("whole", "broken"),
+    "isFilledWithLiquid": ("empty", "filled"),
+    "isDirty": ("clean", "dirty"),
+    "isUsedUp": ("not used up", "used up"),
+    "isCooked": ("raw", "cooked"),
+    "isOpen": ("closed", "open"),
+    "isPickedUp": ("not in hand", "in hand"),
+    "simbotPickedUp": ("never picked up", "picked up"),
+    "simbotIsCooked": ("raw", "cooked"),
+    "simbotIsBoiled": ("not boiled", "boiled"),
+    "simbotIsFilledWithWater": ("without water", "filled with water"),
+    "simbotIsFilledWithCoffee": ("without coffee", "filled with coffee"),
+}
+_BLANK = re.compile(r"\b(?:[NXY]|(?:In|On)(?= (?:One )?Y))\b")
+
+
+class Checklist:
+    """One line for each of a task's components, then one for each relation."""
+
+    def __init__(self, task: Task) -> None:
+        wanted = {key: c for key, c in task.components.items() if c.determiner != "0"}
+        self.task = task
+        self._alone = [Task(0, key, {key: component}) for key, component in wanted.items()]
+        self.lines = [
+            *map(_component_text, wanted.values()),
+            *(_relation_text(relation, wanted) for relation in task.relations),
+        ]
+
+    def check(self, objects: Sequence[SceneObject]) -> list[bool]:
+        parts = [check_progress(task, objects) for task in self._alone]
+        ticks = [part.success for part in parts]
+        for relation in self.task.relations:  # its counts are what it adds to the components'
+            both = check_progress(structs.replace(self.task, relations=[relation]), objects)
+            total = both.total - sum(part.total for part in parts)
+            satisfied = both.satisfied - sum(part.satisfied for part in parts)
+            ticks.append(both.success or satisfied >= total)
+        return ticks
+
+
+def task_title(name: str, params: Sequence[str]) -> str:
+    """`Put All X On Y` with Fork, in, Sink → `put all fork in sink`."""
+    if len(_BLANK.findall(name)) == len(params):
+        values = iter(params)
+        name = _BLANK.sub(lambda _: next(values), name)
+    return re.sub(r"^(1 (?:cooked )?slice)s", r"\1", words(name))
+
+
+def _noun(component: Component) -> str:
+    if component.task:
+        return task_title(component.task.task_name, component.task_params)
+    source = uncut_type(component.wanted)
+    return f"{component.wanted.removeprefix(source)} {words(source)}".strip().lower()
+
+
+def _counted(determiner: str, component: Component) -> str:
+    count = {"a": "", "1": "", "all": "every "}.get(determiner, f"{determiner} × ")
+    return count + _noun(component)
+
+
+def _component_text(component: Component) -> str:
+    states = [
+        _state_text(name, value)
+        for name, value in component.conditions.items()
+        if name not in (component.primary_condition, "receptacle")
+    ]
+    subject = _counted(component.determiner, component)
+    return subject if component.task else f"{subject}: {', '.join(states) or 'exists'}"
+
+
+def _state_text(name: str, value: Any) -> str:
+    if name == "simbotLastParentReceptacle":
+        return f"put {preposition(value)} the {words(value)}" if value else "taken from its place"
+    return _STATES[name][bool(value)] if name in _STATES else f"{name} = {value}"
+
+
+def _relation_text(relation: Relation, components: dict[str, Component]) -> str:
+    heads = zip(relation.head_determiner_list, relation.head_entity_list, strict=True)
+    named = [_counted(count, components[key]) for count, key in heads if key in components]
+    tail = components[relation.tail_entity_list[0]]
+    link = preposition(next(tail.task.atoms()).wanted if tail.task else tail.wanted)
+    article = "one" if relation.tail_determiner_list[0] == "the" else "any"
+    return f"{', '.join(named)}: {link} {article} {_noun(tail)}"

@@ -1,0 +1,128 @@
+// The viewer: a row of episodes to pick from, and the runs side by side under one scrubber.
+
+const host = document.currentScript.parentElement;
+const content = JSON.parse(host.querySelector("script[type='application/json']").textContent);
+const STEP_MS = 180;
+const QUESTION_MS = 1500;
+const BUBBLE_STEPS = 6;
+const NO_REPLAY =
+  "This run was in AI2-THOR. Its frames, its path and when each goal condition was met were not " +
+  "recorded, and a replay in the twin would be another episode. The rest is from its record.";
+
+function takeView(story, index, length, seek) {
+  const [take, run, { setting }] = [story.takes[index], content.runs[index], story];
+  const [steps, moments] = [take.steps.map(asStep), take.moments.map(asMoment)];
+  const asked = take.consultations.filter((c) => c.chosen);
+  const [frame, map] = moments.length ? [frameView(), mapView(setting.map)] : [];
+  const trace = Object.keys(take.trace).length > 0 && traceView(take, run, length, seek);
+  const questions = questionsView(take.consultations, seek);
+  const [caption, goal, bubble] = [el("p", { class: "caption" }), el("div"), el("p", { class: "bubble" })];
+  frame?.node.append(bubble);
+  const failures = steps.filter((step) => step.worked === false).length;
+  const totals = [counted(steps.length, "step"), failures && `${failures} failed`, counted(asked.length, "question")];
+  return {
+    node: el("section", { class: "take" },
+      el("h4", {}, story.takes.length > 1 && `${"AB"[index]}: `, run.name, verdict(take.success)),
+      el("p", { class: "note" }, `${run.agent} · ${totals.filter(Boolean).join(", ")}`),
+      el("p", { class: "ending" }, take.ending),
+      el("div", {},
+        frame ? el("div", { class: "stage" }, frame.node, map.node) : el("p", { class: "absent" }, NO_REPLAY),
+        caption, el("h5", {}, "Goal"), goal),
+      el("div", { class: "asking" },
+        trace && [el("h5", {}, "Confusion"), trace.node],
+        !trace && asked.length > 0 && el("p", { class: "note" }, "This record holds no trace of confusion."),
+        take.consultations.length > 0 && [el("h5", {}, "Questions"), questions.node])),
+    show(position) {
+      const now = Math.min(position, steps.length);
+      const [step, moment] = [steps[now], moments[now]];
+      const asks = asked.some((c) => c.step === now) ? "asks, then " : "";
+      caption.textContent = step ? `Step ${now}: ${asks}${stepText(step)}` : `Ended after ${counted(now, "step")}`;
+      caption.classList.toggle("failed", step?.worked === false);
+      const { question, answer } = asked.findLast((c) => c.step <= now && now < c.step + BUBBLE_STEPS)?.chosen ?? {};
+      refill(bubble, question && [el("b", {}, question.text), answer?.text]);
+      refill(goal, checklist(setting.goal, moment?.ticks));
+      frame?.show(story.frames[moment.frame], moment.held, step?.point);
+      map?.show(moments, now, asked.map((c) => c.step), setting.spots);
+      if (trace) trace.show(now);
+      questions.show(now);
+    },
+  };
+}
+
+function storyView(story) {
+  const { setting, takes } = story;
+  const length = Math.max(...takes.map((take) => take.steps.length));
+  const askedAt = takes.flatMap((take) => take.consultations.filter((c) => c.chosen).map((c) => c.step));
+  const ticksOf = (moment) => String(asMoment(moment).ticks);
+  const changedAt = takes.flatMap(({ moments }) =>
+    moments.flatMap((moment, step) => (step && ticksOf(moment) !== ticksOf(moments[step - 1]) ? [step] : [])));
+  const events = [0, ...askedAt, ...changedAt, ...takes.map((take) => take.steps.length)];
+  const now = () => scrubber.valueAsNumber;
+  let timer = null;
+
+  function show(step) {
+    scrubber.value = step;
+    counter.textContent = `${now()} / ${length}`;
+    views.forEach((view) => view.show(now()));
+  }
+  function pause() {
+    clearTimeout(timer);
+    timer = null;
+    play.textContent = "Play";
+  }
+  function seek(step) {
+    pause();
+    show(step);
+  }
+  function playFrom(step) {
+    show(step);
+    if (step >= length) return pause();
+    play.textContent = "Pause";
+    timer = setTimeout(playFrom, askedAt.includes(step) ? QUESTION_MS : STEP_MS, step + 1);
+  }
+
+  const scrubber = el("input", { type: "range", min: 0, max: length, value: 0, "aria-label": "Step",
+    oninput: () => seek(now()) });
+  const counter = el("output");
+  const play = el("button", { class: "primary", onclick: () => (timer ? pause() : playFrom(now() < length ? now() : 0)) }, "Play");
+  const title = "A question, a change in the goal, or an end";
+  const views = takes.map((_, index) => takeView(story, index, length, seek));
+  const dialogue = el("div", { class: "dialogue" }, setting.dialogue.map((said) => utterance(...said)));
+  const node = el("div", {},
+    el("h3", {}, setting.task, el("small", {}, `${setting.room} · ${setting.episode_id}`)),
+    el("h5", {}, `Dialogue before the episode: ${counted(setting.dialogue.length, "line")}`),
+    dialogue,
+    el("div", { class: "controls" }, play,
+      el("button", { title, onclick: () => seek(Math.max(0, ...events.filter((step) => step < now()))) }, "Previous event"),
+      el("button", { title, onclick: () => seek(Math.min(length, ...events.filter((step) => step > now()))) }, "Next event"),
+      scrubber, counter),
+    el("div", { class: `takes of-${takes.length}` }, views.map((view) => view.node)));
+  show(0);
+  requestAnimationFrame(() => (dialogue.scrollTop = dialogue.scrollHeight)); // the latest words matter most
+  return { node, pause };
+}
+
+function mount() {
+  const body = el("div");
+  let current;
+  function open(index) {
+    current?.pause();
+    current = storyView(content.stories[index]);
+    refill(body, current.node);
+    tabs.forEach((tab, other) => tab.setAttribute("aria-pressed", other === index));
+  }
+  const tabs = content.stories.map(({ outcome, setting }, index) =>
+    el("button", { title: setting.episode_id, onclick: () => open(index) }, el("b", {}, outcome), setting.task));
+  const worlds = [...new Set(content.runs.map((run) => run.world))].join("; ");
+  const key = "On the map: ◆ the goal's objects at the start, ? a question. On the frame: ◯ a click.";
+  host.attachShadow({ mode: "open" }).append(
+    host.querySelector("template").content,
+    el("div", { class: "elba" },
+      el("p", { class: "note choice" }, `From ${worlds}. ${content.choice}`),
+      tabs.length > 1 && el("nav", {}, tabs),
+      body,
+      content.stories[0].setting.map && el("p", { class: "note" }, key)));
+  open(0);
+}
+
+mount();

@@ -1,0 +1,140 @@
+"""All that is shown of an instance: where it starts, and what each run made of it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from elba_pl.contracts.agent import Consultation, Trace
+from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.report.viewer.film import Album, FilmedDriver, Moment, Step
+from elba_pl.report.viewer.goal import Checklist, task_title
+from elba_pl.report.viewer.room_map import RoomMap, Spot, goal_spots, room_map
+from elba_pl.report.viewer.source import TYPED, ViewedRun, goal_of
+from elba_pl.sim.twin.backend import Twin
+from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.game import Game, read_game
+from elba_pl.teach.instance import Instance
+from elba_pl.teach.progress import check_progress
+from elba_pl.teach.tasks import task_name
+
+_ENDINGS = {
+    "stop": "The agent chose Stop.",
+    "max_api_fails": "It reached the limit of {max_api_fails} failed actions.",
+    "max_traj_steps": "It reached the limit of {max_traj_steps} steps.",
+    "error": "The agent broke down.",
+    "simulator_lost": "The simulator was lost.",
+    "init_failed": "The simulator could not set the room up.",
+    "crashed": "The program raised an exception.",
+    "person": "The person ended the conversation.",
+}
+
+
+class Setting(Struct):
+    """What an instance starts from."""
+
+    episode_id: str
+    task: str
+    room: str
+    dialogue: list[tuple[str, str]]
+    goal: list[str] | None  # None for a typed instruction
+    map: RoomMap | None  # None if nothing is replayed
+    spots: list[Spot]  # of the goal's objects
+
+
+class Take(Struct):
+    """One run's episode."""
+
+    success: bool | None  # None without a goal
+    ending: str
+    steps: list[Step]
+    moments: list[Moment]  # one more than the steps, or none if they cannot be replayed
+    consultations: list[Consultation]
+    trace: Trace
+
+
+class Story(Struct):
+    setting: Setting
+    takes: list[Take]
+
+
+def tell(runs: Sequence[ViewedRun], corpus: Corpus, episode_id: str, album: Album) -> Story:
+    """The frames go into `album`."""
+    instance, split = runs[0].instance(corpus, episode_id), runs[0].settings["split"]
+    game = read_game(corpus.folder.game_file(split, instance.game_id))
+    checklist = None if runs[0].manifest.get(TYPED) else Checklist(goal_of(instance, game))
+    start = corpus.twin_at(split, instance) if any(run.is_replayable for run in runs) else None
+    takes = []
+    for run in runs:
+        record = run.record(episode_id)
+        steps = [Step(name, point and (point[1], point[0])) for name, point in record.pred_actions]
+        moments = []
+        if start and run.is_replayable:
+            driver = FilmedDriver(start.fork(), checklist, album)
+            for step in steps:
+                driver.step(step.action, step.point)
+            _check_replay(run, record, driver, checklist)
+            steps, moments = driver.steps, driver.moments
+        success = bool(record.success) if checklist else None
+        ending = ending_text(record, run.settings, checklist, moments)
+        takes.append(
+            Take(success, ending, steps, moments, record.consultations, record.confusion_trace)
+        )
+    return Story(setting_of(instance, game, checklist, start), takes)
+
+
+def setting_of(
+    instance: Instance, game: Game, checklist: Checklist | None, start: Twin | None
+) -> Setting:
+    return Setting(
+        instance.instance_id,
+        game_title(game) if checklist else "a typed instruction",
+        game.room,
+        list(instance.dialog_history),
+        checklist.lines if checklist else None,
+        room_map(start) if start else None,
+        goal_spots(start, checklist.task) if start and checklist else [],
+    )
+
+
+def game_title(game: Game) -> str:
+    return task_title(task_name(game.task_id), game.task_params)
+
+
+def ending_text(
+    record: EpisodeRecord,
+    settings: dict[str, Any],
+    checklist: Checklist | None,
+    moments: Sequence[Moment],
+) -> str:
+    """Why the episode ended, and where it fell short."""
+    sentences = [_ENDINGS[record.ended_by].format(**settings)]
+    if record.error_message:
+        sentences.append(record.error_message)
+    if moments and checklist and not record.success:
+        ticks = zip(checklist.lines, moments[-1].ticks, strict=True)
+        if unmet := [line for line, is_met in ticks if not is_met]:
+            others = f", and {len(unmet) - 1} more" if unmet[1:] else ""
+            sentences.append(f"Not met: “{unmet[0]}”{others}.")
+        if met := [step for step, moment in enumerate(moments) if all(moment.ticks)]:
+            sentences.append(f"The whole goal held at step {met[-1]}, and was then undone.")
+    elif left := record.final_conditions_open:
+        sentences.append(f"Goal conditions still open: {left} of {record.final_conditions_total}.")
+    return " ".join(sentences)
+
+
+def _check_replay(
+    run: ViewedRun, record: EpisodeRecord, driver: FilmedDriver, checklist: Checklist | None
+) -> None:
+    replayed = {"num_api_fails": sum(not step.worked for step in driver.steps)}
+    if checklist and record.final_conditions_total:  # an episode that never began has no verdict
+        final = check_progress(checklist.task, driver.backend.objects)
+        replayed |= {"success": int(final.success), "final_conditions_open": final.open}
+    for name, value in replayed.items():
+        if value != getattr(record, name):
+            raise ElbaError(
+                f"{run.root}: replaying {record.instance_id} gives {name} {value}, and its record "
+                f"has {getattr(record, name)}, so the frames would not be that episode's. "
+                "Evaluate again with this release."
+            )

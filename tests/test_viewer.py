@@ -1,0 +1,183 @@
+import json
+import re
+import shutil
+
+import msgspec
+import pytest
+from browser import page  # noqa: F401
+from playwright.sync_api import expect
+
+from elba_pl.cli.main import main
+from elba_pl.contracts.agent import Consultation
+from elba_pl.contracts.questions import Answer, Candidate, location_question
+from elba_pl.corpus.synthetic.sample import generate_sample
+from elba_pl.report.run_folder import RunFolder
+from elba_pl.report.viewer.choice import choose
+from elba_pl.report.viewer.fragment import viewer_html
+from elba_pl.report.viewer.goal import Checklist, task_title
+from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.progress import check_progress
+from elba_pl.teach.tasks import build_task, task_of
+
+# ruff: noqa: F811  (`page` is imported, and then asked for)
+MARKUP = "</script><img src=x onerror=\"throw 'ran'\"><!-- & more"
+
+
+@pytest.fixture(scope="module")
+def runs(data, stream_weights, tmp_path_factory):
+    """The human wins each episode, and the other two win none."""
+    folder = tmp_path_factory.mktemp("viewed")
+    asking = ["--preset", "tiny-stream", "--weights", stream_weights, "--action-threshold", 0.5]
+    asking += ["--object-threshold", 0.7]
+    agents = {"human": ["--agent", "human"], "stop": ["--agent", "stop"], "asking": asking}
+    for name, flags in agents.items():
+        common = ["--data", data, "--split", "valid_seen", "--limit", 4, "--out", folder / name]
+        assert main(["eval", *map(str, common + flags)]) == 0
+    return folder
+
+
+def content_of(html):
+    return json.loads(re.search(r'"application/json">(.*?)</script>', html)[1])
+
+
+def edited(run, folder, change=lambda record: {}, **settings):
+    """A copy of a run, with other fields in its records and other settings."""
+    shutil.copytree(run, folder)
+    records = [msgspec.structs.replace(r, **change(r)) for r in RunFolder(run).records()]
+    (folder / "episodes.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(records))
+    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest["settings"] |= settings
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    return folder
+
+
+def show(page, html):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.set_content(f"<!doctype html><body>{html}<p id=outside>The report</p>")
+    assert all(url.startswith("data:") for url in requests)
+
+
+def test_the_scrubber_moves_both_runs_and_ticks_the_goal_off(page, runs):
+    record = max(RunFolder(runs / "human").records(), key=lambda each: each.traj_len)
+    show(page, viewer_html([runs / "stop", runs / "human"], None, [record.instance_id]))
+    stopped, human = page.locator(".take").all()
+    expect(stopped.locator(".badge")).to_have_text("Failure")
+    expect(stopped.locator(".ending")).to_contain_text("The agent chose Stop. Not met:")
+    expect(human.locator(".badge")).to_have_text("Success")
+    expect(human.locator(".caption")).to_contain_text(f"Step 0: {record.pred_actions[0][0]}")
+    first = human.locator("img").get_attribute("src")
+    assert first == stopped.locator("img").get_attribute("src")
+    assert human.locator("img").evaluate("image => image.decode().then(() => image.naturalWidth)")
+    assert human.locator(".goal .open").count()
+
+    page.get_by_label("Step", exact=True).fill(str(record.traj_len))
+    expect(human.locator(".caption")).to_have_text(f"Ended after {record.traj_len} steps")
+    expect(human.locator(".goal .open")).to_have_count(0)
+    assert stopped.locator(".goal .open").count()
+    assert human.locator("img").get_attribute("src") != first
+    assert len(human.locator(".walked").get_attribute("points").split()) == record.traj_len + 1
+
+    page.get_by_text("Play", exact=True).click()  # from the end, it starts again
+    expect(human.locator(".caption")).not_to_contain_text("Ended")
+    assert page.locator("#outside").evaluate("p => getComputedStyle(p).marginTop") != "0px"
+
+
+def test_questions_show_with_rivals_scores_and_the_trace(page, runs):
+    record = next(r for r in RunFolder(runs / "asking").records() if r.consultations)
+    asked = record.consultations[0]
+    show(page, viewer_html([runs / "asking"], None, [record.instance_id]))
+    page.locator(".jump").first.click()
+    card = page.locator(".questions .latest")
+    expect(card.locator(".question")).to_have_text(asked.chosen.question.text)
+    expect(card.locator(".rivals tr")).to_have_count(len(asked.candidates))
+    expect(card.locator(".chosen")).to_contain_text(f"{max(asked.scores):.3f}")
+    entropy = record.confusion_trace["action"][asked.step]
+    legend = page.locator(".legend").inner_text()
+    shown = re.search(r"action (\S+) \(threshold 0.50.*threshold 0.70", legend, re.DOTALL)
+    assert float(shown[1]) == pytest.approx(entropy, abs=0.006)
+    line = page.locator(".trace polyline").get_attribute("points")
+    assert len(line.split()) == record.traj_len
+
+
+def test_text_is_never_markup_and_two_viewers_share_a_page(page, runs, tmp_path):
+    pair = Candidate(
+        msgspec.structs.replace(location_question("Mug"), text=MARKUP), Answer(MARKUP, "person")
+    )
+    log = [Consultation(0, {}, [pair, pair], [1.0, 0.0], pair)]
+    run = edited(
+        runs / "stop", tmp_path / "<b>", lambda _: {"consultations": log, "error_message": MARKUP}
+    )
+    show(page, viewer_html([run], None, 1) + viewer_html([runs / "human"], None, 2))
+    expect(page.locator(".question")).to_have_text(MARKUP)
+    expect(page.locator(".answer")).to_contain_text(MARKUP)
+    expect(page.locator("img")).to_have_count(2)
+    page.locator("nav button").last.click()
+    expect(page.locator("nav button").last).to_have_attribute("aria-pressed", "true")
+    expect(page.locator("h4")).to_have_text(["<b>Failure", "humanSuccess"])
+
+
+def test_a_run_in_thor_says_what_it_cannot_show(page, runs, tmp_path):
+    show(page, viewer_html([edited(runs / "asking", tmp_path / "run", sim="thor")], None, 1))
+    expect(page.locator(".absent")).to_contain_text("This run was in AI2-THOR")
+    expect(page.locator("img, .map, .goal .met, .goal .open")).to_have_count(0)
+    expect(page.locator(".trace")).to_be_visible()
+    expect(page.locator(".said").last).to_be_visible()
+
+
+def test_a_replay_with_another_verdict_is_refused(runs, tmp_path):
+    run = edited(runs / "human", tmp_path / "run", lambda _: {"pred_actions": [("Stop", None)]})
+    with pytest.raises(ElbaError, match="gives success 0, and its record has 1"):
+        viewer_html([run], None, 1)
+
+
+def test_other_games_and_unknown_episodes_are_refused(runs, tmp_path):
+    generate_sample(tmp_path / "other", games=1, seed=1)
+    with pytest.raises(ElbaError, match="its games are not those"):
+        viewer_html([runs / "human"], tmp_path / "other", 1)
+    with pytest.raises(ElbaError, match="no episode 'nothing'"):
+        viewer_html([runs / "human"], None, ["nothing"])
+    with pytest.raises(ElbaError, match="one run or two, not 3"):
+        viewer_html([runs / "human"] * 3, None, 1)
+
+
+def test_a_repeated_frame_is_stored_once(runs, tmp_path):
+    spinning = [("Turn Left", None)] * 1000
+    run = edited(runs / "stop", tmp_path / "run", lambda _: {"pred_actions": spinning})
+    (story,) = content_of(html := viewer_html([run], None, 1))["stories"]
+    assert (len(story["frames"]), len(story["takes"][0]["moments"])) == (4, 1001)
+    assert len(html) < 150_000
+
+
+def test_episodes_are_taken_from_each_outcome_in_turn(runs):
+    record = RunFolder(runs / "stop").records()[0]
+    outcomes = [(1, 1)] * 5 + [(0, 0)] * 5 + [(1, 0), (0, 1), (0, 1)]
+    instances = [
+        [msgspec.structs.replace(record, instance_id=str(n), success=won) for won in pair]
+        for n, pair in enumerate(outcomes)
+    ]
+    ids, how = choose(instances, 6, is_silent_and_asking=True)
+    assert [outcomes[int(n)] for n in ids] == [(0, 1), (1, 0), (0, 0), (1, 1), (0, 1), (0, 0)]
+    assert "asking won (2), asking lost (1), both failed (5), both succeeded (5)" in how
+    assert "asking" not in choose(instances, 6, is_silent_and_asking=False)[1]
+
+
+def test_a_whole_tasks_checklist_agrees_with_teachs_check(corpus):
+    for path in corpus.folder.game_files("train"):
+        game, _ = corpus.twin("train", path.name.partition(".")[0])
+        checklist = Checklist(task_of(game))
+        for state in (game.initial_state, game.final_state):
+            ticks = checklist.check(state.objects)
+            assert len(ticks) == len(checklist.lines)
+            assert all(ticks) == check_progress(checklist.task, state.objects).success
+
+
+def test_tasks_read_as_words():
+    assert task_title("Put All X In One Y", ["Pen", "on", "SideTable"]) == (
+        "put all pen on one side table"
+    )
+    assert Checklist(build_task("N Slices Of X In Y", ["2", "Tomato", "in", "Bowl"])).lines == [
+        "2 × sliced tomato",
+        "clean bowl",
+        "2 × sliced tomato: in one clean bowl",
+    ]
