@@ -11,4 +11,7 @@ rows:
   ELBA w/E: {ask: entropy}
   ELBA w/F: {ask: fixed, sweep: {interval: [3, 5, 10]}}
 figures:
-  timing: {title: Fixed timing against confusion, x_label: Steps between questions, y: [sr, gc, kept]}
+  timing:
+    title: Fixed timing against confusion
+    x_label: Steps between questions
+    y: [sr, gc, gain, kept]

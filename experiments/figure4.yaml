@@ -15,10 +15,10 @@ figures:
   entropy:
     title: (a) ELBA w/E
     x_label: Threshold, nats
-    y: [sr, gc, kept]
+    y: [sr, gc, gain, kept]
     rows: [No asking, w/E action threshold, w/E object threshold]
   gradient:
     title: (b) ELBA w/G
     x_label: Threshold, gradient norm
-    y: [sr, gc, kept]
+    y: [sr, gc, gain, kept]
     rows: [No asking, w/G threshold]

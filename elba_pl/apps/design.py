@@ -9,6 +9,7 @@ import msgspec
 
 from elba_pl.apps.config import EvalConfig
 from elba_pl.report.index import Figure
+from elba_pl.report.published import published_sheet
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import check_version
 from elba_pl.training.config import MODULES, TrainConfig
@@ -145,6 +146,8 @@ def _check(file: _File, settings: Changes, rows: list[DesignedRow]) -> None:
         raise ElbaError(f"Two rows are called {repeated[0]!r}. Rename one.")
     if file.baseline not in (None, *labels):
         raise ElbaError(f"The baseline {file.baseline!r} is no row. Name one of the rows.")
+    if file.published:
+        published_sheet(file.published)
     for name, figure in file.figures.items():
         _check_figure(name, figure, file)
 

@@ -1,0 +1,131 @@
+"""`elba report`: one HTML page that needs no other file, and its tables and figures as files."""
+
+import logging
+import os
+import shlex
+from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+import msgspec
+
+from elba_pl import __version__
+from elba_pl.report.breakdowns import breakdowns
+from elba_pl.report.figures import Drawing, draw, figures_of
+from elba_pl.report.published import published_sheet
+from elba_pl.report.sheet import FORMS, Sheet
+from elba_pl.report.studies import Study, View, find_studies, slug_of
+from elba_pl.report.summaries import details, headline
+from elba_pl.report.viewer.fragment import viewer_html
+from elba_pl.report.watching import choose_runs
+from elba_pl.storage.atomic import write_bytes
+from elba_pl.storage.errors import ElbaError
+
+log = logging.getLogger(__name__)
+
+EPISODES = 4  # that the viewer shows by default
+
+
+class _Panel(NamedTuple):
+    """All that the page says of one view."""
+
+    view: View
+    folder: str  # of its files, relative to the page
+    headline: Sheet
+    drawings: list[Drawing]
+    folds: dict[str, list[Sheet]]
+    runs: list[dict[str, Any]]
+
+
+def write_report(
+    folder: Path,
+    out: Path,
+    data: Path | None = None,
+    episodes: Sequence[str] | int | None = None,
+    row: str | None = None,
+) -> Path:
+    """Report on the experiments or runs under `folder`, and return the page's path."""
+    studies = find_studies(folder)
+    viewer = _viewer(studies, data, episodes, row)  # first, as it finds mistakes in the flags
+    sections = []
+    for study in studies:
+        published = study.index.published and published_sheet(study.index.published)
+        if published:
+            _write_sheet(out / study.slug, published)
+        panels = [_panel(view, f"{study.slug}/{slug_of(view.name)}", out) for view in study.views]
+        sections.append({"study": study, "panels": panels, "published": published})
+    worlds = dict.fromkeys(world for s in studies for view in s.views for world in view.worlds)
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("elba_pl.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"base64": lambda raw: b64encode(raw).decode(), "as_flags": _as_flags}
+    page = templates.get_template("page.html").render(
+        sections=sections, worlds=worlds, viewer=viewer, version=__version__
+    )
+    write_bytes(out / "index.html", page.encode())
+    return out / "index.html"
+
+
+def _panel(view: View, folder: str, out: Path) -> _Panel:
+    drawings = [draw(view, slug, figure) for slug, figure in figures_of(view).items()]
+    folds = {"More measures": list(details(view))}
+    folds |= {f"By {by}": sheets for by, sheets in breakdowns(view).items()}
+    panel = _Panel(view, folder, headline(view), drawings, folds, _provenance(view))
+    own = [drawing.sheet for drawing in drawings if drawing.sheet]
+    for sheet in (panel.headline, *own, *(sheet for each in folds.values() for sheet in each)):
+        _write_sheet(out / folder, sheet)
+    for drawing in drawings:
+        write_bytes(out / folder / f"{drawing.slug}.pdf", drawing.pdf)
+    return panel
+
+
+def _write_sheet(folder: Path, sheet: Sheet) -> None:
+    for suffix, form in FORMS.items():
+        write_bytes(folder / f"{sheet.slug}.{suffix}", form(sheet).encode())
+
+
+def _provenance(view: View) -> list[dict[str, Any]]:
+    lines = []
+    for row, runs in view.runs.items():
+        sources = [run.metrics["provenance"] for run in runs]
+        lines.append(
+            {
+                "row": row,
+                "truth": sources[0]["ground_truth"],
+                "weights": list(dict.fromkeys(s.get("weights_origin") or "none" for s in sources)),
+                "folders": [os.path.relpath(run.root) for run in runs],
+            }
+        )
+    return lines
+
+
+def _as_flags(flags: dict[str, Any]) -> str:
+    def words(value: Any) -> list[str]:
+        if isinstance(value, list):
+            return list(map(str, value))
+        return [value if isinstance(value, str) else msgspec.json.encode(value).decode()]
+
+    return shlex.join(w for k, v in flags.items() for w in (f"--{k.replace('_', '-')}", *words(v)))
+
+
+def _viewer(
+    studies: list[Study], data: Path | None, episodes: Sequence[str] | int | None, row: str | None
+) -> dict[str, str] | None:
+    if episodes == 0:
+        return None
+    watched = choose_runs(studies, row, [] if isinstance(episodes, int | None) else episodes)
+    try:
+        html = viewer_html(watched.runs, data, episodes or EPISODES)
+    except ElbaError as error:
+        if (data, episodes, row) != (None, None, None):
+            raise
+        # Results are often read on a machine without the games. The tables need none.
+        log.warning("Warning: the page has no episodes. %s", error)
+        return {"about": f"No episode could be replayed. {error}", "html": ""}
+    return {"about": watched.about, "html": html}

@@ -1,0 +1,74 @@
+"""The tables that have a line for each row of an experiment."""
+
+from collections.abc import Iterator, Sequence
+from statistics import pstdev
+
+from elba_pl.report.intervals import difference, estimate
+from elba_pl.report.measures import MEASURES, SUCCESS, Measure
+from elba_pl.report.sheet import Cell, Number, Sheet
+from elba_pl.report.studies import View
+
+INTERVALS = "With 95% intervals over games."
+_RATES = [MEASURES[name] for name in ("sr", "sr_tlw", "gc", "gc_tlw")]
+_COUNTS = [MEASURES[name] for name in ("consulted", "previewed", "steps", "kept")]
+
+
+def level(view: View, row: str, measure: Measure) -> Number:
+    return Number(estimate(view.episodes[row], measure), measure)
+
+
+def gain(view: View, row: str, measure: Measure) -> Cell:
+    if (baseline := view.baseline_of(row)) is None:
+        return "baseline" if row == view.index.baseline else "other instances"
+    return Number(difference(baseline, view.episodes[row], measure), measure, is_difference=True)
+
+
+def gain_note(view: View) -> str:
+    return f"A gain is in points over {view.index.baseline!r}, with a paired interval."
+
+
+def sheet_of(
+    view: View, slug: str, title: str, columns: dict[str, Sequence[Cell]], note: str
+) -> Sheet:
+    rows = list(zip(view.runs, *columns.values(), strict=True))
+    return Sheet(slug, title, ["Row", *columns], rows, note, view.captions)
+
+
+def headline(view: View) -> Sheet:
+    """The paper's layout: where two splits are pooled, they stand side by side."""
+    if view.parts:
+        columns: dict[str, Sequence[Cell]] = {
+            f"{side} {measure.label}": _levels(part, measure)
+            for side, part in zip(("Seen", "Unseen"), view.parts, strict=True)
+            for measure in (SUCCESS, MEASURES["gc"])
+        }
+    else:
+        columns = {measure.label: _levels(view, measure) for measure in _RATES}
+    both = ", both" * bool(view.parts)
+    note = f"Rates in %, and questions per episode. {INTERVALS}"
+    if view.index.baseline is not None:
+        columns |= {f"{m.label} gain{both}": _gains(view, m) for m in (SUCCESS, MEASURES["gc"])}
+        note += f" {gain_note(view)}"
+    columns[f"Consulted{both}"] = _levels(view, MEASURES["consulted"])
+    return sheet_of(view, "results", view.index.title, columns, note)
+
+
+def details(view: View) -> Iterator[Sheet]:
+    if view.parts:
+        rates: dict[str, Sequence[Cell]] = {m.label: _levels(view, m) for m in _RATES}
+        yield sheet_of(view, "rates", "Rates on both splits", rates, f"In %. {INTERVALS}")
+    if view.index.baseline is not None:
+        gains = {m.label: _gains(view, m) for m in (*_RATES, MEASURES["steps"])}
+        yield sheet_of(view, "gains", "Gains in every measure", gains, gain_note(view))
+    counts = {measure.label: _levels(view, measure) for measure in _COUNTS}
+    spreads = [f"{pstdev(e.questions_kept for e in each):.1f}" for each in view.episodes.values()]
+    note = f"Means per episode. {INTERVALS} The paper counts the pairs kept as questions asked."
+    yield sheet_of(view, "questions", "Questions and steps", counts | {"Kept, SD": spreads}, note)
+
+
+def _levels(view: View, measure: Measure) -> Sequence[Cell]:
+    return [level(view, row, measure) for row in view.runs]
+
+
+def _gains(view: View, measure: Measure) -> Sequence[Cell]:
+    return [gain(view, row, measure) for row in view.runs]
