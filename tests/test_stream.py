@@ -66,7 +66,7 @@ def test_a_mirror_swaps_pixels_turns_and_words_together(played):
     at = [step.action for step in original.steps].index(left)
     views, outcomes = unpack_views(original.steps, 32), set()
     for seed in range(8):
-        changed, shown = varied(original, 32, random.Random(seed))
+        changed, shown = varied(original, random.Random(seed)).unpacked(32)
         is_flipped = (shown == views[:, :, ::-1]).all()
         outcomes.add((is_flipped, changed.steps[at].action, changed.opening[0]))
     assert outcomes == {(False, left, "on your left"), (True, right, "on your right")}

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from elba_pl.actioner.config import ActionerConfig
+from elba_pl.actioner.features import FeatureCache, seen_through
 from elba_pl.actioner.vocabulary import PAD, Vocabulary, collect_words, step_id
 from elba_pl.contracts.timeline import FrameKind
 from elba_pl.corpus.corpus import Corpus
@@ -37,7 +38,10 @@ class Span(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Padded (batch, n) tensors, but for `frames`, which has one row for each true `is_step`."""
+    """Padded (batch, n) tensors, but for `frames`, which has one row for each true `is_step`.
+
+    That row is a uint8 frame, or a frozen encoder's features of it.
+    """
 
     frames: Tensor
     is_step: Tensor
@@ -49,11 +53,14 @@ class Batch(NamedTuple):
 
 
 class ActionerData(ExampleData[Span]):
+    is_heavy = True
+
     def __init__(self, corpus: Corpus, config: ActionerConfig, frames: FrameKind = "twin") -> None:
         super().__init__(config.schedule)
         self.corpus = corpus
         self.model = config.model
         self.frame_kind = frames
+        self.encoder: nn.Module | None = None  # if it is frozen, batches hold its features
 
     @cached_property
     def words(self) -> list[str]:
@@ -63,8 +70,15 @@ class ActionerData(ExampleData[Span]):
 
     def examples(self, split: str) -> list[Span]:
         frames = open_frames(self.corpus, split, self.model.frame_size, self.frame_kind)
+        frames = seen_through(self.encoder, frames)
         vocabulary = Vocabulary(self.words, self.model.quirks.pads_unknown_words)
         return [self._span(each, frames, vocabulary) for each in self.corpus.edh_instances(split)]
+
+    def setup(self, stage: str) -> None:
+        super().setup(stage)
+        for spans in (self.train_examples, self.val_examples):
+            if isinstance(features := spans[0].frames, FeatureCache):
+                features.fill(sorted({span.game_id for span in spans}))
 
     def length(self, example: Span) -> int:
         return len(example.actions)

@@ -3,23 +3,29 @@
 from abc import ABC, abstractmethod
 from functools import cached_property
 from itertools import islice
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, ClassVar, Generic, TypeVar
 
 from lightning import LightningDataModule
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader
 
-from elba_pl.learning.batches import batch_stream, spread
+from elba_pl.learning import ranks
+from elba_pl.learning.batches import chunks, spread
 from elba_pl.learning.config import Schedule
+from elba_pl.learning.loaders import divisible_batches, training_loader, validation_loader
+from elba_pl.learning.parts import own_part
 from elba_pl.storage.errors import ElbaError
 
 Example = TypeVar("Example")
 
 TRAIN_SPLIT = "train"
 VAL_SPLIT = "divided_val_seen"
+_VAL_BATCH = 32
 
 
 class ExampleData(LightningDataModule, ABC, Generic[Example]):
     """An epoch is the next stretch of one endless stream, so resuming changes no batch."""
+
+    is_heavy: ClassVar[bool] = False  # whether `collate` is worth worker processes
 
     def __init__(self, schedule: Schedule) -> None:
         super().__init__()
@@ -43,20 +49,23 @@ class ExampleData(LightningDataModule, ABC, Generic[Example]):
     def val_examples(self) -> list[Example]:
         return spread(self._nonempty(VAL_SPLIT), self.schedule.val_examples)
 
+    def setup(self, stage: str) -> None:
+        """The first rank goes ahead and fills the caches, which the others then only read."""
+        ranks.share(lambda: len(self.train_examples) + len(self.val_examples))
+
     def train_dataloader(self) -> DataLoader[Any]:
-        lengths = [self.length(example) for example in self.train_examples]
-        stream = batch_stream(lengths, self.schedule.batch_size, self.schedule.seed)
+        examples, schedule = self.train_examples, self.schedule
+        lengths = [self.length(example) for example in examples]
+        stream = divisible_batches(lengths, schedule.batch_size, schedule.seed)
         done = self.trainer.global_step if self.trainer else 0
         # The last epoch may be shorter. Were it cut off instead, Lightning would not validate it.
-        batches = list(
-            islice(stream, done, min(done + self.schedule.steps_per_epoch, self.schedule.steps))
-        )
-        dataset = cast(Dataset[Example], self.train_examples)
-        return DataLoader(dataset, batch_sampler=batches, collate_fn=self.collate)
+        batches = islice(stream, done, min(done + schedule.steps_per_epoch, schedule.steps))
+        parts = [[examples[index] for index in own_part(batch)] for batch in batches]
+        return training_loader(parts, self.collate, self.is_heavy)
 
     def val_dataloader(self) -> DataLoader[Any]:
-        dataset = cast(Dataset[Example], sorted(self.val_examples, key=self.length))
-        return DataLoader(dataset, batch_size=32, collate_fn=self.collate)
+        batches = chunks(sorted(self.val_examples, key=self.length), _VAL_BATCH)
+        return validation_loader(batches, self.collate, self.is_heavy)
 
     def _nonempty(self, split: str) -> list[Example]:
         if examples := self.examples(split):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 from elba_pl.learning.config import Schedule
@@ -27,7 +27,8 @@ class PairBatch(NamedTuple):
 
 def write_pairs(folder: Path, examples: Sequence[PairExample]) -> None:
     folder.mkdir()
-    save_file({"hidden": torch.stack([e.hidden for e in examples])}, folder / "states.safetensors")
+    states = {"hidden": torch.stack([e.hidden for e in examples])}
+    (folder / "states.safetensors").write_bytes(save(states))
     (folder / "pairs.json").write_bytes(msgspec.json.encode([e[1:] for e in examples]))
 
 

@@ -15,7 +15,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.data import ExampleData
-from elba_pl.qa_evaluator.module import EvaluatorModule
+from elba_pl.learning.module import Figures
+from elba_pl.qa_evaluator.module import EvaluatorModule, at_least_fp32, unanswered
 from elba_pl.qa_evaluator.network import Pair
 
 
@@ -25,6 +26,13 @@ class Choice(NamedTuple):
     hidden: list[float]
     pairs: list[tuple[str, str]]
     gains: list[float]
+
+
+class ChoiceBatch(NamedTuple):
+    hidden: Tensor  # (choices, width)
+    gains: Tensor  # (choices, candidates), padded with 0
+    pairs: list[Pair]  # of all choices, end to end
+    sizes: list[int]  # of each choice's pairs
 
 
 def read_choices(path: Path) -> list[Choice]:
@@ -40,35 +48,37 @@ class ChoiceData(ExampleData[Choice]):
     def examples(self, split: str) -> list[Choice]:
         return read_choices(self.choices_of(split))
 
+    def collate(self, examples: list[Choice]) -> ChoiceBatch:
+        return ChoiceBatch(
+            torch.tensor([choice.hidden for choice in examples]),
+            pad_sequence([torch.tensor(choice.gains) for choice in examples], batch_first=True),
+            [pair for choice in examples for pair in choice.pairs],
+            [len(choice.pairs) for choice in examples],
+        )
+
 
 class GainModule(EvaluatorModule):
-    def training_step(self, batch: list[Choice], batch_idx: int) -> Tensor:  # type: ignore[override]
-        gains, (pairs, questions) = self._gains(batch), self._scores(batch)
-        expected = [(scores.softmax(-1) * gains).sum(-1).mean() for scores in (pairs, questions)]
-        loss = -(expected[0] + self.config.question_weight * expected[1])
-        self.log("train/loss", loss, prog_bar=True, batch_size=len(batch))
-        return loss
+    def loss(self, batch: ChoiceBatch) -> Tensor:
+        pairs, questions = (
+            (scores.softmax(-1) * batch.gains).sum(-1).mean() for scores in self._scores(batch)
+        )
+        return self.weighted(-(pairs + self.config.question_weight * questions), len(batch.gains))
 
-    def validation_step(self, batch: list[Choice], batch_idx: int) -> None:  # type: ignore[override]
-        gains, (pairs, questions) = self._gains(batch), self._scores(batch)
+    def measure(self, batch: ChoiceBatch) -> Figures:
+        gains, (pairs, questions) = batch.gains, self._scores(batch)
         values = {
-            "val/gain": gains.gather(1, pairs.argmax(-1, keepdim=True)).mean(),
-            "val/question_gain": gains.gather(1, questions.argmax(-1, keepdim=True)).mean(),
-            "val/random_gain": (gains.sum(-1) / pairs.isfinite().sum(-1)).mean(),
+            "gain": gains.gather(1, pairs.argmax(-1, keepdim=True)),
+            "question_gain": gains.gather(1, questions.argmax(-1, keepdim=True)),
+            "random_gain": gains.sum(-1) / pairs.isfinite().sum(-1),
         }
-        self.log_dict(values, prog_bar=True, batch_size=len(batch))
+        return {name: (value.mean(), len(gains)) for name, value in values.items()}
 
-    def _gains(self, batch: list[Choice]) -> Tensor:
-        rows = [torch.tensor(choice.gains, device=self.device) for choice in batch]
-        return pad_sequence(rows, batch_first=True)
-
-    def _scores(self, batch: list[Choice]) -> list[Tensor]:
+    def _scores(self, batch: ChoiceBatch) -> list[Tensor]:
         """(choices, candidates) logits for whole pairs, and for their questions alone."""
-        hidden = torch.tensor([choice.hidden for choice in batch], device=self.device)
-        states = self.network.embed_states(hidden) / self.network.temperature
-        counts = [len(choice.pairs) for choice in batch]
-        owners = states.repeat_interleave(torch.tensor(counts, device=self.device), 0)
-        whole: list[Pair] = [pair for choice in batch for pair in choice.pairs]
-        alone: list[Pair] = [(question, None) for question, _ in whole]
-        scores = ((owners * self.network.embed_pairs(texts)).sum(-1) for texts in (whole, alone))
-        return [pad_sequence(each.float().split(counts), True, -torch.inf) for each in scores]
+        states = self.network.embed_states(batch.hidden) / self.network.temperature
+        owners = states.repeat_interleave(torch.tensor(batch.sizes, device=self.device), 0)
+        scores = (
+            at_least_fp32((owners * self.network.embed_pairs(texts)).sum(-1))
+            for texts in (batch.pairs, unanswered(batch.pairs))
+        )
+        return [pad_sequence(each.split(batch.sizes), True, -torch.inf) for each in scores]

@@ -6,10 +6,19 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from elba_pl.learning.module import LearnedModule, as_config
+from elba_pl.learning.module import Figures, LearnedModule, as_config
+from elba_pl.learning.parts import joined, joined_rows
 from elba_pl.qa_evaluator.config import EvaluatorConfig
 from elba_pl.qa_evaluator.data import PairBatch
 from elba_pl.qa_evaluator.network import Pair, PairScorer
+
+
+def unanswered(pairs: Sequence[Pair]) -> list[Pair]:
+    return [(question, None) for question, _ in pairs]
+
+
+def at_least_fp32(scores: Tensor) -> Tensor:
+    return scores.to(torch.promote_types(scores.dtype, torch.float32))
 
 
 def without_copies(logits: Tensor, pairs: Sequence[Pair]) -> Tensor:
@@ -34,11 +43,11 @@ def recall_at(k: int, logits: Tensor) -> Tensor:
 
 class EvaluatorModule(LearnedModule):
     network: PairScorer
+    config: EvaluatorConfig
 
     def __init__(self, config: EvaluatorConfig | dict[str, Any], state_width: int) -> None:
         config = as_config(config, EvaluatorConfig)
         super().__init__(config.schedule, config=config, state_width=state_width)
-        self.config = config
         self.network = PairScorer(config.model, state_width)
 
     def parameter_groups(self) -> list[dict[str, Any]]:
@@ -48,27 +57,34 @@ class EvaluatorModule(LearnedModule):
         return [{"params": pretrained}, head]
 
     def forward(self, batch: PairBatch) -> tuple[Tensor, Tensor]:
-        """(state, text) logits for whole pairs, and for their questions alone."""
-        states = self.network.embed_states(batch.hidden) / self.network.temperature
+        """(state, text) logits for whole pairs, and for their questions alone.
 
-        def logits(pairs: list[Pair]) -> Tensor:
-            return without_copies((states @ self.network.embed_pairs(pairs).T).float(), pairs)
+        In training each rank embeds its own part, and all compare the whole batch.
+        """
+        own: list[Pair] = list(zip(batch.questions, batch.answers, strict=True))
+        everyone = joined(own) if self.training else own
 
-        whole: list[Pair] = list(zip(batch.questions, batch.answers, strict=True))
-        return logits(whole), logits([(question, None) for question in batch.questions])
+        def whole(rows: Tensor) -> Tensor:
+            return joined_rows(rows, len(everyone)) if self.training else rows
 
-    def training_step(self, batch: PairBatch, batch_idx: int) -> Tensor:
-        loss = self._loss(*self(batch))
-        self.log("train/loss", loss, prog_bar=True, batch_size=len(batch.hidden))
-        return loss
+        states = whole(self.network.embed_states(batch.hidden) / self.network.temperature)
 
-    def validation_step(self, batch: PairBatch, batch_idx: int) -> None:
+        def logits(part: list[Pair], pairs: list[Pair]) -> Tensor:
+            scores = states @ whole(self.network.embed_pairs(part)).T
+            return without_copies(at_least_fp32(scores), pairs)
+
+        return logits(own, everyone), logits(unanswered(own), unanswered(everyone))
+
+    def loss(self, batch: Any) -> Tensor:
+        return self._loss(*self(batch))
+
+    def measure(self, batch: Any) -> Figures:
         pairs, questions = self(batch)
-        values = {"val/loss": self._loss(pairs, questions)}
+        values = {"loss": self._loss(pairs, questions)}
         for k in (1, 5):
-            values[f"val/recall_at_{k}"] = recall_at(k, pairs)
-            values[f"val/question_recall_at_{k}"] = recall_at(k, questions)
-        self.log_dict(values, batch_size=len(batch.hidden))
+            values[f"recall_at_{k}"] = recall_at(k, pairs)
+            values[f"question_recall_at_{k}"] = recall_at(k, questions)
+        return {name: (value, len(pairs)) for name, value in values.items()}
 
     def _loss(self, pairs: Tensor, questions: Tensor) -> Tensor:
         return n_pair_loss(pairs) + self.config.question_weight * n_pair_loss(questions)

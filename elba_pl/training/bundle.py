@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 import msgspec
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from elba_pl.contracts.timeline import FrameKind
 from elba_pl.learning.module import LearnedModule
 from elba_pl.sim.twin.backend import TWIN_VERSION
-from elba_pl.storage.atomic import staged
+from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned, write_versioned
 from elba_pl.storage.hashing import hash_files
@@ -84,8 +84,8 @@ class Bundle:
         tensors = {
             key: t.detach().cpu().contiguous().clone() for key, t in _own_state(network).items()
         }
-        with staged(self._weights_file(name)) as draft:
-            save_file(tensors, draft)
+        # With `save_file`, a full disk would not be an OSError.
+        write_bytes(self._weights_file(name), save(tensors))
 
     def load(self, name: str, kind: type[Module]) -> Module:
         """A trained module, in eval mode."""

@@ -65,9 +65,10 @@ class Round:
         self._plays: dict[int, _Play] = {}
         self._last_answers: dict[str, str] = {}  # by kind, from any episode
 
-    def play(self, lessons: Iterable[Lesson]) -> list[Trajectory]:
+    def play(self, lessons: Iterable[Lesson], first: int = 0) -> list[Trajectory]:
+        """`first` is the number of the first lesson within its round."""
         trajectories = []
-        for slot, lesson in enumerate(lessons):
+        for slot, lesson in enumerate(lessons, first):
             trajectories.append(self._begin(slot, lesson))
             while len(self._plays) >= _SLOTS:
                 self._tick()

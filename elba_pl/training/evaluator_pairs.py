@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from elba_pl.actioner.features import seen_through
 from elba_pl.actioner.inference import ETActioner
 from elba_pl.contracts import questions
 from elba_pl.contracts.draws import keyed_random
@@ -33,8 +34,9 @@ def pairs_folder(
     frames = open_frames(corpus, split, actioner.config.frame_size, kind)
 
     def build(draft: Path) -> None:
-        examples = list(_teach_pairs(corpus, split, frames, actioner))
-        for moment in moments(corpus, split, frames, actioner, per_instance):
+        seen = seen_through(actioner.network.visual, frames)
+        examples = list(_teach_pairs(corpus, split, seen, actioner))
+        for moment in moments(corpus, split, seen, actioner, per_instance):
             examples += _oracle_pairs(moment)
         keyed_random(0, split, "pairs").shuffle(examples)  # so that validation batches mix games
         write_pairs(draft, examples)

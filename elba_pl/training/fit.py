@@ -1,70 +1,80 @@
-"""One training run: checkpoints, curves, resuming, and the finished weights."""
+"""One training run, on any number of ranks: from its checkpoint to the finished weights."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import torch
-from lightning import Callback, LightningDataModule, LightningModule, Trainer
+from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.callbacks import TQDMProgressBar
-from lightning.pytorch.loggers import TensorBoardLogger
+from lightning.pytorch.utilities.exceptions import SIGTERMException
 
-from elba_pl.learning.module import LearnedModule
-from elba_pl.learning.precision import choose_precision, default_accelerator
-from elba_pl.storage.atomic import staged
+from elba_pl.learning import ranks
+from elba_pl.learning.parts import summed
+from elba_pl.learning.precision import Precision, choose_precision
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.bundle import Bundle, Recipe
+from elba_pl.training.board import Board, board_logger
+from elba_pl.training.bundle import Bundle
+from elba_pl.training.checkpoints import EachEpoch, WholeFiles, restore
+from elba_pl.training.folders import CHECKPOINT
+from elba_pl.training.jobs import Job
+
+_REMEDY = "Train into a new folder with a lower learning rate."
 
 
-class _Checkpoints(Callback):
-    """Saves after each epoch. Lightning's own move is not atomic across file systems."""
+class _Finite(Callback):
+    """Stops all ranks at the same step, and before anything spoilt is saved."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-
-    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        with staged(self.path) as draft:
-            trainer.save_checkpoint(draft, weights_only=False)  # with the optimiser's state
-
-
-class _FiniteLoss(Callback):
     def on_before_backward(self, trainer: Trainer, pl_module: LightningModule, loss: Any) -> None:
-        if not torch.isfinite(loss):
+        if not torch.isfinite(total := summed(loss)):
             raise ElbaError(
-                f"The loss of {type(pl_module).__name__} is {loss.item()} at step "
-                f"{trainer.global_step}. Train into a new folder with a lower learning rate."
+                f"The loss of {type(pl_module).__name__} is {total.item()} at step "
+                f"{trainer.global_step}. {_REMEDY}"
+            )
+
+    def on_validation_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if not all(weight.isfinite().all() for weight in pl_module.parameters()):
+            raise ElbaError(
+                f"The weights of {type(pl_module).__name__} are not finite after step "
+                f"{trainer.global_step - 1}. {_REMEDY}"
             )
 
 
-def fit(
-    bundle: Bundle,
-    name: str,
-    module: LearnedModule,
-    data: LightningDataModule,
-    recipe: Recipe,
-    callbacks: Sequence[Callback] = (),
-) -> None:
+def fit(bundle: Bundle, name: str, job: Job, precision: Precision | None = None) -> None:
     """Train a module into a bundle, going on from its checkpoint if there is one."""
-    bundle.save_recipe(name, recipe)
-    schedule = module.schedule
-    checkpoint = bundle.root / name / "last.ckpt"
-    accelerator = default_accelerator()
+    module, folder = job.module, bundle.root / name
+    # The other ranks get the weights from Lightning, or do not need them.
+    done = ranks.share(lambda: restore(folder / CHECKPOINT, module))
+    if done < module.schedule.steps:
+        resume_from = folder / CHECKPOINT if done else None
+        trainer = _trainer(folder, job, precision, done)
+        trainer.fit(module, datamodule=job.data, ckpt_path=resume_from, weights_only=True)
+    ranks.share(lambda: bundle.save_weights(name, module.network.float()))
+
+
+def _trainer(folder: Path, job: Job, precision: Precision | None, done: int) -> Trainer:
+    schedule, options = job.module.schedule, ranks.trainer_options(find_unused_parameters=True)
+    options["plugins"] = [*options.get("plugins", ()), WholeFiles()]
+    accelerator = options["accelerator"]
+    ours = [Board(folder), EachEpoch(folder / CHECKPOINT), TQDMProgressBar()]
     trainer = Trainer(
-        accelerator=accelerator,
-        devices=1,
-        precision=choose_precision(accelerator, module.survives_fp16),
+        **options,
+        precision=precision or choose_precision(accelerator, job.module.survives_fp16),
+        sync_batchnorm=accelerator == "cuda" and ranks.world_size() > 1,  # torch has none for CPUs
         max_steps=schedule.steps,
         max_epochs=-1,
         gradient_clip_val=schedule.clip_norm or None,
         reload_dataloaders_every_n_epochs=1,
         num_sanity_val_steps=0,
         log_every_n_steps=max(1, min(10, schedule.steps_per_epoch)),
-        logger=TensorBoardLogger(bundle.root, name, "tensorboard", default_hp_metric=False),
-        callbacks=[*callbacks, _FiniteLoss(), _Checkpoints(checkpoint), TQDMProgressBar()],
+        logger=board_logger(folder, done),
+        callbacks=[_Finite(), *job.callbacks, *ours],
         enable_checkpointing=False,
         enable_model_summary=False,
     )
-    if schedule.steps:
-        resume_from = checkpoint if checkpoint.exists() else None
-        trainer.fit(module, datamodule=data, ckpt_path=resume_from, weights_only=True)
-    bundle.save_weights(name, module.network)
+    trainer._signal_connector._sigterm_notifier_fn = _stop  # type: ignore[method-assign,assignment]
+    return trainer
+
+
+def _stop(*_: object) -> NoReturn:
+    """Lightning's own handler waits for a round to end, and upsets the ranks with a broadcast."""
+    raise SIGTERMException

@@ -35,11 +35,12 @@ from elba_pl.storage.errors import ElbaError
 from elba_pl.training.bundle import Bundle
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.evaluator_pairs import pairs_folder
+from elba_pl.training.folders import ROUNDS_FOLDER
 from elba_pl.training.gains import choices_file
 from elba_pl.training.rounds import Rounds
+from elba_pl.training.samples import PlanSamples, QuestionSamples
 from elba_pl.training.success_rate import SuccessRateCurves
 
-ROUNDS_FOLDER = "rounds"
 _SAMPLE_EPOCHS = 3  # more validations would take longer than the training between them
 
 ModuleConfig = TypeVar(
@@ -84,10 +85,12 @@ class Jobs:
         if config.architecture == "stream":
             return self._stream_actioner(config, frames)
         data = ActionerData(self.corpus, config, frames)
+        module = ActionerModule(config, data.words)
+        data.encoder = module.network.visual
         if frames == "official":  # rollouts in the twin would say nothing about these weights
-            return Job(ActionerModule(config, data.words), data, frames=frames)
+            return Job(module, data, frames=frames)
         curves = SuccessRateCurves(self.corpus, config.val_max_steps)
-        return Job(ActionerModule(config, data.words), data, (curves,))
+        return Job(module, data, (curves,))
 
     def _stream_actioner(self, config: ActionerConfig, frames: FrameKind) -> Job:
         if frames == "official":
@@ -98,7 +101,7 @@ class Jobs:
         module = StreamModule(config)
         rounds = Rounds(self._corpora(), module, self.bundle.root / "actioner" / ROUNDS_FOLDER)
         curves = SuccessRateCurves(self.corpus, config.val_max_steps)
-        return Job(module, StreamData(config, rounds.file, rounds.val_file), (curves,))
+        return Job(module, StreamData(config, rounds.training, rounds.validation), (curves,))
 
     def _corpora(self) -> list[Corpus]:
         """Real games are joined by the synthetic sample, so that the weights serve both."""
@@ -108,13 +111,15 @@ class Jobs:
 
     def _planner(self) -> Job:
         config = self._start(self.config.planner)
+        samples = (PlanSamples(self.corpus),)
         if config.architecture == "progress":
-            return Job(ProgressModule(config), GameData(self._corpora(), config.schedule))
-        return Job(PlannerModule(config), PlannerData(self.corpus, config))
+            return Job(ProgressModule(config), GameData(self._corpora(), config.schedule), samples)
+        return Job(PlannerModule(config), PlannerData(self.corpus, config), samples)
 
     def _generator(self) -> Job:
         config = self._start(self.config.generator)
-        return Job(GeneratorModule(config), GeneratorData(self.corpus, config))
+        data = GeneratorData(self.corpus, config)
+        return Job(GeneratorModule(config), data, (QuestionSamples(data),))
 
     def _evaluator(self) -> Job:
         is_stream = self.bundle.setting("actioner", "architecture") == "stream"

@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 from tqdm import tqdm
 
+from elba_pl.actioner.features import FeatureCache
 from elba_pl.actioner.inference import ETActioner
+from elba_pl.actioner.vocabulary import step_id
 from elba_pl.contracts.draws import keyed_random
 from elba_pl.contracts.scene import Scene
 from elba_pl.contracts.timeline import Briefing, Frames, Utterance, dialogue_of
@@ -38,8 +41,24 @@ def hidden_state(
     """The Actioner's hidden state after a game's first `actions`."""
     recent = tuple(actions[-actioner.config.history_steps :])
     views: Frames = frames.read(game_id, len(actions) - len(recent), len(actions) + 1)
+    if isinstance(frames, FeatureCache):
+        return _from_features(actioner, dialogue, recent, torch.from_numpy(views))
     states = actioner.start([Briefing(game_id, dialogue, recent, views[:-1])])
     return actioner.belief(actioner.advance(states, [None], [views[-1]])).hidden[0].cpu()
+
+
+@torch.no_grad()
+def _from_features(
+    actioner: ETActioner, dialogue: Sequence[Utterance], actions: Sequence[str], features: Tensor
+) -> Tensor:
+    """An Actioner's own methods take frames, and would run the frozen ResNet on them again."""
+    network, vocabulary = actioner.network, actioner.vocabulary
+    said = vocabulary.encode(utterance.text for utterance in dialogue)
+    words = [*said[-actioner.config.dialogue_tokens :], vocabulary.end_of_dialogue]
+    frames = network.frame_stack(features.to(network.positions))
+    steps = [*map(step_id, actions), 0]  # nothing attends to the last action
+    word_ids, step_ids = (torch.tensor([ids], device=frames.device) for ids in (words, steps))
+    return network(word_ids, frames[None], step_ids).hidden[0, -1].cpu()
 
 
 def moments(

@@ -1,14 +1,14 @@
 """Training modules into a bundle: what each needs first, and what may be resumed."""
 
 import logging
-import shutil
 import time
 from collections.abc import Iterable
+from functools import partial
 
-from filelock import FileLock
 from msgspec import structs
 
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.learning import ranks
 from elba_pl.learning.module import as_config
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
@@ -16,14 +16,15 @@ from elba_pl.storage.hashing import differing_keys
 from elba_pl.training.bundle import Bundle, Recipe
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.fit import fit
-from elba_pl.training.jobs import ROUNDS_FOLDER, Jobs
+from elba_pl.training.folders import holding, refuse_strays, set_aside_evaluator, tidy
+from elba_pl.training.jobs import Jobs
 from elba_pl.training.reference import REFERENCE, give_back, is_borrowed, warm_start
 
 log = logging.getLogger(__name__)
 
 
 class Training:
-    """Trains modules into one bundle."""
+    """Trains modules into one bundle. All ranks call it alike; the first decides and writes."""
 
     def __init__(self, corpus: Corpus, config: TrainConfig, bundle: Bundle) -> None:
         self.corpus = corpus
@@ -32,21 +33,37 @@ class Training:
 
     def train_missing(self, names: Iterable[ModuleName]) -> None:
         for name in names:
-            if not self.bundle.has(name):
+            if not ranks.share(partial(self.bundle.has, name)):
                 self.train(name)
+
+    def check_batches(self, names: Iterable[ModuleName]) -> None:
+        for name in names:
+            schedule, size = getattr(self.config, name).schedule, ranks.world_size()
+            if (schedule.steps or schedule.sample_steps) and schedule.batch_size < size:
+                raise ElbaError(
+                    f"{size} ranks cannot share the {name}'s batches of {schedule.batch_size}. Use "
+                    f"fewer, or raise --{name}.schedule.batch_size."
+                )
 
     def train(self, name: ModuleName) -> None:
         """Start, resume or, if it is finished, leave a module. Other settings are refused."""
-        if self.bundle.is_imported(name):
+        if ranks.share(lambda: self.bundle.is_imported(name)):
             log.info("%s was imported, and is left as it is.", self.bundle.root / name)
             return
         needs: list[ModuleName] = ["actioner"] if name == "evaluator" else []
+        self.check_batches([name])
         self.train_missing(needs)
-        self.bundle.root.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.bundle.root / f".{name}.lock"):  # a second command waits for the first
-            if is_borrowed(self.bundle, name):
-                give_back(self.bundle, name)
+        with holding(self.bundle, name):
+            ranks.share(lambda: self._make_room(name))
             self._train(name, needs)
+            ranks.share(lambda: tidy(self.bundle, name))
+
+    def _make_room(self, name: ModuleName) -> None:
+        if is_borrowed(self.bundle, name):
+            give_back(self.bundle, name)
+        if name == "evaluator":
+            set_aside_evaluator(self.bundle)
+        refuse_strays(self.bundle, name)
 
     def _train(self, name: ModuleName, needs: list[ModuleName]) -> None:
         started = time.monotonic()
@@ -62,6 +79,12 @@ class Training:
             TWIN_VERSION,
             REFERENCE.weights_hash(name) if is_warm else None,
         )
+        if ranks.share(lambda: self._admit(name, recipe)):
+            fit(self.bundle, name, job, self.config.precision)
+            log.info("Trained the %s in %.1f minutes.", name, (time.monotonic() - started) / 60)
+
+    def _admit(self, name: ModuleName, recipe: Recipe) -> bool:
+        """Claim the module's folder for a recipe, and say whether there is training left to do."""
         folder = self.bundle.root / name
         if self.bundle.has_started(name) and (keys := differing_keys(self._stored(name), recipe)):
             raise ElbaError(
@@ -69,17 +92,14 @@ class Training:
                 "--out, or move that folder away."
             )
         if name == "actioner" and self.bundle.has_started(name):
-            self.bundle.warn_of_other_frames(job.frames)
+            self.bundle.warn_of_other_frames(recipe.frames)
         if self.bundle.has(name):
             log.info("%s is trained already.", folder)
-            return
-        start = "from the reference weights" if is_warm else "from scratch"
+            return False
+        start = "from the reference weights" if recipe.started_from else "from scratch"
         log.info("Training the %s on %s games, %s, into %s", name, self.corpus.kind, start, folder)
-        fit(self.bundle, name, job.module, job.data, recipe, job.callbacks)
-        shutil.rmtree(
-            folder / ROUNDS_FOLDER, ignore_errors=True
-        )  # gigabytes, needed only to resume
-        log.info("Trained the %s in %.1f minutes.", name, (time.monotonic() - started) / 60)
+        self.bundle.save_recipe(name, recipe)
+        return True
 
     def _stored(self, name: ModuleName) -> Recipe:
         """The folder's recipe, with defaults for the settings that are newer than it.

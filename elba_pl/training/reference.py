@@ -7,6 +7,8 @@ import elba_pl
 from elba_pl.learning.module import LearnedModule
 from elba_pl.storage.atomic import staged
 from elba_pl.training.bundle import Bundle
+from elba_pl.training.config import MODULES
+from elba_pl.training.folders import discard
 
 REFERENCE = Bundle(Path(elba_pl.__file__).parent / "weights")
 _MARK = "copied-from-reference"
@@ -39,7 +41,7 @@ def borrow(bundle: Bundle, name: str) -> None:
 
 def give_back(bundle: Bundle, name: str) -> None:
     """Remove a copied module, and the copies that were trained on it."""
-    for other in (folder.name for folder in bundle.root.iterdir()):
+    for other in reversed(MODULES):  # so that no copy outlives the one that it depends on
         is_tied = is_borrowed(bundle, other) and name in (other, *bundle.recipe(other).depends_on)
         if is_tied:
-            shutil.rmtree(bundle.root / other)
+            discard(bundle.root / other)

@@ -1,5 +1,7 @@
 """Validation rollouts while the Actioner trains."""
 
+from itertools import chain
+
 from lightning import Callback, LightningModule, Trainer
 
 from elba_pl.actioner.module import ActionerModule
@@ -8,21 +10,25 @@ from elba_pl.agent.follower import FollowerAgent, Following
 from elba_pl.agent.silent import ActionerAgent
 from elba_pl.contracts.agent import Agent
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.learning import ranks
 from elba_pl.learning.batches import spread
 from elba_pl.learning.data import VAL_SPLIT
+from elba_pl.learning.parts import own_part
 from elba_pl.oracle.answerer import SceneAnswerer
 from elba_pl.oracle.reference import RecordedPlanner
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.episode import Rules
 from elba_pl.rollout.metrics import measure, official_metrics
 from elba_pl.rollout.source import open_episodes
+from elba_pl.training.board import show_picture
 from elba_pl.training.config import PATIENCE
+from elba_pl.training.film import film_strip
 
 _SLOTS = 64
 
 
 class SuccessRateCurves(Callback):
-    """Logs SR and GC of the silent agent after each epoch.
+    """Logs SR and GC of the silent agent after each epoch, and shows its first episode.
 
     The stream Actioner is handed the humans' sub-goals, so its curves leave the Planner out.
     """
@@ -43,11 +49,16 @@ class SuccessRateCurves(Callback):
             agent = ActionerAgent(pl_module.actioner, PATIENCE)
         size, masks = pl_module.actioner.config.frame_size, isinstance(agent, FollowerAgent)
         rules = Rules(size, self.max_traj_steps, masks=masks)
-        episodes = open_episodes(self.corpus, VAL_SPLIT, instances, rules)
+        episodes = open_episodes(self.corpus, VAL_SPLIT, own_part(instances), rules)
         engine = Engine(agent, SceneAnswerer(), episodes, _SLOTS)
         records = []
         with trainer.precision_plugin.forward_context():
             while not engine.is_done:
                 records += engine.tick()
-        for name, value in measure(official_metrics(), records).items():
-            pl_module.log(f"val/{name}", value, prog_bar=name == "sr")
+        by_id = {record.instance_id: record for record in chain(*ranks.gather(records))}
+        figures = measure(official_metrics().to(pl_module.device), by_id.values())
+        for name, value in figures.items():
+            pl_module.log(f"val/{name}", value, prog_bar=name == "sr", sync_dist=True)
+        if ranks.is_first():
+            start = self.corpus.twin_at(VAL_SPLIT, instances[0])
+            show_picture(trainer, "episode", film_strip(start, by_id[instances[0].instance_id]))

@@ -29,7 +29,23 @@ class StreamBatch(NamedTuple):
     labels: Tensor  # (steps, 2): the action and the object
 
 
-def varied(trajectory: Trajectory, size: int, chance: random.Random) -> tuple[Trajectory, Frames]:
+class Variation(NamedTuple):
+    """An episode as it will be shown. Its views, which are most of the work, are still packed."""
+
+    trajectory: Trajectory
+    is_blind: bool = False
+    is_mirrored: bool = False
+
+    def unpacked(self, size: int) -> tuple[Trajectory, Frames]:
+        views = unpack_views(self.trajectory.steps, size)
+        if self.is_blind:
+            views = np.zeros_like(views)
+        elif self.is_mirrored:  # a pixel's four bytes move as one
+            views = np.ascontiguousarray(views.view(np.uint32)[:, :, ::-1]).view(np.uint8)
+        return self.trajectory, views
+
+
+def varied(trajectory: Trajectory, chance: random.Random) -> Variation:
     """With more questions, reworded answers, and half of the time in a mirror."""
     extra, is_mirrored = chance.choice(_EXTRA_QUESTIONS), chance.random() < 0.5
 
@@ -48,13 +64,9 @@ def varied(trajectory: Trajectory, size: int, chance: random.Random) -> tuple[Tr
             cue, action = mirrored_cue(cue), mirrored_action(action)
         return structs.replace(step, cue=cue, action=action, heard=tuple(map(said, heard)))
 
-    views = unpack_views(trajectory.steps, size)
-    if chance.random() < _BLIND:  # so that the blind control is a fair one
-        views = np.zeros_like(views)
-    elif is_mirrored:  # a pixel's four bytes move as one
-        views = np.ascontiguousarray(views.view(np.uint32)[:, :, ::-1]).view(np.uint8)
+    is_blind = chance.random() < _BLIND  # so that the blind control is a fair one
     steps = list(map(changed, trajectory.steps))
-    return Trajectory(list(map(said, trajectory.opening)), steps), views
+    return Variation(Trajectory(list(map(said, trajectory.opening)), steps), is_blind, is_mirrored)
 
 
 def stream_batch(episodes: Sequence[tuple[Trajectory, Frames]]) -> StreamBatch:

@@ -1,61 +1,54 @@
 """The stream Actioner's examples: the rounds of DAgger so far, one more with each epoch."""
 
-import random
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from itertools import islice
-from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from lightning import LightningDataModule
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader
 
 from elba_pl.actioner.config import ActionerConfig
-from elba_pl.actioner.stream.batch import StreamBatch, stream_batch, varied
-from elba_pl.actioner.stream.trajectory import Trajectory, read_trajectories, unpack_views
+from elba_pl.actioner.stream.batch import StreamBatch, Variation, stream_batch, varied
+from elba_pl.actioner.stream.trajectory import Trajectory
 from elba_pl.contracts.draws import keyed_random
-from elba_pl.learning.batches import batch_stream
+from elba_pl.learning.batches import chunks
+from elba_pl.learning.loaders import divisible_batches, training_loader, validation_loader
+from elba_pl.learning.parts import own_part
 
 
 class StreamData(LightningDataModule):
     def __init__(
         self,
         config: ActionerConfig,
-        round_file: Callable[[int], Path],
-        val_file: Callable[[], Path],
+        training_round: Callable[[int], list[Trajectory]],
+        validation_round: Callable[[], list[Trajectory]],
     ) -> None:
-        """Both give files of trajectories, and play them first if need be."""
+        """Both play their episodes if need be, and so are called by all ranks at once."""
         super().__init__()
         self.config = config
-        self._round = cache(lambda index: read_trajectories(round_file(index)))
-        self._val_file = val_file
+        self._round, self._validation_round = cache(training_round), cache(validation_round)
 
     def train_dataloader(self) -> DataLoader[Any]:
         schedule, done = self.config.schedule, self.trainer.global_step if self.trainer else 0
         epoch = done // schedule.steps_per_epoch
         rounds = range(1 + epoch if self.config.dagger.episodes else 1)
         examples = [each for index in rounds for each in self._round(index)]
-        stream = batch_stream(
+        stream = divisible_batches(
             [len(each.steps) for each in examples],
             schedule.batch_size,
             keyed_random(schedule.seed, "epoch", epoch).getrandbits(32),
         )
-        batches = list(islice(stream, min(schedule.steps_per_epoch, schedule.steps - done)))
-        collate = partial(self._collate, keyed_random(schedule.seed, "variations", epoch))
-        dataset = cast(Dataset[Trajectory], examples)
-        return DataLoader(dataset, batch_sampler=batches, collate_fn=collate)
+        batches = islice(stream, min(schedule.steps_per_epoch, schedule.steps - done))
+        # Drawn here and for whole batches, so that neither workers nor ranks change a draw.
+        chance = keyed_random(schedule.seed, "variations", epoch)
+        parts = [own_part([varied(examples[i], chance) for i in batch]) for batch in batches]
+        return training_loader(parts, self._collate, is_heavy=True)
 
     def val_dataloader(self) -> DataLoader[Any]:
-        size = self.config.stream.frame_size
-        examples = sorted(read_trajectories(self._val_file()), key=lambda each: len(each.steps))
-        return DataLoader(
-            cast(Dataset[Trajectory], examples),
-            batch_size=self.config.schedule.batch_size,
-            collate_fn=lambda batch: stream_batch(
-                [(t, unpack_views(t.steps, size)) for t in batch]
-            ),
-        )
+        examples = sorted(self._validation_round(), key=lambda each: len(each.steps))
+        batches = chunks(list(map(Variation, examples)), self.config.schedule.batch_size)
+        return validation_loader(batches, self._collate, is_heavy=True)
 
-    def _collate(self, chance: random.Random, examples: list[Trajectory]) -> StreamBatch:
-        size = self.config.stream.frame_size
-        return stream_batch([varied(each, size, chance) for each in examples])
+    def _collate(self, episodes: list[Variation]) -> StreamBatch:
+        return stream_batch([each.unpacked(self.config.stream.frame_size) for each in episodes])

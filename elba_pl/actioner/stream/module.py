@@ -10,16 +10,16 @@ from elba_pl.actioner.stream.batch import StreamBatch
 from elba_pl.actioner.stream.inference import StreamActioner
 from elba_pl.actioner.stream.network import StreamNetwork
 from elba_pl.learning.batches import IGNORED
-from elba_pl.learning.module import LearnedModule, as_config
+from elba_pl.learning.module import Figures, LearnedModule, as_config
 
 
 class StreamModule(LearnedModule):
     network: StreamNetwork
+    config: ActionerConfig
 
     def __init__(self, config: ActionerConfig | dict[str, Any]) -> None:
         config = as_config(config, ActionerConfig)
         super().__init__(config.schedule, config=config)
-        self.config = config
         self.network = StreamNetwork(config.stream)
         self.actioner = StreamActioner(self.network)
 
@@ -31,22 +31,22 @@ class StreamModule(LearnedModule):
         episode, position, step = batch.readouts.T
         return self.network.heads(hidden[episode, position], steps[step])
 
-    def training_step(self, batch: StreamBatch, batch_idx: int) -> Tensor:
-        return self._loss(batch, "train")
+    def loss(self, batch: StreamBatch) -> Tensor:
+        loss, accuracy = self._loss_and_accuracy(batch)
+        self.log("train/action_accuracy", accuracy, prog_bar=True, batch_size=1, sync_dist=True)
+        return loss
 
-    def validation_step(self, batch: StreamBatch, batch_idx: int) -> None:
-        self._loss(batch, "val")
+    def measure(self, batch: StreamBatch) -> Figures:
+        (loss, accuracy), weight = self._loss_and_accuracy(batch), len(batch.readouts)
+        return {"loss": (loss, weight), "action_accuracy": (accuracy, weight)}
 
-    def _loss(self, batch: StreamBatch, stage: str) -> Tensor:
+    def _loss_and_accuracy(self, batch: StreamBatch) -> tuple[Tensor, Tensor]:
         actions, objects = self(batch)
         labels = batch.labels[batch.readouts[:, 2]]
-        count = (labels[:, 0] != IGNORED).sum().clamp(min=1)
+        count = (labels[:, 0] != IGNORED).sum()
         action_loss, object_loss = (
-            nn.functional.cross_entropy(logits, wanted, reduction="sum") / count
+            nn.functional.cross_entropy(logits, wanted, reduction="sum") / count.clamp(min=1)
             for logits, wanted in zip((actions, objects), labels.T, strict=True)
         )
-        loss = action_loss + object_loss
-        accuracy = (actions.argmax(-1) == labels[:, 0]).sum() / count
-        values = {f"{stage}/loss": loss, f"{stage}/action_accuracy": accuracy}
-        self.log_dict(values, prog_bar=stage == "train", batch_size=len(labels))
-        return loss
+        accuracy = (actions.argmax(-1) == labels[:, 0]).sum() / count.clamp(min=1)
+        return self.weighted(action_loss + object_loss, count), self.weighted(accuracy, count)

@@ -31,6 +31,8 @@ class GameBatch(NamedTuple):
 
 
 class GameData(ExampleData[GameExample]):
+    is_heavy = True
+
     def __init__(self, corpora: list[Corpus], schedule: Schedule) -> None:
         """Only the first corpus validates."""
         super().__init__(schedule)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from elba_pl.learning.batches import IGNORED
-from elba_pl.learning.module import LearnedModule, as_config
+from elba_pl.learning.module import Figures, LearnedModule, as_config
 from elba_pl.planner.config import PlannerConfig
 from elba_pl.planner.progress.data import GameBatch
 from elba_pl.planner.progress.network import Forecasters
@@ -34,13 +34,11 @@ class ProgressModule(LearnedModule):
             )
         return -torch.stack(losses)
 
-    def training_step(self, batch: GameBatch, batch_idx: int) -> Tensor:
+    def loss(self, batch: GameBatch) -> Tensor:
         likelihoods = self(batch)
-        loss = -likelihoods.sum() / max(1, likelihoods.numel())
-        self.log("train/loss", loss, prog_bar=True, batch_size=len(batch.events.lengths))
-        return loss
+        count = likelihoods.numel()
+        return self.weighted(-likelihoods.sum() / max(1, count), count)
 
-    def validation_step(self, batch: GameBatch, batch_idx: int) -> None:
-        if count := (likelihoods := self(batch)).shape[1]:
-            joint = likelihoods.exp().mean(0).log()
-            self.log("val/loss", -joint.mean(), prog_bar=True, batch_size=count)
+    def measure(self, batch: GameBatch) -> Figures:
+        joint = self(batch).exp().mean(0).log()
+        return {"loss": (-joint.sum() / max(1, len(joint)), len(joint))}

@@ -1,0 +1,84 @@
+"""What TensorBoard shows beside the curves. It sorts by tag, so `headline/` comes first."""
+
+import html
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from lightning import Callback, LightningModule, Trainer
+from lightning.pytorch.loggers import TensorBoardLogger
+from PIL.Image import Image
+from tensorboard.plugins.hparams.summary_v2 import hparams_pb  # type: ignore[import-untyped]
+
+_HEADLINES = {
+    "actioner": ("val/sr", "headline/actioner_sr"),
+    "planner": ("val/rouge_l", "headline/planner_rouge_l"),
+    "generator": ("val/rouge_l", "headline/question_rouge_l"),
+}
+# Settings that an architecture does not read.
+_UNREAD = {"et": ("stream", "dagger"), "stream": ("model",), "t5": ("progress",)}
+_UNREAD |= {"progress": ("model",)}
+
+
+def board_logger(folder: Path, done: int) -> TensorBoardLogger:
+    """Points that a killed training wrote after its `done` steps are hidden."""
+    return TensorBoardLogger(
+        folder.parent, folder.name, "tensorboard", default_hp_metric=False, purge_step=done
+    )
+
+
+class Board(Callback):
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        """Each training is one row of the HParams tab.
+
+        `add_hparams` would also fix the tab's columns, for all trainings, to those of the first.
+        """
+        if trainer.is_global_zero:
+            config = pl_module.hparams["config"]
+            unread = _UNREAD.get(config.get("architecture"), ())
+            settings = dict(_flat({k: v for k, v in config.items() if k not in unread}))
+            row = hparams_pb(settings | {"module": self.folder.name}, self.folder.as_posix())
+            _writer(trainer).file_writer.add_summary(row, trainer.global_step)
+
+    def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        source, tag = _HEADLINES.get(self.folder.name, ("", ""))
+        if source in trainer.callback_metrics:
+            _writer(trainer).add_scalar(tag, trainer.callback_metrics[source], _step(trainer))
+        _writer(trainer).flush()  # before the checkpoint, so that a kill loses no point
+
+
+def show_table(trainer: Trainer, name: str, rows: Iterable[Sequence[str]]) -> None:
+    """The first row is the header. As HTML, so that dialogue is never read as Markdown."""
+    lines = []
+    for number, row in enumerate(rows):
+        cell = "td" if number else "th"
+        texts = (html.escape(" ".join(text.split())) for text in row)
+        lines.append("<tr>" + "".join(f"<{cell}>{text}</{cell}>" for text in texts) + "</tr>")
+    _writer(trainer).add_text(f"samples/{name}", f"<table>{''.join(lines)}</table>", _step(trainer))
+
+
+def show_picture(trainer: Trainer, name: str, picture: Image) -> None:
+    pixels = np.asarray(picture)
+    _writer(trainer).add_image(f"samples/{name}", pixels, _step(trainer), dataformats="HWC")
+
+
+def _writer(trainer: Trainer) -> Any:
+    """Lightning gives all ranks but the first one that does nothing."""
+    assert isinstance(trainer.logger, TensorBoardLogger)
+    return trainer.logger.experiment
+
+
+def _step(trainer: Trainer) -> int:
+    return trainer.global_step - 1  # the last one taken, as on the validation curves
+
+
+def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value if isinstance(value, int | float | str) else str(value)
