@@ -63,7 +63,7 @@ def run(data, weights, out):
     found = {"rounds": rounds}
     for name, trouble in troubles.items():
         found[name] = status(start(command(name, "whole"), trouble))
-        found[f"{name} files"] = sorted(os.listdir(out / name))
+        found[f"{name} files"] = [path.name for path in (out / name).iterdir()]
         assert main(command(name, "whole")) == 0
 
     cuts = iter(range(10**6))

@@ -13,8 +13,9 @@ from elba_pl.apps.design import read_design, shipped_experiments
 from elba_pl.apps.launcher import read_launcher
 from elba_pl.cli.model_commands import quiet_libraries, start
 from elba_pl.cli.parser import command_parser, parse_config
+from elba_pl.cli.verdict import exit_status
 from elba_pl.report.results import read_results
-from elba_pl.report.table import lost_episodes, results_table
+from elba_pl.report.table import results_table
 from elba_pl.storage.errors import ElbaError
 
 log = logging.getLogger(__name__)
@@ -44,12 +45,7 @@ def experiment(argv: Sequence[str]) -> int:
     metrics = {label: [run.metrics for run in runs] for label, runs in results.runs.items()}
     print(results_table(metrics, results.index.baseline))
     log.info("For figures and more tables: elba report %s", shlex.quote(str(folder)))
-    broken = {
-        run.root for runs in results.runs.values() for run in runs if lost_episodes(run.metrics)
-    }
-    for root in sorted(broken):
-        log.error("elba: %s has lost episodes; see `error_message` in its episodes.jsonl.", root)
-    return 1 if broken else 0
+    return exit_status({run.root: run.metrics for runs in results.runs.values() for run in runs})
 
 
 def _parse(argv: Sequence[str]) -> tuple[EvalConfig, Namespace]:

@@ -72,24 +72,7 @@ def evaluate(argv: Sequence[str]) -> int:
     agent = config.agent if isinstance(config.agent, str) else str(config.agent.get("class_path"))
     metrics = run(config)
     print(results_table({f"elba, ask {config.ask}" if agent == "elba" else agent: metrics}))
-    return exit_status([metrics])
-
-
-def experiment(argv: Sequence[str]) -> int:
-    """Run the rows of an experiment, such as table2, and print its table."""
-    parser = command_parser("experiment", experiment.__doc__)
-    parser.add_argument(
-        "name",
-        type=str,
-        help="table2, asking, budgets, controls, ablation, or a YAML file of your own.",
-    )
-    config, arguments = parse_config(parser, EvalConfig, argv)
-    start(config)
-
-    from elba_pl.apps.experiment import run_experiment
-
-    print(results_table(*run_experiment(arguments.name, config)))
-    return 0
+    return exit_status({metrics["run_folder"]: metrics})
 
 
 def assess(argv: Sequence[str]) -> int:

@@ -1,7 +1,8 @@
 """Whether an evaluation's figures can be taken at face value, as its exit status."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 log = logging.getLogger(__name__)
@@ -9,16 +10,17 @@ log = logging.getLogger(__name__)
 _LISTED = 10
 
 
-def exit_status(results: Iterable[Mapping[str, Any]]) -> int:
-    """Of the runs with these `metrics.json`. What is wrong with them is logged."""
-    return int(any([_is_unsound(metrics) for metrics in results]))  # noqa: C419  (all are logged)
+def exit_status(results: Mapping[Path, Mapping[str, Any]]) -> int:
+    """Of these run folders, each with its `metrics.json`. What is wrong with them is logged."""
+    return max(int(_is_unsound(folder, metrics)) for folder, metrics in results.items())
 
 
-def _is_unsound(metrics: Mapping[str, Any]) -> bool:
+def _is_unsound(folder: Path, metrics: Mapping[str, Any]) -> bool:
     if broken := metrics.get("broken"):
         log.error(
-            "elba: the machinery broke %d episodes, which count as failures. metrics.json lists "
-            "them under `broken`, and the same command runs them again.",
+            "elba: %s: the machinery broke %d episodes, which count as failures. metrics.json "
+            "lists them under `broken`, and the same command runs them again.",
+            folder,
             len(broken),
         )
         for name, cause in list(broken.items())[:_LISTED]:

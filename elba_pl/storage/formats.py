@@ -20,6 +20,7 @@ FORMAT_VERSIONS = {
     "replay": 1,
     "verify": 1,
     "thresholds": 1,
+    "experiment": 1,
 }
 
 
