@@ -18,7 +18,17 @@ from elba_pl.training.presets import EXPERIMENTS, amend
 Changes = dict[str, Any]
 
 DEFAULT = "default"  # a sweep's word for leaving the setting as it is
-_SHARED = ("data", "preset", "sample_games", "weights", "out", "devices", "nodes")
+_SHARED = (
+    "data",
+    "preset",
+    "sample_games",
+    "weights",
+    "out",
+    "devices",
+    "nodes",
+    "precision",
+    "cache",
+)
 _FOLDER = Path(str(EXPERIMENTS))
 
 

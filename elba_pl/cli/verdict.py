@@ -29,7 +29,7 @@ def _is_unsound(folder: Path, metrics: Mapping[str, Any]) -> bool:
     if faults := [each for each in episodes if each["ended_by"] == "error"]:
         name, cause = faults[0]["instance_id"], faults[0]["error_message"]
         log.warning("The agent broke down in %d episodes, such as %s: %s", len(faults), name, cause)
-    never_acted = bool(faults) and not any(each["pred_actions"] for each in episodes)
+    never_acted = sum(each["traj_len"] == 1 for each in faults) == len(episodes)
     if never_acted:
         log.error("elba: the agent never took an action. Mend it, and evaluate it again.")
     return bool(broken) or never_acted

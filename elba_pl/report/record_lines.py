@@ -33,12 +33,19 @@ def encode_record(record: EpisodeRecord) -> bytes:
         | {
             "candidates": [places.setdefault(pair, len(places)) for pair in each.candidates],
             "scores": [round(score, 5) for score in each.scores],
+            "confusion_before": _rounded(each.confusion_before),
+            "confusion_after": each.confusion_after and _rounded(each.confusion_after),
         }
         for each in record.consultations
     ]
     return msgspec.json.encode(
         asdict(record) | {"consultations": consultations, "pairs": [*places]}
     )
+
+
+def _rounded(figures: dict[str, float]) -> dict[str, float]:
+    """The digits after these depend on the batch."""
+    return {name: float(f"{value:.6g}") for name, value in figures.items()}
 
 
 def decode_record(line: bytes, with_logs: bool) -> EpisodeRecord:
