@@ -89,9 +89,13 @@ def test_an_actioner_validates_as_in_one_process(corpus, data, out, tmp_path, pr
 
 
 def test_the_first_rank_alone_writes(out, found):
-    assert [rank["written"] for rank in found] == [[*MODULES] * 2, []]
+    assert [rank["written"] for rank in found] == [[*MODULES, *MODULES, "generator"], []]
     assert len(list(out.glob("tiny*/*/tensorboard/events*"))) == 2 * len(MODULES)
     assert read_calibration(Bundle(out / "tiny-stream")) and Bundle(out / "command").has("actioner")
+
+
+def test_an_unused_parameter_stops_nobody(out):
+    assert load_file(out / "unused/generator/model.safetensors")["unused"] == 1
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from elba_pl.storage.errors import ElbaError
 from elba_pl.training import recipes
 from elba_pl.training.bundle import Bundle
 from elba_pl.training.config import MODULES, TrainConfig
+from elba_pl.training.fit import fit
 from elba_pl.training.jobs import Jobs
 from elba_pl.training.presets import configure
 
@@ -102,6 +103,9 @@ def main(data, out):
     found["other"] = complaint(settings("tiny", data, out / "tiny", generator=other))
     small = {"schedule": {"batch_size": 1}}
     found["small"] = complaint(settings("tiny", data, out / "small", generator=small))
+    job = Jobs(Corpus(data), settings("tiny", data, out), Bundle(out)).of("generator")
+    job.module.network.unused = nn.Parameter(torch.ones(1))
+    fit(Bundle(out / "unused"), "generator", job)
     if ranks.rank() == 1:
         loss = GeneratorModule.loss
         GeneratorModule.loss = lambda module, batch: loss(module, batch) * torch.nan

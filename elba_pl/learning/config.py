@@ -17,7 +17,7 @@ class Schedule:
         sample_steps: Optimiser steps on synthetic games.
         epochs: How many times, evenly spaced, to validate and save a checkpoint. At most 3 on
             synthetic games.
-        batch_size: Examples a step.
+        batch_size: Examples a step, over all ranks together.
         learning_rate: Peak learning rate.
         weight_decay: AdamW's decay, on every trained parameter.
         decay: linear warms up and falls to zero; halfway drops tenfold at half time, as E.T. does.

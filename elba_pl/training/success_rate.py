@@ -1,5 +1,6 @@
 """Validation rollouts while the Actioner trains."""
 
+import logging
 from itertools import chain
 
 from lightning import Callback, LightningModule, Trainer
@@ -9,6 +10,7 @@ from elba_pl.actioner.stream.module import StreamModule
 from elba_pl.agent.follower import FollowerAgent, Following
 from elba_pl.agent.silent import ActionerAgent
 from elba_pl.contracts.agent import Agent
+from elba_pl.contracts.records import BROKEN
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning import ranks
 from elba_pl.learning.batches import spread
@@ -23,6 +25,8 @@ from elba_pl.rollout.source import open_episodes
 from elba_pl.training.board import show_picture
 from elba_pl.training.config import PATIENCE
 from elba_pl.training.film import film_strip
+
+log = logging.getLogger(__name__)
 
 _SLOTS = 64
 
@@ -56,6 +60,8 @@ class SuccessRateCurves(Callback):
             while not engine.is_done:
                 records += engine.tick()
         by_id = {record.instance_id: record for record in chain(*ranks.gather(records))}
+        for record in (each for each in by_id.values() if each.ended_by in BROKEN):
+            log.warning("Warning: %s broke: %s", record.instance_id, record.error_message)
         figures = measure(official_metrics().to(pl_module.device), by_id.values())
         for name, value in figures.items():
             pl_module.log(f"val/{name}", value, prog_bar=name == "sr", sync_dist=True)
