@@ -43,7 +43,9 @@ class ActionerModule(LearnedModule):
             blank = rows.new_zeros(*batch.is_step.shape, rows.shape[-1])
             return blank.index_put((batch.is_step,), rows)
 
-        frames, skips = map(padded, self._see(batch.frames))
+        are_features = batch.frames.is_floating_point()
+        see = self.network.embed if are_features else self.network.see
+        frames, skips = map(padded, see(batch.frames))
         return self.network.heads(self.network(batch.words, frames, batch.actions).hidden, skips)
 
     def loss(self, batch: Batch) -> Tensor:
@@ -73,12 +75,6 @@ class ActionerModule(LearnedModule):
             objects, batch.next_object_labels
         )
         return action_loss, self._mean_loss(objects, batch.object_labels) + leading
-
-    def _see(self, frames: Tensor) -> tuple[Tensor, Tensor]:
-        if not frames.is_floating_point():
-            return self.network.see(frames)
-        features = self.network.feature_dropout(frames)  # a frozen encoder's, from their cache
-        return self.network.frame_stack(features), self.network.object_stack(features)
 
     def _mean_loss(self, logits: Tensor, labels: Tensor) -> Tensor:
         """Zero, not NaN, where a batch has no label."""

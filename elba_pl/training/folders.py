@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from elba_pl.learning import ranks
+from elba_pl.storage.atomic import discard_drafts
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.bundle import Bundle
 
@@ -72,8 +73,7 @@ def tidy(bundle: Bundle, name: str) -> None:
     folder = bundle.root / name
     shutil.rmtree(folder / ROUNDS_FOLDER, ignore_errors=True)
     for product in (CHECKPOINT, "config.json", "model.safetensors", "thresholds.json"):
-        for draft in folder.glob(f".*.{product}"):
-            draft.unlink()
+        discard_drafts(folder / product)
 
 
 def discard(folder: Path) -> None:

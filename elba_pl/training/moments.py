@@ -55,7 +55,7 @@ def _from_features(
     network, vocabulary = actioner.network, actioner.vocabulary
     said = vocabulary.encode(utterance.text for utterance in dialogue)
     words = [*said[-actioner.config.dialogue_tokens :], vocabulary.end_of_dialogue]
-    frames = network.frame_stack(features.to(network.positions))
+    frames = network.embed(features.to(network.positions))[0]
     steps = [*map(step_id, actions), 0]  # nothing attends to the last action
     word_ids, step_ids = (torch.tensor([ids], device=frames.device) for ids in (words, steps))
     return network(word_ids, frames[None], step_ids).hidden[0, -1].cpu()
