@@ -26,7 +26,7 @@ from elba_pl.training.workspace import open_corpus, runs_folder
 log = logging.getLogger(__name__)
 
 # Other values of these do not make it another experiment.
-_NOT_A_VARIATION = "data sample_games split out seed batch_size thor devices nodes".split()
+_NOT_A_VARIATION = "data sample_games split out seed batch_size thor devices nodes cache".split()
 
 
 class _Cell(NamedTuple):

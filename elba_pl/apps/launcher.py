@@ -33,7 +33,7 @@ class Launcher(msgspec.Struct, forbid_unknown_fields=True):
         try:
             for job in jobs:
                 try:
-                    folders.append(job.result())
+                    folders.append(job.results()[0])  # of its first rank
                 except UncompletedJobError:
                     failures.append(job.paths.stderr)
         except KeyboardInterrupt:

@@ -32,7 +32,7 @@ def breakdowns(view: View) -> dict[str, list[Sheet]]:
     lengths = _grouped(view, _length_of)
     groupings = {
         "task type": _largest_first(_grouped(view, lambda record: record.task_type)),
-        "room": _with_few_rooms(_largest_first(_grouped(view, lambda record: record.room))),
+        "room": _with_few_rooms(_largest_first(_grouped(view, _room_of))),
         "reference length": {name: lengths[name] for name in _length_names() if name in lengths},
     }
     sheets = {by: list(_by_group(view, by, groups)) for by, groups in groupings.items()}
@@ -49,6 +49,10 @@ def _grouped(view: View, group_of: Callable[[EpisodeRecord], str | None]) -> Gro
     for instance, name in names.items():
         groups[name or _UNKNOWN].add(instance)
     return groups
+
+
+def _room_of(record: EpisodeRecord) -> str | None:
+    return record.room and record.room.removesuffix("_physics")
 
 
 def _length_names() -> list[str]:
@@ -79,9 +83,9 @@ def _by_group(view: View, by: str, groups: Groups) -> Iterator[Sheet]:
     baselines = {row: view.baseline_of(row) for row in view.runs}
     for name, members in groups.items():
         pairs = [_within(view, row, baselines[row], members) for row in view.runs]
-        heading = f"{name} ({len(members)})"
+        heading = f"{name} (n={len(members)})"
         rates[heading], gains[heading] = [rate for rate, _ in pairs], [each for _, each in pairs]
-    slug, sizes = by.replace(" ", "-"), "A heading gives its number of instances."
+    slug, sizes = by.replace(" ", "-"), "n counts instances."
     if by == "reference length":
         sizes += " The length is the number of the human's actions."
     yield sheet_of(view, f"sr-by-{slug}", f"SR by {by}", rates, f"In %. {INTERVALS} {sizes}")

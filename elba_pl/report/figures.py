@@ -29,6 +29,7 @@ _STYLE: Any = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "grid.color": "#e8eaee",
+    "figure.constrained_layout.wspace": 0.06,
     "errorbar.capsize": 2,
     "text.parse_math": False,  # a row's name may hold a dollar sign
     "pdf.fonttype": 42,  # publishers refuse Type 3
@@ -47,7 +48,7 @@ class Drawing(NamedTuple):
 def figures_of(view: View) -> dict[str, Figure]:
     if view.index.figures or not any(map(view.baseline_of, view.runs)):
         return view.index.figures
-    return {"gains": Figure("gains", f"Gain over {view.index.baseline!r}", y=["sr", "gc"])}
+    return {"gains": Figure("gains", f"Gain over “{view.index.baseline}”", y=["sr", "gc"])}
 
 
 def draw(view: View, slug: str, figure: Figure) -> Drawing:
@@ -59,7 +60,7 @@ def draw(view: View, slug: str, figure: Figure) -> Drawing:
             canvas = _bars(sheet)
         else:
             canvas = (_gains if figure.kind == "gains" else _curves)(view, figure, rows)
-        source = f"{view.name}: {'; '.join(view.worlds)}. Bars are 95% intervals over games."
+        source = f"{view.name}: {'; '.join(view.worlds)}. 95% intervals over games."
         canvas.suptitle(source, fontsize=7.5, color=_GREY)
         svg, pdf = io.BytesIO(), io.BytesIO()
         canvas.savefig(svg, format="svg", metadata={"Date": None}, bbox_inches="tight")
@@ -69,7 +70,7 @@ def draw(view: View, slug: str, figure: Figure) -> Drawing:
 
 def _curves(view: View, figure: Figure, rows: list[Row]) -> Canvas:
     """A sweep is a line. Another row is a point, or a dashed level where x is the sweep's."""
-    canvas = Canvas((max(6.5, 2.7 * len(figure.y) + 1), 3.5), layout="constrained")
+    canvas = Canvas((min(11.5, 4.5 + 2.3 * len(figure.y)), 3.6), layout="constrained")
     series = {row.series: [each for each in rows if each.series == row.series] for row in rows}
     sweeps = [name for name, members in series.items() if members[0].swept]
     coloured = [name for name in series if name != view.index.baseline]
@@ -90,11 +91,12 @@ def _curves(view: View, figure: Figure, rows: list[Row]) -> Canvas:
                 )
                 continue
             xs = [places[row.label] for row in members]
-            axes.update_datalim([(x, v) for x, v in zip(xs, values, strict=True)])
             # Sweeps over the same values stand a little apart, so that none hides another.
             shift = 4 * (sweeps.index(name) - (len(sweeps) - 1) / 2) if figure.x == "sweep" else 0
-            style = {"color": colour, "marker": _MARKERS[number % len(_MARKERS)], "markersize": 4.5}
-            handles[name] = axes.errorbar(xs, values, reach, elinewidth=0.8, **style)
+            form = _MARKERS[number % len(_MARKERS)] + "-" * (name in sweeps)
+            handles[name] = axes.errorbar(
+                xs, values, reach, fmt=form, color=colour, markersize=5, elinewidth=0.8
+            )
             for artist in handles[name].get_children():
                 artist.set_transform(offset_copy(axes.transData, canvas, shift, units="points"))
         if y == "gain":

@@ -7,7 +7,7 @@ import yaml
 from elba_pl.report.sheet import Sheet
 from elba_pl.storage.errors import ElbaError
 
-_SOURCE = "Published in arXiv 2302.04865, on TEACh's test splits in AI2-THOR; not measured here"
+_SOURCE = "Published in arXiv 2302.04865, from TEACh in AI2-THOR; not measured here"
 
 
 def published_sheet(name: str) -> Sheet:

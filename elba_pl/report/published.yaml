@@ -1,7 +1,7 @@
 # Figures from arXiv 2302.04865, for an experiment's `published`.
 table2:
   title: Table 2
-  note: &rates In %, trajectory-length-weighted in brackets. Means of two runs, without intervals.
+  note: &rates On the test splits, in %, length-weighted in brackets. Means of two runs.
   header: &header [Model, "Seen SR [TLW]", "Seen GC [TLW]", "Unseen SR [TLW]", "Unseen GC [TLW]"]
   rows:
     - &baseline [E.T., "15.2 [1.4]", "15.6 [3.5]", "4.8 [0.2]", "3.3 [1.2]"]
@@ -21,7 +21,7 @@ table3:
     - ["ELBA w/G, combined", "15.6 [1.8]", "17.1 [3.7]", "5.1 [0.2]", "3.6 [1.0]"]
 figure3:
   title: Questions per task, §6.3
-  note: Mean ± SD on the seen split, with oracle questions. Figure 3's rates are only plotted.
+  note: Mean ± SD on the seen test split, with oracle questions. Figure 3's rates are only plotted.
   header: [Model, Questions]
   rows:
     - [ELBA w/E, 44 ± 64]

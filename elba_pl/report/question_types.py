@@ -11,7 +11,7 @@ from elba_pl.report.intervals import estimate
 from elba_pl.report.measures import Measure
 from elba_pl.report.results import Run
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.report.sheet import Number, Sheet
+from elba_pl.report.sheet import Cell, Number, Sheet
 from elba_pl.report.studies import View
 from elba_pl.report.summaries import INTERVALS
 from elba_pl.storage.errors import ElbaError
@@ -47,7 +47,7 @@ class _Log(msgspec.Struct):
 
 def question_types(view: View, rows: Sequence[str], slug: str) -> Sheet:
     measures = [_measure(label, weights) for label, weights in _COLUMNS.items()]
-    lines = []
+    lines: list[list[Cell]] = []
     for row in rows:
         episodes = [record for run in view.runs[row] for record in _with_kept_pairs(run)]
         numbers = [Number(estimate(episodes, m), m, m.label == DIFFERENCE) for m in measures]

@@ -22,6 +22,8 @@ _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "−": "$-$",
     "±": r"$\pm$",
     "§": r"\S{}",
+    "“": "``",
+    "”": "''",
     # At the start of a row, LaTeX would take these for options of the line break before it.
     "[": "{[}",
     "*": "{*}",
@@ -39,6 +41,8 @@ class Number(NamedTuple):
 
     @property
     def interval(self) -> str:
+        if not self.measure.is_rate and self.estimate.interval == (0, 0):  # such as a silent row's
+            return ""
         return interval_text(self.estimate, self.measure, self.is_difference).replace("-", "−")
 
     @property
@@ -106,7 +110,8 @@ def as_latex(sheet: Sheet) -> str:
         return escaped(cell)
 
     header, *rows = (" & ".join(map(content, row)) + r" \\" for row in (sheet.header, *sheet.rows))
-    about = f"{sheet.title}. {'; '.join(sheet.source)}. {sheet.legend}"
+    stop = "" if sheet.title.endswith(("?", "!", ".")) else "."
+    about = f"{sheet.title}{stop} {'; '.join(sheet.source)}. {sheet.legend}"
     lines = [
         r"% Needs \usepackage{booktabs,adjustbox}",
         r"\begin{table}",

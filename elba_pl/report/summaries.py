@@ -24,7 +24,7 @@ def gain(view: View, row: str, measure: Measure) -> Cell:
 
 
 def gain_note(view: View) -> str:
-    return f"A gain is in points over {view.index.baseline!r}, with a paired interval."
+    return f"A gain is in points over “{view.index.baseline}”, with a paired interval."
 
 
 def sheet_of(
@@ -44,12 +44,12 @@ def headline(view: View) -> Sheet:
         }
     else:
         columns = {measure.label: _levels(view, measure) for measure in _RATES}
-    both = ", both" * bool(view.parts)
-    note = f"Rates in %, and questions per episode. {INTERVALS}"
+    both = ", on both splits" * bool(view.parts)
+    note = f"Rates in %; questions consulted and pairs kept per episode{both}. {INTERVALS}"
     if view.index.baseline is not None:
-        columns |= {f"{m.label} gain{both}": _gains(view, m) for m in (SUCCESS, MEASURES["gc"])}
-        note += f" {gain_note(view)}"
-    columns[f"Consulted{both}"] = _levels(view, MEASURES["consulted"])
+        columns |= {f"{m.label} gain": _gains(view, m) for m in (SUCCESS, MEASURES["gc"])}
+        note += f" {gain_note(view).removesuffix('.')}{both}."
+    columns |= {name.title(): _levels(view, MEASURES[name]) for name in ("consulted", "kept")}
     return sheet_of(view, "results", view.index.title, columns, note)
 
 

@@ -18,8 +18,8 @@ def choose_runs(studies: Sequence[Study], row: str | None, ids: Sequence[str]) -
     """The first row that asks, beside its baseline; or the row named. It must have these ids."""
     offers = list(_rows(studies))
     if row is not None and not (offers := [each for each in offers if each[1] == row]):
-        labels = ", ".join(dict.fromkeys(repr(label) for _, label in _rows(studies)))
-        raise ElbaError(f"--row is {row!r}. Give one of: {labels}.")
+        known = ", ".join(dict.fromkeys(repr(label) for _, label in _rows(studies)))
+        raise ElbaError(f"--row is {row!r}. Give one of: {known}.")
     offers = [(v, r) for v, r in offers if {*ids} <= {e.instance_id for e in v.episodes[r]}]
     if not offers:
         raise ElbaError(
@@ -30,8 +30,8 @@ def choose_runs(studies: Sequence[Study], row: str | None, ids: Sequence[str]) -
         offers, key=lambda o: (not _asks(o[0].runs[o[1]][0]), not o[0].baseline_of(o[1]))
     )
     labels = [view.index.baseline or "", row] if view.baseline_of(row) else [row]
-    shown = f"A is {labels[0]!r} and B is {row!r}" if len(labels) == 2 else f"The row {row!r}"
-    about = f"{shown}, from {view.index.title!r} on {view.name}."
+    shown = f"A is “{labels[0]}” and B is “{row}”" if len(labels) == 2 else f"The row “{row}”"
+    about = f"{shown}, from “{view.index.title}” on {view.name}."
     return Watched(about, [view.runs[label][0].root for label in labels])
 
 
