@@ -48,7 +48,7 @@ class Number(NamedTuple):
     @property
     def excludes_zero(self) -> bool:
         low, high = self.estimate.interval or (0, 0)
-        return self.is_difference and not self.estimate.is_rough and low * high > 0
+        return self.is_difference and not self.estimate.is_rough and round(low * high, 12) > 0
 
     def __str__(self) -> str:
         return f"{self.value} ({self.interval})" if self.interval else self.value
