@@ -8,12 +8,12 @@ import submitit  # noqa: F401  (its import resets logging, which must not happen
 import yaml
 from safetensors.torch import load_file
 
-from elba_pl.apps import experiment as runner
 from elba_pl.apps.cells import without_unused
 from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.design import read_design, shipped_experiments
 from elba_pl.apps.evaluate import evaluate
 from elba_pl.cli.main import main
+from elba_pl.oracle.answerer import SceneAnswerer
 from elba_pl.report.results import read_results
 from elba_pl.training.presets import amend, configure
 
@@ -223,17 +223,12 @@ def test_the_paper_preset_runs_them_in_thor(run, weights, stand_in):
 
 
 def test_lost_episodes_fail_the_command(run, monkeypatch, capsys):
-    def crashing(config, corpus, models, evaluate_with=runner.evaluate_with):
-        metrics = evaluate_with(config, corpus, models)
-        path = Path(metrics["run_folder"]) / "metrics.json"
-        path.write_text(path.read_text().replace('"stop",', '"crashed",', 1))
-        return metrics
-
-    monkeypatch.setattr(runner, "evaluate_with", crashing)
-    run({"rows": {"Human": {"agent": "human"}}}, "--max-traj-steps", 1000, status=1)
+    monkeypatch.setattr(SceneAnswerer, "answer", lambda *_: 1 / 0)
+    run({"rows": {"Asking": ASKS, "Stop": {"agent": "stop"}}}, status=1)
     out, err = capsys.readouterr()
-    assert "1 lost" in out
-    assert "has lost episodes" in err
+    assert "2 lost" in out
+    assert "| Stop " in out
+    assert "ZeroDivisionError" in err
 
 
 def test_cells_run_as_jobs(run, tmp_path, monkeypatch, capsys):
