@@ -16,10 +16,14 @@ TRAIN = $(BIN)/elba train $(1) $(COMMON) $(if $(WEIGHTS),--out "$(WEIGHTS)") $(A
 BUNDLE := $(if $(WEIGHTS),--weights "$(WEIGHTS)")
 # Our method has a table of its own; the paper's presets get the paper's.
 EXPERIMENT ?= $(if $(filter cpu tiny-stream,$(PRESET)),asking,table2)
-TABLE = $(BIN)/elba experiment $(EXPERIMENT) --split $(1) $(COMMON) $(BUNDLE) $(ARGS)
+TABLE = $(BIN)/elba experiment $(or $(2),$(EXPERIMENT)) --split $(1) $(COMMON) $(BUNDLE) $(ARGS)
+PAPER := table2 table3 figure3 figure4 figure6 pair-representation questions
+SPLITS ?= divided_test_seen divided_test_unseen
+RUNS ?= runs
 
 .PHONY: help install data test lint train train-actioner train-planner train-generator \
-	train-evaluator calibrate reference eval-val eval-seen eval-unseen replay verify-thor tensorboard
+	train-evaluator calibrate reference eval-val eval-seen eval-unseen replay verify-thor tensorboard \
+	$(PAPER) paper report
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -27,6 +31,7 @@ help: ## List the targets
 	@echo
 	@echo "  DATA=folder (default: the synthetic sample)  PRESET=cpu|cpu-et|paper|tiny"
 	@echo "  WEIGHTS=folder  EXPERIMENT=asking|budgets|controls|ablation|table2  ARGS='further flags for elba'"
+	@echo "  Targets of one experiment, on SPLITS: $(PAPER)"
 	@echo "  EXTRAS=thor,detector (install)  ARCHIVES='games instances images weights' (data)"
 
 $(INSTALLED): setup.cfg constraints.txt
@@ -81,6 +86,15 @@ eval-seen: $(INSTALLED) ## The table on divided_test_seen
 
 eval-unseen: $(INSTALLED) ## The table on divided_test_unseen
 	$(call TABLE,divided_test_unseen)
+
+$(PAPER): $(INSTALLED)
+	for split in $(SPLITS); do $(call TABLE,$$split,$@) || exit; done
+
+paper: $(PAPER) ## Every table and figure of the paper, and ours, on SPLITS; then the report
+	$(BIN)/elba report "$(RUNS)"
+
+report: $(INSTALLED) ## One page for the experiments under RUNS (default: runs)
+	$(BIN)/elba report "$(RUNS)" $(if $(DATA),--data "$(DATA)") $(ARGS)
 
 replay: $(INSTALLED) ## Measure the twin against the recorded games of both validation splits
 	$(BIN)/elba replay --split valid_seen $(if $(DATA),--data "$(DATA)") $(ARGS)
