@@ -5,6 +5,7 @@ import shutil
 import msgspec
 import pytest
 from browser import page  # noqa: F401
+from PIL import Image, ImageChops, ImageSequence
 from playwright.sync_api import expect
 
 from elba_pl.cli.main import main
@@ -89,7 +90,7 @@ def test_questions_show_with_rivals_scores_and_the_trace(page, runs):
     show(page, viewer_html([runs / "asking"], None, [record.instance_id]))
     page.locator(".jump").first.click()
     card = page.locator(".questions .latest")
-    expect(card.locator(".question")).to_have_text(asked.chosen.question.text)
+    expect(card.locator(".question")).to_contain_text(asked.chosen.question.text)
     expect(card.locator(".rivals tr")).to_have_count(len(asked.candidates))
     expect(card.locator(".chosen")).to_contain_text(f"{max(asked.scores):.3f}")
     entropy = record.confusion_trace["action"][asked.step]
@@ -147,6 +148,36 @@ def test_a_repeated_frame_is_stored_once(runs, tmp_path):
     (story,) = content_of(html := viewer_html([run], None, 1))["stories"]
     assert (len(story["frames"]), len(story["takes"][0]["moments"])) == (4, 1001)
     assert len(html) < 150_000
+
+
+def test_a_gif_pauses_on_each_question_and_ends_on_the_verdict(runs, tmp_path):
+    record = next(r for r in RunFolder(runs / "asking").records() if r.consultations)
+    words = ["gif", runs / "asking", "--episode", record.instance_id, "--out", tmp_path / "a.gif"]
+    assert main([*map(str, words)]) == 0
+    with Image.open(tmp_path / "a.gif") as gif:
+        frames = [(f.convert("RGB"), f.info["duration"]) for f in ImageSequence.Iterator(gif)]
+    asked = [each.step for each in record.consultations if each.chosen]
+    assert len(frames) == record.traj_len + len(asked) + 1
+    (question, _), (answer, _) = frames[asked[0] : asked[0] + 2]
+    caption = (0, question.height - 90, question.width, question.height)
+    assert ImageChops.difference(question, answer).crop(caption).getbbox()
+    assert sum(duration > 1000 for _, duration in frames) == 2 * len(asked) + 1
+
+
+def test_a_gif_that_cannot_be_made_says_why(runs, tmp_path, capsys):
+    thor = edited(runs / "stop", tmp_path / "thor", sim="thor")
+    name, out = RunFolder(thor).records()[0].instance_id, tmp_path / "a.gif"
+    mistakes = {
+        "ran in AI2-THOR": [thor, "--episode", name, "--out", out],
+        "Name one with --episode": [runs / "stop", "--out", out],
+        "no episode 'x'": [runs / "stop", "--episode", "x", "--out", out],
+        "ends in .gif": [runs / "stop", "--episode", name, "--out", tmp_path],
+        "manifest.json": [tmp_path, "--out", out],
+    }
+    for message, words in mistakes.items():
+        assert main(["gif", *map(str, words)]) == 2
+        assert message in capsys.readouterr().err
+    assert not out.exists()
 
 
 def test_episodes_are_taken_from_each_outcome_in_turn(runs):

@@ -1,6 +1,7 @@
 """A Driver that keeps what there was to see at each step."""
 
 import hashlib
+from base64 import b64encode
 from io import BytesIO
 
 from msgspec import Struct
@@ -11,8 +12,8 @@ from elba_pl.report.viewer.goal import Checklist
 from elba_pl.sim.backend import Point
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
-from elba_pl.teach.actions import INTERACTIONS
-from elba_pl.teach.lexicon import base_type, words
+from elba_pl.teach.actions import INTERACTIONS, Action
+from elba_pl.teach.lexicon import base_type, preposition, words
 from elba_pl.teach.pose import Pose
 
 
@@ -31,7 +32,7 @@ class Step(Struct, array_like=True):
     action: str
     point: Point | None
     worked: bool | None = None  # None where there was no replay
-    target: str | None = None
+    target: str | None = None  # in words: `mug`, `in sink`
 
 
 class Album:
@@ -53,6 +54,10 @@ class Album:
         return file.getvalue()
 
 
+def data_uri(webp: bytes) -> str:
+    return f"data:image/webp;base64,{b64encode(webp).decode()}"
+
+
 class FilmedDriver(Driver):
     """Step `n` leads from moment `n` to moment `n + 1`."""
 
@@ -68,7 +73,7 @@ class FilmedDriver(Driver):
         worked = super().step(name, point)
         if name in INTERACTIONS:  # even a failed one runs the state rules
             self._look_again()
-        target = words(base_type(self.last_target)) if self.last_target else None
+        target = _phrase(name, base_type(self.last_target)) if self.last_target else None
         self.steps.append(Step(str(name), point, worked, target))
         self.moments.append(self._moment())
         return worked
@@ -83,3 +88,8 @@ class FilmedDriver(Driver):
             self._frames[pose] = self._album.add(self.backend.render(self._album.size).frame)
         in_hand = words(base_type(held["objectId"])) if held else None
         return Moment(self._frames[pose], *pose.xz, pose.yaw, in_hand, self._ticks)
+
+
+def _phrase(action: str, target: str) -> str:
+    links: dict[str, str] = {Action.PLACE: f"{preposition(target)} ", Action.POUR: "into "}
+    return links.get(action, "") + words(target)

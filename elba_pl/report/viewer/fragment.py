@@ -1,19 +1,19 @@
 """The episode viewer, as HTML that needs no other file and no network."""
 
-from base64 import b64encode
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
+from elba_pl.contracts.questions import Candidate
 from elba_pl.report.comparison import check_comparable
-from elba_pl.report.table import simulator_of
 from elba_pl.report.viewer.choice import choose, outcome_of
-from elba_pl.report.viewer.film import Album
+from elba_pl.report.viewer.film import Album, data_uri
 from elba_pl.report.viewer.source import ViewedRun
-from elba_pl.report.viewer.story import tell
+from elba_pl.report.viewer.story import Take, tell
 from elba_pl.storage.errors import ElbaError
 
 _FRAME_SIZE, _QUALITY = 256, 60
@@ -49,10 +49,11 @@ def viewer_html(runs: Sequence[Path], data: Path | None, episodes: Sequence[str]
         outcome = outcome_of([run.record(name) for run in viewed], is_pair)
         webps = (album.webp(number, _QUALITY) for number in range(len(album.frames)))
         stories.append(
-            msgspec.structs.asdict(story)
-            | {
+            {
+                "setting": story.setting,
+                "takes": [*map(_packed, story.takes)],
                 "outcome": outcome if story.setting.goal is not None else "no goal",
-                "frames": [f"data:image/webp;base64,{b64encode(w).decode()}" for w in webps],
+                "frames": list(map(data_uri, webps)),
             }
         )
     return _fragment({"choice": choice, "runs": [*map(_about, viewed)], "stories": stories})
@@ -60,6 +61,20 @@ def viewer_html(runs: Sequence[Path], data: Path | None, episodes: Sequence[str]
 
 def static_text(name: str) -> str:
     return files(__package__).joinpath("static", name).read_text(encoding="utf-8")
+
+
+def _packed(take: Take) -> dict[str, Any]:
+    """With each candidate once, and its number elsewhere: the same rivals recur at every step."""
+    numbers: dict[Candidate, int] = {}
+    consultations = [
+        asdict(each)
+        | {
+            "candidates": [numbers.setdefault(c, len(numbers)) for c in each.candidates],
+            "scores": [round(score, 3) for score in each.scores],
+        }
+        for each in take.consultations
+    ]
+    return asdict(take) | {"consultations": consultations, "candidates": list(numbers)}
 
 
 def _asks(run: ViewedRun) -> bool:
@@ -78,7 +93,7 @@ def _about(run: ViewedRun) -> dict[str, Any]:
     return {
         "name": run.root.resolve().name,
         "agent": f"{agent}, {manner}",
-        "world": f"{run.manifest['data_kind']} games in {simulator_of(run.manifest)}",
+        "world": run.world,
         "thresholds": thresholds,
         "limits": {name: settings.get(name) for name in ("budget", "gap", "wait")},
     }

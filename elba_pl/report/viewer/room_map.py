@@ -15,6 +15,7 @@ Rectangle = tuple[float, float, float, float]  # least x and z, then greatest
 
 _LEAST_AREA = 0.06  # square metres; knobs and switches would only be specks
 _MARGIN = 0.2
+_UNDRAWN = ("Floor", "SinkBasin", "BathtubBasin", "Curtains", "Blinds")
 _DOORS = ("Cabinet", "Drawer")  # stacked under and over counters, they would hide the rest
 _LABELS = {
     "CounterTop": "counter",
@@ -40,7 +41,7 @@ class Spot(Struct):
 
 class RoomMap(Struct):
     bounds: Rectangle
-    floor: list[tuple[float, float]]  # centres of the cells that can be walked on
+    floor: list[tuple[float, float]]  # centres of walkable cells; drawn last, as boxes cover some
     fixtures: list[Fixture]  # in the order in which to draw them
 
 
@@ -49,9 +50,7 @@ def room_map(twin: Twin) -> RoomMap:
     standing = [
         obj
         for obj in twin.objects
-        if not obj["pickupable"]
-        and obj["objectType"] not in ("Floor", "SinkBasin", "BathtubBasin")
-        and _area(obj) >= _LEAST_AREA
+        if not obj["pickupable"] and obj["objectType"] not in _UNDRAWN and _area(obj) >= _LEAST_AREA
     ]
     standing.sort(key=lambda obj: (obj["objectType"] not in _DOORS, -_area(obj)))
     cells = (Box.around((x, 0, z), (GRID, 0, GRID)) for x, z in floor)

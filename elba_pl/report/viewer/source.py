@@ -7,6 +7,7 @@ from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.synthetic.sample import sample_folder
 from elba_pl.report.comparison import read_run
+from elba_pl.report.table import simulator_of
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned
@@ -29,6 +30,10 @@ class ViewedRun:
     @property
     def is_replayable(self) -> bool:
         return bool(self.settings["sim"] == "twin")
+
+    @property
+    def world(self) -> str:
+        return f"{self.manifest['data_kind']} games in {simulator_of(self.manifest)}"
 
     def record(self, episode_id: str) -> EpisodeRecord:
         if episode_id not in self.records:

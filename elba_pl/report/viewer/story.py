@@ -130,7 +130,11 @@ def _check_replay(
     replayed = {"num_api_fails": sum(not step.worked for step in driver.steps)}
     if checklist and record.final_conditions_total:  # an episode that never began has no verdict
         final = check_progress(checklist.task, driver.backend.objects)
-        replayed |= {"success": int(final.success), "final_conditions_open": final.open}
+        replayed |= {
+            "success": int(final.success),
+            "final_conditions_open": final.open,
+            "final_conditions_total": final.total,
+        }
     for name, value in replayed.items():
         if value != getattr(record, name):
             raise ElbaError(

@@ -19,18 +19,29 @@ function rivalsTable({ candidates, scores, chosen }) {
       el("td", {}, rival.score?.toFixed(3)))));
 }
 
+// A long table is made only when opened: the paper's agent can rank dozens at every step.
+function rivalsView(consultation) {
+  const count = consultation.candidates.length;
+  const summary = el("summary", {}, `The ${count} candidates, and their scores`);
+  const fill = () => refill(node, summary, rivalsTable(consultation));
+  const node = el("details", { open: count <= 5 }, summary);
+  if (node.open) return fill();
+  node.addEventListener("toggle", fill, { once: true });
+  return node;
+}
+
 function questionCard(consultation, seek) {
   const { step, chosen, candidates } = consultation;
   const jump = el("button", { class: "jump", onclick: () => seek(step) }, `step ${step}`);
   if (!chosen) return el("li", {}, jump, el("p", { class: "note" }, "It had nothing to ask."));
   const { question, answer } = chosen;
   return el("li", {}, jump, el("div", {},
-    el("p", { class: "question" }, question.text),
+    el("p", { class: "question" }, question.text,
+      question.kind === "direction" && el("small", {}, `about: ${question.object}`)),
     el("p", { class: "answer" }, answer?.text || el("i", {}, answer ? "A blank answer." : "No answer."),
       answer && el("small", {}, answer.source)),
     el("p", { class: "note" }, effectText(consultation)),
-    candidates.length > 1 && el("details", { open: candidates.length <= 5 },
-      el("summary", {}, `Chosen from ${candidates.length}, by the Evaluator's scores`), rivalsTable(consultation))));
+    candidates.length > 1 && rivalsView(consultation)));
 }
 
 function questionsView(consultations, seek) {

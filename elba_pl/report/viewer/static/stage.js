@@ -48,7 +48,7 @@ function mapView({ bounds, floor, fixtures }) {
   return {
     node: svg("svg", { class: "map", viewBox: `${left} ${-far} ${right - left} ${far - near}`, role: "img",
       "aria-label": "The room from above, with the agent's path" },
-      svg("path", { class: "floor", d: cells.join("") }), boxes, fixtureNames(fixtures, unit),
+      boxes, svg("path", { class: "floor", d: cells.join("") }), fixtureNames(fixtures, unit),
       whole, walked, places, marks, agent),
     show(moments, now, askedAt, spots) {
       whole.setAttribute("points", line(moments));
@@ -58,7 +58,8 @@ function mapView({ bounds, floor, fixtures }) {
         svg("g", { class: "asked", transform: at(moments[step].x, moments[step].z) },
           svg("circle", { r: 2.6 }), svg("text", { y: 1.4 }, "?"))));
       refill(places, spots.map((spot) =>
-        svg("path", { class: "spot", d: "M0-2.2L2.2 0L0 2.2L-2.2 0z", transform: at(spot.x, spot.z) },
+        svg("path", { class: "spot", d: "M0-2.2L2.2 0L0 2.2L-2.2 0z",
+          transform: `${at(spot.x, spot.z)} scale(${spots.length > 10 ? 0.55 : 1})` },
           svg("title", {}, spotText(spot)))));
     },
   };

@@ -1,10 +1,11 @@
 // The confusion at each step, against its threshold.
 
-const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [520, 120, 30, 16, 18];
+const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [520, 150, 30, 16, 18];
 const COLOURS = ["#2563a8", "#9a4fb0", "#2a8a7a", "#8a6d1f"];
 
-// `length` is the axis's, which both runs share. `seek` is told of clicks.
-function traceView(take, run, length, seek) {
+// `seek` is told of clicks.
+function traceView(take, run, seek) {
+  const length = take.steps.length;
   const { interaction, ...figures } = take.trace;
   // Algorithm 1 reads the object's entropy only where the agent would interact.
   const counts = (name, step) => name !== "object" || !interaction || interaction[step];
@@ -35,7 +36,7 @@ function traceView(take, run, length, seek) {
       svg("g", { class: "asked", transform: `translate(${x(step)} 8)` },
         svg("line", { y2: y(low) - 8 }),
         svg("g", { transform: "scale(2.6)" }, svg("circle", { r: 2.6 }), svg("text", { y: 1.4 }, "?")))),
-    series.map(({ name, points, colour, threshold }) => [
+    series.toReversed().map(({ name, points, colour, threshold }) => [
       threshold !== undefined &&
         svg("line", { class: "threshold", stroke: colour, x1: LEFT, x2: x(length), y1: y(threshold), y2: y(threshold) }),
       name === "object" && interaction

@@ -2,6 +2,9 @@
 
 const host = document.currentScript.parentElement;
 const content = JSON.parse(host.querySelector("script[type='application/json']").textContent);
+for (const { candidates, consultations } of content.stories.flatMap((story) => story.takes)) {
+  for (const each of consultations) each.candidates = each.candidates.map((number) => candidates[number]);
+}
 const STEP_MS = 180;
 const QUESTION_MS = 1500;
 const BUBBLE_STEPS = 6;
@@ -9,29 +12,31 @@ const NO_REPLAY =
   "This run was in AI2-THOR. Its frames, its path and when each goal condition was met were not " +
   "recorded, and a replay in the twin would be another episode. The rest is from its record.";
 
-function takeView(story, index, length, seek) {
+function takeView(story, index, seek) {
   const [take, run, { setting }] = [story.takes[index], content.runs[index], story];
   const [steps, moments] = [take.steps.map(asStep), take.moments.map(asMoment)];
   const asked = take.consultations.filter((c) => c.chosen);
   const [frame, map] = moments.length ? [frameView(), mapView(setting.map)] : [];
-  const trace = Object.keys(take.trace).length > 0 && traceView(take, run, length, seek);
+  const trace = Object.keys(take.trace).length > 0 && traceView(take, run, seek);
   const questions = questionsView(take.consultations, seek);
   const [caption, goal, bubble] = [el("p", { class: "caption" }), el("div"), el("p", { class: "bubble" })];
   frame?.node.append(bubble);
   const failures = steps.filter((step) => step.worked === false).length;
   const totals = [counted(steps.length, "step"), failures && `${failures} failed`, counted(asked.length, "question")];
+  const side = story.takes.length > 1 ? `${"AB"[index]}: ` : "";
+  const asking = (trace || take.consultations.length > 0) && el("div", { class: "asking" },
+    el("div", {}, el("h5", {}, side, "Confusion"), trace.node ?? el("p", { class: "note" }, "This record has no trace of it.")),
+    el("div", {}, el("h5", {}, side, "Questions"), take.consultations.length ? questions.node : "It asked none."));
   return {
     node: el("section", { class: "take" },
-      el("h4", {}, story.takes.length > 1 && `${"AB"[index]}: `, run.name, verdict(take.success)),
+      el("h4", {}, side, run.name, verdict(take.success)),
       el("p", { class: "note" }, `${run.agent} · ${totals.filter(Boolean).join(", ")}`),
       el("p", { class: "ending" }, take.ending),
       el("div", {},
         frame ? el("div", { class: "stage" }, frame.node, map.node) : el("p", { class: "absent" }, NO_REPLAY),
         caption, el("h5", {}, "Goal"), goal),
-      el("div", { class: "asking" },
-        trace && [el("h5", {}, "Confusion"), trace.node],
-        !trace && asked.length > 0 && el("p", { class: "note" }, "This record holds no trace of confusion."),
-        take.consultations.length > 0 && [el("h5", {}, "Questions"), questions.node])),
+      story.takes.length === 1 && asking),
+    asking,
     show(position) {
       const now = Math.min(position, steps.length);
       const [step, moment] = [steps[now], moments[now]];
@@ -86,7 +91,7 @@ function storyView(story) {
   const counter = el("output");
   const play = el("button", { class: "primary", onclick: () => (timer ? pause() : playFrom(now() < length ? now() : 0)) }, "Play");
   const title = "A question, a change in the goal, or an end";
-  const views = takes.map((_, index) => takeView(story, index, length, seek));
+  const views = takes.map((_, index) => takeView(story, index, seek));
   const dialogue = el("div", { class: "dialogue" }, setting.dialogue.map((said) => utterance(...said)));
   const node = el("div", {},
     el("h3", {}, setting.task, el("small", {}, `${setting.room} · ${setting.episode_id}`)),
@@ -96,7 +101,8 @@ function storyView(story) {
       el("button", { title, onclick: () => seek(Math.max(0, ...events.filter((step) => step < now()))) }, "Previous event"),
       el("button", { title, onclick: () => seek(Math.min(length, ...events.filter((step) => step > now()))) }, "Next event"),
       scrubber, counter),
-    el("div", { class: `takes of-${takes.length}` }, views.map((view) => view.node)));
+    el("div", { class: `takes of-${takes.length}` }, views.map((view) => view.node)),
+    takes.length > 1 && views.map((view) => view.asking));
   show(0);
   requestAnimationFrame(() => (dialogue.scrollTop = dialogue.scrollHeight)); // the latest words matter most
   return { node, pause };

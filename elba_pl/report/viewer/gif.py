@@ -1,0 +1,161 @@
+"""One episode as a captioned GIF."""
+
+from io import BytesIO
+from pathlib import Path
+
+from PIL import Image, ImageDraw
+
+from elba_pl.contracts.questions import Candidate
+from elba_pl.report.viewer.drawing import (
+    AMBER,
+    BLUE,
+    CREAM,
+    GREEN,
+    INK,
+    RED,
+    SOFT,
+    MapPainter,
+    font,
+    wrapped,
+)
+from elba_pl.report.viewer.film import Album
+from elba_pl.report.viewer.source import ViewedRun
+from elba_pl.report.viewer.story import Story, tell
+from elba_pl.storage.atomic import write_bytes
+from elba_pl.storage.errors import ElbaError
+
+# Pixels. From the top: the instruction; the view, beside the map over the goal; what is said.
+_VIEW, _SIDE, _MAP, _PAD, _LINE, _NAME = 320, 300, 220, 10, 18, 108
+_TOP, _TALK = 2 * (_PAD + _LINE), 3 * _LINE + 14
+_WIDTH, _HEIGHT = _VIEW + _SIDE + 3 * _PAD, _TOP + _VIEW + _TALK + 4 * _PAD
+_GOAL_LINES = (_VIEW - _MAP - _PAD) // _LINE
+_MOTION_MS, _CLICK_MS, _QUESTION_MS, _ANSWER_MS, _END_MS = 200, 700, 1600, 2600, 3500
+_COLOURS, _PALETTE_SAMPLES = 160, 24
+
+Shot = tuple[int, int]  # a step, and how many lines of the talk have been said
+
+
+def write_gif(root: Path, data: Path | None, episode_id: str | None, out: Path) -> None:
+    run = ViewedRun(root)
+    if episode_id is None and len(run.records) > 1:
+        raise ElbaError(
+            f"{root}: it has {len(run.records)} episodes. Name one with --episode, such as "
+            f"{min(run.records)}."
+        )
+    episode_id = episode_id or min(run.records)
+    run.record(episode_id)  # a wrong id should fail before the games are read
+    if not run.is_replayable:
+        raise ElbaError(
+            f"{root}: it ran in AI2-THOR, whose frames are not recorded, and a replay in the twin "
+            "would be another episode. Give a run made with --sim twin."
+        )
+    album = Album(_VIEW)
+    film = _Film(tell([run], run.open_corpus(data), episode_id, album), album, run.world)
+    shots = film.shots()
+    # One palette for all, or the text would flicker and every pixel be stored again.
+    sample = [*shots][:: -(len(shots) // _PALETTE_SAMPLES + 1)]
+    sheet = Image.new("RGB", (_WIDTH, _HEIGHT * len(sample)))
+    for row, shot in enumerate(sample):
+        sheet.paste(film.picture(shot), (0, row * _HEIGHT))
+    palette = sheet.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    pictures = (film.picture(s).quantize(palette=palette, dither=Image.Dither.NONE) for s in shots)
+    next(pictures).save(
+        file := BytesIO(),
+        "GIF",
+        save_all=True,
+        append_images=pictures,
+        duration=list(shots.values()),
+        loop=0,
+    )
+    write_bytes(out, file.getvalue())
+
+
+class _Film:
+    def __init__(self, story: Story, album: Album, world: str) -> None:
+        self._setting, (self._take,) = story.setting, story.takes
+        self._album, self._world = album, world
+        self._asked: dict[int, Candidate] = {
+            each.step: each.chosen for each in self._take.consultations if each.chosen
+        }
+        assert self._setting.map is not None
+        self._map = MapPainter(self._setting.map, self._setting.spots, (_SIDE, _MAP))
+
+    def shots(self) -> dict[Shot, int]:
+        """Each with its milliseconds. A question is shown first without its answer."""
+        shots = {}
+        for now, step in enumerate(self._take.steps):
+            if now in self._asked:
+                shots[now, 1] = _QUESTION_MS
+            pace = _CLICK_MS if step.point else _MOTION_MS
+            shots[now, 2] = _ANSWER_MS if now in self._asked else pace
+        return shots | {(len(self._take.steps), 2): _END_MS}
+
+    def picture(self, shot: Shot) -> Image.Image:
+        now, moments = shot[0], self._take.moments
+        image = Image.new("RGB", (_WIDTH, _HEIGHT), "white")
+        image.paste(Image.fromarray(self._album.frames[moments[now].frame]), (_PAD, _TOP))
+        asked_at = [moments[step] for step in self._asked if step <= now]
+        image.paste(self._map.paint(moments[: now + 1], asked_at), (_VIEW + 2 * _PAD, _TOP))
+        draw = ImageDraw.Draw(image)
+        self._instruction(draw)
+        self._action(draw, shot)
+        self._goal(draw, now)
+        self._talk(draw, shot)
+        draw.text((_PAD, _HEIGHT - 6), self._world, SOFT, font(11), "ld")
+        progress = f"step {now} of {len(self._take.steps)}"
+        draw.text((_WIDTH - _PAD, _HEIGHT - 6), progress, SOFT, font(11), "rd")
+        return image
+
+    def _instruction(self, draw: ImageDraw.ImageDraw) -> None:
+        """The dialogue's last two lines; or its only one, at more length."""
+        last = self._setting.dialogue[-2:]
+        for row, (speaker, text) in enumerate(last):
+            colour = BLUE if speaker == "Commander" else AMBER
+            _say(draw, _PAD + row * _LINE, speaker, colour, text, 3 - len(last))
+
+    def _action(self, draw: ImageDraw.ImageDraw, shot: Shot) -> None:
+        now, said = shot
+        if now == len(self._take.steps) or said < 2:
+            return
+        step = self._take.steps[now]
+        text = " ".join(filter(None, [step.action, step.target, "" if step.worked else "(failed)"]))
+        place = (_PAD + 10, _TOP + 8)
+        left, _, right, _ = draw.textbbox(place, text, font(13))
+        draw.rounded_rectangle((left - 5, _TOP + 5, right + 5, _TOP + 26), 4, INK)
+        draw.text(place, text, "white", font(13))
+        if step.point:
+            centre = _PAD + step.point[0] * _VIEW, _TOP + step.point[1] * _VIEW
+            draw.circle(centre, 13, outline=INK, width=5)
+            draw.circle(centre, 12, outline="white", width=3)
+
+    def _goal(self, draw: ImageDraw.ImageDraw, now: int) -> None:
+        ticks = zip(self._setting.goal or (), self._take.moments[now].ticks, strict=True)
+        lines = [(f"✓ {text}", GREEN) if met else (f"○ {text}", INK) for text, met in ticks]
+        if len(lines) > _GOAL_LINES:
+            rest = lines[_GOAL_LINES - 1 :]
+            met = sum(colour == GREEN for _, colour in rest)
+            lines[_GOAL_LINES - 1 :] = [(f"and {len(rest)} more, of which {met} met", SOFT)]
+        for row, (text, colour) in enumerate(lines or [("A typed instruction has no goal.", SOFT)]):
+            place = (_VIEW + 2 * _PAD, _TOP + _MAP + _PAD + row * _LINE)
+            draw.text(place, wrapped(text, font(13), _SIDE, 1)[0], colour, font(13))
+
+    def _talk(self, draw: ImageDraw.ImageDraw, shot: Shot) -> None:
+        """The latest question and its answer; at the end, the verdict."""
+        (now, said), top = shot, _TOP + _VIEW + _PAD
+        if now in self._asked:
+            draw.rounded_rectangle((4, top, _WIDTH - 4, top + _TALK), 6, CREAM)
+        if now == len(self._take.steps):
+            verdicts = {True: ("Success", GREEN), False: ("Failure", RED), None: ("No goal", SOFT)}
+            _say(draw, top + 7, *verdicts[self._take.success], self._take.ending, 3)
+        elif past := [pair for step, pair in self._asked.items() if step <= now]:
+            question, answer = past[-1].question, past[-1].answer
+            _say(draw, top + 7, "Agent", AMBER, question.text, 1)
+            if said == 2:
+                name, text = (answer.source, answer.text) if answer else ("", "(no answer)")
+                _say(draw, top + 7 + _LINE, name.capitalize(), BLUE, text, 2)
+
+
+def _say(draw: ImageDraw.ImageDraw, top: int, name: str, colour: str, text: str, most: int) -> None:
+    draw.text((_PAD, top), name, colour, font(14, bold=True))
+    for row, line in enumerate(wrapped(text, font(14), _WIDTH - _NAME - 2 * _PAD, most)):
+        draw.text((_PAD + _NAME, top + row * _LINE), line, INK, font(14))
