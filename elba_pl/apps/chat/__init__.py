@@ -1,0 +1,1 @@
+"""`elba chat`: a person is the Commander, in a page on loopback."""

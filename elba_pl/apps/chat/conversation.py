@@ -1,0 +1,141 @@
+"""One episode with a person as its Commander, advanced a step at a time."""
+
+from queue import SimpleQueue
+from threading import Thread
+from typing import NamedTuple
+
+import torch
+from msgspec import structs
+
+from elba_pl.apps.assembly import Assembly
+from elba_pl.apps.chat.person import Person
+from elba_pl.apps.config import EvalConfig
+from elba_pl.contracts.agent import Fault, Move
+from elba_pl.contracts.questions import Question
+from elba_pl.contracts.records import Ending, EpisodeRecord
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.report.viewer.film import Album, FilmedDriver
+from elba_pl.report.viewer.goal import Checklist
+from elba_pl.report.viewer.source import goal_of
+from elba_pl.report.viewer.story import setting_of
+from elba_pl.rollout.engine import Engine
+from elba_pl.rollout.episode import Episode, Rules
+from elba_pl.rollout.source import open_episodes
+from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.game import read_game
+from elba_pl.teach.instance import Instance
+from elba_pl.teach.scores import Score
+
+FRAME_SIZE = 448
+_UNJUDGED = {
+    field.name: field.type(0) for field in structs.fields(Score) if field.name != "traj_len"
+}
+
+
+class Exchange(NamedTuple):
+    step: int
+    question: str
+    answer: str | None  # None if it was skipped
+
+
+class _Episode(Episode):
+    """One that the person can end."""
+
+    is_left = False
+
+    @property
+    def ending(self) -> Ending | None:
+        return "person" if self.is_left else super().ending
+
+    def take(self, move: Move | Fault) -> None:
+        if not self.is_left:
+            super().take(move)
+
+
+class Conversation:
+    """Not for two threads at once. Each call returns when the agent has moved, or has asked."""
+
+    def __init__(
+        self,
+        config: EvalConfig,
+        corpus: Corpus,
+        assembly: Assembly,
+        instance: Instance,
+        is_typed: bool,
+    ) -> None:
+        game = read_game(corpus.folder.game_file(config.split, instance.game_id))
+        self.instance = instance
+        self.twin = corpus.twin_at(config.split, instance)
+        self.checklist = None if is_typed else Checklist(goal_of(instance, game))
+        self.setting = setting_of(instance, game, self.checklist, self.twin)
+        self.album = Album(FRAME_SIZE)
+        self.driver = FilmedDriver(self.twin, self.checklist, self.album)
+        self.question: Question | None = None  # the one that awaits a reply
+        self.exchanges: list[Exchange] = []
+        self.record: EpisodeRecord | None = None
+        rules = Rules(
+            assembly.frame_size,
+            config.max_traj_steps,
+            config.max_api_fails,
+            masks=assembly.sees_masks,
+        )
+        # The history's frames, as a rollout gets them; our own twin starts after the history.
+        frames = next(open_episodes(corpus, config.split, [instance], rules)).briefing.frames
+        self._episode = _Episode(instance, game, self.driver, rules, frames, is_replayed=True)
+        self._outbox: SimpleQueue[object] = SimpleQueue()
+        self._agent = assembly.agent
+        self._person = Person(self._outbox)
+        self._engine = Engine(assembly.agent, self._person, [self._episode], 1, assembly.on_queued)
+
+    def step(self) -> None:
+        if self.question is None and self.record is None:
+            # A daemon, so that an unanswered question does not keep the program from ending.
+            Thread(target=self._tick, daemon=True).start()
+            self._wait()
+
+    def reply(self, text: str | None) -> None:
+        if self.question is None:
+            raise ElbaError("The agent has no question open. Reload the page.")
+        self.exchanges.append(Exchange(len(self.driver.steps), self.question.text, text))
+        self._person.replies.put(text)
+        self._wait()
+
+    def leave(self) -> None:
+        """End it where it stands. An open question counts as skipped."""
+        self._episode.is_left = True
+        if self.question:
+            self.reply(None)
+        elif self.record is None:  # not by another tick, in which it might ask what nobody sees
+            trace = self._agent.trace(0) if hasattr(self._agent, "trace") else {}
+            self._finish(self._episode.record(self._agent.end(0), trace))
+
+    def _tick(self) -> None:
+        try:
+            with torch.no_grad():
+                self._outbox.put(self._engine.tick())
+        except BaseException as error:  # for the thread that waits to raise
+            self._outbox.put(error)
+
+    def _wait(self) -> None:
+        news = self._outbox.get()
+        self.question = news if isinstance(news, Question) else None
+        if isinstance(news, BaseException):
+            raise news
+        if isinstance(news, list) and news:
+            self._finish(news[0])
+
+    def _finish(self, record: EpisodeRecord) -> None:
+        self.record = record if self.checklist else _without_goal(record)
+
+
+def _without_goal(record: EpisodeRecord) -> EpisodeRecord:
+    """The episode judged the task of the game that lent its room, which nobody asked for."""
+    return structs.replace(
+        record,
+        **_UNJUDGED,
+        final_conditions_total=0,
+        final_conditions_open=0,
+        questions_ill_timed=None,
+        task_type="Typed instruction",
+        has_goal=False,
+    )
