@@ -8,9 +8,12 @@ from collections.abc import Callable, Sequence
 
 from elba_pl import __version__
 from elba_pl.cli import (
+    bench_command,
     compare_command,
     data_commands,
+    experiment_command,
     model_commands,
+    report_command,
     stack_commands,
     twin_commands,
 )
@@ -26,14 +29,16 @@ _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
     ("train",): model_commands.train,
     ("calibrate",): model_commands.calibrate,
     ("eval",): model_commands.evaluate,
-    ("experiment",): model_commands.experiment,
+    ("experiment",): experiment_command.experiment,
     ("compare",): compare_command.compare,
+    ("report",): report_command.report,
     ("assess",): model_commands.assess,
     ("import-et",): stack_commands.import_et,
     ("fetch", "models"): stack_commands.fetch_models,
     ("fetch", "unity"): stack_commands.fetch_unity,
     ("verify",): stack_commands.verify,
     ("serve",): stack_commands.serve,
+    ("bench",): bench_command.bench,
     ("doctor",): stack_commands.doctor,
 }
 

@@ -12,6 +12,7 @@ from typing import Literal
 
 from elba_pl.apps.config import AssessConfig, EvalConfig
 from elba_pl.cli.parser import command_parser, parse_config
+from elba_pl.cli.verdict import exit_status
 from elba_pl.report.table import markdown_table, results_table
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.config import MODULES, DataConfig, ModuleName, TrainConfig
@@ -69,25 +70,9 @@ def evaluate(argv: Sequence[str]) -> int:
     from elba_pl.apps.evaluate import evaluate as run
 
     agent = config.agent if isinstance(config.agent, str) else str(config.agent.get("class_path"))
-    print(results_table({f"elba, ask {config.ask}" if agent == "elba" else agent: run(config)}))
-    return 0
-
-
-def experiment(argv: Sequence[str]) -> int:
-    """Run the rows of an experiment, such as table2, and print its table."""
-    parser = command_parser("experiment", experiment.__doc__)
-    parser.add_argument(
-        "name",
-        type=str,
-        help="table2, asking, budgets, controls, ablation, or a YAML file of your own.",
-    )
-    config, arguments = parse_config(parser, EvalConfig, argv)
-    start(config)
-
-    from elba_pl.apps.experiment import run_experiment
-
-    print(results_table(*run_experiment(arguments.name, config)))
-    return 0
+    metrics = run(config)
+    print(results_table({f"elba, ask {config.ask}" if agent == "elba" else agent: metrics}))
+    return exit_status({metrics["run_folder"]: metrics})
 
 
 def assess(argv: Sequence[str]) -> int:

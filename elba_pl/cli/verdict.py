@@ -1,0 +1,35 @@
+"""Whether an evaluation's figures can be taken at face value, as its exit status."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+log = logging.getLogger(__name__)
+
+_LISTED = 10
+
+
+def exit_status(results: Mapping[Path, Mapping[str, Any]]) -> int:
+    """Of these run folders, each with its `metrics.json`. What is wrong with them is logged."""
+    return max(int(_is_unsound(folder, metrics)) for folder, metrics in results.items())
+
+
+def _is_unsound(folder: Path, metrics: Mapping[str, Any]) -> bool:
+    if broken := metrics.get("broken"):
+        log.error(
+            "elba: %s: the machinery broke %d episodes, which count as failures. metrics.json "
+            "lists them under `broken`, and the same command runs them again.",
+            folder,
+            len(broken),
+        )
+        for name, cause in list(broken.items())[:_LISTED]:
+            log.error("  %s: %s", name, cause)
+    episodes = metrics["traj_stats"].values()
+    if faults := [each for each in episodes if each["ended_by"] == "error"]:
+        name, cause = faults[0]["instance_id"], faults[0]["error_message"]
+        log.warning("The agent broke down in %d episodes, such as %s: %s", len(faults), name, cause)
+    never_acted = bool(faults) and not any(each["pred_actions"] for each in episodes)
+    if never_acted:
+        log.error("elba: the agent never took an action. Mend it, and evaluate it again.")
+    return bool(broken) or never_acted
