@@ -111,6 +111,11 @@ def test_a_typed_instruction_has_no_goal_anywhere(page, url, tmp_path):
     page.goto(url + page.locator("#end a").get_attribute("href"))
     expect(page.locator(".badge")).to_have_text("No goal to check")
     expect(page.locator(".said")).to_contain_text(MARKUP)
+    assert main(["report", str(folder), "--out", str(tmp_path / "report")]) == 0
+    page.goto((tmp_path / "report" / "index.html").as_uri())
+    expect(page.locator(".elba .badge")).to_have_text("No goal to check")
+    (table,) = (tmp_path / "report").rglob("results.md")
+    assert re.search(r"no goal to check.*chat-001 +\| +n/a", table.read_text(), re.DOTALL)
     assert main(["gif", str(folder), "--out", str(tmp_path / "typed.gif")]) == 0
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from elba_pl.contracts.agent import Consultation, Trace
-from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.report.viewer.film import Album, FilmedDriver, Moment, Step
 from elba_pl.report.viewer.goal import Checklist, task_title
@@ -112,7 +112,9 @@ def ending_text(
     sentences = [_ENDINGS[record.ended_by].format(**settings)]
     if record.error_message:
         sentences.append(record.error_message)
-    if moments and checklist and not record.success:
+    if record.ended_by in BROKEN:
+        sentences.append("It counts as a failure, whatever it had reached.")
+    elif moments and checklist and not record.success:
         ticks = zip(checklist.lines, moments[-1].ticks, strict=True)
         if unmet := [line for line, is_met in ticks if not is_met]:
             others = f", and {len(unmet) - 1} more" if unmet[1:] else ""
@@ -128,7 +130,7 @@ def _check_replay(
     run: ViewedRun, record: EpisodeRecord, driver: FilmedDriver, checklist: Checklist | None
 ) -> None:
     replayed = {"num_api_fails": sum(not step.worked for step in driver.steps)}
-    if checklist and record.final_conditions_total:  # an episode that never began has no verdict
+    if checklist and record.ended_by not in BROKEN:  # those are not judged on their last state
         final = check_progress(checklist.task, driver.backend.objects)
         replayed |= {
             "success": int(final.success),
