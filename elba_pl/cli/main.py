@@ -9,9 +9,11 @@ from collections.abc import Callable, Sequence
 from elba_pl import __version__
 from elba_pl.cli import (
     bench_command,
+    chat_command,
     compare_command,
     data_commands,
     experiment_command,
+    gif_command,
     model_commands,
     report_command,
     stack_commands,
@@ -32,6 +34,8 @@ _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
     ("experiment",): experiment_command.experiment,
     ("compare",): compare_command.compare,
     ("report",): report_command.report,
+    ("gif",): gif_command.gif,
+    ("chat",): chat_command.chat,
     ("assess",): model_commands.assess,
     ("import-et",): stack_commands.import_et,
     ("fetch", "models"): stack_commands.fetch_models,

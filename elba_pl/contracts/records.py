@@ -6,10 +6,11 @@ from elba_pl.contracts.agent import Consultation, Trace
 from elba_pl.teach.scores import Score
 
 # `error` is the agent's own Fault. The last three are the machinery's: every simulator failed, in
-# the episode or before it began; or some code raised an exception.
+# the episode or before it began; or some code raised an exception. A `person` can end a chat.
 Ending = Literal[
-    "stop", "max_api_fails", "max_traj_steps", "error", "simulator_lost", "init_failed", "crashed"
-]
+    "stop", "max_api_fails", "max_traj_steps", "person", "error",
+    "simulator_lost", "init_failed", "crashed",
+]  # fmt: skip
 BROKEN: tuple[Ending, ...] = ("simulator_lost", "init_failed", "crashed")
 
 
@@ -37,3 +38,4 @@ class EpisodeRecord(Score, kw_only=True):
     task_type: str | None = None  # of the game; None if the episode never began
     room: str | None = None
     confusion_trace: Trace = {}  # empty for an agent that does not ask
+    has_goal: bool = True  # False for an instruction typed in a chat, whose scores are all 0

@@ -20,6 +20,7 @@ _ENDINGS = {
     "stop": "Chose Stop",
     "max_api_fails": "Too many failed actions",
     "max_traj_steps": "Out of steps",
+    "person": "Ended by the person",
     "error": "Agent's fault",
     "simulator_lost": "Simulator lost",
     "init_failed": "Never began",
@@ -125,5 +126,5 @@ def _ending_measures(ending: str) -> tuple[Measure, Measure]:
     label = _ENDINGS.get(ending, ending)
     return (
         Measure(label, lambda r: (r.ended_by == ending, 1)),
-        Measure(label, lambda r: (r.success * (r.ended_by == ending), r.ended_by == ending)),
+        Measure(label, lambda r: (r.success * (n := r.ended_by == ending and r.has_goal), n)),
     )

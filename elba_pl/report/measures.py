@@ -18,7 +18,7 @@ class Measure(NamedTuple):
 
 # The rates are TEACh's official forms, as in `metrics.json`.
 MEASURES = {
-    "sr": Measure("SR", lambda r: (r.success, 1)),
+    "sr": Measure("SR", lambda r: (r.success, r.has_goal)),
     "sr_tlw": Measure("SR [TLW]", lambda r: (r.path_len_weighted_success_spl, r.gt_path_len)),
     "gc": Measure("GC", lambda r: (r.completed_goal_conditions, r.total_goal_conditions)),
     "gc_tlw": Measure(

@@ -89,11 +89,14 @@ def _gain(baseline: list[Metrics], runs: list[Metrics]) -> str:
 
 def caption(metrics: Metrics) -> str:
     run = metrics["provenance"]
+    if "typed_instruction" in run:
+        room = f"a room of the {run['data_kind']} games, in {simulator_of(run)}"
+        return f"A typed instruction, which has no goal to check and so no rates; {room}"
     settings = run["settings"]
     lost = lost_episodes(metrics)
     left_out = f", {len(run['left_out'])} left out" if run["left_out"] else ""
     return (
-        f"{settings['split']}: {metrics['success']['num_evals']} {settings['benchmark'].upper()} "
+        f"{settings['split']}: {len(metrics['traj_stats'])} {settings['benchmark'].upper()} "
         f"instances ({run['instance_source']}{left_out}) of {run['data_kind']} games, in "
         f"{simulator_of(run)}{f'; {lost} lost to the simulator or a crash' if lost else ''}"
     )
