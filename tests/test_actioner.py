@@ -61,7 +61,7 @@ def test_cached_steps_equal_a_fresh_pass(positions, layers):
             )
         for state, hidden in zip(states, actioner.belief(states).hidden, strict=True):
             ids = torch.tensor([state.words]), torch.tensor([[*state.actions, 0]])
-            fresh = actioner.network(ids[0], state.frames.rows[None], ids[1]).hidden[0, -1]
+            fresh = actioner.network(ids[0], state.frames.rows[None], ids[1])[0, -1]
             torch.testing.assert_close(hidden, fresh, atol=1e-9, rtol=0)
             assert len(state.frames) <= SMALL.max_steps
 

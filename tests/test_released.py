@@ -80,7 +80,7 @@ def test_whole_sequences(et, case):
     assert torch.equal(words, TENSORS[f"{case}.lang"])
     frames, skips = et.network.see(TENSORS[f"{case}.frames"][0])
     close(frames, f"{case}.frame_embedding")
-    hidden = et.network(words, frames[None], TENSORS[f"{case}.actions"]).hidden
+    hidden = et.network(words, frames[None], TENSORS[f"{case}.actions"])
     actions, objects = et.network.heads(hidden, skips[None])
     close(actions, f"{case}.action_logits")
     close(objects, f"{case}.object_logits")

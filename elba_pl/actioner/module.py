@@ -46,7 +46,7 @@ class ActionerModule(LearnedModule):
         are_features = batch.frames.is_floating_point()
         see = self.network.embed if are_features else self.network.see
         frames, skips = map(padded, see(batch.frames))
-        return self.network.heads(self.network(batch.words, frames, batch.actions).hidden, skips)
+        return self.network.heads(self.network(batch.words, frames, batch.actions), skips)
 
     def loss(self, batch: Batch) -> Tensor:
         return torch.add(*self.losses(batch, *self(batch)))

@@ -4,7 +4,7 @@ Language sees only language. Frame t and action t see the language, frames up to
 t - 1. The output at frame t is the hidden state, which predicts action t.
 """
 
-from typing import NamedTuple, cast
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -14,10 +14,6 @@ from elba_pl.actioner.layer import Layer, position_table
 from elba_pl.actioner.vision import feature_stack, visual_encoder
 from elba_pl.actioner.vocabulary import PAD, STEP_NAMES
 from elba_pl.teach.lexicon import OBJECT_CLASSES
-
-
-class Encoded(NamedTuple):
-    hidden: Tensor  # (batch, steps, width)
 
 
 def joint_mask(words: int, steps: int, device: torch.device) -> Tensor:
@@ -66,8 +62,8 @@ class EpisodicTransformer(nn.Module):
         features = self.feature_dropout(features)
         return self.frame_stack(features), self.object_stack(features)
 
-    def forward(self, words: Tensor, frames: Tensor, actions: Tensor) -> Encoded:
-        """Whole sequences, padded at the end.
+    def forward(self, words: Tensor, frames: Tensor, actions: Tensor) -> Tensor:
+        """Hidden states, (batch, steps, width), of whole sequences that are padded at the end.
 
         Args:
             words: (batch, words) ids.
@@ -97,7 +93,7 @@ class EpisodicTransformer(nn.Module):
         for layer in layers_of(self.joint_layers):
             rows = wanted if layer is self.joint_layers[-1] else slice(None)
             tokens = layer.attend(tokens[:, rows], layer.memory(tokens), allowed[:, rows])
-        return Encoded(tokens)
+        return tokens
 
     def heads(self, hidden: Tensor, object_skip: Tensor) -> tuple[Tensor, Tensor]:
         """Logits over `STEP_NAMES` and `OBJECT_CLASSES`. Both heads are linear, as in E.T."""

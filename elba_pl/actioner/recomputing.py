@@ -23,5 +23,5 @@ class RecomputingActioner(ETActioner):
         for words, features, actions in pasts:
             frames, _ = self.network.embed(features.view(-1, channels, side, side))
             ids = self._tensor([words]), self._tensor([[*actions, 0]])  # none attends to the last
-            readings.append(Reading(self.network(ids[0], frames[None], ids[1]).hidden[0, -1]))
+            readings.append(Reading(self.network(ids[0], frames[None], ids[1])[0, -1]))
         return readings

@@ -1,38 +1,34 @@
 """One evaluation: roll an agent out on a split, and write its run folder."""
 
 import logging
-import platform
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict
-from importlib.metadata import version
+from dataclasses import asdict, replace
 from typing import Any
 
-import msgspec
 from filelock import FileLock
 from lightning import Trainer
 from tqdm import tqdm
 
 from elba_pl.actioner.config import Quirks
 from elba_pl.actioner.inference import ETActioner
-from elba_pl.apps.assembly import Assembly, build_agent, build_answerer, ground_truth_used
+from elba_pl.apps.assembly import Assembly, build_agent, build_answerer
 from elba_pl.apps.calibrate import with_thresholds
 from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.models import Models
+from elba_pl.apps.provenance import circumstances, identity_of
 from elba_pl.apps.stage import check_stage, open_engine
-from elba_pl.contracts.plugins import plugin_class, source_hash
+from elba_pl.contracts.plugins import plugin_class
 from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.contracts.scene import Answerer
-from elba_pl.corpus.corpus import Corpus, InstanceSet
-from elba_pl.corpus.cutting import CUT_VERSION
+from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning import ranks
 from elba_pl.learning.batches import spread
 from elba_pl.learning.precision import choose_precision, default_accelerator
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.rollout.module import ELBAInferenceModule
 from elba_pl.rollout.shards import shard
-from elba_pl.rollout.summary import elba_summary, teach_summary
-from elba_pl.sim.twin.backend import TWIN_VERSION
+from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
 from elba_pl.storage.stopwatch import lap, phase
@@ -40,13 +36,6 @@ from elba_pl.teach.instance import Instance
 from elba_pl.training.workspace import open_corpus, runs_folder
 
 log = logging.getLogger(__name__)
-
-# They say where things are and how fast they go, so a run may resume with other values.
-_INCIDENTAL = "data out weights batch_size sample_games thor detector devices nodes cache".split()
-# Left out unless they are set, so that runs from before they existed stay the same runs.
-_OPTIONAL = ("pointer", "teach_files", "precision")
-_LIBRARIES = {"twin": ["elba_pl", "torch", "lightning", "transformers", "numpy", "numba"]}
-_LIBRARIES["thor"] = [*_LIBRARIES["twin"], "ai2thor"]
 
 
 def evaluate(config: EvalConfig) -> dict[str, Any]:
@@ -66,7 +55,9 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
     weights = models.require(models.used_by(config))
     config = with_thresholds(config, corpus, models)
     assembly = build_agent(config, corpus, models, instances)
-    identity = _identity(config, corpus, found, instances, assembly) | stage | {"weights": weights}
+    played = replace(found, instances=instances)
+    identity = identity_of(config, corpus, played, assembly.sees_masks)
+    identity |= stage | {"weights": weights}
     if config.agent == "elba":
         models.bundle.warn_of_other_frames("official" if config.sim == "thor" else "twin")
         actioner = models.actioner
@@ -77,7 +68,7 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
     )
     origin = models.origin(list(weights)) if weights else None
     log.info("Results: %s%s", run.root, f"; weights: {origin}" if origin else "")
-    provenance = identity | _circumstances(config) | {"weights_origin": origin}
+    provenance = identity | circumstances(config, origin)
     with ExitStack() as held:
 
         def claim() -> set[str]:
@@ -90,7 +81,11 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
             ranks.share(run.withdraw_metrics)
             own = shard(remaining, ranks.rank(), ranks.world_size())
             _roll_out(config, corpus, own, assembly, answerer, models, run)
-            timing = {"episodes": len(remaining), "seconds_by_rank": ranks.gather(lap())}
+            timing = {
+                "episodes": len(remaining),
+                "batch_size": config.batch_size,
+                "seconds_by_rank": ranks.gather(lap()),
+            }
             ranks.share(lambda: run.write_timing(timing))
         metrics = ranks.share(lambda: _conclude(config, run, instances, provenance))
     return metrics | {"run_folder": str(run.root)}
@@ -110,48 +105,10 @@ def _conclude(
         **elba_summary(records),
         "broken": {r.instance_id: r.error_message for r in records if r.ended_by in BROKEN},
         "provenance": provenance,
-        "traj_stats": {record.instance_id: _without_log(record) for record in records},
+        "traj_stats": traj_stats(records),
     }
     run.write_metrics(metrics)
     return metrics
-
-
-def _circumstances(config: EvalConfig) -> dict[str, Any]:
-    """Recorded with a result, but no reason to refuse to resume it."""
-    return {
-        "versions": {name: version(name) for name in _LIBRARIES[config.sim]}
-        | {"python": platform.python_version()},
-        "machine": f"{platform.system()} {platform.machine()} {default_accelerator()}",
-        "sample_games": config.sample_games,
-        "data_folder": config.data and str(config.data.absolute()),
-    }
-
-
-def _identity(
-    config: EvalConfig,
-    corpus: Corpus,
-    found: InstanceSet,
-    instances: Sequence[Instance],
-    assembly: Assembly,
-) -> dict[str, Any]:
-    needs_twin = config.sim == "twin" or found.source == "cut"
-    return {
-        "settings": {
-            key: value
-            for key, value in asdict(config).items()
-            if key not in _INCIDENTAL and (value or key not in _OPTIONAL)
-        },
-        "class_sources": {k: source_hash(f"--{k}", spec) for k, spec in config.plugins.items()},
-        "ground_truth": ground_truth_used(config, assembly.sees_masks),
-        "data_kind": corpus.kind,
-        "data_hash": corpus.data_hash,
-        "atlas_hash": hash_value(corpus.atlas) if needs_twin else None,
-        "twin_version": TWIN_VERSION if needs_twin else None,
-        "cut_version": CUT_VERSION if needs_twin else None,
-        "instance_source": found.source,
-        "instances_hash": hash_value(instances),
-        "left_out": found.left_out,
-    }
 
 
 def _roll_out(
@@ -184,8 +141,3 @@ def _roll_out(
             bar.update()
 
         trainer.test(ELBAInferenceModule(engine, models.networks, keep), verbose=False)
-
-
-def _without_log(record: EpisodeRecord) -> dict[str, Any]:
-    logs = ("consultations", "confusion_trace")
-    return {k: v for k, v in msgspec.structs.asdict(record).items() if k not in logs}

@@ -32,7 +32,7 @@ def bench(argv: Sequence[str]) -> int:
     parser.add_argument("--json", action="store_true", help="Print JSON instead of tables.")
     config, arguments = parse_config(parser, EvalConfig, argv, only=_SETTINGS)
     quiet_libraries()
-    figures = {}
+    figures: dict[str, float] = {}
     for name, measure in _benchmarks(config, arguments.names or _USUAL).items():
         log.info("Measuring: %s", name)
         caption, findings = measure()

@@ -56,7 +56,11 @@ def join(devices: int | None, nodes: int | None) -> None:
 def trainer_options(**ddp: Any) -> dict[str, Any]:
     """What puts a Trainer on the ranks that were joined. `ddp` goes to its DDPStrategy."""
     # Left to itself, a Trainer in a job of one task would take SLURM's word for the layout.
-    options = {"accelerator": default_accelerator(), "plugins": [_environment()], **_layout}
+    options: dict[str, Any] = {
+        "accelerator": default_accelerator(),
+        "plugins": [_environment()],
+        **_layout,
+    }
     if world_size() > 1:
         options |= {"strategy": DDPStrategy(timeout=_TIMEOUT, **ddp)}
     return options | {"use_distributed_sampler": False}  # it pads shards with repeats

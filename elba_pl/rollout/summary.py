@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
+from msgspec.structs import asdict
+
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.rollout.metrics import measure, official_metrics, per_episode_metrics
 
@@ -48,3 +50,9 @@ def elba_summary(records: Sequence[EpisodeRecord]) -> dict[str, Any]:
             / max(1, about_objects),
         },
     }
+
+
+def traj_stats(records: Sequence[EpisodeRecord]) -> dict[str, dict[str, Any]]:
+    """The records by id, as TEACh's summary has them, and so without ELBA's logs."""
+    logs = ("consultations", "confusion_trace")
+    return {r.instance_id: {k: v for k, v in asdict(r).items() if k not in logs} for r in records}

@@ -58,7 +58,7 @@ def _from_features(
     frames = network.embed(features.to(network.positions))[0]
     steps = [*map(step_id, actions), 0]  # nothing attends to the last action
     word_ids, step_ids = (torch.tensor([ids], device=frames.device) for ids in (words, steps))
-    return network(word_ids, frames[None], step_ids).hidden[0, -1].cpu()
+    return network(word_ids, frames[None], step_ids)[0, -1].cpu()
 
 
 def moments(
