@@ -1,15 +1,16 @@
 """Presets: the defaults that `--preset` chooses, from `experiments/presets/`."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
+from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import msgspec
-import yaml
 
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.yaml_files import parse_yaml
 from elba_pl.training.config import DataConfig, Preset
 
 Config = TypeVar("Config", bound=DataConfig)
@@ -19,7 +20,10 @@ EXPERIMENTS = files("elba_pl") / "experiments"
 
 def preset_values(kind: type[DataConfig], preset: Preset) -> dict[str, Any]:
     """What a preset sets in one kind of config."""
-    sections = yaml.safe_load((EXPERIMENTS / "presets" / f"{preset}.yaml").read_text())
+    if preset not in get_args(Preset):
+        raise ElbaError(f"There is no preset {preset!r}. Choose {', '.join(get_args(Preset))}.")
+    file = EXPERIMENTS / "presets" / f"{preset}.yaml"
+    sections = parse_yaml(file.read_text(), str(file), dict[str, Any], "Install elba_pl again.")
     return {"preset": preset, **sections["data"], **sections[kind.section]}
 
 
@@ -29,17 +33,16 @@ def configure(kind: type[Config], preset: Preset = "cpu", **changes: Any) -> Con
 
 
 def amend(config: Config, changes: Mapping[str, Any]) -> Config:
+    refuse_unknown(config, changes)
     values = _merge(
         msgspec.to_builtins(config, enc_hook=str), msgspec.to_builtins(changes, enc_hook=str)
     )
     try:
-        amended = msgspec.convert(
-            values, type(config), strict=False, dec_hook=lambda _, text: Path(text)
+        return msgspec.convert(
+            values, type(config), strict=False, dec_hook=lambda _, text: Path(text).expanduser()
         )
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, RuntimeError) as error:  # the second: ~ of nobody's
         raise ElbaError(f"Bad setting: {error}. See --help for the settings.") from error
-    _refuse_unknown(amended, changes)
-    return amended
 
 
 def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -50,10 +53,12 @@ def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
     return merged
 
 
-def _refuse_unknown(config: Any, changes: Mapping[str, Any]) -> None:
-    known = {field.name for field in fields(config)}
+def refuse_unknown(config: Any, changes: Mapping[str, Any], group: str = "") -> None:
+    known = [field.name for field in fields(config)]
     for key, value in changes.items():
         if key not in known:
-            raise ElbaError(f"There is no setting {key!r}. Choose from {', '.join(sorted(known))}.")
-        if isinstance(value, Mapping) and not isinstance(getattr(config, key), Mapping):
-            _refuse_unknown(getattr(config, key), value)
+            close = get_close_matches(str(key), known, 1)
+            remedy = f"Did you mean {group + close[0]!r}?" if close else "--help lists them."
+            raise ElbaError(f"There is no setting {group + str(key)!r}. {remedy}")
+        if isinstance(value, Mapping) and is_dataclass(getattr(config, key)):
+            refuse_unknown(getattr(config, key), value, f"{group}{key}.")

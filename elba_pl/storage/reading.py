@@ -1,0 +1,45 @@
+"""Text that somebody else saved, read within limits."""
+
+import json
+import re
+from itertools import accumulate
+from pathlib import Path
+
+from elba_pl.storage.errors import ElbaError
+
+MB = 1_000_000
+MAX_DEPTH = 64  # of JSON and YAML
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{},"'))
+_DEEPER = dict.fromkeys(b"[{", 1) | dict.fromkeys(b"]}", -1)
+
+
+def check_limit(count: float, limit: int, unit: str) -> None:
+    """A ValueError, which a reader or msgspec completes with the file and the place."""
+    if count > limit:
+        raise ValueError(f"over the limit of {limit:,} {unit} (docs/data.md)")
+
+
+def read_text(path: Path, max_bytes: int, remedy: str) -> str:
+    """UTF-8, or the UTF-16 that Windows' shells write, with or without a byte-order mark."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(max_bytes + 1)
+        check_limit(len(content), max_bytes, "bytes")
+        return content.decode(json.detect_encoding(content))
+    except OSError as error:
+        raise ElbaError(f"{path}: {error.strerror}. {remedy}") from error
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ElbaError(f"{path}: line {line} is not UTF-8 text. Save it as UTF-8.") from error
+    except ValueError as error:
+        raise ElbaError(f"{path}: {error}. {remedy}") from error
+
+
+def check_json_shape(text: str, max_values: int) -> None:
+    """Before parsing, since a few bytes of JSON can stand for many more in memory."""
+    unescaped = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = unescaped.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    check_limit(len(marks) - marks.count(b"]") - marks.count(b"}"), max_values, "values")
+    brackets = re.sub(rb'"[^"]*"?', b"", marks).replace(b",", b"")
+    depth = max(accumulate(map(_DEEPER.__getitem__, brackets)), default=0)
+    check_limit(depth, MAX_DEPTH, "levels of nesting")
