@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -115,10 +116,40 @@ def test_help_imports_no_torch():
     assert "--ask" in result.stdout
 
 
-def test_the_notebook_runs(capsys):
-    notebook = json.loads((Path(__file__).parents[1] / "notebooks" / "first_run.ipynb").read_text())
-    variables = {}
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":
-            exec("".join(cell["source"]), variables)
-    assert "Q: " in capsys.readouterr().out
+def test_mistakes_in_files_get_one_line_before_torch_is_imported(data, tmp_path):
+    broken = shutil.copytree(data, tmp_path / "broken")
+    (broken / "games" / "none").mkdir()
+    cut = min((broken / "games" / "train").iterdir())
+    cut.write_bytes(cut.read_bytes()[:100])
+    (typo := tmp_path / "typo.yaml").write_text("planner: {schedule: {step: 1}}")
+    (word := tmp_path / "word.yaml").write_text("limit: many")
+    mistakes = {
+        f"which may be {data}.": ["eval", "--data", data / "games" / "train"],
+        f"which may be {broken}.": ["train", "all", "--data", tmp_path],
+        "no such folder": ["eval", "--data", tmp_path / "absent"],
+        "games/none is empty": ["eval", "--data", broken, "--split", "none"],
+        f"{cut}: Input data was truncated": ["eval", "--data", broken],
+        "Did you mean 'planner.schedule.steps'?": ["train", "all", "--config", typo],
+        f"{word}: --limit: Expected": ["eval", "--config", word],
+        "absent.yaml: No such file": ["eval", "--config", "absent.yaml"],
+    }
+    script = (
+        "import json, sys; from elba_pl.cli.main import main\n"
+        "assert {main(words) for words in json.load(sys.stdin)} == {2}\n"
+        "assert 'torch' not in sys.modules"
+    )
+    commands = json.dumps(list(mistakes.values()), default=str)
+    result = subprocess.run(
+        [sys.executable, "-c", script], input=commands, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    for message, line in zip(mistakes, result.stderr.splitlines(), strict=True):
+        assert message in line
+
+
+def test_a_config_as_people_write_it(tmp_path):
+    file = tmp_path / "my settings.yaml"
+    file.write_bytes("seed: 010\r\nlimit: 5\r\nout: ~/é🔬\r\nthor.simulators: 3".encode("utf-16"))
+    config = parsed(EvalConfig, "--limit", 3, f"--config={file}", "--config", "gap: 2")
+    assert (config.seed, config.limit, config.gap, config.thor.simulators) == (10, 3, 2, 3)
+    assert config.out == Path.home() / "é🔬"

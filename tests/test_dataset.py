@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -8,8 +9,8 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.exchanges import exchanges_of
 from elba_pl.corpus.synthetic.sample import generate_sample
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.dataset import DatasetFolder
-from elba_pl.teach.game import read_game
+from elba_pl.teach.dataset import DIVIDED_SPLITS, DatasetFolder
+from elba_pl.teach.game import game_id_of, read_game
 from elba_pl.teach.instance import ActionRecord
 from elba_pl.teach.subgoals import flat_subgoals, subgoals
 
@@ -95,9 +96,88 @@ def test_cut_files_read_back_as_the_same_instances(copy):
     corpus = Corpus(copy.root)
     for benchmark in ("edh", "tfd"):
         files, cut = (corpus.instances("divided_val_seen", benchmark, s) for s in (None, "cut"))
-        assert (files.source, cut.source) == ("official", "cut")
+        assert (files.source, cut.source) == ("cut files", "cut")
         assert files.instances == cut.instances
     assert main(["data", "cut", "--data", str(copy.root), "--out", str(copy.root)]) == 2
+    for expected in ("official and cut files", "official"):
+        files = copy.instance_files("divided_val_seen", "edh")
+        for path in files if expected == "official" else files[:1]:
+            path.write_text(json.dumps(json.loads(path.read_text()) | {"cut_by_elba": None}))
+        assert corpus.instances("divided_val_seen").source == expected
+    (lists := copy.root / "divided_split" / "edh_instances").mkdir()
+    (lists / "divided_val_seen.txt").write_text("\n".join(path.name for path in files))
+    files[0].unlink()
+    assert corpus.instances("divided_val_seen").left_out == {files[0].stem: "it has no file"}
+
+
+def names(folder, split):
+    return [path.name for path in folder.game_files(split)]
+
+
+@pytest.mark.parametrize("arrange", [shutil.move, shutil.copy, os.symlink])
+@pytest.mark.parametrize(
+    "kinds", [["games", "edh_instances", "images"], ["edh_instances", "images"]]
+)
+def test_divided_folders_arranged_by_hand_give_the_same_dataset(corpus, copy, arrange, kinds):
+    for half, whole in DIVIDED_SPLITS.items():
+        for game in corpus.folder.game_files(half):
+            game_id = game_id_of(game.name)
+            files = {"games": game.name, "edh_instances": f"{game_id}.edh0.json", "images": game_id}
+            for kind in kinds:
+                old, new = (copy.root / kind / split / files[kind] for split in (whole, half))
+                for path in (old, new):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                if kind == "images":
+                    new.mkdir()
+                else:
+                    old.touch()
+                    arrange(old, new)
+    if "games" in kinds:
+        shutil.rmtree(copy.root / "divided_split")
+    assert Corpus(copy.root).data_hash == corpus.data_hash
+    assert names(copy, None) == names(corpus.folder, None)
+    for split in ("valid_seen", *DIVIDED_SPLITS):
+        assert names(copy, split) == names(corpus.folder, split)
+        ids = list(map(game_id_of, names(copy, split)))
+        assert [game_id_of(path.name) for path in copy.instance_files(split, "edh")] == ids
+        assert copy.has_images(split)
+        assert all(copy.game_file(split, name).is_file() for name in ids)
+        assert all(copy.image_folder(split, name).is_dir() for name in ids)
+
+
+def test_half_a_split_does_not_pass_for_the_whole(copy):
+    (copy.root / "games" / "valid_seen").rename(copy.root / "games" / "divided_val_seen")
+    assert copy.folders == ["divided_val_seen", "train", "valid_unseen"]
+    with pytest.raises(ElbaError, match="no split 'valid_seen'"):
+        copy.game_files("valid_seen")
+
+
+def test_a_littered_linked_dataset_is_the_same_and_is_only_read(corpus, copy, tmp_path):
+    games = copy.root / "games"
+    shutil.copytree(games / "train", games / ".ipynb_checkpoints")
+    for stray in (".DS_Store", "train/.DS_Store", "train/._a.game.json", "train/Thumbs.db"):
+        (games / stray).write_bytes(b"\0")
+    (games / "valid_seen").rename(tmp_path / "elsewhere")
+    (games / "valid_seen").symlink_to(tmp_path / "elsewhere")
+    (link := tmp_path / "a link (é)").symlink_to(copy.root)
+
+    def listing():  # permissions would not stop a test that runs as root
+        return {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
+
+    before, linked = listing(), Corpus(link)
+    assert linked.data_hash == corpus.data_hash
+    assert linked.instances("divided_test_seen") == corpus.instances("divided_test_seen")
+    assert main(["data", "check", "--data", str(link)]) == 0
+    assert listing() == before
+    (copy.root / "divided_split" / "games" / "divided_val_seen.txt").write_text("a;b")
+    assert main(["data", "check", "--data", str(link)]) == 1
+
+
+def test_an_extension_in_capitals_hides_no_game(copy):
+    path, *others = copy.game_files("train")
+    renamed = path.rename(path.with_suffix(".JSON"))
+    assert copy.game_files("train") == [renamed, *others]
+    assert copy.game_file("train", game_id_of(path.name)).samefile(renamed)
 
 
 def test_an_instance_starts_after_an_utterance_and_hears_no_more(corpus):

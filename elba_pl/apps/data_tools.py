@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.corpus.cutting import CUT_VERSION
 from elba_pl.corpus.parallel import map_games
+from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.atomic import staged
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.dataset import DatasetFolder
+from elba_pl.teach.dataset import DIVIDED_SPLITS, DatasetFolder
 from elba_pl.teach.game import read_game
-from elba_pl.teach.instance import INSTANCE_TYPES, Instance, read_instance
+from elba_pl.teach.instance import INSTANCE_TYPES, Instance, read_instance, write_cut_instance
 from elba_pl.teach.progress import Progress, check_progress
 from elba_pl.teach.tasks import task_of
 
@@ -26,7 +26,7 @@ class Verdict(NamedTuple):
 
 
 def check_dataset(folder: DatasetFolder) -> Iterator[Verdict | ElbaError]:
-    """A verdict for each game, and an error for each bad game or instance file."""
+    """A verdict for each game, and an error for each bad game, instance file or list."""
     yield from map_games(_check_game, [(path,) for path in folder.game_files()], "Checking")
     for split in folder.folders:
         for benchmark in INSTANCE_TYPES:
@@ -35,6 +35,13 @@ def check_dataset(folder: DatasetFolder) -> Iterator[Verdict | ElbaError]:
                     read_instance(path, benchmark)
                 except ElbaError as error:
                     yield error
+    for half, whole in DIVIDED_SPLITS.items():
+        if whole in folder.folders and (folder.root / "divided_split").exists():
+            try:
+                folder.game_files(half)
+                folder.listed_edh_ids(half)
+            except ElbaError as error:
+                yield error
 
 
 def _check_game(path: Path) -> Verdict | ElbaError:
@@ -67,6 +74,6 @@ def write_instances(corpus: Corpus, out: Path, unfiltered: bool) -> Iterator[str
                 (draft / split).mkdir(parents=True)
                 for instance in instances:
                     path = draft / split / f"{instance.instance_id}.json"
-                    path.write_bytes(msgspec.json.encode(instance))
+                    write_cut_instance(path, instance, twin=TWIN_VERSION, cut=CUT_VERSION)
                 counts = f"{len(instances)} written, {len(left_out)} left out"
                 yield f"{benchmark}_instances/{split}: {counts}"

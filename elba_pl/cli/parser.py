@@ -1,22 +1,38 @@
 """Flags, YAML and help, all from the typed configs. Nothing here imports torch."""
 
 import json
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
-from jsonargparse import ActionConfigFile, ArgumentParser, Namespace
+from jsonargparse import ArgumentParser, Namespace
 
+from elba_pl.cli.config_files import ConfigFile, configs_first
 from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
+from elba_pl.teach.dataset import DatasetFolder
 from elba_pl.training.config import DataConfig, Preset, TrainConfig
 from elba_pl.training.presets import amend, configure
 
 Config = TypeVar("Config", bound=DataConfig)
 
 
+class _Parser(ArgumentParser):
+    def error(self, message: str, ex: Exception | None = None) -> NoReturn:
+        """One line, where jsonargparse lists every type that it tried."""
+        line = re.sub(r"typing\.|<class '|'>", "", " ".join(message.split()))
+        line = re.sub(r'Parser key "(.+?)":', r"--\1:", line)
+        line = re.sub(
+            r"Does not validate .*?Subtypes: (.*?) Errors: .* Given value:",
+            r"Expected one of \1. Got value:",
+            line,
+        )
+        super().error(line.replace("NoneType", "null"), ex)
+
+
 def command_parser(command: str, description: str | None) -> ArgumentParser:
-    return ArgumentParser(
+    return _Parser(
         prog=f"elba {command}", description=description, exit_on_error=False, allow_abbrev=False
     )
 
@@ -31,6 +47,7 @@ def parse_config(
     """Flags override `--config`, which overrides the preset. Also returns every argument.
 
     If `only` names some settings, the others have no flags and keep the preset's values.
+    A command that works on a split has its data checked here, before it imports torch.
     """
     names = [field.name for field in fields(kind) if only is None or field.name in only]
 
@@ -38,7 +55,7 @@ def parse_config(
         return _dotted({name: value for name, value in asdict(config).items() if name in names})
 
     parser.add_argument(
-        "--config", action=ActionConfigFile, help="A YAML file with any of these settings."
+        "--config", action=ConfigFile, help="A YAML file with any of these settings."
     )
     parser.add_argument(
         "--format_version",
@@ -47,7 +64,7 @@ def parse_config(
         help="Format of the YAML file.",
     )
     parser.add_class_arguments(kind, skip={field.name for field in fields(kind)} - {*names})
-    flags = underscored(argv)
+    flags = configs_first(underscored(argv))
     parser.set_defaults(defaults(configure(kind, preset)))  # for --help
     quiet = [word for word in flags if word != "--print_config"]
     bundle = parser.parse_args(quiet).get("out" if kind is TrainConfig else "weights")
@@ -59,7 +76,10 @@ def parse_config(
     arguments = parser.parse_args(flags)
     check_version(Path("--config"), "config", arguments.format_version)
     values = arguments.as_dict()
-    return amend(configure(kind, preset), {name: values[name] for name in names}), arguments
+    config = amend(configure(kind, preset), {name: values[name] for name in names})
+    if config.data and ("split" in names or kind is TrainConfig):
+        DatasetFolder(config.data).check(values.get("split", "train"))
+    return config, arguments
 
 
 def _holds_et(bundle: Path) -> bool:

@@ -1,6 +1,5 @@
 """Typed JSON files, and the versions of the formats that ELBA stores."""
 
-import codecs
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -8,10 +7,14 @@ import msgspec
 
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.reading import MB, read_text
 
 T = TypeVar("T")
 
+_MAX_BYTES = 1000 * MB  # metrics.json holds every action of a run
+
 FORMAT_VERSIONS = {
+    "instance": 1,
     "weights": 1,
     "checkpoint": 1,
     "run": 1,
@@ -25,11 +28,10 @@ FORMAT_VERSIONS = {
 
 
 def read_json(path: Path, kind: type[T], remedy: str) -> T:
+    text = read_text(path, _MAX_BYTES, remedy)
     try:
-        return msgspec.json.decode(path.read_bytes().removeprefix(codecs.BOM_UTF8), type=kind)
-    except OSError as error:
-        raise ElbaError(f"{path}: {error.strerror}. {remedy}") from error
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        return msgspec.json.decode(text, type=kind)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise ElbaError(f"{path}: {error}. {remedy}") from error
 
 

@@ -1,6 +1,7 @@
 """Text that somebody else saved, read within limits."""
 
 import json
+import os
 import re
 from itertools import accumulate
 from pathlib import Path
@@ -23,7 +24,9 @@ def read_text(path: Path, max_bytes: int, remedy: str) -> str:
     """UTF-8, or the UTF-16 that Windows' shells write, with or without a byte-order mark."""
     try:
         with path.open("rb") as file:
-            content = file.read(max_bytes + 1)
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            check_limit(size, max_bytes, "bytes")
+            content = file.read((size or max_bytes) + 1)
         check_limit(len(content), max_bytes, "bytes")
         return content.decode(json.detect_encoding(content))
     except OSError as error:

@@ -56,7 +56,7 @@ class _Loader(yaml.SafeLoader):
 
 for _name, _pattern in _NUMBERS.items():
     _Loader.add_implicit_resolver(_TAG + _name, re.compile(f"{_pattern}$"), list("-+.0123456789"))
-_Loader.add_constructor(f"{_TAG}int", lambda loader, node: int(loader.construct_scalar(node)))
+_Loader.add_constructor(f"{_TAG}int", lambda _, node: int(str(node.value)))
 
 
 def _refuse_repeated_keys(node: yaml.Node) -> None:

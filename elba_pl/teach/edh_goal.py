@@ -6,14 +6,8 @@ from typing import Any
 
 from elba_pl.teach.instance import Changes
 from elba_pl.teach.lexicon import base_type, exact_type, source_id
-from elba_pl.teach.objects import SceneObject, index_by_id
+from elba_pl.teach.objects import GOAL_PROPERTIES, SceneObject, index_by_id
 from elba_pl.teach.tasks import Component, Task
-
-GOAL_PROPERTIES = (
-    "objectType", "isToggled", "isBroken", "isFilledWithLiquid", "isDirty", "isUsedUp", "isCooked",
-    "isOpen", "isPickedUp", "simbotPickedUp", "simbotLastParentReceptacle", "simbotIsCooked",
-    "simbotIsBoiled", "simbotIsFilledWithWater", "simbotIsFilledWithCoffee",
-)  # fmt: skip
 
 # A change does not count beside one of these, which implies it.
 _HIDDEN_BY = {

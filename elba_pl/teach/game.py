@@ -1,18 +1,21 @@
 """Game files: one recorded Commander-Driver game each."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from elba_pl.storage.formats import read_json
+from elba_pl.storage.reading import check_limit
+from elba_pl.teach import files
 from elba_pl.teach.actions import ACTION_NAMES, INTERACTIONS, MOTIONS, TEXT
-from elba_pl.teach.objects import SceneObject, Vector
+from elba_pl.teach.files import REDOWNLOAD as REDOWNLOAD
+from elba_pl.teach.lexicon import source_id
+from elba_pl.teach.objects import SceneObject, Vector, xyz
 from elba_pl.teach.pose import Pose
 
 Speaker = Literal["Commander", "Driver"]
 SPEAKERS: tuple[Speaker, Speaker] = ("Commander", "Driver")  # by `agent_id`
-REDOWNLOAD = "Restore the file from its archive."
 
 
 class DialogueActs(Struct):
@@ -26,7 +29,7 @@ class Event(Struct, omit_defaults=True):
     action_id: int
     time_start: float
     duration: float
-    success: int | None
+    success: Annotated[int, Meta(ge=0, le=1)] | None
     pose_delta: list[float] | None = None
     pose: Annotated[list[float], Meta(min_length=6, max_length=6)] | None = None
     x: float | None = None
@@ -119,7 +122,7 @@ class _Episode(Struct):
 
 class _Task(Struct):
     task_id: int
-    task_params: list[Any]
+    task_params: list[str | int]
     episodes: Annotated[list[_Episode], Meta(min_length=1)]
 
 
@@ -147,8 +150,12 @@ def game_id_of(name: str) -> str:
 
 
 def read_game(path: Path) -> Game:
-    (task,) = read_json(path, _GameFile, REDOWNLOAD).tasks
+    (task,) = files.read_teach_file(path, _GameFile).tasks
     episode = task.episodes[0]  # five released games list their episode twice
+    with files.blaming(path):
+        check_events(episode.interactions)
+        _check_states(episode.initial_state, episode.final_state)
+        _check_targets(episode.interactions, episode.initial_state)
     return Game(
         path,
         task.task_id,
@@ -158,3 +165,32 @@ def read_game(path: Path) -> Game:
         episode.final_state,
         episode.interactions,
     )
+
+
+def check_events(events: Sequence[Event]) -> None:
+    check_limit(len(events), files.MAX_EVENTS, "events")
+    files.check_dialogue([e.utterance for e in events if e.utterance is not None])
+    files.check_dialogue([e.corrected_utterance for e in events if e.corrected_utterance])
+    _check_metres(value for e in events if e.pose and e.is_motion for value in e.pose[:3])
+
+
+def _check_states(initial: State, final: State) -> None:
+    check_limit(max(len(initial.objects), len(final.objects)), files.MAX_OBJECTS, "objects")
+    # Loose objects are exempt: in real games some fall through the floor, for kilometres.
+    fixed = [o for o in initial.objects if not (o["pickupable"] or o.get("moveable"))]
+    boxes = [obj["axisAlignedBoundingBox"] for obj in fixed]
+    vectors = [box["center"] for box in boxes] + [box["size"] for box in boxes]
+    vectors += [state.agents[1].position for state in (initial, final)]
+    _check_metres(value for vector in vectors for value in xyz(vector))
+
+
+def _check_targets(events: Sequence[Event], initial: State) -> None:
+    known = {obj["objectId"] for obj in initial.objects}
+    for target in (e.oid for e in events if e.oid and e.success and e.is_interaction):
+        if known.isdisjoint((target, source_id(target))):
+            raise ValueError(f"the Driver uses {target!r}, which the initial state lacks")
+
+
+def _check_metres(values: Iterable[float]) -> None:
+    largest = max(map(abs, values), default=0)
+    check_limit(largest, files.MAX_METRES, "metres, for the Driver or a fixed object")

@@ -1,7 +1,13 @@
 """AI2-THOR's object metadata, with TEACh's custom `simbot*` properties merged in."""
 
 from collections.abc import Iterable, Mapping
-from typing import Required, TypedDict
+from typing import Literal, Required, TypedDict
+
+GOAL_PROPERTIES = (
+    "objectType", "isToggled", "isBroken", "isFilledWithLiquid", "isDirty", "isUsedUp", "isCooked",
+    "isOpen", "isPickedUp", "simbotPickedUp", "simbotLastParentReceptacle", "simbotIsCooked",
+    "simbotIsBoiled", "simbotIsFilledWithWater", "simbotIsFilledWithCoffee",
+)  # fmt: skip
 
 
 class Vector(TypedDict):
@@ -31,7 +37,7 @@ class SceneObject(TypedDict, total=False):
     objectOrientedBoundingBox: OrientedBox | None
     parentReceptacles: Required[list[str] | None]
     salientMaterials: list[str] | None
-    ObjectTemperature: str
+    ObjectTemperature: Literal["Hot", "Cold", "RoomTemp"]
     receptacle: Required[bool]
     pickupable: Required[bool]
     isPickedUp: Required[bool]

@@ -1,6 +1,6 @@
 """Presets: the defaults that `--preset` chooses, from `experiments/presets/`."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import fields, is_dataclass
 from difflib import get_close_matches
 from importlib.resources import files
@@ -33,7 +33,7 @@ def configure(kind: type[Config], preset: Preset = "cpu", **changes: Any) -> Con
 
 
 def amend(config: Config, changes: Mapping[str, Any]) -> Config:
-    refuse_unknown(config, changes)
+    _refuse_unknown(config, changes)
     values = _merge(
         msgspec.to_builtins(config, enc_hook=str), msgspec.to_builtins(changes, enc_hook=str)
     )
@@ -53,12 +53,16 @@ def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
     return merged
 
 
-def refuse_unknown(config: Any, changes: Mapping[str, Any], group: str = "") -> None:
-    known = [field.name for field in fields(config)]
+def unknown_setting(name: str, known: Collection[str]) -> ElbaError:
+    close = get_close_matches(name, known, 1)
+    remedy = f"Did you mean {close[0]!r}?" if close else "--help lists the settings."
+    return ElbaError(f"There is no setting {name!r}. {remedy}")
+
+
+def _refuse_unknown(config: Any, changes: Mapping[str, Any], group: str = "") -> None:
+    known = [group + field.name for field in fields(config)]
     for key, value in changes.items():
-        if key not in known:
-            close = get_close_matches(str(key), known, 1)
-            remedy = f"Did you mean {group + close[0]!r}?" if close else "--help lists them."
-            raise ElbaError(f"There is no setting {group + str(key)!r}. {remedy}")
+        if f"{group}{key}" not in known:
+            raise unknown_setting(f"{group}{key}", known)
         if isinstance(value, Mapping) and is_dataclass(getattr(config, key)):
-            refuse_unknown(getattr(config, key), value, f"{group}{key}.")
+            _refuse_unknown(getattr(config, key), value, f"{group}{key}.")
