@@ -1,8 +1,11 @@
 """Pretrained models and tokenisers, and their tiny random stand-ins."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
 
+from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import AutoTokenizer, PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
@@ -10,25 +13,45 @@ from elba_pl.contracts.questions import LEXICON_WORDS
 from elba_pl.learning.config import RANDOM_BASE
 from elba_pl.storage.errors import ElbaError
 
+_WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
+_VOCABULARIES = ("tokenizer.json", "spiece.model", "vocab.txt")
+_PATIENCE = 10  # seconds
+
 
 @contextmanager
-def fetching(base: str) -> Iterator[None]:
+def fetching(base: str, cause: type[Exception] = OSError) -> Iterator[None]:
     """Turn a failure to load a pretrained model into an error with a remedy."""
     try:
         yield
-    except OSError as error:
-        cause = str(error).strip().splitlines()[0]
+    except (cause, ValueError) as error:
+        reason = str(error).strip().partition("\n")[0].rstrip(".: ") or type(error).__name__
         raise ElbaError(
-            f"Cannot load the pretrained model {base}: {cause} Connect to huggingface.co once, "
-            "or name a folder that holds the model."
+            f"Cannot load the pretrained model {base}: {reason}. Connect to huggingface.co once "
+            "(`elba fetch models`), or name a folder that holds the model."
         ) from error
+
+
+def load_pretrained(kind: Any, base: str, files: Sequence[str] = _WEIGHTS, **options: Any) -> Any:
+    """`kind.from_pretrained`, which without a network would retry for minutes, cached or not.
+
+    A model that has one of `files` in the cache is read from there, and the hub is not asked.
+    """
+    if not Path(base).is_dir():
+        with suppress(OSError, ValueError):  # half a download, or no name of the hub's
+            cached = (try_to_load_from_cache(base, name) for name in files)
+            if file := next((each for each in cached if isinstance(each, str)), None):
+                # By folder, since even with `local_files_only` it asks the hub for adapters.
+                return kind.from_pretrained(str(Path(file).parent), **options)
+        with fetching(base, Exception):  # the hub passes on its HTTP library's own errors
+            get_hf_file_metadata(hf_hub_url(base, "config.json"), timeout=_PATIENCE)
+    with fetching(base):
+        return kind.from_pretrained(base, **options)
 
 
 def load_tokenizer(base: str, framing: str) -> PreTrainedTokenizerBase:
     """`framing` places the special tokens of the random stand-in, such as `$A [SEP]`."""
     if base != RANDOM_BASE:
-        with fetching(base):
-            return AutoTokenizer.from_pretrained(base)
+        return load_pretrained(AutoTokenizer, base, _VOCABULARIES)
     special = ["[PAD]", "[SEP]", "[UNK]", "[CLS]"]
     vocabulary = {word: index for index, word in enumerate([*special, *LEXICON_WORDS])}
     tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token="[UNK]"))
