@@ -1,17 +1,22 @@
-"""Classes of the user's own, named in YAML or a flag."""
+"""Classes of the user's own, named in YAML or a flag, or handed over in Python."""
 
 import inspect
 import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.fingerprint import fingerprint
 from elba_pl.storage.hashing import hash_files
 
 # A class path, or a mapping with `class_path` and `init_args`.
 PluginSpec = dict[str, Any] | str
+
+_given: dict[str, tuple[Any, str]] = {}  # by class path: a class or an object, and its fingerprint
 
 
 class _Named(msgspec.Struct, forbid_unknown_fields=True):
@@ -19,10 +24,25 @@ class _Named(msgspec.Struct, forbid_unknown_fields=True):
     init_args: dict[str, Any] = {}
 
 
+@contextmanager
+def given(part: Any) -> Iterator[str]:
+    """A class path that stands for a class or an object for a while, importable or not."""
+    cls = part if inspect.isclass(part) else type(part)
+    path = f"{cls.__module__}.{cls.__qualname__}"
+    while path in _given:
+        path += "'"
+    _given[path] = part, fingerprint(part, cls.__module__)
+    try:
+        yield path
+    finally:
+        del _given[path]
+
+
 def _resolve(flag: str, spec: PluginSpec) -> tuple[_Named, Any]:
     try:
         named = _Named(spec) if isinstance(spec, str) else msgspec.convert(spec, _Named)
-        cls = pkgutil.resolve_name(named.class_path)
+        path = named.class_path
+        cls = _given[path][0] if path in _given else pkgutil.resolve_name(path)
     except (ImportError, AttributeError, ValueError, msgspec.ValidationError) as error:
         raise ElbaError(
             f"{flag} {spec}: {error}. Give a choice from --help, or the path of a class that "
@@ -35,11 +55,13 @@ def plugin_class(flag: str, spec: PluginSpec) -> Any:
     return _resolve(flag, spec)[1]
 
 
-def source_hash(flag: str, spec: PluginSpec) -> str | None:
-    """The hash of the file that defines the class, so that editing it makes a new run."""
-    _, cls = _resolve(flag, spec)
+def source_hash(flag: str, spec: PluginSpec) -> str:
+    """A hash of what defines the class, so that editing it makes a new run."""
+    named, cls = _resolve(flag, spec)
+    if named.class_path in _given:
+        return _given[named.class_path][1]
     file = getattr(inspect.getmodule(cls), "__file__", None)  # a notebook's classes have none
-    return hash_files([Path(file)]) if file else None
+    return hash_files([Path(file)]) if file else fingerprint(cls, cls.__module__)
 
 
 def missing_methods(flag: str, spec: PluginSpec, interface: type) -> list[str]:
@@ -57,6 +79,10 @@ def build_plugin(
             f"{flag} {named.class_path}: it lacks {', '.join(missing)} of the "
             f"{interface.__name__} interface. See docs/extending.md."
         )
+    if named.class_path in _given and not inspect.isclass(cls):
+        if named.init_args:
+            raise ElbaError(f"{flag} {named.class_path}: an object takes no init_args. Drop them.")
+        return cls
     try:
         return cls(*arguments, **defaults | named.init_args)
     except TypeError as error:
