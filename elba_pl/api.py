@@ -15,7 +15,7 @@ from elba_pl.contracts.agent import SilentAgent as SilentAgent
 from elba_pl.contracts.plugins import PluginSpec, given
 from elba_pl.contracts.questions import Answer as Answer
 from elba_pl.contracts.questions import Question as Question
-from elba_pl.contracts.records import BROKEN, EpisodeRecord
+from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.oracle.answerer import SceneAnswerer as SceneAnswerer
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.table import results_table
@@ -65,14 +65,13 @@ def evaluate(*, preset: Preset = "cpu", **settings: Any) -> Result:
         quiet_libraries()
         metrics = run(config)
     folder = Path(metrics.pop("run_folder"))
-    episodes = RunFolder(folder).records()
     return Result(
         metrics["success"]["success_rate"],
         metrics["goal_condition_success"]["goal_condition_success_rate"],
         metrics["questions"]["consulted"],
-        sum(episode.ended_by in BROKEN for episode in episodes),
+        len(metrics["broken"]),
         folder,
-        episodes,
+        RunFolder(folder).records(),
         metrics,
     )
 

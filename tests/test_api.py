@@ -121,6 +121,12 @@ def test_an_edited_class_does_not_reuse_the_old_run(evaluate):
         evaluate(agent=run_cell(cells[2])["Mine"], out=first.folder)
 
 
+def test_an_agent_that_raises_is_counted_as_broken(evaluate):
+    result = evaluate(agent=run_cell(CELL.replace("return move()", "return 1 / 0"))["Mine"])
+    assert (result.broken, result.success_rate) == (2, 0)
+    assert "ZeroDivisionError" in result.episodes[0].error_message
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [

@@ -43,6 +43,7 @@ def parse_config(
     argv: Sequence[str],
     only: Collection[str] | None = None,
     preset: Preset = DataConfig.preset,
+    checks_data: bool = True,
 ) -> tuple[Config, Namespace]:
     """Flags override `--config`, which overrides the preset. Also returns every argument.
 
@@ -77,7 +78,7 @@ def parse_config(
     check_version(Path("--config"), "config", arguments.format_version)
     values = arguments.as_dict()
     config = amend(configure(kind, preset), {name: values[name] for name in names})
-    if config.data and ("split" in names or kind is TrainConfig):
+    if checks_data and config.data and ("split" in names or kind is TrainConfig):
         DatasetFolder(config.data).check(values.get("split", "train"))
     return config, arguments
 
