@@ -167,7 +167,7 @@ def test_a_sweep_moves_its_settings_together_and_reaches_nested_ones(tmp_path):
         ({"rows": {"A": {"sweep": {"gap": [1, 1]}}}}, "Two rows are called 'A, 1'"),
         ({"rows": {"A": {"sweep": {"gap": [1, 0]}}}}, "--gap is 0"),
         ({"rows": {"A": {"train": {"start": "scratch"}}}}, "names no module"),
-        ({"rows": {"A": {"train": {"planner": {"size": 1}}}}}, "no setting 'size'"),
+        ({"rows": {"A": {"train": {"planner": {"size": 1}}}}}, "no setting 'planner.size'"),
         ({"rows": {"A": {}}, "baseline": "B"}, "'B' is no row"),
         ({"rows": {"A": {}}, "figures": {"f": {"rows": ["B"]}}}, "'B', which is no row"),
         ({"rows": {"A": {}}, "figures": {"f": {}}}, "no sweep among its rows"),

@@ -72,10 +72,9 @@ def visual_encoder(config: ETConfig) -> nn.Module:
         return SmallCNN(config)
     from transformers import ResNetModel
 
-    from elba_pl.learning.pretrained import fetching
+    from elba_pl.learning.pretrained import load_pretrained
 
-    with fetching(config.resnet_base):
-        resnet: Any = ResNetModel.from_pretrained(config.resnet_base)
+    resnet = load_pretrained(ResNetModel, config.resnet_base)
     return FrozenResNet(resnet.requires_grad_(False), config.frame_size)
 
 

@@ -12,6 +12,7 @@ from elba_pl.report.index import Figure
 from elba_pl.report.published import published_sheet
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import check_version
+from elba_pl.storage.yaml_files import read_yaml
 from elba_pl.training.config import MODULES, TrainConfig
 from elba_pl.training.presets import EXPERIMENTS, amend
 
@@ -29,6 +30,7 @@ _SHARED = (
     "precision",
     "cache",
 )
+_FORMAT = "(docs/experiments.md has the format.)"
 _FOLDER = Path(str(EXPERIMENTS))
 
 
@@ -76,8 +78,8 @@ def read_design(name: str) -> Design:
         raise ElbaError(
             f"{name}: no such experiment. Give a YAML file or one of: {', '.join(shipped)}."
         )
+    content = read_yaml(source, Changes, _FORMAT)
     try:
-        content = msgspec.yaml.decode(source.read_bytes(), type=Changes)
         check_version(source, "config", content.get("format_version"))
         file = msgspec.convert(content, _File)
         settings = _with_included(file.settings, source)
@@ -89,7 +91,7 @@ def read_design(name: str) -> Design:
         _check(file, settings, rows)
     except (msgspec.DecodeError, ElbaError) as error:
         cause = str(error).removeprefix(f"{source}: ")
-        raise ElbaError(f"{source}: {cause} (docs/experiments.md has the format.)") from error
+        raise ElbaError(f"{source}: {cause.removesuffix(_FORMAT).strip()} {_FORMAT}") from error
     title = file.title or source.stem
     shown = (file.baseline, file.figures, file.published)
     return Design(source.stem, title, file.about, file.seeds, settings, rows, *shown)
@@ -103,10 +105,7 @@ def _with_included(changes: Changes, source: Path) -> Changes:
     shipped = {path.stem: path for path in (_FOLDER / "settings").glob("*.yaml")}
     if not (path := shipped.get(str(name), source.parent / str(name))).is_file():
         raise ElbaError(f"Cannot include {name}. Give a YAML file or one of: {', '.join(shipped)}.")
-    try:
-        included = msgspec.yaml.decode(path.read_bytes(), type=Changes)
-    except msgspec.DecodeError as error:
-        raise ElbaError(f"{path}: {error}.") from error
+    included = read_yaml(path, Changes, _FORMAT)
     check_version(path, "config", included.pop("format_version", 1))
     return included | own
 

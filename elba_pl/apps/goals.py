@@ -9,9 +9,7 @@ from msgspec import Struct
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.cutting import Candidate
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.dataset import visible_files
 from elba_pl.teach.edh_goal import edh_task, state_changes
-from elba_pl.teach.game import game_id_of
 from elba_pl.teach.instance import Changes, EdhInstance, read_instance
 from elba_pl.teach.progress import check_progress
 
@@ -57,9 +55,7 @@ def score_filter(corpus: Corpus, split: str) -> FilterScore | None:
 
 def compare_goals(corpus: Corpus, split: str, official: Path) -> list[GoalComparison]:
     """`official` is the folder that holds `edh_instances/`."""
-    games = {game_id_of(path.name) for path in corpus.folder.game_files(split)}
-    files = visible_files(official / "edh_instances" / corpus.folder.folder_of(split), "*.json")
-    if not (files := [path for path in files if game_id_of(path.name) in games]):
+    if not (files := corpus.folder.instance_files(split, "edh", official)):
         return []
     candidates = _candidates(corpus, split)
     comparisons = []

@@ -13,8 +13,7 @@ from werkzeug.exceptions import HTTPException
 
 from elba_pl.apps.served import Past, ServedAgent
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.formats import read_json
-from elba_pl.teach.game import REDOWNLOAD
+from elba_pl.teach.files import read_teach_file
 
 MAX_BODY = 256 << 20  # bytes: over twice a history of 1,000 frames
 _MAX_PARTS = 2000
@@ -83,7 +82,7 @@ def _instance(fields: Mapping[str, Any], data: Path | None) -> Mapping[str, Any]
         return _decoded(instance, "edh_instance") if isinstance(instance, str) else instance
     folders = sorted(data.glob("*_instances/*")) if data else []
     path = _inside(folders, fields.get("edh_name"), "edh_instance", "--data")
-    return read_json(path, dict[str, Any], REDOWNLOAD)
+    return read_teach_file(path, dict[str, Any])
 
 
 def _history_files(past: Past, data: Path | None) -> list[Path]:

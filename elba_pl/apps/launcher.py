@@ -10,6 +10,7 @@ import msgspec
 from elba_pl.apps.config import EvalConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import check_version
+from elba_pl.storage.yaml_files import read_yaml
 
 log = logging.getLogger(__name__)
 
@@ -62,10 +63,10 @@ class Launcher(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def read_launcher(path: Path) -> Launcher:
+    launcher = read_yaml(path, Launcher, "(docs/experiments.md has the format.)")
     try:
-        launcher = msgspec.yaml.decode(path.read_bytes(), type=Launcher)
         launcher.executor(path.parent)  # its complaints should come before any training
-    except (msgspec.DecodeError, ElbaError) as error:
+    except ElbaError as error:
         raise ElbaError(f"{path}: {error} (docs/experiments.md has the format.)") from error
     check_version(path, "config", launcher.format_version)
     return launcher

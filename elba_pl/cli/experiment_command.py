@@ -17,6 +17,7 @@ from elba_pl.cli.verdict import exit_status
 from elba_pl.report.results import read_results
 from elba_pl.report.table import results_table
 from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.dataset import DatasetFolder
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +32,9 @@ def experiment(argv: Sequence[str]) -> int:
     # The file's settings go first, as a --config, so that the user's flags override them.
     weights = [f"--weights={bundle}" for bundle in bundles[:1]]
     config, _ = _parse([f"--config={json.dumps(design.settings)}", *weights, *argv])
+    if config.data:
+        for split in {str(row.changes.get("split", config.split)) for row in design.rows}:
+            DatasetFolder(config.data).check(split)
     seeds = arguments.seeds or ([config.seed] if _gives_seed(argv) else [])
     launcher = arguments.launcher and read_launcher(arguments.launcher)
     if launcher:  # its jobs join their own ranks
@@ -68,9 +72,9 @@ def _parse(argv: Sequence[str]) -> tuple[EvalConfig, Namespace]:
         type=Path | None,
         help="A YAML file for submitit, such as cluster/slurm.yaml: each cell becomes a job.",
     )
-    return parse_config(parser, EvalConfig, argv)
+    return parse_config(parser, EvalConfig, argv, checks_data=False)  # rows may name splits
 
 
 def _gives_seed(argv: Sequence[str]) -> bool:
-    """As a flag or in a --config: either overrides any seed that comes before it."""
-    return _parse(["--seed=0", *argv])[0].seed == _parse(["--seed=1", *argv])[0].seed
+    """As a flag or in a --config: either overrides the seed of an earlier --config."""
+    return len({_parse([f"--config=seed: {seed}", *argv])[0].seed for seed in (0, 1)}) == 1

@@ -72,6 +72,9 @@ def _run(command: Callable[[Sequence[str]], int], argv: Sequence[str]) -> int:
     except OSError as error:
         log.error("elba: %s. Check the path, its permissions and the free space.", error)
         return 2
+    except UnicodeEncodeError as error:
+        log.error("elba: %s. Set PYTHONUTF8=1, or a UTF-8 locale.", error)
+        return 2
     except KeyboardInterrupt:
         log.error("elba: interrupted. Run the same command to resume.")
         return 128 + signal.SIGINT

@@ -24,7 +24,7 @@ from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_files, hash_value
 from elba_pl.teach.dataset import DatasetFolder
 from elba_pl.teach.game import Event, Game, game_id_of, read_game
-from elba_pl.teach.instance import Benchmark, EdhInstance, Instance, read_instance
+from elba_pl.teach.instance import Benchmark, EdhInstance, Instance, is_cut_file, read_instance
 
 InstanceSource = Literal["cut", "official"]
 
@@ -35,7 +35,7 @@ _LARGEST_STORED_FRAME = 128  # beyond it, a split's frames would take tens of gi
 @dataclass(frozen=True)
 class InstanceSet:
     instances: list[Instance]
-    source: InstanceSource
+    source: str  # cut, official, cut files (those of `elba data cut`), or official and cut files
     left_out: dict[str, str]  # instance id → why
 
 
@@ -130,7 +130,7 @@ class Corpus:
         """The split's instances: from its instance files if it has any, unless `source` says."""
         files = [] if source == "cut" else self.folder.instance_files(split, benchmark)
         if files:
-            found = InstanceSet([read_instance(path, benchmark) for path in files], "official", {})
+            found = self._read_instances(split, benchmark, files)
         elif source == "official":
             raise ElbaError(
                 f"{self.folder.root}: no {benchmark}_instances/ for {split}. Unpack TEACh's "
@@ -187,6 +187,16 @@ class Corpus:
             else:
                 instances.append(candidates[name].instance)
         return InstanceSet(instances, "cut", left_out)
+
+    def _read_instances(self, split: str, benchmark: Benchmark, files: list[Path]) -> InstanceSet:
+        instances = [read_instance(path, benchmark) for path in files]
+        listed = self.folder.listed_edh_ids(split) if benchmark == "edh" else None
+        missing = sorted((listed or set()) - {each.instance_id for each in instances})
+        left_out = dict.fromkeys(missing, "it has no file")
+        if not any(are_cut := list(map(is_cut_file, files))):
+            return InstanceSet(instances, "official", left_out)
+        source = "cut files" if all(are_cut) else "official and cut files"
+        return InstanceSet(instances, source, left_out)
 
     def _split_cache(self, split: str, what: str) -> Path:
         names = [path.name for path in self.folder.game_files(split)]

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from elba_pl.contracts.timeline import Utterance, transcript
 from elba_pl.learning.batches import map_by_length
 from elba_pl.learning.config import RANDOM_BASE, T5Config
-from elba_pl.learning.pretrained import fetching, load_tokenizer
+from elba_pl.learning.pretrained import load_pretrained, load_tokenizer
 from elba_pl.learning.t5_decoding import decode
 from elba_pl.storage.memo import Memo
 
@@ -84,10 +84,8 @@ class TextToText(nn.Module):
 
 def _load_t5(config: T5Config, vocabulary_size: int) -> Any:
     if config.base != RANDOM_BASE:
-        with fetching(config.base):
-            return transformers.AutoModelForSeq2SeqLM.from_pretrained(
-                config.base, dropout_rate=config.dropout
-            )
+        kind = transformers.AutoModelForSeq2SeqLM
+        return load_pretrained(kind, config.base, dropout_rate=config.dropout)
     sizes: dict[str, Any] = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2}
     tiny = transformers.T5Config(vocab_size=vocabulary_size, dropout_rate=config.dropout, **sizes)
     tiny.decoder_start_token_id = 0

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from elba_pl.learning.batches import map_by_length
 from elba_pl.learning.config import RANDOM_BASE
-from elba_pl.learning.pretrained import fetching, load_tokenizer
+from elba_pl.learning.pretrained import load_pretrained, load_tokenizer
 from elba_pl.qa_evaluator.config import ScorerConfig
 
 Pair = tuple[str, str | None]  # a question, with its answer or alone
@@ -96,8 +96,7 @@ class PairScorer(nn.Module):
 def _load_bert(config: ScorerConfig, vocabulary_size: int) -> Any:
     options: dict[str, Any] = {"dropout": config.dropout, "attention_dropout": config.dropout}
     if config.base != RANDOM_BASE:
-        with fetching(config.base):
-            return transformers.DistilBertModel.from_pretrained(config.base, **options)
+        return load_pretrained(transformers.DistilBertModel, config.base, **options)
     options |= {"dim": 16, "hidden_dim": 16, "n_layers": 1, "n_heads": 2}
     options |= {"vocab_size": vocabulary_size, "max_position_embeddings": 2 * config.max_tokens + 4}
     return transformers.DistilBertModel(transformers.DistilBertConfig(**options))
