@@ -2,7 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 DATA ?=
-PRESET ?= cpu
+PRESET ?=
 WEIGHTS ?=
 ARGS ?=
 ARCHIVES ?= games instances
@@ -11,11 +11,11 @@ export ELBA_CACHE ?= $(CURDIR)/data/cache
 
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
-COMMON := --preset $(PRESET) $(if $(DATA),--data "$(DATA)")
+COMMON := $(if $(PRESET),--preset $(PRESET)) $(if $(DATA),--data "$(DATA)")
 TRAIN = $(BIN)/elba train $(1) $(COMMON) $(if $(WEIGHTS),--out "$(WEIGHTS)") $(ARGS)
 BUNDLE := $(if $(WEIGHTS),--weights "$(WEIGHTS)")
 # Our method has a table of its own; the paper's presets get the paper's.
-EXPERIMENT ?= $(if $(filter cpu tiny-stream,$(PRESET)),asking,table2)
+EXPERIMENT ?= $(if $(filter cpu tiny-stream,$(or $(PRESET),cpu)),asking,table2)
 TABLE = $(BIN)/elba experiment $(or $(2),$(EXPERIMENT)) --split $(1) $(COMMON) $(BUNDLE) $(ARGS)
 PAPER := table2 table3 figure3 figure4 figure6 pair-representation questions
 SPLITS ?= divided_test_seen divided_test_unseen
@@ -23,6 +23,7 @@ RUNS ?= runs
 
 .PHONY: help install data test lint train train-actioner train-planner train-generator \
 	train-evaluator calibrate reference eval-val eval-seen eval-unseen replay verify-thor tensorboard \
+	bench check-gpu \
 	$(PAPER) paper report
 .NOTPARALLEL:
 
@@ -46,7 +47,7 @@ data: $(INSTALLED) ## Download TEACh's games and instances into DATA (default: d
 	$(BIN)/elba data download --out "$(or $(DATA),data/teach)" --archives $(ARCHIVES) $(ARGS)
 
 test: $(INSTALLED) ## Run the tests; set ELBA_TEST_DATA to include those on real games
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(INSTALLED) ## Check style, types and import layers
 	$(BIN)/ruff check .
@@ -99,6 +100,12 @@ report: $(INSTALLED) ## One page for the experiments under RUNS (default: runs)
 replay: $(INSTALLED) ## Measure the twin against the recorded games of both validation splits
 	$(BIN)/elba replay --split valid_seen $(if $(DATA),--data "$(DATA)") $(ARGS)
 	$(BIN)/elba replay --split valid_unseen $(if $(DATA),--data "$(DATA)") $(ARGS)
+
+bench: $(INSTALLED) ## Each fast path beside its baseline; needs EXTRAS=bench and Xvfb
+	$(BIN)/elba bench $(COMMON) $(BUNDLE) $(ARGS)
+
+check-gpu: $(INSTALLED) ## With a GPU: train and roll out on it, against the CPU; ARGS='--devices 2'
+	$(BIN)/elba bench gpu $(ARGS)
 
 verify-thor: $(INSTALLED) ## With Unity: replay games, score the released E.T., compare the twin
 	$(BIN)/elba verify --data "$(or $(DATA),data/teach)" $(ARGS)

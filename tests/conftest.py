@@ -19,7 +19,9 @@ def sandbox(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         if data := os.environ.get("ELBA_TEST_DATA"):
             patch.setenv("ELBA_TEST_DATA", str(Path(data).resolve()))
-        patch.setenv("ELBA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        base = tmp_path_factory.getbasetemp()  # parallel workers share the cache beside theirs
+        shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+        patch.setenv("ELBA_CACHE", str(shared / "cache"))
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 

@@ -19,6 +19,7 @@ from elba_pl.training.config import MODULES, DataConfig, ModuleName, TrainConfig
 
 _CALIBRATION_SETTINGS = """data preset sample_games weights limit batch_size gap wait plan_samples
 subgoal_steps replans repeat_penalty door_urge patience max_traj_steps max_api_fails""".split()
+_ASSESS_SETTINGS = "data preset sample_games split weights plan_samples".split()
 
 
 def train(argv: Sequence[str]) -> int:
@@ -81,7 +82,7 @@ def assess(argv: Sequence[str]) -> int:
     choices = Literal["planner", "generator", "filter", "evaluator", "all"]
     parser.add_argument("module", type=choices, help="What to assess.")
     parser.add_argument("--json", action="store_true", help="Print JSON instead of a table.")
-    config, arguments = parse_config(parser, AssessConfig, argv)
+    config, arguments = parse_config(parser, AssessConfig, argv, only=_ASSESS_SETTINGS)
     quiet_libraries()
 
     from elba_pl.apps.assess import ASSESSMENTS
