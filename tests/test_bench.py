@@ -22,7 +22,7 @@ def test_bench_gives_its_ratios_as_json(data, weights, capsys):
 
 
 def test_the_twin_is_set_against_the_baseline_at_the_same_size(corpus, monkeypatch):
-    monkeypatch.setattr(twin, "_miniworld", lambda size, steps: size / 1e3)
+    monkeypatch.setattr(twin, "_miniworld", lambda size, *_: size / 1e3)
     figures = {f.key: f.value for f in twin.bench_twin(corpus, "train", steps=20).findings}
     assert figures["twin_speedup"] == pytest.approx(64 / figures["twin_step_ms"])
     assert figures["twin_speedup_224"] == pytest.approx(224 / figures["twin_step_ms_224"])

@@ -18,6 +18,7 @@ from elba_pl.apps.models import Models
 from elba_pl.corpus.corpus import history_of
 from elba_pl.corpus.replay import replay_frames
 from elba_pl.learning.batches import spread
+from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.learning.t5 import TextToText
 from elba_pl.planner.consensus import ConsensusPlanner
 from elba_pl.planner.progress.planning import ProgressPlanner
@@ -81,6 +82,14 @@ def test_a_later_run_computes_no_plan_question_or_embedding(config, corpus, tmp_
     (briefing,) = (e.briefing for e in open_episodes(corpus, SPLIT, first(corpus, 1), Rules(32)))
     with pytest.raises(ElbaError, match="computed again"):
         models.planner(config).plan([briefing])
+
+
+def test_another_pretrained_base_is_told_apart():
+    network = torch.nn.Linear(2, 2)
+    assert frozen_hash(network) is None
+    before = frozen_hash(network.requires_grad_(False))
+    network.weight[0, 0] += 1
+    assert frozen_hash(network) not in (before, None)
 
 
 def first(corpus, count):

@@ -12,6 +12,7 @@ import pytest
 from playing import SPLIT
 
 from elba_pl.cli.main import main
+from elba_pl.contracts.agent import Move
 from elba_pl.report.run_folder import RunFolder
 
 
@@ -63,9 +64,9 @@ def test_commands_may_share_a_cache_and_even_a_folder(out, found):
     assert is_whole(out, "a") and is_whole(out, "b")
 
 
-def evaluate(data, out, agent):
+def evaluate(data, out, agent, *more):
     flags = ["--data", data, "--out", out, "--split", SPLIT, "--batch-size", 4, "--agent", agent]
-    return main(["eval", *map(str, flags)])
+    return main(["eval", *map(str, flags), *more])
 
 
 def test_a_crash_costs_one_episode_is_listed_and_is_retried(
@@ -91,9 +92,32 @@ def test_a_crash_costs_one_episode_is_listed_and_is_retried(
     assert mended["goal_condition_success"] == broken["goal_condition_success"]
 
 
-def test_an_agent_that_never_starts_is_no_clean_zero(data, tmp_path, capsys):
+def test_an_agent_that_never_starts_is_no_clean_zero(data, tmp_path, capsys, monkeypatch):
     assert evaluate(data, tmp_path, "outside.Stillborn") == 1
     assert "no weights" in capsys.readouterr().err
+    monkeypatch.setattr(
+        outside.Stillborn, "act", lambda _, frames: dict.fromkeys(frames, Move("Stop"))
+    )
+    assert evaluate(data, tmp_path, "outside.Stillborn") == 0
+
+
+def test_a_run_in_which_all_crashes_still_has_its_metrics(data, tmp_path, monkeypatch):
+    def act(self, frames):
+        raise TimeoutError("the service is slow")
+
+    monkeypatch.setattr(outside.Stillborn, "act", act)
+    assert evaluate(data, tmp_path, "outside.Stillborn", "--benchmark", "tfd") == 1
+    metrics = json.loads((tmp_path / "metrics.json").read_text())
+    assert metrics["broken"].keys() == metrics["traj_stats"].keys()
+    assert metrics["goal_condition_success"]["goal_condition_success_rate"] == 0
+
+
+def test_a_finished_run_keeps_the_versions_that_made_it(data, tmp_path, monkeypatch):
+    assert evaluate(data, tmp_path, "stop") == 0
+    before = (tmp_path / "metrics.json").read_bytes()
+    monkeypatch.setattr("elba_pl.apps.provenance.version", lambda _: "99")
+    assert evaluate(data, tmp_path, "stop", "--precision", "32-true") == 0
+    assert (tmp_path / "metrics.json").read_bytes() == before
 
 
 def test_a_damaged_record_is_named_and_nothing_is_lost(data, tmp_path, capsys):

@@ -235,7 +235,7 @@ def test_attempts_are_bounded_and_the_run_goes_on(
     told = [(r.ended_by, r.attempts, r.init_success, r.error) for r in records]
     assert told[:2] == [("init_failed", 2, False, 0), ("simulator_lost", 2, True, 1)]
     assert told[2][1:] == (1, True, 0)
-    assert (records[0].gt_path_len, records[0].total_goal_conditions) == (0, 0)
+    assert records[0].gt_path_len > 0 and records[0].total_goal_conditions == 1
     summary = json.loads((tmp_path / "run/metrics.json").read_text())
     assert summary["success"]["num_evals"] == 3 and summary["per_episode"]["episode_gc"] <= 2 / 3
     assert "2 lost to the simulator" in capsys.readouterr().out
@@ -280,7 +280,7 @@ def test_a_signal_leaves_no_child_even_of_a_frozen_unity(stand_in, tmp_path, sen
             lambda: any({"action": "Pass"} in calls for calls in stand_in.launches), 300
         )
         elba.send_signal(sent)
-        assert elba.wait(120) != 0
+        assert elba.wait(120) in (-sent, 128 + sent)
     finally:
         elba.kill()
     assert len(stand_in.launches) == 2 and not stand_in.survivors()

@@ -19,6 +19,7 @@ from elba_pl.apps.models import Models
 from elba_pl.contracts.agent import Decision, SilentAgent
 from elba_pl.contracts.timeline import Briefing, Frames
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.learning import ranks
 from elba_pl.learning.batches import spread
 from elba_pl.oracle.answerer import SceneAnswerer
 from elba_pl.rollout.engine import Engine
@@ -96,8 +97,14 @@ def calibrate(
         )
     silent = replace(config, ask="never")
     actioner_hash = models.require(models.used_by(silent))["actioner"]
+    return ranks.share(lambda: _measure(silent, corpus, models, budgets, actioner_hash))
+
+
+def _measure(
+    config: EvalConfig, corpus: Corpus, models: Models, budgets: Collection[int], actioner_hash: str
+) -> Calibration:
     earlier = read_calibration(models.bundle)
-    tracer = _Tracer(build_body(silent, models, ()), config.wait)
+    tracer = _Tracer(build_body(config, models, ()), config.wait)
     size, masks = models.actioner.config.frame_size, models.follows_plans
     rules = Rules(size, config.max_traj_steps, config.max_api_fails, masks=masks)
     for split in SPLITS:
@@ -136,7 +143,7 @@ def with_thresholds(config: EvalConfig, corpus: Corpus | None, models: Models) -
 
 
 def _stored(config: EvalConfig, corpus: Corpus | None, models: Models) -> Thresholds:
-    calibration = read_calibration(models.bundle)
+    calibration = ranks.share(lambda: read_calibration(models.bundle))
     if calibration is None and models.follows_plans and models.may_train and corpus:
         calibration = calibrate(config, corpus, models)
     if not models.follows_plans and (calibration is None or config.budget is None):

@@ -46,6 +46,10 @@ def evaluate(config: EvalConfig) -> dict[str, Any]:
 
 def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, Any]:
     with phase("loading"):
+        if ranks.world_size() > 1:  # or each rank would start workers to cut the same games
+            ranks.share(
+                lambda: corpus.instances(config.split, config.benchmark, config.instances).source
+            )
         found = corpus.instances(config.split, config.benchmark, config.instances)
     instances = spread(found.instances, config.limit)
     answerer = build_answerer(config, corpus, instances)
@@ -53,11 +57,11 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
         plugin_class(f"--{name}", spec)
     stage = check_stage(config, corpus, instances, config.agent == "elba" and models.follows_plans)
     weights = models.require(models.used_by(config))
-    config = with_thresholds(config, corpus, models)
+    config = _with_precision(with_thresholds(config, corpus, models), models)
     assembly = build_agent(config, corpus, models, instances)
     played = replace(found, instances=instances)
     identity = identity_of(config, corpus, played, assembly.sees_masks)
-    identity |= stage | {"weights": weights}
+    identity |= stage | {"weights": weights, "base_weights": models.base_hashes(list(weights))}
     if config.agent == "elba":
         models.bundle.warn_of_other_frames("official" if config.sim == "thor" else "twin")
         actioner = models.actioner
@@ -91,6 +95,16 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
     return metrics | {"run_folder": str(run.root)}
 
 
+def _with_precision(config: EvalConfig, models: Models) -> EvalConfig:
+    """So that it is recorded. fp32 is left unsaid, as it is a CPU's default."""
+    # Never fp16, which T5 does not survive: a silent row must compute as the asking ones do.
+    precision = choose_precision(default_accelerator(), survives_fp16=False)
+    if config.agent != "elba" or models.bundle.is_imported("actioner"):
+        precision = "32-true"  # as TEACh runs its E.T.; rounding can flip its choices
+    precision = config.precision or precision
+    return replace(config, precision=None if precision == "32-true" else precision)
+
+
 def _conclude(
     config: EvalConfig, run: RunFolder, instances: Sequence[Instance], provenance: dict[str, Any]
 ) -> dict[str, Any]:
@@ -99,7 +113,11 @@ def _conclude(
             f"{run.root}: its episodes are not those requested, which shows in {min(strays)}. "
             "All nodes must share this folder, and nothing else may write to it."
         )
-    records = run.records(with_logs=False)
+    records, earlier = run.records(with_logs=False), run.provenance()
+    # A finished run that is only shown again was still made there, and with those versions.
+    provenance = provenance | {
+        key: earlier[key] for key in ("versions", "machine") if key in earlier
+    }
     metrics = {
         **teach_summary(records, config.max_traj_steps, config.max_api_fails),
         **elba_summary(records),
@@ -120,12 +138,9 @@ def _roll_out(
     models: Models,
     run: RunFolder,
 ) -> None:
-    precision = choose_precision(default_accelerator(), survives_fp16=not config.asks)
-    if config.agent == "elba" and models.bundle.is_imported("actioner"):
-        precision = "32-true"  # as TEACh runs it; rounding can flip its choices
     trainer = Trainer(
         **ranks.trainer_options(),
-        precision=config.precision or precision,
+        precision=config.precision or "32-true",
         logger=False,
         enable_progress_bar=False,  # it would count ticks, of which the total is unknown
         enable_checkpointing=False,
@@ -137,7 +152,8 @@ def _roll_out(
     ):
 
         def keep(record: EpisodeRecord) -> None:
-            run.append(record, ranks.rank())
+            with phase("records"):
+                run.append(record, ranks.rank())
             bar.update()
 
         trainer.test(ELBAInferenceModule(engine, models.networks, keep), verbose=False)

@@ -19,6 +19,7 @@ from elba_pl.contracts.plugins import build_plugin
 from elba_pl.contracts.questioner import Plan, Planner, QuestionGenerator
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.precision import arithmetic_of
+from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.learning.t5_module import T5Module
 from elba_pl.oracle.reference import RecordedPlanner
 from elba_pl.planner.consensus import ConsensusPlanner
@@ -63,6 +64,7 @@ class Models:
             self._training = Training(corpus, configure(TrainConfig, config.preset), self.bundle)
         self._proposers: dict[str, Proposer] = {}
         self._cache = config.cache
+        self._bases: dict[str, str | None] = {}
         self._planner = cache(self._trained_planner)
 
     @property
@@ -92,6 +94,10 @@ class Models:
             self._training.train_missing(names)
         return {name: self.bundle.weights_hash(name) for name in names}
 
+    def base_hashes(self, names: Sequence[str]) -> dict[str, str]:
+        """Of the pretrained weights in these modules, which a bundle only names."""
+        return {name: found for name in names if (found := self._bases.get(name))}
+
     def origin(self, names: Sequence[str]) -> str:
         """Where the weights of these modules came from, in words."""
         kinds = " and ".join(sorted({self.bundle.recipe(name).data_kind for name in names}))
@@ -107,6 +113,7 @@ class Models:
     def _load(self, name: ModuleName, kind: type[Module]) -> Module:
         with phase("loading"):
             module = self.bundle.load(name, kind)
+            self._bases[name] = frozen_hash(module.network)
         if isinstance(module, T5Module):
             module.network.merge_adapters()
         self.networks[name] = module.network
@@ -126,7 +133,8 @@ class Models:
         if self._cache != "disk":
             return Memo(name, capacity=0) if self._cache == "none" else Memo(name)
         network, recipe = self.networks[module], self.bundle.recipe(module)
-        made_by = hash_value(_MEMO_VERSION, self.bundle.weights_hash(module), recipe, settings)
+        weights = self.bundle.weights_hash(module), self._bases[module]
+        made_by = hash_value(_MEMO_VERSION, weights, recipe, settings)
 
         def file() -> Path:  # a Trainer chooses device and precision after the network is loaded
             key = hash_value(made_by, arithmetic_of(network))
@@ -169,10 +177,17 @@ class Models:
 
     def proposer(self, config: EvalConfig, instances: Sequence[Instance] = ()) -> Proposer:
         """One for each setting, so that the rows of a table share its plans and questions."""
-        names = ("qa", "planner", "plan_samples", "generator", "spacy_pipeline", "fit_filter")
-        key = hash_value(
-            [getattr(config, name) for name in names], config.split, config.benchmark, config.limit
+        names: tuple[str, ...] = (
+            "qa",
+            "planner",
+            "plan_samples",
+            "generator",
+            "spacy_pipeline",
+            "fit_filter",
         )
+        names += ("split", "benchmark", "instances", "limit")  # for recorded plans
+        is_users = {"planner", "generator"} & config.plugins.keys()  # which may draw by chance
+        key = hash_value([getattr(config, name) for name in names], config.seed if is_users else 0)
         if key not in self._proposers:
             self._proposers[key] = Proposer(
                 self.planner(config, instances),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from elba_pl.apps.assembly import Assembly, is_teach_model
 from elba_pl.apps.config import EvalConfig
 from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.learning import ranks
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.episode import Rules
@@ -82,8 +84,10 @@ def open_engine(
     if config.sim == "twin":
         if rules.is_stored:
             with phase("starts"):
-                game_ids = sorted({each.game_id for each in instances})
-                corpus.prepare(config.split, game_ids, rules.history_frame_size)
+                game_ids = sorted({*chain(*ranks.gather([each.game_id for each in instances]))})
+                ranks.share(
+                    lambda: corpus.prepare(config.split, game_ids, rules.history_frame_size)
+                )
         opened = partial(open_episodes, corpus, config.split, rules=rules)
         yield IsolatingEngine(
             lambda group: Engine(agent, answerer, opened(group), slots, on_queued), instances

@@ -32,10 +32,11 @@ def bench(argv: Sequence[str]) -> int:
     parser.add_argument("--json", action="store_true", help="Print JSON instead of tables.")
     config, arguments = parse_config(parser, EvalConfig, argv, only=_SETTINGS)
     quiet_libraries()
-    figures: dict[str, float] = {}
+    figures: dict[str, float | str] = {}
     for name, measure in _benchmarks(config, arguments.names or _USUAL).items():
         log.info("Measuring: %s", name)
         caption, findings = measure()
+        figures[f"{name}_caption"] = caption
         figures |= {finding.key: finding.value for finding in findings}
         if not arguments.json:
             rows = [(f.label, f"{f.value:.3g} {f.unit}".strip()) for f in findings]

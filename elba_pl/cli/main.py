@@ -75,10 +75,11 @@ def _run(command: Callable[[Sequence[str]], int], argv: Sequence[str]) -> int:
     except UnicodeEncodeError as error:
         log.error("elba: %s. Set PYTHONUTF8=1, or a UTF-8 locale.", error)
         return 2
-    except KeyboardInterrupt:
-        log.error("elba: interrupted. Run the same command to resume.")
-        return 128 + signal.SIGINT
-    except SystemExit as stop:
+    except (KeyboardInterrupt, SystemExit) as stop:
+        # Lightning turns Ctrl-C into an exit with status 1.
+        if isinstance(stop, KeyboardInterrupt) or isinstance(stop.__context__, KeyboardInterrupt):
+            log.error("elba: interrupted. Run the same command to resume.")
+            return 128 + signal.SIGINT
         if stop.code is None:  # how Lightning leaves on SIGTERM, which would pass for success
             log.error("elba: terminated. Run the same command to resume.")
             return 128 + signal.SIGTERM

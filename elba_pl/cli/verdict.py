@@ -12,6 +12,10 @@ _LISTED = 10
 
 def exit_status(results: Mapping[Path, Mapping[str, Any]]) -> int:
     """Of these run folders, each with its `metrics.json`. What is wrong with them is logged."""
+    from elba_pl.learning import ranks
+
+    if not ranks.is_first():  # Lightning would take it for a crash, and kill the first
+        return 0
     return max(int(_is_unsound(folder, metrics)) for folder, metrics in results.items())
 
 

@@ -1,5 +1,6 @@
 """Pretrained models and tokenisers, and their tiny random stand-ins."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -7,11 +8,13 @@ from typing import Any
 
 from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+from torch import nn
 from transformers import AutoTokenizer, PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
 from elba_pl.contracts.questions import LEXICON_WORDS
 from elba_pl.learning.config import RANDOM_BASE
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.hashing import hash_value
 
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
 _VOCABULARIES = ("tokenizer.json", "spiece.model", "vocab.txt")
@@ -46,6 +49,13 @@ def load_pretrained(kind: Any, base: str, files: Sequence[str] = _WEIGHTS, **opt
             get_hf_file_metadata(hf_hub_url(base, "config.json"), timeout=_PATIENCE)
     with fetching(base):
         return kind.from_pretrained(base, **options)
+
+
+def frozen_hash(network: nn.Module) -> str | None:
+    """Of the parameters that come from a pretrained base; None if there are none."""
+    frozen = [weight for weight in network.parameters() if not weight.requires_grad]
+    digests = [hashlib.sha256(weight.contiguous().numpy().data).hexdigest() for weight in frozen]
+    return hash_value(digests) if frozen else None
 
 
 def load_tokenizer(base: str, framing: str) -> PreTrainedTokenizerBase:

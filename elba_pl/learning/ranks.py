@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from datetime import timedelta
 from typing import Any, TypeVar
 
@@ -25,6 +26,8 @@ T = TypeVar("T")
 
 # A rank with a short shard waits for the longest, which in AI2-THOR takes days.
 _TIMEOUT = timedelta(days=14)
+_PARENT = "ELBA_FIRST_RANK_PID"
+_is_sharing = ContextVar("is_sharing", default=False)
 _layout = {"devices": 1, "num_nodes": 1}
 
 
@@ -44,13 +47,16 @@ def join(devices: int | None, nodes: int | None) -> None:
     if cuda.is_available() and devices > cuda.device_count():
         raise ElbaError(f"--devices is {devices}, and there are {cuda.device_count()} GPUs.")
     if devices * nodes > 1:
+        # Lightning starts a node's other ranks as children of its first, with its environment.
+        if os.environ.get("LOCAL_RANK", "0") == "0":
+            os.environ[_PARENT] = str(os.getpid())
+        elif not launched and (parent := os.environ.get(_PARENT)):
+            threading.Thread(target=_end_with, args=(int(parent),), daemon=True).start()
         _layout.update(devices=devices, num_nodes=nodes)
         strategy = FabricDDP(timeout=_TIMEOUT, cluster_environment=_environment())
         Fabric(
             accelerator=default_accelerator(), strategy=strategy, devices=devices, num_nodes=nodes
         ).launch()
-        if isinstance(_environment(), LightningEnvironment) and os.environ["LOCAL_RANK"] != "0":
-            threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
 def trainer_options(**ddp: Any) -> dict[str, Any]:
@@ -92,24 +98,26 @@ def gather(value: T) -> list[T]:
 
 
 def share(work: Callable[[], T]) -> T:
-    """The first rank does the work. All get its result, or its complaint."""
-    if world_size() == 1:
+    """The first rank does the work. All get its result, or its complaint. Calls may nest."""
+    if world_size() == 1 or _is_sharing.get():
         return work()
     outcome: list[Any] = [None, None]
     if is_first():
+        token = _is_sharing.set(True)
         try:
             outcome[0] = work()
         except (ElbaError, OSError) as error:
             outcome[1] = error
+        finally:
+            _is_sharing.reset(token)
     distributed.broadcast_object_list(outcome)
     if outcome[1] is not None:
         raise outcome[1]
     return outcome[0]
 
 
-def _end_with_parent() -> None:
+def _end_with(parent: int) -> None:
     """Or a killed command would leave ranks behind, still writing to its folder."""
-    parent = os.getppid()
     while os.getppid() == parent:
         time.sleep(0.5)
     os.kill(os.getpid(), signal.SIGTERM)

@@ -52,6 +52,15 @@ def pooled(runs: Sequence[FinishedRun]) -> list[EpisodeRecord]:
     return [record for run in runs for record in run.records]
 
 
+def differing_share(a: Sequence[EpisodeRecord], b: Sequence[EpisodeRecord]) -> float:
+    """Of episodes in which any action, chosen question or keeping of one is another."""
+
+    def decisions(record: EpisodeRecord) -> object:
+        return record.pred_actions, [(c.step, c.chosen, c.kept) for c in record.consultations]
+
+    return sum(decisions(x) != decisions(y) for x, y in zip(a, b, strict=True)) / len(a)
+
+
 def check_comparable(
     a: Sequence[FinishedRun], b: Sequence[FinishedRun], across_simulators: bool = False
 ) -> None:

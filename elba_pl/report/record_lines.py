@@ -9,12 +9,18 @@ from msgspec.structs import asdict
 
 from elba_pl.contracts.agent import Consultation
 from elba_pl.contracts.questions import Candidate
-from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.contracts.records import BROKEN, EpisodeRecord
 
 
 class Heading(msgspec.Struct):
     instance_id: str
     ended_by: str
+    traj_len: int
+
+    @property
+    def deserves_retry(self) -> bool:
+        """The machinery broke it, or the agent never got as far as acting."""
+        return self.ended_by in BROKEN or (self.ended_by, self.traj_len) == ("error", 1)
 
 
 class _Consultation(Consultation):

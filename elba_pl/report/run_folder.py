@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from elba_pl.contracts.records import BROKEN, EpisodeRecord
+from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.report.record_lines import Heading, decode_record, encode_record
 from elba_pl.storage.atomic import discard_drafts, staged
 from elba_pl.storage.errors import ElbaError
@@ -28,7 +28,7 @@ class RunFolder:
     def claim(self, identity: dict[str, Any]) -> set[str]:
         """Start a run here, or go on with the same one. `identity` is what decides its results.
 
-        Returns the ids of the episodes that are done. Those that the machinery broke are not.
+        Returns the ids of the episodes that are done. Those that deserve a retry are not.
         """
         manifest = self.root / "manifest.json"
         if manifest.exists():
@@ -60,7 +60,7 @@ class RunFolder:
         places: dict[str, tuple[Path, int]] = {}
         for path in (self.episodes_file, *parts):
             for offset, heading in _headings(path):
-                if keep_broken or heading.ended_by not in BROKEN:
+                if keep_broken or not heading.deserves_retry:
                     places.setdefault(heading.instance_id, (path, offset))
         with staged(self.episodes_file) as draft, draft.open("wb") as merged:
             for _, (path, offset) in sorted(places.items()):
@@ -83,6 +83,13 @@ class RunFolder:
     def withdraw_metrics(self) -> None:
         """Only a finished run has them."""
         (self.root / "metrics.json").unlink(missing_ok=True)
+
+    def provenance(self) -> dict[str, Any]:
+        """That of the finished run; empty if it is not finished."""
+        if not (path := self.root / "metrics.json").exists():
+            return {}
+        remedy = "Delete it, and it is made again from the episodes."
+        return dict(read_versioned(path, "run", remedy).get("provenance", {}))
 
     def write_metrics(self, metrics: dict[str, Any]) -> None:
         write_versioned(self.root / "metrics.json", "run", metrics)

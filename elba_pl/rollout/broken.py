@@ -9,11 +9,16 @@ from elba_pl.teach.instance import EdhInstance, Instance
 
 
 def unstarted_record(instance: Instance, reason: str) -> EpisodeRecord:
-    """TEACh's record of an instance that could not be set up: a failure, and otherwise zeros."""
+    """It keeps its weight in every rate, where TEACh's record of zeros drops out of three."""
     numbers = (f for f in msgspec.structs.fields(EpisodeRecord) if f.type in (int, float))
-    zeros: dict[str, Any] = {field.name: field.type(0) for field in numbers if field.required}
+    fields: dict[str, Any] = {field.name: field.type(0) for field in numbers if field.required}
+    fields["gt_path_len"] = len(instance.driver_actions_future)
+    fields["total_goal_conditions"] = 1  # only a simulator could count those of a whole task
+    if isinstance(instance, EdhInstance):
+        total = instance.expected_init_goal_conditions_total
+        fields["total_goal_conditions"] = total - instance.expected_init_goal_conditions_satisfied
     return EpisodeRecord(
-        **zeros,
+        **fields,
         instance_id=instance.instance_id,
         game_id=instance.game_id,
         init_success=False,
@@ -25,11 +30,6 @@ def unstarted_record(instance: Instance, reason: str) -> EpisodeRecord:
 
 
 def crashed_record(instance: Instance, error: Exception) -> EpisodeRecord:
-    """It keeps its weight in every rate, as far as the instance's file tells that."""
     record = unstarted_record(instance, f"{type(error).__name__}: {error}")
     record.ended_by, record.error, record.init_success = "crashed", 1, True
-    record.gt_path_len = len(instance.driver_actions_future)
-    if isinstance(instance, EdhInstance):
-        total = instance.expected_init_goal_conditions_total
-        record.total_goal_conditions = total - instance.expected_init_goal_conditions_satisfied
     return record

@@ -12,6 +12,9 @@ from elba_pl.teach.instance import Instance
 
 log = logging.getLogger(__name__)
 
+_NO_EPISODES_FAULT = (ElbaError, OSError, MemoryError)  # to be mended, and the run resumed
+_OF_A_SERVICE = (ConnectionError, TimeoutError)  # such as one that a user's answerer calls
+
 
 class IsolatingEngine:
     """A batched call does not say which episode made it raise. So the unfinished ones begin again,
@@ -35,9 +38,9 @@ class IsolatingEngine:
             self._engine = self._start(self._noted(group))
         try:
             records = self._engine.tick()
-        except (ElbaError, OSError, MemoryError):  # no episode's fault: mend it and resume
-            raise
         except Exception as error:
+            if isinstance(error, _NO_EPISODES_FAULT) and not isinstance(error, _OF_A_SERVICE):
+                raise
             return self._recover(self._engine, error)
         for record in records:
             del self._unfinished[record.instance_id]

@@ -1,20 +1,23 @@
 """The checks that only a GPU can run: training and rollouts in mixed precision, against the CPU."""
 
-import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import torch
 
 from elba_pl.apps.bench.actioner import Load, bench_actioner
 from elba_pl.apps.bench.finding import Finding, Report
+from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.report.comparison import differing_share
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.storage.errors import ElbaError
 
 _LOGIT_TOLERANCE = 1e-2  # convolutions are in TF32 by default
+_CONFUSION_TOLERANCE = 0.05  # the median, as a share of the CPU's; bf16 has three digits
 _MOST_DIFFERING = 0.25  # of a few episodes; a fault on the device changes nearly all
 
 
@@ -44,27 +47,28 @@ def _train_and_roll_out(preset: str, folder: Path, devices: int) -> list[Finding
     ranks = ["--preset", preset, "--devices", str(devices)]
     _elba("train", "all", *ranks, "--out", str(folder))
 
-    def actions(name: str, *flags: str, hides_gpus: bool = False) -> list[object]:
+    def play(name: str, *flags: str, hides_gpus: bool = False) -> list[EpisodeRecord]:
         settings = ["--weights", str(folder), "--ask", "gradient", "--gradient-threshold", "0"]
         _elba("eval", *settings, "--out", str(folder / name), *flags, hides_gpus=hides_gpus)
-        if not json.loads((folder / name / "metrics.json").read_text())["questions"]["tried"]:
+        records = RunFolder(folder / name).records()  # which refuses a figure that is not finite
+        if not any(record.consultations for record in records):
             raise ElbaError(f"The {preset} agent asked nothing in {name}, so the check is void.")
-        return [record.pred_actions for record in RunFolder(folder / name).records()]
+        return records
 
-    cpu = actions("cpu", "--preset", preset, hides_gpus=True)
-    runs = {
-        "fp32": actions("fp32", *ranks, "--precision", "32-true"),
-        "mixed": actions("mixed", *ranks),
-    }
-    findings = [
-        Finding(
-            f"gpu_{preset}_{name}_differing_share",
-            f"{preset}, {name}: share of episodes unlike the CPU's",
-            sum(a != b for a, b in zip(cpu, run, strict=True)) / len(cpu),
+    cpu, findings = play("cpu", "--preset", preset, hides_gpus=True), []
+    for name, flags in {"fp32": ["--precision", "32-true"], "mixed": []}.items():
+        key, records = f"gpu_{preset}_{name}", play(name, *ranks, *flags)
+        firsts = ([r.confusion_trace["gradient"][0] for r in run] for run in (cpu, records))
+        error = median(
+            abs(ours - theirs) / (theirs + 1e-3) for theirs, ours in zip(*firsts, strict=True)
         )
-        for name, run in runs.items()
-    ]
-    _require(findings, findings[0].key, _MOST_DIFFERING)
+        share = differing_share(cpu, records)
+        findings += [
+            Finding(f"{key}_confusion_error", f"{preset}, {name}: first confusion, off by", error),
+            Finding(f"{key}_differing_share", f"{preset}, {name}: episodes that differ", share),
+        ]
+        _require(findings, f"{key}_confusion_error", _CONFUSION_TOLERANCE)
+    _require(findings, f"gpu_{preset}_fp32_differing_share", _MOST_DIFFERING)
     return findings
 
 

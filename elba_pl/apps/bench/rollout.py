@@ -9,7 +9,9 @@ from elba_pl.apps.bench.finding import Finding, Report
 from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.evaluate import evaluate_with
 from elba_pl.apps.models import Models
+from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.report.comparison import differing_share
 from elba_pl.report.run_folder import RunFolder
 
 _SETTING_UP = ("loading", "other")  # the same on both sides, and once however long the run is
@@ -18,20 +20,20 @@ _SETTING_UP = ("loading", "other")  # the same on both sides, and once however l
 def bench_rollouts(config: EvalConfig, corpus: Corpus) -> Report:
     with TemporaryDirectory() as scratch:
 
-        def run(name: str, settings: EvalConfig) -> tuple[float, list[object]]:
+        def run(name: str, settings: EvalConfig) -> tuple[float, list[EpisodeRecord]]:
             out = Path(scratch, name)
             models = Models(corpus, settings, memos=Path(scratch, "memos"))
             evaluate_with(replace(settings, out=out), corpus, models)
             (spent,) = json.loads((out / "timing.json").read_text())["seconds_by_rank"]
             seconds = sum(each for phase, each in spent.items() if phase not in _SETTING_UP)
-            return seconds, [record.pred_actions for record in RunFolder(out).records()]
+            return seconds, RunFolder(out).records()
 
         run("starts", replace(config, agent="stop"))  # which are made once for a dataset
-        (cold, actions), (warm, _) = run("cold", config), run("warm", config)
-        plain, plain_actions = run("plain", replace(config, batch_size=1, cache="none"))
-    differ = sum(a != b for a, b in zip(actions, plain_actions, strict=True))
+        (cold, records), (warm, _) = run("cold", config), run("warm", config)
+        plain, plain_records = run("plain", replace(config, batch_size=1, cache="none"))
+    differ = differing_share(records, plain_records)
     return Report(
-        f"ELBA w/E, {config.qa} questions: {len(actions)} instances of {corpus.kind} games in the "
+        f"ELBA w/E, {config.qa} questions: {len(records)} instances of {corpus.kind} games in the "
         f"twin, of at most {config.max_traj_steps} steps, without the time to load",
         [
             Finding("rollout_plain_s", "Batch 1, no cache", plain, "s"),
@@ -39,8 +41,6 @@ def bench_rollouts(config: EvalConfig, corpus: Corpus) -> Report:
             Finding("rollout_warm_s", "Default, from warm ones", warm, "s"),
             Finding("rollout_speedup", "Speed-up, cold", plain / cold, "×"),
             Finding("rollout_warm_speedup", "Speed-up, warm", plain / warm, "×"),
-            Finding(
-                "rollout_differing_share", "Share of episodes that differ", differ / len(actions)
-            ),
+            Finding("rollout_differing_share", "Share of episodes that differ", differ),
         ],
     )

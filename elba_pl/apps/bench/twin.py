@@ -41,11 +41,17 @@ def bench_twin(corpus: Corpus, split: str, steps: int = 2000) -> Report:
     for size, ending in _SIZES.items():
         each = steps // len(kitchens)
         ours = sum(_walk(twin, size, each) for twin in kitchens) / (each * len(kitchens))
-        theirs = _miniworld(size, steps)
+        theirs, plain = (_miniworld(size, steps, multisampled) for multisampled in (True, False))
         findings += [
             Finding(f"miniworld_step_ms{ending}", f"Miniworld, {size} px", 1e3 * theirs, "ms"),
             Finding(f"twin_step_ms{ending}", f"Twin, {size} px", 1e3 * ours, "ms"),
             Finding(f"twin_speedup{ending}", f"Speed-up, {size} px", theirs / ours, "×"),
+            Finding(
+                f"twin_plain_speedup{ending}",
+                "The same, without its multisampling",
+                plain / ours,
+                "×",
+            ),
         ]
     return Report(
         f"Random walks with a frame at each step: {len(kitchens)} kitchens of {corpus.kind} games, "
@@ -70,9 +76,14 @@ def _walk(twin: Twin, size: int, steps: int) -> float:
     return seconds(lambda: walk(moves))
 
 
-def _miniworld(size: int, steps: int) -> float:
+def _miniworld(size: int, steps: int, is_multisampled: bool) -> float:
     screen = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1024x768x24"]
-    script = [sys.executable, "-m", miniworld_steps.__name__, str(size), str(steps)]
+    script = [
+        sys.executable,
+        "-m",
+        miniworld_steps.__name__,
+        *map(str, (size, steps, +is_multisampled)),
+    ]
     done = subprocess.run([*screen, *script], capture_output=True, text=True)
     if done.returncode:
         said = (done.stdout + done.stderr).strip().splitlines()[-1:]
