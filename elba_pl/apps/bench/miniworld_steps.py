@@ -3,19 +3,15 @@
 import random
 import sys
 import time
-from typing import Any
 
 import gymnasium
 
 ROOM = "MiniWorld-OneRoom-v0"  # its lightest: four walls and a box
 
 
-def step_seconds(size: int, steps: int, is_multisampled: int) -> float:
-    """Resets are not timed, as the twin's are not. As shipped, Miniworld multisamples."""
+def step_seconds(size: int, steps: int) -> float:
+    """Resets are not timed, as the twin's are not."""
     world = gymnasium.make(f"miniworld:{ROOM}", obs_width=size, obs_height=size)
-    if not is_multisampled:
-        inner: Any = world.unwrapped
-        inner.obs_fb = type(inner.obs_fb)(size, size, 1)
     world.reset(seed=0)
     chance, spent = random.Random(0), 0.0
     for _ in range(steps):

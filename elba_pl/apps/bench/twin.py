@@ -6,6 +6,7 @@ import subprocess
 import sys
 from importlib.util import find_spec
 from itertools import islice
+from statistics import fmean
 
 from elba_pl.apps.bench import miniworld_steps
 from elba_pl.apps.bench.finding import Finding, Report
@@ -21,6 +22,7 @@ from elba_pl.teach.game import game_id_of
 _SIZES = {64: "", 224: "_224"}  # the cpu and the paper preset's, with the ending of their keys
 _MOVES = (Action.FORWARD, Action.TURN_LEFT, Action.TURN_RIGHT)  # Miniworld's three
 _KITCHENS = 10
+_TRIES = 3  # each side's best counts
 
 
 def check_miniworld() -> None:
@@ -31,7 +33,7 @@ def check_miniworld() -> None:
         )
 
 
-def bench_twin(corpus: Corpus, split: str, steps: int = 2000) -> Report:
+def bench_twin(corpus: Corpus, split: str, steps: int = 1000) -> Report:
     files = spread(corpus.folder.game_files(split), 4 * _KITCHENS)
     twins = (corpus.twin(split, game_id_of(path.name))[1] for path in files)
     kitchens = list(islice(filter(_is_kitchen, twins), _KITCHENS))
@@ -40,22 +42,17 @@ def bench_twin(corpus: Corpus, split: str, steps: int = 2000) -> Report:
     findings = []
     for size, ending in _SIZES.items():
         each = steps // len(kitchens)
-        ours = sum(_walk(twin, size, each) for twin in kitchens) / (each * len(kitchens))
-        theirs, plain = (_miniworld(size, steps, multisampled) for multisampled in (True, False))
+        walks = ([_walk(twin, size, each) for twin in kitchens] for _ in range(_TRIES))
+        ours = min(map(fmean, walks)) / each
+        theirs = min(_miniworld(size, steps) for _ in range(_TRIES))
         findings += [
             Finding(f"miniworld_step_ms{ending}", f"Miniworld, {size} px", 1e3 * theirs, "ms"),
             Finding(f"twin_step_ms{ending}", f"Twin, {size} px", 1e3 * ours, "ms"),
             Finding(f"twin_speedup{ending}", f"Speed-up, {size} px", theirs / ours, "×"),
-            Finding(
-                f"twin_plain_speedup{ending}",
-                "The same, without its multisampling",
-                plain / ours,
-                "×",
-            ),
         ]
     return Report(
         f"Random walks with a frame at each step: {len(kitchens)} kitchens of {corpus.kind} games, "
-        f"against {miniworld_steps.ROOM} under Xvfb",
+        f"against {miniworld_steps.ROOM} under Xvfb, which multisamples",
         findings,
     )
 
@@ -76,14 +73,9 @@ def _walk(twin: Twin, size: int, steps: int) -> float:
     return seconds(lambda: walk(moves))
 
 
-def _miniworld(size: int, steps: int, is_multisampled: bool) -> float:
+def _miniworld(size: int, steps: int) -> float:
     screen = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1024x768x24"]
-    script = [
-        sys.executable,
-        "-m",
-        miniworld_steps.__name__,
-        *map(str, (size, steps, +is_multisampled)),
-    ]
+    script = [sys.executable, "-m", miniworld_steps.__name__, str(size), str(steps)]
     done = subprocess.run([*screen, *script], capture_output=True, text=True)
     if done.returncode:
         said = (done.stdout + done.stderr).strip().splitlines()[-1:]
