@@ -7,8 +7,8 @@ from elba_pl.apps.assembly import build_agent, build_answerer
 from elba_pl.apps.calibrate import with_thresholds
 from elba_pl.apps.models import Models
 from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.episode import Rules
 from elba_pl.rollout.module import ELBAInferenceModule
+from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.teach.instance import StateDiff
 

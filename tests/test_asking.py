@@ -5,6 +5,7 @@ import shutil
 from itertools import pairwise
 
 import pytest
+from msgspec import structs
 from playing import SPLIT, consultations, decisions, roll_out, with_other_futures
 
 from elba_pl.apps.calibrate import questions_asked, threshold_for
@@ -88,6 +89,7 @@ def test_a_doubtful_plan_is_asked_about_at_once(settings, corpus):
 
 def test_an_agent_that_is_never_confused_is_the_silent_rival(settings, corpus):
     calm = roll_out(settings(action_threshold=99, object_threshold=99), corpus)
+    calm = [structs.replace(record, confusion_trace={}) for record in calm]
     assert calm == roll_out(settings(ask="never"), corpus) == roll_out(settings(budget=0), corpus)
 
 

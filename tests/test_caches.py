@@ -25,7 +25,7 @@ from elba_pl.planner.progress.planning import ProgressPlanner
 from elba_pl.qa_evaluator.network import PairScorer
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.episode import Rules
+from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.storage.cache import cached_value
 from elba_pl.storage.errors import ElbaError

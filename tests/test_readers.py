@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from elba_pl.contracts.agent import Move
 from elba_pl.corpus.cutting import cut_game
 from elba_pl.corpus.survey import survey
-from elba_pl.rollout.episode import Rules
+from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.reading import MAX_DEPTH, check_json_shape

@@ -15,8 +15,8 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.oracle.answerer import SceneAnswerer
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.episode import Rules
 from elba_pl.rollout.module import ELBAInferenceModule
+from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import Action

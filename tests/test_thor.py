@@ -249,12 +249,12 @@ def test_a_unity_that_never_comes_up_ends_the_run_and_costs_no_episode(stand_in,
     assert [record.ended_by for record in run(tmp_path / "run", *flags)] == ["stop"]
 
 
-def test_an_exception_leaves_no_child(stand_in, monkeypatch):
+def test_an_exception_leaves_no_child(stand_in, monkeypatch, tmp_path):
     stand_in.plan(("hang", "launch"))
     monkeypatch.setattr("elba_pl.agent.floors.StopAgent.act", lambda *_: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
-        main(["eval", "--agent", "stop", "--limit", "2", *stand_in.flags])
-    assert len(stand_in.launches) == 2 and not stand_in.survivors()
+    records = run(tmp_path / "run", "--agent", "stop", "--limit", 2, *stand_in.flags, status=1)
+    assert [record.ended_by for record in records] == ["crashed"] * 2
+    assert len(stand_in.launches) == 4 and not stand_in.survivors()  # together, then each alone
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -311,6 +311,7 @@ def test_restoring_matches_by_nearness_and_refuses_what_cannot_be(corpus, tmp_pa
     state = saved["tasks"][0]["episodes"][0]["initial_state"]
     thing = state["objects"][0] | {"openable": True, "cookable": True}
     state["objects"] = [thing | {"isOpen": False, "isCooked": False}]
+    saved["tasks"][0]["episodes"][0]["interactions"] = []
     (path := tmp_path / "one.game.json").write_text(json.dumps(saved))
     far = thing | {"objectId": "far", "position": dict.fromkeys("xyz", 99)}
     scene = BuiltScene([far, state["objects"][0] | built])

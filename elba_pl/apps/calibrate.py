@@ -23,7 +23,7 @@ from elba_pl.learning import ranks
 from elba_pl.learning.batches import spread
 from elba_pl.oracle.answerer import SceneAnswerer
 from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.episode import Rules
+from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.reference import is_reference

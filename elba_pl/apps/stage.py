@@ -16,8 +16,8 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning import ranks
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.episode import Rules
 from elba_pl.rollout.isolation import IsolatingEngine
+from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import history_files, open_episodes, open_in_unity
 from elba_pl.rollout.supervised import SupervisedEngine
 from elba_pl.sim.thor import build

@@ -1,10 +1,5 @@
 """The world's side of one episode, under TEACh's protocol. The agent never holds one."""
 
-import random
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
-
 import msgspec
 import numpy as np
 
@@ -24,6 +19,7 @@ from elba_pl.corpus.replay import replay_steps
 from elba_pl.oracle.commander import GoalScene
 from elba_pl.oracle.pointer import POINTER_SIZE, point_at_class, view_with_masks
 from elba_pl.oracle.reference import count_ill_timed, reference_plan
+from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.teach_files import logged_event, write_teach_files
 from elba_pl.sim.backend import SCREEN, Point
 from elba_pl.sim.driver import Driver
@@ -36,27 +32,8 @@ from elba_pl.teach.instance import EdhInstance, Instance
 from elba_pl.teach.lexicon import base_type
 from elba_pl.teach.pose import Pose
 from elba_pl.teach.progress import Progress, check_progress
-from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS, score_episode
+from elba_pl.teach.scores import score_episode
 from elba_pl.teach.tasks import task_name, task_of
-
-
-@dataclass(frozen=True)
-class Rules:
-    """How episodes are run. Without a `detector`, an object class is found by its true mask."""
-
-    frame_size: int
-    max_traj_steps: int = MAX_TRAJ_STEPS
-    max_api_fails: int = MAX_API_FAILS
-    detector: Callable[[Frames, str, random.Random], Point] | None = None
-    seed: int = 0  # of the detector's random clicks
-    teach_files: Path | None = None  # a folder for each episode's files in TEACh's form
-    masks: bool = False  # the agent sees the masks that it clicks by, and no frames of the history
-    is_stored: bool = True  # starts and views are reused, not worked out again
-    sees_history: bool = True  # false for the agents that never look
-
-    @property
-    def history_frame_size(self) -> int | None:
-        return self.frame_size if self.sees_history and not self.masks else None
 
 
 class Episode:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from elba_pl.contracts.timeline import NO_FRAMES
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.rollout.episode import Episode, Rules
+from elba_pl.rollout.episode import Episode
+from elba_pl.rollout.rules import Rules
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.thor.driver import ThorDriver
 from elba_pl.sim.thor.unity import Unity

@@ -19,8 +19,8 @@ from elba_pl.learning.parts import own_part
 from elba_pl.oracle.answerer import SceneAnswerer
 from elba_pl.oracle.reference import RecordedPlanner
 from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.episode import Rules
 from elba_pl.rollout.metrics import measure, official_metrics
+from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.training.board import show_picture
 from elba_pl.training.config import PATIENCE

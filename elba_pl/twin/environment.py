@@ -12,7 +12,8 @@ from elba_pl.contracts.agent import Move
 from elba_pl.contracts.timeline import Frames
 from elba_pl.oracle.expert import Expert
 from elba_pl.oracle.expert_agent import expert_for
-from elba_pl.rollout.episode import Episode, Rules
+from elba_pl.rollout.episode import Episode
+from elba_pl.rollout.rules import Rules
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.storage.errors import ElbaError

@@ -19,7 +19,8 @@ from elba_pl.report.viewer.goal import Checklist
 from elba_pl.report.viewer.source import goal_of
 from elba_pl.report.viewer.story import setting_of
 from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.episode import Episode, Rules
+from elba_pl.rollout.episode import Episode
+from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import read_game

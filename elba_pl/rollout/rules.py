@@ -1,0 +1,29 @@
+"""The settings under which episodes are played."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from elba_pl.contracts.timeline import Frames
+from elba_pl.sim.backend import Point
+from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How episodes are run. Without a `detector`, an object class is found by its true mask."""
+
+    frame_size: int
+    max_traj_steps: int = MAX_TRAJ_STEPS
+    max_api_fails: int = MAX_API_FAILS
+    detector: Callable[[Frames, str, random.Random], Point] | None = None
+    seed: int = 0  # of the detector's random clicks
+    teach_files: Path | None = None  # a folder for each episode's files in TEACh's form
+    masks: bool = False  # the agent sees the masks that it clicks by, and no frames of the history
+    is_stored: bool = True  # starts and views are reused, not worked out again
+    sees_history: bool = True  # false for the agents that never look
+
+    @property
+    def history_frame_size(self) -> int | None:
+        return self.frame_size if self.sees_history and not self.masks else None
