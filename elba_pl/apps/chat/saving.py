@@ -7,7 +7,7 @@ from elba_pl.apps.chat.conversation import Conversation
 from elba_pl.apps.config import EvalConfig
 from elba_pl.apps.models import Models
 from elba_pl.apps.provenance import circumstances, identity_of
-from elba_pl.corpus.corpus import Corpus, InstanceSet, InstanceSource
+from elba_pl.corpus.corpus import Corpus, InstanceSet
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.viewer.source import TYPED
 from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
@@ -15,9 +15,7 @@ from elba_pl.training.workspace import runs_folder
 
 
 class Archive:
-    def __init__(
-        self, config: EvalConfig, corpus: Corpus, models: Models, source: InstanceSource
-    ) -> None:
+    def __init__(self, config: EvalConfig, corpus: Corpus, models: Models, source: str) -> None:
         self.root = config.out or runs_folder(corpus, config) / "chat"
         self.root.mkdir(parents=True, exist_ok=True)  # now, and not after a conversation
         self._config, self._corpus, self._models, self._source = config, corpus, models, source
