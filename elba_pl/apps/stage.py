@@ -76,7 +76,8 @@ def open_engine(
         out / "teach" if config.teach_files else None,
         assembly.sees_masks,
         is_stored=config.cache != "none",
-        sees_history=config.agent == "elba" or "agent" in config.plugins,
+        # Unity is sent the same calls as under TEACh, whether or not the agent looks.
+        sees_history=config.sim == "thor" or config.agent == "elba" or "agent" in config.plugins,
     )
     slots = config.batch_size if config.sim == "twin" else config.thor.simulators
     slots = 1 if is_teach_model(config) else slots
