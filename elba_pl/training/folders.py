@@ -69,7 +69,7 @@ def has_set_aside(bundle: Bundle) -> bool:
 
 
 def tidy(bundle: Bundle, name: str) -> None:
-    """Remove what a trained module no longer needs: its rounds, and killed commands' drafts."""
+    """Remove what a trained module does not need: its rounds, and killed commands' drafts."""
     folder = bundle.root / name
     shutil.rmtree(folder / ROUNDS_FOLDER, ignore_errors=True)
     for product in (CHECKPOINT, "config.json", "model.safetensors", "thresholds.json"):
