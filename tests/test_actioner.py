@@ -115,7 +115,7 @@ def test_a_trial_leaves_its_state_alone_and_the_oldest_pairs_go_first():
 
 def test_training_labels_stop_and_sees_what_a_rollout_sees(corpus):
     config = ActionerConfig(model=replace(SMALL, max_steps=200))
-    data = ActionerData(corpus, config)
+    data = ActionerData([corpus], config)
     module = ActionerModule(config, data.words).eval()
     instances = corpus.edh_instances("train")[:6]
     batch = data.collate(data.train_examples[:6])

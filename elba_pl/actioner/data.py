@@ -1,5 +1,6 @@
 """The Actioner's examples: an instance's history, its future, and a closing Stop."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.frames import FrameCache
 from elba_pl.corpus.images import open_frames
 from elba_pl.learning.batches import IGNORED
-from elba_pl.learning.data import TRAIN_SPLIT, ExampleData
+from elba_pl.learning.data import TRAIN_SPLIT, ExampleData, sources_of
 from elba_pl.teach.actions import Action
 from elba_pl.teach.instance import ActionRecord, EdhInstance
 from elba_pl.teach.lexicon import OBJECT_CLASSES, base_type
@@ -55,9 +56,11 @@ class Batch(NamedTuple):
 class ActionerData(ExampleData[Span]):
     is_heavy = True
 
-    def __init__(self, corpus: Corpus, config: ActionerConfig, frames: FrameKind = "twin") -> None:
+    def __init__(
+        self, corpora: Sequence[Corpus], config: ActionerConfig, frames: FrameKind = "twin"
+    ) -> None:
         super().__init__(config.schedule)
-        self.corpus = corpus
+        self.corpora = corpora
         self.model = config.model
         self.frame_kind = frames
         self.encoder: nn.Module | None = None  # if it is frozen, batches hold its features
@@ -65,20 +68,25 @@ class ActionerData(ExampleData[Span]):
     @cached_property
     def words(self) -> list[str]:
         """The vocabulary, from the training games alone."""
-        games = self.corpus.cut_games(TRAIN_SPLIT)
+        games = (game for corpus in self.corpora for game in corpus.cut_games(TRAIN_SPLIT))
         return collect_words(text for game in games for _, text in game.tfd.dialog_history)
 
     def examples(self, split: str) -> list[Span]:
-        frames = open_frames(self.corpus, split, self.model.frame_size, self.frame_kind)
+        corpora = sources_of(split, self.corpora)
+        return [span for corpus in corpora for span in self._spans(corpus, split)]
+
+    def _spans(self, corpus: Corpus, split: str) -> list[Span]:
+        frames = open_frames(corpus, split, self.model.frame_size, self.frame_kind)
         frames = seen_through(self.encoder, frames)
         vocabulary = Vocabulary(self.words, self.model.quirks.pads_unknown_words)
-        return [self._span(each, frames, vocabulary) for each in self.corpus.edh_instances(split)]
+        return [self._span(each, frames, vocabulary) for each in corpus.edh_instances(split)]
 
     def setup(self, stage: str) -> None:
         super().setup(stage)
         for spans in (self.train_examples, self.val_examples):
-            if isinstance(features := spans[0].frames, FeatureCache):
-                features.fill(sorted({span.game_id for span in spans}))
+            for frames in dict.fromkeys(span.frames for span in spans):
+                if isinstance(frames, FeatureCache):
+                    frames.fill(sorted({span.game_id for span in spans if span.frames is frames}))
 
     def length(self, example: Span) -> int:
         return len(example.actions)

@@ -1,6 +1,7 @@
 """The base of the four DataModules."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any, ClassVar, Generic, TypeVar
@@ -16,10 +17,16 @@ from elba_pl.learning.parts import own_part
 from elba_pl.storage.errors import ElbaError
 
 Example = TypeVar("Example")
+Source = TypeVar("Source")
 
 TRAIN_SPLIT = "train"
 VAL_SPLIT = "divided_val_seen"
 _VAL_BATCH = 32
+
+
+def sources_of(split: str, sources: Sequence[Source]) -> Sequence[Source]:
+    """Return the datasets that a split draws on: all for training, the first for the rest."""
+    return sources if split == TRAIN_SPLIT else sources[:1]
 
 
 class ExampleData(LightningDataModule, ABC, Generic[Example]):

@@ -5,11 +5,10 @@ from typing import Any
 
 import torch
 import transformers
-from peft import LoraConfig, inject_adapter_in_model
-from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 
 from elba_pl.contracts.timeline import Utterance, transcript
+from elba_pl.learning.adapters import add_adapters, merge_adapters
 from elba_pl.learning.batches import map_by_length
 from elba_pl.learning.config import RANDOM_BASE, T5Config
 from elba_pl.learning.pretrained import load_pretrained, load_tokenizer
@@ -26,10 +25,7 @@ class TextToText(nn.Module):
         self.tokenizer = load_tokenizer(config.base, "$A [SEP]")
         self.t5: Any = _load_t5(config, len(self.tokenizer))
         if config.lora_rank:
-            adapters = LoraConfig(
-                r=config.lora_rank, lora_alpha=2 * config.lora_rank, target_modules="all-linear"
-            )
-            inject_adapter_in_model(adapters, self.t5)
+            add_adapters(self.t5, config.lora_rank)
         if config.base == RANDOM_BASE:  # frozen weights are not saved, and these have no source
             self.requires_grad_(True)
         self.memo: Memo[str] = Memo("texts", capacity=0)  # to be replaced once weights are final
@@ -71,9 +67,7 @@ class TextToText(nn.Module):
 
     def merge_adapters(self) -> None:
         """Fold the adapters into the base weights, for faster inference."""
-        for layer in self.t5.modules():
-            if isinstance(layer, LoraLayer):
-                layer.merge()
+        merge_adapters(self.t5)
 
     def encode(self, texts: Sequence[str], **options: Any) -> Any:
         encoding = self.tokenizer(

@@ -1,10 +1,11 @@
 """The Planner's examples: an EDH instance's dialogue and its future sub-goals."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from elba_pl.contracts.timeline import Utterance, dialogue_of, transcript
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.learning.data import ExampleData
+from elba_pl.learning.data import ExampleData, sources_of
 from elba_pl.planner.config import PlannerConfig
 from elba_pl.teach.subgoals import SEPARATOR, subgoals
 
@@ -26,13 +27,14 @@ def plan_examples(corpus: Corpus, split: str) -> list[PlanExample]:
 
 
 class PlannerData(ExampleData[PlanExample]):
-    def __init__(self, corpus: Corpus, config: PlannerConfig) -> None:
+    def __init__(self, corpora: Sequence[Corpus], config: PlannerConfig) -> None:
         super().__init__(config.schedule)
-        self.corpus = corpus
+        self.corpora = corpora
         self.model = config.model
 
     def examples(self, split: str) -> list[PlanExample]:
-        return plan_examples(self.corpus, split)
+        corpora = sources_of(split, self.corpora)
+        return [example for corpus in corpora for example in plan_examples(corpus, split)]
 
     def length(self, example: PlanExample) -> int:
         # Not the plan's length: batches of only long or only short plans make noisy gradients.

@@ -14,6 +14,7 @@ class ScorerConfig:
         base: A DistilBERT on the Hugging Face hub, a folder, or "random".
         representation: cls embeds a pair by [CLS] (§4.4); markers by <q> and <a> (Appendix B.2).
         trained_layers: How many top layers to fine-tune; null for the whole model.
+        lora_rank: If not 0, those layers get adapters of this rank, and are themselves frozen.
         head_width: If not 0, state and pair are both projected to this width. With
             trained_layers 0, that leaves DistilBERT as it is and keeps the weights small.
         dropout: Dropout in DistilBERT.
@@ -26,6 +27,7 @@ class ScorerConfig:
     head_width: int = 0
     dropout: float = 0.0
     max_tokens: int = 20
+    lora_rank: int = 0
 
 
 @dataclass(frozen=True)

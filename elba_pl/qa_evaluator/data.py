@@ -32,17 +32,20 @@ def write_pairs(folder: Path, examples: Sequence[PairExample]) -> None:
     (folder / "pairs.json").write_bytes(msgspec.json.encode([e[1:] for e in examples]))
 
 
+def read_pairs(folder: Path) -> list[PairExample]:
+    states = load_file(folder / "states.safetensors")["hidden"]
+    texts = msgspec.json.decode((folder / "pairs.json").read_bytes())
+    return [PairExample(hidden, *pair) for hidden, pair in zip(states, texts, strict=True)]
+
+
 class EvaluatorData(ExampleData[PairExample]):
-    def __init__(self, pairs_of: Callable[[str], Path], schedule: Schedule) -> None:
-        """`pairs_of` gives, for a split, a folder made by `write_pairs`."""
+    def __init__(self, pairs_of: Callable[[str], Sequence[Path]], schedule: Schedule) -> None:
+        """`pairs_of` gives, for a split, folders made by `write_pairs`."""
         super().__init__(schedule)
         self.pairs_of = pairs_of
 
     def examples(self, split: str) -> list[PairExample]:
-        folder = self.pairs_of(split)
-        states = load_file(folder / "states.safetensors")["hidden"]
-        texts = msgspec.json.decode((folder / "pairs.json").read_bytes())
-        return [PairExample(hidden, *pair) for hidden, pair in zip(states, texts, strict=True)]
+        return [example for folder in self.pairs_of(split) for example in read_pairs(folder)]
 
     def collate(self, examples: list[PairExample]) -> PairBatch:
         hidden, questions, answers = zip(*examples, strict=True)

@@ -9,6 +9,7 @@ import transformers
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from elba_pl.learning.adapters import add_adapters
 from elba_pl.learning.batches import map_by_length
 from elba_pl.learning.config import RANDOM_BASE
 from elba_pl.learning.pretrained import load_pretrained, load_tokenizer
@@ -27,10 +28,7 @@ class PairScorer(nn.Module):
         self.config = config
         self.tokenizer = load_tokenizer(config.base, "[CLS] $A [SEP]")
         self.bert: Any = _load_bert(config, len(self.tokenizer))
-        if config.trained_layers is not None and config.base != RANDOM_BASE:
-            self.bert.requires_grad_(False)
-            for layer in list(self.bert.transformer.layer)[::-1][: config.trained_layers]:
-                layer.requires_grad_(True)
+        _choose_trained_weights(self.bert, config)
         width = self.bert.config.dim
         joint = config.head_width or width
         self.projection = nn.Sequential(
@@ -91,6 +89,20 @@ class PairScorer(nn.Module):
         read[:, 0] = 1
         summed = (nn.functional.normalize(outputs, dim=-1) * read[..., None]).sum(1)
         return (summed / read.sum(1, keepdim=True)).unbind()
+
+
+def _choose_trained_weights(bert: Any, config: ScorerConfig) -> None:
+    """Freeze all of DistilBERT but its top layers, or their adapters."""
+    top_layers = list(bert.transformer.layer)[::-1][: config.trained_layers]
+    if config.trained_layers is not None or config.lora_rank:
+        bert.requires_grad_(False)
+    for layer in top_layers:
+        if config.lora_rank:
+            add_adapters(layer, config.lora_rank)
+        else:
+            layer.requires_grad_(True)
+    if config.base == RANDOM_BASE:  # frozen weights are not saved, and these have no source
+        bert.requires_grad_(True)
 
 
 def _load_bert(config: ScorerConfig, vocabulary_size: int) -> Any:

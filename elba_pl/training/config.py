@@ -56,6 +56,8 @@ class TrainConfig(DataConfig):
             and starts the one in training from them if it has their shape; scratch does neither.
         frames: twin renders the games, official reads images/. Default: twin for the Actioner,
             and for the Evaluator the kind that its Actioner was trained on.
+        with_synthetic: E.T., the T5 Planner and the pair Evaluator also learn from the synthetic
+            sample, so that their weights serve it too. Our method's modules need no flag.
     """
 
     section: ClassVar[str] = "train"
@@ -66,3 +68,4 @@ class TrainConfig(DataConfig):
     planner: PlannerConfig = field(default_factory=PlannerConfig)
     generator: GeneratorConfig = field(default_factory=GeneratorConfig)
     evaluator: EvaluatorConfig = field(default_factory=EvaluatorConfig)
+    with_synthetic: bool = False

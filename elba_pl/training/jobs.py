@@ -1,7 +1,6 @@
 """For each module, its LightningModule and its data."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -16,7 +15,7 @@ from elba_pl.actioner.stream.module import StreamModule
 from elba_pl.contracts.timeline import FrameKind
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.synthetic.sample import sample_folder
-from elba_pl.learning.data import TRAIN_SPLIT
+from elba_pl.learning.data import TRAIN_SPLIT, sources_of
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.planner.config import PlannerConfig
@@ -84,7 +83,7 @@ class Jobs:
         frames = self.config.frames or "twin"
         if config.architecture == "stream":
             return self._stream_actioner(config, frames)
-        data = ActionerData(self.corpus, config, frames)
+        data = ActionerData(self._chosen_corpora(frames), config, frames)
         module = ActionerModule(config, data.words)
         data.encoder = module.network.visual
         if frames == "official":  # rollouts in the twin would say nothing about these weights
@@ -109,12 +108,16 @@ class Jobs:
             return [self.corpus]
         return [self.corpus, Corpus(sample_folder(self.config.sample_games))]
 
+    def _chosen_corpora(self, frames: FrameKind = "twin") -> list[Corpus]:
+        """The synthetic games have no official frames."""
+        return self._corpora() if self.config.with_synthetic and frames == "twin" else [self.corpus]
+
     def _planner(self) -> Job:
         config = self._start(self.config.planner)
         samples = (PlanSamples(self.corpus),)
         if config.architecture == "progress":
             return Job(ProgressModule(config), GameData(self._corpora(), config.schedule), samples)
-        return Job(PlannerModule(config), PlannerData(self.corpus, config), samples)
+        return Job(PlannerModule(config), PlannerData(self._chosen_corpora(), config), samples)
 
     def _generator(self) -> Job:
         config = self._start(self.config.generator)
@@ -145,13 +148,13 @@ class Jobs:
         config = self._start(self.config.evaluator)
         frames = self.config.frames or self.bundle.recipe("actioner").frames
         self.bundle.warn_of_other_frames(frames)
-        pairs = partial(
-            pairs_folder,
-            self.corpus,
-            frames,
-            actioner,
-            self.bundle.weights_hash("actioner"),
-            config.moments,
-        )
+        weights = self.bundle.weights_hash("actioner")
+
+        def pairs(split: str) -> list[Path]:
+            return [
+                pairs_folder(corpus, frames, actioner, weights, config.moments, split)
+                for corpus in sources_of(split, self._chosen_corpora(frames))
+            ]
+
         module = EvaluatorModule(config, actioner.config.width)
         return Job(module, EvaluatorData(pairs, config.schedule), frames=frames)

@@ -12,7 +12,7 @@ from elba_pl.contracts.timeline import briefing_after
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.batches import IGNORED, spread
 from elba_pl.learning.config import Schedule
-from elba_pl.learning.data import TRAIN_SPLIT, ExampleData
+from elba_pl.learning.data import TRAIN_SPLIT, ExampleData, sources_of
 from elba_pl.planner.progress.network import END, Events
 from elba_pl.planner.progress.timeline import Timeline, timeline_of
 from elba_pl.teach.actions import INTERACTIONS
@@ -41,7 +41,7 @@ class GameData(ExampleData[GameExample]):
     def examples(self, split: str) -> list[GameExample]:
         timelines = [
             timeline_of(briefing_after(game_id, max((i.interactions for i in instances), key=len)))
-            for corpus in (self.corpora if split == TRAIN_SPLIT else self.corpora[:1])
+            for corpus in sources_of(split, self.corpora)
             for game_id, instances in groupby(corpus.edh_instances(split), lambda i: i.game_id)
         ]
         examples = [GameExample(timeline, False) for timeline in timelines]
