@@ -11,7 +11,7 @@ from torch import Tensor
 from elba_pl.contracts.draws import keyed_random
 from elba_pl.contracts.plans import NEEDS_HAND, Deed, deeds_of, held_after, subgoal_texts
 from elba_pl.contracts.questioner import Plan
-from elba_pl.contracts.timeline import Briefing
+from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.learning.batches import chunks
 from elba_pl.planner.progress.effects import most_acceptable
 from elba_pl.planner.progress.ledger import enter_deeds, held_classes
@@ -45,6 +45,18 @@ class _Request(NamedTuple):
         held = held_after(deeds_of(briefing.actions, briefing.targets))
         return cls(timeline_of(briefing), sorted(briefing.missing), is_whole_game(briefing), held)
 
+    def seed_key(self) -> str:
+        """Return the text that seeds this request's draws. Any change to it changes scores."""
+        events = ", ".join(map(_event_key, self.timeline))
+        return f"([{events}], {self.missing!r}, {self.is_whole})"
+
+
+def _event_key(event: Utterance | Deed) -> str:
+    if isinstance(event, Utterance):
+        return f"Utterance(speaker={event.speaker!r}, text={event.text!r}, step={event.step})"
+    action = f"<Action.{event.action.name}: {event.action.value!r}>"
+    return f"Deed(action={action}, target={event.target!r})"
+
 
 class ProgressPlanner:
     def __init__(
@@ -73,7 +85,7 @@ class ProgressPlanner:
     def _forecast(self, requests: list[_Request]) -> list[Forecast]:
         events = Events.of([r.timeline for r in requests], [r.is_whole for r in requests])
         chances = [
-            np.random.default_rng(keyed_random(0, repr(r[:3])).getrandbits(64)) for r in requests
+            np.random.default_rng(keyed_random(0, r.seed_key()).getrandbits(64)) for r in requests
         ]
         drawn = [self._draw(member, requests, events, chances) for member in self._network.members]
         forecasts = []
