@@ -8,22 +8,22 @@ from typing import Any
 
 import msgspec
 
-from elba_pl.apps.config import EvalConfig
 from elba_pl.contracts.agent import Inquiry as Inquiry
 from elba_pl.contracts.agent import Move as Move
 from elba_pl.contracts.agent import SilentAgent as SilentAgent
-from elba_pl.contracts.plugins import PluginSpec, given
 from elba_pl.contracts.questions import Answer as Answer
 from elba_pl.contracts.questions import Question as Question
 from elba_pl.contracts.records import EpisodeRecord
-from elba_pl.oracle.answerer import SceneAnswerer as SceneAnswerer
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.oracle.answerers.scene import SceneAnswerer as SceneAnswerer
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.table import results_table
+from elba_pl.settings.base import Preset
+from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError as ElbaError
+from elba_pl.storage.plugins import PluginSpec, given
 from elba_pl.teach.actions import Action as Action
 from elba_pl.teach.dataset import DatasetFolder
-from elba_pl.training.config import Preset
-from elba_pl.training.presets import configure
 
 _PARTS = ("agent", "answerer", "confusion", "policy", "planner", "generator")
 
@@ -59,8 +59,8 @@ def evaluate(*, preset: Preset = "cpu", **settings: Any) -> Result:
         if config.data:
             DatasetFolder(config.data).check(config.split)
 
-        from elba_pl.apps.evaluate import evaluate as run
         from elba_pl.cli.model_commands import quiet_libraries
+        from elba_pl.evaluation.evaluate import evaluate as run
 
         quiet_libraries()
         metrics = run(config)

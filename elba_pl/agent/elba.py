@@ -7,10 +7,10 @@ are ranked alone, and there is only the second. Then the Actioner tries the pair
 
 from collections.abc import Mapping, Sequence
 
+from elba_pl.agent.asking.questioner import Conversation, Questioner
 from elba_pl.agent.confusion import Confusion, ConfusionMeasure
-from elba_pl.agent.follower import FollowerAgent
-from elba_pl.agent.questioner import Conversation, Questioner
-from elba_pl.agent.silent import ActionerAgent
+from elba_pl.agent.executors.et import ActionerAgent
+from elba_pl.agent.executors.stream import FollowerAgent
 from elba_pl.agent.timing import AskingPolicy
 from elba_pl.contracts.agent import Consultation, Decision, Inquiry, Trace
 from elba_pl.contracts.questions import (

@@ -1,1 +1,1 @@
-"""Evaluations, experiments and checks, as the commands run them."""
+"""Tools beside evaluation: the chat, TEACh's API, checks and benchmarks."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from huggingface_hub import try_to_load_from_cache
 
-from elba_pl.actioner.vision import visual_encoder
+from elba_pl.actioner.et.vision import visual_encoder
 from elba_pl.learning.config import RANDOM_BASE
 from elba_pl.learning.t5 import TextToText
 from elba_pl.qa_evaluator.module import EvaluatorModule

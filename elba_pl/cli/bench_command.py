@@ -8,9 +8,9 @@ from functools import cache
 from typing import Literal
 
 from elba_pl.apps.bench.finding import Report
-from elba_pl.apps.config import EvalConfig
 from elba_pl.cli.model_commands import quiet_libraries
 from elba_pl.cli.parser import command_parser, parse_config
+from elba_pl.evaluation.config import EvalConfig
 from elba_pl.report.table import markdown_table
 
 log = logging.getLogger(__name__)
@@ -49,9 +49,9 @@ def bench(argv: Sequence[str]) -> int:
 def _benchmarks(config: EvalConfig, names: Sequence[str]) -> dict[str, Callable[[], Report]]:
     """What is lacking is reported before anything is measured."""
     from elba_pl.apps.bench import actioner, gpu, rollout, scaling, twin
-    from elba_pl.apps.design import read_design
-    from elba_pl.training.presets import amend
-    from elba_pl.training.workspace import open_corpus
+    from elba_pl.evaluation.experiments.definition import read_experiment
+    from elba_pl.settings.presets import amend
+    from elba_pl.settings.workspace import open_corpus
 
     if "twin" in names:
         twin.check_miniworld()
@@ -60,7 +60,7 @@ def _benchmarks(config: EvalConfig, names: Sequence[str]) -> dict[str, Callable[
     corpus = cache(lambda: open_corpus(config))
     load = actioner.TINY if config.preset.startswith("tiny") else actioner.Load()
     asking = replace(
-        amend(config, read_design("table2").settings),
+        amend(config, read_experiment("table2").settings),
         limit=config.limit or _EPISODES,
         max_traj_steps=min(config.max_traj_steps, _STEPS),
     )

@@ -5,9 +5,9 @@ import signal
 import threading
 from collections.abc import Sequence
 
-from elba_pl.apps.config import EvalConfig
 from elba_pl.cli.model_commands import quiet_libraries
 from elba_pl.cli.parser import command_parser, parse_config
+from elba_pl.evaluation.config import EvalConfig
 from elba_pl.storage.errors import ElbaError
 
 log = logging.getLogger(__name__)
@@ -28,15 +28,15 @@ def chat(argv: Sequence[str]) -> int:
 
     from werkzeug.serving import make_server
 
-    from elba_pl.apps.chat.desk import Desk
     from elba_pl.apps.chat.server import create_app
+    from elba_pl.apps.chat.session import ChatSession
 
-    desk, lock = Desk(config), threading.Lock()
+    session, lock = ChatSession(config), threading.Lock()
     logging.getLogger("werkzeug").setLevel(logging.WARNING)  # or a line for every step
-    server = make_server("127.0.0.1", arguments.port, create_app(desk, lock), threaded=True)
+    server = make_server("127.0.0.1", arguments.port, create_app(session, lock), threaded=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     log.info("Open http://127.0.0.1:%d in a browser. Ctrl-C ends the chat.", server.port)
     server.serve_forever()  # it returns on an interrupt
     with lock:
-        desk.close()
+        session.close()
     return 0

@@ -9,10 +9,10 @@ from typing import Any
 import yaml
 from jsonargparse import ActionConfigFile, ArgumentParser
 
+from elba_pl.settings.presets import unknown_setting
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import check_version
 from elba_pl.storage.yaml_files import parse_yaml, read_yaml
-from elba_pl.training.presets import unknown_setting
 
 _REMEDY = "Give --config a YAML file of the settings that --help lists."
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from elba_pl.cli.parser import command_parser
+from elba_pl.settings.base import DataConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.archives import FOLDERS, download_teach
-from elba_pl.training.config import DataConfig
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ def check(argv: Sequence[str]) -> int:
     arguments = parser.parse_args(argv)
 
     from elba_pl.apps.data_tools import check_dataset
-    from elba_pl.training.workspace import open_corpus
+    from elba_pl.settings.workspace import open_corpus
 
     games = solved = bad = 0
     for result in check_dataset(open_corpus(DataConfig(arguments.data)).folder):
@@ -81,7 +81,7 @@ def cut(argv: Sequence[str]) -> int:
     arguments = parser.parse_args(argv)
 
     from elba_pl.apps.data_tools import write_instances
-    from elba_pl.training.workspace import open_corpus
+    from elba_pl.settings.workspace import open_corpus
 
     for line in write_instances(
         open_corpus(DataConfig(arguments.data)), arguments.out, arguments.unfiltered

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from jsonargparse import Namespace
 
-from elba_pl.apps.config import EvalConfig
-from elba_pl.apps.design import read_design, shipped_experiments
-from elba_pl.apps.launcher import read_launcher
 from elba_pl.cli.model_commands import quiet_libraries, start
 from elba_pl.cli.parser import command_parser, parse_config
 from elba_pl.cli.verdict import exit_status
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.experiments.definition import read_experiment, shipped_experiments
+from elba_pl.evaluation.experiments.launcher import read_launcher
 from elba_pl.report.results import read_results
 from elba_pl.report.table import results_table
 from elba_pl.storage.errors import ElbaError
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 def experiment(argv: Sequence[str]) -> int:
     """Run the rows of an experiment, such as table2, and print its table."""
     config, arguments = _parse(argv)
-    design = read_design(arguments.name)
+    design = read_experiment(arguments.name)
     bundles = [Path(bundle) for bundle in arguments.bundles]
     if bundles and config.weights:
         raise ElbaError("--bundles takes the place of --weights. Give only one of them.")
@@ -42,7 +42,7 @@ def experiment(argv: Sequence[str]) -> int:
     else:
         start(config)
 
-    from elba_pl.apps.experiment import run_experiment
+    from elba_pl.evaluation.experiments.run import run_experiment
 
     folder = run_experiment(design, config, seeds, bundles, launcher)
     results = read_results(folder)

@@ -10,12 +10,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from elba_pl.apps.config import AssessConfig, EvalConfig
 from elba_pl.cli.parser import command_parser, parse_config
 from elba_pl.cli.verdict import exit_status
+from elba_pl.evaluation.config import AssessConfig, EvalConfig
 from elba_pl.report.table import markdown_table, results_table
+from elba_pl.settings.base import DataConfig
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.config import MODULES, DataConfig, ModuleName, TrainConfig
+from elba_pl.training.config import MODULES, ModuleName, TrainConfig
 
 _CALIBRATION_SETTINGS = """data preset sample_games weights limit batch_size gap wait plan_samples
 subgoal_steps replans repeat_penalty door_urge patience max_traj_steps max_api_fails""".split()
@@ -29,7 +30,7 @@ def train(argv: Sequence[str]) -> int:
     config, arguments = parse_config(parser, TrainConfig, argv)
     start(config)
 
-    from elba_pl.apps.train import train as run
+    from elba_pl.evaluation.train import train as run
 
     bundle = run(config, MODULES if arguments.module == "all" else [arguments.module])
     variables = {"WEIGHTS": bundle.root, "DATA": config.data}
@@ -50,9 +51,9 @@ def calibrate(argv: Sequence[str]) -> int:
         raise ElbaError(f"--budgets has {min(arguments.budgets)}. Give 1 or more.")
     quiet_libraries()
 
-    from elba_pl.apps.calibrate import calibrate as run
-    from elba_pl.apps.models import Models
-    from elba_pl.training.workspace import open_corpus
+    from elba_pl.evaluation.calibrate import calibrate as run
+    from elba_pl.evaluation.models import Models
+    from elba_pl.settings.workspace import open_corpus
 
     corpus = open_corpus(config)
     models = Models(corpus, config)
@@ -68,7 +69,7 @@ def evaluate(argv: Sequence[str]) -> int:
     config, _ = parse_config(command_parser("eval", evaluate.__doc__), EvalConfig, argv)
     start(config)
 
-    from elba_pl.apps.evaluate import evaluate as run
+    from elba_pl.evaluation.evaluate import evaluate as run
 
     agent = config.agent if isinstance(config.agent, str) else str(config.agent.get("class_path"))
     metrics = run(config)
@@ -85,9 +86,9 @@ def assess(argv: Sequence[str]) -> int:
     config, arguments = parse_config(parser, AssessConfig, argv, only=_ASSESS_SETTINGS)
     quiet_libraries()
 
-    from elba_pl.apps.assess import ASSESSMENTS
-    from elba_pl.apps.models import Models
-    from elba_pl.training.workspace import open_corpus
+    from elba_pl.apps.checks.assess import ASSESSMENTS
+    from elba_pl.evaluation.models import Models
+    from elba_pl.settings.workspace import open_corpus
 
     settings = EvalConfig(**vars(config))
     corpus = open_corpus(settings)

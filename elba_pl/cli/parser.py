@@ -10,10 +10,11 @@ from typing import Any, NoReturn, TypeVar
 from jsonargparse import ArgumentParser, Namespace
 
 from elba_pl.cli.config_files import ConfigFile, configs_first
+from elba_pl.settings.base import DataConfig, Preset
+from elba_pl.settings.presets import amend, configure
 from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
 from elba_pl.teach.dataset import DatasetFolder
-from elba_pl.training.config import DataConfig, Preset, TrainConfig
-from elba_pl.training.presets import amend, configure
+from elba_pl.training.config import TrainConfig
 
 Config = TypeVar("Config", bound=DataConfig)
 

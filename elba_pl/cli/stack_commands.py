@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 
-from elba_pl.actioner.config import RELEASED_QUIRKS, Quirks
-from elba_pl.apps.config import EvalConfig
+from elba_pl.actioner.et.config import RELEASED_QUIRKS, Quirks
 from elba_pl.cli.model_commands import quiet_libraries
 from elba_pl.cli.parser import command_parser, parse_config, underscored
 from elba_pl.cli.twin_commands import agreement_lines
+from elba_pl.evaluation.config import EvalConfig
 from elba_pl.sim.thor.build import install_build
 from elba_pl.sim.thor.config import ThorConfig
 from elba_pl.storage.errors import ElbaError
@@ -36,7 +36,7 @@ def import_et(argv: Sequence[str]) -> int:
     parser.add_class_arguments(Quirks, "quirks", default=asdict(RELEASED_QUIRKS))
     arguments = parser.parse_args(underscored(argv))
 
-    from elba_pl.training import importing
+    from elba_pl.training.bundle import importing
 
     quirks = Quirks(**arguments.quirks.as_dict())
     importing.import_et(arguments.model, arguments.backbone, quirks, arguments.out)
@@ -77,7 +77,7 @@ def doctor(argv: Sequence[str]) -> int:
     config, _ = parse_config(parser, EvalConfig, argv, only=("data", "preset", "weights", "thor"))
     quiet_libraries()
 
-    from elba_pl.apps.doctor import ABILITIES, examine
+    from elba_pl.apps.checks.doctor import ABILITIES, examine
 
     findings = list(examine(config))
     for finding in findings:
@@ -107,8 +107,8 @@ def serve(argv: Sequence[str]) -> int:
 
     from werkzeug.serving import make_server
 
-    from elba_pl.apps.http_api import create_app
-    from elba_pl.apps.served import ServedAgent
+    from elba_pl.apps.teach_api.agent import ServedAgent
+    from elba_pl.apps.teach_api.http_api import create_app
 
     app = create_app(ServedAgent(config), config.data, arguments.images_dir)
     logging.getLogger("werkzeug").setLevel(logging.WARNING)  # or a line for every step
@@ -128,8 +128,8 @@ def verify(argv: Sequence[str]) -> int:
         raise ElbaError("Give TEACh's folder as --data, and at least 1 for --games.")
     quiet_libraries()
 
-    from elba_pl.apps.verify import verify as run
-    from elba_pl.training.workspace import open_corpus
+    from elba_pl.apps.checks.verify import verify as run
+    from elba_pl.settings.workspace import open_corpus
 
     out = config.out or Path("runs/verify")
     for text in run(config, open_corpus(config), arguments.games, out, agreement_lines):

@@ -6,10 +6,10 @@ from typing import Any
 
 from PIL import Image
 
-from elba_pl.apps.config import EvalConfig
-from elba_pl.apps.served import Past, ServedAgent
+from elba_pl.apps.teach_api.agent import InstanceHistory, ServedAgent
 from elba_pl.cli.parser import command_parser, parse_config
 from elba_pl.cli.stack_commands import AGENT_SETTINGS
+from elba_pl.evaluation.config import EvalConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.images import read_frames
 
@@ -35,7 +35,7 @@ class ElbaModel:
         so an error waits for the first step, where it counts as a failure."""
         self._refusal = None
         try:
-            past = Past.of(edh_instance)
+            past = InstanceHistory.of(edh_instance)
             if edh_history_images is None:  # the runner's --use_img_file
                 files = _history_files(past, Path(edh_name or ""))
                 self._agent.start(past, read_frames(files, self._agent.frame_size))
@@ -58,7 +58,7 @@ class ElbaModel:
         return self._agent.next_action(img)
 
 
-def _history_files(past: Past, instance_file: Path) -> list[Path]:
+def _history_files(past: InstanceHistory, instance_file: Path) -> list[Path]:
     """From `<data>/edh_instances/<split>/<name>` to `<data>/images/<split>/<game>/`."""
     split = instance_file.parent
     folder = split.parent.parent / "images" / split.name / past.game_id

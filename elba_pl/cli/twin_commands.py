@@ -9,8 +9,8 @@ import msgspec
 
 from elba_pl.cli.data_commands import DATA_HELP
 from elba_pl.cli.parser import command_parser
+from elba_pl.settings.base import DataConfig
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.config import DataConfig
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +31,8 @@ def replay(argv: Sequence[str]) -> int:
     )
     arguments = parser.parse_args(argv)
 
-    from elba_pl.apps.replay import draw, replay_split
-    from elba_pl.training.workspace import open_corpus
+    from elba_pl.apps.checks.replay import draw, replay_split
+    from elba_pl.settings.workspace import open_corpus
 
     corpus, split = open_corpus(DataConfig(arguments.data)), arguments.split
     out = arguments.out or Path("runs", "replay", split)
@@ -73,8 +73,8 @@ def goals(argv: Sequence[str]) -> int:
     parser.add_argument("--json", action="store_true", help="Print every detail, as JSON.")
     arguments = parser.parse_args(argv)
 
-    from elba_pl.apps.goals import compare_goals, score_filter
-    from elba_pl.training.workspace import open_corpus
+    from elba_pl.apps.checks.goals import compare_goals, score_filter
+    from elba_pl.settings.workspace import open_corpus
 
     corpus = open_corpus(DataConfig(arguments.data))
     official = arguments.official or corpus.folder.root

@@ -43,50 +43,55 @@ _VERBS = {
 _CLAUSE_END = re.compile(r"[;.,!?]|\bthen\b|\band\b")
 
 
-class Deed(NamedTuple):
+class Interaction(NamedTuple):
     """An interaction with an object class, done or planned. Getting there is implied."""
 
     action: Action
     target: str  # for Place and Pour, the destination
 
 
-def deeds_of(actions: Iterable[str], targets: Iterable[str | None]) -> list[Deed]:
+Deed = Interaction  # its name in the first release, where answerers met it
+
+
+def interactions_of(actions: Iterable[str], targets: Iterable[str | None]) -> list[Interaction]:
     """The interactions among some actions, as far as their objects have a class."""
     return [
-        Deed(Action(action), target)
+        Interaction(Action(action), target)
         for action, target in zip(actions, targets, strict=False)
         if action in INTERACTIONS and target and target in OBJECT_CLASSES
     ]
 
 
-def held_after(deeds: Iterable[Deed], held: str | None = None) -> str | None:
-    for action, target in deeds:
+def held_after(interactions: Iterable[Interaction], held: str | None = None) -> str | None:
+    for action, target in interactions:
         held = target if action == Action.PICKUP else None if action == Action.PLACE else held
     return held
 
 
-def without_searching(deeds: Sequence[Deed]) -> list[Deed]:
+def without_searching(interactions: Sequence[Interaction]) -> list[Interaction]:
     """Without closed doors and those opened in vain, unless doors are all there is."""
     kept = [
-        deed
-        for deed, following in zip(deeds, [*deeds[1:], None], strict=False)
-        if deed.action not in DOOR_ACTIONS
-        or (deed.action == Action.OPEN and following and following.action not in DOOR_ACTIONS)
+        interaction
+        for interaction, following in zip(interactions, [*interactions[1:], None], strict=False)
+        if interaction.action not in DOOR_ACTIONS
+        or (
+            interaction.action == Action.OPEN and following and following.action not in DOOR_ACTIONS
+        )
     ]
-    return kept or list(deeds)
+    return kept or list(interactions)
 
 
-def past_of(briefing: Briefing) -> list[Utterance | Deed]:
+def past_of(briefing: Briefing) -> list[Utterance | Interaction]:
     """What was said and done, in the order in which it happened."""
     said = [(utterance.step, 0, utterance) for utterance in briefing.dialogue]
     done = [
-        (step, 1, deed)
+        (step, 1, interaction)
         for step, (action, target) in enumerate(
             zip(briefing.actions, briefing.targets, strict=False)
         )
-        for deed in deeds_of([action], [target])
+        for interaction in interactions_of([action], [target])
     ]
-    events: list[tuple[int, int, Utterance | Deed]] = [*said, *done]
+    events: list[tuple[int, int, Utterance | Interaction]] = [*said, *done]
     return [event for _, _, event in sorted(events, key=lambda entry: entry[:2])]
 
 
@@ -96,36 +101,40 @@ def mentions(text: str) -> tuple[str, ...]:
     return tuple(_CLASS_OF[name] for name in _MENTION.findall(text.lower()))
 
 
-def subgoal_texts(deeds: Iterable[Deed], held: str | None) -> tuple[str, ...]:
+def subgoal_texts(interactions: Iterable[Interaction], held: str | None) -> tuple[str, ...]:
     """In the paper's words: `find mug`, `pickup mug`."""
     texts: list[str] = []
     last = None
-    for deed in deeds:
-        verbs = (deed.action,) if deed.target == last else (NAVIGATE, deed.action)
-        texts += [SubGoal(verb, deed.target, held or "object").text for verb in verbs]
-        held, last = held_after([deed], held), deed.target
+    for interaction in interactions:
+        verbs = (
+            (interaction.action,) if interaction.target == last else (NAVIGATE, interaction.action)
+        )
+        texts += [SubGoal(verb, interaction.target, held or "object").text for verb in verbs]
+        held, last = held_after([interaction], held), interaction.target
     return tuple(texts)
 
 
-def instruction(deeds: Iterable[Deed]) -> str:
+def instruction(interactions: Iterable[Interaction]) -> str:
     """As a Commander would say it: `Pick up the mug, then put it in the sink.`"""
 
-    def clause(deed: Deed) -> str:
-        verb = _VERBS[deed.action].partition("|")[0]
-        link = {Action.PLACE: f" it {preposition(deed.target)}", Action.POUR: " it into"}
-        return f"{verb}{link.get(deed.action, '')} the {words(deed.target)}"
+    def clause(interaction: Interaction) -> str:
+        verb = _VERBS[interaction.action].partition("|")[0]
+        link = {Action.PLACE: f" it {preposition(interaction.target)}", Action.POUR: " it into"}
+        return f"{verb}{link.get(interaction.action, '')} the {words(interaction.target)}"
 
-    return f"{', then '.join(map(clause, deeds)).capitalize()}."
+    return f"{', then '.join(map(clause, interactions)).capitalize()}."
 
 
-def read_deeds(text: str) -> list[Deed]:
+def read_interactions(text: str) -> list[Interaction]:
     """The interactions that sub-goals or an instruction spell out. The rest is passed over."""
-    deeds = []
+    interactions = []
     for clause in _CLAUSE_END.split(text.lower()):
         starts = {
             a: m.start() for a, v in _VERBS.items() if (m := re.search(rf"\b({v})\b", clause))
         }
         if starts and (named := mentions(clause)):
             action = min(starts, key=starts.__getitem__)
-            deeds.append(Deed(action, named[-1 if action in (Action.PLACE, Action.POUR) else 0]))
-    return deeds
+            interactions.append(
+                Interaction(action, named[-1 if action in (Action.PLACE, Action.POUR) else 0])
+            )
+    return interactions

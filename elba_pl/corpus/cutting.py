@@ -23,7 +23,7 @@ from elba_pl.teach.tasks import Task, task_of
 CUT_VERSION = 2
 
 
-class Candidate(Struct):
+class CandidateSpan(Struct):
     """A span between two utterances in which the Driver tried an interaction."""
 
     instance: EdhInstance
@@ -32,7 +32,7 @@ class Candidate(Struct):
 
 
 class CutGame(Struct):
-    candidates: list[Candidate]
+    candidates: list[CandidateSpan]
     tfd: TfdInstance
 
 
@@ -49,7 +49,7 @@ def cut_game(path: Path, facts: RoomFacts) -> CutGame:
         for event in game.events
     ]
     utterances = [index for index, event in enumerate(events) if event.is_utterance]
-    candidates: list[Candidate] = []
+    candidates: list[CandidateSpan] = []
     replayed = 0
     for spoken, end in pairwise([*utterances, len(events)]):
         start = spoken + 1
@@ -79,7 +79,7 @@ def _candidate(
     start: int,
     before: Sequence[SceneObject],
     after: Sequence[SceneObject],
-) -> Candidate:
+) -> CandidateSpan:
     earlier, later = (state_diff(game.initial_state.objects, world) for world in (before, after))
     changes = state_changes(earlier, later)
     relevant = relevant_changes(changes, task)
@@ -104,7 +104,7 @@ def _candidate(
         flaw = "its goal holds at the start" if goal else "nothing changes in the twin"
     elif not check_progress(edh_task(goal), after).success:
         flaw = "the human's own actions miss its goal"
-    return Candidate(instance, bool(relevant), flaw)
+    return CandidateSpan(instance, bool(relevant), flaw)
 
 
 def _timeline(

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from elba_pl.corpus.fidelity import Tally, Trial, goal_trials, is_tried, try_unaided
 from elba_pl.sim.thor.driver import ThorDriver
-from elba_pl.sim.thor.unity import Launcher, SimulatorError
+from elba_pl.sim.thor.unity import SimulatorError, UnityLauncher
 from elba_pl.teach.game import Game, read_game
 
 
-def replay_in_unity(launcher: Launcher, path: Path) -> Tally | None:
+def replay_in_unity(launcher: UnityLauncher, path: Path) -> Tally | None:
     """None if every attempt lost its simulator."""
     game, attempts = read_game(path), count(1)
     while True:

@@ -9,10 +9,10 @@ import torch
 from lightning import LightningModule
 from torch import Tensor, nn
 
-from elba_pl.contracts.draws import keyed_random
 from elba_pl.learning import ranks
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.parts import joined, weighted
+from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
 
 Config = TypeVar("Config")

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from elba_pl.contracts.agent import Consultation
 from elba_pl.contracts.plans import (
     DOOR_ACTIONS,
-    Deed,
-    deeds_of,
+    Interaction,
     held_after,
+    interactions_of,
     subgoal_texts,
     without_searching,
 )
@@ -19,12 +19,14 @@ from elba_pl.teach.lexicon import base_type
 _SKIPPABLE = 2  # sub-goals that an agent may leave out and still be on its way
 
 
-def recorded_deeds(records: Sequence[ActionRecord]) -> list[Deed]:
-    return deeds_of((r.action_name for r in records), (base_type(r.oid or "") for r in records))
+def recorded_interactions(records: Sequence[ActionRecord]) -> list[Interaction]:
+    return interactions_of(
+        (r.action_name for r in records), (base_type(r.oid or "") for r in records)
+    )
 
 
-def reference_plan(instance: Instance) -> list[Deed]:
-    return without_searching(recorded_deeds(instance.driver_actions_future))
+def reference_plan(instance: Instance) -> list[Interaction]:
+    return without_searching(recorded_interactions(instance.driver_actions_future))
 
 
 class RecordedPlanner:
@@ -33,44 +35,44 @@ class RecordedPlanner:
     def __init__(self, instances: Sequence[Instance]) -> None:
         self._references = {each.instance_id: reference_plan(each) for each in instances}
         self._pasts = {
-            e.instance_id: len(recorded_deeds(e.driver_action_history)) for e in instances
+            e.instance_id: len(recorded_interactions(e.driver_action_history)) for e in instances
         }
 
     def plan(self, briefings: Sequence[Briefing]) -> list[Plan]:
         plans = []
         for briefing in briefings:
-            deeds, start = (
-                deeds_of(briefing.actions, briefing.targets),
+            interactions, start = (
+                interactions_of(briefing.actions, briefing.targets),
                 self._pasts[briefing.episode_id],
             )
-            remaining = still_to_do(self._references[briefing.episode_id], deeds[start:])
-            plans.append(subgoal_texts(remaining, held_after(deeds)))
+            remaining = still_to_do(self._references[briefing.episode_id], interactions[start:])
+            plans.append(subgoal_texts(remaining, held_after(interactions)))
         return plans
 
 
-def still_to_do(reference: Sequence[Deed], done: Iterable[Deed]) -> list[Deed]:
+def still_to_do(reference: Sequence[Interaction], done: Iterable[Interaction]) -> list[Interaction]:
     remaining = list(reference)
-    for deed in done:
-        window = remaining[: 1 if deed.action in DOOR_ACTIONS else 1 + _SKIPPABLE]
-        if deed in window:
-            del remaining[: window.index(deed) + 1]
+    for interaction in done:
+        window = remaining[: 1 if interaction.action in DOOR_ACTIONS else 1 + _SKIPPABLE]
+        if interaction in window:
+            del remaining[: window.index(interaction) + 1]
     return remaining
 
 
 def count_ill_timed(
     consultations: Iterable[Consultation],
-    reference: Sequence[Deed],
-    done: Sequence[tuple[int, Deed]],
+    reference: Sequence[Interaction],
+    done: Sequence[tuple[int, Interaction]],
 ) -> int:
     """Questions about another object than that of the reference's current sub-goal.
 
-    `done` has the step of each of the agent's deeds. While a door is to be opened, the object
-    behind it counts as current too. A question about no object is never ill-timed.
+    `done` has the step of each of the agent's interactions. While a door is to be opened, the
+    object behind it counts as current too. A question about no object is never ill-timed.
     """
     count = 0
     for consultation in consultations:
         if consultation.chosen and (subject := consultation.chosen.question.object):
             ahead = still_to_do(reference, (d for step, d in done if step < consultation.step))
             current = ahead[: 2 if ahead and ahead[0].action in DOOR_ACTIONS else 1]
-            count += all(deed.target != subject for deed in current)
+            count += all(interaction.target != subject for interaction in current)
     return count

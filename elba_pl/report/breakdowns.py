@@ -8,7 +8,7 @@ from elba_pl.contracts.records import Ending, EpisodeRecord
 from elba_pl.report.intervals import difference, estimate
 from elba_pl.report.measures import SUCCESS, Measure
 from elba_pl.report.sheet import Cell, Number, Sheet
-from elba_pl.report.studies import View
+from elba_pl.report.studies import SplitResults
 from elba_pl.report.summaries import INTERVALS, gain, gain_note, level, sheet_of
 
 Groups = dict[str, set[str]]  # instance ids
@@ -28,7 +28,7 @@ _ENDINGS = {
 }
 
 
-def breakdowns(view: View) -> dict[str, list[Sheet]]:
+def breakdowns(view: SplitResults) -> dict[str, list[Sheet]]:
     """By what they break down by."""
     lengths = _grouped(view, _length_of)
     groupings = {
@@ -40,7 +40,7 @@ def breakdowns(view: View) -> dict[str, list[Sheet]]:
     return sheets | {"ending": list(_by_ending(view))}
 
 
-def _grouped(view: View, group_of: Callable[[EpisodeRecord], str | None]) -> Groups:
+def _grouped(view: SplitResults, group_of: Callable[[EpisodeRecord], str | None]) -> Groups:
     """An instance is in one group for all rows, even where one run did not record it."""
     names: dict[str, str | None] = {}
     for episodes in view.episodes.values():
@@ -78,7 +78,7 @@ def _with_few_rooms(groups: Groups) -> Groups:
     return largest | {f"{len(rest)} other rooms": set().union(*rest)}
 
 
-def _by_group(view: View, by: str, groups: Groups) -> Iterator[Sheet]:
+def _by_group(view: SplitResults, by: str, groups: Groups) -> Iterator[Sheet]:
     rates: dict[str, Sequence[Cell]] = {}
     gains: dict[str, Sequence[Cell]] = {}
     baselines = {row: view.baseline_of(row) for row in view.runs}
@@ -96,7 +96,7 @@ def _by_group(view: View, by: str, groups: Groups) -> Iterator[Sheet]:
 
 
 def _within(
-    view: View, row: str, baseline: list[EpisodeRecord] | None, members: set[str]
+    view: SplitResults, row: str, baseline: list[EpisodeRecord] | None, members: set[str]
 ) -> tuple[Cell, Cell]:
     if not (own := [record for record in view.episodes[row] if record.instance_id in members]):
         return "", ""
@@ -107,7 +107,7 @@ def _within(
     return rate, Number(difference(others, own), SUCCESS, is_difference=True)
 
 
-def _by_ending(view: View) -> Iterator[Sheet]:
+def _by_ending(view: SplitResults) -> Iterator[Sheet]:
     """Rows end different episodes in each way, so success within an ending is not paired."""
     seen = {record.ended_by for episodes in view.episodes.values() for record in episodes}
     measures = [_ending_measures(ending) for ending in get_args(Ending) if ending in seen]

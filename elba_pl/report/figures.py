@@ -15,7 +15,7 @@ from elba_pl.report.index import Figure, Row
 from elba_pl.report.measures import MEASURES, SUCCESS
 from elba_pl.report.question_types import DIFFERENCE, question_types
 from elba_pl.report.sheet import Cell, Number, Sheet
-from elba_pl.report.studies import View
+from elba_pl.report.studies import SplitResults
 from elba_pl.report.summaries import gain, level
 
 # Okabe and Ito's, which colour-blind readers can tell apart.
@@ -45,13 +45,13 @@ class Drawing(NamedTuple):
     sheet: Sheet | None  # its numbers, if no other table has them
 
 
-def figures_of(view: View) -> dict[str, Figure]:
+def figures_of(view: SplitResults) -> dict[str, Figure]:
     if view.index.figures or not any(map(view.baseline_of, view.runs)):
         return view.index.figures
     return {"gains": Figure("gains", f"Gain over “{view.index.baseline}”", y=["sr", "gc"])}
 
 
-def draw(view: View, slug: str, figure: Figure) -> Drawing:
+def draw(view: SplitResults, slug: str, figure: Figure) -> Drawing:
     rows = [row for row in view.index.rows if not figure.rows or row.series in figure.rows]
     sheet = None
     with matplotlib.rc_context(_STYLE):
@@ -68,7 +68,7 @@ def draw(view: View, slug: str, figure: Figure) -> Drawing:
     return Drawing(slug, figure.title or slug, svg.getvalue(), pdf.getvalue(), sheet)
 
 
-def _curves(view: View, figure: Figure, rows: list[Row]) -> Canvas:
+def _curves(view: SplitResults, figure: Figure, rows: list[Row]) -> Canvas:
     """A sweep is a line. Another row is a point, or a dashed level where x is the sweep's."""
     canvas = Canvas((min(11.5, 4.5 + 2.3 * len(figure.y)), 3.6), layout="constrained")
     series = {row.series: [each for each in rows if each.series == row.series] for row in rows}
@@ -110,7 +110,7 @@ def _curves(view: View, figure: Figure, rows: list[Row]) -> Canvas:
 
 
 def _places(
-    view: View, figure: Figure, rows: list[Row]
+    view: SplitResults, figure: Figure, rows: list[Row]
 ) -> tuple[dict[str, float], dict[float, str]]:
     """Each row's x, and the axis's ticks if they are a sweep's values."""
     if figure.x != "sweep":
@@ -125,7 +125,7 @@ def _places(
     return {label: order.index(word) for label, word in words.items()}, dict(enumerate(order))
 
 
-def _gains(view: View, figure: Figure, rows: list[Row]) -> Canvas:
+def _gains(view: SplitResults, figure: Figure, rows: list[Row]) -> Canvas:
     labels = [row.label for row in rows if row.label != view.index.baseline]
     canvas = Canvas((3.2 * len(figure.y) + 2.2, 1.1 + 0.3 * len(labels)), layout="constrained")
     panels = canvas.subplots(1, len(figure.y), sharey=True, squeeze=False)[0]
@@ -164,7 +164,7 @@ def _legend(canvas: Canvas, handles: dict[str, Any]) -> None:
     canvas.legend(handles.values(), handles, loc="outside lower center", ncols=3, frameon=False)
 
 
-def _measured(view: View, row: str, name: str) -> Cell:
+def _measured(view: SplitResults, row: str, name: str) -> Cell:
     return gain(view, row, SUCCESS) if name == "gain" else level(view, row, MEASURES[name])
 
 

@@ -16,7 +16,7 @@ from elba_pl.report.breakdowns import breakdowns
 from elba_pl.report.figures import Drawing, draw, figures_of
 from elba_pl.report.published import published_sheet
 from elba_pl.report.sheet import FORMS, Sheet
-from elba_pl.report.studies import Study, View, find_studies, slug_of
+from elba_pl.report.studies import SplitResults, Study, find_studies, slug_of
 from elba_pl.report.summaries import details, headline
 from elba_pl.report.viewer.fragment import viewer_html
 from elba_pl.report.watching import choose_runs
@@ -31,7 +31,7 @@ EPISODES = 4  # that the viewer shows by default
 class _Panel(NamedTuple):
     """All that the page says of one view."""
 
-    view: View
+    view: SplitResults
     folder: str  # of its files, relative to the page
     headline: Sheet
     drawings: list[Drawing]
@@ -72,7 +72,7 @@ def write_report(
     return out / "index.html"
 
 
-def _panel(view: View, folder: str, out: Path) -> _Panel:
+def _panel(view: SplitResults, folder: str, out: Path) -> _Panel:
     drawings = [draw(view, slug, figure) for slug, figure in figures_of(view).items()]
     folds = {"More measures": list(details(view))}
     folds |= {f"By {by}": sheets for by, sheets in breakdowns(view).items()}
@@ -90,7 +90,7 @@ def _write_sheet(folder: Path, sheet: Sheet) -> None:
         write_bytes(folder / f"{sheet.slug}.{suffix}", form(sheet).encode())
 
 
-def _provenance(view: View) -> list[dict[str, Any]]:
+def _provenance(view: SplitResults) -> list[dict[str, Any]]:
     lines = []
     for row, runs in view.runs.items():
         sources = [run.metrics["provenance"] for run in runs]

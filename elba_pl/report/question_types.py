@@ -12,7 +12,7 @@ from elba_pl.report.measures import Measure
 from elba_pl.report.results import Run
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.sheet import Cell, Number, Sheet
-from elba_pl.report.studies import View
+from elba_pl.report.studies import SplitResults
 from elba_pl.report.summaries import INTERVALS
 from elba_pl.storage.errors import ElbaError
 
@@ -45,7 +45,7 @@ class _Log(msgspec.Struct):
     consultations: list[_Asked]
 
 
-def question_types(view: View, rows: Sequence[str], slug: str) -> Sheet:
+def question_types(view: SplitResults, rows: Sequence[str], slug: str) -> Sheet:
     measures = [_measure(label, weights) for label, weights in _COLUMNS.items()]
     lines: list[list[Cell]] = []
     for row in rows:

@@ -18,13 +18,13 @@ _PAPERS_ORDER = ("table2", "table3", "figure3", "figure4", "figure6", "pair-repr
 
 
 @dataclass(frozen=True)
-class View:
+class SplitResults:
     """An experiment's rows on one split, or on a seen and an unseen one together."""
 
     name: str
     index: Index
     runs: dict[str, list[Run]]
-    parts: tuple["View", ...] = ()  # the two that are pooled
+    parts: tuple["SplitResults", ...] = ()  # the two that are pooled
 
     @cached_property
     def episodes(self) -> dict[str, list[EpisodeRecord]]:
@@ -54,7 +54,7 @@ class View:
 @dataclass(frozen=True)
 class Study:
     slug: str
-    views: list[View]
+    views: list[SplitResults]
 
     @property
     def index(self) -> Index:
@@ -76,12 +76,12 @@ def find_studies(folder: Path) -> list[Study]:
             f"{folder}: it holds no {INDEX_FILE} and no finished run. Name a folder that "
             "`elba experiment` or `elba eval` wrote, or one above it."
         )
-    groups: dict[tuple[str, int], list[View]] = defaultdict(list)
+    groups: dict[tuple[str, int], list[SplitResults]] = defaultdict(list)
     repeats: dict[tuple[str, str], int] = defaultdict(int)
     for results in sorted(found, key=_rank):
         key, split = _all_but_split(results), results.index.split
         repeats[key, split] += 1  # a copy of an experiment stays apart
-        groups[key, repeats[key, split]].append(View(split, results.index, results.runs))
+        groups[key, repeats[key, split]].append(SplitResults(split, results.index, results.runs))
     studies: dict[str, Study] = {}
     for views in groups.values():
         slug = slug_of(views[0].index.name)
@@ -124,11 +124,11 @@ def _all_but_split(results: Results) -> str:
     return hash_value(results.index.name, results.index.baseline, rows)
 
 
-def _pooled(views: list[View]) -> Iterator[View]:
+def _pooled(views: list[SplitResults]) -> Iterator[SplitResults]:
     """A validation split is never pooled with a test split."""
     by_name = {view.name: view for view in views}
     for seen in views:
         stem = seen.name.removesuffix("_seen")
         if stem != seen.name and (unseen := by_name.get(f"{stem}_unseen")):
             runs = {row: [*seen.runs[row], *unseen.runs[row]] for row in seen.runs}
-            yield View(f"{stem}, seen and unseen", seen.index, runs, (seen, unseen))
+            yield SplitResults(f"{stem}, seen and unseen", seen.index, runs, (seen, unseen))

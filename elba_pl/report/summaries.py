@@ -6,35 +6,35 @@ from statistics import pstdev
 from elba_pl.report.intervals import difference, estimate
 from elba_pl.report.measures import MEASURES, SUCCESS, Measure
 from elba_pl.report.sheet import Cell, Number, Sheet
-from elba_pl.report.studies import View
+from elba_pl.report.studies import SplitResults
 
 INTERVALS = "With 95% intervals over games."
 _RATES = [MEASURES[name] for name in ("sr", "sr_tlw", "gc", "gc_tlw")]
 _COUNTS = [MEASURES[name] for name in ("consulted", "previewed", "steps", "kept")]
 
 
-def level(view: View, row: str, measure: Measure) -> Number:
+def level(view: SplitResults, row: str, measure: Measure) -> Number:
     return Number(estimate(view.episodes[row], measure), measure)
 
 
-def gain(view: View, row: str, measure: Measure) -> Cell:
+def gain(view: SplitResults, row: str, measure: Measure) -> Cell:
     if (baseline := view.baseline_of(row)) is None:
         return "baseline" if row == view.index.baseline else "other instances"
     return Number(difference(baseline, view.episodes[row], measure), measure, is_difference=True)
 
 
-def gain_note(view: View) -> str:
+def gain_note(view: SplitResults) -> str:
     return f"A gain is in points over “{view.index.baseline}”, with a paired interval."
 
 
 def sheet_of(
-    view: View, slug: str, title: str, columns: dict[str, Sequence[Cell]], note: str
+    view: SplitResults, slug: str, title: str, columns: dict[str, Sequence[Cell]], note: str
 ) -> Sheet:
     rows = list(zip(view.runs, *columns.values(), strict=True))
     return Sheet(slug, title, ["Row", *columns], rows, note, view.captions)
 
 
-def headline(view: View) -> Sheet:
+def headline(view: SplitResults) -> Sheet:
     """The paper's layout: where two splits are pooled, they stand side by side."""
     if view.parts:
         columns: dict[str, Sequence[Cell]] = {
@@ -53,7 +53,7 @@ def headline(view: View) -> Sheet:
     return sheet_of(view, "results", view.index.title, columns, note)
 
 
-def details(view: View) -> Iterator[Sheet]:
+def details(view: SplitResults) -> Iterator[Sheet]:
     if view.parts:
         rates: dict[str, Sequence[Cell]] = {m.label: _levels(view, m) for m in _RATES}
         yield sheet_of(view, "rates", "Rates on both splits", rates, f"In %. {INTERVALS}")
@@ -66,9 +66,9 @@ def details(view: View) -> Iterator[Sheet]:
     yield sheet_of(view, "questions", "Questions and steps", counts | {"Kept, SD": spreads}, note)
 
 
-def _levels(view: View, measure: Measure) -> Sequence[Cell]:
+def _levels(view: SplitResults, measure: Measure) -> Sequence[Cell]:
     return [level(view, row, measure) for row in view.runs]
 
 
-def _gains(view: View, measure: Measure) -> Sequence[Cell]:
+def _gains(view: SplitResults, measure: Measure) -> Sequence[Cell]:
     return [gain(view, row, measure) for row in view.runs]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from elba_pl.report.results import Run
-from elba_pl.report.studies import Study, View
+from elba_pl.report.studies import SplitResults, Study
 from elba_pl.storage.errors import ElbaError
 
 
@@ -35,7 +35,7 @@ def choose_runs(studies: Sequence[Study], row: str | None, ids: Sequence[str]) -
     return Watched(about, [view.runs[label][0].root for label in labels])
 
 
-def _rows(studies: Sequence[Study]) -> Iterator[tuple[View, str]]:
+def _rows(studies: Sequence[Study]) -> Iterator[tuple[SplitResults, str]]:
     splits = (view for study in studies for view in study.views if not view.parts)
     return ((view, row) for view in splits for row in view.runs)
 

@@ -4,8 +4,7 @@ import msgspec
 import numpy as np
 
 from elba_pl.contracts.agent import Consultation, Fault, Inquiry, Move, Trace
-from elba_pl.contracts.draws import keyed_random
-from elba_pl.contracts.plans import Deed, deeds_of
+from elba_pl.contracts.plans import Interaction, interactions_of
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import BROKEN, Ending, EpisodeRecord
 from elba_pl.contracts.scene import Answerer, Scene
@@ -16,7 +15,7 @@ from elba_pl.contracts.timeline import (
 )
 from elba_pl.corpus.corpus import history_of
 from elba_pl.corpus.replay import replay_steps
-from elba_pl.oracle.commander import GoalScene
+from elba_pl.oracle.answerers.commander import GoalScene
 from elba_pl.oracle.pointer import POINTER_SIZE, point_at_class, view_with_masks
 from elba_pl.oracle.reference import count_ill_timed, reference_plan
 from elba_pl.rollout.rules import Rules
@@ -24,6 +23,7 @@ from elba_pl.rollout.teach_files import logged_event, write_teach_files
 from elba_pl.sim.backend import SCREEN, Point
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
+from elba_pl.storage.draws import keyed_random
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import Game
@@ -75,7 +75,7 @@ class Episode:
             self._initial = check_progress(self._goal, driver.backend.objects)
         self.briefing = briefing_of(instance, NO_FRAMES if frames is None else frames)
         self._views: dict[Pose, Frames] = {}  # since the last interaction; a search repeats many
-        self._deeds: list[tuple[int, Deed]] = []  # each with its step
+        self._interactions: list[tuple[int, Interaction]] = []  # each with its step
         self._actions: list[tuple[str, tuple[float, float] | None]] = []
         self._events = list(history)
         self._fails = self._consulted = self._previewed = 0
@@ -123,9 +123,9 @@ class Episode:
             room.pose,
             room.walkable,
             room.portrait,
-            past=deeds_of(self.briefing.actions, self.briefing.targets),
+            past=interactions_of(self.briefing.actions, self.briefing.targets),
             reference=reference_plan(self._instance),
-            done=[deed for _, deed in self._deeds],
+            done=[interaction for _, interaction in self._interactions],
             is_met=check_progress(self._goal, room.objects).success,
         )
 
@@ -138,8 +138,8 @@ class Episode:
         self._fails += not done
         if point:
             self._views.clear()
-        deeds = deeds_of([move.action], [base_type(self._driver.last_target or "")])
-        self._deeds += [(len(self._actions), deed) for deed in deeds]
+        interactions = interactions_of([move.action], [base_type(self._driver.last_target or "")])
+        self._interactions += [(len(self._actions), interaction) for interaction in interactions]
         self._actions.append(
             (str(move.action), (float(point[1]), float(point[0])) if point else None)
         )
@@ -191,7 +191,7 @@ class Episode:
             questions_kept=sum(consultation.kept for consultation in consultations),
             answers_previewed=self._previewed,
             questions_ill_timed=count_ill_timed(
-                consultations, reference_plan(self._instance), self._deeds
+                consultations, reference_plan(self._instance), self._interactions
             ),
             consultations=consultations,
             task_type=task_name(self._game.task_id),

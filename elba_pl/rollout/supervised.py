@@ -13,7 +13,7 @@ from elba_pl.contracts.timeline import Briefing
 from elba_pl.rollout.broken import unstarted_record
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.episode import Episode
-from elba_pl.sim.thor.unity import Launcher, SimulatorError, Unity
+from elba_pl.sim.thor.unity import SimulatorError, Unity, UnityLauncher
 from elba_pl.teach.instance import Instance
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class SupervisedEngine(Engine):
         answerer: Answerer,
         instances: Iterable[Instance],
         open_episode: Callable[[Instance, Unity], Episode],
-        launcher: Launcher,
+        launcher: UnityLauncher,
         slots: int,
         on_queued: Callable[[Sequence[Briefing]], None] | None = None,
     ) -> None:

@@ -1,1 +1,1 @@
-"""What joins the modules: presets, recipes and weight bundles."""
+"""Training the learned modules into weight bundles."""

@@ -12,10 +12,10 @@ from elba_pl.learning import ranks
 from elba_pl.learning.parts import summed
 from elba_pl.learning.precision import Precision, choose_precision
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.board import Board, board_logger
-from elba_pl.training.bundle import Bundle
-from elba_pl.training.checkpoints import EachEpoch, WholeFiles, restore
-from elba_pl.training.folders import CHECKPOINT
+from elba_pl.training.bundle.bundle import Bundle
+from elba_pl.training.bundle.folders import CHECKPOINT
+from elba_pl.training.callbacks.board import Board, board_logger
+from elba_pl.training.callbacks.checkpoints import EachEpoch, WholeFiles, restore
 from elba_pl.training.jobs import Job
 
 _REMEDY = "Train into a new folder with a lower learning rate."

@@ -8,8 +8,8 @@ import torch
 from lightning import Callback, LightningDataModule
 
 from elba_pl.actioner.config import ActionerConfig
-from elba_pl.actioner.data import ActionerData
-from elba_pl.actioner.module import ActionerModule
+from elba_pl.actioner.et.data import ActionerData
+from elba_pl.actioner.et.module import ActionerModule
 from elba_pl.actioner.stream.data import StreamData
 from elba_pl.actioner.stream.module import StreamModule
 from elba_pl.contracts.timeline import FrameKind
@@ -19,10 +19,10 @@ from elba_pl.learning.data import TRAIN_SPLIT, sources_of
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.planner.config import PlannerConfig
-from elba_pl.planner.data import PlannerData
-from elba_pl.planner.module import PlannerModule
 from elba_pl.planner.progress.data import GameData
 from elba_pl.planner.progress.module import ProgressModule
+from elba_pl.planner.t5.data import PlannerData
+from elba_pl.planner.t5.module import PlannerModule
 from elba_pl.qa_evaluator.config import EvaluatorConfig
 from elba_pl.qa_evaluator.data import EvaluatorData
 from elba_pl.qa_evaluator.gain import ChoiceData, GainModule
@@ -31,14 +31,14 @@ from elba_pl.qa_generator.config import GeneratorConfig
 from elba_pl.qa_generator.data import GeneratorData
 from elba_pl.qa_generator.module import GeneratorModule
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.bundle import Bundle
+from elba_pl.training.bundle.bundle import Bundle
+from elba_pl.training.bundle.folders import ROUNDS_FOLDER
+from elba_pl.training.callbacks.samples import PlanSamples, QuestionSamples
+from elba_pl.training.callbacks.success_rate import SuccessRateCurves
 from elba_pl.training.config import ModuleName, TrainConfig
-from elba_pl.training.evaluator_pairs import pairs_folder
-from elba_pl.training.folders import ROUNDS_FOLDER
-from elba_pl.training.gains import choices_file
-from elba_pl.training.rounds import Rounds
-from elba_pl.training.samples import PlanSamples, QuestionSamples
-from elba_pl.training.success_rate import SuccessRateCurves
+from elba_pl.training.dagger.rounds import Rounds
+from elba_pl.training.evaluator_data.gains import choices_file
+from elba_pl.training.evaluator_data.pairs import pairs_folder
 
 _SAMPLE_EPOCHS = 3  # more validations would take longer than the training between them
 

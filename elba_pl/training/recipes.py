@@ -13,12 +13,12 @@ from elba_pl.learning.module import as_config
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import differing_keys
-from elba_pl.training.bundle import Bundle, Recipe
+from elba_pl.training.bundle.bundle import Bundle, Recipe
+from elba_pl.training.bundle.folders import holding, refuse_strays, set_aside_evaluator, tidy
+from elba_pl.training.bundle.reference import REFERENCE, give_back, is_borrowed, warm_start
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.fit import fit
-from elba_pl.training.folders import holding, refuse_strays, set_aside_evaluator, tidy
 from elba_pl.training.jobs import Jobs
-from elba_pl.training.reference import REFERENCE, give_back, is_borrowed, warm_start
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from elba_pl.actioner.stream.cue import Cue, mirrored_action, mirrored_cue
 from elba_pl.actioner.stream.trajectory import Step, Trajectory, unpack_views
 from elba_pl.contracts.timeline import Frames
-from elba_pl.contracts.wording import mirrored, reworded
+from elba_pl.language.paraphrases import mirrored, reworded
 
 _EXTRA_QUESTIONS = (0, 0, 0.15, 0.4)  # an episode's chance of a further pair where one is stored
 _REWORDED, _BLIND = 0.4, 0.015
@@ -45,9 +45,9 @@ class Variation(NamedTuple):
         return self.trajectory, views
 
 
-def varied(trajectory: Trajectory, chance: random.Random) -> Variation:
+def varied(trajectory: Trajectory, rng: random.Random) -> Variation:
     """With more questions, reworded answers, and half of the time in a mirror."""
-    extra, is_mirrored = chance.choice(_EXTRA_QUESTIONS), chance.random() < 0.5
+    extra, is_mirrored = rng.choice(_EXTRA_QUESTIONS), rng.random() < 0.5
 
     def said(line: str) -> str:
         return mirrored(line) if is_mirrored else line
@@ -56,15 +56,15 @@ def varied(trajectory: Trajectory, chance: random.Random) -> Variation:
         heard, cue, action = step.heard, step.cue, step.action
         # A Location answer would have changed the later cues, so none can be added afterwards.
         spare = [(q.text, answer) for q, answer in step.answers if q.kind != "location"]
-        if spare and not heard and chance.random() < extra:
-            heard = chance.choice([*spare, spare[0], spare[0]])
-        if heard and chance.random() < _REWORDED:
-            heard = (heard[0], reworded(heard[1], chance))
+        if spare and not heard and rng.random() < extra:
+            heard = rng.choice([*spare, spare[0], spare[0]])
+        if heard and rng.random() < _REWORDED:
+            heard = (heard[0], reworded(heard[1], rng))
         if is_mirrored:
             cue, action = mirrored_cue(cue), mirrored_action(action)
         return structs.replace(step, cue=cue, action=action, heard=tuple(map(said, heard)))
 
-    is_blind = chance.random() < _BLIND  # so that the blind control is a fair one
+    is_blind = rng.random() < _BLIND  # so that the blind control is a fair one
     steps = list(map(changed, trajectory.steps))
     return Variation(Trajectory(list(map(said, trajectory.opening)), steps), is_blind, is_mirrored)
 

@@ -11,10 +11,10 @@ from torch.utils.data import DataLoader
 from elba_pl.actioner.config import ActionerConfig
 from elba_pl.actioner.stream.batch import StreamBatch, Variation, stream_batch, varied
 from elba_pl.actioner.stream.trajectory import Trajectory
-from elba_pl.contracts.draws import keyed_random
 from elba_pl.learning.batches import chunks
 from elba_pl.learning.loaders import divisible_batches, training_loader, validation_loader
 from elba_pl.learning.parts import own_part
+from elba_pl.storage.draws import keyed_random
 
 
 class StreamData(LightningDataModule):
@@ -41,8 +41,8 @@ class StreamData(LightningDataModule):
         )
         batches = islice(stream, min(schedule.steps_per_epoch, schedule.steps - done))
         # Drawn here and for whole batches, so that neither workers nor ranks change a draw.
-        chance = keyed_random(schedule.seed, "variations", epoch)
-        parts = [own_part([varied(examples[i], chance) for i in batch]) for batch in batches]
+        rng = keyed_random(schedule.seed, "variations", epoch)
+        parts = [own_part([varied(examples[i], rng) for i in batch]) for batch in batches]
         return training_loader(parts, self._collate, is_heavy=True)
 
     def val_dataloader(self) -> DataLoader[Any]:

@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pack_sequence
 
 from elba_pl.actioner.stream.cue import ACTION_INDEX, Cue
 from elba_pl.actioner.stream.network import StreamNetwork
-from elba_pl.contracts.plans import Deed, instruction, past_of
+from elba_pl.contracts.plans import Interaction, instruction, past_of
 from elba_pl.contracts.timeline import Briefing, Frames
 from elba_pl.learning.belief import Belief
 from elba_pl.teach.actions import Action
@@ -24,7 +24,7 @@ class StreamState(NamedTuple):
 
 def opening_lines(briefing: Briefing, count: int) -> list[str]:
     recent = past_of(briefing)[-count:]
-    return [f"did {instruction([e])}" if isinstance(e, Deed) else e.text for e in recent]
+    return [f"did {instruction([e])}" if isinstance(e, Interaction) else e.text for e in recent]
 
 
 class StreamActioner:

@@ -8,16 +8,17 @@ import torch
 from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from elba_pl.actioner.inference import ETActioner, ETState
-from elba_pl.actioner.network import EpisodicTransformer
-from elba_pl.actioner.recomputing import RecomputingActioner
-from elba_pl.actioner.vocabulary import Vocabulary, collect_words
+from elba_pl.actioner.et.inference import ETActioner, ETState
+from elba_pl.actioner.et.network import EpisodicTransformer
+from elba_pl.actioner.et.recomputing import RecomputingActioner
+from elba_pl.actioner.et.vocabulary import Vocabulary, collect_words
 from elba_pl.apps.bench.finding import Finding, Report
 from elba_pl.apps.bench.machine import bytes_a_second, flops_a_second, one_thread, seconds
 from elba_pl.contracts.timeline import Briefing, Utterance
+from elba_pl.settings.base import Preset
+from elba_pl.settings.presets import configure
 from elba_pl.teach.actions import Action
-from elba_pl.training.config import Preset, TrainConfig
-from elba_pl.training.presets import configure
+from elba_pl.training.config import TrainConfig
 
 _PAIR = ("Where is the mug?", "The mug is to your left in the sink.")
 _TIMED_STEPS, _KEPT_ONE_IN = 7, 4

@@ -13,9 +13,9 @@ def step_seconds(size: int, steps: int) -> float:
     """Resets are not timed, as the twin's are not."""
     world = gymnasium.make(f"miniworld:{ROOM}", obs_width=size, obs_height=size)
     world.reset(seed=0)
-    chance, spent = random.Random(0), 0.0
+    rng, spent = random.Random(0), 0.0
     for _ in range(steps):
-        action, start = chance.randrange(3), time.perf_counter()
+        action, start = rng.randrange(3), time.perf_counter()
         _, _, has_ended, was_cut_off, _ = world.step(action)
         spent += time.perf_counter() - start
         if has_ended or was_cut_off:

@@ -6,11 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from elba_pl.apps.bench.finding import Finding, Report
-from elba_pl.apps.config import EvalConfig
-from elba_pl.apps.evaluate import evaluate_with
-from elba_pl.apps.models import Models
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.evaluate import evaluate_with
+from elba_pl.evaluation.models import Models
 from elba_pl.report.comparison import differing_share
 from elba_pl.report.run_folder import RunFolder
 

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from elba_pl.apps.bench.finding import Finding, Report
-from elba_pl.apps.config import EvalConfig
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.evaluation.config import EvalConfig
 from elba_pl.learning.batches import spread
 from elba_pl.storage.errors import ElbaError
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import torch
 from msgspec import structs
 
-from elba_pl.apps.assembly import Assembly
 from elba_pl.apps.chat.person import Person
-from elba_pl.apps.config import EvalConfig
 from elba_pl.contracts.agent import Fault, Move
 from elba_pl.contracts.questions import Question
 from elba_pl.contracts.records import Ending, EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.evaluation.agents import BuiltAgent
+from elba_pl.evaluation.config import EvalConfig
 from elba_pl.report.viewer.film import Album, FilmedDriver
 from elba_pl.report.viewer.goal import Checklist
 from elba_pl.report.viewer.source import goal_of
@@ -60,7 +60,7 @@ class Conversation:
         self,
         config: EvalConfig,
         corpus: Corpus,
-        assembly: Assembly,
+        assembly: BuiltAgent,
         instance: Instance,
         is_typed: bool,
     ) -> None:

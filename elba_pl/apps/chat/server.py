@@ -10,7 +10,7 @@ from flask import Flask, Response, abort, request
 from msgspec import Meta, Struct
 from werkzeug.exceptions import HTTPException
 
-from elba_pl.apps.chat.desk import QUALITY, Desk
+from elba_pl.apps.chat.session import QUALITY, ChatSession
 from elba_pl.report.viewer.fragment import static_text, viewer_html
 from elba_pl.storage.errors import ElbaError
 
@@ -38,8 +38,8 @@ class _Turn(Struct, forbid_unknown_fields=True):
     text: Words | None = None
 
 
-def create_app(desk: Desk, lock: threading.Lock) -> Flask:
-    """`lock` is held for each use of `desk`."""
+def create_app(session: ChatSession, lock: threading.Lock) -> Flask:
+    """`lock` is held for each use of `session`."""
     app = Flask(__name__, static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=_MAX_BODY, TRUSTED_HOSTS=_HOSTS)
     app.before_request(_refuse_other_sites)
@@ -48,8 +48,8 @@ def create_app(desk: Desk, lock: threading.Lock) -> Flask:
     def then_state(work: Callable[[], None]) -> Response:
         with lock:
             work()
-            desk.save_if_over()
-            return _json(desk.state())
+            session.save_if_over()
+            return _json(session.state())
 
     @app.get("/")
     def page() -> str:
@@ -63,45 +63,45 @@ def create_app(desk: Desk, lock: threading.Lock) -> Flask:
 
     @app.get("/menu")
     def menu() -> Response:
-        return _json(desk.menu())
+        return _json(session.menu())
 
     @app.get("/preview")
     def preview() -> Response:
         with lock:
-            return _json(desk.preview(request.args.get("room", "")))
+            return _json(session.preview(request.args.get("room", "")))
 
     @app.get("/state")
     def state() -> Response:
         with lock:
-            return _json(desk.state())
+            return _json(session.state())
 
     @app.post("/start")
     def start() -> Response:
         body = _body(_Start)
         if task := body.task:
-            return then_state(lambda: desk.start_task(task))
-        return then_state(lambda: desk.start_typed(body.room, body.instruction))
+            return then_state(lambda: session.start_task(task))
+        return then_state(lambda: session.start_typed(body.room, body.instruction))
 
     @app.post("/step")
     def step() -> Response:
         body = _body(_Turn)
-        return then_state(lambda: desk.conversation(body.token).step())
+        return then_state(lambda: session.conversation(body.token).step())
 
     @app.post("/answer")
     def answer() -> Response:
         body = _body(_Turn)
         text = (body.text or "").strip() or None
-        return then_state(lambda: desk.conversation(body.token).reply(text))
+        return then_state(lambda: session.conversation(body.token).reply(text))
 
     @app.post("/end")
     def end() -> Response:
         body = _body(_Turn)
-        return then_state(lambda: desk.conversation(body.token).leave())
+        return then_state(lambda: session.conversation(body.token).leave())
 
     @app.get("/frames/<token>/<int:number>")
     def frame(token: str, number: int) -> Response:
         with lock:
-            album = desk.conversation(token).album
+            album = session.conversation(token).album
         if number >= len(album.frames):
             abort(404)
         headers = {"Cache-Control": "private, max-age=3600"}
@@ -109,10 +109,10 @@ def create_app(desk: Desk, lock: threading.Lock) -> Flask:
 
     @app.get("/saved/<token>")
     def saved(token: str) -> str:
-        if token not in desk.saved:
+        if token not in session.saved:
             abort(404)
         with lock:
-            fragment = viewer_html([desk.saved[token]], desk.config.data, 1)
+            fragment = viewer_html([session.saved[token]], session.config.data, 1)
         return _document(f'<body style="max-width: 1200px; margin: 20px auto">{fragment}')
 
     app.register_error_handler(ElbaError, lambda error: _text(str(error), 400))

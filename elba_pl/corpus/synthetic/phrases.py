@@ -15,12 +15,10 @@ def _wordings() -> dict[str, list[str]]:
     return msgspec.yaml.decode(text, type=dict[str, list[str]])
 
 
-def phrase(
-    chance: random.Random, key: str, thing: str = "", place: str = "", count: int = 1
-) -> str:
+def phrase(rng: random.Random, key: str, thing: str = "", place: str = "", count: int = 1) -> str:
     """`thing` and `place` are ids or types; `count` is of slices."""
     thing, place = base_type(thing), base_type(place)
-    return chance.choice(_wordings()[key]).format(
+    return rng.choice(_wordings()[key]).format(
         thing=words(thing),
         place=f"{preposition(place)} the {words(place)}",
         count="one slice" if count == 1 else f"{count} slices",

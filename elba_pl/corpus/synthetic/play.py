@@ -8,7 +8,7 @@ import msgspec
 from elba_pl.corpus.synthetic.phrases import phrase
 from elba_pl.corpus.synthetic.rooms import InventedRoom
 from elba_pl.corpus.synthetic.scripts import Stage, Writer
-from elba_pl.oracle.expert import Expert, with_hands
+from elba_pl.oracle.experts.expert import Expert, with_hands
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.box import vector
@@ -25,18 +25,18 @@ _RUNS_ON, _ASKS_NEXT, _HINTS, _ASKS_WHERE = 0.3, 0.5, 0.2, 0.3
 
 
 def play_game(
-    game_id: str, room: InventedRoom, task_name: str, chance: random.Random
+    game_id: str, room: InventedRoom, task_name: str, rng: random.Random
 ) -> dict[str, Any] | None:
     """A game file's content, or None if the expert could not finish the task."""
-    initial = room.initial_state(chance)
-    script = Writer(initial.objects, chance).script(task_name)
-    players = _Players(Twin(initial, RoomFacts(burner_of_knob=room.burner_of_knob)), chance)
-    players.say("Driver", phrase(chance, "greet"), "RequestForInstruction")
+    initial = room.initial_state(rng)
+    script = Writer(initial.objects, rng).script(task_name)
+    players = _Players(Twin(initial, RoomFacts(burner_of_knob=room.burner_of_knob)), rng)
+    players.say("Driver", phrase(rng, "greet"), "RequestForInstruction")
     players.say("Commander", script.request, "Instruction")
-    stages = _run_together(script.stages, chance)
+    stages = _run_together(script.stages, rng)
     if not all(players.perform(stage, is_first=i == 0) for i, stage in enumerate(stages)):
         return None
-    players.say("Commander", phrase(chance, "thanks"), "Greetings/Salutations")
+    players.say("Commander", phrase(rng, "thanks"), "Greetings/Salutations")
     task, twin = build_task(script.task_name, script.task_params), players.twin
     if not check_progress(task, twin.objects).success:
         return None
@@ -66,11 +66,11 @@ def play_game(
     }
 
 
-def _run_together(stages: list[Stage], chance: random.Random) -> list[Stage]:
+def _run_together(stages: list[Stage], rng: random.Random) -> list[Stage]:
     """Now and then the Commander gives the next instruction in the same breath."""
     joined = stages[:1]
     for stage in stages[1:]:
-        if chance.random() < _RUNS_ON:
+        if rng.random() < _RUNS_ON:
             instruction, steps = joined.pop()
             both = f"{instruction.rstrip('.')}, then {stage.instruction.lower()}"
             stage = Stage(both, steps + stage.steps)
@@ -83,19 +83,19 @@ def _saved(state: State, time: float) -> dict[str, Any]:
 
 
 class _Players:
-    def __init__(self, twin: Twin, chance: random.Random) -> None:
+    def __init__(self, twin: Twin, rng: random.Random) -> None:
         self.twin = twin
         self.events: list[Event] = []
         self._driver = Driver(self.twin)
-        self._chance = chance
+        self._rng = rng
 
     def say(self, speaker: Speaker, text: str, act: str) -> None:
         acts = DialogueActs([act, "", ""])
         self._log(speaker, TEXT, utterance=text, corrected_utterance=text, da_metadata=acts)
 
     def perform(self, stage: Stage, is_first: bool) -> bool:
-        if not is_first and self._chance.random() < _ASKS_NEXT:
-            self.say("Driver", phrase(self._chance, "what_next"), "RequestForInstruction")
+        if not is_first and self._rng.random() < _ASKS_NEXT:
+            self.say("Driver", phrase(self._rng, "what_next"), "RequestForInstruction")
         self.say("Commander", stage.instruction, "Instruction")
         self._locate(index_by_id(self.twin.objects).get(stage.steps[0][1]))
         held = self.twin.held
@@ -116,17 +116,13 @@ class _Players:
         """Say where an item is, unasked or on request; about half the time nobody does."""
         if not (wanted and wanted["pickupable"] and wanted["parentReceptacles"]):
             return
-        where, draw = (wanted["objectId"], wanted["parentReceptacles"][0]), self._chance.random()
+        where, draw = (wanted["objectId"], wanted["parentReceptacles"][0]), self._rng.random()
         if draw < _HINTS:
-            self.say(
-                "Commander", phrase(self._chance, "hint", *where), "InformationOnObjectDetails"
-            )
+            self.say("Commander", phrase(self._rng, "hint", *where), "InformationOnObjectDetails")
         elif draw < _HINTS + _ASKS_WHERE:
-            question = phrase(self._chance, "where", *where)
+            question = phrase(self._rng, "where", *where)
             self.say("Driver", question, "RequestForObjectLocationAndOtherDetails")
-            self.say(
-                "Commander", phrase(self._chance, "there", *where), "InformationOnObjectDetails"
-            )
+            self.say("Commander", phrase(self._rng, "there", *where), "InformationOnObjectDetails")
 
     def _log(self, speaker: Speaker, name: str, **details: Any) -> None:
         time = float(len(self.events) + 1)

@@ -85,17 +85,17 @@ class InventedRoom:
     spots: list[_Spot] = field(default_factory=list)
     burner_of_knob: dict[str, str] = field(default_factory=dict)
 
-    def initial_state(self, chance: random.Random) -> State:
+    def initial_state(self, rng: random.Random) -> State:
         """The room with its items scattered and the Driver somewhere in it."""
         objects = [obj.copy() for obj in self.fixtures]
         kinds = _PLANS[self.kind][1].split()
-        for kind, spot in zip(kinds, chance.sample(self.spots, len(kinds)), strict=True):
+        for kind, spot in zip(kinds, rng.sample(self.spots, len(kinds)), strict=True):
             objects.append(item := _item(kind, spot))
-            item["isDirty"] = item["dirtyable"] and chance.random() < 0.4
+            item["isDirty"] = item["dirtyable"] and rng.random() < 0.4
         middle_x, _, middle_z = Box.of(objects[0]).centre
         middle = round(middle_x / GRID), round(middle_z / GRID)
-        x, z = chance.choice(sorted(Room(objects, 0, middle, RoomFacts()).walkable))
-        place, yaw = (x * GRID, BODY_HEIGHT, z * GRID), chance.choice([*HEADINGS])
+        x, z = rng.choice(sorted(Room(objects, 0, middle, RoomFacts()).walkable))
+        place, yaw = (x * GRID, BODY_HEIGHT, z * GRID), rng.choice([*HEADINGS])
         driver = AgentState(vector(place), vector((0, yaw, 0)), 30.0)
         return State([driver, driver], objects)
 
@@ -104,10 +104,10 @@ class InventedRoom:
         return self.fixtures[-1]
 
 
-def invent_room(name: str, kind: RoomKind, chance: random.Random) -> InventedRoom:
+def invent_room(name: str, kind: RoomKind, rng: random.Random) -> InventedRoom:
     furniture = _PLANS[kind][0].split()
     pairs = (len(furniture) + 1) // 2 + (kind != "kitchen")  # of bays that face each other
-    across = chance.randint(2, pairs - 2)
+    across = rng.randint(2, pairs - 2)
     width, length = (bays * _BAY + 2 * _CORNER for bays in (across, pairs - across))
     bays = []
     for side in (0, 1):
@@ -116,7 +116,7 @@ def invent_room(name: str, kind: RoomKind, chance: random.Random) -> InventedRoo
         bays += [_Bay(side * width, first + i * _BAY, (sign, 0)) for i in range(pairs - across)]
     room = InventedRoom(name, kind)
     room.add("Floor", Box((0, -0.1, 0), (width, 0, length)))["name"] = f"Floor_{name}"
-    for piece, bay in zip(furniture, chance.sample(bays, len(furniture)), strict=True):
+    for piece, bay in zip(furniture, rng.sample(bays, len(furniture)), strict=True):
         _furnish(room, piece, bay)
     return room
 

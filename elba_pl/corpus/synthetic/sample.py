@@ -4,13 +4,13 @@ from pathlib import Path
 
 import msgspec
 
-from elba_pl.contracts.draws import keyed_random
 from elba_pl.corpus.parallel import map_games
 from elba_pl.corpus.synthetic.play import play_game
 from elba_pl.corpus.synthetic.rooms import RoomKind, invent_room
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.atomic import staged
 from elba_pl.storage.cache import cache_root, cached_path
+from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import write_versioned
 from elba_pl.storage.hashing import hash_value

@@ -10,14 +10,14 @@ from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import base_type, preposition
 from elba_pl.teach.objects import SceneObject
 
-Step = tuple[Action, str]  # an interaction and the id of its object
+ScriptStep = tuple[Action, str]  # an interaction and the id of its object
 
 
 class Stage(NamedTuple):
     """An instruction and what the Driver does about it. The expert adds what that takes."""
 
     instruction: str
-    steps: list[Step]
+    steps: list[ScriptStep]
 
 
 class Script(NamedTuple):
@@ -30,9 +30,9 @@ class Script(NamedTuple):
 class Writer:
     """Writes one script for a room as it stands. It may make things dirty."""
 
-    def __init__(self, objects: Sequence[SceneObject], chance: random.Random) -> None:
+    def __init__(self, objects: Sequence[SceneObject], rng: random.Random) -> None:
         self._objects = objects
-        self._chance = chance
+        self._rng = rng
         self._stages: list[Stage] = []
         self._subject: dict[str, str] = {}  # fills the request's blanks
         self._count = 1
@@ -55,7 +55,7 @@ class Writer:
         }
         params = [str(param) for param in writers[task_name]()]
         thing, place = (self._subject.get(blank, "") for blank in ("thing", "place"))
-        request = phrase(self._chance, task_name, thing, place, self._count)
+        request = phrase(self._rng, task_name, thing, place, self._count)
         return Script(task_name, params, request, self._stages)
 
     # Each task adds its stages, and returns its parameters.
@@ -70,7 +70,7 @@ class Writer:
         return ["Potato"]
 
     def _breakfast(self) -> list[object]:
-        table, has_toast = self._id("DiningTable"), self._chance.random() < 0.5
+        table, has_toast = self._id("DiningTable"), self._rng.random() < 0.5
         self._coffee()
         self._put(self._id("Mug"), table)
         self._serve(["Bread" if has_toast else "Apple"], "Plate")
@@ -80,8 +80,8 @@ class Writer:
 
     def _clean_all(self) -> list[str]:
         kinds = {obj["objectType"] for obj in self._objects if obj["dirtyable"]} - {"Pan"}
-        self._subject["thing"] = kind = self._chance.choice(sorted(kinds))
-        self._chance.choice(self._all(kind))["isDirty"] = True
+        self._subject["thing"] = kind = self._rng.choice(sorted(kinds))
+        self._rng.choice(self._all(kind))["isDirty"] = True
         for item in self._all(kind):
             self._wash(item)
         return [kind]
@@ -97,8 +97,8 @@ class Writer:
         return []
 
     def _slices(self, foods: list[str]) -> list[object]:
-        food, dish = self._chance.choice(foods), self._chance.choice(["Plate", "Bowl"])
-        self._subject, self._count = {"thing": food, "place": dish}, self._chance.randint(1, 2)
+        food, dish = self._rng.choice(foods), self._rng.choice(["Plate", "Bowl"])
+        self._subject, self._count = {"thing": food, "place": dish}, self._rng.randint(1, 2)
         self._serve([food] * self._count, dish)
         return [self._count, food, preposition(dish), dish]
 
@@ -108,14 +108,12 @@ class Writer:
 
     def _put_all(self) -> list[str]:
         items = [obj for obj in self._objects if obj["pickupable"] and obj["objectType"] != "Pan"]
-        kind = self._chance.choice(items)["objectType"]
+        kind = self._rng.choice(items)["objectType"]
         held_by = {
             base_type(p) for item in self._all(kind) for p in item["parentReceptacles"] or ()
         }
         kinds = {*SURFACES, "BathtubBasin"} - held_by
-        place = self._chance.choice(
-            [o["objectId"] for o in self._objects if o["objectType"] in kinds]
-        )
+        place = self._rng.choice([o["objectId"] for o in self._objects if o["objectType"] in kinds])
         for item in self._all(kind):
             self._put(item["objectId"], place)
         self._subject = {"thing": kind, "place": place}
@@ -126,12 +124,12 @@ class Writer:
         return [1, 1, 1]
 
     def _sandwich(self) -> list[int]:
-        self._subject["thing"] = filling = self._chance.choice(["Lettuce", "Tomato"])
+        self._subject["thing"] = filling = self._rng.choice(["Lettuce", "Tomato"])
         self._serve(["Bread", filling, "Bread"], "Plate")
         return [int(filling == "Lettuce"), int(filling == "Tomato")]
 
     def _water_plant(self) -> list[str]:
-        vessel = self._id(self._chance.choice(["Cup", "Bowl", "Mug"]))
+        vessel = self._id(self._rng.choice(["Cup", "Bowl", "Mug"]))
         self._fetch(vessel)
         self._rinse(vessel, "fill")
         self._add("water", (Action.POUR, self._id("HousePlant")))
@@ -162,7 +160,7 @@ class Writer:
             key, place, switch = "toast", self._id("Toaster"), self._id("Toaster")
         elif food != "Potato":
             return
-        elif self._chance.random() < 0.5:
+        elif self._rng.random() < 0.5:
             key, place, switch = "microwave", self._id("Microwave"), self._id("Microwave")
         else:
             key, place, switch = "fry", self._id("Pan"), self._all("StoveKnob")[-1]["objectId"]
@@ -184,8 +182,8 @@ class Writer:
     def _put(self, item: str, place: str) -> None:
         self._add("put", (Action.PICKUP, item), (Action.PLACE, place), thing=item, place=place)
 
-    def _add(self, key: str, *steps: Step, thing: str = "", place: str = "") -> None:
-        self._stages.append(Stage(phrase(self._chance, key, thing, place), list(steps)))
+    def _add(self, key: str, *steps: ScriptStep, thing: str = "", place: str = "") -> None:
+        self._stages.append(Stage(phrase(self._rng, key, thing, place), list(steps)))
 
     def _all(self, kind: str) -> list[SceneObject]:
         return [obj for obj in self._objects if obj["objectType"] == kind]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from elba_pl.contracts.masks import CLASS_INDEX
-from elba_pl.contracts.plans import DOOR_ACTIONS, Deed
+from elba_pl.contracts.plans import DOOR_ACTIONS, Interaction
 from elba_pl.contracts.timeline import briefing_after
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.batches import IGNORED, spread
@@ -48,7 +48,9 @@ class GameData(ExampleData[GameExample]):
         for timeline in (
             spread(timelines, len(timelines) // _AS_TFD) if split == TRAIN_SPLIT else ()
         ):
-            examples.append(GameExample(sorted(timeline, key=lambda e: isinstance(e, Deed)), True))
+            examples.append(
+                GameExample(sorted(timeline, key=lambda e: isinstance(e, Interaction)), True)
+            )
         return examples
 
     def length(self, example: GameExample) -> int:
@@ -62,10 +64,13 @@ class GameData(ExampleData[GameExample]):
 def _labels(timeline: Timeline) -> list[tuple[int, int]]:
     """A plan is asked for only where there is something to do, so no plan is empty or a search."""
     labels = [(IGNORED, IGNORED)] * (1 + len(timeline))
-    for _, run in groupby(enumerate(timeline), lambda pair: isinstance(pair[1], Deed)):
-        deeds = {index: event for index, event in run if isinstance(event, Deed)}
-        if any(deed.action not in DOOR_ACTIONS for deed in deeds.values()):
-            for index, deed in deeds.items():
-                labels[index] = INTERACTIONS.index(deed.action), CLASS_INDEX[deed.target]
-            labels[max(deeds) + 1] = END, IGNORED
+    for _, run in groupby(enumerate(timeline), lambda pair: isinstance(pair[1], Interaction)):
+        interactions = {index: event for index, event in run if isinstance(event, Interaction)}
+        if any(interaction.action not in DOOR_ACTIONS for interaction in interactions.values()):
+            for index, interaction in interactions.items():
+                labels[index] = (
+                    INTERACTIONS.index(interaction.action),
+                    CLASS_INDEX[interaction.target],
+                )
+            labels[max(interactions) + 1] = END, IGNORED
     return labels

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import permutations
 
-from elba_pl.contracts.plans import Deed, held_after
+from elba_pl.contracts.plans import Interaction, held_after
 from elba_pl.teach.actions import Action
 
 Effects = frozenset[tuple[object, ...]]
@@ -16,12 +16,12 @@ _JOINED = 8  # the best drawn plans, any two of which may be done one after the 
 _COST = 0.01  # of a sub-goal, as a share of the drawn plans: each one can fail
 
 
-def effects(plan: Iterable[Deed], held: str | None) -> Effects:
+def effects(plan: Iterable[Interaction], held: str | None) -> Effects:
     facts: set[tuple[object, ...]] = set()
     lying: list[tuple[str, str]] = []  # what this plan has put where
     switches: dict[str, list[Action]] = {}
-    for deed in plan:
-        action, target = deed
+    for interaction in plan:
+        action, target = interaction
         if action == Action.PICKUP:
             facts.add(("taken", target))
             # Whatever went into an appliance comes out again; from a plate, another is taken.
@@ -35,7 +35,7 @@ def effects(plan: Iterable[Deed], held: str | None) -> Effects:
             facts |= {("ran", target)} if action == Action.TOGGLE_ON else set()
         elif action in (Action.SLICE, Action.POUR):
             facts.add((action, target, held if action == Action.POUR else None))
-        held = held_after([deed], held)
+        held = held_after([interaction], held)
     facts |= {("lies", *pair, n) for pair, count in Counter(lying).items() for n in range(count)}
     facts |= {(name, turns[-1]) for name, turns in switches.items() if turns[0] == turns[-1]}
     return frozenset(facts | ({("held", held)} if held and ("taken", held) in facts else set()))
@@ -44,15 +44,17 @@ def effects(plan: Iterable[Deed], held: str | None) -> Effects:
 _TRANSIT = frozenset({"CoffeeMachine", "CounterTop", "Microwave", "Sink", "StoveBurner", "Toaster"})
 
 
-def most_acceptable(plans: Sequence[Sequence[Deed]], held: str | None) -> tuple[list[Deed], float]:
+def most_acceptable(
+    plans: Sequence[Sequence[Interaction]], held: str | None
+) -> tuple[list[Interaction], float]:
     """The plan that has all the effects of the most of `plans`, and their share."""
     drawn = Counter(effects(plan, held) for plan in plans)
 
-    def share(plan: Sequence[Deed]) -> float:
+    def share(plan: Sequence[Interaction]) -> float:
         own = effects(plan, held)
         return sum(count for wanted, count in drawn.items() if wanted <= own) / len(plans)
 
-    def worth(plan: Sequence[Deed]) -> float:
+    def worth(plan: Sequence[Interaction]) -> float:
         return share(plan) - _COST * len(plan)
 
     ranked = sorted(dict.fromkeys(map(tuple, plans)), key=worth, reverse=True)

@@ -21,13 +21,19 @@ class ProgressModule(LearnedModule):
         self.network = Forecasters(config.progress)
 
     def forward(self, batch: GameBatch) -> Tensor:
-        """(members, choices): the log-likelihood of each next deed or end."""
+        """(members, choices): the log-likelihood of each next interaction or end."""
         chosen = batch.labels[:, 0] != IGNORED
-        (verbs, objects), ledgers = batch.labels[chosen].T, batch.events.ledgers[chosen]
+        (verbs, objects), class_features = (
+            batch.labels[chosen].T,
+            batch.events.class_features[chosen],
+        )
         losses = []
         for member in self.network.members:
             outlook = member(batch.events)[1][chosen]
-            logits = member.verb_logits(outlook), member.object_logits(outlook, verbs, ledgers)
+            logits = (
+                member.verb_logits(outlook),
+                member.object_logits(outlook, verbs, class_features),
+            )
             losses.append(
                 nn.functional.cross_entropy(logits[0], verbs, reduction="none")
                 + nn.functional.cross_entropy(logits[1], objects, reduction="none")

@@ -1,4 +1,4 @@
-"""The progress Planner's network: after each event, the next deed or the plan's end."""
+"""The progress Planner's network: after each event, the next interaction or the plan's end."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, cast
@@ -8,10 +8,10 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from elba_pl.contracts.masks import CLASS_INDEX
-from elba_pl.contracts.plans import Deed
+from elba_pl.contracts.plans import Interaction
 from elba_pl.learning.lines import LineEncoder
 from elba_pl.planner.config import ProgressConfig
-from elba_pl.planner.progress.ledger import FEATURES, STATE_FEATURES, ledgers_of
+from elba_pl.planner.progress.class_features import FEATURES, STATE_FEATURES, class_features_of
 from elba_pl.planner.progress.timeline import Timeline
 from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.lexicon import OBJECT_CLASSES
@@ -25,8 +25,8 @@ class Events(NamedTuple):
 
     kinds: Tensor
     targets: Tensor
-    ledgers: Tensor  # after each event
-    lines: list[str]  # empty for deeds
+    class_features: Tensor  # after each event
+    lines: list[str]  # empty for interactions
     lengths: list[int]
 
     @classmethod
@@ -35,19 +35,22 @@ class Events(NamedTuple):
         for timeline, is_whole in zip(timelines, are_whole, strict=True):
             rows.append(("TfD" if is_whole else "EDH", "None", ""))
             rows += [
-                (*e, "") if isinstance(e, Deed) else (e.speaker, "None", e.text) for e in timeline
+                (*e, "") if isinstance(e, Interaction) else (e.speaker, "None", e.text)
+                for e in timeline
             ]
         return cls(
             torch.tensor([_KINDS.index(kind) for kind, _, _ in rows]),
             torch.tensor([CLASS_INDEX[target] for _, target, _ in rows]),
-            torch.cat([torch.from_numpy(ledgers_of(timeline)) for timeline in timelines]),
+            torch.cat([torch.from_numpy(class_features_of(timeline)) for timeline in timelines]),
             [line for _, _, line in rows],
             [1 + len(timeline) for timeline in timelines],
         )
 
     def to(self, device: torch.device) -> "Events":
-        kinds, targets, ledgers = (t.to(device) for t in (self.kinds, self.targets, self.ledgers))
-        return Events(kinds, targets, ledgers, self.lines, self.lengths)
+        kinds, targets, class_features = (
+            t.to(device) for t in (self.kinds, self.targets, self.class_features)
+        )
+        return Events(kinds, targets, class_features, self.lines, self.lengths)
 
 
 class Forecaster(nn.Module):
@@ -68,17 +71,19 @@ class Forecaster(nn.Module):
 
     def forward(self, events: Events) -> tuple[Tensor, Tensor]:
         """For each event, the recurrent state after it and what the heads read."""
-        tokens = self.token(events.kinds, events.targets, events.ledgers, self.ears(events.lines))
+        tokens = self.token(
+            events.kinds, events.targets, events.class_features, self.ears(events.lines)
+        )
         states, _ = self.memory(pad_sequence(tokens.split(events.lengths), batch_first=True))
         lengths = torch.tensor(events.lengths, device=tokens.device)
         hidden = states[torch.arange(states.shape[1], device=tokens.device) < lengths[:, None]]
         return hidden, self.outlook(hidden, tokens)
 
     def token(
-        self, kinds: Tensor, targets: Tensor, ledgers: Tensor, words: Tensor | float
+        self, kinds: Tensor, targets: Tensor, class_features: Tensor, words: Tensor | float
     ) -> Tensor:
         state = self.state(
-            self.dropout(ledgers[..., :STATE_FEATURES].flatten(1).to(self.state.weight))
+            self.dropout(class_features[..., :STATE_FEATURES].flatten(1).to(self.state.weight))
         )
         return self.dropout(self.norm(self.kinds(kinds) + self.targets(targets) + state + words))
 
@@ -88,11 +93,11 @@ class Forecaster(nn.Module):
     def verb_logits(self, outlook: Tensor) -> Tensor:
         return self.verb_head(outlook.relu())
 
-    def object_logits(self, outlook: Tensor, verbs: Tensor, ledgers: Tensor) -> Tensor:
-        """A score for each class by name, plus one for its line of the ledger."""
+    def object_logits(self, outlook: Tensor, verbs: Tensor, class_features: Tensor) -> Tensor:
+        """A score for each class by name, plus one for its line of the class_features."""
         scores = self.object_head((outlook + self.verbs(verbs)).relu())
         by_name, weights = scores[:, :-FEATURES], scores[:, -FEATURES:]
-        return by_name + (ledgers.to(weights) @ weights[..., None])[..., 0]
+        return by_name + (class_features.to(weights) @ weights[..., None])[..., 0]
 
 
 class Forecasters(nn.ModuleList):

@@ -8,20 +8,26 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from elba_pl.contracts.draws import keyed_random
-from elba_pl.contracts.plans import NEEDS_HAND, Deed, deeds_of, held_after, subgoal_texts
+from elba_pl.contracts.plans import (
+    NEEDS_HAND,
+    Interaction,
+    held_after,
+    interactions_of,
+    subgoal_texts,
+)
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.learning.batches import chunks
+from elba_pl.planner.progress.class_features import enter_interactions, held_classes
 from elba_pl.planner.progress.effects import most_acceptable
-from elba_pl.planner.progress.ledger import enter_deeds, held_classes
 from elba_pl.planner.progress.network import END, Events, Forecaster, Forecasters
 from elba_pl.planner.progress.timeline import Timeline, is_whole_game, timeline_of
+from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.memo import Memo
 from elba_pl.teach.actions import INTERACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 
-_LONGEST, _LONGEST_GAME = 14, 60  # deeds
+_LONGEST, _LONGEST_GAME = 14, 60  # interactions
 _BATCH = 16  # episodes
 _PICKUP = INTERACTIONS.index(Action.PICKUP)
 _WITH_HAND = [INTERACTIONS.index(a) for a in NEEDS_HAND]
@@ -42,7 +48,7 @@ class _Request(NamedTuple):
 
     @classmethod
     def of(cls, briefing: Briefing) -> "_Request":
-        held = held_after(deeds_of(briefing.actions, briefing.targets))
+        held = held_after(interactions_of(briefing.actions, briefing.targets))
         return cls(timeline_of(briefing), sorted(briefing.missing), is_whole_game(briefing), held)
 
     def seed_key(self) -> str:
@@ -51,7 +57,7 @@ class _Request(NamedTuple):
         return f"([{events}], {self.missing!r}, {self.is_whole})"
 
 
-def _event_key(event: Utterance | Deed) -> str:
+def _event_key(event: Utterance | Interaction) -> str:
     if isinstance(event, Utterance):
         return f"Utterance(speaker={event.speaker!r}, text={event.text!r}, step={event.step})"
     action = f"<Action.{event.action.name}: {event.action.value!r}>"
@@ -84,10 +90,10 @@ class ProgressPlanner:
 
     def _forecast(self, requests: list[_Request]) -> list[Forecast]:
         events = Events.of([r.timeline for r in requests], [r.is_whole for r in requests])
-        chances = [
+        rngs = [
             np.random.default_rng(keyed_random(0, r.seed_key()).getrandbits(64)) for r in requests
         ]
-        drawn = [self._draw(member, requests, events, chances) for member in self._network.members]
+        drawn = [self._draw(member, requests, events, rngs) for member in self._network.members]
         forecasts = []
         for request, *plans in zip(requests, *drawn, strict=True):
             plan, share = most_acceptable(list(chain(*plans)), request.held)
@@ -100,8 +106,8 @@ class ProgressPlanner:
         member: Forecaster,
         requests: list[_Request],
         events: Events,
-        chances: list[np.random.Generator],
-    ) -> list[list[list[Deed]]]:
+        rngs: list[np.random.Generator],
+    ) -> list[list[list[Interaction]]]:
         """A member's plans for each request. `going` are the rows of those not yet ended."""
         device, count = member.state.weight.device, max(1, self._samples)
 
@@ -109,21 +115,19 @@ class ProgressPlanner:
             if not self._samples:
                 return logits.argmax(-1)
             rows = torch.bincount(going // count, minlength=len(requests)).tolist()
-            noise = [
-                c.gumbel(size=(n, logits.shape[1])) for c, n in zip(chances, rows, strict=True)
-            ]
+            noise = [c.gumbel(size=(n, logits.shape[1])) for c, n in zip(rngs, rows, strict=True)]
             return (logits.float() + torch.from_numpy(np.concatenate(noise))).argmax(-1)
 
         last = (torch.tensor(events.lengths).cumsum(0) - 1).repeat_interleave(count)
         hidden, outlook = (rows[last] for rows in member(events.to(device)))
-        ledger, going = events.ledgers[last].numpy(), torch.arange(len(last))
+        class_features, going = events.class_features[last].numpy(), torch.arange(len(last))
         is_banned = torch.tensor(
             [[name in ("None", *r.missing) for name in OBJECT_CLASSES] for r in requests]
         )
-        plans: list[list[Deed]] = [[] for _ in last]
+        plans: list[list[Interaction]] = [[] for _ in last]
         for step in range(_LONGEST_GAME if requests[0].is_whole else _LONGEST):
             logits = member.verb_logits(outlook).cpu()
-            is_holding = torch.from_numpy(held_classes(ledger) > 0)
+            is_holding = torch.from_numpy(held_classes(class_features) > 0)
             logits[is_holding, _PICKUP] = -torch.inf
             logits[(~is_holding).nonzero(), _WITH_HAND] = -torch.inf
             if step == 0:  # after an utterance there is work to do
@@ -131,14 +135,22 @@ class ProgressPlanner:
             verbs = pick(logits)
             if not (goes_on := verbs != END).any():
                 break
-            going, verbs, ledger = going[goes_on], verbs[goes_on], ledger[goes_on.numpy()]
+            going, verbs, class_features = (
+                going[goes_on],
+                verbs[goes_on],
+                class_features[goes_on.numpy()],
+            )
             hidden, outlook = hidden[goes_on], outlook[goes_on]
-            logits = member.object_logits(outlook, verbs.to(device), torch.from_numpy(ledger))
+            logits = member.object_logits(
+                outlook, verbs.to(device), torch.from_numpy(class_features)
+            )
             targets = pick(logits.cpu().masked_fill(is_banned[going // count], -torch.inf))
             for row, verb, target in torch.stack([going, verbs, targets], 1).tolist():
-                plans[row].append(Deed(INTERACTIONS[verb], OBJECT_CLASSES[target]))
-            enter_deeds(ledger, verbs.numpy(), targets.numpy())
-            tokens = member.token(verbs.to(device), targets.to(device), torch.from_numpy(ledger), 0)
+                plans[row].append(Interaction(INTERACTIONS[verb], OBJECT_CLASSES[target]))
+            enter_interactions(class_features, verbs.numpy(), targets.numpy())
+            tokens = member.token(
+                verbs.to(device), targets.to(device), torch.from_numpy(class_features), 0
+            )
             hidden = member.memory(tokens[:, None], hidden[None].contiguous())[0][:, 0]
             outlook = member.outlook(hidden, tokens)
         return chunks(plans, count)

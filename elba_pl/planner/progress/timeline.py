@@ -1,19 +1,21 @@
-"""A game as the Planner reads it: utterances and deeds, in order, without the searching."""
+"""A game as the Planner reads it: utterances and interactions, in order, without the searching."""
 
 from itertools import groupby
 
-from elba_pl.contracts.plans import Deed, past_of, without_searching
+from elba_pl.contracts.plans import Interaction, past_of, without_searching
 from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.teach.actions import TEXT
 
-Timeline = list[Utterance | Deed]
+Timeline = list[Utterance | Interaction]
 
 
 def timeline_of(briefing: Briefing) -> Timeline:
     timeline: Timeline = []
     for _, group in groupby(past_of(briefing), type):
         run = list(group)
-        timeline += without_searching([event for event in run if isinstance(event, Deed)]) or run
+        timeline += (
+            without_searching([event for event in run if isinstance(event, Interaction)]) or run
+        )
     return timeline
 
 

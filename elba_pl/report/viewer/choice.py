@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 
-from elba_pl.contracts.draws import keyed_random
 from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.storage.draws import keyed_random
 
 Records = Sequence[EpisodeRecord]  # of one instance, from each run
 
@@ -31,8 +31,8 @@ def choose(
     """The ids of up to `count` episodes, and how they were chosen, in words."""
 
     def rank(records: Records) -> tuple[bool, float]:
-        chance = keyed_random(0, records[0].instance_id, "viewer")
-        return not any(record.consultations for record in records), chance.random()
+        rng = keyed_random(0, records[0].instance_id, "viewer")
+        return not any(record.consultations for record in records), rng.random()
 
     groups: dict[tuple[int, ...], list[Records]] = defaultdict(list)
     for records in sorted(instances, key=rank):

@@ -8,7 +8,7 @@ from pathlib import Path
 import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
-from elba_pl.report.viewer.film import Moment
+from elba_pl.report.viewer.film import ReplayedState
 from elba_pl.report.viewer.room_map import Rectangle, RoomMap, Spot
 from elba_pl.teach.pose import GRID
 
@@ -67,7 +67,9 @@ class MapPainter:
         for spot in spots:
             draw.regular_polygon((*self._at(spot.x, spot.z), 6 * _FINE), 4, 45, GREEN)
 
-    def paint(self, path: Sequence[Moment], asked_at: Sequence[Moment]) -> Image.Image:
+    def paint(
+        self, path: Sequence[ReplayedState], asked_at: Sequence[ReplayedState]
+    ) -> Image.Image:
         draw = ImageDraw.Draw(image := self._base.copy())
         draw.line([self._at(m.x, m.z) for m in path], BLUE, 2 * _FINE, "curve")
         for moment in asked_at:

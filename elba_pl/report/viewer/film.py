@@ -17,7 +17,7 @@ from elba_pl.teach.lexicon import base_type, preposition, words
 from elba_pl.teach.pose import Pose
 
 
-class Moment(Struct, array_like=True):
+class ReplayedState(Struct, array_like=True):
     """The world between two actions."""
 
     frame: int  # in the album
@@ -28,7 +28,7 @@ class Moment(Struct, array_like=True):
     ticks: list[bool]  # for each line of the checklist
 
 
-class Step(Struct, array_like=True):
+class ReplayedStep(Struct, array_like=True):
     action: str
     point: Point | None
     worked: bool | None = None  # None where there was no replay
@@ -65,7 +65,7 @@ class FilmedDriver(Driver):
         super().__init__(twin)
         self._checklist = checklist
         self._album = album
-        self.steps: list[Step] = []
+        self.steps: list[ReplayedStep] = []
         self._look_again()
         self.moments = [self._moment()]
 
@@ -74,7 +74,7 @@ class FilmedDriver(Driver):
         if name in INTERACTIONS:  # even a failed one runs the state rules
             self._look_again()
         target = _phrase(name, base_type(self.last_target)) if self.last_target else None
-        self.steps.append(Step(str(name), point, worked, target))
+        self.steps.append(ReplayedStep(str(name), point, worked, target))
         self.moments.append(self._moment())
         return worked
 
@@ -82,12 +82,12 @@ class FilmedDriver(Driver):
         self._frames: dict[Pose, int] = {}
         self._ticks = self._checklist.check(self.backend.objects) if self._checklist else []
 
-    def _moment(self) -> Moment:
+    def _moment(self) -> ReplayedState:
         pose, held = self.backend.pose, self.backend.held
         if pose not in self._frames:
             self._frames[pose] = self._album.add(self.backend.render(self._album.size).frame)
         in_hand = words(base_type(held["objectId"])) if held else None
-        return Moment(self._frames[pose], *pose.xz, pose.yaw, in_hand, self._ticks)
+        return ReplayedState(self._frames[pose], *pose.xz, pose.yaw, in_hand, self._ticks)
 
 
 def _phrase(action: str, target: str) -> str:

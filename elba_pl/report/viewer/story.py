@@ -8,7 +8,7 @@ from msgspec import Struct
 from elba_pl.contracts.agent import Consultation, Trace
 from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.report.viewer.film import Album, FilmedDriver, Moment, Step
+from elba_pl.report.viewer.film import Album, FilmedDriver, ReplayedState, ReplayedStep
 from elba_pl.report.viewer.goal import Checklist, task_title
 from elba_pl.report.viewer.room_map import RoomMap, Spot, goal_spots, room_map
 from elba_pl.report.viewer.source import TYPED, ViewedRun, goal_of
@@ -48,8 +48,8 @@ class Take(Struct):
 
     success: bool | None  # None without a goal
     ending: str
-    steps: list[Step]
-    moments: list[Moment]  # one more than the steps, or none if they cannot be replayed
+    steps: list[ReplayedStep]
+    moments: list[ReplayedState]  # one more than the steps, or none if they cannot be replayed
     consultations: list[Consultation]
     trace: Trace
 
@@ -68,7 +68,10 @@ def tell(runs: Sequence[ViewedRun], corpus: Corpus, episode_id: str, album: Albu
     takes = []
     for run in runs:
         record = run.record(episode_id)
-        steps = [Step(name, point and (point[1], point[0])) for name, point in record.pred_actions]
+        steps = [
+            ReplayedStep(name, point and (point[1], point[0]))
+            for name, point in record.pred_actions
+        ]
         moments = []
         if start and run.is_replayable:
             driver = FilmedDriver(start.fork(), checklist, album)
@@ -106,7 +109,7 @@ def ending_text(
     record: EpisodeRecord,
     settings: dict[str, Any],
     checklist: Checklist | None,
-    moments: Sequence[Moment],
+    moments: Sequence[ReplayedState],
 ) -> str:
     """Why the episode ended, and where it fell short."""
     sentences = [_ENDINGS[record.ended_by].format(**settings)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from elba_pl.contracts.timeline import Frames
 from elba_pl.sim.backend import SCREEN, Mask, Point
-from elba_pl.sim.thor.events import Request, Snapshot
+from elba_pl.sim.thor.events import EventState, Request
 from elba_pl.sim.thor.unity import SimulatorError, Unity
 from elba_pl.teach.actions import Action
 from elba_pl.teach.images import resized
@@ -57,7 +57,7 @@ class Thor:
         self._portraits: dict[str, Frames] = {}
         self._absorb(unity.start(scene))
 
-    def send(self, request: Request) -> Snapshot:
+    def send(self, request: Request) -> EventState:
         self._absorb(self._unity.call(request))
         return self.last
 
@@ -178,7 +178,7 @@ class Thor:
             self.insist("AddThirdPartyCamera", fieldOfView=90, **place)
             self._has_camera = True
 
-    def _absorb(self, snapshot: Snapshot) -> None:
+    def _absorb(self, snapshot: EventState) -> None:
         """Take Unity's list, in its order, into the dicts that hold TEACh's custom properties."""
         self.last = snapshot
         known: dict[str, list[Any]] = defaultdict(list)  # a few games have an id twice

@@ -20,7 +20,7 @@ class UnityObject(SceneObject, total=False):
     canBeUsedUp: bool
 
 
-class Snapshot(NamedTuple):
+class EventState(NamedTuple):
     success: bool
     error: str
     returned: Any
@@ -39,13 +39,13 @@ class Request(NamedTuple):
     camera: int | None = None  # a third-party camera, in place of the agent's
 
 
-def read_metadata(metadata: Mapping[str, Any]) -> Snapshot:
+def read_metadata(metadata: Mapping[str, Any]) -> EventState:
     # Builds after TEACh's renamed the temperature.
     objects = [
         obj | {"ObjectTemperature": obj["temperature"]} if "temperature" in obj else obj
         for obj in metadata["objects"]
     ]
-    return Snapshot(
+    return EventState(
         bool(metadata["lastActionSuccess"]),
         metadata["errorMessage"] or "",
         metadata["actionReturn"],
@@ -55,7 +55,7 @@ def read_metadata(metadata: Mapping[str, Any]) -> Snapshot:
     )
 
 
-def read_event(event: Any, request: Request) -> Snapshot:
+def read_event(event: Any, request: Request) -> EventState:
     snapshot = read_metadata(event.metadata)
     camera = request.camera
     if request.with_frame:

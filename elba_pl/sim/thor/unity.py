@@ -16,7 +16,7 @@ from typing import Any, Self
 
 from elba_pl.sim.thor import build
 from elba_pl.sim.thor.config import ThorConfig
-from elba_pl.sim.thor.events import Request, Snapshot
+from elba_pl.sim.thor.events import EventState, Request
 from elba_pl.storage.errors import ElbaError
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ class Unity:
                 start_new_session=True,
             )
 
-    def start(self, scene: str) -> Snapshot:
+    def start(self, scene: str) -> EventState:
         config = self._config
         launch = {
             "scene": scene,
@@ -67,7 +67,7 @@ class Unity:
             raise LaunchError(str(error)) from error
         return self._exchange(None, config.start_timeout, f"loading {scene}")
 
-    def call(self, request: Request) -> Snapshot:
+    def call(self, request: Request) -> EventState:
         return self._exchange(request, self._config.call_timeout, request.action["action"])
 
     def close(self) -> None:
@@ -111,7 +111,7 @@ class Unity:
         return environment
 
 
-class Launcher:
+class UnityLauncher:
     """Starts simulators, each on the least busy display, and kills those left when it closes."""
 
     def __init__(self, config: ThorConfig) -> None:

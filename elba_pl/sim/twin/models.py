@@ -7,9 +7,9 @@ from importlib.resources import files
 import msgspec
 from msgspec import Struct
 
-from elba_pl.contracts.draws import keyed_random
 from elba_pl.sim.twin.box import Box, Triple, X, Z
 from elba_pl.sim.twin.solids import Form, Solid
+from elba_pl.storage.draws import keyed_random
 
 _VARIATION = 14  # of each channel, around a paint
 
@@ -67,12 +67,12 @@ def room_colour(kind: str, room: str) -> Triple:
     model = table.types.get(kind, _Model())
     if model.like:
         return room_colour(model.like, room)
-    chance = keyed_random("colour", room, kind)
+    rng = keyed_random("colour", room, kind)
     if model.colours:
-        choice = chance.choice(model.colours)
-        base = paint(chance.choice(table.palettes.get(choice, [choice])))
+        choice = rng.choice(model.colours)
+        base = paint(rng.choice(table.palettes.get(choice, [choice])))
     else:
         red, green, blue = colorsys.hsv_to_rgb(keyed_random("hue", kind).random(), 0.45, 180)
         base = red, green, blue
-    r, g, b = (min(max(c + chance.uniform(-_VARIATION, _VARIATION), 0), 255) for c in base)
+    r, g, b = (min(max(c + rng.uniform(-_VARIATION, _VARIATION), 0), 255) for c in base)
     return r, g, b

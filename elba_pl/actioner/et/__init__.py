@@ -1,0 +1,1 @@
+"""The paper's Actioner: an Episodic Transformer (E.T.)."""

@@ -1,0 +1,37 @@
+"""Agents that learn nothing, as the floor under every score."""
+
+import random
+from collections.abc import Mapping
+
+from elba_pl.contracts.agent import Decision, Move, SilentAgent
+from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.storage.draws import keyed_random
+from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
+
+
+class StopAgent(SilentAgent):
+    def begin(self, briefings: Mapping[int, Briefing]) -> None:
+        pass
+
+    def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
+        return dict.fromkeys(frames, Move(Action.STOP))
+
+
+class RandomAgent(SilentAgent):
+    """Uniform over the 17 actions and over the screen, like TEACh's sample model."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._rng: dict[int, random.Random] = {}
+
+    def begin(self, briefings: Mapping[int, Briefing]) -> None:
+        for slot, briefing in briefings.items():
+            self._rng[slot] = keyed_random(self._seed, briefing.episode_id, "random agent")
+
+    def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
+        return {slot: self._draw(self._rng[slot]) for slot in frames}
+
+    @staticmethod
+    def _draw(rng: random.Random) -> Move:
+        action = rng.choice(ACTIONS)
+        return Move(action, point=(rng.random(), rng.random()) if action in INTERACTIONS else None)

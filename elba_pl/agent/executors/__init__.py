@@ -1,0 +1,1 @@
+"""Executors: each turns one kind of Actioner into an agent that moves."""

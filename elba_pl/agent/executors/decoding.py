@@ -1,0 +1,96 @@
+"""From the stream Actioner's logits to a move. Silent and asking agents decode alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from elba_pl.actioner.stream.cue import ACTION_INDEX
+from elba_pl.agent.executors.compass import Compass
+from elba_pl.agent.executors.tracker import Tracker
+from elba_pl.contracts.agent import Move
+from elba_pl.contracts.masks import shows
+from elba_pl.contracts.plans import DOOR_ACTIONS
+from elba_pl.contracts.timeline import Frames
+from elba_pl.teach.actions import Action
+from elba_pl.teach.lexicon import SHUT_AWAY
+
+_MOTIONS = (Action.FORWARD, Action.TURN_LEFT, Action.TURN_RIGHT, Action.LOOK_UP, Action.LOOK_DOWN)
+_URGE_A_STEP, _ANY_DOOR_AFTER = 0.2, 30  # nats; steps
+_NEVER_AGAIN = 1000  # tries that a failure counts as
+
+
+class Decoder:
+    """Greedy, but a move loses `repeat_penalty` nats for each time it was made from this view."""
+
+    def __init__(self, repeat_penalty: float, door_urge: float) -> None:
+        self._penalty = repeat_penalty
+        self._door_urge = door_urge
+        self._tries: Counter[tuple[int, Move]] = Counter()
+
+    def note(self, view_id: int, move: Move, worked: bool) -> None:
+        self._tries[view_id, move] += 1 if worked else _NEVER_AGAIN
+
+    def next_subgoal(self) -> None:
+        """A path may be walked again for another purpose, but a wall stays a wall."""
+        self._tries = Counter({key: n for key, n in self._tries.items() if n >= _NEVER_AGAIN})
+
+    def choose(
+        self,
+        logits: Sequence[float],
+        focus: str | None,
+        tracker: Tracker,
+        view: Frames | None,
+        view_id: int,
+        compass: Compass,
+    ) -> Move:
+        """`focus` is the object head's class if that is not the plan's. The blind have no view."""
+        if tracker.current is None:
+            return Move(Action.STOP)
+        urges: dict[Move, float] = {}
+        if self._door_urge and (suspect := _suspect(tracker, compass, focus, view)):
+            focus = focus if tracker.held else suspect
+            urges[Move(Action.OPEN, suspect)] = min(self._door_urge, tracker.steps * _URGE_A_STEP)
+        moves = [
+            move
+            for move in _interactions(tracker, focus)
+            if view is None or shows(view, move.object_class or "None")
+        ]
+        motions = [m for m in _MOTIONS if not (compass.is_blocked and m == Action.FORWARD)]
+        return max(
+            [*map(Move, motions), *moves],
+            key=lambda move: (
+                logits[ACTION_INDEX[Action(move.action)]]
+                + urges.get(move, 0)
+                - self._penalty * self._tries[view_id, move]
+            ),
+        )
+
+
+def _suspect(
+    tracker: Tracker, compass: Compass, focus: str | None, view: Frames | None
+) -> str | None:
+    """The kind of door to try, for an object that is not in view.
+
+    The expert opens only the right door, so to a learner no single door seems likely enough.
+    """
+    assert tracker.current is not None
+    action, target = tracker.current
+    if action != Action.PICKUP or view is None or shows(view, target):
+        return None
+    if holder := compass.holder_of(target):
+        return holder if holder in SHUT_AWAY else None
+    if focus in SHUT_AWAY:
+        return focus
+    in_view = (name for name in sorted(SHUT_AWAY) if shows(view, name))
+    return next(in_view, None) if tracker.steps > _ANY_DOOR_AFTER else None
+
+
+def _interactions(tracker: Tracker, focus: str | None) -> list[Move]:
+    """The sub-goal, and what may prepare it. Anything else could undo a goal."""
+    assert tracker.current is not None
+    action, target = tracker.current
+    preparing = [*DOOR_ACTIONS]
+    if action == Action.PICKUP and tracker.held:
+        preparing.append(Action.PLACE)
+    if (focus or target) == "Microwave":
+        preparing.append(Action.TOGGLE_OFF)
+    return [Move(action, target), *(Move(each, focus or target) for each in preparing)]

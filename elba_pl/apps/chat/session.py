@@ -1,0 +1,155 @@
+"""What the page can do: list the rooms, hold one conversation at a time, and save it."""
+
+import logging
+import secrets
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from elba_pl.apps.chat.conversation import FRAME_SIZE, Conversation
+from elba_pl.apps.chat.person import Person
+from elba_pl.apps.chat.saving import Archive
+from elba_pl.evaluation.agents import build_elba
+from elba_pl.evaluation.calibrate import with_thresholds
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.models import Models
+from elba_pl.learning.batches import spread
+from elba_pl.report.viewer.film import Album, FilmedDriver, data_uri
+from elba_pl.report.viewer.room_map import goal_spots, room_map, spots
+from elba_pl.report.viewer.source import typed_instance
+from elba_pl.report.viewer.story import ending_text, game_title
+from elba_pl.settings.workspace import open_corpus
+from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.game import read_game
+from elba_pl.teach.instance import EdhInstance, Instance
+from elba_pl.teach.lexicon import base_type
+
+log = logging.getLogger(__name__)
+
+QUALITY = 85  # of the frames
+
+
+class ChatSession:
+    def __init__(self, config: EvalConfig) -> None:
+        # As a class of the user's, the person may be asked what to do, and a skip means nothing.
+        answerer = f"{Person.__module__}.{Person.__name__}"
+        config = replace(config, answerer=answerer, ask_first=True)
+        self._corpus = corpus = open_corpus(config)
+        found = corpus.instances(config.split, config.benchmark, config.instances)
+        self._instances = {e.instance_id: e for e in spread(found.instances, config.limit)}
+        self._models = models = Models(corpus, config)
+        models.require(models.used_by(config))
+        self.config = with_thresholds(config, corpus, models)
+        self._archive = Archive(self.config, corpus, models, found.source)
+        self._rooms = self._tasks_by_room()
+        # The networks and the ray caster load now, and not at the first click.
+        build_elba(self.config, models)
+        self.preview(min(self._rooms))
+        self.talk: Conversation | None = None
+        self.token = ""  # names the conversation, so that a stale tab cannot steer another
+        self.saved: dict[str, Path] = {}  # by token
+
+    def menu(self) -> dict[str, Any]:
+        games = f"{self.config.split} of {self._corpus.kind} games"
+        return {"world": f"{games}, in the twin (not AI2-THOR)", "rooms": self._rooms}
+
+    def preview(self, room: str) -> dict[str, Any]:
+        """The room as a typed instruction would find it."""
+        twin = self._corpus.twin_at(self.config.split, self._typed(room, ""))
+        (moment,) = FilmedDriver(twin, None, album := Album(FRAME_SIZE)).moments
+        return {
+            "frame": data_uri(album.webp(moment.frame, QUALITY)),
+            "moment": moment,
+            "map": room_map(twin),
+            "spots": spots(twin, lambda obj: obj["pickupable"]),
+        }
+
+    def start_task(self, instance_id: str) -> None:
+        if instance_id not in self._instances:
+            raise ElbaError(f"There is no task {instance_id!r}. Choose one from the list.")
+        self._start(self._instances[instance_id], is_typed=False)
+
+    def start_typed(self, room: str, instruction: str) -> None:
+        if not instruction.strip():
+            raise ElbaError("The instruction is empty. Type one, or choose a task.")
+        self._start(self._typed(room, instruction.strip()), is_typed=True)
+
+    def conversation(self, token: str) -> Conversation:
+        if self.talk is None or token != self.token:
+            raise ElbaError("That conversation is over, as another has begun. Reload the page.")
+        return self.talk
+
+    def close(self) -> None:
+        """End and save the conversation, unless nothing has happened in it."""
+        if self.talk and (self.talk.driver.steps or self.talk.question or self.talk.record):
+            self.talk.leave()
+            self.save_if_over()
+
+    def save_if_over(self) -> None:
+        if self.talk and self.talk.record and self.token not in self.saved:
+            self.saved[self.token] = self._archive.save(self.talk)
+            log.info("Saved: %s", self.saved[self.token])
+
+    def state(self) -> dict[str, Any] | None:
+        if (talk := self.talk) is None:
+            return None
+        subject, checklist = talk.question and talk.question.object, talk.checklist
+        if subject:
+            marked = spots(talk.twin, lambda obj: base_type(obj["objectId"]) == subject)
+        elif checklist:
+            marked = goal_spots(talk.twin, checklist.task)
+        else:
+            marked = spots(talk.twin, lambda obj: obj["pickupable"])
+        record, moments = talk.record, talk.driver.moments
+        end = record and {
+            "success": bool(record.success) if checklist else None,
+            "text": ending_text(record, vars(self.config), checklist, moments),
+            "folder": str(self.saved.get(self.token, "")),
+        }
+        return {
+            "token": self.token,
+            "setting": talk.setting,
+            "moments": moments,
+            "last_step": talk.driver.steps[-1] if talk.driver.steps else None,
+            "spots": marked,
+            "exchanges": [exchange._asdict() for exchange in talk.exchanges],
+            "question": talk.question,
+            "budget": self.config.budget,
+            "end": end,
+        }
+
+    def _start(self, instance: Instance, is_typed: bool) -> None:
+        self.close()
+        assembly = build_elba(self.config, self._models, [instance])
+        self.talk = Conversation(self.config, self._corpus, assembly, instance, is_typed)
+        self.token = secrets.token_hex(8)
+
+    def _typed(self, room: str, instruction: str) -> Instance:
+        """The room is as the first of its games begins."""
+        if room not in self._rooms:
+            raise ElbaError(f"There is no room {room!r}. Choose one from the list.")
+        return typed_instance(self._instances[self._rooms[room][0]["id"]].game_id, instruction)
+
+    def _tasks_by_room(self) -> dict[str, list[dict[str, str]]]:
+        by_game: dict[str, list[Instance]] = defaultdict(list)
+        for instance in self._instances.values():
+            by_game[instance.game_id].append(instance)
+        rooms: dict[str, list[dict[str, str]]] = defaultdict(list)
+        for game_id, instances in by_game.items():
+            game = read_game(self._corpus.folder.game_file(self.config.split, game_id))
+            for instance in instances:
+                task = {
+                    "id": instance.instance_id,
+                    "title": game_title(game),
+                    "cue": _cue(instance),
+                }
+                rooms[game.room].append(task)
+        return dict(sorted(rooms.items()))
+
+
+def _cue(instance: Instance) -> str:
+    """A line to know a task by: the Commander's latest of some length, or a whole game's first."""
+    said = [text for speaker, text in instance.dialog_history if speaker == "Commander"]
+    said = said[::-1] if isinstance(instance, EdhInstance) else said
+    return max(said, key=lambda text: len(text.split()) > 2, default="")

@@ -1,0 +1,1 @@
+"""The agent behind TEACh's model interface and HTTP API."""

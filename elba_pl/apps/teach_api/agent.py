@@ -1,0 +1,124 @@
+"""The agent in a simulator that someone else runs: one episode at a time, in TEACh's terms."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+from PIL import Image
+
+from elba_pl.contracts.agent import Fault, Inquiry
+from elba_pl.contracts.timeline import Briefing, Frames, Utterance, dialogue_of
+from elba_pl.evaluation.agents import build_elba
+from elba_pl.evaluation.calibrate import with_thresholds
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.models import Models
+from elba_pl.perception.detector import load_detector
+from elba_pl.settings.workspace import open_corpus
+from elba_pl.storage.draws import keyed_random
+from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.actions import INTERACTIONS
+from elba_pl.teach.game import Event, Speaker
+from elba_pl.teach.images import resized
+
+log = logging.getLogger(__name__)
+
+_SLOT = 0
+_CENTRE = (0.5, 0.5)
+
+
+class _Step(msgspec.Struct):
+    action_name: str
+
+
+class InstanceHistory(msgspec.Struct):
+    """All that is read of an instance. TEACh hands models the future and the goal as well."""
+
+    dialog_history: list[tuple[Speaker, str]]
+    game_id: str = ""
+    instance_id: str = ""
+    driver_action_history: list[_Step] = []
+    driver_image_history: list[str] = []
+    interactions: list[Event] = []
+
+    @classmethod
+    def of(cls, instance: Mapping[str, Any]) -> "InstanceHistory":
+        try:
+            history = instance.get("interactions", [])[: instance.get("pred_start_idx", 0)]
+            return msgspec.convert({**instance, "interactions": history}, cls)
+        except (msgspec.ValidationError, AttributeError, TypeError, KeyError) as error:
+            raise ElbaError(f"edh_instance: {error}. Give a TEACh instance's content.") from error
+
+
+class ServedAgent:
+    def __init__(self, config: EvalConfig, process_index: int = 0) -> None:
+        gpus = torch.cuda.device_count()
+        device = f"cuda:{process_index % gpus}" if gpus else "cpu"
+        corpus = None if config.weights or config.preset == "cpu" else open_corpus(config)
+        models = Models(corpus, config)
+        if models.follows_plans:
+            raise ElbaError(
+                f"{models.bundle.root}: the stream Actioner sees the simulator's masks, which "
+                "TEACh's runner does not send. Give the weights of an E.T., or use `elba eval "
+                "--sim thor`."
+            )
+        models.require(models.used_by(config))
+        config = with_thresholds(config, corpus, models)
+        models.bundle.warn_of_other_frames("official")
+        assembly = build_elba(config, models)
+        for network in models.networks.values():
+            network.to(device)
+        self._agent, self.frame_size, self._seed = assembly.agent, assembly.frame_size, config.seed
+        self._detector = load_detector(config.detector, device) if config.detector else None
+        self._episode: str | None = None
+        self._step = 0
+        if not self._detector:
+            log.warning(
+                "Warning: no --detector, so every interaction clicks the centre of the frame. "
+                "Most will miss."
+            )
+        if config.asks:
+            log.info("With no scene to see, only questions that the Planner answers are asked.")
+
+    def start(self, past: InstanceHistory, images: Iterable[Image.Image | Frames]) -> None:
+        """`images` are the views before each action of the history."""
+        self.stop()
+        actions, size = tuple(s.action_name for s in past.driver_action_history), self.frame_size
+        views = [resized(image, size) for image in images]
+        if len(views) != len(actions):
+            raise ElbaError(
+                f"The history has {len(actions)} actions and {len(views)} images. Give the "
+                "runner all of TEACh's images/."
+            )
+        frames = np.array(views, np.uint8).reshape(-1, size, size, 3)
+        dialogue = dialogue_of(past.interactions) or tuple(
+            Utterance(*said, step=0) for said in past.dialog_history
+        )
+        name = past.instance_id or f"{past.game_id}.tfd"
+        self._agent.begin({_SLOT: Briefing(name, dialogue, actions, frames)})
+        self._episode, self._step = name, 0
+
+    def stop(self) -> None:
+        if self._episode is not None:
+            self._agent.end(_SLOT)
+        self._episode = None
+
+    def next_action(self, image: Image.Image) -> tuple[str, list[float] | None]:
+        """An action's name and, for an interaction, its point as `[y, x]`."""
+        if self._episode is None:
+            raise ElbaError("No episode is running. Call start_new_edh_instance first.")
+        decision = self._agent.act({_SLOT: resized(image, self.frame_size)})[_SLOT]
+        while isinstance(decision, Inquiry):
+            decision = self._agent.resume({_SLOT: [None] * len(decision.questions)})[_SLOT]
+        if isinstance(decision, Fault):
+            raise ElbaError(f"{self._episode} ends in error: {decision.reason}.")
+        rng = keyed_random(self._seed, self._episode, self._step, "click")
+        self._step += 1
+        if decision.action not in INTERACTIONS:
+            return str(decision.action), None
+        x, y = _CENTRE
+        if self._detector and decision.object_class:
+            x, y = self._detector.point(np.array(image.convert("RGB")), decision.object_class, rng)
+        return str(decision.action), [y, x]

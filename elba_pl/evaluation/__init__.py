@@ -1,0 +1,1 @@
+"""From settings to a scored run: building the agent and its world, running, calibrating."""

@@ -1,0 +1,190 @@
+"""From an evaluation's settings to its agent and answerer."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from elba_pl.actioner.stream.inference import StreamActioner
+from elba_pl.agent.asking.questioner import Manners, Questioner
+from elba_pl.agent.baselines import RandomAgent, StopAgent
+from elba_pl.agent.confusion import ConfusionMeasure, EntropyConfusion, GradientConfusion
+from elba_pl.agent.elba import ELBAAgent
+from elba_pl.agent.executors.et import ActionerAgent
+from elba_pl.agent.executors.stream import FollowerAgent, Following
+from elba_pl.agent.timing import (
+    Always,
+    AskingPolicy,
+    AtRandom,
+    AtStart,
+    FixedInterval,
+    WhenConfused,
+)
+from elba_pl.contracts.agent import Agent
+from elba_pl.contracts.scene import Answerer
+from elba_pl.contracts.timeline import Briefing
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.models import Models
+from elba_pl.evaluation.outside_model import OutsideModel, TeachModel
+from elba_pl.learning.batches import spread
+from elba_pl.oracle.answerers.commander import CommanderAnswerer
+from elba_pl.oracle.answerers.controls import TamperedAnswerer
+from elba_pl.oracle.answerers.scene import SceneAnswerer
+from elba_pl.oracle.experts.expert_agent import ExpertAgent
+from elba_pl.oracle.experts.human import HumanAgent
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.plugins import build_plugin, missing_methods, plugin_class
+from elba_pl.teach.instance import Instance
+
+_DEFAULT_FRAME_SIZE = 64
+_FOREIGN_ROOMS = 64
+
+
+class BuiltAgent(NamedTuple):
+    agent: Agent
+    frame_size: int
+    on_queued: Callable[[Sequence[Briefing]], None] | None = None
+    sees_masks: bool = False
+
+
+def build_answerer(config: EvalConfig, corpus: Corpus, instances: Sequence[Instance]) -> Answerer:
+    answerer: Answerer = SceneAnswerer(config.colours)
+    if config.answerer == "commander":
+        answerer = CommanderAnswerer(answerer)
+    elif config.answerer != "scene":
+        answerer = build_plugin("--answerer", config.answerer, Answerer)
+    if config.tamper is None:
+        return answerer
+    strangers = spread(instances, _FOREIGN_ROOMS) if config.tamper == "foreign" else []
+    rooms = [corpus.twin_at(config.split, instance) for instance in strangers]
+    return TamperedAnswerer(answerer, config.tamper, rooms, config.seed)
+
+
+def build_agent(
+    config: EvalConfig, corpus: Corpus, models: Models, instances: Sequence[Instance]
+) -> BuiltAgent:
+    if config.agent != "elba":
+        agent = _untrained_agent(config, corpus, instances)
+        return BuiltAgent(agent, getattr(agent, "frame_size", _DEFAULT_FRAME_SIZE))
+    return build_elba(config, models, instances)
+
+
+def build_body(
+    config: EvalConfig, models: Models, instances: Sequence[Instance]
+) -> ActionerAgent | FollowerAgent:
+    """The silent agent."""
+    if isinstance(actioner := models.actioner, StreamActioner):
+        settings = Following(
+            config.subgoal_steps,
+            config.repeat_penalty,
+            config.replans,
+            config.blind,
+            config.door_urge,
+        )
+        return FollowerAgent(actioner, models.planner(config, instances), settings)
+    if needs := [f"--{name}" for name in ("track", "blind") if getattr(config, name)]:
+        raise ElbaError(
+            f"{needs[0]} needs the stream Actioner, and {models.bundle.root} holds an E.T. "
+            "Pass --preset cpu-et for the paper's settings."
+        )
+    return ActionerAgent(actioner, config.patience)
+
+
+def build_elba(
+    config: EvalConfig, models: Models, instances: Sequence[Instance] = ()
+) -> BuiltAgent:
+    """Without `instances`, the agent is in someone else's simulator, and nobody answers."""
+    body = build_body(config, models, instances)
+    silent = BuiltAgent(body, models.actioner.config.frame_size, sees_masks=models.follows_plans)
+    if not config.asks:
+        return silent
+    sees_room = bool(instances) and "answerer" not in config.plugins
+    manners = Manners(
+        ask_first=config.ask_first,
+        budget=config.budget,
+        gap=config.gap,
+        wait=config.wait,
+        track=config.track,
+        repeat=config.repeat,
+        keep_all=config.keep == "all",
+        random_choice=config.choice == "random",
+        plan_doubt=config.plan_doubt if knows_goal(config) else None,
+        silence_means_missing=config.track and sees_room,
+    )
+    proposer = models.proposer(config, instances)
+    questioner = Questioner(proposer, models.ranker, config.top_k, config.seed, manners)
+    asker = ELBAAgent(body, _confusion(config), _policy(config), questioner)
+    return silent._replace(
+        agent=asker, on_queued=None if config.cache == "none" else questioner.prepare
+    )
+
+
+def knows_goal(config: EvalConfig) -> bool:
+    if "answerer" in config.plugins:
+        return bool(getattr(plugin_class("--answerer", config.answerer), "knows_goal", False))
+    return config.answerer == "commander"
+
+
+def ground_truth_used(config: EvalConfig, sees_masks: bool = False) -> list[str]:
+    """What reaches the agent beyond dialogue, frames and its own actions."""
+    if config.agent == "human":
+        return ["recorded future"]
+    if config.agent == "expert":
+        return ["recorded sub-goals", "the whole scene"]
+    if config.agent in ("stop", "random") or is_teach_model(config):
+        return []
+    may_ask = config.asks or config.agent != "elba"
+    used = {
+        "instance masks, for pointing": not config.detector_file,
+        "instance masks of the classes that it has chosen, as input": sees_masks
+        and not config.blind,
+        "the scene, through answers": may_ask,
+        "the goal and the recorded sub-goals, through answers": may_ask and knows_goal(config),
+        "recorded sub-goals, as its plan": config.planner == "recorded",
+    }
+    return [truth for truth, is_used in used.items() if is_used]
+
+
+def is_teach_model(config: EvalConfig) -> bool:
+    """Whether the agent is a class for TEACh's runner, which points for itself and cannot ask."""
+    return "agent" in config.plugins and not missing_methods("--agent", config.agent, TeachModel)
+
+
+def _untrained_agent(config: EvalConfig, corpus: Corpus, instances: Sequence[Instance]) -> Agent:
+    if config.agent == "stop":
+        return StopAgent()
+    if config.agent == "random":
+        return RandomAgent(config.seed)
+    if config.agent == "human":
+        return HumanAgent(instances)
+    if config.agent == "expert":
+        return ExpertAgent(instances, partial(corpus.twin_at, config.split))
+    if is_teach_model(config):
+        return OutsideModel(config.agent, instances)
+    return build_plugin("--agent", config.agent, Agent)
+
+
+def _confusion(config: EvalConfig) -> ConfusionMeasure:
+    if config.confusion:
+        return build_plugin("--confusion", config.confusion, ConfusionMeasure)
+    # Other timings record the entropy too, and need no threshold for it.
+    action, obj, gradient = (
+        math.inf if value is None else value
+        for value in (config.action_threshold, config.object_threshold, config.gradient_threshold)
+    )
+    return (
+        GradientConfusion(gradient) if config.ask == "gradient" else EntropyConfusion(action, obj)
+    )
+
+
+def _policy(config: EvalConfig) -> AskingPolicy:
+    if config.policy:
+        return build_plugin("--policy", config.policy, AskingPolicy)
+    policies: dict[str, AskingPolicy] = {
+        "fixed": FixedInterval(config.interval),
+        "random": AtRandom(config.interval, config.seed),
+        "start": AtStart(),
+        "always": Always(),
+    }
+    return policies.get(config.ask, WhenConfused())

@@ -1,0 +1,159 @@
+"""One evaluation: roll an agent out on a split, and write its run folder."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from typing import Any
+
+from filelock import FileLock
+from lightning import Trainer
+from tqdm import tqdm
+
+from elba_pl.actioner.et.config import Quirks
+from elba_pl.actioner.et.inference import ETActioner
+from elba_pl.contracts.records import BROKEN, EpisodeRecord
+from elba_pl.contracts.scene import Answerer
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.evaluation.agents import BuiltAgent, build_agent, build_answerer
+from elba_pl.evaluation.calibrate import with_thresholds
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.models import Models
+from elba_pl.evaluation.provenance import circumstances, identity_of
+from elba_pl.evaluation.world import check_world, open_engine
+from elba_pl.learning import ranks
+from elba_pl.learning.batches import spread
+from elba_pl.learning.precision import choose_precision, default_accelerator
+from elba_pl.report.run_folder import RunFolder
+from elba_pl.rollout.module import ELBAInferenceModule
+from elba_pl.rollout.shards import shard
+from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
+from elba_pl.settings.workspace import open_corpus, runs_folder
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.hashing import hash_value
+from elba_pl.storage.plugins import plugin_class
+from elba_pl.storage.stopwatch import lap, phase
+from elba_pl.teach.instance import Instance
+
+log = logging.getLogger(__name__)
+
+
+def evaluate(config: EvalConfig) -> dict[str, Any]:
+    """Run or resume an evaluation, and return what `metrics.json` holds and its `run_folder`."""
+    corpus = open_corpus(config)
+    return evaluate_with(config, corpus, Models(corpus, config))
+
+
+def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, Any]:
+    with phase("loading"):
+        if ranks.world_size() > 1:  # or each rank would start workers to cut the same games
+            ranks.share(
+                lambda: corpus.instances(config.split, config.benchmark, config.instances).source
+            )
+        found = corpus.instances(config.split, config.benchmark, config.instances)
+    instances = spread(found.instances, config.limit)
+    answerer = build_answerer(config, corpus, instances)
+    for name, spec in config.plugins.items():  # before training, as these find mistakes
+        plugin_class(f"--{name}", spec)
+    stage = check_world(config, corpus, instances, config.agent == "elba" and models.follows_plans)
+    weights = models.require(models.used_by(config))
+    config = _with_precision(with_thresholds(config, corpus, models), models)
+    assembly = build_agent(config, corpus, models, instances)
+    played = replace(found, instances=instances)
+    identity = identity_of(config, corpus, played, assembly.sees_masks)
+    identity |= stage | {"weights": weights, "base_weights": models.base_hashes(list(weights))}
+    if config.agent == "elba":
+        models.bundle.warn_of_other_frames("official" if config.sim == "thor" else "twin")
+        actioner = models.actioner
+        if isinstance(actioner, ETActioner) and actioner.config.quirks != Quirks():
+            identity["quirks"] = asdict(actioner.config.quirks)
+    run = RunFolder(
+        config.out or runs_folder(corpus, config) / "eval" / config.split / hash_value(identity)[:8]
+    )
+    origin = models.origin(list(weights)) if weights else None
+    log.info("Results: %s%s", run.root, f"; weights: {origin}" if origin else "")
+    provenance = identity | circumstances(config, origin)
+    with ExitStack() as held:
+
+        def claim() -> set[str]:
+            run.root.mkdir(parents=True, exist_ok=True)
+            held.enter_context(FileLock(run.root / ".lock"))
+            return run.claim(identity)
+
+        done = ranks.share(claim)
+        if remaining := [each for each in instances if each.instance_id not in done]:
+            ranks.share(run.withdraw_metrics)
+            own = shard(remaining, ranks.rank(), ranks.world_size())
+            _roll_out(config, corpus, own, assembly, answerer, models, run)
+            timing = {
+                "episodes": len(remaining),
+                "batch_size": config.batch_size,
+                "seconds_by_rank": ranks.gather(lap()),
+            }
+            ranks.share(lambda: run.write_timing(timing))
+        metrics = ranks.share(lambda: _conclude(config, run, instances, provenance))
+    return metrics | {"run_folder": str(run.root)}
+
+
+def _with_precision(config: EvalConfig, models: Models) -> EvalConfig:
+    """So that it is recorded. fp32 is left unsaid, as it is a CPU's default."""
+    # Never fp16, which T5 does not survive: a silent row must compute as the asking ones do.
+    precision = choose_precision(default_accelerator(), survives_fp16=False)
+    if config.agent != "elba" or models.bundle.is_imported("actioner"):
+        precision = "32-true"  # as TEACh runs its E.T.; rounding can flip its choices
+    precision = config.precision or precision
+    return replace(config, precision=None if precision == "32-true" else precision)
+
+
+def _conclude(
+    config: EvalConfig, run: RunFolder, instances: Sequence[Instance], provenance: dict[str, Any]
+) -> dict[str, Any]:
+    if strays := run.merge() ^ {each.instance_id for each in instances}:
+        raise ElbaError(
+            f"{run.root}: its episodes are not those requested, which shows in {min(strays)}. "
+            "All nodes must share this folder, and nothing else may write to it."
+        )
+    records, earlier = run.records(with_logs=False), run.provenance()
+    # A finished run that is only shown again was still made there, and with those versions.
+    provenance = provenance | {
+        key: earlier[key] for key in ("versions", "machine") if key in earlier
+    }
+    metrics = {
+        **teach_summary(records, config.max_traj_steps, config.max_api_fails),
+        **elba_summary(records),
+        "broken": {r.instance_id: r.error_message for r in records if r.ended_by in BROKEN},
+        "provenance": provenance,
+        "traj_stats": traj_stats(records),
+    }
+    run.write_metrics(metrics)
+    return metrics
+
+
+def _roll_out(
+    config: EvalConfig,
+    corpus: Corpus,
+    instances: Sequence[Instance],
+    assembly: BuiltAgent,
+    answerer: Answerer,
+    models: Models,
+    run: RunFolder,
+) -> None:
+    trainer = Trainer(
+        **ranks.trainer_options(),
+        precision=config.precision or "32-true",
+        logger=False,
+        enable_progress_bar=False,  # it would count ticks, of which the total is unknown
+        enable_checkpointing=False,
+    )
+    hidden = None if ranks.is_first() else True
+    with (
+        open_engine(config, corpus, instances, assembly, answerer, run.root) as engine,
+        tqdm(total=len(instances), desc="Rolling out", unit="episode", disable=hidden) as bar,
+    ):
+
+        def keep(record: EpisodeRecord) -> None:
+            with phase("records"):
+                run.append(record, ranks.rank())
+            bar.update()
+
+        trainer.test(ELBAInferenceModule(engine, models.networks, keep), verbose=False)

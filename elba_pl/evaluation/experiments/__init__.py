@@ -1,0 +1,1 @@
+"""Experiments: several evaluations that make one table."""

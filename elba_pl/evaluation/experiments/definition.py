@@ -1,0 +1,175 @@
+"""An experiment's YAML file: named rows, each a change to the evaluation's settings."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.report.index import Figure
+from elba_pl.report.published import published_sheet
+from elba_pl.settings.presets import EXPERIMENTS, amend
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.formats import check_version
+from elba_pl.storage.yaml_files import read_yaml
+from elba_pl.training.config import MODULES, TrainConfig
+
+Changes = dict[str, Any]
+
+DEFAULT = "default"  # a sweep's word for leaving the setting as it is
+_SHARED = (
+    "data",
+    "preset",
+    "sample_games",
+    "weights",
+    "out",
+    "devices",
+    "nodes",
+    "precision",
+    "cache",
+)
+_FORMAT = "(docs/experiments.md has the format.)"
+_FOLDER = Path(str(EXPERIMENTS))
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    format_version: int
+    rows: dict[str, Changes]
+    baseline: str | None = None  # the row that the others are compared with
+    title: str | None = None
+    about: str = ""
+    seeds: list[int] = []
+    settings: Changes = {}
+    figures: dict[str, Figure] = {}
+    published: str | None = None  # a table of the paper, to show beside this one
+
+
+class ExperimentRow(NamedTuple):
+    label: str
+    series: str
+    changes: Changes
+    train: Changes
+    swept: str | None = None
+    x: Any = None
+
+
+class Experiment(NamedTuple):
+    name: str
+    title: str
+    about: str
+    seeds: list[int]
+    settings: Changes
+    rows: list[ExperimentRow]
+    baseline: str | None
+    figures: dict[str, Figure]
+    published: str | None
+
+
+def shipped_experiments() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_FOLDER.glob("*.yaml"))}
+
+
+def read_experiment(name: str) -> Experiment:
+    """`name` is a shipped experiment, or a path to a YAML file."""
+    shipped = shipped_experiments()
+    if not (source := shipped.get(name, Path(name))).is_file():
+        raise ElbaError(
+            f"{name}: no such experiment. Give a YAML file or one of: {', '.join(shipped)}."
+        )
+    content = read_yaml(source, Changes, _FORMAT)
+    try:
+        check_version(source, "config", content.get("format_version"))
+        file = msgspec.convert(content, _File)
+        settings = _with_included(file.settings, source)
+        rows = [
+            row
+            for series, changes in file.rows.items()
+            for row in _expanded(series, _with_included(changes, source))
+        ]
+        _check(file, settings, rows)
+    except (msgspec.DecodeError, ElbaError) as error:
+        cause = str(error).removeprefix(f"{source}: ")
+        raise ElbaError(f"{source}: {cause.removesuffix(_FORMAT).strip()} {_FORMAT}") from error
+    title = file.title or source.stem
+    shown = (file.baseline, file.figures, file.published)
+    return Experiment(source.stem, title, file.about, file.seeds, settings, rows, *shown)
+
+
+def _with_included(changes: Changes, source: Path) -> Changes:
+    """`include` names a shipped set of settings, or a `--config` file beside the experiment."""
+    own = dict(changes)
+    if (name := own.pop("include", None)) is None:
+        return own
+    shipped = {path.stem: path for path in (_FOLDER / "settings").glob("*.yaml")}
+    if not (path := shipped.get(str(name), source.parent / str(name))).is_file():
+        raise ElbaError(f"Cannot include {name}. Give a YAML file or one of: {', '.join(shipped)}.")
+    included = read_yaml(path, Changes, _FORMAT)
+    check_version(path, "config", included.pop("format_version", 1))
+    return included | own
+
+
+def _expanded(series: str, changes: Changes) -> Iterator[ExperimentRow]:
+    """A row, or one for each step of its sweep. A sweep's settings move together."""
+    if "sweep" not in changes:
+        yield _row(series, series, changes)
+        return
+    sweep = msgspec.convert(changes.pop("sweep"), dict[str, list[Any]])
+    if len(lengths := {len(values) for values in sweep.values()}) != 1 or 0 in lengths:
+        raise ElbaError(f"The sweep of {series!r} needs lists of values, all of one length.")
+    swept = next(iter(sweep))
+    for values in zip(*sweep.values(), strict=True):
+        step = changes
+        for key, value in zip(sweep, values, strict=True):
+            step = step if value == DEFAULT else _with_value(step, key, value)
+        yield _row(f"{series}, {values[0]}", series, step)._replace(swept=swept, x=values[0])
+
+
+def _with_value(changes: Changes, dotted: str, value: Any) -> Changes:
+    key, _, rest = dotted.partition(".")
+    if rest:
+        value = _with_value(msgspec.convert(changes.get(key, {}), Changes), rest, value)
+    return changes | {key: value}
+
+
+def _row(label: str, series: str, changes: Changes) -> ExperimentRow:
+    train = msgspec.convert(changes.get("train", {}), Changes)
+    if "train" in changes and not train.keys() & set(MODULES):
+        raise ElbaError(f"`train` of {label!r} names no module. Give one of: {', '.join(MODULES)}.")
+    return ExperimentRow(label, series, {k: v for k, v in changes.items() if k != "train"}, train)
+
+
+def _check(file: _File, settings: Changes, rows: list[ExperimentRow]) -> None:
+    """Find mistakes now, and not hours into the run."""
+    if not rows:
+        raise ElbaError("It has no rows. Give one or more.")
+    common = amend(EvalConfig(), settings)
+    for row in rows:
+        if shared := [key for key in (*settings, *row.changes, *row.train) if key in _SHARED]:
+            raise ElbaError(f"All rows share {shared[0]}. Pass it as a flag.")
+        amend(common, row.changes)
+        amend(TrainConfig(), row.train)
+    labels = [row.label for row in rows]
+    if repeated := [label for label in labels if labels.count(label) > 1]:
+        raise ElbaError(f"Two rows are called {repeated[0]!r}. Rename one.")
+    if file.baseline not in (None, *labels):
+        raise ElbaError(f"The baseline {file.baseline!r} is no row. Name one of the rows.")
+    if file.published:
+        published_sheet(file.published)
+    for name, figure in file.figures.items():
+        _check_figure(name, figure, file)
+
+
+def _check_figure(name: str, figure: Figure, file: _File) -> None:
+    if not re.fullmatch(r"[\w-]+", name):
+        raise ElbaError(f"The figure {name!r} names a file. Use letters, digits and hyphens.")
+    if unknown := [row for row in figure.rows if row not in file.rows]:
+        raise ElbaError(f"The figure {name!r} draws {unknown[0]!r}, which is no row.")
+    if not figure.y:
+        raise ElbaError(f"The figure {name!r} has no y. Give one measure or more.")
+    if file.baseline is None and (figure.kind == "gains" or "gain" in figure.y):
+        raise ElbaError(f"The figure {name!r} draws gains. Name a row as the baseline.")
+    has_sweep = any("sweep" in file.rows[row] for row in figure.rows or file.rows)
+    if (figure.kind, figure.x) == ("curves", "sweep") and not has_sweep:
+        raise ElbaError(f"The figure {name!r} has no sweep among its rows. Give it another x.")

@@ -1,0 +1,46 @@
+"""The bundle of a row that trains modules of its own: the rest are copies of the experiment's."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.models import Models
+from elba_pl.evaluation.train import train
+from elba_pl.learning import ranks
+from elba_pl.settings.presets import configure
+from elba_pl.settings.workspace import runs_folder
+from elba_pl.storage.atomic import staged
+from elba_pl.storage.hashing import hash_value
+from elba_pl.training.bundle.bundle import Bundle
+from elba_pl.training.config import MODULES, ModuleName, TrainConfig
+
+
+def variant_bundle(
+    changes: dict[str, Any], config: EvalConfig, corpus: Corpus, base: Models
+) -> Path:
+    """Train, resume or find it. It is named by what it is made from, so experiments share it."""
+    # The Evaluator reads the Actioner's hidden state, so it fits no other Actioner.
+    trained = [m for m in MODULES if m in changes or (m == "evaluator" and "actioner" in changes)]
+    copied = [m for m in MODULES if m not in trained and (base.may_train or base.bundle.has(m))]
+    changes = {"start": "scratch", **changes}
+    name = hash_value(changes, base.require(copied), config.precision)[:8]
+    bundle = Bundle(runs_folder(corpus, config) / "variants" / name)
+    ranks.share(lambda: _copy(copied, base.bundle, bundle))
+    shared = ("data", "sample_games", "devices", "nodes", "precision")
+    settings = {key: getattr(config, key) for key in shared} | changes | {"out": bundle.root}
+    return train(configure(TrainConfig, config.preset, **settings), trained).root
+
+
+def _copy(names: list[ModuleName], source: Bundle, target: Bundle) -> None:
+    target.root.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.root / ".copy.lock"):
+        for name in (name for name in names if not target.has(name)):
+            with staged(target.root / name) as draft:
+                draft.mkdir()
+                for file in (source.root / name).iterdir():
+                    if file.is_file() and file.suffix != ".ckpt":
+                        shutil.copyfile(file, draft / file.name)

@@ -1,0 +1,207 @@
+"""The trained modules of a bundle, loaded once and only when needed."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from torch import nn
+
+from elba_pl.actioner.et.inference import ETActioner
+from elba_pl.actioner.et.module import ActionerModule
+from elba_pl.actioner.et.recomputing import RecomputingActioner
+from elba_pl.actioner.stream.inference import StreamActioner
+from elba_pl.actioner.stream.module import StreamModule
+from elba_pl.agent.asking.proposer import Proposer
+from elba_pl.agent.asking.ranker import Ranker
+from elba_pl.contracts.questioner import Plan, Planner, QuestionGenerator
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.learning.precision import arithmetic_of
+from elba_pl.learning.pretrained import frozen_hash
+from elba_pl.learning.t5_module import T5Module
+from elba_pl.oracle.reference import RecordedPlanner
+from elba_pl.planner.progress.module import ProgressModule
+from elba_pl.planner.progress.network import Forecasters
+from elba_pl.planner.progress.planning import Forecast, ProgressPlanner
+from elba_pl.planner.t5.consensus import ConsensusPlanner
+from elba_pl.planner.t5.module import PlannerModule
+from elba_pl.planner.t5.network import T5Planner
+from elba_pl.qa_evaluator.module import EvaluatorModule
+from elba_pl.qa_generator.candidates import CandidateExtractor
+from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.settings.presets import configure
+from elba_pl.settings.workspace import runs_folder
+from elba_pl.storage.cache import cache_root
+from elba_pl.storage.hashing import hash_value
+from elba_pl.storage.memo import Memo
+from elba_pl.storage.plugins import build_plugin
+from elba_pl.storage.stopwatch import phase
+from elba_pl.teach.instance import Instance
+from elba_pl.training.bundle.bundle import Bundle, Module
+from elba_pl.training.bundle.reference import REFERENCE, is_borrowed, is_reference
+from elba_pl.training.config import ModuleName, TrainConfig
+from elba_pl.training.recipes import Training
+
+_MEMO_VERSION = 1  # raise it when the same weights come to give other plans, texts or embeddings
+
+
+class Models:
+    def __init__(
+        self, corpus: Corpus | None, config: EvalConfig, memos: Path | None = None
+    ) -> None:
+        """`memos` is a folder for plans, questions and embeddings, in place of the cache's."""
+        self._memos = memos or cache_root() / "questions"
+        self.networks: dict[str, nn.Module] = {}  # those loaded so far
+        self._training = None
+        if config.weights:  # a bundle that the user names is theirs: it is never trained into
+            self.bundle = Bundle(config.weights)
+        elif config.preset == "cpu":
+            self.bundle = REFERENCE
+        else:
+            assert corpus is not None
+            self.bundle = Bundle(runs_folder(corpus, config))
+            self._training = Training(corpus, configure(TrainConfig, config.preset), self.bundle)
+        self._proposers: dict[str, Proposer] = {}
+        self._cache = config.cache
+        self._bases: dict[str, str | None] = {}
+        self._planner = cache(self._trained_planner)
+
+    @property
+    def may_train(self) -> bool:
+        return self._training is not None
+
+    @cached_property
+    def follows_plans(self) -> bool:
+        """Whether the Actioner is the stream one."""
+        if self._training:
+            return self._training.config.actioner.architecture == "stream"
+        return self.bundle.setting("actioner", "architecture") == "stream"
+
+    def used_by(self, config: EvalConfig) -> list[ModuleName]:
+        is_elba = config.agent == "elba"
+        uses: dict[ModuleName, bool] = {
+            "actioner": is_elba,
+            "planner": is_elba and (config.asks or self.follows_plans) and not config.planner,
+            "generator": config.asks and not config.generator and config.qa != "oracle",
+            "evaluator": config.asks,
+        }
+        return [name for name, is_used in uses.items() if is_used]
+
+    def require(self, names: list[ModuleName]) -> dict[str, str]:
+        """Make sure of these modules, and return the hashes of their weights."""
+        if self._training:
+            self._training.train_missing(names)
+        return {name: self.bundle.weights_hash(name) for name in names}
+
+    def base_hashes(self, names: Sequence[str]) -> dict[str, str]:
+        """Of the pretrained weights in these modules, which a bundle only names."""
+        return {name: found for name in names if (found := self._bases.get(name))}
+
+    def origin(self, names: Sequence[str]) -> str:
+        """Where the weights of these modules came from, in words."""
+        kinds = " and ".join(sorted({self.bundle.recipe(name).data_kind for name in names}))
+        if is_reference(self.bundle):
+            return f"the reference weights that ship with elba_pl (data: {kinds})"
+        ties = {
+            "copied from": [name for name in names if is_borrowed(self.bundle, name)],
+            "started from": [name for name in names if self.bundle.recipe(name).started_from],
+        }
+        notes = "".join(f"; {', '.join(n)} {tie} the reference" for tie, n in ties.items() if n)
+        return f"{self.bundle.root} (data: {kinds}{notes})"
+
+    def _load(self, name: ModuleName, kind: type[Module]) -> Module:
+        with phase("loading"):
+            module = self.bundle.load(name, kind)
+            self._bases[name] = frozen_hash(module.network)
+        if isinstance(module, T5Module):
+            module.network.merge_adapters()
+        self.networks[name] = module.network
+        return module
+
+    @cached_property
+    def actioner(self) -> ETActioner | StreamActioner:
+        if self.follows_plans:
+            return self._load("actioner", StreamModule).actioner
+        actioner = self._load("actioner", ActionerModule).actioner
+        if self._cache == "none":
+            return RecomputingActioner(actioner.network, actioner.vocabulary)
+        return actioner
+
+    def _memo(self, name: str, kind: Any, module: ModuleName, *settings: object) -> Memo[Any]:
+        """For what a module makes of its inputs, under these settings."""
+        if self._cache != "disk":
+            return Memo(name, capacity=0) if self._cache == "none" else Memo(name)
+        network, recipe = self.networks[module], self.bundle.recipe(module)
+        weights = self.bundle.weights_hash(module), self._bases[module]
+        made_by = hash_value(_MEMO_VERSION, weights, recipe, settings)
+
+        def file() -> Path:  # a Trainer chooses device and precision after the network is loaded
+            key = hash_value(made_by, arithmetic_of(network))
+            return self._memos / f"{name}-{key}.sqlite"
+
+        return Memo(name, kind, file)
+
+    @cached_property
+    def _planner_network(self) -> T5Planner | Forecasters:
+        if self.bundle.setting("planner", "architecture") == "progress":
+            return self._load("planner", ProgressModule).network
+        return self._load("planner", PlannerModule).network
+
+    def _trained_planner(self, samples: int) -> Planner:
+        if isinstance(network := self._planner_network, Forecasters):
+            memo = self._memo("plans", Forecast, "planner", samples)
+            return ProgressPlanner(network, samples, memo)
+        if samples:
+            return ConsensusPlanner(network, samples, self._memo("plans", Plan, "planner", samples))
+        network.memo = self._memo("plans", str, "planner", "greedy")
+        return network
+
+    @cached_property
+    def _trained_generator(self) -> QuestionGenerator:
+        network = self._load("generator", GeneratorModule).network
+        network.memo = self._memo("questions", str, "generator")
+        return network
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        network = self._load("evaluator", EvaluatorModule).network
+        return Ranker(network, self._memo("embeddings", bytes, "evaluator"))
+
+    def planner(self, config: EvalConfig, instances: Sequence[Instance] = ()) -> Planner:
+        if config.planner == "recorded":
+            return RecordedPlanner(instances)
+        if config.planner:
+            return build_plugin("--planner", config.planner, Planner)
+        return self._planner(config.plan_samples)
+
+    def proposer(self, config: EvalConfig, instances: Sequence[Instance] = ()) -> Proposer:
+        """One for each setting, so that the rows of a table share its plans and questions."""
+        names: tuple[str, ...] = (
+            "qa",
+            "planner",
+            "plan_samples",
+            "generator",
+            "spacy_pipeline",
+            "fit_filter",
+        )
+        names += ("split", "benchmark", "instances", "limit")  # for recorded plans
+        is_users = {"planner", "generator"} & config.plugins.keys()  # which may draw by chance
+        key = hash_value([getattr(config, name) for name in names], config.seed if is_users else 0)
+        if key not in self._proposers:
+            self._proposers[key] = Proposer(
+                self.planner(config, instances),
+                CandidateExtractor(config.spacy_pipeline),
+                self._generator(config),
+                use_templates=config.qa != "generated",
+                drops_misfits=config.fit_filter,
+                remembers=self._cache != "none",
+            )
+        return self._proposers[key]
+
+    def _generator(self, config: EvalConfig) -> QuestionGenerator | None:
+        if config.qa == "oracle":
+            return None
+        if config.generator:
+            return build_plugin("--generator", config.generator, QuestionGenerator)
+        return self._trained_generator

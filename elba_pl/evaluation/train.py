@@ -1,0 +1,54 @@
+"""`elba train`: train modules, and leave a bundle that can be evaluated as it is."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.evaluation.calibrate import calibrate
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.models import Models
+from elba_pl.learning import ranks
+from elba_pl.settings.presets import configure
+from elba_pl.settings.workspace import open_corpus, runs_folder
+from elba_pl.storage.errors import ElbaError
+from elba_pl.training.bundle.bundle import Bundle
+from elba_pl.training.bundle.folders import has_set_aside, if_free, set_aside_evaluator
+from elba_pl.training.bundle.reference import borrow, is_reference
+from elba_pl.training.bundle.thresholds import read_calibration
+from elba_pl.training.config import MODULES, ModuleName, TrainConfig
+from elba_pl.training.recipes import Training
+
+
+def train(config: TrainConfig, names: Sequence[ModuleName]) -> Bundle:
+    corpus = open_corpus(config)
+    bundle = Bundle(config.out or runs_folder(corpus, config))
+    if is_reference(bundle):
+        raise ElbaError(f"{bundle.root}: these are the reference weights. Choose another --out.")
+    training = Training(corpus, config, bundle)
+    training.check_batches(names)  # not only after hours on the first
+    borrows = config.start == "reference"
+    if borrows and "actioner" not in names:
+        ranks.share(lambda: _borrow(bundle, ["actioner"]))
+    for name in names:
+        training.train(name)
+    if borrows or "actioner" in names:
+        ranks.share(lambda: if_free(bundle, "evaluator", lambda: set_aside_evaluator(bundle)))
+    if borrows:
+        ranks.share(lambda: _borrow(bundle, MODULES))
+    if borrows or ("actioner" in names and ranks.share(lambda: has_set_aside(bundle))):
+        training.train_missing(["evaluator"])  # one fits no Actioner but its own
+    ranks.share(lambda: _calibrate(config, corpus, bundle))
+    return bundle
+
+
+def _borrow(bundle: Bundle, names: Sequence[ModuleName]) -> None:
+    for name in names:
+        if_free(bundle, name, partial(borrow, bundle, name))
+
+
+def _calibrate(config: TrainConfig, corpus: Corpus, bundle: Bundle) -> None:
+    is_complete = bundle.has("actioner") and bundle.has("planner")
+    is_stream = is_complete and bundle.setting("actioner", "architecture") == "stream"
+    if is_stream and read_calibration(bundle) is None:
+        settings = configure(EvalConfig, config.preset, weights=bundle.root)
+        calibrate(settings, corpus, Models(corpus, settings))

@@ -1,0 +1,1 @@
+"""How questions, answers and plans are worded, and how they are read."""

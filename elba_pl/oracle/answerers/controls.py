@@ -1,0 +1,30 @@
+"""Answerers that spoil or reword another's answers, to show what a gain comes from."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from elba_pl.contracts.questions import Answer, Question
+from elba_pl.contracts.scene import Answerer, Scene
+from elba_pl.language.paraphrases import reworded
+from elba_pl.storage.draws import keyed_random
+
+Tampering = Literal["blank", "foreign", "reworded"]
+
+
+class TamperedAnswerer:
+    def __init__(
+        self, honest: Answerer, how: Tampering, others: Sequence[Scene], seed: int
+    ) -> None:
+        """`foreign` answers from one of `others`, the rooms of other episodes."""
+        self.knows_goal = getattr(honest, "knows_goal", False)
+        self._honest, self._how, self._others, self._seed = honest, how, others, seed
+
+    def answer(self, question: Question, scene: Scene) -> Answer | None:
+        if self._how == "blank":  # even where there is no answer, as that too tells something
+            return Answer("", "scene")
+        rng = keyed_random(self._seed, question.text, scene.pose.seed_key(), self._how)
+        if self._how == "foreign":
+            rooms = rng.sample(self._others, len(self._others))
+            return next(filter(None, (self._honest.answer(question, r) for r in rooms)), None)
+        answer = self._honest.answer(question, scene)
+        return answer and Answer(reworded(answer.text, rng, unseen=True), answer.source)

@@ -1,0 +1,96 @@
+"""The paper's oracle: it answers from the room, and knows nothing of the goal."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import Literal
+
+import numpy as np
+
+from elba_pl.contracts import questions
+from elba_pl.contracts.questions import Answer, Question
+from elba_pl.contracts.scene import Scene
+from elba_pl.contracts.timeline import Frames
+from elba_pl.oracle.answerers.colour import colour_name, steady_colour_name
+from elba_pl.oracle.navigation import bearing_of, way_to
+from elba_pl.sim.twin.box import Box, X, Z
+from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.lexicon import base_type
+from elba_pl.teach.objects import SceneObject
+
+_COLOUR_RULES = {"paper": colour_name, "steady": steady_colour_name}
+
+
+class SceneAnswerer:
+    """Answers Location, Appearance and Direction, about the nearest object of the class."""
+
+    def __init__(self, colours: Literal["paper", "steady"] = "paper") -> None:
+        if colours not in _COLOUR_RULES:
+            raise ElbaError(f"colours is {colours!r}. Give {' or '.join(_COLOUR_RULES)}.")
+        self._name_colour = partial(_colour_of, colours)
+
+    def answer(self, question: Question, scene: Scene) -> Answer | None:
+        if question.object is None or (obj := _nearest(question.object, scene)) is None:
+            return None
+        text = _describe(question, question.object, obj, scene, self._name_colour)
+        return Answer(text, "scene") if text else None
+
+
+def _colour_of(rule: str, pixels: Frames) -> str:
+    return _colour_of_bytes(rule, pixels.tobytes())
+
+
+@lru_cache(maxsize=2048)  # previews ask about the same objects at step after step
+def _colour_of_bytes(rule: str, pixels: bytes) -> str:
+    return _COLOUR_RULES[rule](np.frombuffer(pixels, np.uint8).reshape(-1, 3))
+
+
+def _nearest(object_class: str, scene: Scene) -> SceneObject | None:
+    prefix = f"{object_class}|"
+    matches = [o for o in scene.objects if o["objectId"].startswith(prefix) and not o["isSliced"]]
+    if len(matches) == 1:
+        return matches[0]
+    x, z = scene.pose.xz
+    return min(
+        matches,
+        key=lambda o: 0 if o["isPickedUp"] else Box.of(o).ground_distance(x, z),
+        default=None,
+    )
+
+
+def _describe(
+    question: Question,
+    name: str,
+    obj: SceneObject,
+    scene: Scene,
+    name_colour: Callable[[Frames], str],
+) -> str | None:
+    if question.kind == "location":
+        if obj["isPickedUp"]:
+            return questions.held_answer(name)
+        bearing = bearing_of(Box.of(obj), scene.pose)
+        return questions.location_answer(name, bearing, _container(obj, scene.objects))
+    if question.kind == "direction":
+        way = "front" if obj["isPickedUp"] else way_to(Box.of(obj), scene.pose, scene.walkable)
+        return questions.direction_answer(way)
+    if question.kind == "appearance" and len(pixels := scene.portrait(obj)):
+        return questions.appearance_answer(
+            name, name_colour(pixels), obj.get("salientMaterials") or []
+        )
+    return None
+
+
+def _container(obj: SceneObject, objects: Sequence[SceneObject]) -> str | None:
+    """The widest thing that holds an object, as that is what one would look for."""
+    ids = obj["parentReceptacles"] or ()
+    parents = [
+        o for o in objects if o["objectId"] in ids and o is not obj and o["objectType"] != "Floor"
+    ]
+    if not parents:
+        return None
+
+    def prominence(parent: SceneObject) -> tuple[bool, float]:
+        size = Box.of(parent).size
+        return parent["openable"], math.prod((size[X], size[Z]))
+
+    return base_type(max(parents, key=prominence)["objectId"])

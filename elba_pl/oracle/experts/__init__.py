@@ -1,0 +1,1 @@
+"""Agents and teachers that act on the truth: the scripted expert and the recorded human."""

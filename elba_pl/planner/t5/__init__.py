@@ -1,0 +1,1 @@
+"""The paper's Planner: a T5 that reads the dialogue."""

@@ -1,0 +1,1 @@
+"""What the commands' settings share: the dataset, presets, and where runs go."""

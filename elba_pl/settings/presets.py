@@ -1,0 +1,68 @@
+"""Presets: the defaults that `--preset` chooses, from `experiments/presets/`."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import fields, is_dataclass
+from difflib import get_close_matches
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import msgspec
+
+from elba_pl.settings.base import DataConfig, Preset
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.yaml_files import parse_yaml
+
+Config = TypeVar("Config", bound=DataConfig)
+
+EXPERIMENTS = files("elba_pl") / "experiments"
+
+
+def preset_values(kind: type[DataConfig], preset: Preset) -> dict[str, Any]:
+    """What a preset sets in one kind of config."""
+    if preset not in get_args(Preset):
+        raise ElbaError(f"There is no preset {preset!r}. Choose {', '.join(get_args(Preset))}.")
+    file = EXPERIMENTS / "presets" / f"{preset}.yaml"
+    sections = parse_yaml(file.read_text(), str(file), dict[str, Any], "Install elba_pl again.")
+    return {"preset": preset, **sections["data"], **sections[kind.section]}
+
+
+def configure(kind: type[Config], preset: Preset = "cpu", **changes: Any) -> Config:
+    """A preset's config with some values changed. Nested changes are mappings."""
+    return amend(kind(), _merge(preset_values(kind, preset), changes))
+
+
+def amend(config: Config, changes: Mapping[str, Any]) -> Config:
+    _refuse_unknown(config, changes)
+    values = _merge(
+        msgspec.to_builtins(config, enc_hook=str), msgspec.to_builtins(changes, enc_hook=str)
+    )
+    try:
+        return msgspec.convert(
+            values, type(config), strict=False, dec_hook=lambda _, text: Path(text).expanduser()
+        )
+    except (msgspec.ValidationError, RuntimeError) as error:  # the second: ~ of nobody's
+        raise ElbaError(f"Bad setting: {error}. See --help for the settings.") from error
+
+
+def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        is_group = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        merged[key] = _merge(base[key], value) if is_group and "class_path" not in value else value
+    return merged
+
+
+def unknown_setting(name: str, known: Collection[str]) -> ElbaError:
+    close = get_close_matches(name, known, 1)
+    remedy = f"Did you mean {close[0]!r}?" if close else "--help lists the settings."
+    return ElbaError(f"There is no setting {name!r}. {remedy}")
+
+
+def _refuse_unknown(config: Any, changes: Mapping[str, Any], group: str = "") -> None:
+    known = [group + field.name for field in fields(config)]
+    for key, value in changes.items():
+        if f"{group}{key}" not in known:
+            raise unknown_setting(f"{group}{key}", known)
+        if isinstance(value, Mapping) and is_dataclass(getattr(config, key)):
+            _refuse_unknown(getattr(config, key), value, f"{group}{key}.")

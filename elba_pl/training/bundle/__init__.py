@@ -1,0 +1,1 @@
+"""Weight bundles: their files, and those that ship with the package."""

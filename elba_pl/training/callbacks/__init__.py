@@ -1,0 +1,1 @@
+"""Lightning callbacks: checkpoints, validation rollouts, and what TensorBoard shows."""

@@ -1,0 +1,1 @@
+"""DAgger for the stream Actioner: its tasks, playing them, and the stored rounds."""

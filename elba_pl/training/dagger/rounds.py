@@ -1,0 +1,84 @@
+"""The stream Actioner's rounds of DAgger, as files in its folder, so that training resumes."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+import msgspec
+from tqdm import tqdm
+
+from elba_pl.actioner.stream.module import StreamModule
+from elba_pl.actioner.stream.trajectory import Trajectory, read_trajectories, write_trajectories
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.learning import ranks
+from elba_pl.learning.data import TRAIN_SPLIT, VAL_SPLIT
+from elba_pl.storage.atomic import staged
+from elba_pl.storage.errors import ElbaError
+from elba_pl.training.dagger.play import Round
+from elba_pl.training.dagger.tasks import TaskSampler
+
+# How often the expert's action is taken. Some help lets a learner reach later sub-goals.
+_DEMONSTRATING, _CORRECTING = (1.0,), (0.0, 0.0, 0.3, 0.6)
+
+
+class Rounds:
+    def __init__(self, corpora: list[Corpus], module: StreamModule, folder: Path) -> None:
+        """A second corpus is the synthetic one, and supplies its share of each round."""
+        self._corpora, self._module, self._folder = corpora, module, folder
+
+    def training(self, index: int) -> list[Trajectory]:
+        return self._stored(str(index), lambda: self._play(index))
+
+    def validation(self) -> list[Trajectory]:
+        """Demonstrations in validation games, played by one rank as by a single process."""
+
+        def play() -> list[Trajectory]:
+            syllabus = TaskSampler(self._corpora[0], VAL_SPLIT, 0)
+            lessons = syllabus.lessons(0, self._module.schedule.val_examples)
+            return self._round(_DEMONSTRATING, "val").play(lessons)
+
+        return self._stored("val", lambda: ranks.share(play))
+
+    @cached_property
+    def _syllabi(self) -> list[TaskSampler]:
+        seed = self._module.schedule.seed
+        return [TaskSampler(corpus, TRAIN_SPLIT, seed) for corpus in self._corpora]
+
+    def _play(self, index: int) -> list[Trajectory]:
+        """Each rank plays a stretch of the round, and so opens few games."""
+        config, seed = self._module.config.dagger, self._module.schedule.seed
+        count = config.episodes if index else config.demonstrations
+        start = config.demonstrations + (index - 1) * config.episodes if index else 0
+        synthetic = round(count * config.synthetic_share) if len(self._corpora) > 1 else 0
+        first, last = (count * (ranks.rank() + end) // ranks.world_size() for end in (0, 1))
+        real = count - synthetic
+        stretches = range(first, min(last, real)), range(max(first - real, 0), last - real)
+        lessons = chain.from_iterable(
+            syllabus.lessons(start + stretch.start, len(stretch))
+            for syllabus, stretch in zip(self._syllabi, stretches, strict=False)
+        )
+        is_hidden = None if ranks.is_first() else True
+        label = f"Round {index}"
+        bar = tqdm(lessons, label, last - first, leave=False, unit="episode", disable=is_hidden)
+        player = self._round(_CORRECTING if index else _DEMONSTRATING, f"{seed} {index}")
+        return list(chain.from_iterable(ranks.gather(player.play(bar, first))))
+
+    def _round(self, help_rates: Sequence[float], key: str) -> Round:
+        return Round(self._module.actioner, help_rates, self._module.config.dagger.max_steps, key)
+
+    def _stored(self, name: str, play: Callable[[], list[Trajectory]]) -> list[Trajectory]:
+        path = self._folder / f"{name}.msgpack"
+        if ranks.share(path.exists):
+            try:
+                return read_trajectories(path)
+            except msgspec.DecodeError as error:
+                raise ElbaError(f"{path}: {error}. Delete it to play that round again.") from error
+        played = play()
+        ranks.share(lambda: _write(path, played))
+        return played
+
+
+def _write(path: Path, trajectories: list[Trajectory]) -> None:
+    with staged(path) as draft:
+        write_trajectories(draft, trajectories)

@@ -1,0 +1,1 @@
+"""The QA Evaluator's examples, which need a trained Actioner."""

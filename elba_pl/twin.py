@@ -1,0 +1,12 @@
+"""The twin for your own agents: a plain simulator, and a Gymnasium environment."""
+
+import gymnasium
+
+from elba_pl.env.simulator import Simulator
+from elba_pl.env.twin_env import TwinEnv
+from elba_pl.teach.actions import ACTIONS, Action
+from elba_pl.teach.lexicon import OBJECT_CLASSES
+
+__all__ = ["ACTIONS", "OBJECT_CLASSES", "Action", "Simulator", "TwinEnv"]
+
+gymnasium.register("ELBA/Twin-v0", entry_point="elba_pl.twin:TwinEnv")

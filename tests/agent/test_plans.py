@@ -1,0 +1,160 @@
+"""Plans, their wording, and what keeps track of them."""
+
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from elba_pl.actioner.stream.cue import BLOCKED, Cue, mirrored_cue
+from elba_pl.agent.executors.compass import Compass
+from elba_pl.agent.executors.decoding import Decoder
+from elba_pl.agent.executors.tracker import Tracker
+from elba_pl.contracts.agent import Consultation, Move
+from elba_pl.contracts.masks import CLASS_INDEX, POINTED
+from elba_pl.contracts.plans import (
+    ALL_DONE,
+    Interaction,
+    instruction,
+    mentions,
+    read_interactions,
+    subgoal_texts,
+    without_searching,
+)
+from elba_pl.contracts.questions import PLAN_QUESTION, Candidate, location_answer, location_question
+from elba_pl.language.paraphrases import mirrored, reworded
+from elba_pl.oracle.answerers.commander import CommanderAnswerer, GoalScene
+from elba_pl.oracle.reference import count_ill_timed
+from elba_pl.planner.progress.effects import effects, most_acceptable
+from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
+from elba_pl.teach.lexicon import OBJECT_CLASSES
+
+any_plan = st.lists(
+    st.builds(Interaction, st.sampled_from(INTERACTIONS), st.sampled_from(OBJECT_CLASSES[1:]))
+)
+WASH = read_interactions(
+    "pickup mug; place mug in sink; toggle on faucet; toggle off faucet; pickup mug"
+)
+
+
+@given(any_plan)
+def test_a_plan_survives_both_wordings(plan):
+    assert read_interactions("; ".join(subgoal_texts(plan, "Mug"))) == plan
+    assert read_interactions(instruction(plan)) == plan
+
+
+def test_a_persons_instruction_is_read():
+    said = "Grab the remotes from the couch and put them on the coffee table, thanks!"
+    assert read_interactions(said) == [("Pickup", "RemoteControl"), ("Place", "CoffeeTable")]
+    assert read_interactions("the mug is in the cupboard") == []
+    assert mentions("butter knife or knife? Not a spoonful") == ("ButterKnife", "Knife")
+
+
+def test_searching_is_left_out_of_a_plan():
+    search = read_interactions("open drawer; close drawer; open fridge; pickup egg; close fridge")
+    assert without_searching(search) == search[2:4]
+    assert without_searching(search[:2]) == search[:2]
+
+
+def test_the_tracker_ticks_off_only_what_worked():
+    tracker = Tracker(WASH, None, patience=50)
+    tracker.note(WASH[0], worked=False)
+    tracker.note(Interaction(Action.OPEN, "Fridge"), worked=True)
+    assert (tracker.current, tracker.held) == (WASH[0], None)
+    tracker.note(WASH[0], worked=True)
+    assert (tracker.current, tracker.held, tracker.has_skipped) == (WASH[1], "Mug", False)
+
+
+def test_the_tracker_drops_what_depends_on_an_object_that_it_gave_up():
+    tracker = Tracker(WASH, None, patience=3)
+    for _ in range(3):
+        tracker.note(None, worked=True)
+    assert (tracker.remaining, tracker.missing) == (WASH[2:4], {"Mug"})
+
+
+def test_a_door_is_opened_for_the_object_behind_it():
+    assert Tracker(read_interactions("open fridge; pickup egg"), None, 9).sought == "Egg"
+
+
+def test_to_your_left_does_not_stay_true_forever():
+    compass = Compass()
+    compass.hear("Mug", location_answer("Mug", "left", "Fridge"))
+    told = compass.annotate(Cue(), "Mug")
+    assert (told.sector, told.holder) == (7, CLASS_INDEX["Fridge"])
+    assert mirrored_cue(told).sector == 3
+    assert compass.annotate(Cue(), "Egg") == Cue()
+    compass.note(Action.TURN_LEFT, None, worked=True)
+    assert compass.annotate(Cue(), "Mug").sector == 1
+    for _ in range(12):
+        compass.note(Action.FORWARD, None, worked=True)
+    assert compass.annotate(Cue(), "Mug").sector == 5
+    compass.note(Action.FORWARD, None, worked=False)
+    compass.note(Action.PICKUP, "Mug", worked=True)
+    assert compass.annotate(Cue(), "Mug") == Cue(ahead=BLOCKED)
+
+
+@pytest.mark.parametrize("bearing", ["front", "left", "right", "behind"])
+def test_unseen_wordings_are_unseen_and_mean_the_same(bearing):
+    answer = location_answer("Mug", bearing, "Cabinet")
+    seen, unseen = (
+        {reworded(answer, random.Random(seed), flag) for seed in range(99)}
+        for flag in (False, True)
+    )
+    assert len(seen) > 4 and seen.isdisjoint(unseen) and answer not in unseen
+    cues = set()
+    for text in seen | unseen:
+        (compass := Compass()).hear("Mug", text)
+        cues.add(compass.annotate(Cue(), "Mug"))
+    assert len(cues) == 1
+    assert mirrored(mirrored(answer)) == answer.lower()
+
+
+def test_the_chosen_plan_covers_the_most_drawn_ones():
+    fetch, other = WASH[:1], read_interactions("pickup knife")
+    assert effects(fetch, None) < effects(WASH, None)
+    assert not effects(fetch, None) <= effects(WASH[:2], None)  # the mug has left the hand
+    assert most_acceptable([fetch, fetch, WASH, other, other], None) == (WASH, 0.6)
+
+
+def commander_says(done, is_met=False):
+    scene = GoalScene([], None, frozenset(), None, [], WASH, done, is_met)
+    return CommanderAnswerer(None).answer(PLAN_QUESTION, scene).text
+
+
+def test_the_commander_goes_on_from_what_was_done():
+    assert read_interactions(commander_says([])) == WASH[:4] and ALL_DONE not in commander_says([])
+    assert commander_says(WASH[:4]) == f"Pick up the mug. {ALL_DONE}"
+    assert (
+        read_interactions(commander_says([WASH[0], Interaction(Action.PLACE, "Desk")]))[:2]
+        == WASH[:2]
+    )
+    assert commander_says([], is_met=True) == ALL_DONE
+
+
+def test_a_question_is_ill_timed_once_its_subgoal_is_done():
+    def asked(step, name):
+        return Consultation(step, {}, [], chosen=Candidate(location_question(name)))
+
+    done = [(3, WASH[0])]
+    assert count_ill_timed([asked(3, "Mug"), asked(4, "Sink")], WASH, done) == 0
+    assert count_ill_timed([asked(3, "Sink"), asked(4, "Mug")], WASH, done) == 2
+
+
+def test_a_long_search_tries_the_door_that_an_answer_named():
+    view = np.zeros((4, 4, 4), np.uint8)
+    view[0, :2, 3] = CLASS_INDEX["Cabinet"] + POINTED, CLASS_INDEX["Fridge"] + POINTED
+    logits = [3.0 * (action == Action.FORWARD) for action in ACTIONS]
+    tracker, told, decoder = Tracker(WASH, None, 99), Compass(), Decoder(2, door_urge=4)
+    told.hear("Mug", location_answer("Mug", "front", "Fridge"))
+
+    def choices(steps):
+        tracker.steps = steps
+        return [decoder.choose(logits, None, tracker, view, 0, each) for each in (told, Compass())]
+
+    assert choices(0) == [Move("Forward")] * 2
+    assert choices(20) == [Move("Open", "Fridge"), Move("Forward")]
+    assert choices(40) == [Move("Open", "Fridge"), Move("Open", "Cabinet")]
+    decoder.note(0, Move("Open", "Fridge"), worked=False)
+    decoder.next_subgoal()
+    assert choices(40)[0] == Move("Forward")

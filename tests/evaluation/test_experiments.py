@@ -1,0 +1,251 @@
+import shutil
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import submitit  # noqa: F401  (its import resets logging, which must not happen under capsys)
+import yaml
+from safetensors.torch import load_file
+
+from elba_pl.cli.main import main
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.evaluate import evaluate
+from elba_pl.evaluation.experiments.definition import read_experiment, shipped_experiments
+from elba_pl.evaluation.experiments.unused import without_unused
+from elba_pl.oracle.answerers.scene import SceneAnswerer
+from elba_pl.report.results import read_results
+from elba_pl.settings.presets import amend, configure
+
+PAPERS = ["table2", "table3", "figure3", "figure4", "figure6", "pair-representation"]
+ASKS = {"ask": "always", "qa": "oracle", "planner": "recorded"}
+
+
+@pytest.fixture
+def run(data, stream_weights, tmp_path, monkeypatch):
+    """Runs a shipped experiment, or one written here, in a folder of its own."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(experiment, *flags, status=0, weights=stream_weights, name="mine"):
+        if isinstance(experiment, dict):
+            text = yaml.safe_dump({"format_version": 1, **experiment}, sort_keys=False)
+            (tmp_path / f"{name}.yaml").write_text(text)
+            experiment = f"{name}.yaml"
+        words = ["--preset", "tiny-stream", "--data", data, "--limit", 2, "--max-traj-steps", 3]
+        words += ["--weights", weights] if weights else []
+        assert main(["experiment", experiment, *map(str, [*words, *flags])]) == status
+
+    return command
+
+
+def results(name="mine"):
+    (index,) = Path("runs").glob(f"*/*/experiments/{name}-*/*/experiment.json")
+    return read_results(index.parent)
+
+
+def settings_of(found, label):
+    return [run.metrics["provenance"]["settings"] for run in found.runs[label]]
+
+
+def episode_files():
+    return {path: path.read_text() for path in Path().rglob("episodes.jsonl")}
+
+
+def test_rows_seeds_and_experiments_share_their_cells(run, capsys):
+    rows = {
+        "Silent": {"ask": "never"},
+        "Silent too": {"budget": 0, "qa": "generated", "answerer": "commander"},
+        "Best": ASKS,
+        "Best too": ASKS | {"interval": 9, "gradient_threshold": 2},
+        "Drawn": ASKS | {"top_k": 3},
+    }
+    run({"seeds": [3, 4], "baseline": "Silent", "rows": rows})
+    assert "Means of 2 seeds" in capsys.readouterr().out
+    found, files = results(), episode_files()
+    assert len(files) == 4
+    assert [each["seed"] for each in settings_of(found, "Drawn")] == [3, 4]
+    assert found.runs["Silent"] == found.runs["Silent too"] != found.runs["Best"]
+    run({"settings": ASKS | {"top_k": 3}, "rows": {"A": {}}}, "--seed", 4, name="other")
+    assert results("other").runs["A"] == found.runs["Drawn"][1:]
+    assert episode_files() == files
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"ask": "never", "budget": 1, "track": False, "colours": "paper", "tamper": "blank"},
+        ASKS | {"interval": 1, "action_threshold": 0.0},
+        {"ask": "gradient", "gradient_threshold": 0.0, "action_threshold": 9.0, "wait": 0},
+    ],
+)
+def test_what_is_called_unused_changes_no_episode(changes, data, stream_weights):
+    given = {"data": data, "weights": stream_weights, "limit": 3, "max_traj_steps": 8, "seed": 5}
+    config = configure(EvalConfig, "tiny-stream", **given, **changes)
+    assert without_unused(config).seed == 0
+    assert evaluate(without_unused(config))["traj_stats"] == evaluate(config)["traj_stats"]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"top_k": 2},
+        {"ask": "random"},
+        {"choice": "random"},
+        {"tamper": "foreign"},
+        {"agent": "random"},
+        {"ask": "never", "sim": "thor"},
+        {"ask": "never", "pointer": "detector"},
+    ],
+)
+def test_a_seed_that_can_matter_is_kept(changes):
+    assert without_unused(configure(EvalConfig, seed=5, **changes)).seed == 5
+
+
+def test_a_stopped_experiment_resumes(run, tmp_path):
+    experiment = {"rows": {"A row": {"agent": "random"}, "A, row": {"agent": "stop"}}}
+    run(experiment, "--out", "out", "--seeds", 0, 1)
+    assert len(before := episode_files()) == 3
+    lines = Path("out/a-row-seed-1/episodes.jsonl")
+    lines.write_text(before[lines].splitlines(keepends=True)[0])
+    run(experiment, "--out", "out", "--seeds", 0, 1)
+    assert episode_files() == before
+    shutil.move("out", "moved")
+    assert len(read_results(tmp_path / "moved").runs["A row"]) == 2
+
+
+def test_rows_override_flags_which_override_the_files_settings(run):
+    rows = {"A": {}, "B": {"gap": 7}}
+    settings = {"include": "paper-asking", "ask": "start", "qa": "oracle"}
+    run({"settings": settings, "rows": rows}, "--gap", 3, "--top-k", 1)  # both are the preset's
+    (a,), (b,) = (settings_of(results(), label) for label in rows)
+    assert (a["gap"], b["gap"], a["top_k"], a["budget"], a["qa"]) == (3, 7, 1, None, "oracle")
+
+
+def test_each_seed_can_have_its_own_weights(run, stream_weights, weights, capsys):
+    experiment = {"rows": {"Silent": {"ask": "never"}}}
+    run(experiment, "--bundles", stream_weights, weights, weights=None)
+    first, second = (r.metrics["provenance"]["weights"] for r in results().runs["Silent"])
+    assert first["actioner"] != second["actioner"]
+    run(experiment, "--bundles", weights, "--seeds", 0, 1, weights=None, status=2)
+    assert "a bundle for each seed" in capsys.readouterr().err
+
+
+def test_a_row_trains_its_own_module_once(run, stream_weights, capsys):
+    run("pair-representation")
+    found = results("pair-representation")
+    usual, markers = (runs[0].metrics["provenance"]["weights"] for runs in found.runs.values())
+    assert [name for name in usual if usual[name] != markers[name]] == ["evaluator"]
+    (file,) = Path("runs").glob("*/*/variants/*/evaluator/model.safetensors")
+    assert "markers" in load_file(file)
+    assert "markers" not in load_file(stream_weights / "evaluator" / "model.safetensors")
+    assert "Training" in capsys.readouterr().err
+    run("pair-representation")
+    assert "Training" not in capsys.readouterr().err
+
+
+def test_a_sweep_moves_its_settings_together_and_reaches_nested_ones(tmp_path):
+    sweep = {"confusion.init_args.level": [1, 2], "gap": [4, "default"]}
+    row = {"confusion": {"class_path": "my.Measure"}, "sweep": sweep}
+    content = {"format_version": 1, "rows": {"Mine": row}}
+    (tmp_path / "a.yaml").write_text(yaml.safe_dump(content, sort_keys=False))
+    rows = read_experiment(str(tmp_path / "a.yaml")).rows
+    assert [(r.label, r.x, r.changes.get("gap")) for r in rows] == [
+        ("Mine, 1", 1, 4),
+        ("Mine, 2", 2, None),
+    ]
+    assert rows[1].changes["confusion"] == {"class_path": "my.Measure", "init_args": {"level": 2}}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ({"rows": {}}, "no rows"),
+        ({"rows": {"A": {"weights": "x"}}}, "All rows share weights"),
+        ({"rows": {"A": {}}, "settings": {"colour": 1}}, "no setting 'colour'"),
+        ({"rows": {"A": {"include": "nothing"}}}, "Cannot include nothing"),
+        ({"rows": {"A": {"sweep": {"gap": [1], "wait": [1, 2]}}}}, "all of one length"),
+        ({"rows": {"A": {"sweep": {"gap": [1, 1]}}}}, "Two rows are called 'A, 1'"),
+        ({"rows": {"A": {"sweep": {"gap": [1, 0]}}}}, "--gap is 0"),
+        ({"rows": {"A": {"train": {"start": "scratch"}}}}, "names no module"),
+        ({"rows": {"A": {"train": {"planner": {"size": 1}}}}}, "no setting 'planner.size'"),
+        ({"rows": {"A": {}}, "baseline": "B"}, "'B' is no row"),
+        ({"rows": {"A": {}}, "figures": {"f": {"rows": ["B"]}}}, "'B', which is no row"),
+        ({"rows": {"A": {}}, "figures": {"f": {}}}, "no sweep among its rows"),
+        ({"rows": {"A": {}}, "figures": {"f": {"kind": "gains"}}}, "as the baseline"),
+        ({"rows": {"A": {}}, "figures": {"../f": {}}}, "letters, digits"),
+        ({"rows": {"A": {}}, "format_version": 2, "later": 1}, "format version is 2"),
+    ],
+)
+def test_a_mistake_in_the_file_is_named_before_anything_runs(run, capsys, content, message):
+    run(content, status=2)
+    assert message in (err := capsys.readouterr().err)
+    assert "mine.yaml" in err
+    assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize("name", PAPERS)
+@pytest.mark.parametrize("preset", ["cpu", "paper"])
+def test_the_papers_experiments_ask_in_its_way(name, preset):
+    design = read_experiment(name)
+    base = configure(EvalConfig, preset, **design.settings)
+    own = ("preset", "plan_samples", "patience", "ask", "qa", "interval", "agent")
+    for row in design.rows:
+        config = amend(base, row.changes)
+        free = {k: v for k, v in vars(config).items() if k in own or k.endswith("_threshold")}
+        assert config == replace(EvalConfig(), **free)  # whose defaults are the paper's
+
+
+def test_the_shipped_experiments_share_cells(run):
+    run("figure6")
+    assert len(episode_files()) == 2
+    run("figure4")
+    assert len(episode_files()) == 2 + 8
+    found = results("figure4")
+    default = next(row for row in found.index.rows if "(default)" in row.label)
+    assert default.x == settings_of(found, default.label)[0]["action_threshold"]
+    assert found.runs[default.label] == results("figure6").runs["ELBA w/E"]
+
+    def cells(name):
+        design = read_experiment(name)
+        base = configure(EvalConfig, **design.settings)
+        return {without_unused(amend(base, row.changes)) for row in design.rows}
+
+    assert cells("questions") <= cells("budgets") | cells("controls")
+    assert len(cells("table3") & cells("table2")) == 3
+    assert set(PAPERS) < set(shipped_experiments())
+
+
+def test_the_paper_preset_runs_them_in_thor(run, weights, stand_in):
+    flags = ["--preset", "paper", "--pointer", "masks", "--benchmark", "tfd", "--limit", 1]
+    run("figure6", *flags, *stand_in.flags, "--max-traj-steps", 1, weights=weights)
+    (used,) = settings_of(results("figure6"), "ELBA w/G")
+    assert (used["sim"], used["gradient_threshold"], len(stand_in.launches)) == ("thor", 1.2, 2)
+
+
+def test_lost_episodes_fail_the_command(run, monkeypatch, capsys):
+    monkeypatch.setattr(SceneAnswerer, "answer", lambda *_: 1 / 0)
+    run({"rows": {"Asking": ASKS, "Stop": {"agent": "stop"}}}, status=1)
+    out, err = capsys.readouterr()
+    assert "2 lost" in out
+    assert "| Stop " in out
+    assert "ZeroDivisionError" in err
+
+
+def test_cells_run_as_jobs(run, tmp_path, monkeypatch, capsys):
+    launcher = tmp_path / "local.yaml"
+    launcher.write_text("format_version: 1\ncluster: local\nparameters: {timeout_min: 5}")
+    rows = {"Random": {"agent": "random"}, "Broken": {"agent": "nowhere.Agent"}}
+    run({"rows": rows}, "--launcher", launcher, status=2)
+    message = capsys.readouterr().err.splitlines()[-1]
+    assert "1 of 2 jobs failed" in message
+    assert "nowhere" in Path(message.split("see ")[1].split(". The same")[0]).read_text()
+    assert len(files := episode_files()) == 1
+    run({"rows": {"Random": rows["Random"]}})  # the job's run is this one's
+    assert episode_files() == files
+
+    launcher.write_text("format_version: 1\ncluster: local\nparameters: {gpus: 1}")
+    run({"rows": rows}, "--launcher", launcher, status=2)
+    assert "submitit refuses" in capsys.readouterr().err
+    monkeypatch.setitem(sys.modules, "submitit", None)
+    run({"rows": rows}, "--launcher", launcher, status=2)
+    assert "elba_pl[slurm]" in capsys.readouterr().err

@@ -1,0 +1,62 @@
+"""Rollouts whose decisions can be compared exactly."""
+
+from lightning import Trainer
+from msgspec import structs
+
+from elba_pl.evaluation.agents import build_agent, build_answerer
+from elba_pl.evaluation.calibrate import with_thresholds
+from elba_pl.evaluation.models import Models
+from elba_pl.rollout.engine import Engine
+from elba_pl.rollout.module import ELBAInferenceModule
+from elba_pl.rollout.rules import Rules
+from elba_pl.rollout.source import open_episodes
+from elba_pl.teach.instance import StateDiff
+
+SPLIT = "valid_seen"
+
+
+def roll_out(config, corpus, instances=None):
+    """In float64, where a batch's rounding flips no decision."""
+    instances = instances or corpus.instances(SPLIT).instances
+    models = Models(corpus, config)
+    config = with_thresholds(config, corpus, models)
+    agent, frame_size, on_queued, masks = build_agent(config, corpus, models, instances)
+    rules = Rules(frame_size, config.max_traj_steps, masks=masks)
+    episodes = open_episodes(corpus, SPLIT, instances, rules)
+    engine = Engine(
+        agent, build_answerer(config, corpus, instances), episodes, config.batch_size, on_queued
+    )
+    records = []
+    module = ELBAInferenceModule(engine, models.networks, records.append).double()
+    Trainer(accelerator="cpu", logger=False, enable_progress_bar=False).test(module, verbose=False)
+    assert all(parameter.grad is None for parameter in module.parameters())
+    return sorted(records, key=lambda record: record.instance_id)
+
+
+def consultations(records):
+    found = [each for record in records for each in record.consultations]
+    assert found
+    return found
+
+
+def decisions(records):
+    return [
+        (r.instance_id, r.pred_actions, [(c.candidates, c.chosen, c.kept) for c in r.consultations])
+        for r in records
+    ]
+
+
+def with_other_futures(instances):
+    return [
+        structs.replace(
+            instance,
+            interactions=instance.history + other.interactions[::-1],
+            driver_actions_future=other.driver_actions_future[::-1],
+            driver_images_future=[],
+            future_subgoals=["Slice", "Sofa"],
+            final_state_diff=other.final_state_diff,
+            state_changes=StateDiff({"Sofa|0|0|0": {"isCooked": True}}),
+            expected_init_goal_conditions_total=99,
+        )
+        for instance, other in zip(instances, instances[3:] + instances[:3], strict=True)
+    ]

@@ -1,0 +1,106 @@
+"""Training on two CPU ranks, against one process."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+import two_ranks
+from lightning import Trainer
+from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from elba_pl.training.bundle.bundle import Bundle
+from elba_pl.training.bundle.thresholds import read_calibration
+from elba_pl.training.config import MODULES
+from elba_pl.training.jobs import Jobs
+from elba_pl.training.recipes import Training
+
+
+@pytest.fixture(scope="module")
+def out(data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("two ranks")
+    command = [sys.executable, two_ranks.__file__, data, folder]
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
+    subprocess.run(command, env=environment, check=True, timeout=900)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def found(out):
+    return [torch.load(out / f"{rank}.pt") for rank in range(2)]
+
+
+def curves(folder):
+    events = EventAccumulator(str(folder / "tensorboard")).Reload()
+    return {tag: [p.value for p in events.Scalars(tag)] for tag in events.Tags()["scalars"]}
+
+
+def test_loss_and_gradients_are_those_of_the_joined_batch(data, out, found):
+    alone = two_ranks.first_gradients(data, out / "tiny")
+    assert alone["Evaluator"]["network.bert.embeddings.word_embeddings.weight"].abs().max() > 1e-3
+    for rank in found:
+        torch.testing.assert_close(rank["gradients"], alone, atol=1e-5, rtol=1e-4)
+
+
+def test_the_ranks_divide_the_batches_of_one_process(data, out, found):
+    whole = [batch for batch in two_ranks.batches(data, out) if len(batch) > 1]
+    first, second = (rank["batches"] for rank in found)
+    assert [len(a) + len(b) for a, b in zip(first, second, strict=True)] == [5] * 4
+    assert [sorted(a + b) for a, b in zip(first, second, strict=True)][: len(whole)] == [
+        sorted(batch) for batch in whole
+    ]
+    assert len(set(first[0] + second[0] + first[1] + second[1])) == 10
+
+
+@pytest.mark.parametrize(
+    ("preset", "name"),
+    [
+        *(("tiny", name) for name in ("planner", "generator", "evaluator")),
+        *(("tiny-stream", name) for name in ("planner", "evaluator")),
+    ],
+)
+def test_weights_and_curves_are_those_of_one_process(corpus, data, out, tmp_path, preset, name):
+    shutil.copytree(out / preset / "actioner", tmp_path / "actioner")
+    Training(corpus, two_ranks.settings(preset, data, tmp_path), Bundle(tmp_path)).train(name)
+    alone, together = tmp_path / name, out / preset / name
+    torch.testing.assert_close(*(load_file(f / "model.safetensors") for f in (alone, together)))
+    torch.testing.assert_close(curves(alone), curves(together), atol=1e-5, rtol=1e-5)
+
+
+@pytest.mark.parametrize("preset", two_ranks.PRESETS)
+def test_an_actioner_validates_as_in_one_process(corpus, data, out, tmp_path, preset):
+    shutil.copytree(out / preset / "actioner", tmp_path / "actioner")  # for its validation round
+    job = Jobs(corpus, two_ranks.settings(preset, data, tmp_path), Bundle(tmp_path)).of("actioner")
+    assert Bundle(out / preset).fill("actioner", job.module.network)
+    trainer = Trainer(
+        accelerator="cpu",
+        precision="64-true",
+        callbacks=list(job.callbacks),
+        default_root_dir=tmp_path,
+    )
+    (alone,) = trainer.validate(job.module, datamodule=job.data, verbose=False)
+    del alone["step"]
+    assert {"val/loss", "val/sr", "val/action_accuracy"} <= alone.keys()
+    together = curves(out / preset / "actioner")
+    assert {tag: together[tag][-1] for tag in alone} == pytest.approx(alone, abs=1e-5)
+
+
+def test_the_first_rank_alone_writes(out, found):
+    assert [rank["written"] for rank in found] == [[*MODULES, *MODULES, "generator"], []]
+    assert len(list(out.glob("tiny*/*/tensorboard/events*"))) == 2 * len(MODULES)
+    assert read_calibration(Bundle(out / "tiny-stream")) and Bundle(out / "command").has("actioner")
+
+
+def test_an_unused_parameter_stops_nobody(out):
+    assert load_file(out / "unused/generator/model.safetensors")["unused"] == 1
+
+
+@pytest.mark.parametrize(
+    ("case", "message"),
+    [("nan", "is nan at step 0"), ("other", "differs in"), ("small", "--generator.schedule.batch")],
+)
+def test_all_ranks_stop_with_the_reason(found, case, message):
+    assert all(message in rank[case] for rank in found)
