@@ -13,6 +13,7 @@ from elba_pl.agent.executors.et import ActionerAgent
 from elba_pl.agent.executors.stream import FollowerAgent
 from elba_pl.agent.timing import AskingPolicy
 from elba_pl.contracts.agent import Consultation, Decision, Inquiry, Trace
+from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import (
     PLAN_QUESTION,
     Answer,
@@ -76,6 +77,10 @@ class ELBAAgent:
 
     def trace(self, slot: int) -> Trace:
         return talk.trace if (talk := self._talks.get(slot)) else {}
+
+    def first_plan(self, slot: int) -> Plan | None:
+        followed = self._body.first_plan(slot)
+        return talk.plan if followed is None and (talk := self._talks.get(slot)) else followed
 
     def end(self, slot: int) -> list[Consultation]:
         self._previewing.discard(slot)

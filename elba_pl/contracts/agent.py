@@ -52,7 +52,11 @@ class Consultation(Struct):
 
 
 class Agent(Protocol):
-    """An agent may also have `trace(slot) -> Trace`, which is called just before `end`."""
+    """Plays many episodes at once, one in each slot.
+
+    It may also have `trace(slot) -> Trace` and `first_plan(slot) -> Plan | None`. Both are called
+    just before `end`, and what they return goes into the episode's record.
+    """
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         """Start an episode in each of these slots."""

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from elba_pl.contracts.agent import Consultation, Trace
+from elba_pl.contracts.questioner import Plan
 from elba_pl.teach.scores import Score
 
 # `error` is the agent's own Fault. The last three are the machinery's: every simulator failed, in
@@ -39,3 +40,4 @@ class EpisodeRecord(Score, kw_only=True):
     room: str | None = None
     confusion_trace: Trace = {}  # empty for an agent that does not ask
     has_goal: bool = True  # False for an instruction typed in a chat, whose scores are all 0
+    first_plan: Plan | None = None  # the Planner's, in words; None if the agent used none

@@ -95,4 +95,5 @@ class Engine:
 
     def _finish(self, slot: int) -> EpisodeRecord:
         trace = self._agent.trace(slot) if hasattr(self._agent, "trace") else {}
-        return self._active.pop(slot).record(self._agent.end(slot), trace)
+        plan = self._agent.first_plan(slot) if hasattr(self._agent, "first_plan") else None
+        return self._active.pop(slot).record(self._agent.end(slot), trace, plan)

@@ -5,6 +5,7 @@ import numpy as np
 
 from elba_pl.contracts.agent import Consultation, Fault, Inquiry, Move, Trace
 from elba_pl.contracts.plans import Interaction, interactions_of
+from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import BROKEN, Ending, EpisodeRecord
 from elba_pl.contracts.scene import Answerer, Scene
@@ -161,7 +162,10 @@ class Episode:
         )
 
     def record(
-        self, consultations: list[Consultation], trace: Trace | None = None
+        self,
+        consultations: list[Consultation],
+        trace: Trace | None = None,
+        first_plan: Plan | None = None,
     ) -> EpisodeRecord:
         """Judge the final state, however the agent ended the episode."""
         ending = self.ending
@@ -197,4 +201,5 @@ class Episode:
             task_type=task_name(self._game.task_id),
             room=self._game.room,
             confusion_trace=trace or {},
+            first_plan=first_plan,
         )

@@ -54,5 +54,5 @@ def elba_summary(records: Sequence[EpisodeRecord]) -> dict[str, Any]:
 
 def traj_stats(records: Sequence[EpisodeRecord]) -> dict[str, dict[str, Any]]:
     """The records by id, as TEACh's summary has them, and so without ELBA's logs."""
-    logs = ("consultations", "confusion_trace")
+    logs = ("consultations", "confusion_trace", "first_plan")
     return {r.instance_id: {k: v for k, v in asdict(r).items() if k not in logs} for r in records}

@@ -19,6 +19,11 @@ class Search(NamedTuple):
     subgoal: Plan
 
 
+class Proposal(NamedTuple):
+    plan: Plan
+    candidates: list[Candidate]
+
+
 class Proposer:
     """Kept pairs do not reach the Planner or the Generator, so each briefing is worked once."""
 
@@ -36,26 +41,35 @@ class Proposer:
         self._generator = generator
         self._use_templates = use_templates
         self._drops_misfits = drops_misfits
-        self._memo: Memo[list[Candidate]] = Memo("candidates", capacity=_REMEMBERED * remembers)
+        capacity = _REMEMBERED * remembers
+        self._proposals: Memo[Proposal] = Memo("candidates", capacity=capacity)
+        self._about: Memo[list[Candidate]] = Memo("candidates", capacity=capacity)
 
     def candidates(self, briefings: Sequence[Briefing]) -> list[list[Candidate]]:
-        """The paper's: questions about the whole plan."""
+        return [proposal.candidates for proposal in self.propose(briefings)]
 
-        def propose(new: list[Briefing]) -> list[list[Candidate]]:
+    def propose(self, briefings: Sequence[Briefing]) -> list[Proposal]:
+        """Plan each episode, and make questions about the whole plan, as the paper does."""
+
+        def work_out(new: list[Briefing]) -> list[Proposal]:
             plans = self._planner.plan(new)
             return [
-                (self._extractor.templates(plan) if self._use_templates else []) + generated
-                for plan, generated in zip(plans, self._generated(new, plans), strict=True)
+                Proposal(
+                    plan, (self._extractor.templates(plan) if self._use_templates else []) + own
+                )
+                for plan, own in zip(plans, self._generated(new, plans), strict=True)
             ]
 
-        return self._memo.map(propose, briefings, lambda b: (b.episode_id, b.dialogue, b.actions))
+        return self._proposals.map(
+            work_out, briefings, lambda b: (b.episode_id, b.dialogue, b.actions)
+        )
 
     def about(self, searches: Sequence[Search]) -> list[list[Candidate]]:
         """Questions about one sub-goal each, and the object that is being looked for."""
-        generated = self._memo.map(
+        generated = self._about.map(
             lambda new: self._generated([s.briefing for s in new], [s.subgoal for s in new]),
             searches,
-            lambda s: (s.briefing.episode_id, s.briefing.dialogue, s.subgoal, "sub-goal"),
+            lambda s: (s.briefing.episode_id, s.briefing.dialogue, s.subgoal),
         )
         return [
             [*map(Candidate, scene_questions(search.sought) if self._use_templates else []), *own]

@@ -12,6 +12,7 @@ from elba_pl.agent.executors.et import Episode
 from elba_pl.agent.executors.stream_episode import Errand
 from elba_pl.contracts.agent import Consultation, Trace
 from elba_pl.contracts.plans import ALL_DONE, subgoal_texts
+from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import PLAN_QUESTION, Candidate, Question
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.storage.draws import keyed_random
@@ -42,6 +43,7 @@ class Conversation:
     views: list[int] = field(default_factory=list)  # at each consultation
     consulted: int = 0
     trace: Trace = field(default_factory=dict)
+    plan: Plan | None = None  # the Planner's, once questions have been made from it
 
     def note(self, confusion: Confusion) -> None:
         for figure, value in confusion.items():
@@ -116,7 +118,10 @@ class Questioner:
         if self.manners.track:
             proposals = self._about_current(talks)
         else:
-            proposals = self.proposer.candidates([talk.episode.briefing for talk in talks])
+            made = self.proposer.propose([talk.episode.briefing for talk in talks])
+            for talk, proposal in zip(talks, made, strict=True):
+                talk.plan = proposal.plan
+            proposals = [proposal.candidates for proposal in made]
         return [
             [Candidate(PLAN_QUESTION)]
             if self.doubts_plan(talk)

@@ -66,6 +66,9 @@ class ActionerAgent(SilentAgent):
             episode.is_going_in_circles = 0 < self.patience < episode.views[view]
             episode.state = state
 
+    def first_plan(self, slot: int) -> None:
+        """E.T. follows no plan."""
+
     def belief(self, slots: Collection[int]) -> Belief:
         return self.actioner.belief([self.episodes[slot].state for slot in slots])
 

@@ -19,7 +19,7 @@ from elba_pl.contracts.plans import (
     interactions_of,
     read_interactions,
 )
-from elba_pl.contracts.questioner import Planner
+from elba_pl.contracts.questioner import Plan, Planner
 from elba_pl.contracts.timeline import Briefing, Frames
 from elba_pl.learning.belief import Belief
 from elba_pl.teach.actions import Action
@@ -47,12 +47,17 @@ class FollowerAgent(SilentAgent):
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         pasts = list(briefings.values())
-        starts = zip(briefings, pasts, self.actioner.start(pasts), self._plans(pasts), strict=True)
+        plans = self.planner.plan(pasts)
+        starts = zip(briefings, pasts, self.actioner.start(pasts), plans, strict=True)
         for slot, past, state, plan in starts:
             held = held_after(interactions_of(past.actions, past.targets))
-            tracker = Tracker(plan, held, self.settings.subgoal_steps)
+            tracker = Tracker(
+                read_interactions(SEPARATOR.join(plan)), held, self.settings.subgoal_steps
+            )
             decoder = Decoder(self.settings.repeat_penalty, self.settings.door_urge)
-            self.episodes[slot] = Errand(past, state, tracker, decoder, before=state)
+            self.episodes[slot] = Errand(
+                past, state, tracker, decoder, before=state, first_plan=tuple(plan)
+            )
             if doubt := getattr(self.planner, "doubt", None):
                 self.episodes[slot].doubt = doubt(past)
 
@@ -75,6 +80,9 @@ class FollowerAgent(SilentAgent):
                 errand.tracker.note(interaction, not errand.failed)
             errand.view, errand.view_id, errand.before = view, view_id, errand.state
         self._look([self.episodes[slot] for slot in frames])
+
+    def first_plan(self, slot: int) -> Plan | None:
+        return errand.first_plan if (errand := self.episodes.get(slot)) else None
 
     def belief(self, slots: Collection[int]) -> Belief:
         return self.actioner.belief([self.episodes[slot].state for slot in slots])

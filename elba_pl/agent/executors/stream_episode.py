@@ -13,6 +13,7 @@ from elba_pl.agent.executors.tracker import Tracker
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.contracts.plans import ALL_DONE
+from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Question
 from elba_pl.contracts.timeline import Briefing, Frames, Utterance
 
@@ -26,6 +27,7 @@ class Errand:
     tracker: Tracker
     decoder: Decoder
     before: StreamState  # the state before the present view
+    first_plan: Plan = ()
     view: Frames = field(default_factory=lambda: np.empty(0, np.uint8))
     view_id: int = 0
     compass: Compass = field(default_factory=Compass)
