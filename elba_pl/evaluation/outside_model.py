@@ -10,6 +10,7 @@ from PIL import Image
 
 from elba_pl.contracts.agent import Decision, Fault, Move, SilentAgent
 from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.rollout.isolation import ends_the_job
 from elba_pl.sim.backend import SCREEN
 from elba_pl.storage.plugins import PluginSpec, build_plugin
 from elba_pl.teach.actions import INTERACTIONS
@@ -53,6 +54,8 @@ class OutsideModel(SilentAgent):
         try:
             return {slot: self._ask(Image.fromarray(frame))}
         except Exception as error:  # as in TEACh, it costs the model this episode alone
+            if ends_the_job(error):
+                raise
             log.warning("The model failed in %s.", self._id, exc_info=True)
             return {slot: Fault(f"{type(error).__name__}: {error}")}
 

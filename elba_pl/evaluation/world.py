@@ -12,7 +12,6 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.agents import BuiltAgent, is_teach_model
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.learning import ranks
-from elba_pl.learning.precision import default_accelerator
 from elba_pl.learning.torch_files import REFETCH
 from elba_pl.perception.detector import import_torchvision, load_detector
 from elba_pl.rollout.engine import Engine
@@ -71,7 +70,7 @@ def open_engine(
         assembly.frame_size,
         config.max_traj_steps,
         config.max_api_fails,
-        load_detector(detector, default_accelerator()).point if detector else None,
+        load_detector(detector, ranks.own_device()).point if detector else None,
         config.seed,
         out / "teach" if config.teach_files else None,
         assembly.sees_masks,

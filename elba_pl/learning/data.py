@@ -45,7 +45,9 @@ class ExampleData(LightningDataModule, ABC, Generic[Example]):
         """What batches should be alike in; the same for all means plain shuffling."""
         return 0
 
-    def collate(self, examples: list[Example]) -> Any:
+    @staticmethod
+    def collate(examples: list[Example]) -> Any:
+        """Make a batch. Static, or a spawned worker would be sent the corpus and the Trainer."""
         return examples
 
     @cached_property

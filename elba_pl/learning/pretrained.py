@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import torch
 from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from torch import nn
@@ -34,7 +35,12 @@ def fetching(base: str, cause: type[Exception] = OSError) -> Iterator[None]:
         ) from error
 
 
-def load_pretrained(kind: Any, base: str, files: Sequence[str] = _WEIGHTS, **options: Any) -> Any:
+def load_pretrained(kind: Any, base: str, **options: Any) -> Any:
+    """Load a model in fp32, like the layers that are added to it, however it was stored."""
+    return _load(kind, base, _WEIGHTS, dtype=torch.float32, **options)
+
+
+def _load(kind: Any, base: str, files: Sequence[str], **options: Any) -> Any:
     """`kind.from_pretrained`, which without a network would retry for minutes, cached or not.
 
     A model that has one of `files` in the cache is read from there, and the hub is not asked.
@@ -54,14 +60,16 @@ def load_pretrained(kind: Any, base: str, files: Sequence[str] = _WEIGHTS, **opt
 def frozen_hash(network: nn.Module) -> str | None:
     """Of the parameters that come from a pretrained base; None if there are none."""
     frozen = [weight for weight in network.parameters() if not weight.requires_grad]
-    digests = [hashlib.sha256(weight.contiguous().numpy().data).hexdigest() for weight in frozen]
+    # As bytes, since NumPy has no bf16.
+    contents = (weight.cpu().contiguous().view(-1).view(torch.uint8) for weight in frozen)
+    digests = [hashlib.sha256(content.numpy().data).hexdigest() for content in contents]
     return hash_value(digests) if frozen else None
 
 
 def load_tokenizer(base: str, framing: str) -> PreTrainedTokenizerBase:
     """`framing` places the special tokens of the random stand-in, such as `$A [SEP]`."""
     if base != RANDOM_BASE:
-        return load_pretrained(AutoTokenizer, base, _VOCABULARIES)
+        return _load(AutoTokenizer, base, _VOCABULARIES)
     special = ["[PAD]", "[SEP]", "[UNK]", "[CLS]"]
     vocabulary = {word: index for index, word in enumerate([*special, *LEXICON_WORDS])}
     tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token="[UNK]"))

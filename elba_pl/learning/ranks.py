@@ -17,7 +17,7 @@ from lightning.fabric.plugins.environments import (
 )
 from lightning.fabric.strategies import DDPStrategy as FabricDDP
 from lightning.pytorch.strategies import DDPStrategy
-from torch import cuda, distributed
+from torch import cuda, device, distributed
 
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.storage.errors import ElbaError
@@ -29,10 +29,12 @@ _TIMEOUT = timedelta(days=14)
 _PARENT = "ELBA_FIRST_RANK_PID"
 _is_sharing = ContextVar("is_sharing", default=False)
 _layout = {"devices": 1, "num_nodes": 1}
+_joined_device: device | None = None
 
 
 def join(devices: int | None, nodes: int | None) -> None:
     """Start the other ranks, or meet those that torchrun or srun started."""
+    global _joined_device
     if distributed.is_initialized():
         return
     launched = _launched_layout()
@@ -54,9 +56,11 @@ def join(devices: int | None, nodes: int | None) -> None:
             threading.Thread(target=_end_with, args=(int(parent),), daemon=True).start()
         _layout.update(devices=devices, num_nodes=nodes)
         strategy = FabricDDP(timeout=_TIMEOUT, cluster_environment=_environment())
-        Fabric(
+        fabric = Fabric(
             accelerator=default_accelerator(), strategy=strategy, devices=devices, num_nodes=nodes
-        ).launch()
+        )
+        fabric.launch()
+        _joined_device = fabric.device
 
 
 def trainer_options(**ddp: Any) -> dict[str, Any]:
@@ -74,6 +78,13 @@ def trainer_options(**ddp: Any) -> dict[str, Any]:
 
 def rank() -> int:
     return distributed.get_rank() if distributed.is_initialized() else 0
+
+
+def own_device() -> device:
+    """This rank's device, with its index: a bare "cuda" means GPU 0 in every new thread."""
+    if default_accelerator() == "cpu":
+        return device("cpu")
+    return _joined_device or device("cuda", cuda.current_device())
 
 
 def world_size() -> int:

@@ -22,7 +22,7 @@ DETECTOR_CLASSES = ("None", *sorted({*OBJECT_CLASSES[1:], *_ONLY_DETECTED} - {*_
 
 
 class Detector:
-    def __init__(self, network: Any, device: str) -> None:
+    def __init__(self, network: Any, device: torch.device) -> None:
         """`network` maps a list of images to a list of torchvision's detections."""
         self._network = network
         self._device = device
@@ -57,7 +57,7 @@ def import_torchvision() -> Any:
     return torchvision
 
 
-def load_detector(path: Path, device: str) -> Detector:
+def load_detector(path: Path, device: torch.device) -> Detector:
     detection = import_torchvision().models.detection
     tensors = read_checkpoint(path)
     # Built by hand: without weights to download, the usual builder leaves batch norm unfrozen.

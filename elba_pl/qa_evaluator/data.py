@@ -47,6 +47,7 @@ class EvaluatorData(ExampleData[PairExample]):
     def examples(self, split: str) -> list[PairExample]:
         return [example for folder in self.pairs_of(split) for example in read_pairs(folder)]
 
-    def collate(self, examples: list[PairExample]) -> PairBatch:
+    @staticmethod
+    def collate(examples: list[PairExample]) -> PairBatch:
         hidden, questions, answers = zip(*examples, strict=True)
         return PairBatch(torch.stack(hidden), list(questions), list(answers))

@@ -48,7 +48,8 @@ class ChoiceData(ExampleData[Choice]):
     def examples(self, split: str) -> list[Choice]:
         return read_choices(self.choices_of(split))
 
-    def collate(self, examples: list[Choice]) -> ChoiceBatch:
+    @staticmethod
+    def collate(examples: list[Choice]) -> ChoiceBatch:
         return ChoiceBatch(
             torch.tensor([choice.hidden for choice in examples]),
             pad_sequence([torch.tensor(choice.gains) for choice in examples], batch_first=True),

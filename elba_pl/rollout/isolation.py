@@ -1,6 +1,7 @@
 """Keeps an exception in one episode from costing the others."""
 
 import logging
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
@@ -14,6 +15,12 @@ log = logging.getLogger(__name__)
 
 _NO_EPISODES_FAULT = (ElbaError, OSError, MemoryError)  # to be mended, and the run resumed
 _OF_A_SERVICE = (ConnectionError, TimeoutError)  # such as one that a user's answerer calls
+
+
+def ends_the_job(error: Exception) -> bool:
+    """Whether submitit raised this from its signal handler, in whatever code was running."""
+    submitit = sys.modules.get("submitit.core.utils")  # optional, and loaded in any job of its
+    return submitit is not None and isinstance(error, submitit.UncompletedJobError)
 
 
 class IsolatingEngine:
@@ -39,6 +46,8 @@ class IsolatingEngine:
         try:
             records = self._engine.tick()
         except Exception as error:
+            if ends_the_job(error):
+                raise
             if isinstance(error, _NO_EPISODES_FAULT) and not isinstance(error, _OF_A_SERVICE):
                 raise
             return self._recover(self._engine, error)

@@ -17,7 +17,7 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.synthetic.sample import sample_folder
 from elba_pl.learning.data import TRAIN_SPLIT, sources_of
 from elba_pl.learning.module import LearnedModule
-from elba_pl.learning.precision import default_accelerator
+from elba_pl.learning.ranks import own_device
 from elba_pl.planner.config import PlannerConfig
 from elba_pl.planner.progress.data import GameData
 from elba_pl.planner.progress.module import ProgressModule
@@ -134,7 +134,7 @@ class Jobs:
         return self._gain_evaluator() if is_stream else self._pair_evaluator()
 
     def _gain_evaluator(self) -> Job:
-        actioner = self.bundle.load("actioner", StreamModule).to(default_accelerator()).actioner
+        actioner = self.bundle.load("actioner", StreamModule).to(own_device()).actioner
         config, weights = self._start(self.config.evaluator), self.bundle.weights_hash("actioner")
 
         def choices(split: str) -> Path:
@@ -144,7 +144,7 @@ class Jobs:
         return Job(GainModule(config, actioner.config.width), ChoiceData(choices, config.schedule))
 
     def _pair_evaluator(self) -> Job:
-        actioner = self.bundle.load("actioner", ActionerModule).to(default_accelerator()).actioner
+        actioner = self.bundle.load("actioner", ActionerModule).to(own_device()).actioner
         config = self._start(self.config.evaluator)
         frames = self.config.frames or self.bundle.recipe("actioner").frames
         self.bundle.warn_of_other_frames(frames)

@@ -73,6 +73,7 @@ def with_x(tmp_path):
         tmp_path / "Xorg", f'grep BusID "$4" >> "{tmp_path}/seen"; echo $$ >&3; exec sleep 900'
     )
     environment = os.environ | {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
+    environment.pop("CUDA_VISIBLE_DEVICES", None)
     return lambda script: subprocess.Popen(
         [CLUSTER / "with-x", "sh", "-c", script], env=environment, text=True, stdout=subprocess.PIPE
     )

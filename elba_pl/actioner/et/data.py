@@ -91,7 +91,8 @@ class ActionerData(ExampleData[Span]):
     def length(self, example: Span) -> int:
         return len(example.actions)
 
-    def collate(self, examples: list[Span]) -> Batch:
+    @staticmethod
+    def collate(examples: list[Span]) -> Batch:
         def padded(field: str, value: int) -> Tensor:
             rows = [torch.tensor(getattr(span, field)) for span in examples]
             return pad_sequence(rows, batch_first=True, padding_value=value)

@@ -15,7 +15,6 @@ from elba_pl.actioner.et.vision import FrozenResNet
 from elba_pl.corpus.frames import FrameCache
 from elba_pl.learning import ranks
 from elba_pl.learning.parts import own_part
-from elba_pl.learning.precision import default_accelerator
 from elba_pl.storage.cache import cached_path
 
 _FEATURES_VERSION = 1  # raise it when the same weights and frames give other features
@@ -48,7 +47,7 @@ class FeatureCache(FrameCache):
         cached_path(self.path(game_id), lambda draft: self._encode(game_id, draft))
 
     def _encode(self, game_id: str, path: Path) -> None:
-        encoder = self._encoder.to(device := default_accelerator()).eval()
+        encoder = self._encoder.to(device := ranks.own_device()).eval()
         frames = torch.from_numpy(np.load(self._frames.path(game_id)))
         maps = [
             encoder(chunk.to(device).permute(0, 3, 1, 2) / 255).cpu()

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
-from elba_pl.actioner.et.layer import Layer
+from elba_pl.actioner.et.layer import Layer, without_cudnn_attention
 from elba_pl.actioner.et.network import EpisodicTransformer, joint_mask, layers_of
 from elba_pl.actioner.et.tape import Tape
 from elba_pl.actioner.et.vocabulary import PAD
@@ -135,6 +135,7 @@ def _by_head(layer: Layer, memory: Tensor) -> Tensor:
     return memory.unflatten(-1, (2, layer.self_attn.num_heads, -1)).movedim(-4, -2)
 
 
+@without_cudnn_attention
 def _attend(
     queries: Sequence[Tensor], memories: Sequence[Tensor], masks: Sequence[Tensor]
 ) -> Tensor:

@@ -5,8 +5,15 @@ import math
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from elba_pl.actioner.et.config import ETConfig
+
+# From Hopper on, torch prefers cuDNN's attention, which builds a plan for each new shape.
+# Here nearly every call has one.
+without_cudnn_attention = sdpa_kernel(
+    [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+)
 
 
 class Layer(nn.TransformerEncoderLayer):
@@ -19,6 +26,7 @@ class Layer(nn.TransformerEncoderLayer):
         """(batch, n, width) → keys and values, (batch, n, 2 × width)."""
         return self._project(tokens, slice(self.width, None))
 
+    @without_cudnn_attention
     def attend(self, tokens: Tensor, memory: Tensor, allowed: Tensor) -> Tensor:
         """The layer's output for `tokens`. `allowed` is (batch, tokens or 1, memory)."""
         key, value = (self._split_heads(x) for x in memory.chunk(2, -1))

@@ -1,7 +1,7 @@
 """The stream Actioner's examples: the rounds of DAgger so far, one more with each epoch."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import Any
 
@@ -28,6 +28,8 @@ class StreamData(LightningDataModule):
         super().__init__()
         self.config = config
         self._round, self._validation_round = cache(training_round), cache(validation_round)
+        # Not a method: a spawned worker is sent it, and the rounds cannot be pickled.
+        self._collate = partial(_collate, config.stream.frame_size)
 
     def train_dataloader(self) -> DataLoader[Any]:
         schedule, done = self.config.schedule, self.trainer.global_step if self.trainer else 0
@@ -50,5 +52,6 @@ class StreamData(LightningDataModule):
         batches = chunks(list(map(Variation, examples)), self.config.schedule.batch_size)
         return validation_loader(batches, self._collate, is_heavy=True)
 
-    def _collate(self, episodes: list[Variation]) -> StreamBatch:
-        return stream_batch([each.unpacked(self.config.stream.frame_size) for each in episodes])
+
+def _collate(frame_size: int, episodes: list[Variation]) -> StreamBatch:
+    return stream_batch([each.unpacked(frame_size) for each in episodes])

@@ -55,7 +55,7 @@ class InstanceHistory(msgspec.Struct):
 class ServedAgent:
     def __init__(self, config: EvalConfig, process_index: int = 0) -> None:
         gpus = torch.cuda.device_count()
-        device = f"cuda:{process_index % gpus}" if gpus else "cpu"
+        device = torch.device(f"cuda:{process_index % gpus}" if gpus else "cpu")
         corpus = None if config.weights or config.preset == "cpu" else open_corpus(config)
         models = Models(corpus, config)
         if models.follows_plans:

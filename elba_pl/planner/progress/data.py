@@ -56,7 +56,8 @@ class GameData(ExampleData[GameExample]):
     def length(self, example: GameExample) -> int:
         return len(example.timeline)
 
-    def collate(self, examples: list[GameExample]) -> GameBatch:
+    @staticmethod
+    def collate(examples: list[GameExample]) -> GameBatch:
         labels = [label for example in examples for label in _labels(example.timeline)]
         return GameBatch(Events.of(*zip(*examples, strict=True)), torch.tensor(labels))
 
