@@ -44,8 +44,14 @@ def download(argv: Sequence[str]) -> int:
         help="weights are the released E.T., its ResNet and its detector.",
     )
     parser.add_argument("--mirror", type=str | None, help="An address to use in place of TEACh's.")
+    parser.add_argument(
+        "--games-copy",
+        type=str | None,
+        help="Address of a .tar.gz to take the games from if they are refused. Default: a pinned "
+        "copy on GitHub, or none with --mirror.",
+    )
     arguments = parser.parse_args(argv)
-    download_teach(arguments.out, arguments.archives, arguments.mirror)
+    download_teach(arguments.out, arguments.archives, arguments.mirror, arguments.games_copy)
     return 0
 
 

@@ -2,13 +2,14 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
 from elba_pl.storage.atomic import write_bytes
-from elba_pl.storage.download import install, read_url
+from elba_pl.storage.download import RefusedError, install, read_url
 from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.games_copy import GAMES_COPY, install_games_copy
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +29,15 @@ FOLDERS: dict[Archives, dict[str, str]] = {
         "et_pretrained_models": "et_pretrained_models",
     },
 }
+_WITHOUT: dict[Archives, str] = {
+    "games": "Without the games, only the synthetic sample works. Name a --games-copy.",
+    "instances": "Instances are cut from the games instead, so training and evaluation work "
+    "without these files. Their goals then come from the twin.",
+    "images": "Training and evaluation work without the images, on the twin's frames, and "
+    "--sim thor replays each history. Only --frames official needs them.",
+    "weights": "The shipped weights work without these, and so does training your own. Only "
+    "`elba import-et` and the detector need them.",
+}
 _BUCKET = "https://teach-dataset.s3.amazonaws.com"
 _REPOSITORY = (
     "https://raw.githubusercontent.com/alexa/teach/903191e256da866a603d1bbfb21db34e0874392d"
@@ -42,14 +52,52 @@ LIST_HASHES = {
 }
 
 
-def download_teach(out: Path, archives: Iterable[Archives], mirror: str | None = None) -> None:
-    """A mirror serves the archives and `divided_split/` from one address."""
+def download_teach(
+    out: Path,
+    archives: Collection[Archives],
+    mirror: str | None = None,
+    games_copy: str | None = None,
+) -> None:
+    """Download the lists and `archives`. One that is refused does not hold up the others.
+
+    A mirror serves the archives and `divided_split/` from one address. Refused games are taken
+    from `games_copy`, which is the public one by default only if there is no mirror.
+    """
     mirror = mirror and mirror.rstrip("/")
+    games_copy = games_copy or (None if mirror else GAMES_COPY)
     _download_lists(out, mirror or _REPOSITORY)
-    for choice in archives:
-        for folder, archive in FOLDERS[choice].items():
-            is_new = install(f"{mirror or _BUCKET}/{archive}.tar.gz", out / folder, folder)
+    missing: list[str] = []
+    for choice in (each for each in FOLDERS if each in archives):
+        if _install_choice(out, choice, mirror or _BUCKET):
+            continue
+        if choice == "games" and games_copy:
+            log.warning("Going on to the copy of the games at %s", games_copy)
+            install_games_copy(games_copy, out / "games")
+            log.info("%s is ready, and has the known digests.", out / "games")
+            continue
+        log.warning("%s", _WITHOUT[choice])
+        are_cut = choice == "instances" and "games" in archives and "games" not in missing
+        if not are_cut:
+            missing.append(choice)
+    if missing:
+        raise ElbaError(
+            f"{out}: the server refused the {' and the '.join(missing)}. Name a --mirror that has "
+            "them, or unpack your own archives there (see docs/data.md)."
+        )
+
+
+def _install_choice(out: Path, choice: Archives, source: str) -> bool:
+    """Install each of a choice's folders, and say whether all are there."""
+    is_whole = True
+    for folder, archive in FOLDERS[choice].items():
+        try:
+            is_new = install(f"{source}/{archive}.tar.gz", out / folder, folder)
+        except RefusedError as error:
+            log.warning("The server refused %s.", error.refusal)
+            is_whole = False
+        else:
             log.info("%s %s.", out / folder, "is ready" if is_new else "is there already")
+    return is_whole
 
 
 def _download_lists(out: Path, source: str) -> None:
