@@ -14,14 +14,15 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import torch
+from paths import CHECKOUT
 from stand_in import write_program
 from submitit.core.utils import UncompletedJobError
 from torch.nn import functional
 
 from elba_pl.actioner.et import incremental
 from elba_pl.actioner.et.network import EpisodicTransformer, layers_of
-from elba_pl.apps import outside_model, stage
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.evaluation import outside_model, world
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.learning import loaders, ranks
 from elba_pl.learning.config import Schedule
@@ -37,7 +38,7 @@ from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import TrainConfig
 from elba_pl.training.jobs import Jobs
 
-WITH_X = Path(__file__).parents[1] / "cluster" / "with-x"
+WITH_X = CHECKOUT / "cluster" / "with-x"
 SECOND_GPU = torch.device("cuda", 1)
 
 
@@ -65,9 +66,9 @@ def test_a_joined_ranks_device_is_the_same_in_every_thread(on_second_gpu, monkey
 
 
 def test_the_detector_gets_an_indexed_device(on_second_gpu, corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(stage, "load_detector", load := Mock())
+    monkeypatch.setattr(world, "load_detector", load := Mock())
     config = EvalConfig(detector=tmp_path / "d.pth", cache="none")
-    with stage.open_engine(config, corpus, [], Mock(), Mock(), tmp_path):
+    with world.open_engine(config, corpus, [], Mock(), Mock(), tmp_path):
         load.assert_called_once_with(config.detector, SECOND_GPU)
 
 
