@@ -4,7 +4,8 @@ import random
 from collections.abc import Mapping
 
 from elba_pl.contracts.agent import Decision, Move, SilentAgent
-from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.timeline import Briefing
 from elba_pl.storage.draws import keyed_random
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 
@@ -13,8 +14,8 @@ class StopAgent(SilentAgent):
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         pass
 
-    def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
-        return dict.fromkeys(frames, Move(Action.STOP))
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
+        return dict.fromkeys(observations, Move(Action.STOP))
 
 
 class RandomAgent(SilentAgent):
@@ -28,8 +29,8 @@ class RandomAgent(SilentAgent):
         for slot, briefing in briefings.items():
             self._rng[slot] = keyed_random(self._seed, briefing.episode_id, "random agent")
 
-    def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
-        return {slot: self._draw(self._rng[slot]) for slot in frames}
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
+        return {slot: self._draw(self._rng[slot]) for slot in observations}
 
     @staticmethod
     def _draw(rng: random.Random) -> Move:

@@ -13,6 +13,7 @@ from elba_pl.agent.executors.et import ActionerAgent
 from elba_pl.agent.executors.stream import FollowerAgent
 from elba_pl.agent.timing import AskingPolicy
 from elba_pl.contracts.agent import Consultation, Decision, Inquiry, Trace
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import (
     PLAN_QUESTION,
@@ -22,7 +23,7 @@ from elba_pl.contracts.questions import (
     open_questions,
     with_answers,
 )
-from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.contracts.timeline import Briefing
 
 Replies = Mapping[int, Sequence[Answer | None]]
 
@@ -46,16 +47,16 @@ class ELBAAgent:
         self._body.begin(briefings)
         self._talks |= {slot: Conversation(self._body.episodes[slot]) for slot in briefings}
 
-    def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
-        self._body.observe(frames)
-        readings = self._confusion.measure(self._body.belief(frames.keys()))
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
+        self._body.observe(observations)
+        readings = self._confusion.measure(self._body.belief(observations.keys()))
         asking = {}
-        for slot, reading in zip(frames, readings, strict=True):
+        for slot, reading in zip(observations, readings, strict=True):
             talk = self._talks[slot]
             talk.note(reading)
             if self._questioner.may_ask(talk) and self._wants_to_ask(talk, reading):
                 asking[slot] = reading
-        decisions = self._body.move([slot for slot in frames if slot not in asking])
+        decisions = self._body.move([slot for slot in observations if slot not in asking])
         proposals = self._questioner.candidates([self._talks[slot] for slot in asking])
         for (slot, reading), candidates in zip(asking.items(), proposals, strict=True):
             self._talks[slot].open(

@@ -6,6 +6,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Candidate, Question
 from elba_pl.contracts.timeline import Briefing, Frames
 from elba_pl.teach.actions import Action
@@ -52,7 +54,7 @@ class Consultation(Struct):
 
 
 class Agent(Protocol):
-    """Plays many episodes at once, one in each slot.
+    """A user's agent. It plays many episodes at once, one in each slot.
 
     It may also have `trace(slot) -> Trace` and `first_plan(slot) -> Plan | None`. Both are called
     just before `end`, and what they return goes into the episode's record.
@@ -63,7 +65,7 @@ class Agent(Protocol):
         ...
 
     def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
-        """Decide for each slot, given its current view."""
+        """Decide for each slot, given its current view: RGB, (size, size, 3)."""
         ...
 
     def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]:
@@ -75,11 +77,40 @@ class Agent(Protocol):
         ...
 
 
+class RolloutAgent(Protocol):
+    """What a rollout steps: an `Agent` that is given whole `Observation`s.
+
+    The project's own agents are written to it. A user's is wrapped in an `OutsideAgent`.
+    """
+
+    def begin(self, briefings: Mapping[int, Briefing]) -> None: ...
+
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]: ...
+
+    def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]: ...
+
+    def trace(self, slot: int) -> Trace:
+        """Return the episode's confusion at each step, for its record."""
+        ...
+
+    def first_plan(self, slot: int) -> Plan | None:
+        """Return the plan that the episode began with, for its record."""
+        ...
+
+    def end(self, slot: int) -> list[Consultation]: ...
+
+
 class SilentAgent:
-    """The half of `Agent` that an agent without questions needs no code for."""
+    """The half of an agent for which one without questions or plans needs no code."""
 
     def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]:
         raise AssertionError("an agent that never asks was given answers")
+
+    def trace(self, slot: int) -> Trace:
+        return {}
+
+    def first_plan(self, slot: int) -> Plan | None:
+        return None
 
     def end(self, slot: int) -> list[Consultation]:
         return []

@@ -99,7 +99,7 @@ class TwinEnv(gymnasium.Env[Fields, Fields]):
     def _observe(self) -> Fields:
         assert self._running
         instance, episode, _, _ = self._running
-        return {"frame": episode.frame(), "dialogue": _transcript(instance)}
+        return {"frame": episode.observe().frame, "dialogue": _transcript(instance)}
 
     def _info(self) -> Fields:
         assert self._running

@@ -20,13 +20,13 @@ from elba_pl.agent.timing import (
     FixedInterval,
     WhenConfused,
 )
-from elba_pl.contracts.agent import Agent
+from elba_pl.contracts.agent import Agent, RolloutAgent
 from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
-from elba_pl.evaluation.outside_model import OutsideModel, TeachModel
+from elba_pl.evaluation.outside_model import OutsideAgent, OutsideModel, TeachModel
 from elba_pl.learning.batches import spread
 from elba_pl.oracle.answerers.commander import CommanderAnswerer
 from elba_pl.oracle.answerers.controls import TamperedAnswerer
@@ -42,7 +42,7 @@ _FOREIGN_ROOMS = 64
 
 
 class BuiltAgent(NamedTuple):
-    agent: Agent
+    agent: RolloutAgent
     frame_size: int
     on_queued: Callable[[Sequence[Briefing]], None] | None = None
     sees_masks: bool = False
@@ -64,10 +64,14 @@ def build_answerer(config: EvalConfig, corpus: Corpus, instances: Sequence[Insta
 def build_agent(
     config: EvalConfig, corpus: Corpus, models: Models, instances: Sequence[Instance]
 ) -> BuiltAgent:
-    if config.agent != "elba":
-        agent = _untrained_agent(config, corpus, instances)
-        return BuiltAgent(agent, getattr(agent, "frame_size", _DEFAULT_FRAME_SIZE))
-    return build_elba(config, models, instances)
+    if config.agent == "elba":
+        return build_elba(config, models, instances)
+    if is_teach_model(config):
+        return BuiltAgent(OutsideModel(config.agent, instances), OutsideModel.frame_size)
+    if "agent" in config.plugins:
+        agent = build_plugin("--agent", config.agent, Agent)
+        return BuiltAgent(OutsideAgent(agent), getattr(agent, "frame_size", _DEFAULT_FRAME_SIZE))
+    return BuiltAgent(_untrained_agent(config, corpus, instances), _DEFAULT_FRAME_SIZE)
 
 
 def build_body(
@@ -151,18 +155,17 @@ def is_teach_model(config: EvalConfig) -> bool:
     return "agent" in config.plugins and not missing_methods("--agent", config.agent, TeachModel)
 
 
-def _untrained_agent(config: EvalConfig, corpus: Corpus, instances: Sequence[Instance]) -> Agent:
+def _untrained_agent(
+    config: EvalConfig, corpus: Corpus, instances: Sequence[Instance]
+) -> RolloutAgent:
     if config.agent == "stop":
         return StopAgent()
     if config.agent == "random":
         return RandomAgent(config.seed)
     if config.agent == "human":
         return HumanAgent(instances)
-    if config.agent == "expert":
-        return ExpertAgent(instances, partial(corpus.twin_at, config.split))
-    if is_teach_model(config):
-        return OutsideModel(config.agent, instances)
-    return build_plugin("--agent", config.agent, Agent)
+    assert config.agent == "expert"
+    return ExpertAgent(instances, partial(corpus.twin_at, config.split))
 
 
 def _confusion(config: EvalConfig) -> ConfusionMeasure:

@@ -14,7 +14,8 @@ from elba_pl.agent.confusion import EntropyConfusion, GradientConfusion
 from elba_pl.agent.executors.et import ActionerAgent
 from elba_pl.agent.executors.stream import FollowerAgent
 from elba_pl.contracts.agent import Decision, SilentAgent
-from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.timeline import Briefing
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.agents import build_body
 from elba_pl.evaluation.config import EvalConfig
@@ -55,17 +56,17 @@ class _Tracer(SilentAgent):
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         self._body.begin(briefings)
 
-    def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
-        self._body.observe(frames)
-        belief = self._body.belief(frames.keys())
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
+        self._body.observe(observations)
+        belief = self._body.belief(observations.keys())
         readings = EntropyConfusion(0, 0).measure(belief), GradientConfusion(0).measure(belief)
-        for slot, entropy, gradient in zip(frames, *readings, strict=True):
+        for slot, entropy, gradient in zip(observations, *readings, strict=True):
             name = self._body.episodes[slot].briefing.episode_id
             counts = self._body.episodes[slot].search_steps >= self._wait
             on_object = entropy["object"] * entropy["interaction"]
             self.entropies[name].append(counts * max(entropy["action"], on_object))
             self.gradients[name].append(counts * gradient["gradient"])
-        return self._body.move(frames.keys())
+        return self._body.move(observations.keys())
 
 
 def questions_asked(trace: Sequence[float], threshold: float, budget: int, gap: int) -> int:

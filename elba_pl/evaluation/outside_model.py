@@ -1,4 +1,4 @@
-"""Someone else's TEACh model class as an `Agent`."""
+"""Other people's agents and TEACh model classes, each adapted to `RolloutAgent`."""
 
 import logging
 import math
@@ -8,8 +8,11 @@ from typing import Any, Protocol
 import msgspec
 from PIL import Image
 
-from elba_pl.contracts.agent import Decision, Fault, Move, SilentAgent
-from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.contracts.agent import Agent, Consultation, Decision, Fault, Move, SilentAgent, Trace
+from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.questioner import Plan
+from elba_pl.contracts.questions import Answer
+from elba_pl.contracts.timeline import Briefing
 from elba_pl.rollout.isolation import ends_the_job
 from elba_pl.sim.backend import SCREEN
 from elba_pl.storage.plugins import PluginSpec, build_plugin
@@ -22,6 +25,31 @@ _PAST = """game_id instance_id dialog_history dialog_history_cleaned driver_acti
 driver_image_history history_subgoals pred_start_idx""".split()
 # Empty, not absent: TEACh's own E.T. wrapper reads the first, though it does not use it.
 _FUTURE = ("driver_actions_future", "driver_images_future", "future_subgoals")
+
+
+class OutsideAgent:
+    """A user's `Agent`, which is shown bare frames and need not have `trace` or `first_plan`."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+
+    def begin(self, briefings: Mapping[int, Briefing]) -> None:
+        self._agent.begin(briefings)
+
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
+        return self._agent.act({slot: each.frame for slot, each in observations.items()})
+
+    def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]:
+        return self._agent.resume(answers)
+
+    def trace(self, slot: int) -> Trace:
+        return self._agent.trace(slot) if hasattr(self._agent, "trace") else {}
+
+    def first_plan(self, slot: int) -> Plan | None:
+        return self._agent.first_plan(slot) if hasattr(self._agent, "first_plan") else None
+
+    def end(self, slot: int) -> list[Consultation]:
+        return self._agent.end(slot)
 
 
 class TeachModel(Protocol):
@@ -49,10 +77,10 @@ class OutsideModel(SilentAgent):
         self._history: list[Image.Image] | None = list(map(Image.fromarray, briefing.frames))
         self._previous: dict[str, Any] | None = None
 
-    def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
-        ((slot, frame),) = frames.items()
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
+        ((slot, observation),) = observations.items()
         try:
-            return {slot: self._ask(Image.fromarray(frame))}
+            return {slot: self._ask(Image.fromarray(observation.frame))}
         except Exception as error:  # as in TEACh, it costs the model this episode alone
             if ends_the_job(error):
                 raise

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from elba_pl.contracts.masks import CLASS_INDEX, POINTED
-from elba_pl.contracts.timeline import Frames
+from elba_pl.contracts.observation import Observation
 from elba_pl.sim.backend import NO_OBJECT, Backend, Mask, Point
 from elba_pl.teach.lexicon import base_type
 from elba_pl.teach.objects import SceneObject
@@ -39,19 +39,15 @@ def _in_view(objects: Sequence[SceneObject], mask: Mask) -> list[tuple[int, str]
     return [(-index, name) for _, _, index, name in sorted(ranks)]
 
 
-def view_with_masks(backend: Backend, size: int) -> Frames:
-    """(size, size, 4): the frame, and what `contracts.masks` describes."""
+def observe_with_masks(backend: Backend, size: int) -> Observation:
+    """Return the frame, (size, size, 3), with the masks that `point_at_class` clicks by."""
     sight, objects = backend.render(size), backend.objects
     codes, marked = np.zeros(len(objects) + 1, np.uint8), {0}  # NO_OBJECT indexes the last
     for index, name in reversed(_in_view(objects, sight.mask)):
         code = CLASS_INDEX.get(name, 0)
         codes[index] = code if code in marked else code + POINTED
         marked.add(code)
-    view = np.empty((size, size, 4), np.uint8)
-    for channel in range(3):  # several times quicker than one copy of triples
-        view[..., channel] = sight.frame[..., channel]
-    view[..., 3] = codes.take(sight.mask)
-    return view
+    return Observation(sight.frame, codes.take(sight.mask))
 
 
 def middle_of(mask: Mask, index: int) -> Point | None:

@@ -6,11 +6,12 @@ from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
 
-from elba_pl.contracts.agent import Agent, Fault, Inquiry, Move
+from elba_pl.contracts.agent import Fault, Inquiry, Move, RolloutAgent
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.contracts.scene import Answerer
-from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.contracts.timeline import Briefing
 from elba_pl.rollout.episode import Episode
 from elba_pl.storage.stopwatch import phase
 
@@ -20,7 +21,7 @@ T = TypeVar("T")
 class Engine:
     def __init__(
         self,
-        agent: Agent,
+        agent: RolloutAgent,
         answerer: Answerer,
         episodes: Iterable[Episode],
         slots: int,
@@ -51,15 +52,15 @@ class Engine:
 
     def _step(self) -> list[EpisodeRecord]:
         with phase("simulator"):
-            frames = self._each(self._active, lambda slot: self._active[slot].frame())
+            observations = self._each(self._active, lambda slot: self._active[slot].observe())
             with phase("agent"):
-                moves = self._decide(frames) if frames else {}
+                moves = self._decide(observations) if observations else {}
             self._each(moves, lambda slot: self._active[slot].take(moves[slot]))
             return [self._finish(slot) for slot in list(self._active) if self._active[slot].ending]
 
-    def _decide(self, frames: dict[int, Frames]) -> dict[int, Move | Fault]:
-        decisions = self._agent.act(frames)
-        assert decisions.keys() == frames.keys(), "the agent must decide for every slot"
+    def _decide(self, observations: dict[int, Observation]) -> dict[int, Move | Fault]:
+        decisions = self._agent.act(observations)
+        assert decisions.keys() == observations.keys(), "the agent must decide for every slot"
         moves: dict[int, Move | Fault] = {}
         while decisions:
             answers = {}
@@ -94,6 +95,6 @@ class Engine:
         return self._active[slot].answer(inquiry, self._answerer)
 
     def _finish(self, slot: int) -> EpisodeRecord:
-        trace = self._agent.trace(slot) if hasattr(self._agent, "trace") else {}
-        plan = self._agent.first_plan(slot) if hasattr(self._agent, "first_plan") else None
+        trace = self._agent.trace(slot)
+        plan = self._agent.first_plan(slot)
         return self._active.pop(slot).record(self._agent.end(slot), trace, plan)

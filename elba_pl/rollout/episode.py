@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 
 from elba_pl.contracts.agent import Consultation, Fault, Inquiry, Move, Trace
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import Interaction, interactions_of
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer
@@ -17,7 +18,7 @@ from elba_pl.contracts.timeline import (
 from elba_pl.corpus.corpus import history_of
 from elba_pl.corpus.replay import replay_steps
 from elba_pl.oracle.answerers.commander import GoalScene
-from elba_pl.oracle.pointer import POINTER_SIZE, point_at_class, view_with_masks
+from elba_pl.oracle.pointer import POINTER_SIZE, observe_with_masks, point_at_class
 from elba_pl.oracle.reference import count_ill_timed, reference_plan
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.teach_files import logged_event, write_teach_files
@@ -75,7 +76,9 @@ class Episode:
             self._goal = task_of(game)
             self._initial = check_progress(self._goal, driver.backend.objects)
         self.briefing = briefing_of(instance, NO_FRAMES if frames is None else frames)
-        self._views: dict[Pose, Frames] = {}  # since the last interaction; a search repeats many
+        self._views: dict[
+            Pose, Observation
+        ] = {}  # since the last interaction; a search repeats many
         self._interactions: list[tuple[int, Interaction]] = []  # each with its step
         self._actions: list[tuple[str, tuple[float, float] | None]] = []
         self._events = list(history)
@@ -92,19 +95,19 @@ class Episode:
             return "max_api_fails"
         return "max_traj_steps" if len(self._actions) >= self._rules.max_traj_steps else None
 
-    def frame(self) -> Frames:
+    def observe(self) -> Observation:
         if self._rules.masks:
-            return self._view_with_masks()
+            return self._observe_with_masks()
         if self._rules.detector is None:
-            return self._driver.backend.render(self._rules.frame_size).frame
+            return Observation(self._driver.backend.render(self._rules.frame_size).frame)
         self._screen = self._driver.backend.render(SCREEN).frame
-        return resized(self._screen, self._rules.frame_size)
+        return Observation(resized(self._screen, self._rules.frame_size))
 
-    def _view_with_masks(self) -> Frames:
+    def _observe_with_masks(self) -> Observation:
         room = self._driver.backend
         is_still = self._rules.is_stored and isinstance(room, Twin)  # Unity's rooms move
         if room.pose not in self._views or not is_still:
-            self._views[room.pose] = view_with_masks(room, self._rules.frame_size)
+            self._views[room.pose] = observe_with_masks(room, self._rules.frame_size)
         return self._views[room.pose]
 
     def answer(self, inquiry: Inquiry, answerer: Answerer) -> list[Answer | None]:

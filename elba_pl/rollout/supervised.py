@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import NamedTuple, TypeVar
 
-from elba_pl.contracts.agent import Agent, Inquiry
+from elba_pl.contracts.agent import Inquiry, RolloutAgent
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.contracts.scene import Answerer
@@ -36,7 +36,7 @@ class SupervisedEngine(Engine):
 
     def __init__(
         self,
-        agent: Agent,
+        agent: RolloutAgent,
         answerer: Answerer,
         instances: Iterable[Instance],
         open_episode: Callable[[Instance, Unity], Episode],

@@ -23,6 +23,7 @@ from elba_pl.actioner.et.vocabulary import CHOICE_STEP_IDS, STEP_NAMES, step_id,
 from elba_pl.agent.executors.et import ActionerAgent
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Fault, Move
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.perception.detector import DETECTOR_CLASSES, Detector, load_detector
 from elba_pl.storage.errors import ElbaError
@@ -167,7 +168,7 @@ def test_quirks_of_decoding_are_settings(tmp_path, favourite, flags, decisions):
     agent = ActionerAgent(module.actioner, patience=0)
     agent.begin({0: briefing([])})
     for expected in decisions:
-        decision = agent.act({0: TENSORS["rollout.frames"][0].numpy()})[0]
+        decision = agent.act({0: Observation(TENSORS["rollout.frames"][0].numpy())})[0]
         assert expected in (decision, type(decision))
 
 

@@ -10,11 +10,11 @@ from elba_pl.actioner.stream.batch import stream_batch, varied
 from elba_pl.actioner.stream.cue import ACTION_INDEX, Cue
 from elba_pl.actioner.stream.inference import StreamState
 from elba_pl.actioner.stream.module import StreamModule
-from elba_pl.actioner.stream.trajectory import unpack_views
+from elba_pl.actioner.stream.trajectory import decompress_views
 from elba_pl.cli.main import main
 from elba_pl.contracts.masks import CLASS_INDEX, POINTED
 from elba_pl.contracts.timeline import briefing_of
-from elba_pl.oracle.pointer import point_at_class, view_with_masks
+from elba_pl.oracle.pointer import observe_with_masks, point_at_class
 from elba_pl.oracle.reference import reference_plan
 from elba_pl.settings.presets import configure
 from elba_pl.teach.actions import ACTIONS, Action
@@ -40,7 +40,7 @@ def played(module, corpus):
 
 @torch.no_grad()
 def test_stepping_gives_the_logits_of_one_pass(module, played):
-    episodes = [(each, unpack_views(each.steps, 32)) for each in played]
+    episodes = [(each, decompress_views(each.steps, 32)) for each in played]
     assert any(s.heard for each in played for s in each.steps)
     assert any(s.told for each in played for s in each.steps)
     actioner, stepped = module.actioner, []
@@ -64,7 +64,7 @@ def test_a_mirror_swaps_pixels_turns_and_words_together(played):
     original = next(each for each in played if any(step.action == left for step in each.steps))
     original.opening = ["on your left"]
     at = [step.action for step in original.steps].index(left)
-    views, outcomes = unpack_views(original.steps, 32), set()
+    views, outcomes = decompress_views(original.steps, 32), set()
     for seed in range(8):
         changed, shown = varied(original, random.Random(seed)).unpacked(32)
         is_flipped = (shown == views[:, :, ::-1]).all()
@@ -76,7 +76,7 @@ def test_the_pointer_clicks_the_instance_that_the_agent_is_shown(corpus):
     checked = 0
     for instance in corpus.edh_instances("valid_seen")[:6]:
         twin = corpus.twin_at("valid_seen", instance)
-        codes = view_with_masks(twin, 64)[..., 3]
+        codes = observe_with_masks(twin, 64).masks
         for name, index in CLASS_INDEX.items():
             point = point_at_class(twin, name, 64)
             assert (point is not None) == (codes == index + POINTED).any()
@@ -110,9 +110,9 @@ def test_the_teacher_reaches_real_goals(real_corpus):
 
 def test_stored_starts_are_not_spoilt_by_playing(corpus):
     instance = corpus.edh_instances("valid_seen")[1]
-    before = view_with_masks(corpus.twin_at("valid_seen", instance), 32)
+    before = observe_with_masks(corpus.twin_at("valid_seen", instance), 32)
     assert share_taught(corpus, "valid_seen", [instance])
-    assert (view_with_masks(corpus.twin_at("valid_seen", instance), 32) == before).all()
+    assert observe_with_masks(corpus.twin_at("valid_seen", instance), 32).view_id == before.view_id
 
 
 def test_dagger_resumes_to_the_same_weights(data, stream_weights, tmp_path, monkeypatch):

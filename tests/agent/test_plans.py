@@ -13,6 +13,7 @@ from elba_pl.agent.executors.decoding import Decoder
 from elba_pl.agent.executors.tracker import Tracker
 from elba_pl.contracts.agent import Consultation, Move
 from elba_pl.contracts.masks import CLASS_INDEX, POINTED
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import (
     ALL_DONE,
     Interaction,
@@ -142,8 +143,8 @@ def test_a_question_is_ill_timed_once_its_subgoal_is_done():
 
 
 def test_a_long_search_tries_the_door_that_an_answer_named():
-    view = np.zeros((4, 4, 4), np.uint8)
-    view[0, :2, 3] = CLASS_INDEX["Cabinet"] + POINTED, CLASS_INDEX["Fridge"] + POINTED
+    view = Observation(np.zeros((4, 4, 3), np.uint8), np.zeros((4, 4), np.uint8))
+    view.masks[0, :2] = CLASS_INDEX["Cabinet"] + POINTED, CLASS_INDEX["Fridge"] + POINTED
     logits = [3.0 * (action == Action.FORWARD) for action in ACTIONS]
     tracker, told, decoder = Tracker(WASH, None, 99), Compass(), Decoder(2, door_urge=4)
     told.hear("Mug", location_answer("Mug", "front", "Fridge"))

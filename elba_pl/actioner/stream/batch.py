@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from elba_pl.actioner.stream.cue import Cue, mirrored_action, mirrored_cue
-from elba_pl.actioner.stream.trajectory import Step, Trajectory, unpack_views
+from elba_pl.actioner.stream.trajectory import Step, Trajectory, decompress_views
 from elba_pl.contracts.timeline import Frames
 from elba_pl.language.paraphrases import mirrored, reworded
 
@@ -37,7 +37,7 @@ class Variation(NamedTuple):
     is_mirrored: bool = False
 
     def unpacked(self, size: int) -> tuple[Trajectory, Frames]:
-        views = unpack_views(self.trajectory.steps, size)
+        views = decompress_views(self.trajectory.steps, size)
         if self.is_blind:
             views = np.zeros_like(views)
         elif self.is_mirrored:  # a pixel's four bytes move as one

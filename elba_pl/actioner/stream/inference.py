@@ -10,6 +10,7 @@ from torch.nn.utils.rnn import pack_sequence
 
 from elba_pl.actioner.stream.cue import ACTION_INDEX, Cue
 from elba_pl.actioner.stream.network import StreamNetwork
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import Interaction, instruction, past_of
 from elba_pl.contracts.timeline import Briefing, Frames
 from elba_pl.learning.belief import Belief
@@ -27,8 +28,25 @@ def opening_lines(briefing: Briefing, count: int) -> list[str]:
     return [f"did {instruction([e])}" if isinstance(e, Interaction) else e.text for e in recent]
 
 
+def packed_view(observation: Observation, blind: bool = False) -> Frames:
+    """Return the network's input: (size, size, 4), the frame's RGB and then the masks.
+
+    Args:
+        observation: It must have masks.
+        blind: Return zeros, for the control that sees nothing.
+    """
+    frame, masks = observation.frame, observation.masks
+    assert masks is not None, "the stream Actioner must be granted masks"
+    view = np.zeros((*masks.shape, 4), np.uint8)
+    if not blind:
+        for channel in range(3):  # several times quicker than one copy of triples
+            view[..., channel] = frame[..., channel]
+        view[..., 3] = masks
+    return view
+
+
 class StreamActioner:
-    """An `Actioner` for views with masks. Give each state its cue before advancing it."""
+    """An `Actioner` whose frames are `packed_view`s. Cue each state before advancing it."""
 
     can_stop = True
 

@@ -30,11 +30,11 @@ class Trajectory(Struct, array_like=True):
     steps: list[Step]
 
 
-def pack_view(view: Frames) -> bytes:
+def compress_view(view: Frames) -> bytes:
     return zlib.compress(view.tobytes(), 1)
 
 
-def unpack_views(steps: Sequence[Step], size: int) -> Frames:
+def decompress_views(steps: Sequence[Step], size: int) -> Frames:
     pixels = bytearray().join(zlib.decompress(step.view) for step in steps)
     return np.frombuffer(pixels, np.uint8).reshape(-1, size, size, 4)
 

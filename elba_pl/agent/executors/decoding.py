@@ -7,9 +7,8 @@ from elba_pl.actioner.stream.cue import ACTION_INDEX
 from elba_pl.agent.executors.compass import Compass
 from elba_pl.agent.executors.tracker import Tracker
 from elba_pl.contracts.agent import Move
-from elba_pl.contracts.masks import shows
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import DOOR_ACTIONS
-from elba_pl.contracts.timeline import Frames
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import SHUT_AWAY
 
@@ -38,7 +37,7 @@ class Decoder:
         logits: Sequence[float],
         focus: str | None,
         tracker: Tracker,
-        view: Frames | None,
+        view: Observation | None,
         view_id: int,
         compass: Compass,
     ) -> Move:
@@ -52,7 +51,7 @@ class Decoder:
         moves = [
             move
             for move in _interactions(tracker, focus)
-            if view is None or shows(view, move.object_class or "None")
+            if view is None or view.shows(move.object_class or "None")
         ]
         motions = [m for m in _MOTIONS if not (compass.is_blocked and m == Action.FORWARD)]
         return max(
@@ -66,7 +65,7 @@ class Decoder:
 
 
 def _suspect(
-    tracker: Tracker, compass: Compass, focus: str | None, view: Frames | None
+    tracker: Tracker, compass: Compass, focus: str | None, view: Observation | None
 ) -> str | None:
     """The kind of door to try, for an object that is not in view.
 
@@ -74,13 +73,13 @@ def _suspect(
     """
     assert tracker.current is not None
     action, target = tracker.current
-    if action != Action.PICKUP or view is None or shows(view, target):
+    if action != Action.PICKUP or view is None or view.shows(target):
         return None
     if holder := compass.holder_of(target):
         return holder if holder in SHUT_AWAY else None
     if focus in SHUT_AWAY:
         return focus
-    in_view = (name for name in sorted(SHUT_AWAY) if shows(view, name))
+    in_view = (name for name in sorted(SHUT_AWAY) if view.shows(name))
     return next(in_view, None) if tracker.steps > _ANY_DOOR_AFTER else None
 
 

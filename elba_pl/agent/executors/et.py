@@ -1,14 +1,14 @@
 """The Actioner alone: the paper's baseline, and the base of the agent that asks."""
 
-import zlib
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from elba_pl.contracts.agent import Decision, Fault, Move, SilentAgent
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Question
-from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.contracts.timeline import Briefing
 from elba_pl.learning.belief import Actioner, Belief
 from elba_pl.teach.actions import CHOICES, INTERACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
@@ -51,17 +51,20 @@ class ActionerAgent(SilentAgent):
         for (slot, briefing), state in zip(briefings.items(), states, strict=True):
             self.episodes[slot] = Episode(briefing, state)
 
-    def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
-        self.observe(frames)
-        return self.move(frames.keys())
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
+        self.observe(observations)
+        return self.move(observations.keys())
 
-    def observe(self, frames: Mapping[int, Frames]) -> None:
-        episodes = [self.episodes[slot] for slot in frames]
+    def observe(self, observations: Mapping[int, Observation]) -> None:
+        episodes = [self.episodes[slot] for slot in observations]
+        frames = [observation.frame for observation in observations.values()]
         states = self.actioner.advance(
-            [e.state for e in episodes], [e.last_action for e in episodes], list(frames.values())
+            [e.state for e in episodes], [e.last_action for e in episodes], frames
         )
-        for episode, state, frame in zip(episodes, states, frames.values(), strict=True):
-            view = episode.view_id = zlib.crc32(frame.tobytes())
+        for episode, state, observation in zip(
+            episodes, states, observations.values(), strict=True
+        ):
+            view = episode.view_id = observation.view_id
             episode.views[view] += 1
             episode.is_going_in_circles = 0 < self.patience < episode.views[view]
             episode.state = state

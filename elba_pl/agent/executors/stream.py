@@ -1,17 +1,15 @@
 """The stream Actioner with a plan and a tracker: the silent rival, and the body of the asker."""
 
-import zlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from elba_pl.actioner.stream.cue import AS_PLANNED
-from elba_pl.actioner.stream.inference import StreamActioner
+from elba_pl.actioner.stream.inference import StreamActioner, packed_view
 from elba_pl.agent.executors.decoding import Decoder
 from elba_pl.agent.executors.stream_episode import Errand, next_cue
 from elba_pl.agent.executors.tracker import Tracker
 from elba_pl.contracts.agent import Decision, SilentAgent
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import (
     ALL_DONE,
     Interaction,
@@ -20,7 +18,7 @@ from elba_pl.contracts.plans import (
     read_interactions,
 )
 from elba_pl.contracts.questioner import Plan, Planner
-from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.contracts.timeline import Briefing
 from elba_pl.learning.belief import Belief
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
@@ -61,13 +59,13 @@ class FollowerAgent(SilentAgent):
             if doubt := getattr(self.planner, "doubt", None):
                 self.episodes[slot].doubt = doubt(past)
 
-    def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
-        self.observe(frames)
-        return self.move(frames.keys())
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
+        self.observe(observations)
+        return self.move(observations.keys())
 
-    def observe(self, frames: Mapping[int, Frames]) -> None:
-        for slot, view in frames.items():
-            errand, view_id = self.episodes[slot], zlib.crc32(view.tobytes())
+    def observe(self, observations: Mapping[int, Observation]) -> None:
+        for slot, view in observations.items():
+            errand, view_id = self.episodes[slot], view.view_id
             if move := errand.last_move:
                 errand.failed = view_id == errand.view_id  # TEACh gives no flag for success
                 interaction = (
@@ -79,7 +77,7 @@ class FollowerAgent(SilentAgent):
                 errand.compass.note(move.action, move.object_class, not errand.failed)
                 errand.tracker.note(interaction, not errand.failed)
             errand.view, errand.view_id, errand.before = view, view_id, errand.state
-        self._look([self.episodes[slot] for slot in frames])
+        self._look([self.episodes[slot] for slot in observations])
 
     def first_plan(self, slot: int) -> Plan | None:
         return errand.first_plan if (errand := self.episodes.get(slot)) else None
@@ -137,7 +135,7 @@ class FollowerAgent(SilentAgent):
         states = [errand.before._replace(cue=next_cue(errand)) for errand in errands]
         if told:
             states = self.actioner.try_utterances(states, [[text] for text in told])
-        views = [np.zeros_like(e.view) if self.settings.blind else e.view for e in errands]
+        views = [packed_view(errand.view, self.settings.blind) for errand in errands]
         actions = [errand.last_move.action if errand.last_move else None for errand in errands]
         for errand, state in zip(
             errands, self.actioner.advance(states, actions, views), strict=True

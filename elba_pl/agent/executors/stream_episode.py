@@ -3,8 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from elba_pl.actioner.stream.cue import ACTION_INDEX, COUNTS, CUE_SIZES, Cue
 from elba_pl.actioner.stream.inference import StreamState
 from elba_pl.agent.executors.compass import Compass
@@ -12,10 +10,11 @@ from elba_pl.agent.executors.decoding import Decoder
 from elba_pl.agent.executors.tracker import Tracker
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.masks import CLASS_INDEX
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import ALL_DONE
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Question
-from elba_pl.contracts.timeline import Briefing, Frames, Utterance
+from elba_pl.contracts.timeline import Briefing, Utterance
 
 
 @dataclass
@@ -28,7 +27,7 @@ class Errand:
     decoder: Decoder
     before: StreamState  # the state before the present view
     first_plan: Plan = ()
-    view: Frames = field(default_factory=lambda: np.empty(0, np.uint8))
+    view: Observation = field(init=False)  # set by the first `observe`
     view_id: int = 0
     compass: Compass = field(default_factory=Compass)
     step: int = 0

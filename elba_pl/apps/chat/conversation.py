@@ -107,7 +107,7 @@ class Conversation:
         if self.question:
             self.reply(None)
         elif self.record is None:  # not by another tick, in which it might ask what nobody sees
-            trace = self._agent.trace(0) if hasattr(self._agent, "trace") else {}
+            trace = self._agent.trace(0)
             self._finish(self._episode.record(self._agent.end(0), trace))
 
     def _tick(self) -> None:

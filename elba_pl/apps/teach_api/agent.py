@@ -10,6 +10,7 @@ import torch
 from PIL import Image
 
 from elba_pl.contracts.agent import Fault, Inquiry
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing, Frames, Utterance, dialogue_of
 from elba_pl.evaluation.agents import build_elba
 from elba_pl.evaluation.calibrate import with_thresholds
@@ -109,7 +110,7 @@ class ServedAgent:
         """An action's name and, for an interaction, its point as `[y, x]`."""
         if self._episode is None:
             raise ElbaError("No episode is running. Call start_new_edh_instance first.")
-        decision = self._agent.act({_SLOT: resized(image, self.frame_size)})[_SLOT]
+        decision = self._agent.act({_SLOT: Observation(resized(image, self.frame_size))})[_SLOT]
         while isinstance(decision, Inquiry):
             decision = self._agent.resume({_SLOT: [None] * len(decision.questions)})[_SLOT]
         if isinstance(decision, Fault):

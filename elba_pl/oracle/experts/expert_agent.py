@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from elba_pl.contracts.agent import Decision, SilentAgent
-from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.timeline import Briefing
 from elba_pl.oracle.experts.expert import Expert, with_hands
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
@@ -25,9 +26,9 @@ class ExpertAgent(SilentAgent):
             twin = self._start(instance)
             self._slots[slot] = expert_for(instance, twin), twin
 
-    def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
         moves = {}
-        for slot in frames:
+        for slot in observations:
             expert, twin = self._slots[slot]
             moves[slot] = move = expert.next_move(twin)
             Driver(twin).step(move.action, move.point)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from elba_pl.contracts.agent import Decision, Move, SilentAgent
-from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.timeline import Briefing
 from elba_pl.teach.actions import ACTIONS, Action
 from elba_pl.teach.instance import Instance
 
@@ -25,5 +26,5 @@ class HumanAgent(SilentAgent):
                 if r.action_name in ACTIONS
             )
 
-    def act(self, frames: Mapping[int, Frames]) -> Mapping[int, Decision]:
-        return {slot: next(self._moves[slot], Move(Action.STOP)) for slot in frames}
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
+        return {slot: next(self._moves[slot], Move(Action.STOP)) for slot in observations}

@@ -9,7 +9,7 @@ from elba_pl.actioner.et.module import ActionerModule
 from elba_pl.actioner.stream.module import StreamModule
 from elba_pl.agent.executors.et import ActionerAgent
 from elba_pl.agent.executors.stream import FollowerAgent, Following
-from elba_pl.contracts.agent import Agent
+from elba_pl.contracts.agent import RolloutAgent
 from elba_pl.contracts.records import BROKEN
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning import ranks
@@ -44,7 +44,7 @@ class SuccessRateCurves(Callback):
     def on_validation_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         assert isinstance(pl_module, ActionerModule | StreamModule)
         instances = spread(self.corpus.edh_instances(VAL_SPLIT), pl_module.schedule.val_examples)
-        agent: Agent
+        agent: RolloutAgent
         if isinstance(pl_module, StreamModule):
             agent = FollowerAgent(
                 pl_module.actioner, RecordedPlanner(instances), Following(replans=0)

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from elba_pl.actioner.stream.cue import ACTION_INDEX, AS_PLANNED
-from elba_pl.actioner.stream.inference import StreamActioner, opening_lines
-from elba_pl.actioner.stream.trajectory import Step, Trajectory, pack_view
+from elba_pl.actioner.stream.inference import StreamActioner, opening_lines, packed_view
+from elba_pl.actioner.stream.trajectory import Step, Trajectory, compress_view
 from elba_pl.agent.executors.stream import FollowerAgent, Following
 from elba_pl.contracts.agent import Move
-from elba_pl.contracts.masks import CLASS_INDEX, shows
+from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.contracts.plans import instruction, subgoal_texts
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Question, scene_questions, subgoal_question
@@ -17,7 +17,7 @@ from elba_pl.contracts.timeline import Briefing
 from elba_pl.learning.batches import IGNORED
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.oracle.experts.teacher import Advice, Teacher
-from elba_pl.oracle.pointer import point_at_class, view_with_masks
+from elba_pl.oracle.pointer import observe_with_masks, point_at_class
 from elba_pl.sim.driver import Driver
 from elba_pl.storage.draws import keyed_random
 from elba_pl.teach.actions import INTERACTIONS
@@ -88,7 +88,7 @@ class Round:
 
     def _tick(self) -> None:
         agent, plays = self._agent, self._plays
-        agent.observe({s: view_with_masks(p.task.twin, self._size) for s, p in plays.items()})
+        agent.observe({s: observe_with_masks(p.task.twin, self._size) for s, p in plays.items()})
         told = {
             slot: instruction(play.task.plan)
             for slot, play in plays.items()
@@ -114,14 +114,16 @@ class Round:
             del self._plays[slot], self._agent.episodes[slot]
             return
         advice = play.teacher.advise(tracker.current, tracker.following, len(tracker.done))
-        step = Step(pack_view(errand.view), errand.state.cue, IGNORED, IGNORED, told)
+        step = Step(
+            compress_view(packed_view(errand.view)), errand.state.cue, IGNORED, IGNORED, told
+        )
         if advice:
             is_planned = advice.object_class == tracker.current.target
             step.action = ACTION_INDEX[advice.action]
             step.object = (
                 AS_PLANNED if is_planned else CLASS_INDEX.get(advice.object_class, IGNORED)
             )
-        is_searching = not shows(errand.view, tracker.sought or "None")
+        is_searching = not errand.view.shows(tracker.sought or "None")
         asks = play.rng.random() < play.asking_rate * (1 if is_searching else _IN_VIEW)
         if tracker.sought and (asks or play.rng.random() < _ANSWERS_STORED):
             step.answers = _answers(scene_questions(tracker.sought), play.task)

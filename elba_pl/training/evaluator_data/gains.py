@@ -12,7 +12,7 @@ from elba_pl.actioner.stream.batch import stream_batch
 from elba_pl.actioner.stream.cue import ACTION_INDEX, Cue
 from elba_pl.actioner.stream.inference import StreamActioner
 from elba_pl.actioner.stream.network import StreamNetwork
-from elba_pl.actioner.stream.trajectory import Step, Trajectory, unpack_views
+from elba_pl.actioner.stream.trajectory import Step, Trajectory, decompress_views
 from elba_pl.agent.executors.compass import Compass
 from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.corpus.corpus import Corpus
@@ -49,7 +49,7 @@ def choices_file(
 def _choices(network: StreamNetwork, trajectory: Trajectory) -> Iterator[Choice]:
     """The later steps stay those that were played. An answer changes the state and their cues."""
     views, device = (
-        unpack_views(trajectory.steps, network.config.frame_size),
+        decompress_views(trajectory.steps, network.config.frame_size),
         network.offsets.device,
     )
     batch = stream_batch([(trajectory, views)])
