@@ -1,0 +1,1095 @@
+elba data generate:
+  flags:
+    --out: none
+    --games: '192'
+    --seed: '0'
+  choices: {}
+elba data download:
+  flags:
+    --out: none
+    --archives: '[''games'', ''instances'']'
+    --mirror: 'null'
+  choices:
+    --archives:
+    - games
+    - instances
+    - images
+    - weights
+elba data check:
+  flags:
+    --data: 'null'
+    --json: 'False'
+  choices: {}
+elba data cut:
+  flags:
+    --data: 'null'
+    --out: none
+    --unfiltered: 'False'
+  choices: {}
+elba data goals:
+  flags:
+    --data: 'null'
+    --split: 'null'
+    --official: 'null'
+    --json: 'False'
+  choices: {}
+elba replay:
+  flags:
+    --data: 'null'
+    --split: divided_val_seen
+    --out: 'null'
+    --draw: 'null'
+    --reachable: 'null'
+  choices: {}
+elba train:
+  flags:
+    module: none
+    --config: none
+    --format_version: '1'
+    --data: 'null'
+    --preset: cpu
+    --sample_games: '192'
+    --devices: 'null'
+    --nodes: 'null'
+    --precision: 'null'
+    --out: 'null'
+    --start: reference
+    --frames: 'null'
+    --actioner: none
+    --actioner.architecture: stream
+    --actioner.next_object_weight: '0.0'
+    --actioner.val_max_steps: '200'
+    --actioner.model: none
+    --actioner.model.width: '128'
+    --actioner.model.heads: '4'
+    --actioner.model.layers: '2'
+    --actioner.model.visual_encoder: cnn
+    --actioner.model.resnet_base: microsoft/resnet-50
+    --actioner.model.frame_size: '64'
+    --actioner.model.cnn_channels: (32, 48, 64)
+    --actioner.model.stack_channels: (64, 32)
+    --actioner.model.dropout: '0.1'
+    --actioner.model.attention_dropout: '0.0'
+    --actioner.model.feature_dropout: '0.1'
+    --actioner.model.dialogue_tokens: '64'
+    --actioner.model.max_tokens: '128'
+    --actioner.model.history_steps: '16'
+    --actioner.model.max_steps: '80'
+    --actioner.model.positions: '1250'
+    --actioner.model.quirks: none
+    --actioner.model.quirks.pads_unknown_words: 'False'
+    --actioner.model.quirks.cannot_stop: 'False'
+    --actioner.model.quirks.may_choose_speech: 'False'
+    --actioner.model.quirks.padded_loss: 'False'
+    --actioner.stream: none
+    --actioner.stream.width: '192'
+    --actioner.stream.frame_size: '64'
+    --actioner.stream.cnn_channels: (16, 32, 48)
+    --actioner.stream.word_buckets: '2048'
+    --actioner.stream.history_lines: '6'
+    --actioner.dagger: none
+    --actioner.dagger.demonstrations: '2200'
+    --actioner.dagger.episodes: '900'
+    --actioner.dagger.synthetic_share: '0.08'
+    --actioner.dagger.max_steps: '80'
+    --actioner.schedule: none
+    --actioner.schedule.steps: '7000'
+    --actioner.schedule.sample_steps: '1400'
+    --actioner.schedule.epochs: '7'
+    --actioner.schedule.batch_size: '16'
+    --actioner.schedule.learning_rate: '0.002'
+    --actioner.schedule.weight_decay: '0.05'
+    --actioner.schedule.decay: linear
+    --actioner.schedule.clip_norm: '1.0'
+    --actioner.schedule.val_examples: '128'
+    --actioner.schedule.seed: '0'
+    --planner: none
+    --planner.architecture: progress
+    --planner.model: none
+    --planner.model.base: google-t5/t5-small
+    --planner.model.lora_rank: '16'
+    --planner.model.dropout: '0.0'
+    --planner.model.dialogue_tokens: '96'
+    --planner.model.output_tokens: '48'
+    --planner.progress: none
+    --planner.progress.width: '160'
+    --planner.progress.word_buckets: '2048'
+    --planner.progress.dropout: '0.3'
+    --planner.progress.members: '3'
+    --planner.schedule: none
+    --planner.schedule.steps: '1300'
+    --planner.schedule.sample_steps: '300'
+    --planner.schedule.epochs: '5'
+    --planner.schedule.batch_size: '16'
+    --planner.schedule.learning_rate: '0.004'
+    --planner.schedule.weight_decay: '0.1'
+    --planner.schedule.decay: linear
+    --planner.schedule.clip_norm: '1.0'
+    --planner.schedule.val_examples: '128'
+    --planner.schedule.seed: '0'
+    --generator: none
+    --generator.max_repeats: '8'
+    --generator.model: none
+    --generator.model.base: google/flan-t5-small
+    --generator.model.lora_rank: '16'
+    --generator.model.dropout: '0.0'
+    --generator.model.dialogue_tokens: '24'
+    --generator.model.output_tokens: '16'
+    --generator.schedule: none
+    --generator.schedule.steps: '280'
+    --generator.schedule.sample_steps: '36'
+    --generator.schedule.epochs: '4'
+    --generator.schedule.batch_size: '16'
+    --generator.schedule.learning_rate: '0.002'
+    --generator.schedule.weight_decay: '0.0'
+    --generator.schedule.decay: linear
+    --generator.schedule.clip_norm: '1.0'
+    --generator.schedule.val_examples: '128'
+    --generator.schedule.seed: '0'
+    --evaluator: none
+    --evaluator.objective: gain
+    --evaluator.head_learning_rate: '0.001'
+    --evaluator.question_weight: '1.0'
+    --evaluator.moments: '3'
+    --evaluator.episodes: '600'
+    --evaluator.model: none
+    --evaluator.model.base: distilbert/distilbert-base-uncased
+    --evaluator.model.representation: cls
+    --evaluator.model.trained_layers: '0'
+    --evaluator.model.head_width: '96'
+    --evaluator.model.dropout: '0.0'
+    --evaluator.model.max_tokens: '20'
+    --evaluator.schedule: none
+    --evaluator.schedule.steps: '400'
+    --evaluator.schedule.sample_steps: '200'
+    --evaluator.schedule.epochs: '4'
+    --evaluator.schedule.batch_size: '64'
+    --evaluator.schedule.learning_rate: '0.001'
+    --evaluator.schedule.weight_decay: '0.01'
+    --evaluator.schedule.decay: linear
+    --evaluator.schedule.clip_norm: '1.0'
+    --evaluator.schedule.val_examples: '512'
+    --evaluator.schedule.seed: '0'
+  choices:
+    module:
+    - actioner
+    - planner
+    - generator
+    - evaluator
+    - all
+    --preset:
+    - tiny
+    - tiny-stream
+    - cpu
+    - cpu-et
+    - paper
+    --precision:
+    - 32-true
+    - 64-true
+    - 16-mixed
+    - bf16-mixed
+    --start:
+    - scratch
+    - reference
+    --frames:
+    - twin
+    - official
+    --actioner.architecture:
+    - et
+    - stream
+    --actioner.model.visual_encoder:
+    - cnn
+    - resnet
+    --actioner.model.quirks.pads_unknown_words:
+    - 'true'
+    - 'false'
+    --actioner.model.quirks.cannot_stop:
+    - 'true'
+    - 'false'
+    --actioner.model.quirks.may_choose_speech:
+    - 'true'
+    - 'false'
+    --actioner.model.quirks.padded_loss:
+    - 'true'
+    - 'false'
+    --actioner.schedule.decay:
+    - linear
+    - halfway
+    - none
+    --planner.architecture:
+    - t5
+    - progress
+    --planner.schedule.decay:
+    - linear
+    - halfway
+    - none
+    --generator.schedule.decay:
+    - linear
+    - halfway
+    - none
+    --evaluator.objective:
+    - pairs
+    - gain
+    --evaluator.model.representation:
+    - cls
+    - markers
+    --evaluator.schedule.decay:
+    - linear
+    - halfway
+    - none
+elba calibrate:
+  flags:
+    --budgets: '[1, 3, 5, 10]'
+    --config: none
+    --format_version: '1'
+    --data: 'null'
+    --preset: cpu
+    --sample_games: '192'
+    --weights: 'null'
+    --plan_samples: '32'
+    --gap: '10'
+    --wait: '8'
+    --subgoal_steps: '200'
+    --replans: '2'
+    --repeat_penalty: '2.0'
+    --door_urge: '4.0'
+    --limit: 'null'
+    --batch_size: '64'
+    --patience: '10'
+    --max_traj_steps: '1000'
+    --max_api_fails: '30'
+  choices:
+    --preset:
+    - tiny
+    - tiny-stream
+    - cpu
+    - cpu-et
+    - paper
+elba eval:
+  flags:
+    --config: none
+    --format_version: '1'
+    --data: 'null'
+    --preset: cpu
+    --sample_games: '192'
+    --devices: 'null'
+    --nodes: 'null'
+    --precision: 'null'
+    --split: divided_val_seen
+    --weights: 'null'
+    --plan_samples: '32'
+    --out: 'null'
+    --agent: elba
+    --ask: entropy
+    --qa: oracle
+    --answerer: scene
+    --budget: '5'
+    --ask_first: 'True'
+    --track: 'True'
+    --repeat: 'False'
+    --gap: '10'
+    --wait: '8'
+    --keep: all
+    --choice: evaluator
+    --fit_filter: 'True'
+    --colours: steady
+    --plan_doubt: '0.1'
+    --tamper: 'null'
+    --blind: 'False'
+    --subgoal_steps: '200'
+    --replans: '2'
+    --repeat_penalty: '2.0'
+    --door_urge: '4.0'
+    --confusion: 'null'
+    --policy: 'null'
+    --planner: 'null'
+    --generator: 'null'
+    --sim: twin
+    --pointer: 'null'
+    --detector: 'null'
+    --teach_files: 'False'
+    --benchmark: edh
+    --instances: 'null'
+    --limit: 'null'
+    --batch_size: '64'
+    --seed: '0'
+    --action_threshold: 'null'
+    --object_threshold: 'null'
+    --gradient_threshold: 'null'
+    --interval: '3'
+    --top_k: '1'
+    --patience: '10'
+    --spacy_pipeline: 'null'
+    --max_traj_steps: '1000'
+    --max_api_fails: '30'
+    --cache: disk
+    --thor: none
+    --thor.commit: fdc047690ee0ab7a91ede50d286bd387d379713a
+    --thor.platform: Linux64
+    --thor.executable: 'null'
+    --thor.displays: 'null'
+    --thor.simulators: '4'
+    --thor.start_timeout: '300.0'
+    --thor.call_timeout: '100.0'
+    --thor.attempts: '5'
+  choices:
+    --preset:
+    - tiny
+    - tiny-stream
+    - cpu
+    - cpu-et
+    - paper
+    --precision:
+    - 32-true
+    - 64-true
+    - 16-mixed
+    - bf16-mixed
+    --ask:
+    - never
+    - entropy
+    - gradient
+    - fixed
+    - random
+    - start
+    - always
+    --qa:
+    - oracle
+    - generated
+    - combined
+    --ask_first:
+    - 'true'
+    - 'false'
+    --track:
+    - 'true'
+    - 'false'
+    --repeat:
+    - 'true'
+    - 'false'
+    --keep:
+    - fell
+    - all
+    --choice:
+    - evaluator
+    - random
+    --fit_filter:
+    - 'true'
+    - 'false'
+    --colours:
+    - paper
+    - steady
+    --tamper:
+    - blank
+    - foreign
+    - reworded
+    --blind:
+    - 'true'
+    - 'false'
+    --sim:
+    - twin
+    - thor
+    --pointer:
+    - masks
+    - detector
+    --teach_files:
+    - 'true'
+    - 'false'
+    --benchmark:
+    - edh
+    - tfd
+    --instances:
+    - cut
+    - official
+    --cache:
+    - disk
+    - memory
+    - none
+    --thor.platform:
+    - Linux64
+    - CloudRendering
+elba experiment:
+  flags:
+    name: none
+    --seeds: '[]'
+    --bundles: '[]'
+    --launcher: 'null'
+    --config: none
+    --format_version: '1'
+    --data: 'null'
+    --preset: cpu
+    --sample_games: '192'
+    --devices: 'null'
+    --nodes: 'null'
+    --precision: 'null'
+    --split: divided_val_seen
+    --weights: 'null'
+    --plan_samples: '32'
+    --out: 'null'
+    --agent: elba
+    --ask: entropy
+    --qa: oracle
+    --answerer: scene
+    --budget: '5'
+    --ask_first: 'True'
+    --track: 'True'
+    --repeat: 'False'
+    --gap: '10'
+    --wait: '8'
+    --keep: all
+    --choice: evaluator
+    --fit_filter: 'True'
+    --colours: steady
+    --plan_doubt: '0.1'
+    --tamper: 'null'
+    --blind: 'False'
+    --subgoal_steps: '200'
+    --replans: '2'
+    --repeat_penalty: '2.0'
+    --door_urge: '4.0'
+    --confusion: 'null'
+    --policy: 'null'
+    --planner: 'null'
+    --generator: 'null'
+    --sim: twin
+    --pointer: 'null'
+    --detector: 'null'
+    --teach_files: 'False'
+    --benchmark: edh
+    --instances: 'null'
+    --limit: 'null'
+    --batch_size: '64'
+    --seed: '0'
+    --action_threshold: 'null'
+    --object_threshold: 'null'
+    --gradient_threshold: 'null'
+    --interval: '3'
+    --top_k: '1'
+    --patience: '10'
+    --spacy_pipeline: 'null'
+    --max_traj_steps: '1000'
+    --max_api_fails: '30'
+    --cache: disk
+    --thor: none
+    --thor.commit: fdc047690ee0ab7a91ede50d286bd387d379713a
+    --thor.platform: Linux64
+    --thor.executable: 'null'
+    --thor.displays: 'null'
+    --thor.simulators: '4'
+    --thor.start_timeout: '300.0'
+    --thor.call_timeout: '100.0'
+    --thor.attempts: '5'
+  choices:
+    --preset:
+    - tiny
+    - tiny-stream
+    - cpu
+    - cpu-et
+    - paper
+    --precision:
+    - 32-true
+    - 64-true
+    - 16-mixed
+    - bf16-mixed
+    --ask:
+    - never
+    - entropy
+    - gradient
+    - fixed
+    - random
+    - start
+    - always
+    --qa:
+    - oracle
+    - generated
+    - combined
+    --ask_first:
+    - 'true'
+    - 'false'
+    --track:
+    - 'true'
+    - 'false'
+    --repeat:
+    - 'true'
+    - 'false'
+    --keep:
+    - fell
+    - all
+    --choice:
+    - evaluator
+    - random
+    --fit_filter:
+    - 'true'
+    - 'false'
+    --colours:
+    - paper
+    - steady
+    --tamper:
+    - blank
+    - foreign
+    - reworded
+    --blind:
+    - 'true'
+    - 'false'
+    --sim:
+    - twin
+    - thor
+    --pointer:
+    - masks
+    - detector
+    --teach_files:
+    - 'true'
+    - 'false'
+    --benchmark:
+    - edh
+    - tfd
+    --instances:
+    - cut
+    - official
+    --cache:
+    - disk
+    - memory
+    - none
+    --thor.platform:
+    - Linux64
+    - CloudRendering
+elba compare:
+  flags:
+    run_a: none
+    run_b: none
+    --json: 'False'
+    --seed: '0'
+    --across_simulators: 'False'
+    --without_near_copies: 'null'
+  choices: {}
+elba report:
+  flags:
+    folder: none
+    --out: 'null'
+    --data: 'null'
+    --episodes: '[]'
+    --row: 'null'
+  choices: {}
+elba gif:
+  flags:
+    run: none
+    --episode: 'null'
+    --out: none
+    --data: 'null'
+  choices: {}
+elba chat:
+  flags:
+    --port: '8050'
+    --config: none
+    --format_version: '1'
+    --data: 'null'
+    --preset: cpu
+    --sample_games: '192'
+    --split: divided_val_seen
+    --weights: 'null'
+    --out: 'null'
+    --ask: entropy
+    --budget: '5'
+    --gap: '10'
+    --wait: '8'
+    --plan_doubt: '0.1'
+    --confusion: 'null'
+    --policy: 'null'
+    --benchmark: edh
+    --instances: 'null'
+    --limit: 'null'
+    --seed: '0'
+    --action_threshold: 'null'
+    --object_threshold: 'null'
+    --gradient_threshold: 'null'
+    --interval: '3'
+    --max_traj_steps: '1000'
+  choices:
+    --preset:
+    - tiny
+    - tiny-stream
+    - cpu
+    - cpu-et
+    - paper
+    --ask:
+    - never
+    - entropy
+    - gradient
+    - fixed
+    - random
+    - start
+    - always
+    --benchmark:
+    - edh
+    - tfd
+    --instances:
+    - cut
+    - official
+elba assess:
+  flags:
+    positional: none
+    --json: 'False'
+    --config: none
+    --format_version: '1'
+    --data: 'null'
+    --preset: cpu
+    --sample_games: '192'
+    --split: divided_val_seen
+    --weights: 'null'
+    --plan_samples: '24'
+  choices:
+    positional:
+    - planner
+    - generator
+    - filter
+    - evaluator
+    - all
+    --preset:
+    - tiny
+    - tiny-stream
+    - cpu
+    - cpu-et
+    - paper
+elba import-et:
+  flags:
+    model: none
+    --out: none
+    --backbone: 'null'
+    --quirks: none
+    --quirks.pads_unknown_words: 'True'
+    --quirks.cannot_stop: 'True'
+    --quirks.may_choose_speech: 'True'
+    --quirks.padded_loss: 'True'
+  choices:
+    --quirks.pads_unknown_words:
+    - 'true'
+    - 'false'
+    --quirks.cannot_stop:
+    - 'true'
+    - 'false'
+    --quirks.may_choose_speech:
+    - 'true'
+    - 'false'
+    --quirks.padded_loss:
+    - 'true'
+    - 'false'
+elba fetch models:
+  flags:
+    --config: none
+    --format_version: '1'
+    --preset: cpu
+    --actioner: none
+    --actioner.architecture: stream
+    --actioner.next_object_weight: '0.0'
+    --actioner.val_max_steps: '200'
+    --actioner.model: none
+    --actioner.model.width: '128'
+    --actioner.model.heads: '4'
+    --actioner.model.layers: '2'
+    --actioner.model.visual_encoder: cnn
+    --actioner.model.resnet_base: microsoft/resnet-50
+    --actioner.model.frame_size: '64'
+    --actioner.model.cnn_channels: (32, 48, 64)
+    --actioner.model.stack_channels: (64, 32)
+    --actioner.model.dropout: '0.1'
+    --actioner.model.attention_dropout: '0.0'
+    --actioner.model.feature_dropout: '0.1'
+    --actioner.model.dialogue_tokens: '64'
+    --actioner.model.max_tokens: '128'
+    --actioner.model.history_steps: '16'
+    --actioner.model.max_steps: '80'
+    --actioner.model.positions: '1250'
+    --actioner.model.quirks: none
+    --actioner.model.quirks.pads_unknown_words: 'False'
+    --actioner.model.quirks.cannot_stop: 'False'
+    --actioner.model.quirks.may_choose_speech: 'False'
+    --actioner.model.quirks.padded_loss: 'False'
+    --actioner.stream: none
+    --actioner.stream.width: '192'
+    --actioner.stream.frame_size: '64'
+    --actioner.stream.cnn_channels: (16, 32, 48)
+    --actioner.stream.word_buckets: '2048'
+    --actioner.stream.history_lines: '6'
+    --actioner.dagger: none
+    --actioner.dagger.demonstrations: '2200'
+    --actioner.dagger.episodes: '900'
+    --actioner.dagger.synthetic_share: '0.08'
+    --actioner.dagger.max_steps: '80'
+    --actioner.schedule: none
+    --actioner.schedule.steps: '7000'
+    --actioner.schedule.sample_steps: '1400'
+    --actioner.schedule.epochs: '7'
+    --actioner.schedule.batch_size: '16'
+    --actioner.schedule.learning_rate: '0.002'
+    --actioner.schedule.weight_decay: '0.05'
+    --actioner.schedule.decay: linear
+    --actioner.schedule.clip_norm: '1.0'
+    --actioner.schedule.val_examples: '128'
+    --actioner.schedule.seed: '0'
+    --planner: none
+    --planner.architecture: progress
+    --planner.model: none
+    --planner.model.base: google-t5/t5-small
+    --planner.model.lora_rank: '16'
+    --planner.model.dropout: '0.0'
+    --planner.model.dialogue_tokens: '96'
+    --planner.model.output_tokens: '48'
+    --planner.progress: none
+    --planner.progress.width: '160'
+    --planner.progress.word_buckets: '2048'
+    --planner.progress.dropout: '0.3'
+    --planner.progress.members: '3'
+    --planner.schedule: none
+    --planner.schedule.steps: '1300'
+    --planner.schedule.sample_steps: '300'
+    --planner.schedule.epochs: '5'
+    --planner.schedule.batch_size: '16'
+    --planner.schedule.learning_rate: '0.004'
+    --planner.schedule.weight_decay: '0.1'
+    --planner.schedule.decay: linear
+    --planner.schedule.clip_norm: '1.0'
+    --planner.schedule.val_examples: '128'
+    --planner.schedule.seed: '0'
+    --generator: none
+    --generator.max_repeats: '8'
+    --generator.model: none
+    --generator.model.base: google/flan-t5-small
+    --generator.model.lora_rank: '16'
+    --generator.model.dropout: '0.0'
+    --generator.model.dialogue_tokens: '24'
+    --generator.model.output_tokens: '16'
+    --generator.schedule: none
+    --generator.schedule.steps: '280'
+    --generator.schedule.sample_steps: '36'
+    --generator.schedule.epochs: '4'
+    --generator.schedule.batch_size: '16'
+    --generator.schedule.learning_rate: '0.002'
+    --generator.schedule.weight_decay: '0.0'
+    --generator.schedule.decay: linear
+    --generator.schedule.clip_norm: '1.0'
+    --generator.schedule.val_examples: '128'
+    --generator.schedule.seed: '0'
+    --evaluator: none
+    --evaluator.objective: gain
+    --evaluator.head_learning_rate: '0.001'
+    --evaluator.question_weight: '1.0'
+    --evaluator.moments: '3'
+    --evaluator.episodes: '600'
+    --evaluator.model: none
+    --evaluator.model.base: distilbert/distilbert-base-uncased
+    --evaluator.model.representation: cls
+    --evaluator.model.trained_layers: '0'
+    --evaluator.model.head_width: '96'
+    --evaluator.model.dropout: '0.0'
+    --evaluator.model.max_tokens: '20'
+    --evaluator.schedule: none
+    --evaluator.schedule.steps: '400'
+    --evaluator.schedule.sample_steps: '200'
+    --evaluator.schedule.epochs: '4'
+    --evaluator.schedule.batch_size: '64'
+    --evaluator.schedule.learning_rate: '0.001'
+    --evaluator.schedule.weight_decay: '0.01'
+    --evaluator.schedule.decay: linear
+    --evaluator.schedule.clip_norm: '1.0'
+    --evaluator.schedule.val_examples: '512'
+    --evaluator.schedule.seed: '0'
+  choices:
+    --preset:
+    - tiny
+    - tiny-stream
+    - cpu
+    - cpu-et
+    - paper
+    --actioner.architecture:
+    - et
+    - stream
+    --actioner.model.visual_encoder:
+    - cnn
+    - resnet
+    --actioner.model.quirks.pads_unknown_words:
+    - 'true'
+    - 'false'
+    --actioner.model.quirks.cannot_stop:
+    - 'true'
+    - 'false'
+    --actioner.model.quirks.may_choose_speech:
+    - 'true'
+    - 'false'
+    --actioner.model.quirks.padded_loss:
+    - 'true'
+    - 'false'
+    --actioner.schedule.decay:
+    - linear
+    - halfway
+    - none
+    --planner.architecture:
+    - t5
+    - progress
+    --planner.schedule.decay:
+    - linear
+    - halfway
+    - none
+    --generator.schedule.decay:
+    - linear
+    - halfway
+    - none
+    --evaluator.objective:
+    - pairs
+    - gain
+    --evaluator.model.representation:
+    - cls
+    - markers
+    --evaluator.schedule.decay:
+    - linear
+    - halfway
+    - none
+elba fetch unity:
+  flags:
+    --mirror: 'null'
+    --thor: none
+    --thor.commit: fdc047690ee0ab7a91ede50d286bd387d379713a
+    --thor.platform: Linux64
+  choices:
+    --thor.platform:
+    - Linux64
+    - CloudRendering
+elba verify:
+  flags:
+    --games: '30'
+    --config: none
+    --format_version: '1'
+    --data: 'null'
+    --split: divided_val_seen
+    --out: 'null'
+    --pointer: 'null'
+    --limit: 'null'
+    --max_traj_steps: '1000'
+    --thor: none
+    --thor.commit: fdc047690ee0ab7a91ede50d286bd387d379713a
+    --thor.platform: Linux64
+    --thor.executable: 'null'
+    --thor.displays: 'null'
+    --thor.simulators: '4'
+    --thor.start_timeout: '300.0'
+    --thor.call_timeout: '100.0'
+    --thor.attempts: '5'
+  choices:
+    --pointer:
+    - masks
+    - detector
+    --thor.platform:
+    - Linux64
+    - CloudRendering
+elba serve:
+  flags:
+  - --host
+  - --port
+  - --images_dir
+  - --config
+  - --format_version
+  - --data
+  - --preset
+  - --weights
+  - --plan_samples
+  - --ask
+  - --qa
+  - --confusion
+  - --policy
+  - --planner
+  - --generator
+  - --detector
+  - --seed
+  - --action_threshold
+  - --object_threshold
+  - --gradient_threshold
+  - --interval
+  - --top_k
+  - --patience
+  - --spacy_pipeline
+  choices:
+    --preset:
+    - tiny
+    - tiny-stream
+    - cpu
+    - cpu-et
+    - paper
+    --ask:
+    - never
+    - entropy
+    - gradient
+    - fixed
+    - random
+    - start
+    - always
+    --qa:
+    - oracle
+    - generated
+    - combined
+elba bench:
+  flags:
+    positional: none
+    --json: 'False'
+    --config: none
+    --format_version: '1'
+    --data: 'null'
+    --preset: cpu
+    --sample_games: '192'
+    --devices: 'null'
+    --split: divided_val_seen
+    --weights: 'null'
+    --limit: 'null'
+  choices:
+    positional:
+    - actioner
+    - rollout
+    - twin
+    - scaling
+    - gpu
+    --preset:
+    - tiny
+    - tiny-stream
+    - cpu
+    - cpu-et
+    - paper
+elba doctor:
+  flags:
+    --config: none
+    --format_version: '1'
+    --data: 'null'
+    --preset: cpu
+    --weights: 'null'
+    --thor: none
+    --thor.commit: fdc047690ee0ab7a91ede50d286bd387d379713a
+    --thor.platform: Linux64
+    --thor.executable: 'null'
+    --thor.displays: 'null'
+    --thor.simulators: '4'
+    --thor.start_timeout: '300.0'
+    --thor.call_timeout: '100.0'
+    --thor.attempts: '5'
+  choices:
+    --preset:
+    - tiny
+    - tiny-stream
+    - cpu
+    - cpu-et
+    - paper
+    --thor.platform:
+    - Linux64
+    - CloudRendering
+make:
+  targets:
+  - help
+  - install
+  - data
+  - test
+  - lint
+  - train-actioner
+  - train-planner
+  - train-generator
+  - train-evaluator
+  - train
+  - calibrate
+  - reference
+  - eval-val
+  - eval-seen
+  - eval-unseen
+  - table2
+  - table3
+  - figure3
+  - figure4
+  - figure6
+  - pair-representation
+  - questions
+  - paper
+  - report
+  - replay
+  - bench
+  - check-gpu
+  - verify-thor
+  - tensorboard
+  variables:
+  - PYTHON
+  - VENV
+  - DATA
+  - PRESET
+  - WEIGHTS
+  - ARGS
+  - ARCHIVES
+  - EXTRAS
+  - ELBA_CACHE
+  - EXPERIMENT
+  - SPLITS
+  - RUNS
+experiments:
+  ablation:
+  - No asking
+  - The paper's asking
+  - + question filter
+  - + steady colours
+  - + tracker
+  - + no repeats, a gap and a wait
+  - + templates only
+  - + ask-first, best question
+  - + budget of 5, calibrated
+  - + every pair kept (ours)
+  - Ours, with no urge to open doors
+  - Silent, with no urge to open doors
+  - Silent, with no penalty on repeats
+  - Silent, with greedy plans
+  - Silent, given the humans' sub-goals
+  - Ours, given the humans' sub-goals
+  asking:
+  - No asking
+  - Asking the scene
+  - Asking the Commander (knows the goal)
+  budgets:
+  - No asking
+  - Scene
+  - Commander (knows the goal)
+  controls:
+  - No asking
+  - Entropy (default)
+  - Gradient
+  - Random timing
+  - Fixed timing
+  - Once, at the start
+  - Always
+  - Blank answers
+  - Another episode's answers
+  - Answers in unseen wording
+  - Random choice of question
+  - The paper's keep rule
+  - Blind
+  figure3:
+  - No asking
+  - ELBA w/E
+  - ELBA w/F
+  figure4:
+  - No asking
+  - w/E action threshold
+  - w/E object threshold
+  - w/G threshold
+  figure6:
+  - ELBA w/E
+  - ELBA w/G
+  pair-representation:
+  - '[CLS]'
+  - Markers
+  questions:
+  - No asking
+  - Scene
+  - Commander (knows the goal)
+  - Random timing
+  - Fixed timing
+  - Random choice of question
+  - Blank answers
+  - Another episode's answers
+  table2:
+  - Stop at once
+  - Random actions
+  - No asking
+  - ELBA w/E
+  - ELBA w/G
+  table3:
+  - No asking
+  - ELBA w/E
+  - ELBA w/G
