@@ -21,6 +21,7 @@ from torch.nn import functional
 
 from elba_pl.actioner.et import incremental
 from elba_pl.actioner.et.network import EpisodicTransformer, layers_of
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.evaluation import outside_model, world
 from elba_pl.evaluation.config import EvalConfig
@@ -157,7 +158,7 @@ def test_the_end_of_a_submitit_job_is_no_outside_models_fault(corpus, monkeypatc
     agent = outside_model.OutsideModel("some.Model", [instance])
     agent.begin({0: Briefing(instance.instance_id, (), (), frames[:0])})
     with pytest.raises(UncompletedJobError):
-        agent.act({0: frames[0]})
+        agent.act({0: Observation(frames[0])})
 
 
 NVIDIA_SMI = """case "$3" in
