@@ -114,8 +114,7 @@ def _measure(
         episodes = open_episodes(corpus, split, bar, rules)
         engine = Engine(tracer, SceneAnswerer(), episodes, config.batch_size)
         with torch.no_grad():
-            while not engine.is_done:
-                engine.tick()
+            engine.run()
     by_budget = dict(earlier.by_budget) if earlier else {}
     for budget in budgets:
         entropy, gradient = (

@@ -1,4 +1,4 @@
-"""The world's side of one episode, under TEACh's protocol. The agent never holds one."""
+"""The world's side of one episode. The agent never holds one."""
 
 import msgspec
 import numpy as np
@@ -10,11 +10,7 @@ from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import BROKEN, Ending, EpisodeRecord
 from elba_pl.contracts.scene import Answerer, Scene
-from elba_pl.contracts.timeline import (
-    NO_FRAMES,
-    Frames,
-    briefing_of,
-)
+from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Frames, briefing_of
 from elba_pl.corpus.corpus import history_of
 from elba_pl.corpus.replay import replay_steps
 from elba_pl.oracle.answerers.commander import GoalScene
@@ -38,7 +34,92 @@ from elba_pl.teach.scores import score_episode
 from elba_pl.teach.tasks import task_name, task_of
 
 
-class Episode:
+class BaseEpisode:
+    """A Driver in a room, with no goal and no limits: what it sees, is told and does.
+
+    Args:
+        briefing: The past, as the agent may know it.
+        driver: Stands where the episode begins.
+        rules: What the agent is shown, and how an object class becomes a click.
+    """
+
+    def __init__(self, briefing: Briefing, driver: Driver, rules: Rules) -> None:
+        self.briefing = briefing
+        self._driver = driver
+        self._rules = rules
+        self._views: dict[Pose, Observation] = {}  # since the last click; a search repeats many
+        self._actions: list[tuple[str, tuple[float, float] | None]] = []  # points are [y, x]
+        self._broken: tuple[Ending, str] | None = None
+
+    @property
+    def ending(self) -> Ending | None:
+        """Why the episode is over, or None while it runs."""
+        if self._broken:
+            return self._broken[0]
+        return "stop" if self._actions and self._actions[-1][0] == Action.STOP else None
+
+    def observe(self) -> Observation:
+        """Return the present view, with masks if the rules grant them."""
+        room, size = self._driver.backend, self._rules.frame_size
+        if self._rules.masks:
+            is_still = self._rules.is_stored and isinstance(room, Twin)  # Unity's rooms move
+            if room.pose not in self._views or not is_still:
+                self._views[room.pose] = observe_with_masks(room, size)
+            return self._views[room.pose]
+        if self._rules.detector is None:
+            return Observation(room.render(size).frame)
+        self._screen = room.render(SCREEN).frame  # for the detector, should the agent interact
+        return Observation(resized(self._screen, size))
+
+    def answer(self, inquiry: Inquiry, answerer: Answerer) -> list[Answer | None]:
+        """Return an answer, or None, for each of the inquiry's questions."""
+        scene = self._scene_for(answerer)
+        return [answerer.answer(question, scene) for question in inquiry.questions]
+
+    def take(self, move: Move | Fault) -> None:
+        """Take one action. A `Fault` ends the episode instead."""
+        if isinstance(move, Fault):
+            self.break_off("error", move.reason)
+            return
+        point = self._point(move) if move.action in INTERACTIONS else None
+        succeeded = self._driver.step(move.action, point)
+        if point:
+            self._views.clear()
+        self._note(move, point, succeeded)
+
+    def break_off(self, ending: Ending, reason: str) -> None:
+        """End the episode because the agent or the machinery failed."""
+        self._broken = ending, reason
+
+    def _scene_for(self, answerer: Answerer) -> Scene:
+        return self._driver.backend
+
+    def _point(self, move: Move) -> Point | None:
+        if move.point or not move.object_class:
+            return move.point
+        if self._rules.detector is None:
+            size = self._rules.frame_size if self._rules.masks else POINTER_SIZE
+            return point_at_class(self._driver.backend, move.object_class, size)
+        rng = keyed_random(self._rules.seed, self.briefing.episode_id, len(self._actions), "click")
+        return self._rules.detector(self._screen, move.object_class, rng)
+
+    def _note(self, move: Move, point: Point | None, succeeded: bool) -> None:
+        row_first = (float(point[1]), float(point[0])) if point else None
+        self._actions.append((str(move.action), row_first))
+
+
+class Episode(BaseEpisode):
+    """An instance under TEACh's protocol: it has a goal and limits, and leaves a record.
+
+    Args:
+        instance: The EDH or TfD instance.
+        game: The game that it was cut from.
+        driver: Stands at the game's initial state, or after the history if `is_replayed`.
+        rules: The limits, and what the agent is shown.
+        frames: The history's views, (steps, size, size, 3), if not those of the replay.
+        is_replayed: Whether `driver` has already followed the history.
+    """
+
     def __init__(
         self,
         instance: Instance,
@@ -48,14 +129,8 @@ class Episode:
         frames: Frames | None = None,
         is_replayed: bool = False,
     ) -> None:
-        """`driver` stands at the game's initial state, or after the history if it `is_replayed`.
-
-        `frames` are the history's views, if they are not to be those of the replay.
-        """
         self._instance = instance
         self._game = game
-        self._driver = driver
-        self._rules = rules
         history = history_of(instance)
         if frames is None and rules.history_frame_size:
             views = [
@@ -75,53 +150,32 @@ class Episode:
         else:
             self._goal = task_of(game)
             self._initial = check_progress(self._goal, driver.backend.objects)
-        self.briefing = briefing_of(instance, NO_FRAMES if frames is None else frames)
-        self._views: dict[
-            Pose, Observation
-        ] = {}  # since the last interaction; a search repeats many
+        briefing = briefing_of(instance, NO_FRAMES if frames is None else frames)
+        super().__init__(briefing, driver, rules)
         self._interactions: list[tuple[int, Interaction]] = []  # each with its step
-        self._actions: list[tuple[str, tuple[float, float] | None]] = []
         self._events = list(history)
         self._fails = self._consulted = self._previewed = 0
-        self._broken: tuple[Ending, str] | None = None
 
     @property
     def ending(self) -> Ending | None:
-        if self._broken:
-            return self._broken[0]
-        if self._actions and self._actions[-1][0] == Action.STOP:
-            return "stop"
+        if ending := super().ending:
+            return ending
         if self._fails >= self._rules.max_api_fails:
             return "max_api_fails"
         return "max_traj_steps" if len(self._actions) >= self._rules.max_traj_steps else None
 
-    def observe(self) -> Observation:
-        if self._rules.masks:
-            return self._observe_with_masks()
-        if self._rules.detector is None:
-            return Observation(self._driver.backend.render(self._rules.frame_size).frame)
-        self._screen = self._driver.backend.render(SCREEN).frame
-        return Observation(resized(self._screen, self._rules.frame_size))
-
-    def _observe_with_masks(self) -> Observation:
-        room = self._driver.backend
-        is_still = self._rules.is_stored and isinstance(room, Twin)  # Unity's rooms move
-        if room.pose not in self._views or not is_still:
-            self._views[room.pose] = observe_with_masks(room, self._rules.frame_size)
-        return self._views[room.pose]
-
     def answer(self, inquiry: Inquiry, answerer: Answerer) -> list[Answer | None]:
-        """Questions are counted here, so that no agent can under-report them."""
+        """Answer the questions, and count them here, where no agent can under-report them."""
         if inquiry.preview:
             self._previewed += len(inquiry.questions)
         else:
             self._consulted += len(inquiry.questions)
-        knows_goal = getattr(answerer, "knows_goal", False)
-        scene = self._goal_scene() if knows_goal else self._driver.backend
-        return [answerer.answer(question, scene) for question in inquiry.questions]
+        return super().answer(inquiry, answerer)
 
-    def _goal_scene(self) -> Scene:
+    def _scene_for(self, answerer: Answerer) -> Scene:
         room = self._driver.backend
+        if not getattr(answerer, "knows_goal", False):
+            return room
         return GoalScene(
             room.objects,
             room.pose,
@@ -133,36 +187,14 @@ class Episode:
             is_met=check_progress(self._goal, room.objects).success,
         )
 
-    def take(self, move: Move | Fault) -> None:
-        if isinstance(move, Fault):
-            self.break_off("error", move.reason)
-            return
-        point = self._point(move) if move.action in INTERACTIONS else None
-        done = self._driver.step(move.action, point)
-        self._fails += not done
-        if point:
-            self._views.clear()
+    def _note(self, move: Move, point: Point | None, succeeded: bool) -> None:
+        self._fails += not succeeded
         interactions = interactions_of([move.action], [base_type(self._driver.last_target or "")])
         self._interactions += [(len(self._actions), interaction) for interaction in interactions]
-        self._actions.append(
-            (str(move.action), (float(point[1]), float(point[0])) if point else None)
-        )
+        super()._note(move, point, succeeded)
         if self._rules.teach_files and move.action in ACTIONS and move.action != Action.STOP:
-            self._events.append(logged_event(self._events, self._driver, move.action, point, done))
-
-    def break_off(self, ending: Ending, reason: str) -> None:
-        self._broken = ending, reason
-
-    def _point(self, move: Move) -> Point | None:
-        if move.point or not move.object_class:
-            return move.point
-        if self._rules.detector is None:
-            size = self._rules.frame_size if self._rules.masks else POINTER_SIZE
-            return point_at_class(self._driver.backend, move.object_class, size)
-        key = (self._instance.instance_id, len(self._actions), "click")
-        return self._rules.detector(
-            self._screen, move.object_class, keyed_random(self._rules.seed, *key)
-        )
+            event = logged_event(self._events, self._driver, move.action, point, succeeded)
+            self._events.append(event)
 
     def record(
         self,
@@ -170,7 +202,13 @@ class Episode:
         trace: Trace | None = None,
         first_plan: Plan | None = None,
     ) -> EpisodeRecord:
-        """Judge the final state, however the agent ended the episode."""
+        """Judge the final state, however the episode ended, and return its record.
+
+        Args:
+            consultations: The agent's attempts to ask.
+            trace: Its confusion before each action.
+            first_plan: The plan that it began with.
+        """
         ending = self.ending
         assert ending is not None
         final = check_progress(self._goal, self._driver.backend.objects)

@@ -12,17 +12,29 @@ from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS
 
 @dataclass(frozen=True)
 class Rules:
-    """How episodes are run. Without a `detector`, an object class is found by its true mask."""
+    """How episodes are run.
+
+    Attributes:
+        frame_size: The side of the agent's frames, in pixels.
+        max_traj_steps: The episode ends after this many actions.
+        max_api_fails: The episode ends after this many failed actions.
+        detector: Finds an object class in a full-size frame. Without it, the true mask does.
+        seed: Of the detector's random clicks.
+        teach_files: A folder for each episode's files in TEACh's form.
+        masks: The agent sees the masks that it clicks by, and no frames of the history.
+        is_stored: Starts and views are reused, not worked out again.
+        sees_history: False for the agents that never look.
+    """
 
     frame_size: int
     max_traj_steps: int = MAX_TRAJ_STEPS
     max_api_fails: int = MAX_API_FAILS
     detector: Callable[[Frames, str, random.Random], Point] | None = None
-    seed: int = 0  # of the detector's random clicks
-    teach_files: Path | None = None  # a folder for each episode's files in TEACh's form
-    masks: bool = False  # the agent sees the masks that it clicks by, and no frames of the history
-    is_stored: bool = True  # starts and views are reused, not worked out again
-    sees_history: bool = True  # false for the agents that never look
+    seed: int = 0
+    teach_files: Path | None = None
+    masks: bool = False
+    is_stored: bool = True
+    sees_history: bool = True
 
     @property
     def history_frame_size(self) -> int | None:

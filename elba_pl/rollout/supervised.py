@@ -10,6 +10,7 @@ from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.rollout.batch import EpisodeBatch
 from elba_pl.rollout.broken import unstarted_record
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.episode import Episode
@@ -27,11 +28,46 @@ class _Attempt(NamedTuple):
     opening: Future[Episode]
 
 
+class _ThreadedBatch(EpisodeBatch[Episode]):
+    """Its simulators work at once. A slot whose simulator fails is left out, and noted as lost."""
+
+    def __init__(self, threads: ThreadPoolExecutor) -> None:
+        super().__init__()
+        self._threads = threads
+        self.lost: dict[int, SimulatorError] = {}
+
+    def results(self, futures: dict[int, Future[T]]) -> dict[int, T]:
+        """Wait for work in the slots' simulators, and return that of those which survived it."""
+        results = {}
+        for slot, future in futures.items():
+            try:
+                results[slot] = future.result()
+            except SimulatorError as error:
+                self.lost[slot] = error
+        return results
+
+    def _each(self, slots: Iterable[int], work: Callable[[int], T]) -> dict[int, T]:
+        alive = [slot for slot in slots if slot not in self.lost]
+        return self.results({slot: self._threads.submit(work, slot) for slot in alive})
+
+    def _answer(self, slot: int, inquiry: Inquiry, answerer: Answerer) -> list[Answer | None]:
+        try:
+            return super()._answer(slot, inquiry, answerer)
+        except SimulatorError as error:  # the agent must still be led out of its inquiry
+            self.lost.setdefault(slot, error)
+            return [None] * len(inquiry.questions)
+
+
 class SupervisedEngine(Engine):
     """Each slot has a simulator of its own, and each attempt at an episode a new one.
 
     Simulators start in the background while the other slots go on. An episode whose simulator
     fails begins again, and when its attempts are used up it is recorded as TEACh would record it.
+
+    Args:
+        instances: Drawn from as slots fall free.
+        open_episode: Brings a new simulator to an instance's start. It runs in a thread.
+        launcher: Starts the simulators, and says whether a failure is worth another attempt.
     """
 
     def __init__(
@@ -52,13 +88,13 @@ class SupervisedEngine(Engine):
         self._threads = ThreadPoolExecutor(slots)
         self._attempts: dict[int, _Attempt] = {}
         self._tries: Counter[str] = Counter()
-        self._lost: dict[int, SimulatorError] = {}
+        self._batch: _ThreadedBatch = _ThreadedBatch(self._threads)
 
     def tick(self) -> list[EpisodeRecord]:
         self._refill()
         self.is_done = not self._attempts
         records = self._step()
-        for slot in list(self._lost):
+        for slot in list(self._batch.lost):
             records += self._recover(slot)
         for record in records:
             record.attempts = self._tries[record.instance_id]
@@ -80,52 +116,34 @@ class SupervisedEngine(Engine):
                 opening = self._threads.submit(self._open_episode, instance, unity)
                 self._attempts[slot] = _Attempt(instance, unity, opening)
                 self._tries[instance.instance_id] += 1
-        openings = {s: a.opening for s, a in self._attempts.items() if s not in self._active}
-        if not self._active:
+        running = self._batch.episodes
+        openings = {s: a.opening for s, a in self._attempts.items() if s not in running}
+        if not running:
             wait(openings.values(), _IDLE_TICK, FIRST_COMPLETED)
-        started = self._results({slot: each for slot, each in openings.items() if each.done()})
-        if started and self._on_queued:
-            self._on_queued([episode.briefing for episode in started.values()])
+        opened = {slot: opening for slot, opening in openings.items() if opening.done()}
+        started = self._batch.results(opened)
+        self._announce(started.values())
         self._begin(started)
 
     def _next_instance(self) -> Instance | None:
         return self._retries.popleft() if self._retries else next(self._waiting, None)
-
-    def _each(self, slots: Iterable[int], work: Callable[[int], T]) -> dict[int, T]:
-        return self._results(
-            {s: self._threads.submit(work, s) for s in slots if s not in self._lost}
-        )
-
-    def _results(self, futures: dict[int, Future[T]]) -> dict[int, T]:
-        results = {}
-        for slot, future in futures.items():
-            try:
-                results[slot] = future.result()
-            except SimulatorError as error:
-                self._lost[slot] = error
-        return results
-
-    def _answer(self, slot: int, inquiry: Inquiry) -> list[Answer | None]:
-        try:
-            return super()._answer(slot, inquiry)
-        except SimulatorError as error:  # the agent must still be led out of its inquiry
-            self._lost.setdefault(slot, error)
-            return [None] * len(inquiry.questions)
 
     def _finish(self, slot: int) -> EpisodeRecord:
         self._attempts.pop(slot).unity.close()
         return super()._finish(slot)
 
     def _recover(self, slot: int) -> list[EpisodeRecord]:
-        error, (instance, unity, _) = self._lost.pop(slot), self._attempts[slot]
+        error, (instance, unity, _) = self._batch.lost.pop(slot), self._attempts[slot]
         unity.close()
         name = instance.instance_id
         is_retried = self._launcher.may_retry(name, self._tries[name], error)
-        if slot in self._active and not is_retried:
-            self._active[slot].break_off("simulator_lost", str(error))
+        has_begun = slot in self._batch.episodes
+        if has_begun and not is_retried:
+            self._batch.episodes[slot].break_off("simulator_lost", str(error))
             return [self._finish(slot)]
         del self._attempts[slot]
-        if self._active.pop(slot, None):
+        if has_begun:
+            self._batch.remove(slot)
             self._agent.end(slot)
         if is_retried:
             self._retries.appendleft(instance)

@@ -27,7 +27,7 @@ FETCH = "pick up the sofa"  # no room lets it, so the agent searches until its s
 
 
 @pytest.fixture
-def open_desk(data, stream_weights, tmp_path):
+def open_chat(data, stream_weights, tmp_path):
     """The agent doubts any plan, and is confused at every step."""
 
     def opened(preset="tiny-stream", weights=stream_weights, **settings):
@@ -40,13 +40,13 @@ def open_desk(data, stream_weights, tmp_path):
 
 
 @pytest.fixture
-def client(open_desk):
-    return create_app(open_desk(), threading.Lock()).test_client()
+def client(open_chat):
+    return create_app(open_chat(), threading.Lock()).test_client()
 
 
 @pytest.fixture
-def url(open_desk):
-    server = make_server("127.0.0.1", 0, create_app(open_desk(), threading.Lock()), threaded=True)
+def url(open_chat):
+    server = make_server("127.0.0.1", 0, create_app(open_chat(), threading.Lock()), threaded=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     yield f"http://127.0.0.1:{server.port}"
     server.shutdown()
@@ -59,11 +59,11 @@ def first_task(menu):
 def play(session, *replies):
     """To the end, skipping the questions for which there are no replies left."""
     session.start_task(first_task(session.menu()))
-    talk, replies = session.talk, iter(replies)
-    while talk.record is None:
-        talk.reply(next(replies, None)) if talk.question else talk.step()
+    live, replies = session.live, iter(replies)
+    while live.record is None:
+        live.reply(next(replies, None)) if live.question else live.step()
     session.save_if_over()
-    return talk.record
+    return live.record
 
 
 def test_a_person_answers_skips_and_opens_the_saved_run(page, url, tmp_path):
@@ -119,31 +119,31 @@ def test_a_typed_instruction_has_no_goal_anywhere(page, url, tmp_path):
     assert main(["gif", str(folder), "--out", str(tmp_path / "typed.gif")]) == 0
 
 
-def test_a_skip_does_not_mean_that_the_object_is_missing(open_desk):
+def test_a_skip_does_not_mean_that_the_object_is_missing(open_chat):
     """Were it given up, the plan would be over, and the agent would stop."""
-    record = play(open_desk(gap=1), f"{FETCH}. That is all.")
+    record = play(open_chat(gap=1), f"{FETCH}. That is all.")
     skipped = [each.chosen for each in record.consultations[1:] if each.chosen]
     assert {"location", "direction"} <= {pair.question.kind for pair in skipped}
     assert all(pair.answer is None for pair in skipped)
     assert record.ended_by == "max_traj_steps"
 
 
-def test_the_papers_agent_asks_first_too(open_desk, weights, tmp_path):
-    record = play(open_desk("tiny", weights, qa="oracle", ask="always"), "left")
+def test_the_papers_agent_asks_first_too(open_chat, weights, tmp_path):
+    record = play(open_chat("tiny", weights, qa="oracle", ask="always"), "left")
     assert record.consultations[0].chosen.answer == Answer("left", "person")
     assert record.answers_previewed == 0
     assert record.instance_id in viewer_html([tmp_path / "chat-001"], None, 1)
 
 
-def test_leaving_takes_no_further_step_and_saves_once(open_desk, tmp_path):
-    session = open_desk()
+def test_leaving_takes_no_further_step_and_saves_once(open_chat, tmp_path):
+    session = open_chat()
     task = first_task(session.menu())
     session.start_task(task)  # nothing happens in this one, so it is not kept
     session.start_task(task)
-    session.talk.step()
+    session.live.step()
     session.start_task(task)  # at an open question
-    session.talk.step()
-    session.talk.reply(FETCH)
+    session.live.step()
+    session.live.reply(FETCH)
     session.close()  # between steps
     session.close()
     records = [read_run(folder).records[0] for folder in sorted(tmp_path.iterdir())]

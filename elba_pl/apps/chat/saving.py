@@ -3,7 +3,7 @@
 from itertools import count
 from pathlib import Path
 
-from elba_pl.apps.chat.conversation import Conversation
+from elba_pl.apps.chat.live_episode import LiveEpisode
 from elba_pl.corpus.corpus import Corpus, InstanceSet
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
@@ -21,14 +21,14 @@ class Archive:
         self._config, self._corpus, self._models, self._source = config, corpus, models, source
         self._weights = models.require(models.used_by(config))
 
-    def save(self, talk: Conversation) -> Path:
-        record, config = talk.record, self._config
+    def save(self, live: LiveEpisode) -> Path:
+        record, config = live.record, self._config
         assert record is not None
-        played = InstanceSet([talk.instance], self._source, {})
+        played = InstanceSet([live.instance], self._source, {})
         identity = identity_of(config, self._corpus, played, self._models.follows_plans)
         identity["settings"]["answerer"], identity["weights"] = "person", self._weights
         if not record.has_goal:
-            identity[TYPED] = talk.instance.dialog_history[0][1]
+            identity[TYPED] = live.instance.dialog_history[0][1]
         summary = elba_summary([record])
         if record.total_goal_conditions:
             summary |= teach_summary([record], config.max_traj_steps, config.max_api_fails)

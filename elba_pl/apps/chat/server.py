@@ -85,23 +85,23 @@ def create_app(session: ChatSession, lock: threading.Lock) -> Flask:
     @app.post("/step")
     def step() -> Response:
         body = _body(_Turn)
-        return then_state(lambda: session.conversation(body.token).step())
+        return then_state(lambda: session.live_episode(body.token).step())
 
     @app.post("/answer")
     def answer() -> Response:
         body = _body(_Turn)
         text = (body.text or "").strip() or None
-        return then_state(lambda: session.conversation(body.token).reply(text))
+        return then_state(lambda: session.live_episode(body.token).reply(text))
 
     @app.post("/end")
     def end() -> Response:
         body = _body(_Turn)
-        return then_state(lambda: session.conversation(body.token).leave())
+        return then_state(lambda: session.live_episode(body.token).leave())
 
     @app.get("/frames/<token>/<int:number>")
     def frame(token: str, number: int) -> Response:
         with lock:
-            album = session.conversation(token).album
+            album = session.live_episode(token).album
         if number >= len(album.frames):
             abort(404)
         headers = {"Cache-Control": "private, max-age=3600"}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from elba_pl.apps.chat.conversation import FRAME_SIZE, Conversation
+from elba_pl.apps.chat.live_episode import FRAME_SIZE, LiveEpisode
 from elba_pl.apps.chat.person import Person
 from elba_pl.apps.chat.saving import Archive
 from elba_pl.evaluation.agents import build_elba
@@ -46,7 +46,7 @@ class ChatSession:
         # The networks and the ray caster load now, and not at the first click.
         build_elba(self.config, models)
         self.preview(min(self._rooms))
-        self.talk: Conversation | None = None
+        self.live: LiveEpisode | None = None
         self.token = ""  # names the conversation, so that a stale tab cannot steer another
         self.saved: dict[str, Path] = {}  # by token
 
@@ -75,33 +75,33 @@ class ChatSession:
             raise ElbaError("The instruction is empty. Type one, or choose a task.")
         self._start(self._typed(room, instruction.strip()), is_typed=True)
 
-    def conversation(self, token: str) -> Conversation:
-        if self.talk is None or token != self.token:
+    def live_episode(self, token: str) -> LiveEpisode:
+        if self.live is None or token != self.token:
             raise ElbaError("That conversation is over, as another has begun. Reload the page.")
-        return self.talk
+        return self.live
 
     def close(self) -> None:
         """End and save the conversation, unless nothing has happened in it."""
-        if self.talk and (self.talk.driver.steps or self.talk.question or self.talk.record):
-            self.talk.leave()
+        if self.live and (self.live.driver.steps or self.live.question or self.live.record):
+            self.live.leave()
             self.save_if_over()
 
     def save_if_over(self) -> None:
-        if self.talk and self.talk.record and self.token not in self.saved:
-            self.saved[self.token] = self._archive.save(self.talk)
+        if self.live and self.live.record and self.token not in self.saved:
+            self.saved[self.token] = self._archive.save(self.live)
             log.info("Saved: %s", self.saved[self.token])
 
     def state(self) -> dict[str, Any] | None:
-        if (talk := self.talk) is None:
+        if (live := self.live) is None:
             return None
-        subject, checklist = talk.question and talk.question.object, talk.checklist
+        subject, checklist = live.question and live.question.object, live.checklist
         if subject:
-            marked = spots(talk.twin, lambda obj: base_type(obj["objectId"]) == subject)
+            marked = spots(live.twin, lambda obj: base_type(obj["objectId"]) == subject)
         elif checklist:
-            marked = goal_spots(talk.twin, checklist.task)
+            marked = goal_spots(live.twin, checklist.task)
         else:
-            marked = spots(talk.twin, lambda obj: obj["pickupable"])
-        record, moments = talk.record, talk.driver.moments
+            marked = spots(live.twin, lambda obj: obj["pickupable"])
+        record, moments = live.record, live.driver.moments
         end = record and {
             "success": bool(record.success) if checklist else None,
             "text": ending_text(record, vars(self.config), checklist, moments),
@@ -109,20 +109,20 @@ class ChatSession:
         }
         return {
             "token": self.token,
-            "setting": talk.setting,
+            "setting": live.setting,
             "moments": moments,
-            "last_step": talk.driver.steps[-1] if talk.driver.steps else None,
+            "last_step": live.driver.steps[-1] if live.driver.steps else None,
             "spots": marked,
-            "exchanges": [exchange._asdict() for exchange in talk.exchanges],
-            "question": talk.question,
+            "exchanges": [each._asdict() for each in live.asked],
+            "question": live.question,
             "budget": self.config.budget,
             "end": end,
         }
 
     def _start(self, instance: Instance, is_typed: bool) -> None:
         self.close()
-        assembly = build_elba(self.config, self._models, [instance])
-        self.talk = Conversation(self.config, self._corpus, assembly, instance, is_typed)
+        built = build_elba(self.config, self._models, [instance])
+        self.live = LiveEpisode(self.config, self._corpus, built, instance, is_typed)
         self.token = secrets.token_hex(8)
 
     def _typed(self, room: str, instruction: str) -> Instance:

@@ -11,12 +11,14 @@ from PIL import Image
 
 from elba_pl.contracts.agent import Fault, Inquiry
 from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.timeline import Briefing, Frames, Utterance, dialogue_of
 from elba_pl.evaluation.agents import build_elba
 from elba_pl.evaluation.calibrate import with_thresholds
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.perception.detector import load_detector
+from elba_pl.rollout.engine import decide
 from elba_pl.settings.workspace import open_corpus
 from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.errors import ElbaError
@@ -53,7 +55,19 @@ class InstanceHistory(msgspec.Struct):
             raise ElbaError(f"edh_instance: {error}. Give a TEACh instance's content.") from error
 
 
+def _no_answers(inquiries: Mapping[int, Inquiry]) -> dict[int, list[Answer | None]]:
+    """TEACh's runner has nobody to ask."""
+    return {slot: [None] * len(inquiry.questions) for slot, inquiry in inquiries.items()}
+
+
 class ServedAgent:
+    """Plays one episode at a time from frames that are sent to it.
+
+    Args:
+        config: The agent's settings. Its weights must be an E.T.'s, which needs no masks.
+        process_index: Chooses the GPU, if there are any.
+    """
+
     def __init__(self, config: EvalConfig, process_index: int = 0) -> None:
         gpus = torch.cuda.device_count()
         device = torch.device(f"cuda:{process_index % gpus}" if gpus else "cpu")
@@ -68,10 +82,10 @@ class ServedAgent:
         models.require(models.used_by(config))
         config = with_thresholds(config, corpus, models)
         models.bundle.warn_of_other_frames("official")
-        assembly = build_elba(config, models)
+        built = build_elba(config, models)
         for network in models.networks.values():
             network.to(device)
-        self._agent, self.frame_size, self._seed = assembly.agent, assembly.frame_size, config.seed
+        self._agent, self.frame_size, self._seed = built.agent, built.frame_size, config.seed
         self._detector = load_detector(config.detector, device) if config.detector else None
         self._episode: str | None = None
         self._step = 0
@@ -84,7 +98,7 @@ class ServedAgent:
             log.info("With no scene to see, only questions that the Planner answers are asked.")
 
     def start(self, past: InstanceHistory, images: Iterable[Image.Image | Frames]) -> None:
-        """`images` are the views before each action of the history."""
+        """Begin an episode, given its past and the view before each of the past's actions."""
         self.stop()
         actions, size = tuple(s.action_name for s in past.driver_action_history), self.frame_size
         views = [resized(image, size) for image in images]
@@ -107,19 +121,18 @@ class ServedAgent:
         self._episode = None
 
     def next_action(self, image: Image.Image) -> tuple[str, list[float] | None]:
-        """An action's name and, for an interaction, its point as `[y, x]`."""
+        """Return the next action's name and, for an interaction, its point as `[y, x]`."""
         if self._episode is None:
             raise ElbaError("No episode is running. Call start_new_edh_instance first.")
-        decision = self._agent.act({_SLOT: Observation(resized(image, self.frame_size))})[_SLOT]
-        while isinstance(decision, Inquiry):
-            decision = self._agent.resume({_SLOT: [None] * len(decision.questions)})[_SLOT]
-        if isinstance(decision, Fault):
-            raise ElbaError(f"{self._episode} ends in error: {decision.reason}.")
+        observation = Observation(resized(image, self.frame_size))
+        move = decide(self._agent, {_SLOT: observation}, _no_answers)[_SLOT]
+        if isinstance(move, Fault):
+            raise ElbaError(f"{self._episode} ends in error: {move.reason}.")
         rng = keyed_random(self._seed, self._episode, self._step, "click")
         self._step += 1
-        if decision.action not in INTERACTIONS:
-            return str(decision.action), None
+        if move.action not in INTERACTIONS:
+            return str(move.action), None
         x, y = _CENTRE
-        if self._detector and decision.object_class:
-            x, y = self._detector.point(np.array(image.convert("RGB")), decision.object_class, rng)
-        return str(decision.action), [y, x]
+        if self._detector and move.object_class:
+            x, y = self._detector.point(np.array(image.convert("RGB")), move.object_class, rng)
+        return str(move.action), [y, x]

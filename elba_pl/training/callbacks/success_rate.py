@@ -55,10 +55,8 @@ class SuccessRateCurves(Callback):
         rules = Rules(size, self.max_traj_steps, masks=masks)
         episodes = open_episodes(self.corpus, VAL_SPLIT, own_part(instances), rules)
         engine = Engine(agent, SceneAnswerer(), episodes, _SLOTS)
-        records = []
         with trainer.precision_plugin.forward_context():
-            while not engine.is_done:
-                records += engine.tick()
+            records = engine.run()
         by_id = {record.instance_id: record for record in chain(*ranks.gather(records))}
         for record in (each for each in by_id.values() if each.ended_by in BROKEN):
             log.warning("Warning: %s broke: %s", record.instance_id, record.error_message)

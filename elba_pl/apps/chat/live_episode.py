@@ -33,13 +33,13 @@ _UNJUDGED = {
 }
 
 
-class Exchange(NamedTuple):
+class AskedQuestion(NamedTuple):
     step: int
     question: str
     answer: str | None  # None if it was skipped
 
 
-class _Episode(Episode):
+class _LeavableEpisode(Episode):
     """One that the person can end."""
 
     is_left = False
@@ -53,14 +53,24 @@ class _Episode(Episode):
             super().take(move)
 
 
-class Conversation:
-    """Not for two threads at once. Each call returns when the agent has moved, or has asked."""
+class LiveEpisode:
+    """Runs an `Engine` of one slot, and pauses it whenever the agent asks the person.
+
+    Each call returns when the agent has moved, or has asked. Not for two threads at once.
+
+    Args:
+        config: The split and the limits.
+        corpus: Holds the instance's game.
+        built: The agent, for this episode alone.
+        instance: A task, or a typed instruction in a game's room.
+        is_typed: Whether it is a typed instruction, which has no goal to be judged by.
+    """
 
     def __init__(
         self,
         config: EvalConfig,
         corpus: Corpus,
-        assembly: BuiltAgent,
+        built: BuiltAgent,
         instance: Instance,
         is_typed: bool,
     ) -> None:
@@ -72,32 +82,36 @@ class Conversation:
         self.album = Album(FRAME_SIZE)
         self.driver = FilmedDriver(self.twin, self.checklist, self.album)
         self.question: Question | None = None  # the one that awaits a reply
-        self.exchanges: list[Exchange] = []
+        self.asked: list[AskedQuestion] = []
         self.record: EpisodeRecord | None = None
         rules = Rules(
-            assembly.frame_size,
+            built.frame_size,
             config.max_traj_steps,
             config.max_api_fails,
-            masks=assembly.sees_masks,
+            masks=built.sees_masks,
         )
         # The history's frames, as a rollout gets them; our own twin starts after the history.
         frames = next(open_episodes(corpus, config.split, [instance], rules)).briefing.frames
-        self._episode = _Episode(instance, game, self.driver, rules, frames, is_replayed=True)
+        self._episode = _LeavableEpisode(
+            instance, game, self.driver, rules, frames, is_replayed=True
+        )
         self._outbox: SimpleQueue[object] = SimpleQueue()
-        self._agent = assembly.agent
+        self._agent = built.agent
         self._person = Person(self._outbox)
-        self._engine = Engine(assembly.agent, self._person, [self._episode], 1, assembly.on_queued)
+        self._engine = Engine(built.agent, self._person, [self._episode], 1, built.on_queued)
 
     def step(self) -> None:
+        """Let the agent take one action, unless a question is open or the episode is over."""
         if self.question is None and self.record is None:
             # A daemon, so that an unanswered question does not keep the program from ending.
             Thread(target=self._tick, daemon=True).start()
             self._wait()
 
     def reply(self, text: str | None) -> None:
+        """Answer the open question, or skip it with None, and let the agent go on."""
         if self.question is None:
             raise ElbaError("The agent has no question open. Reload the page.")
-        self.exchanges.append(Exchange(len(self.driver.steps), self.question.text, text))
+        self.asked.append(AskedQuestion(len(self.driver.steps), self.question.text, text))
         self._person.replies.put(text)
         self._wait()
 
