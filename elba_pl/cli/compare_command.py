@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from elba_pl.cli.parser import command_parser, underscored
+from elba_pl.contracts.measures import SUCCESS
 from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.report.comparison import FinishedRun, check_comparable, pooled, read_run
 from elba_pl.report.intervals import (
@@ -16,7 +17,6 @@ from elba_pl.report.intervals import (
     estimate,
     paired_difference,
 )
-from elba_pl.report.measures import SUCCESS
 from elba_pl.report.table import interval_text, markdown_table
 from elba_pl.storage.errors import ElbaError
 

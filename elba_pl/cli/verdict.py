@@ -20,6 +20,8 @@ def exit_status(results: Mapping[Path, Mapping[str, Any]]) -> int:
 
 
 def _is_unsound(folder: Path, metrics: Mapping[str, Any]) -> bool:
+    from elba_pl.contracts.records import never_acted
+
     if broken := metrics.get("broken"):
         log.error(
             "elba: %s: the machinery broke %d episodes, which count as failures. metrics.json "
@@ -33,7 +35,7 @@ def _is_unsound(folder: Path, metrics: Mapping[str, Any]) -> bool:
     if faults := [each for each in episodes if each["ended_by"] == "error"]:
         name, cause = faults[0]["instance_id"], faults[0]["error_message"]
         log.warning("The agent broke down in %d episodes, such as %s: %s", len(faults), name, cause)
-    never_acted = sum(each["traj_len"] == 1 for each in faults) == len(episodes)
-    if never_acted:
+    took_no_action = all(never_acted(each["ended_by"], each["traj_len"]) for each in episodes)
+    if took_no_action:
         log.error("elba: the agent never took an action. Mend it, and evaluate it again.")
-    return bool(broken) or never_acted
+    return bool(broken) or took_no_action

@@ -15,6 +15,11 @@ Ending = Literal[
 BROKEN: tuple[Ending, ...] = ("simulator_lost", "init_failed", "crashed")
 
 
+def never_acted(ended_by: str, traj_len: int) -> bool:
+    """Return whether the agent broke down at its first step, which `traj_len` counts."""
+    return ended_by == "error" and traj_len == 1
+
+
 class EpisodeRecord(Score, kw_only=True):
     """TEACh's record, followed by what ELBA adds."""
 

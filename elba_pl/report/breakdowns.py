@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import get_args
 
+from elba_pl.contracts.measures import SUCCESS, Measure
 from elba_pl.contracts.records import Ending, EpisodeRecord
 from elba_pl.report.intervals import difference, estimate
-from elba_pl.report.measures import SUCCESS, Measure
 from elba_pl.report.sheet import Cell, Number, Sheet
 from elba_pl.report.studies import SplitResults
 from elba_pl.report.summaries import INTERVALS, gain, gain_note, level, sheet_of

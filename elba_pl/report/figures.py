@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.transforms import offset_copy
 
+from elba_pl.contracts.measures import MEASURES, SUCCESS
 from elba_pl.report.index import Figure, Row
-from elba_pl.report.measures import MEASURES, SUCCESS
 from elba_pl.report.question_types import DIFFERENCE, question_types
 from elba_pl.report.sheet import Cell, Number, Sheet
 from elba_pl.report.studies import SplitResults

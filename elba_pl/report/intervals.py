@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from elba_pl.contracts.measures import SUCCESS, Measure
 from elba_pl.contracts.records import EpisodeRecord
-from elba_pl.report.measures import SUCCESS, Measure
 from elba_pl.storage.errors import ElbaError
 
 Array = NDArray[np.float64]

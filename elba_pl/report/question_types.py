@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from elba_pl.contracts.agent import Consultation
+from elba_pl.contracts.measures import Measure
 from elba_pl.contracts.questions import Candidate
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.report.intervals import estimate
-from elba_pl.report.measures import Measure
 from elba_pl.report.results import Run
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.sheet import Cell, Number, Sheet

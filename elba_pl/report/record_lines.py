@@ -4,12 +4,15 @@ An episode's consultations weigh the same few pairs again and again. So a line l
 `pairs`, and a consultation's `candidates` are places in that list.
 """
 
+from collections.abc import Iterable
+from typing import Any
+
 import msgspec
 from msgspec.structs import asdict
 
 from elba_pl.contracts.agent import Consultation
 from elba_pl.contracts.questions import Candidate
-from elba_pl.contracts.records import BROKEN, EpisodeRecord
+from elba_pl.contracts.records import BROKEN, EpisodeRecord, never_acted
 
 
 class Heading(msgspec.Struct):
@@ -20,7 +23,7 @@ class Heading(msgspec.Struct):
     @property
     def deserves_retry(self) -> bool:
         """The machinery broke it, or the agent never got as far as acting."""
-        return self.ended_by in BROKEN or (self.ended_by, self.traj_len) == ("error", 1)
+        return self.ended_by in BROKEN or never_acted(self.ended_by, self.traj_len)
 
 
 class _Consultation(Consultation):
@@ -32,21 +35,28 @@ class _Line(EpisodeRecord, kw_only=True):
     pairs: list[Candidate] = []
 
 
-def encode_record(record: EpisodeRecord) -> bytes:
+def with_numbered_pairs(
+    consultations: Iterable[Consultation], score_digits: int
+) -> tuple[list[dict[str, Any]], list[Candidate]]:
+    """Return the consultations as mappings, and the list of pairs that their `candidates` index."""
     places: dict[Candidate, int] = {}
-    consultations = [
+    numbered = [
         asdict(each)
         | {
             "candidates": [places.setdefault(pair, len(places)) for pair in each.candidates],
-            "scores": [round(score, 5) for score in each.scores],
-            "confusion_before": _rounded(each.confusion_before),
-            "confusion_after": each.confusion_after and _rounded(each.confusion_after),
+            "scores": [round(score, score_digits) for score in each.scores],
         }
-        for each in record.consultations
+        for each in consultations
     ]
-    return msgspec.json.encode(
-        asdict(record) | {"consultations": consultations, "pairs": [*places]}
-    )
+    return numbered, list(places)
+
+
+def encode_record(record: EpisodeRecord) -> bytes:
+    consultations, pairs = with_numbered_pairs(record.consultations, score_digits=5)
+    for each in consultations:
+        for moment in ("confusion_before", "confusion_after"):
+            each[moment] = each[moment] and _rounded(each[moment])
+    return msgspec.json.encode(asdict(record) | {"consultations": consultations, "pairs": pairs})
 
 
 def _rounded(figures: dict[str, float]) -> dict[str, float]:

@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from elba_pl.contracts.measures import Measure
 from elba_pl.report.intervals import Estimate
-from elba_pl.report.measures import Measure
 from elba_pl.report.table import ROUGH_NOTE, interval_text, markdown_table, value_text
 
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {

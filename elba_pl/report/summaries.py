@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from statistics import pstdev
 
+from elba_pl.contracts.measures import MEASURES, SUCCESS, Measure
 from elba_pl.report.intervals import difference, estimate
-from elba_pl.report.measures import MEASURES, SUCCESS, Measure
 from elba_pl.report.sheet import Cell, Number, Sheet
 from elba_pl.report.studies import SplitResults
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from elba_pl.contracts.measures import MEASURES, SUCCESS, Measure
 from elba_pl.contracts.records import BROKEN
 from elba_pl.report.intervals import Estimate, difference, estimate
-from elba_pl.report.measures import MEASURES, SUCCESS, Measure
 from elba_pl.report.results import episodes_of
 
 Metrics = dict[str, Any]  # what `metrics.json` holds

@@ -1,39 +1,46 @@
-"""Success metrics over episodes. All are fractions."""
+"""The success rates of `contracts/measures.py`, as torchmetrics. All are fractions."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 import torch
 from torch import Tensor
 from torchmetrics import Metric, MetricCollection
 
-from elba_pl.contracts.records import BROKEN, EpisodeRecord
+from elba_pl.contracts.measures import MEASURES, PER_EPISODE_MEASURES, Measure
+from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.scores import length_weight
+
+_ZERO_IF_UNDEFINED = ("sr_tlw", "gc_tlw")  # as TEACh's scorer has it
 
 
 class UndefinedMetric(ElbaError, ZeroDivisionError):
     """Nothing was there to be measured. TEACh's own scorer divides by zero here."""
 
 
-class _Ratio(Metric, ABC):
+class RateMetric(Metric):
+    """Sums a `Measure`'s terms over the records that it is given, and divides them.
+
+    Args:
+        rate: The measure.
+        zero_if_undefined: Return 0 for a denominator of 0, where it would raise `UndefinedMetric`.
+        across_ranks: Add up all the ranks' sums, so that every rank must call `compute`.
+    """
+
     higher_is_better = True
     full_state_update = False
-    zero_if_undefined = False
-    sums: Tensor
+    sums: Tensor  # (2,): the numerator and the denominator
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
+    def __init__(
+        self, rate: Measure, zero_if_undefined: bool = False, across_ranks: bool = False
+    ) -> None:
+        super().__init__(sync_on_compute=across_ranks)
+        self.rate = rate
+        self.zero_if_undefined = zero_if_undefined
         self.add_state("sums", torch.zeros(2, dtype=torch.float64), dist_reduce_fx="sum")
 
-    @staticmethod
-    @abstractmethod
-    def terms(record: EpisodeRecord) -> tuple[float, float]:
-        """What an episode adds to the numerator and to the denominator."""
-
     def update(self, records: Iterable[EpisodeRecord]) -> None:
-        self.sums += self.sums.new_tensor([self.terms(r) for r in records]).reshape(-1, 2).sum(0)
+        terms = [self.rate.terms(record) for record in records]
+        self.sums += self.sums.new_tensor(terms).reshape(-1, 2).sum(0)
 
     def compute(self) -> Tensor:
         numerator, denominator = self.sums
@@ -42,101 +49,33 @@ class _Ratio(Metric, ABC):
         if self.zero_if_undefined:
             return torch.zeros_like(numerator)
         raise UndefinedMetric(
-            f"{type(self).__name__} is undefined: there is no episode, or none with an open goal "
+            f"{self.rate.label} is undefined: there is no episode, or none with an open goal "
             "condition. Evaluate more episodes."
         )
 
 
-class SuccessRate(_Ratio):
-    """SR."""
-
-    @staticmethod
-    def terms(record: EpisodeRecord) -> tuple[float, float]:
-        return record.success, 1
-
-
-class GoalConditionRate(_Ratio):
-    """GC: conditions completed over conditions open at the start, each summed over episodes."""
-
-    @staticmethod
-    def terms(record: EpisodeRecord) -> tuple[float, float]:
-        return record.completed_goal_conditions, record.total_goal_conditions
-
-
-class WeightedSuccessRate(_Ratio):
-    """SR [TLW]: Eq. 12, with episodes weighted by their reference length."""
-
-    zero_if_undefined = True
-
-    @staticmethod
-    def terms(record: EpisodeRecord) -> tuple[float, float]:
-        return record.path_len_weighted_success_spl, record.gt_path_len
-
-
-class WeightedGoalConditionRate(_Ratio):
-    """GC [TLW], from each episode's own share of open conditions."""
-
-    zero_if_undefined = True
-
-    @staticmethod
-    def terms(record: EpisodeRecord) -> tuple[float, float]:
-        return record.path_len_weighted_goal_condition_spl, record.gt_path_len
-
-
-class EpisodeGoalConditionRate(_Ratio):
-    """GC as §5.2 words it: the mean share of all conditions that hold at an episode's end."""
-
-    @staticmethod
-    def terms(record: EpisodeRecord) -> tuple[float, float]:
-        if record.ended_by in BROKEN:
-            return 0, 1
-        return 1 - record.final_conditions_open / max(1, record.final_conditions_total), 1
-
-
-class EpisodeWeightedSuccessRate(_Ratio):
-    """SR [TLW] as §5.2 words it: a plain mean."""
-
-    @staticmethod
-    def terms(record: EpisodeRecord) -> tuple[float, float]:
-        return record.success_spl, 1
-
-
-class EpisodeWeightedGoalConditionRate(_Ratio):
-    """GC [TLW] as §5.2 words it: a plain mean."""
-
-    @staticmethod
-    def terms(record: EpisodeRecord) -> tuple[float, float]:
-        share, _ = EpisodeGoalConditionRate.terms(record)
-        return share * length_weight(record.gt_path_len, record.traj_len), 1
-
-
 def official_metrics(across_ranks: bool = False) -> MetricCollection:
-    """TEACh's four. The paper's published numbers are these, whatever its wording."""
-    return _collection(
-        across_ranks,
-        sr=SuccessRate,
-        gc=GoalConditionRate,
-        sr_tlw=WeightedSuccessRate,
-        gc_tlw=WeightedGoalConditionRate,
-    )
+    """Return TEACh's four rates: `sr`, `gc`, `sr_tlw` and `gc_tlw`."""
+    rates = {name: MEASURES[name] for name in ("sr", "gc", "sr_tlw", "gc_tlw")}
+    return _collection(rates, across_ranks)
 
 
 def per_episode_metrics() -> MetricCollection:
-    return _collection(
-        False,
-        episode_gc=EpisodeGoalConditionRate,
-        episode_sr_tlw=EpisodeWeightedSuccessRate,
-        episode_gc_tlw=EpisodeWeightedGoalConditionRate,
-    )
+    """Return the rates as the paper words them, which are plain means over episodes."""
+    return _collection(PER_EPISODE_MEASURES, across_ranks=False)
 
 
-def _collection(across_ranks: bool, **kinds: type[_Ratio]) -> MetricCollection:
+def _collection(rates: Mapping[str, Measure], across_ranks: bool) -> MetricCollection:
     return MetricCollection(
-        {name: kind(sync_on_compute=across_ranks) for name, kind in kinds.items()},
+        {
+            name: RateMetric(rate, name in _ZERO_IF_UNDEFINED, across_ranks)
+            for name, rate in rates.items()
+        },
         compute_groups=False,
     )
 
 
 def measure(metrics: MetricCollection, records: Iterable[EpisodeRecord]) -> dict[str, float]:
+    """Add these records to the metrics, and return each one's value."""
     metrics.update(list(records))
     return {name: value.item() for name, value in metrics.compute().items()}

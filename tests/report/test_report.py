@@ -13,12 +13,12 @@ from playwright.sync_api import expect
 
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Consultation
+from elba_pl.contracts.measures import MEASURES
 from elba_pl.contracts.questions import Candidate, Question
 from elba_pl.report import figures
 from elba_pl.report.breakdowns import breakdowns
 from elba_pl.report.index import Figure, Index, Row
 from elba_pl.report.intervals import estimate
-from elba_pl.report.measures import MEASURES
 from elba_pl.report.question_types import question_types
 from elba_pl.report.results import Run
 from elba_pl.report.run_folder import RunFolder

@@ -2,8 +2,9 @@ import msgspec
 import pytest
 from goldens import case_name, golden
 
+from elba_pl.contracts.measures import SUCCESS
 from elba_pl.contracts.records import EpisodeRecord
-from elba_pl.rollout.metrics import SuccessRate, measure, official_metrics, per_episode_metrics
+from elba_pl.rollout.metrics import RateMetric, measure, official_metrics, per_episode_metrics
 from elba_pl.rollout.summary import teach_summary
 from elba_pl.teach.progress import Progress
 from elba_pl.teach.scores import Score, score_episode
@@ -20,7 +21,7 @@ def scored(inputs):
 
 
 def record(name):
-    fields = dict.fromkeys(EpisodeRecord.__struct_fields__, 0)
+    fields = dict.fromkeys(EpisodeRecord.__struct_fields__, 0) | {"has_goal": True}
     if name != "INIT_FAILED":
         score, final = scored(INPUTS[name])
         fields |= score | {k: INPUTS[name][k] for k in ("predicted_stop", "num_api_fails", "error")}
@@ -66,7 +67,7 @@ def test_the_papers_wording_is_another_number():
 
 
 def test_updates_accumulate():
-    metric = SuccessRate()
+    metric = RateMetric(SUCCESS)
     for names in (["perfect_replay_plus_stop"], [], ["INIT_FAILED"] * 3):
         metric.update(map(record, names))
     assert metric.compute() == 0.25

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from elba_pl.contracts.questions import Candidate
 from elba_pl.report.comparison import check_comparable
+from elba_pl.report.record_lines import with_numbered_pairs
 from elba_pl.report.viewer.choice import choose, outcome_of
 from elba_pl.report.viewer.film import Album, data_uri
 from elba_pl.report.viewer.source import ViewedRun
@@ -65,16 +65,8 @@ def static_text(name: str) -> str:
 
 def _packed(take: Take) -> dict[str, Any]:
     """With each candidate once, and its number elsewhere: the same rivals recur at every step."""
-    numbers: dict[Candidate, int] = {}
-    consultations = [
-        asdict(each)
-        | {
-            "candidates": [numbers.setdefault(c, len(numbers)) for c in each.candidates],
-            "scores": [round(score, 3) for score in each.scores],
-        }
-        for each in take.consultations
-    ]
-    return asdict(take) | {"consultations": consultations, "candidates": list(numbers)}
+    consultations, pairs = with_numbered_pairs(take.consultations, score_digits=3)
+    return asdict(take) | {"consultations": consultations, "candidates": pairs}
 
 
 def _asks(run: ViewedRun) -> bool:
