@@ -52,11 +52,12 @@ def calibrate(argv: Sequence[str]) -> int:
     quiet_libraries()
 
     from elba_pl.evaluation.calibrate import calibrate as run
+    from elba_pl.evaluation.default_weights import with_own_bundle
     from elba_pl.evaluation.models import Models
     from elba_pl.settings.workspace import open_corpus
 
     corpus = open_corpus(config)
-    models = Models(corpus, config)
+    models = Models(corpus, with_own_bundle(corpus, config))
     found = run(config, corpus, models, arguments.budgets).by_budget
     rows = [(str(budget), f"{t.action:.3f}", f"{t.gradient:.3f}") for budget, t in found.items()]
     print(f"Thresholds of {models.bundle.root}, from {corpus.kind} games in the twin\n")

@@ -20,8 +20,9 @@ class AssessConfig(DataConfig):
 
     Args:
         split: A folder under games/, or one of TEACh's divided splits.
-        weights: A weight bundle. Default: for the cpu preset the reference weights; for the
-            others runs/<dataset>/<preset>, trained first where missing.
+        weights: A weight bundle. Default: the reference weights of cpu or cpu-et, unless
+            you trained a cpu-et into runs/<dataset>/cpu-et. The other presets use their folder
+            there, and train what it lacks.
         plan_samples: The Planner draws this many plans and keeps the most central; 0 is greedy.
     """
 

@@ -17,6 +17,7 @@ from elba_pl.agent.asking.ranker import Ranker
 from elba_pl.contracts.questioner import Plan, Planner, QuestionGenerator
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.default_weights import default_bundle
 from elba_pl.learning.precision import arithmetic_of
 from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.learning.t5_module import T5Module
@@ -31,7 +32,6 @@ from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.module import GeneratorModule
 from elba_pl.settings.presets import configure
-from elba_pl.settings.workspace import runs_folder
 from elba_pl.storage.cache import cache_root
 from elba_pl.storage.hashing import hash_value
 from elba_pl.storage.memo import Memo
@@ -39,7 +39,7 @@ from elba_pl.storage.plugins import build_plugin
 from elba_pl.storage.stopwatch import phase
 from elba_pl.teach.instance import Instance
 from elba_pl.training.bundle.bundle import Bundle, Module
-from elba_pl.training.bundle.reference import REFERENCE, is_borrowed, is_reference
+from elba_pl.training.bundle.reference import is_borrowed, is_reference
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.recipes import Training
 
@@ -54,13 +54,9 @@ class Models:
         self._memos = memos or cache_root() / "questions"
         self.networks: dict[str, nn.Module] = {}  # those loaded so far
         self._training = None
-        if config.weights:  # a bundle that the user names is theirs: it is never trained into
-            self.bundle = Bundle(config.weights)
-        elif config.preset == "cpu":
-            self.bundle = REFERENCE
-        else:
-            assert corpus is not None
-            self.bundle = Bundle(runs_folder(corpus, config))
+        self.bundle = Bundle(config.weights) if config.weights else default_bundle(corpus, config)
+        # A bundle that the user names is theirs, and is never trained into.
+        if corpus and not config.weights and not is_reference(self.bundle):
             self._training = Training(corpus, configure(TrainConfig, config.preset), self.bundle)
         self._proposers: dict[str, Proposer] = {}
         self._cache = config.cache

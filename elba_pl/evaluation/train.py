@@ -1,7 +1,6 @@
 """`elba train`: train modules, and leave a bundle that can be evaluated as it is."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.calibrate import calibrate
@@ -13,9 +12,9 @@ from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.folders import has_set_aside, if_free, set_aside_evaluator
-from elba_pl.training.bundle.reference import borrow, is_reference
+from elba_pl.training.bundle.reference import borrow_missing, is_reference
 from elba_pl.training.bundle.thresholds import read_calibration
-from elba_pl.training.config import MODULES, ModuleName, TrainConfig
+from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.recipes import Training
 
 
@@ -28,22 +27,17 @@ def train(config: TrainConfig, names: Sequence[ModuleName]) -> Bundle:
     training.check_batches(names)  # not only after hours on the first
     borrows = config.start == "reference"
     if borrows and "actioner" not in names:
-        ranks.share(lambda: _borrow(bundle, ["actioner"]))
+        ranks.share(lambda: borrow_missing(config.preset, bundle, ["actioner"]))
     for name in names:
         training.train(name)
     if borrows or "actioner" in names:
         ranks.share(lambda: if_free(bundle, "evaluator", lambda: set_aside_evaluator(bundle)))
     if borrows:
-        ranks.share(lambda: _borrow(bundle, MODULES))
+        ranks.share(lambda: borrow_missing(config.preset, bundle))
     if borrows or ("actioner" in names and ranks.share(lambda: has_set_aside(bundle))):
         training.train_missing(["evaluator"])  # one fits no Actioner but its own
     ranks.share(lambda: _calibrate(config, corpus, bundle))
     return bundle
-
-
-def _borrow(bundle: Bundle, names: Sequence[ModuleName]) -> None:
-    for name in names:
-        if_free(bundle, name, partial(borrow, bundle, name))
 
 
 def _calibrate(config: TrainConfig, corpus: Corpus, bundle: Bundle) -> None:

@@ -9,6 +9,8 @@ from elba_pl.settings.base import DataConfig
 
 log = logging.getLogger(__name__)
 
+RUNS = Path("runs")
+
 
 def open_corpus(config: DataConfig) -> Corpus:
     if config.data is not None:
@@ -19,4 +21,4 @@ def open_corpus(config: DataConfig) -> Corpus:
 
 def runs_folder(corpus: Corpus, config: DataConfig) -> Path:
     """Named by content, so that weights trained on other games are never picked up."""
-    return Path("runs") / f"{corpus.kind.lower()}-{corpus.data_hash[:8]}" / config.preset
+    return RUNS / f"{corpus.kind.lower()}-{corpus.data_hash[:8]}" / config.preset

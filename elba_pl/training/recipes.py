@@ -15,8 +15,9 @@ from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import differing_keys
 from elba_pl.training.bundle.bundle import Bundle, Recipe
 from elba_pl.training.bundle.folders import holding, refuse_strays, set_aside_evaluator, tidy
-from elba_pl.training.bundle.reference import REFERENCE, give_back, is_borrowed, warm_start
+from elba_pl.training.bundle.reference import give_back, is_borrowed, reference_for, warm_start
 from elba_pl.training.config import ModuleName, TrainConfig
+from elba_pl.training.durations import expected_duration
 from elba_pl.training.fit import fit
 from elba_pl.training.jobs import Jobs
 
@@ -32,9 +33,20 @@ class Training:
         self.bundle = bundle
 
     def train_missing(self, names: Iterable[ModuleName]) -> None:
+        """Train those that the bundle lacks, after saying so, since nobody asked for that."""
+        missing = [name for name in names if not ranks.share(partial(self.bundle.has, name))]
+        self.announce(missing)
+        for name in missing:
+            self.train(name)
+
+    def announce(self, names: Iterable[ModuleName]) -> None:
         for name in names:
-            if not ranks.share(partial(self.bundle.has, name)):
-                self.train(name)
+            duration = expected_duration(self.config, name, self.corpus.folder.is_synthetic)
+            log.warning(
+                "%s has no %s yet, so this command trains one first. It takes %s. Ctrl-C stops "
+                "it, and the same command resumes it.",
+                *(self.bundle.root, name, duration),
+            )
 
     def check_batches(self, names: Iterable[ModuleName]) -> None:
         for name in names:
@@ -69,7 +81,8 @@ class Training:
         started = time.monotonic()
         job = Jobs(self.corpus, self.config, self.bundle).of(name)
         depends_on: dict[str, str] = {other: self.bundle.weights_hash(other) for other in needs}
-        is_warm = self.config.start == "reference" and warm_start(name, job.module, depends_on)
+        reference = reference_for(self.config.preset)
+        is_warm = self._may_warm_start(name) and warm_start(reference, name, job.module, depends_on)
         recipe = Recipe(
             dict(job.module.hparams),
             self.corpus.kind,
@@ -77,11 +90,16 @@ class Training:
             job.frames,
             depends_on,
             TWIN_VERSION,
-            REFERENCE.weights_hash(name) if is_warm else None,
+            reference.weights_hash(name) if is_warm else None,
         )
         if ranks.share(lambda: self._admit(name, recipe)):
             fit(self.bundle, name, job, self.config.precision)
             log.info("Trained the %s in %.1f minutes.", name, (time.monotonic() - started) / 60)
+
+    def _may_warm_start(self, name: ModuleName) -> bool:
+        """A training that began from scratch goes on from scratch."""
+        began_cold = self.bundle.has_started(name) and not self.bundle.recipe(name).started_from
+        return self.config.start == "reference" and not began_cold
 
     def _admit(self, name: ModuleName, recipe: Recipe) -> bool:
         """Claim the module's folder for a recipe, and say whether there is training left to do."""

@@ -3,6 +3,7 @@
 data:
   sample_games: 192
 train:
+  start: reference
   with_synthetic: true
   actioner:
     next_object_weight: 0.5

@@ -19,12 +19,13 @@ from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.perception.detector import load_detector
 from elba_pl.rollout.engine import decide
-from elba_pl.settings.workspace import open_corpus
+from elba_pl.settings.workspace import RUNS, open_corpus
 from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.game import Event, Speaker
 from elba_pl.teach.images import resized
+from elba_pl.training.bundle.reference import SHIPPED
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +61,14 @@ def _no_answers(inquiries: Mapping[int, Inquiry]) -> dict[int, list[Answer | Non
     return {slot: [None] * len(inquiry.questions) for slot, inquiry in inquiries.items()}
 
 
+def _needs_games(config: EvalConfig) -> bool:
+    """Return whether the weights are to be found, or trained, by the games."""
+    if config.weights:
+        return False
+    has_trained = any(RUNS.glob(f"*/{config.preset}/actioner"))
+    return has_trained or config.preset not in SHIPPED
+
+
 class ServedAgent:
     """Plays one episode at a time from frames that are sent to it.
 
@@ -71,7 +80,7 @@ class ServedAgent:
     def __init__(self, config: EvalConfig, process_index: int = 0) -> None:
         gpus = torch.cuda.device_count()
         device = torch.device(f"cuda:{process_index % gpus}" if gpus else "cpu")
-        corpus = None if config.weights or config.preset == "cpu" else open_corpus(config)
+        corpus = open_corpus(config) if _needs_games(config) else None
         models = Models(corpus, config)
         if models.follows_plans:
             raise ElbaError(

@@ -17,6 +17,7 @@ from elba_pl.storage.atomic import staged
 from elba_pl.storage.hashing import hash_value
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import MODULES, ModuleName, TrainConfig
+from elba_pl.training.recipes import Training
 
 
 def variant_bundle(
@@ -32,7 +33,9 @@ def variant_bundle(
     ranks.share(lambda: _copy(copied, base.bundle, bundle))
     shared = ("data", "sample_games", "devices", "nodes", "precision")
     settings = {key: getattr(config, key) for key in shared} | changes | {"out": bundle.root}
-    return train(configure(TrainConfig, config.preset, **settings), trained).root
+    recipe = configure(TrainConfig, config.preset, **settings)
+    Training(corpus, recipe, bundle).announce(name for name in trained if not bundle.has(name))
+    return train(recipe, trained).root
 
 
 def _copy(names: list[ModuleName], source: Bundle, target: Bundle) -> None:
@@ -41,6 +44,6 @@ def _copy(names: list[ModuleName], source: Bundle, target: Bundle) -> None:
         for name in (name for name in names if not target.has(name)):
             with staged(target.root / name) as draft:
                 draft.mkdir()
-                for file in (source.root / name).iterdir():
+                for file in source.folder(name).iterdir():
                     if file.is_file() and file.suffix != ".ckpt":
                         shutil.copyfile(file, draft / file.name)

@@ -10,6 +10,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
+import elba_pl
 from elba_pl.contracts.timeline import FrameKind
 from elba_pl.learning.module import LearnedModule
 from elba_pl.sim.twin.backend import TWIN_VERSION
@@ -23,6 +24,9 @@ log = logging.getLogger(__name__)
 Module = TypeVar("Module", bound=LearnedModule)
 
 IMPORTED = "imported"  # the `data_kind` of weights that were not trained here
+SHIPPED_ROOT = Path(elba_pl.__file__).resolve().parent / "weights"
+# The two bundles that ship have the same Generator, which is stored once.
+_STORED_ELSEWHERE = {SHIPPED_ROOT / "cpu-et" / "generator": SHIPPED_ROOT / "generator"}
 
 
 class Recipe(msgspec.Struct):
@@ -40,6 +44,11 @@ class Recipe(msgspec.Struct):
 @dataclass(frozen=True)
 class Bundle:
     root: Path
+
+    def folder(self, name: str) -> Path:
+        """Return the folder that a module is read from."""
+        own = self.root / name
+        return _STORED_ELSEWHERE.get(own.resolve(), own)
 
     def has(self, name: str) -> bool:
         return self._weights_file(name).exists()
@@ -127,10 +136,10 @@ class Bundle:
             )
 
     def _config_file(self, name: str) -> Path:
-        return self.root / name / "config.json"
+        return self.folder(name) / "config.json"
 
     def _weights_file(self, name: str) -> Path:
-        return self.root / name / "model.safetensors"
+        return self.folder(name) / "model.safetensors"
 
 
 def _name(frames: FrameKind, twin_version: int) -> str:

@@ -1,41 +1,57 @@
 """The reference weights that ship with the package, and bundles that start from them."""
 
 import shutil
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-import elba_pl
 from elba_pl.learning.module import LearnedModule
+from elba_pl.settings.base import Preset
 from elba_pl.storage.atomic import staged
-from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.folders import discard
+from elba_pl.training.bundle.bundle import SHIPPED_ROOT, Bundle
+from elba_pl.training.bundle.folders import CHECKPOINT, discard, if_free
 from elba_pl.training.config import MODULES
 
-REFERENCE = Bundle(Path(elba_pl.__file__).parent / "weights")
+REFERENCE = Bundle(SHIPPED_ROOT)
+SHIPPED: dict[Preset, Bundle] = {"cpu": REFERENCE, "cpu-et": Bundle(SHIPPED_ROOT / "cpu-et")}
 _MARK = "copied-from-reference"
 
 
+def reference_for(preset: Preset) -> Bundle:
+    """Return the weights that `--start reference` means under a preset."""
+    return SHIPPED.get(preset, REFERENCE)
+
+
 def is_reference(bundle: Bundle) -> bool:
-    return bundle.root.resolve() == REFERENCE.root.resolve()
+    return any(bundle.root.resolve() == each.root.resolve() for each in SHIPPED.values())
 
 
-def warm_start(name: str, module: LearnedModule, depends_on: dict[str, str]) -> bool:
+def warm_start(
+    reference: Bundle, name: str, module: LearnedModule, depends_on: dict[str, str]
+) -> bool:
     """Give a module the reference's weights, if they have its shape and suit its inputs."""
-    return REFERENCE.recipe(name).depends_on == depends_on and REFERENCE.fill(name, module.network)
+    recipe = reference.recipe(name)
+    is_suited = recipe.depends_on == depends_on
+    has_same_words = recipe.arguments.get("words") == module.hparams.get("words")
+    return is_suited and has_same_words and reference.fill(name, module.network)
 
 
 def is_borrowed(bundle: Bundle, name: str) -> bool:
     return (bundle.root / name / _MARK).exists()
 
 
-def borrow(bundle: Bundle, name: str) -> None:
-    """Copy a module that the bundle lacks, if it fits the modules that the bundle has."""
-    needs = REFERENCE.recipe(name).depends_on
+def borrow_missing(preset: Preset, bundle: Bundle, names: Sequence[str] = MODULES) -> None:
+    """Copy the reference's modules that the bundle lacks, if they fit those that it has."""
+    for name in names:
+        if_free(bundle, name, partial(_borrow, reference_for(preset), bundle, name))
+
+
+def _borrow(reference: Bundle, bundle: Bundle, name: str) -> None:
+    needs = reference.recipe(name).depends_on
     fits = all(bundle.has(n) and bundle.weights_hash(n) == needed for n, needed in needs.items())
     if fits and not (bundle.root / name).exists():
         with staged(bundle.root / name) as draft:
-            draft.mkdir()
-            for file in filter(Path.is_file, (REFERENCE.root / name).iterdir()):
-                shutil.copyfile(file, draft / file.name)
+            _copy_files(reference.folder(name), draft)
             (draft / _MARK).touch()
 
 
@@ -45,3 +61,12 @@ def give_back(bundle: Bundle, name: str) -> None:
         is_tied = is_borrowed(bundle, other) and name in (other, *bundle.recipe(other).depends_on)
         if is_tied:
             discard(bundle.root / other)
+
+
+def _copy_files(source: Path, target: Path) -> None:
+    """Without their permissions, since an installed package may be read-only."""
+    for file in source.rglob("*"):
+        if file.is_file() and file.name != CHECKPOINT:
+            copy = target / file.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
