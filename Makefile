@@ -14,8 +14,10 @@ INSTALLED := $(VENV)/.installed
 COMMON := $(if $(PRESET),--preset $(PRESET)) $(if $(DATA),--data "$(DATA)")
 TRAIN = $(BIN)/elba train $(1) $(COMMON) $(if $(WEIGHTS),--out "$(WEIGHTS)") $(ARGS)
 BUNDLE := $(if $(WEIGHTS),--weights "$(WEIGHTS)")
-# Our method has a table of its own; the paper's presets get the paper's.
-EXPERIMENT ?= $(if $(filter cpu tiny-stream,$(or $(PRESET),cpu)),asking,table2)
+# The table has both methods, unless a preset or weights choose one.
+CHOSEN := $(PRESET)$(WEIGHTS)$(filter --preset% --weights% --bundles%,$(ARGS))
+OF_ONE_METHOD := $(if $(filter cpu tiny-stream,$(or $(PRESET),cpu)),asking,table2)
+EXPERIMENT ?= $(if $(CHOSEN),$(OF_ONE_METHOD),headline)
 TABLE = $(BIN)/elba experiment $(or $(2),$(EXPERIMENT)) --split $(1) $(COMMON) $(BUNDLE) $(ARGS)
 PAPER := table2 table3 figure3 figure4 figure6 pair-representation questions
 SPLITS ?= divided_test_seen divided_test_unseen
@@ -31,7 +33,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-17s%s\n", $$1, $$2 }' Makefile
 	@echo
 	@echo "  DATA=folder (default: the synthetic sample)  PRESET=cpu|cpu-et|paper|tiny"
-	@echo "  WEIGHTS=folder  EXPERIMENT=asking|budgets|controls|ablation|table2  ARGS='further flags for elba'"
+	@echo "  WEIGHTS=folder  EXPERIMENT=headline|asking|budgets|controls|ablation|table2  ARGS='further flags for elba'"
 	@echo "  Targets of one experiment, on SPLITS: $(PAPER)"
 	@echo "  EXTRAS=thor,detector (install)  ARCHIVES='games instances images weights' (data)"
 

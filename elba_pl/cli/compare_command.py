@@ -17,6 +17,7 @@ from elba_pl.report.intervals import (
     estimate,
     paired_difference,
 )
+from elba_pl.report.privileges import Privileges
 from elba_pl.report.table import interval_text, markdown_table
 from elba_pl.storage.errors import ElbaError
 
@@ -60,6 +61,9 @@ def compare(argv: Sequence[str]) -> int:
         left_out = f"; {len(copies)} games with a near-copy in train left out" if data else ""
         print(f"{result.episodes} episodes of {result.games} games{left_out}\n")
         print(_table(result, (arguments.run_a, arguments.run_b), (rate_a, rate_b)))
+        sides = {"A": runs_a, "B": runs_b}
+        sources = {side: [run.provenance for run in runs] for side, runs in sides.items()}
+        print(f"\n{Privileges(sources).in_sentences()}")
     return 0
 
 

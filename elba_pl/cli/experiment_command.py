@@ -2,17 +2,17 @@
 
 import json
 import logging
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from jsonargparse import Namespace
 
+from elba_pl.cli.hints import report_hint, tensorboard_hint
 from elba_pl.cli.model_commands import quiet_libraries, start
 from elba_pl.cli.parser import command_parser, parse_config
 from elba_pl.cli.verdict import exit_status
 from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.experiments.definition import read_experiment, shipped_experiments
+from elba_pl.evaluation.experiments.definition import Changes, read_experiment, shipped_experiments
 from elba_pl.evaluation.experiments.launcher import read_launcher
 from elba_pl.report.results import read_results
 from elba_pl.report.table import results_table
@@ -31,7 +31,13 @@ def experiment(argv: Sequence[str]) -> int:
         raise ElbaError("--bundles takes the place of --weights. Give only one of them.")
     # The file's settings go first, as a --config, so that the user's flags override them.
     weights = [f"--weights={bundle}" for bundle in bundles[:1]]
-    config, _ = _parse([f"--config={json.dumps(design.settings)}", *weights, *argv])
+    flags = [f"--config={json.dumps(design.settings)}", *weights, *argv]
+    config, _ = _parse(flags)
+
+    def settings_for(model: Changes) -> EvalConfig:
+        own = [f"--{name}={value}" for name, value in model.items() if value is not None]
+        return _parse([*flags, *own])[0] if own else config
+
     if config.data:
         for split in {str(row.changes.get("split", config.split)) for row in design.rows}:
             DatasetFolder(config.data).check(split)
@@ -44,12 +50,13 @@ def experiment(argv: Sequence[str]) -> int:
 
     from elba_pl.evaluation.experiments.run import run_experiment
 
-    folder = run_experiment(design, config, seeds, bundles, launcher)
+    folder = run_experiment(design, settings_for, seeds, bundles, launcher)
     results = read_results(folder)
     metrics = {label: [run.metrics for run in runs] for label, runs in results.runs.items()}
-    print(results_table(metrics, results.index.baseline))
-    log.info("For figures and more tables: elba report %s", shlex.quote(str(folder)))
-    return exit_status({run.root: run.metrics for runs in results.runs.values() for run in runs})
+    print(results_table(metrics, results.index.baselines))
+    status = exit_status({run.root: run.metrics for runs in results.runs.values() for run in runs})
+    log.info("\n%s\n%s", report_hint(folder), tensorboard_hint(folder))
+    return status
 
 
 def _parse(argv: Sequence[str]) -> tuple[EvalConfig, Namespace]:

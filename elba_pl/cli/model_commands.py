@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from elba_pl.cli.hints import report_hint, tensorboard_hint
 from elba_pl.cli.parser import command_parser, parse_config
 from elba_pl.cli.verdict import exit_status
 from elba_pl.evaluation.config import AssessConfig, EvalConfig
@@ -17,6 +18,8 @@ from elba_pl.report.table import markdown_table, results_table
 from elba_pl.settings.base import DataConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.config import MODULES, ModuleName, TrainConfig
+
+log = logging.getLogger(__name__)
 
 _CALIBRATION_SETTINGS = """data preset sample_games weights limit batch_size gap wait plan_samples
 subgoal_steps replans repeat_penalty door_urge patience max_traj_steps max_api_fails""".split()
@@ -75,7 +78,10 @@ def evaluate(argv: Sequence[str]) -> int:
     agent = config.agent if isinstance(config.agent, str) else str(config.agent.get("class_path"))
     metrics = run(config)
     print(results_table({f"elba, ask {config.ask}" if agent == "elba" else agent: metrics}))
-    return exit_status({metrics["run_folder"]: metrics})
+    folder = Path(metrics["run_folder"])
+    status = exit_status({folder: metrics})
+    log.info("\n%s\n%s", report_hint(folder), tensorboard_hint(folder))
+    return status
 
 
 def assess(argv: Sequence[str]) -> int:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
@@ -18,6 +19,7 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.agents import BuiltAgent, build_agent, build_answerer
 from elba_pl.evaluation.calibrate import with_thresholds
 from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.curves import log_run
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.provenance import circumstances, identity_of
 from elba_pl.evaluation.world import check_world, open_engine
@@ -34,6 +36,7 @@ from elba_pl.storage.hashing import hash_value
 from elba_pl.storage.plugins import plugin_class
 from elba_pl.storage.stopwatch import lap, phase
 from elba_pl.teach.instance import Instance
+from elba_pl.training.bundle.curves import CURVES
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +44,10 @@ log = logging.getLogger(__name__)
 def evaluate(config: EvalConfig) -> dict[str, Any]:
     """Run or resume an evaluation, and return what `metrics.json` holds and its `run_folder`."""
     corpus = open_corpus(config)
-    return evaluate_with(config, corpus, Models(corpus, config))
+    metrics = evaluate_with(config, corpus, Models(corpus, config))
+    run = RunFolder(Path(metrics["run_folder"]))
+    ranks.share(lambda: log_run(run, corpus, run.root / CURVES))
+    return metrics
 
 
 def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, Any]:

@@ -22,6 +22,7 @@ class FinishedRun(NamedTuple):
     root: Path
     manifest: dict[str, Any]
     records: list[EpisodeRecord]
+    provenance: dict[str, Any]  # the manifest, with what does not decide the results
 
     @property
     def simulator(self) -> str:
@@ -38,14 +39,15 @@ def read_run(root: Path) -> FinishedRun:
     resume = "Run its `elba eval` command again, which resumes."
     if not (root / "metrics.json").exists():  # it is written last
         raise ElbaError(f"{root}: the run is unfinished, as it has no metrics.json. {resume}")
-    expected = read_versioned(root / "metrics.json", "run", resume)["traj_stats"].keys()
+    metrics = read_versioned(root / "metrics.json", "run", resume)
+    expected = metrics["traj_stats"].keys()
     records = RunFolder(root).records()
     if missing := expected - {record.instance_id for record in records}:
         raise ElbaError(
             f"{root}: the run is unfinished, as episodes.jsonl lacks {len(missing)} of "
             f"{len(expected)} episodes, such as {min(missing)}. {resume}"
         )
-    return FinishedRun(root, manifest, records)
+    return FinishedRun(root, manifest, records, metrics["provenance"])
 
 
 def pooled(runs: Sequence[FinishedRun]) -> list[EpisodeRecord]:

@@ -17,6 +17,7 @@ from elba_pl.report.question_types import DIFFERENCE, question_types
 from elba_pl.report.sheet import Cell, Number, Sheet
 from elba_pl.report.studies import SplitResults
 from elba_pl.report.summaries import gain, level
+from elba_pl.report.table import baselines_in_words
 
 # Okabe and Ito's, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -48,7 +49,8 @@ class Drawing(NamedTuple):
 def figures_of(view: SplitResults) -> dict[str, Figure]:
     if view.index.figures or not any(map(view.baseline_of, view.runs)):
         return view.index.figures
-    return {"gains": Figure("gains", f"Gain over “{view.index.baseline}”", y=["sr", "gc"])}
+    title = f"Gain over {baselines_in_words(view.index.baselines)}"
+    return {"gains": Figure("gains", title, y=["sr", "gc"])}
 
 
 def draw(view: SplitResults, slug: str, figure: Figure) -> Drawing:
@@ -126,7 +128,7 @@ def _places(
 
 
 def _gains(view: SplitResults, figure: Figure, rows: list[Row]) -> Canvas:
-    labels = [row.label for row in rows if row.label != view.index.baseline]
+    labels = [row.label for row in rows if row.label in view.index.baselines]
     canvas = Canvas((3.2 * len(figure.y) + 2.2, 1.1 + 0.3 * len(labels)), layout="constrained")
     panels = canvas.subplots(1, len(figure.y), sharey=True, squeeze=False)[0]
     for axes, y in zip(panels, figure.y, strict=True):

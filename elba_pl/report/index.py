@@ -28,6 +28,7 @@ class Row(msgspec.Struct):
     runs: list[str]  # one for each seed that makes a difference, relative to the index
     swept: str | None = None  # the setting that its sweep varies
     x: float | str | None = None
+    baseline: str | None = None  # in place of the experiment's
 
 
 class Index(msgspec.Struct, kw_only=True):
@@ -42,6 +43,12 @@ class Index(msgspec.Struct, kw_only=True):
     figures: dict[str, Figure] = {}
     rows: list[Row]
 
+    @property
+    def baselines(self) -> dict[str, str]:
+        """For each row that has a gain, the row that it is measured from."""
+        named = {row.label: row.baseline or self.baseline for row in self.rows}
+        return {row: baseline for row, baseline in named.items() if baseline and baseline != row}
+
 
 def write_index(folder: Path, index: Index) -> None:
     write_versioned(folder / INDEX_FILE, "experiment", msgspec.to_builtins(index, enc_hook=str))
@@ -55,6 +62,7 @@ def read_index(path: Path) -> Index:
         raise ElbaError(f"{path}: {error}. {remedy}") from error
     if not index.rows or not all(row.runs for row in index.rows):
         raise ElbaError(f"{path}: it has no rows, or a row without runs. {remedy}")
-    if index.baseline not in (None, *(row.label for row in index.rows)):
+    labels = {row.label for row in index.rows}
+    if not {index.baseline, *index.baselines.values()} <= {None, *labels}:
         raise ElbaError(f"{path}: its baseline is none of its rows. {remedy}")
     return index

@@ -53,6 +53,7 @@ def question_types(view: SplitResults, rows: Sequence[str], slug: str) -> Sheet:
         numbers = [Number(estimate(episodes, m), m, m.label == DIFFERENCE) for m in measures]
         lines.append([row, str(sum(record.success for record in episodes)), *numbers])
     note = f"Pairs kept per 100 steps, as a mean over successful episodes. {INTERVALS}"
+    note += f" {view.privileges.in_sentences(rows)}"
     header = ["Row", "Episodes", *_COLUMNS]
     return Sheet(f"{slug}-table", "Questions by type", header, lines, note, view.captions)
 

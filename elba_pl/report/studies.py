@@ -9,12 +9,21 @@ from pathlib import Path
 
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.report.index import INDEX_FILE, Index, Row
+from elba_pl.report.privileges import Privileges
 from elba_pl.report.results import Results, Run, load_run, read_results
 from elba_pl.report.table import caption, instances_of, simulator_of
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
 
-_PAPERS_ORDER = ("table2", "table3", "figure3", "figure4", "figure6", "pair-representation")
+_PAPERS_ORDER = (
+    "headline",
+    "table2",
+    "table3",
+    "figure3",
+    "figure4",
+    "figure6",
+    "pair-representation",
+)
 
 
 @dataclass(frozen=True)
@@ -40,9 +49,15 @@ class SplitResults:
         sources = (run.metrics["provenance"] for run in self._all_runs())
         return list(dict.fromkeys(f"{p['data_kind']} games in {simulator_of(p)}" for p in sources))
 
+    @property
+    def privileges(self) -> Privileges:
+        return Privileges(
+            {row: [run.metrics["provenance"] for run in runs] for row, runs in self.runs.items()}
+        )
+
     def baseline_of(self, row: str) -> list[EpisodeRecord] | None:
         """The episodes that a row's can be paired with, if there are any."""
-        if (baseline := self.index.baseline) is None or row == baseline:
+        if (baseline := self.index.baselines.get(row)) is None:
             return None
         own, other = (instances_of([r.metrics for r in self.runs[n]]) for n in (row, baseline))
         return self.episodes[baseline] if own == other else None
@@ -121,7 +136,7 @@ def _all_but_split(results: Results) -> str:
         world = [first.get(key) for key in ("data_hash", "twin_version", "thor", "class_sources")]
         weights = sorted({hash_value(source["weights"]) for source in sources})
         rows.append([label, settings, world, weights])
-    return hash_value(results.index.name, results.index.baseline, rows)
+    return hash_value(results.index.name, results.index.baselines, rows)
 
 
 def _pooled(views: list[SplitResults]) -> Iterator[SplitResults]:

@@ -7,6 +7,7 @@ from elba_pl.contracts.measures import MEASURES, SUCCESS, Measure
 from elba_pl.report.intervals import difference, estimate
 from elba_pl.report.sheet import Cell, Number, Sheet
 from elba_pl.report.studies import SplitResults
+from elba_pl.report.table import baselines_in_words
 
 INTERVALS = "With 95% intervals over games."
 _RATES = [MEASURES[name] for name in ("sr", "sr_tlw", "gc", "gc_tlw")]
@@ -19,19 +20,27 @@ def level(view: SplitResults, row: str, measure: Measure) -> Number:
 
 def gain(view: SplitResults, row: str, measure: Measure) -> Cell:
     if (baseline := view.baseline_of(row)) is None:
-        return "baseline" if row == view.index.baseline else "other instances"
+        return "other instances" if row in view.index.baselines else "baseline"
     return Number(difference(baseline, view.episodes[row], measure), measure, is_difference=True)
 
 
 def gain_note(view: SplitResults) -> str:
-    return f"A gain is in points over “{view.index.baseline}”, with a paired interval."
+    baselines = baselines_in_words(view.index.baselines)
+    return f"A gain is in points over {baselines}, with a paired interval."
 
 
 def sheet_of(
     view: SplitResults, slug: str, title: str, columns: dict[str, Sequence[Cell]], note: str
 ) -> Sheet:
     rows = list(zip(view.runs, *columns.values(), strict=True))
-    return Sheet(slug, title, ["Row", *columns], rows, note, view.captions)
+    return Sheet(
+        slug,
+        title,
+        ["Row", *columns],
+        rows,
+        f"{note} {view.privileges.in_sentences()}",
+        view.captions,
+    )
 
 
 def headline(view: SplitResults) -> Sheet:

@@ -7,6 +7,7 @@ from typing import Any
 from elba_pl.contracts.measures import MEASURES, SUCCESS, Measure
 from elba_pl.contracts.records import BROKEN
 from elba_pl.report.intervals import Estimate, difference, estimate
+from elba_pl.report.privileges import Privileges
 from elba_pl.report.results import episodes_of
 
 Metrics = dict[str, Any]  # what `metrics.json` holds
@@ -24,6 +25,8 @@ _HEADER = (
     "Consulted",
     "Kept",
     "Previewed",
+    "Actioner",
+    "Truth",
 )
 
 
@@ -40,26 +43,53 @@ def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 def results_table(
-    results: Mapping[str, Metrics | list[Metrics]], baseline: str | None = None
+    results: Mapping[str, Metrics | list[Metrics]], baselines: Mapping[str, str] | None = None
 ) -> str:
-    """The paper's Table 2, from the `metrics.json` of each row, or of each of its seeds."""
+    """Return a table in the form of the paper's Table 2, with its caption and its key.
+
+    Args:
+        results: For each row, its `metrics.json`, or that of each of its seeds.
+        baselines: For each row that is to show a gain, the row that it is measured from.
+    """
     runs = {name: each if isinstance(each, list) else [each] for name, each in results.items()}
     captions = dict.fromkeys(caption(metrics) for each in runs.values() for metrics in each)
-    header, rows = [*_HEADER], [[name, *_cells(each)] for name, each in runs.items()]
-    legend = (
-        "SR and GC in %, trajectory-length-weighted in brackets, with intervals over games. Per "
-        "episode: questions put to the answerer, pairs kept, answers previewed."
-    )
+    privileges = Privileges({name: [m["provenance"] for m in each] for name, each in runs.items()})
+    header = [*_HEADER]
+    rows = [
+        [name, *_cells(each), privileges.actioner(name), privileges.letters(name)]
+        for name, each in runs.items()
+    ]
+    legend = [
+        "SR is the success rate and GC the share of goal conditions met, in %, with intervals over "
+        "games. Brackets weight them by the trajectory's length.",
+        "Per episode: questions put to the answerer, pairs kept, answers previewed.",
+    ]
     if (seeds := max(map(len, runs.values()))) > 1:
-        legend += f" Means of {seeds} seeds, where the seed matters."
-    if baseline is not None:
+        legend.append(f"Means of {seeds} seeds, where the seed matters.")
+    if baselines:
         header.insert(3, "Gain (95%)")
         for row, (name, each) in zip(rows, runs.items(), strict=True):
-            row.insert(3, "" if name == baseline else _gain(runs[baseline], each))
-        legend += f" Gain: points of SR over {baseline!r}, with a paired interval."
+            row.insert(3, _gain(runs[baselines[name]], each) if name in baselines else "")
+        legend.append(
+            f"Gain: points of SR over {baselines_in_words(baselines)}, with a paired interval."
+        )
     if any(ROUGH in cell for row in rows for cell in row[1:]):
-        legend += f" {ROUGH_NOTE}"
-    return "\n\n".join([*captions, markdown_table(header, rows), legend])
+        legend.append(ROUGH_NOTE)
+    key = "\n".join([*legend, *privileges.key()])
+    return "\n\n".join([*captions, markdown_table(header, rows), key])
+
+
+def baselines_in_words(baselines: Mapping[str, str]) -> str:
+    """Name the rows that gains are measured from, each with its own rows if there are several."""
+    names = list(dict.fromkeys(baselines.values()))
+    if len(names) < 2:
+        return f"“{names[0]}”" if names else "the baseline"
+    first, *others = names
+    exceptions = (
+        f"“{name}” for {', '.join(f'“{row}”' for row, own in baselines.items() if own == name)}"
+        for name in others
+    )
+    return f"“{first}” (but {'; '.join(exceptions)})"
 
 
 def value_text(result: Estimate, measure: Measure, signed: bool = False) -> str:

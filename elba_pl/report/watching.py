@@ -29,7 +29,7 @@ def choose_runs(studies: Sequence[Study], row: str | None, ids: Sequence[str]) -
     view, row = min(
         offers, key=lambda o: (not _asks(o[0].runs[o[1]][0]), not o[0].baseline_of(o[1]))
     )
-    labels = [view.index.baseline or "", row] if view.baseline_of(row) else [row]
+    labels = [view.index.baselines[row], row] if view.baseline_of(row) else [row]
     shown = f"A is “{labels[0]}” and B is “{row}”" if len(labels) == 2 else f"The row “{row}”"
     about = f"{shown}, from “{view.index.title}” on {view.name}."
     return Watched(about, [view.runs[label][0].root for label in labels])

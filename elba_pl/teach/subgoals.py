@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from elba_pl.teach.actions import Action
-from elba_pl.teach.instance import ActionRecord
+from elba_pl.teach.instance import ActionRecord, Instance
 from elba_pl.teach.lexicon import base_type, preposition, words
 
 NAVIGATE = "Navigate"
@@ -47,6 +47,12 @@ def subgoals(records: Sequence[ActionRecord], past: Sequence[ActionRecord] = ())
         if record.action_name == Action.PICKUP:
             held = target
     return result
+
+
+def future_plan(instance: Instance) -> str:
+    """Return the sub-goals of the human's future actions, as the text that plans are scored on."""
+    goals = subgoals(instance.driver_actions_future, instance.driver_action_history)
+    return SEPARATOR.join(goal.text for goal in goals)
 
 
 def flat_subgoals(records: Sequence[ActionRecord]) -> list[str]:

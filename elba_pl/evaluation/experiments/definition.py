@@ -19,17 +19,8 @@ from elba_pl.training.config import MODULES, TrainConfig
 Changes = dict[str, Any]
 
 DEFAULT = "default"  # a sweep's word for leaving the setting as it is
-_SHARED = (
-    "data",
-    "preset",
-    "sample_games",
-    "weights",
-    "out",
-    "devices",
-    "nodes",
-    "precision",
-    "cache",
-)
+_SHARED = ("data", "sample_games", "out", "devices", "nodes", "precision", "cache")
+_MODEL = ("preset", "weights")  # a row may have its own; for all rows, they are flags
 _FORMAT = "(docs/experiments.md has the format.)"
 _FOLDER = Path(str(EXPERIMENTS))
 
@@ -53,6 +44,12 @@ class ExperimentRow(NamedTuple):
     train: Changes
     swept: str | None = None
     x: Any = None
+    baseline: str | None = None  # in place of the experiment's
+
+    @property
+    def model(self) -> Changes:
+        """The preset and the weights that the row names for itself."""
+        return {key: self.changes[key] for key in _MODEL if key in self.changes}
 
 
 class Experiment(NamedTuple):
@@ -137,7 +134,9 @@ def _row(label: str, series: str, changes: Changes) -> ExperimentRow:
     train = msgspec.convert(changes.get("train", {}), Changes)
     if "train" in changes and not train.keys() & set(MODULES):
         raise ElbaError(f"`train` of {label!r} names no module. Give one of: {', '.join(MODULES)}.")
-    return ExperimentRow(label, series, {k: v for k, v in changes.items() if k != "train"}, train)
+    baseline = msgspec.convert(changes.get("baseline"), str | None)
+    settings = {key: value for key, value in changes.items() if key not in ("train", "baseline")}
+    return ExperimentRow(label, series, settings, train, baseline=baseline)
 
 
 def _check(file: _File, settings: Changes, rows: list[ExperimentRow]) -> None:
@@ -148,13 +147,18 @@ def _check(file: _File, settings: Changes, rows: list[ExperimentRow]) -> None:
     for row in rows:
         if shared := [key for key in (*settings, *row.changes, *row.train) if key in _SHARED]:
             raise ElbaError(f"All rows share {shared[0]}. Pass it as a flag.")
+        if misplaced := [key for key in (*settings, *row.train) if key in _MODEL]:
+            raise ElbaError(f"Give {misplaced[0]} in a row, or for all rows as a flag.")
         amend(common, row.changes)
         amend(TrainConfig(), row.train)
     labels = [row.label for row in rows]
     if repeated := [label for label in labels if labels.count(label) > 1]:
         raise ElbaError(f"Two rows are called {repeated[0]!r}. Rename one.")
-    if file.baseline not in (None, *labels):
-        raise ElbaError(f"The baseline {file.baseline!r} is no row. Name one of the rows.")
+    for baseline in (file.baseline, *(row.baseline for row in rows)):
+        if baseline not in (None, *labels):
+            raise ElbaError(f"The baseline {baseline!r} is no row. Name one of the rows.")
+    if file.baseline is None and any(row.baseline for row in rows):
+        raise ElbaError("A row has a baseline of its own. Name one for the other rows too.")
     if file.published:
         published_sheet(file.published)
     for name, figure in file.figures.items():

@@ -3,19 +3,20 @@
 import logging
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from elba_pl.evaluation.calibrate import with_thresholds
 from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.curves import log_experiment
 from elba_pl.evaluation.evaluate import evaluate_with
 from elba_pl.evaluation.experiments.definition import (
     DEFAULT,
+    Changes,
     Experiment,
     ExperimentRow,
-    read_experiment,
 )
 from elba_pl.evaluation.experiments.launcher import Launcher
 from elba_pl.evaluation.experiments.unused import without_unused
@@ -23,10 +24,13 @@ from elba_pl.evaluation.experiments.variants import variant_bundle
 from elba_pl.evaluation.models import Models
 from elba_pl.learning import ranks
 from elba_pl.report.index import Index, Row, write_index
+from elba_pl.settings.base import Preset
 from elba_pl.settings.presets import amend, configure
 from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
+from elba_pl.training.bundle.bundle import Bundle
+from elba_pl.training.bundle.reference import SHIPPED
 
 log = logging.getLogger(__name__)
 
@@ -40,41 +44,56 @@ class _Cell(NamedTuple):
 
 
 def run_experiment(
-    experiment: str | Experiment,
-    base: EvalConfig,
+    design: Experiment,
+    settings_for: Callable[[Changes], EvalConfig],
     seeds: Sequence[int] = (),
     bundles: Sequence[Path] = (),
     launcher: Launcher | None = None,
 ) -> Path:
-    """Run or resume it, and return the folder of its index, which `read_results` reads.
+    """Run or resume an experiment, and return the folder of its index.
 
-    A name or a YAML file has its `settings` applied to `base`. With an `Experiment`, the caller has
-    done so. `bundles` holds the weights of each seed.
+    Args:
+        design: The experiment's rows.
+        settings_for: Gives the settings that the preset, the file and the user's flags make, as
+            if the flags also named a row's own preset and weights.
+        seeds: Those of the rollouts' draws. Default: the file's.
+        bundles: The weights of each seed.
+        launcher: Runs the cells as jobs, in place of this process.
     """
-    design = read_experiment(experiment) if isinstance(experiment, str) else experiment
-    base = amend(base, design.settings) if isinstance(experiment, str) else base
+    base = settings_for({})
     seeds = _seeds(design, base, seeds, bundles)
-    tries = [
-        replace(base, seed=seed, weights=bundles[number] if bundles else base.weights, out=None)
-        for number, seed in enumerate(seeds)
-    ]
-    bench = _Bench(base)
+    weights = list(bundles) or [base.weights] * len(seeds)
+    bases = {row.label: settings_for(row.model) if row.model else base for row in design.rows}
+    uses_given = {row.label: _uses_given_weights(row, base) for row in design.rows}
+    if base.weights and not any(uses_given.values()):
+        raise ElbaError(
+            f"No row of {design.name} would use {base.weights}: each has weights of its own, or "
+            f"another preset than {base.preset}. Choose another experiment, such as table2."
+        )
+    cells = _Cells(base)
     for row in design.rows:  # a wrong split should fail before hours of training
-        bench.corpus.folder.game_files(amend(base, row.changes).split)
-    keys = {row.label: [bench.add(row, each) for each in tries] for row in design.rows}
+        cells.corpus.folder.game_files(amend(base, row.changes).split)
+    keys: dict[str, list[str]] = {row.label: [] for row in design.rows}
+    for row in design.rows:
+        for seed, given in zip(seeds, weights, strict=True):
+            own = _weights_of(row, given if uses_given[row.label] else None)
+            config = replace(bases[row.label], seed=seed, weights=own, out=None)
+            keys[row.label].append(cells.add(row, config))
 
     flags = _flags(design, base, bundles)
     name = f"{design.name}-{hash_value(flags)[:8]}" if flags else design.name
-    folder = base.out or runs_folder(bench.corpus, base) / "experiments" / name / base.split
-    runs = bench.run(launcher, folder / "jobs")
+    folder = base.out or runs_folder(cells.corpus, base) / "experiments" / name / base.split
+    runs = cells.run(launcher, folder / "jobs")
     rows = {
         row.label: _indexed(
             row,
-            bench.cells[keys[row.label][0]].config,
+            cells.by_key[keys[row.label][0]].config,
             [os.path.relpath(runs[key].resolve(), folder.resolve()) for key in keys[row.label]],
         )
         for row in design.rows
     }
+    for row in design.rows:
+        rows[row.label].baseline = row.baseline and rows[row.baseline].label
     index = Index(
         name=design.name,
         title=design.title,
@@ -88,17 +107,29 @@ def run_experiment(
         rows=list(rows.values()),
     )
     ranks.share(lambda: write_index(folder, index))
+    ranks.share(lambda: log_experiment(folder, cells.corpus, cells.bundles()))
     return folder
 
 
-class _Bench:
+def _uses_given_weights(row: ExperimentRow, base: EvalConfig) -> bool:
+    """Return whether the command's --weights are for this row: they go with its preset."""
+    return "weights" not in row.model and row.model.get("preset", base.preset) == base.preset
+
+
+def _weights_of(row: ExperimentRow, given: Path | None) -> Path | None:
+    """A row that names its preset means the shipped weights, whatever was trained under runs/."""
+    shipped = SHIPPED.get(row.model.get("preset", ""))
+    return given or (shipped.root if shipped else None)
+
+
+class _Cells:
     """The distinct cells, and the weights that they need."""
 
     def __init__(self, base: EvalConfig) -> None:
         self.corpus = open_corpus(base)
-        self.cells: dict[str, _Cell] = {}
+        self.by_key: dict[str, _Cell] = {}
         self._out = base.out
-        self._models: dict[Path | None, Models] = {}
+        self._models: dict[tuple[Preset, Path | None], Models] = {}
 
     def add(self, row: ExperimentRow, base: EvalConfig) -> str:
         """Train and calibrate what the row lacks, and return its cell's key."""
@@ -112,35 +143,39 @@ class _Bench:
         if config.agent == "elba" and not config.asks and not models.follows_plans:
             config = replace(config, track=False)  # an E.T. refuses it, even unused
         config = with_thresholds(config, self.corpus, models)
-        if (key := hash_value(asdict(config))) not in self.cells:
-            self.cells[key] = _Cell(replace(config, out=self._folder(row, base.seed)), row.label)
+        if (key := hash_value(asdict(config))) not in self.by_key:
+            self.by_key[key] = _Cell(replace(config, out=self._folder(row, base.seed)), row.label)
         return key
 
     def run(self, launcher: Launcher | None, logs: Path) -> dict[str, Path]:
         if launcher:
-            folders = launcher.run([cell.config for cell in self.cells.values()], logs)
-            return dict(zip(self.cells, folders, strict=True))
+            folders = launcher.run([cell.config for cell in self.by_key.values()], logs)
+            return dict(zip(self.by_key, folders, strict=True))
         runs = {}
-        for number, (key, (config, label)) in enumerate(self.cells.items(), 1):
+        for number, (key, (config, label)) in enumerate(self.by_key.items(), 1):
             place = f"{label} on {config.split}, seed {config.seed}"
-            log.info("%s (%d of %d)", place, number, len(self.cells))
+            log.info("%s (%d of %d)", place, number, len(self.by_key))
             metrics = evaluate_with(config, self.corpus, self._models_of(config))
             runs[key] = Path(metrics["run_folder"])
         return runs
 
+    def bundles(self) -> list[Bundle]:
+        return [models.bundle for models in self._models.values()]
+
     def _models_of(self, config: EvalConfig) -> Models:
-        if config.weights not in self._models:
-            self._models[config.weights] = Models(self.corpus, config)
-        return self._models[config.weights]
+        key = config.preset, config.weights
+        if key not in self._models:
+            self._models[key] = Models(self.corpus, config)
+        return self._models[key]
 
     def _folder(self, row: ExperimentRow, seed: int) -> Path | None:
         """Under --out, the row's name. Otherwise the evaluation names it by its identity."""
         if self._out is None:
             return None
         name = re.sub(r"\W+", "-", row.label.lower()).strip("-") or "row"
-        if any(cell.label == row.label for cell in self.cells.values()):
+        if any(cell.label == row.label for cell in self.by_key.values()):
             name += f"-seed-{seed}"
-        if any(cell.config.out == self._out / name for cell in self.cells.values()):
+        if any(cell.config.out == self._out / name for cell in self.by_key.values()):
             name += f"-{hash_value(row.label)[:4]}"
         return self._out / name
 

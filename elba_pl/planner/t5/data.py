@@ -7,7 +7,7 @@ from elba_pl.contracts.timeline import Utterance, dialogue_of, transcript
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.data import ExampleData, sources_of
 from elba_pl.planner.config import PlannerConfig
-from elba_pl.teach.subgoals import SEPARATOR, subgoals
+from elba_pl.teach.subgoals import future_plan
 
 _CHARACTERS_A_TOKEN = 4
 
@@ -18,12 +18,8 @@ class PlanExample(NamedTuple):
 
 
 def plan_examples(corpus: Corpus, split: str) -> list[PlanExample]:
-    examples = []
-    for instance in corpus.edh_instances(split):
-        goals = subgoals(instance.driver_actions_future, instance.driver_action_history)
-        plan = SEPARATOR.join(goal.text for goal in goals)
-        examples.append(PlanExample(dialogue_of(instance.history), plan))
-    return examples
+    instances = corpus.edh_instances(split)
+    return [PlanExample(dialogue_of(each.history), future_plan(each)) for each in instances]
 
 
 class PlannerData(ExampleData[PlanExample]):

@@ -9,7 +9,7 @@ import numpy as np
 from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.loggers import TensorBoardLogger
 from PIL.Image import Image
-from tensorboard.plugins.hparams.summary_v2 import hparams_pb  # type: ignore[import-untyped]
+from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 
 _HEADLINES = {
     "actioner": ("val/sr", "headline/actioner_sr"),
@@ -52,13 +52,17 @@ class Board(Callback):
 
 
 def show_table(trainer: Trainer, name: str, rows: Iterable[Sequence[str]]) -> None:
+    _writer(trainer).add_text(f"samples/{name}", html_table(rows), _step(trainer))
+
+
+def html_table(rows: Iterable[Sequence[str]]) -> str:
     """The first row is the header. As HTML, so that dialogue is never read as Markdown."""
     lines = []
     for number, row in enumerate(rows):
         cell = "td" if number else "th"
         texts = (html.escape(" ".join(text.split())) for text in row)
         lines.append("<tr>" + "".join(f"<{cell}>{text}</{cell}>" for text in texts) + "</tr>")
-    _writer(trainer).add_text(f"samples/{name}", f"<table>{''.join(lines)}</table>", _step(trainer))
+    return f"<table>{''.join(lines)}</table>"
 
 
 def show_picture(trainer: Trainer, name: str, picture: Image) -> None:

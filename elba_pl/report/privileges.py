@@ -1,0 +1,69 @@
+"""Which Actioner each row of a table has, and which ground truth it was given."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from string import ascii_lowercase
+from typing import Any
+
+Provenance = Mapping[str, Any]  # as in `metrics.json`
+
+
+class Privileges:
+    def __init__(self, sources: Mapping[str, Sequence[Provenance]]) -> None:
+        """`sources` has, for each row, the provenance of each of its seeds and splits."""
+        self._sources = sources
+        truths = dict.fromkeys(truth for row in sources for truth in self._truths(row))
+        self._letters = dict(zip(truths, ascii_lowercase, strict=False))
+
+    def actioner(self, row: str) -> str:
+        return ", ".join(dict.fromkeys(map(_actioner_of, self._sources[row])))
+
+    def letters(self, row: str) -> str:
+        """Return a row's ground truth as letters, which `key` explains."""
+        return " ".join(sorted(self._letters[truth] for truth in self._truths(row))) or "none"
+
+    def key(self) -> list[str]:
+        """Return the lines that go under a table with a column of `letters`."""
+        lines = [f"  {letter}: {truth}" for truth, letter in self._letters.items()]
+        heading = ["Ground truth that a row was given:"] if lines else []
+        return [*heading, *lines, *self._ceilings(self._sources)]
+
+    def in_sentences(self, rows: Iterable[str] | None = None) -> str:
+        """Return the same as one paragraph, for a table that has no such columns."""
+        shown = list(self._sources if rows is None else rows)
+        groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for row in shown:
+            groups[self.actioner(row), "; ".join(self._truths(row)) or "none"].append(row)
+        sentences = [
+            f"{_quoted(members) if len(groups) > 1 else 'All rows'}: Actioner: {actioner}; "
+            f"ground truth: {truth}."
+            for (actioner, truth), members in groups.items()
+        ]
+        return " ".join([*sentences, *self._ceilings(shown)])
+
+    def _truths(self, row: str) -> list[str]:
+        return list(dict.fromkeys(t for run in self._sources[row] for t in run["ground_truth"]))
+
+    def _ceilings(self, rows: Iterable[str]) -> list[str]:
+        told = [row for row in rows if any(map(_hears_recorded_steps, self._sources[row]))]
+        if not told:
+            return []
+        return [
+            f"A ceiling, not a result of asking well: in {_quoted(told)}, the answerer reads out "
+            "the human's recorded steps."
+        ]
+
+
+def _actioner_of(provenance: Provenance) -> str:
+    if "actioner" not in provenance["weights"]:
+        return "none"
+    return str(provenance.get("actioner", "not recorded"))
+
+
+def _hears_recorded_steps(provenance: Provenance) -> bool:
+    is_commander = provenance["settings"].get("answerer") == "commander"
+    return is_commander and any("through answers" in truth for truth in provenance["ground_truth"])
+
+
+def _quoted(rows: Sequence[str]) -> str:
+    return ", ".join(f"“{row}”" for row in rows)

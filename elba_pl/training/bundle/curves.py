@@ -1,0 +1,40 @@
+"""The training curves in a bundle: reading them, and copying them without their samples."""
+
+import shutil
+from pathlib import Path
+
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator, ScalarEvent
+from torch.utils.tensorboard import SummaryWriter
+
+from elba_pl.training.bundle.bundle import Bundle
+from elba_pl.training.config import MODULES
+
+CURVES = "tensorboard"  # the folder of event files, in a module's folder or a run's
+_EVENTS = "events.out.tfevents.curves"
+
+
+def read_curves(bundle: Bundle, name: str) -> dict[str, list[ScalarEvent]]:
+    """Return the points of each of a module's curves, by tag; nothing if it has none."""
+    if not (folder := bundle.folder(name) / CURVES).is_dir():
+        return {}
+    events = EventAccumulator(str(folder), size_guidance={"scalars": 0}).Reload()
+    return {tag: events.Scalars(tag) for tag in events.Tags()["scalars"]}
+
+
+def copy_curves(bundle: Bundle, target: Path) -> None:
+    """Write each module's curves into a folder of its name under `target`."""
+    for name in MODULES:
+        write_curves(read_curves(bundle, name), target / name)
+
+
+def write_curves(curves: dict[str, list[ScalarEvent]], folder: Path) -> None:
+    """Replace a folder by one file of these curves, which names no machine and quotes no game."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if not curves:
+        return
+    points = [(point, tag) for tag, curve in curves.items() for point in curve]
+    with SummaryWriter(str(folder)) as writer:
+        for point, tag in sorted(points, key=lambda each: each[0].step):
+            writer.add_scalar(tag, point.value, point.step, point.wall_time)
+    (file,) = folder.iterdir()
+    file.rename(folder / _EVENTS)
