@@ -33,9 +33,14 @@ def train(argv: Sequence[str]) -> int:
     config, arguments = parse_config(parser, TrainConfig, argv)
     start(config)
 
+    from elba_pl.cli.training_summary import evaluator_summary
     from elba_pl.evaluation.train import train as run
 
-    bundle = run(config, MODULES if arguments.module == "all" else [arguments.module])
+    names = MODULES if arguments.module == "all" else [arguments.module]
+    bundle = run(config, names)
+    if "evaluator" in names and (summary := evaluator_summary(bundle)):
+        print(summary)
+    print(tensorboard_hint(bundle.root))
     variables = {"WEIGHTS": bundle.root, "DATA": config.data}
     words = [f"{name}={shlex.quote(str(value))}" for name, value in variables.items() if value]
     words += [f"PRESET={config.preset}"] * (config.preset != "cpu")

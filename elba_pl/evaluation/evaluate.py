@@ -78,7 +78,7 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
     )
     origin = models.origin(list(weights)) if weights else None
     log.info("Results: %s%s", run.root, f"; weights: {origin}" if origin else "")
-    provenance = identity | circumstances(config, origin)
+    provenance = identity | circumstances(config, origin, models.actioner_name if weights else None)
     with ExitStack() as held:
 
         def claim() -> set[str]:

@@ -74,6 +74,11 @@ class Models:
             return self._training.config.actioner.architecture == "stream"
         return self.bundle.setting("actioner", "architecture") == "stream"
 
+    @property
+    def actioner_name(self) -> str:
+        """As tables show it."""
+        return "stream" if self.follows_plans else "E.T."
+
     def used_by(self, config: EvalConfig) -> list[ModuleName]:
         is_elba = config.agent == "elba"
         uses: dict[ModuleName, bool] = {

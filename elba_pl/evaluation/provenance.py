@@ -46,13 +46,16 @@ def identity_of(
     }
 
 
-def circumstances(config: EvalConfig, weights_origin: str | None) -> dict[str, Any]:
+def circumstances(
+    config: EvalConfig, weights_origin: str | None, actioner: str | None
+) -> dict[str, Any]:
     """Recorded with a result, but no reason to refuse to resume it."""
     versions = {name: version(name) for name in _LIBRARIES[config.sim]}
     return {
         "versions": versions | {"python": platform.python_version()},
         "machine": f"{platform.system()} {platform.machine()} {default_accelerator()}",
         "weights_origin": weights_origin,
+        "actioner": actioner,
         "sample_games": config.sample_games,
         "data_folder": config.data and str(config.data.absolute()),
     }

@@ -10,6 +10,7 @@ from elba_pl.planner.config import PlannerConfig
 from elba_pl.qa_evaluator.config import EvaluatorConfig
 from elba_pl.qa_generator.config import GeneratorConfig
 from elba_pl.settings.base import DataConfig
+from elba_pl.storage.errors import ElbaError
 
 ModuleName = Literal["actioner", "planner", "generator", "evaluator"]
 MODULES: tuple[ModuleName, ...] = get_args(ModuleName)
@@ -28,6 +29,8 @@ class TrainConfig(DataConfig):
             and for the Evaluator the kind that its Actioner was trained on.
         with_synthetic: E.T., the T5 Planner and the pair Evaluator also learn from the synthetic
             sample, so that their weights serve it too. Our method's modules need no flag.
+        curve_episodes: Validation episodes that the agent plays after each epoch of the
+            Evaluator, for its SR and Rouge-L curves; 0 for none.
     """
 
     section: ClassVar[str] = "train"
@@ -39,3 +42,9 @@ class TrainConfig(DataConfig):
     generator: GeneratorConfig = field(default_factory=GeneratorConfig)
     evaluator: EvaluatorConfig = field(default_factory=EvaluatorConfig)
     with_synthetic: bool = False
+    curve_episodes: int = 96
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.curve_episodes < 0:
+            raise ElbaError(f"--curve-episodes is {self.curve_episodes}. Give 0 or more.")

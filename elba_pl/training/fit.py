@@ -64,7 +64,8 @@ def _trainer(folder: Path, job: Job, precision: Precision | None, done: int) -> 
         max_epochs=-1,
         gradient_clip_val=schedule.clip_norm or None,
         reload_dataloaders_every_n_epochs=1,
-        num_sanity_val_steps=0,
+        # A whole validation first gives the Evaluator's curves the figures that it started from.
+        num_sanity_val_steps=-1 if folder.name == "evaluator" and not done else 0,
         log_every_n_steps=max(1, min(10, schedule.steps_per_epoch)),
         logger=board_logger(folder, done),
         callbacks=[_Finite(), *job.callbacks, *ours],

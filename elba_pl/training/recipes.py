@@ -2,9 +2,10 @@
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
+from lightning import Callback
 from msgspec import structs
 
 from elba_pl.corpus.corpus import Corpus
@@ -27,7 +28,15 @@ log = logging.getLogger(__name__)
 class Training:
     """Trains modules into one bundle. All ranks call it alike; the first decides and writes."""
 
-    def __init__(self, corpus: Corpus, config: TrainConfig, bundle: Bundle) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        config: TrainConfig,
+        bundle: Bundle,
+        callbacks: Callable[[ModuleName], Sequence[Callback]] = lambda name: (),
+    ) -> None:
+        """`callbacks` gives further ones for a module, when its training is about to start."""
+        self._callbacks = callbacks
         self.corpus = corpus
         self.config = config
         self.bundle = bundle
@@ -93,6 +102,7 @@ class Training:
             reference.weights_hash(name) if is_warm else None,
         )
         if ranks.share(lambda: self._admit(name, recipe)):
+            job = job._replace(callbacks=(*job.callbacks, *self._callbacks(name)))
             fit(self.bundle, name, job, self.config.precision)
             log.info("Trained the %s in %.1f minutes.", name, (time.monotonic() - started) / 60)
 

@@ -5,6 +5,7 @@ data:
 train:
   start: reference
   with_synthetic: true
+  curve_episodes: 48
   actioner:
     next_object_weight: 0.5
     schedule: {steps: 4500, sample_steps: 800, epochs: 6, batch_size: 16, learning_rate: 1.5e-3, weight_decay: 0.1, val_examples: 300}

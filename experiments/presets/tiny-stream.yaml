@@ -2,6 +2,7 @@
 data:
   sample_games: 8
 train:
+  curve_episodes: 2
   actioner:
     architecture: stream
     stream: {width: 16, frame_size: 32, cnn_channels: [4, 4, 4], word_buckets: 64}

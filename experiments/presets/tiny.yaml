@@ -2,6 +2,7 @@
 data:
   sample_games: 8
 train:
+  curve_episodes: 2
   actioner:
     model:
       {width: 16, heads: 2, frame_size: 32, cnn_channels: [4, 4, 4], stack_channels: [4, 2],

@@ -160,7 +160,9 @@ def test_a_sweep_moves_its_settings_together_and_reaches_nested_ones(tmp_path):
     ("content", "message"),
     [
         ({"rows": {}}, "no rows"),
-        ({"rows": {"A": {"weights": "x"}}}, "All rows share weights"),
+        ({"rows": {"A": {"data": "x"}}}, "All rows share data"),
+        ({"rows": {"A": {}}, "settings": {"weights": "x"}}, "Give weights in a row"),
+        ({"rows": {"A": {"baseline": "B"}}, "baseline": "A"}, "'B' is no row"),
         ({"rows": {"A": {}}, "settings": {"colour": 1}}, "no setting 'colour'"),
         ({"rows": {"A": {"include": "nothing"}}}, "Cannot include nothing"),
         ({"rows": {"A": {"sweep": {"gap": [1], "wait": [1, 2]}}}}, "all of one length"),

@@ -34,7 +34,8 @@ class Archive:
             summary |= teach_summary([record], config.max_traj_steps, config.max_api_fails)
         else:  # no rate is defined
             summary = {"questions": summary["questions"]}
-        provenance = identity | circumstances(config, self._models.origin(list(self._weights)))
+        origin = self._models.origin(list(self._weights))
+        provenance = identity | circumstances(config, origin, self._models.actioner_name)
         run = RunFolder(self._new_folder())
         run.claim(identity)
         run.append(record)

@@ -12,9 +12,13 @@ from PIL.Image import Image
 from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 
 _HEADLINES = {
-    "actioner": ("val/sr", "headline/actioner_sr"),
-    "planner": ("val/rouge_l", "headline/planner_rouge_l"),
-    "generator": ("val/rouge_l", "headline/question_rouge_l"),
+    "actioner": {"val/sr": "headline/actioner_sr"},
+    "planner": {"val/rouge_l": "headline/planner_rouge_l"},
+    "generator": {"val/rouge_l": "headline/question_rouge_l"},
+    "evaluator": {
+        "val/sr": "headline/evaluator_sr",
+        "val/plan_rouge_l": "headline/evaluator_plan_rouge_l",
+    },
 }
 # Settings that an architecture does not read.
 _UNREAD = {"et": ("stream", "dagger"), "stream": ("model",), "t5": ("progress",)}
@@ -45,9 +49,12 @@ class Board(Callback):
             _writer(trainer).file_writer.add_summary(row, trainer.global_step)
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        source, tag = _HEADLINES.get(self.folder.name, ("", ""))
-        if source in trainer.callback_metrics:
-            _writer(trainer).add_scalar(tag, trainer.callback_metrics[source], _step(trainer))
+        figures, tags = trainer.callback_metrics, _HEADLINES.get(self.folder.name, {})
+        points = {tag: figures[source] for source, tag in tags.items() if source in figures}
+        if trainer.sanity_checking:  # Lightning logs nothing of it
+            points |= {tag: value for tag, value in figures.items() if tag.startswith("val/")}
+        for tag, value in points.items():
+            _writer(trainer).add_scalar(tag, value, _step(trainer))
         _writer(trainer).flush()  # before the checkpoint, so that a kill loses no point
 
 
@@ -77,7 +84,7 @@ def _writer(trainer: Trainer) -> Any:
 
 
 def _step(trainer: Trainer) -> int:
-    return trainer.global_step - 1  # the last one taken, as on the validation curves
+    return max(0, trainer.global_step - 1)  # the last one taken, as on the validation curves
 
 
 def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,0 +1,41 @@
+"""A trained Evaluator's figures, beside those of the weights that it started from."""
+
+from elba_pl.learning.data import VAL_SPLIT
+from elba_pl.report.table import markdown_table
+from elba_pl.training.bundle.bundle import Bundle
+from elba_pl.training.bundle.curves import read_curves
+
+# By tag: the label, and the format.
+_FIGURES = {
+    "val/sr": ("SR of the agent that asks with it", ".1%"),
+    "val/sr_silent": ("SR of the same agent, silent", ".1%"),
+    "val/gc": ("GC of the agent that asks with it", ".1%"),
+    "val/questions": ("Questions an episode", ".1f"),
+    "val/plan_rouge_l": ("Rouge-L of its plans, which the Planner makes", ".3f"),
+    "val/question_gain": ("Gain of the question that it picks, nats", ".3f"),
+    "val/random_gain": ("Gain of a random question, nats", ".3f"),
+    "val/recall_at_1": ("Recall at 1, among 32 pairs", ".1%"),
+    "val/recall_at_5": ("Recall at 5, among 32 pairs", ".1%"),
+}
+
+
+def evaluator_summary(bundle: Bundle) -> str | None:
+    """Return a table of the first and last point of its curves; None if they lack the start."""
+    curves = read_curves(bundle, "evaluator")
+    rows = [
+        (label, format(points[0].value, form), format(points[-1].value, form))
+        for tag, (label, form) in _FIGURES.items()
+        if (points := curves.get(tag)) and points[0].step == 0
+    ]
+    if not rows:
+        return None
+    recipe = bundle.recipe("evaluator")
+    start = "Shipped weights" if recipe.started_from else "Untrained"
+    return "\n\n".join(
+        [
+            f"The Evaluator, on part of {VAL_SPLIT} of {recipe.data_kind} games, in the twin (not "
+            "AI2-THOR). The agent clicks by true masks, and the scene answers it.",
+            markdown_table(("Figure", start, "Trained"), rows),
+            "So few episodes show a trend at most. An evaluation gives intervals.\n",
+        ]
+    )

@@ -1,0 +1,91 @@
+"""Validation rollouts while the QA Evaluator trains: how well the agent does that asks with it."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+from statistics import fmean
+
+from lightning import Callback, LightningModule, Trainer
+
+from elba_pl.agent.asking.ranker import Ranker
+from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.evaluation.agents import build_answerer, build_elba
+from elba_pl.evaluation.calibrate import with_thresholds
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.models import Models
+from elba_pl.evaluation.world import open_engine
+from elba_pl.learning import ranks
+from elba_pl.learning.batches import spread
+from elba_pl.learning.data import VAL_SPLIT
+from elba_pl.learning.parts import own_part
+from elba_pl.learning.rouge import plan_rouge_l
+from elba_pl.qa_evaluator.module import EvaluatorModule
+from elba_pl.rollout.metrics import measure, official_metrics
+from elba_pl.settings.presets import configure
+from elba_pl.teach.instance import Instance
+from elba_pl.training.bundle.bundle import Bundle
+from elba_pl.training.config import TrainConfig
+
+log = logging.getLogger(__name__)
+
+
+class AskingCurves(Callback):
+    """Logs `val/sr`, `val/gc`, `val/questions`, `val/plan_rouge_l` and `val/sr_silent`.
+
+    The agent is the bundle's, with the preset's way of asking and the Evaluator as it stands.
+    """
+
+    def __init__(self, corpus: Corpus, config: TrainConfig, bundle: Bundle) -> None:
+        self._corpus = corpus
+        self._episodes = config.curve_episodes
+        self._config = configure(EvalConfig, config.preset, weights=bundle.root, split=VAL_SPLIT)
+        self._models = Models(corpus, self._config)
+        self._silent_sr: float | None = None
+
+    def missing_modules(self) -> list[str]:
+        """Return those that the rollouts need, and the bundle lacks."""
+        needed = [name for name in self._models.used_by(self._config) if name != "evaluator"]
+        return [name for name in needed if not self._models.bundle.has(name)]
+
+    def on_validation_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        assert isinstance(pl_module, EvaluatorModule)
+        self._models.ranker = Ranker(pl_module.network)  # anew, as it remembers embeddings
+        if self._silent_sr is None:
+            silent = self._play(replace(self._config, ask="never"), trainer)
+            self._silent_sr = measure(official_metrics(), silent)["sr"]
+        records = self._play(with_thresholds(self._config, self._corpus, self._models), trainer)
+        rates = measure(official_metrics(), records)
+        figures = {
+            "sr": rates["sr"],
+            "gc": rates["gc"],
+            "sr_silent": self._silent_sr,
+            "questions": fmean(record.questions_consulted for record in records),
+        }
+        plans = {record.instance_id: record.first_plan for record in records}
+        scores = [plan_rouge_l(plans[each.instance_id], each) for each in self._instances]
+        if used := [score for score in scores if score is not None]:
+            figures["plan_rouge_l"] = fmean(used)
+        for name, value in figures.items():
+            pl_module.log(f"val/{name}", value, prog_bar=name == "sr", sync_dist=True)
+
+    @cached_property
+    def _instances(self) -> Sequence[Instance]:
+        return spread(self._corpus.edh_instances(VAL_SPLIT), self._episodes)
+
+    def _play(self, config: EvalConfig, trainer: Trainer) -> list[EpisodeRecord]:
+        corpus, own = self._corpus, own_part(self._instances)
+        agent = build_elba(config, self._models, self._instances)
+        for network in self._models.networks.values():
+            trainer.precision_plugin.convert_module(network).to(trainer.strategy.root_device)
+        answerer = build_answerer(config, corpus, self._instances)
+        records = []
+        with (
+            open_engine(config, corpus, own, agent, answerer, self._models.bundle.root) as engine,
+            trainer.precision_plugin.forward_context(),
+        ):
+            while not engine.is_done:
+                records += engine.tick()
+        return sorted(chain(*ranks.gather(records)), key=lambda record: record.instance_id)
