@@ -19,13 +19,15 @@ CHOSEN := $(PRESET)$(WEIGHTS)$(filter --preset% --weights% --bundles%,$(ARGS))
 OF_ONE_METHOD := $(if $(filter cpu tiny-stream,$(or $(PRESET),cpu)),asking,table2)
 EXPERIMENT ?= $(if $(CHOSEN),$(OF_ONE_METHOD),headline)
 TABLE = $(BIN)/elba experiment $(or $(2),$(EXPERIMENT)) --split $(1) $(COMMON) $(BUNDLE) $(ARGS)
+REAL_DATA := --data "$(or $(DATA),data/teach)"
+SHIP := $(BIN)/python -m elba_pl.training.bundle.ship
 PAPER := table2 table3 figure3 figure4 figure6 pair-representation questions
 SPLITS ?= divided_test_seen divided_test_unseen
 RUNS ?= runs
 
 .PHONY: help install data test lint train train-actioner train-planner train-generator \
-	train-evaluator calibrate reference eval-val eval-seen eval-unseen replay verify-thor tensorboard \
-	bench check-gpu \
+	train-evaluator calibrate reference reference-et eval-val eval-seen eval-unseen replay \
+	verify-thor tensorboard bench check-gpu \
 	$(PAPER) paper report
 .NOTPARALLEL:
 
@@ -75,10 +77,17 @@ train: $(INSTALLED) ## Train all four
 calibrate: $(INSTALLED) ## Set the thresholds of WEIGHTS on divided_val_*; ARGS='--budgets 4'
 	$(BIN)/elba calibrate $(COMMON) $(BUNDLE) $(ARGS)
 
-reference: $(INSTALLED) ## Retrain the reference weights from scratch on DATA, and put them in place
-	$(BIN)/elba train all --start scratch --data "$(or $(DATA),data/teach)" --out runs/reference $(ARGS)
-	for file in $$(cd runs/reference && ls */*.json */*.safetensors); do \
-		cp "runs/reference/$$file" "elba_pl/weights/$$file"; done
+reference: $(INSTALLED) ## Retrain our reference weights from scratch on DATA, and put them in place
+	$(BIN)/elba train all --start scratch $(REAL_DATA) --out runs/reference $(ARGS)
+	$(SHIP) runs/reference cpu
+
+reference-et: $(INSTALLED) ## The same for the paper's method, which shares our Generator
+	mkdir -p runs/reference-et && cp -R elba_pl/weights/generator runs/reference-et/
+	for module in actioner planner evaluator; do \
+		$(BIN)/elba train $$module --preset cpu-et --start scratch $(REAL_DATA) \
+			--out runs/reference-et $(ARGS) || exit; done
+	$(BIN)/elba calibrate $(REAL_DATA) --weights runs/reference-et
+	$(SHIP) runs/reference-et cpu-et
 
 eval-val: $(INSTALLED) ## The table on both divided validation splits, for tuning
 	$(call TABLE,divided_val_seen)
@@ -110,7 +119,7 @@ check-gpu: $(INSTALLED) ## With a GPU: train and roll out on it, against the CPU
 	$(BIN)/elba bench gpu $(ARGS)
 
 verify-thor: $(INSTALLED) ## With Unity: replay games, score the released E.T., compare the twin
-	$(BIN)/elba verify --data "$(or $(DATA),data/teach)" $(ARGS)
+	$(BIN)/elba verify $(REAL_DATA) $(ARGS)
 
-tensorboard: $(INSTALLED) ## Show the training curves
-	$(BIN)/tensorboard --logdir "$(or $(WEIGHTS),runs)" $(ARGS)
+tensorboard: $(INSTALLED) ## Show the curves under RUNS or WEIGHTS; with neither, the shipped weights'
+	$(BIN)/tensorboard --logdir "$(or $(WEIGHTS),$(if $(wildcard $(RUNS)),$(RUNS),elba_pl/weights))" $(ARGS)

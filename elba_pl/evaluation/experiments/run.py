@@ -62,7 +62,7 @@ def run_experiment(
     """
     base = settings_for({})
     seeds = _seeds(design, base, seeds, bundles)
-    weights = list(bundles) or [base.weights] * len(seeds)
+    weights: Sequence[Path | None] = bundles or [base.weights] * len(seeds)
     bases = {row.label: settings_for(row.model) if row.model else base for row in design.rows}
     uses_given = {row.label: _uses_given_weights(row, base) for row in design.rows}
     if base.weights and not any(uses_given.values()):

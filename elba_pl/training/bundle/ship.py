@@ -1,0 +1,29 @@
+"""Puts a trained bundle in the place of a preset's shipped weights. `make reference` runs it."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from elba_pl.training.bundle.bundle import Bundle
+from elba_pl.training.bundle.curves import CURVES, read_curves, write_curves
+from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.config import MODULES
+
+
+def ship(trained: Bundle, shipped: Bundle) -> None:
+    """Copy the configs, weights, thresholds and curves, but for modules that are shared."""
+    for name in MODULES:
+        trained.weights_hash(name)  # so that an unfinished bundle replaces nothing
+    for name in MODULES:
+        if (target := shipped.root / name) != shipped.folder(name):
+            continue
+        target.mkdir(parents=True, exist_ok=True)
+        for file in trained.folder(name).iterdir():
+            if file.suffix in (".json", ".safetensors"):
+                shutil.copyfile(file, target / file.name)
+        write_curves(read_curves(trained, name), target / CURVES)
+
+
+if __name__ == "__main__":
+    folder, preset = sys.argv[1:]
+    ship(Bundle(Path(folder)), {str(name): each for name, each in SHIPPED.items()}[preset])
