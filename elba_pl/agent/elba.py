@@ -7,157 +7,165 @@ are ranked alone, and there is only the second. Then the Actioner tries the pair
 
 from collections.abc import Mapping, Sequence
 
-from elba_pl.agent.asking.questioner import Conversation, Questioner
+from elba_pl.agent.asking.questioner import AskingHistory, Questioner
 from elba_pl.agent.confusion import Confusion, ConfusionMeasure
-from elba_pl.agent.executors.et import ActionerAgent
-from elba_pl.agent.executors.stream import FollowerAgent
+from elba_pl.agent.executors.base import Executor
 from elba_pl.agent.timing import AskingPolicy
 from elba_pl.contracts.agent import Consultation, Decision, Inquiry, Trace
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
-from elba_pl.contracts.questions import (
-    PLAN_QUESTION,
-    Answer,
-    Candidate,
-    Question,
-    open_questions,
-    with_answers,
-)
+from elba_pl.contracts.questions import Answer, Candidate, open_questions, with_answers
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.language.questions import kind_of
 
 Replies = Mapping[int, Sequence[Answer | None]]
 
 
 class ELBAAgent:
+    """An `Agent` that asks questions between its executor's observing and moving.
+
+    Args:
+        executor: Observes and moves.
+        confusion: Measures how confused the executor's Actioner is.
+        policy: Decides when to ask, and whether to keep an answer.
+        questioner: Decides what to ask.
+    """
+
     def __init__(
         self,
-        body: ActionerAgent | FollowerAgent,
+        executor: Executor,
         confusion: ConfusionMeasure,
         policy: AskingPolicy,
         questioner: Questioner,
     ) -> None:
-        self._body = body
+        self._executor = executor
         self._confusion = confusion
         self._policy = policy
         self._questioner = questioner
-        self._talks: dict[int, Conversation] = {}
+        self._histories: dict[int, AskingHistory] = {}
         self._previewing: set[int] = set()
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
-        self._body.begin(briefings)
-        self._talks |= {slot: Conversation(self._body.episodes[slot]) for slot in briefings}
+        """Start an episode in each of these slots."""
+        self._executor.begin(briefings)
+        for slot in briefings:
+            self._histories[slot] = AskingHistory(self._executor.episodes[slot])
 
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
-        self._body.observe(observations)
-        readings = self._confusion.measure(self._body.belief(observations.keys()))
+        """Return an `Inquiry` for each slot that asks at this step, and a move for the others."""
+        self._executor.observe(observations)
+        confusions = self._confusion.measure(self._executor.belief(observations.keys()))
         asking = {}
-        for slot, reading in zip(observations, readings, strict=True):
-            talk = self._talks[slot]
-            talk.note(reading)
-            if self._questioner.may_ask(talk) and self._wants_to_ask(talk, reading):
-                asking[slot] = reading
-        decisions = self._body.move([slot for slot in observations if slot not in asking])
-        proposals = self._questioner.candidates([self._talks[slot] for slot in asking])
-        for (slot, reading), candidates in zip(asking.items(), proposals, strict=True):
-            self._talks[slot].open(
-                Consultation(self._body.episodes[slot].step, reading, candidates)
-            )
-        if self._questioner.manners.ask_first:
-            return decisions | self._choose(dict.fromkeys(asking))
-        self._previewing |= asking.keys()
-        return decisions | {
-            slot: Inquiry(open_questions(self._talks[slot].log[-1].candidates), preview=True)
-            for slot in asking
-        }
+        for slot, confusion in zip(observations, confusions, strict=True):
+            history = self._histories[slot]
+            history.note(confusion)
+            if self._questioner.may_ask(history) and self._wants_to_ask(history, confusion):
+                asking[slot] = confusion
+        moves = self._executor.move([slot for slot in observations if slot not in asking])
+        return moves | self._propose(asking)
 
     def resume(self, answers: Replies) -> Mapping[int, Decision]:
+        """Go on after an `Inquiry`: from previews to a question, or from its answer to a move."""
         previews = {slot: each for slot, each in answers.items() if slot in self._previewing}
         replies = {slot: each for slot, each in answers.items() if slot not in previews}
         self._previewing -= previews.keys()
         return self._choose(previews) | self._listen(replies)
 
     def trace(self, slot: int) -> Trace:
-        return talk.trace if (talk := self._talks.get(slot)) else {}
+        """Return the episode's confusion before each action."""
+        return self._histories[slot].trace if slot in self._histories else {}
 
     def first_plan(self, slot: int) -> Plan | None:
-        followed = self._body.first_plan(slot)
-        return talk.plan if followed is None and (talk := self._talks.get(slot)) else followed
+        """Return the plan that the executor began with, or else the one that was asked about."""
+        followed = self._executor.first_plan(slot)
+        if followed is None and slot in self._histories:
+            return self._histories[slot].plan
+        return followed
 
     def end(self, slot: int) -> list[Consultation]:
+        """Free a slot and hand over its consultations."""
         self._previewing.discard(slot)
-        return talk.log if (talk := self._talks.pop(slot, None)) else []
+        history = self._histories.pop(slot, None)
+        return history.consultations if history else []
 
-    def _wants_to_ask(self, talk: Conversation, reading: Confusion) -> bool:
-        is_lost = self._confusion.is_high(reading) and self._questioner.has_waited(talk)
-        is_confused = is_lost or self._questioner.doubts_plan(talk)
-        episode = talk.episode
+    def _wants_to_ask(self, history: AskingHistory, confusion: Confusion) -> bool:
+        is_lost = self._confusion.is_high(confusion) and self._questioner.has_waited(history)
+        is_confused = is_lost or self._questioner.doubts_plan(history)
+        episode = history.episode
         return self._policy.should_ask(episode.briefing.episode_id, episode.step, is_confused)
+
+    def _propose(self, asking: Mapping[int, Confusion]) -> dict[int, Decision]:
+        """Open a consultation in each of these slots, and return its first inquiry."""
+        proposals = self._questioner.candidates([self._histories[slot] for slot in asking])
+        for (slot, confusion), candidates in zip(asking.items(), proposals, strict=True):
+            self._histories[slot].open(confusion, candidates)
+        if self._questioner.config.ask_first:
+            return self._choose(dict.fromkeys(asking))
+        self._previewing |= asking.keys()
+        return {
+            slot: Inquiry(open_questions(candidates), preview=True)
+            for slot, candidates in zip(asking, proposals, strict=True)
+        }
 
     def _choose(
         self, previews: Mapping[int, Sequence[Answer | None] | None]
     ) -> dict[int, Decision]:
-        """A slot's previews are None in ask-first mode."""
+        """Score each slot's candidates, draw one, and return the inquiry that puts it.
+
+        Args:
+            previews: For each slot, the answers to its open candidates; None in ask-first mode.
+        """
         if not previews:
             return {}
-        proposed = {slot: self._talks[slot].log[-1].candidates for slot in previews}
+        proposed = {slot: self._histories[slot].latest.candidates for slot in previews}
         rivals = [
             proposed[slot] if answers is None else with_answers(proposed[slot], answers)
             for slot, answers in previews.items()
         ]
-        all_scores = self._questioner.scores(self._body.belief(previews.keys()).hidden, rivals)
+        all_scores = self._questioner.scores(self._executor.belief(previews.keys()).hidden, rivals)
         inquiries: dict[int, Decision] = {}
         for slot, candidates, scores in zip(previews, rivals, all_scores, strict=True):
-            consultation = self._talks[slot].log[-1]
+            history = self._histories[slot]
+            consultation = history.latest
             consultation.candidates, consultation.scores = candidates, scores
             if candidates:
-                drawn = candidates[self._questioner.draw(self._talks[slot], scores)]
+                drawn = candidates[self._questioner.draw(history, scores)]
                 # What the Planner answered consults nobody; any other answer must be asked for.
                 consultation.chosen = (
                     drawn if drawn in proposed[slot] else Candidate(drawn.question)
                 )
             questions = open_questions([consultation.chosen] if consultation.chosen else [])
-            self._talks[slot].consulted += len(questions)
+            history.consulted += len(questions)
             inquiries[slot] = Inquiry(questions, preview=False)
         return inquiries
 
     def _listen(self, replies: Replies) -> dict[int, Decision]:
-        heard: dict[int, tuple[Question, str]] = {}
-        instructions: dict[int, str] = {}
-        missing: dict[int, str] = {}
+        """Decide which answers to keep, tell the executor what they mean, and move."""
+        pairs: dict[int, tuple[str, str]] = {}
         for slot, answers in replies.items():
-            consultation = self._talks[slot].log[-1]
-            if (chosen := consultation.chosen) is None:
+            consultation = self._histories[slot].latest
+            if consultation.chosen is None:
                 continue
-            question, answer = chosen.question, chosen.answer or answers[0]
+            question = consultation.chosen.question
+            answer = consultation.chosen.answer or answers[0]
             consultation.chosen = Candidate(question, answer)
-            if question == PLAN_QUESTION:
+            if kind_of(question).instructs:
                 consultation.kept = bool(answer and answer.text)
-                instructions |= {slot: answer.text} if answer and answer.text else {}
             elif answer:
-                heard[slot] = (question, answer.text)
-            elif self._questioner.means_missing(question) and question.object:
-                missing[slot] = question.object
-        if heard:
-            self._try(heard)
-        if isinstance(self._body, FollowerAgent):
-            self._body.instruct(instructions)
-            self._body.give_up(missing)
-        return self._body.move(replies.keys())
+                pairs[slot] = (question.text, answer.text)
+        if pairs:
+            self._try(pairs)
+        readings = {slot: self._questioner.read(self._histories[slot].latest) for slot in replies}
+        self._executor.receive({slot: each for slot, each in readings.items() if each})
+        return self._executor.move(replies.keys())
 
-    def _try(self, heard: Mapping[int, tuple[Question, str]]) -> None:
-        """Lines 8 to 19 of Algorithm 1."""
-        actioner, episodes = self._body.actioner, self._body.episodes
-        trials = actioner.try_utterances(
-            [episodes[slot].state for slot in heard], [(q.text, a) for q, a in heard.values()]
-        )
-        readings = self._confusion.measure(actioner.belief(trials))
-        for slot, trial, after in zip(heard, trials, readings, strict=True):
-            consultation = self._talks[slot].log[-1]
+    def _try(self, pairs: Mapping[int, tuple[str, str]]) -> None:
+        """Let the Actioner hear each pair, and keep those that help (Algorithm 1, lines 8-19)."""
+        trial = self._executor.try_answers(pairs)
+        keeps_all = self._questioner.config.keep == "all"
+        for slot, after in zip(pairs, self._confusion.measure(trial.belief), strict=True):
+            consultation = self._histories[slot].latest
             consultation.confusion_after = after
             has_fallen = self._confusion.has_fallen(consultation.confusion_before, after)
-            consultation.kept = self._questioner.manners.keep_all or bool(
-                self._policy.should_keep(has_fallen)
-            )
-            if consultation.kept:
-                episodes[slot].state = trial
-                episodes[slot].remember(*heard[slot])
+            consultation.kept = keeps_all or bool(self._policy.should_keep(has_fallen))
+        self._executor.keep(trial, [slot for slot in pairs if self._histories[slot].latest.kept])

@@ -6,12 +6,13 @@ from functools import partial
 from typing import NamedTuple
 
 from elba_pl.actioner.stream.inference import StreamActioner
-from elba_pl.agent.asking.questioner import Manners, Questioner
+from elba_pl.agent.asking.questioner import Questioner
 from elba_pl.agent.baselines import RandomAgent, StopAgent
 from elba_pl.agent.confusion import ConfusionMeasure, EntropyConfusion, GradientConfusion
 from elba_pl.agent.elba import ELBAAgent
-from elba_pl.agent.executors.et import ActionerAgent
-from elba_pl.agent.executors.stream import FollowerAgent, Following
+from elba_pl.agent.executors.base import Executor
+from elba_pl.agent.executors.et import ETExecutor
+from elba_pl.agent.executors.stream import StreamExecutor
 from elba_pl.agent.timing import (
     Always,
     AskingPolicy,
@@ -74,51 +75,38 @@ def build_agent(
     return BuiltAgent(_untrained_agent(config, corpus, instances), _DEFAULT_FRAME_SIZE)
 
 
-def build_body(
-    config: EvalConfig, models: Models, instances: Sequence[Instance]
-) -> ActionerAgent | FollowerAgent:
-    """The silent agent."""
-    if isinstance(actioner := models.actioner, StreamActioner):
-        settings = Following(
-            config.subgoal_steps,
-            config.repeat_penalty,
-            config.replans,
-            config.blind,
-            config.door_urge,
-        )
-        return FollowerAgent(actioner, models.planner(config, instances), settings)
+def build_executor(config: EvalConfig, models: Models, instances: Sequence[Instance]) -> Executor:
+    """Return the executor of the bundle's Actioner. Alone, it is the silent agent."""
+    make_planner = partial(models.planner, config, instances)
+    if isinstance(models.actioner, StreamActioner):
+        return StreamExecutor(models.actioner, make_planner, config)
     if needs := [f"--{name}" for name in ("track", "blind") if getattr(config, name)]:
         raise ElbaError(
             f"{needs[0]} needs the stream Actioner, and {models.bundle.root} holds an E.T. "
             "Pass --preset cpu-et for the paper's settings."
         )
-    return ActionerAgent(actioner, config.patience)
+    return ETExecutor(models.actioner, make_planner, config)
 
 
 def build_elba(
     config: EvalConfig, models: Models, instances: Sequence[Instance] = ()
 ) -> BuiltAgent:
     """Without `instances`, the agent is in someone else's simulator, and nobody answers."""
-    body = build_body(config, models, instances)
-    silent = BuiltAgent(body, models.actioner.config.frame_size, sees_masks=models.follows_plans)
+    executor = build_executor(config, models, instances)
+    silent = BuiltAgent(
+        executor, models.actioner.config.frame_size, sees_masks=models.follows_plans
+    )
     if not config.asks:
         return silent
-    sees_room = bool(instances) and "answerer" not in config.plugins
-    manners = Manners(
-        ask_first=config.ask_first,
-        budget=config.budget,
-        gap=config.gap,
-        wait=config.wait,
-        track=config.track,
-        repeat=config.repeat,
-        keep_all=config.keep == "all",
-        random_choice=config.choice == "random",
-        plan_doubt=config.plan_doubt if knows_goal(config) else None,
-        silence_means_missing=config.track and sees_room,
+    questioner = Questioner(
+        models.proposer(config, instances),
+        models.ranker,
+        config,
+        config.seed,
+        answerer_knows_goal=knows_goal(config),
+        answerer_sees_room=bool(instances) and "answerer" not in config.plugins,
     )
-    proposer = models.proposer(config, instances)
-    questioner = Questioner(proposer, models.ranker, config.top_k, config.seed, manners)
-    asker = ELBAAgent(body, _confusion(config), _policy(config), questioner)
+    asker = ELBAAgent(executor, _confusion(config), _policy(config), questioner)
     return silent._replace(
         agent=asker, on_queued=None if config.cache == "none" else questioner.prepare
     )

@@ -11,13 +11,12 @@ import torch
 from tqdm import tqdm
 
 from elba_pl.agent.confusion import EntropyConfusion, GradientConfusion
-from elba_pl.agent.executors.et import ActionerAgent
-from elba_pl.agent.executors.stream import FollowerAgent
+from elba_pl.agent.executors.base import Executor
 from elba_pl.contracts.agent import Decision, SilentAgent
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.agents import build_body
+from elba_pl.evaluation.agents import build_executor
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.learning import ranks
@@ -46,27 +45,27 @@ _INSTANCES = 150  # of each split
 
 
 class _Tracer(SilentAgent):
-    """Acts as its body does, and notes both measures of confusion at every step."""
+    """Acts as its executor does, and notes both measures of confusion at every step."""
 
-    def __init__(self, body: ActionerAgent | FollowerAgent, wait: int) -> None:
-        self._body, self._wait = body, wait
+    def __init__(self, executor: Executor, wait: int) -> None:
+        self._executor, self._wait = executor, wait
         self.entropies: dict[str, list[float]] = defaultdict(list)
         self.gradients: dict[str, list[float]] = defaultdict(list)
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
-        self._body.begin(briefings)
+        self._executor.begin(briefings)
 
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
-        self._body.observe(observations)
-        belief = self._body.belief(observations.keys())
+        self._executor.observe(observations)
+        belief = self._executor.belief(observations.keys())
         readings = EntropyConfusion(0, 0).measure(belief), GradientConfusion(0).measure(belief)
         for slot, entropy, gradient in zip(observations, *readings, strict=True):
-            name = self._body.episodes[slot].briefing.episode_id
-            counts = self._body.episodes[slot].search_steps >= self._wait
+            name = self._executor.episodes[slot].briefing.episode_id
+            counts = self._executor.episodes[slot].search_steps >= self._wait
             on_object = entropy["object"] * entropy["interaction"]
             self.entropies[name].append(counts * max(entropy["action"], on_object))
             self.gradients[name].append(counts * gradient["gradient"])
-        return self._body.move(observations.keys())
+        return self._executor.move(observations.keys())
 
 
 def questions_asked(trace: Sequence[float], threshold: float, budget: int, gap: int) -> int:
@@ -105,7 +104,7 @@ def _measure(
     config: EvalConfig, corpus: Corpus, models: Models, budgets: Collection[int], actioner_hash: str
 ) -> Calibration:
     earlier = read_calibration(models.bundle)
-    tracer = _Tracer(build_body(config, models, ()), config.wait)
+    tracer = _Tracer(build_executor(config, models, ()), config.wait)
     size, masks = models.actioner.config.frame_size, models.follows_plans
     rules = Rules(size, config.max_traj_steps, config.max_api_fails, masks=masks)
     for split in SPLITS:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from elba_pl.agent.asking.config import QuestionerConfig
+from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.settings.base import DataConfig
 from elba_pl.sim.thor.config import ThorConfig
 from elba_pl.storage.errors import ElbaError
@@ -11,7 +13,6 @@ from elba_pl.storage.plugins import PluginSpec
 from elba_pl.teach.archives import DETECTOR_FILE
 from elba_pl.teach.instance import Benchmark
 from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS
-from elba_pl.training.config import PATIENCE
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class AssessConfig(DataConfig):
 
 
 @dataclass(frozen=True)
-class EvalConfig(AssessConfig):
+class EvalConfig(ExecutorConfig, QuestionerConfig, AssessConfig):
     """An evaluation. A CLASS is an import path, or a mapping with class_path and init_args.
 
     Args:
@@ -43,25 +44,10 @@ class EvalConfig(AssessConfig):
             at the start, or always.
         qa: oracle asks the templates, generated the QA Generator's questions, combined both.
         answerer: scene (the paper's oracle), commander (who knows the goal too), or a CLASS.
-        budget: Most questions that an episode may put to the answerer.
-        ask_first: Rank questions alone, so that no answer is previewed.
-        track: Ask only about the sub-goal that the tracker says is current.
-        repeat: Allow a question whose answer cannot have changed since it was asked.
-        gap: Fewest steps from one question about the room to the next.
-        wait: Steps spent on a sub-goal before confusion counts.
-        keep: fell keeps a pair only if confusion fell, where the timing has that rule; or all.
-        choice: Who picks among the candidates: the evaluator, or a random draw.
         fit_filter: Drop generated questions that their answer does not fit.
         colours: paper names colours by Appendix D's ranges; steady is less swayed by shade.
-        plan_doubt: The Planner's doubt above which the agent asks what to do, if the answerer
-            knows the goal.
         tamper: A control: answers are blank, foreign (another episode's), or reworded in ways
             that training never saw.
-        blind: A control: the stream Actioner is shown black frames and no masks.
-        subgoal_steps: Steps after which the stream Actioner gives a sub-goal up.
-        replans: How often it plans again without that object, if no sub-goal is done yet.
-        repeat_penalty: Nats that a move loses each time that it is made from the same view.
-        door_urge: Most nats that opening a door gains, as a search for an object drags on.
         confusion: A CLASS in place of the entropy or gradient measure.
         policy: A CLASS in place of the timing and keep rule that --ask chooses.
         planner: A CLASS in place of the trained Planner, or recorded: the humans' sub-goals.
@@ -85,8 +71,6 @@ class EvalConfig(AssessConfig):
         object_threshold: The same for the object of an interaction.
         gradient_threshold: Gradient norm above which the agent is confused.
         interval: Steps between questions for --ask fixed, and their mean for --ask random.
-        top_k: A question is drawn from this many best candidates.
-        patience: E.T. stops once it has seen one frame more often than this; 0 for never.
         spacy_pipeline: A spaCy pipeline to find nouns with, in place of the object lexicon.
         max_traj_steps: Steps after which an episode ends.
         max_api_fails: Failed actions after which an episode ends.
@@ -98,23 +82,9 @@ class EvalConfig(AssessConfig):
     ask: Literal["never", "entropy", "gradient", "fixed", "random", "start", "always"] = "entropy"
     qa: Literal["oracle", "generated", "combined"] = "combined"
     answerer: PluginSpec = "scene"
-    budget: int | None = None
-    ask_first: bool = False
-    track: bool = False
-    repeat: bool = True
-    gap: int = 1
-    wait: int = 0
-    keep: Literal["fell", "all"] = "fell"
-    choice: Literal["evaluator", "random"] = "evaluator"
     fit_filter: bool = False
     colours: Literal["paper", "steady"] = "paper"
-    plan_doubt: float = 0.1
     tamper: Literal["blank", "foreign", "reworded"] | None = None
-    blind: bool = False
-    subgoal_steps: int = 200
-    replans: int = 2
-    repeat_penalty: float = 2.0
-    door_urge: float = 4.0
     confusion: PluginSpec | None = None
     policy: PluginSpec | None = None
     planner: PluginSpec | None = None
@@ -133,8 +103,6 @@ class EvalConfig(AssessConfig):
     object_threshold: float | None = None
     gradient_threshold: float | None = None
     interval: int = 3
-    top_k: int = 5
-    patience: int = PATIENCE
     spacy_pipeline: str | None = None
     max_traj_steps: int = MAX_TRAJ_STEPS
     max_api_fails: int = MAX_API_FAILS

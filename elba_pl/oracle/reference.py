@@ -8,11 +8,11 @@ from elba_pl.contracts.plans import (
     Interaction,
     held_after,
     interactions_of,
-    subgoal_texts,
     without_searching,
 )
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.language.plans import subgoal_texts
 from elba_pl.teach.instance import ActionRecord, Instance
 from elba_pl.teach.lexicon import base_type
 

@@ -1,29 +1,16 @@
 """From a plan to candidate answers and template questions (§4.3)."""
 
-from typing import NamedTuple
-
 import spacy
 from spacy.matcher import PhraseMatcher
 from spacy.util import filter_spans
 
 from elba_pl.contracts.questioner import Plan
-from elba_pl.contracts.questions import (
-    Answer,
-    Candidate,
-    appearance_question,
-    direction_question,
-    location_question,
-    subgoal_question,
-)
+from elba_pl.contracts.questions import Candidate
+from elba_pl.language.questions import Phrase, plan_candidates
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import OBJECT_CLASSES, words
 
 _ARTICLES = frozenset({"a", "an", "the"})
-
-
-class Phrase(NamedTuple):
-    text: str
-    object: str | None  # the object class that it is about
 
 
 class CandidateExtractor:
@@ -66,17 +53,7 @@ class CandidateExtractor:
     def templates(self, plan: Plan) -> list[Candidate]:
         """Table 1's questions. The plan answers those on sub-goals; the rest need the room."""
         objects = dict.fromkeys(name for goal in plan for name in self.objects(goal))
-        questions = [
-            ask(name) for name in objects for ask in (location_question, appearance_question)
-        ]
-        # Its wording names no object, so it can only mean the one that comes first.
-        if plan and (first := self._target(plan[0])):
-            questions.append(direction_question(first))
-        candidates = [Candidate(question) for question in questions]
-        for index, goal in enumerate(plan[:2]):
-            question = subgoal_question("next" if index else "current", self._target(goal))
-            candidates.append(Candidate(question, Answer(goal, "planner")))
-        return candidates
+        return plan_candidates(objects, [Phrase(goal, self._target(goal)) for goal in plan])
 
     def _target(self, text: str) -> str | None:
         """The last object named: in "place mug on desk", the one to act on."""

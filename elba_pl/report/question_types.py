@@ -8,6 +8,7 @@ from elba_pl.contracts.agent import Consultation
 from elba_pl.contracts.measures import Measure
 from elba_pl.contracts.questions import Candidate
 from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.language.questions import GENERATED, KINDS
 from elba_pl.report.intervals import estimate
 from elba_pl.report.results import Run
 from elba_pl.report.run_folder import RunFolder
@@ -16,20 +17,7 @@ from elba_pl.report.studies import SplitResults
 from elba_pl.report.summaries import INTERVALS
 from elba_pl.storage.errors import ElbaError
 
-_TEMPLATES = {
-    "Location": {"location": 1},
-    "Appearance": {"appearance": 1},
-    "Direction": {"direction": 1},
-    "Sub-goal": {"current_subgoal": 1, "next_subgoal": 1, "plan": 1},
-}
-_ALL_TEMPLATES = {kind: 1 for kinds in _TEMPLATES.values() for kind in kinds}
 DIFFERENCE = "Generated − templates"
-# How much a question of each kind counts in a column.
-_COLUMNS = _TEMPLATES | {
-    "All templates": _ALL_TEMPLATES,
-    "Generated": {"generated": 1},
-    DIFFERENCE: {"generated": 1} | dict.fromkeys(_ALL_TEMPLATES, -1),
-}
 
 
 class _Asked(msgspec.Struct):
@@ -46,7 +34,8 @@ class _Log(msgspec.Struct):
 
 
 def question_types(view: SplitResults, rows: Sequence[str], slug: str) -> Sheet:
-    measures = [_measure(label, weights) for label, weights in _COLUMNS.items()]
+    columns = _columns()
+    measures = [_measure(label, weights) for label, weights in columns.items()]
     lines: list[list[Cell]] = []
     for row in rows:
         episodes = [record for run in view.runs[row] for record in _with_kept_pairs(run)]
@@ -54,8 +43,22 @@ def question_types(view: SplitResults, rows: Sequence[str], slug: str) -> Sheet:
         lines.append([row, str(sum(record.success for record in episodes)), *numbers])
     note = f"Pairs kept per 100 steps, as a mean over successful episodes. {INTERVALS}"
     note += f" {view.privileges.in_sentences(rows)}"
-    header = ["Row", "Episodes", *_COLUMNS]
+    header = ["Row", "Episodes", *columns]
     return Sheet(f"{slug}-table", "Questions by type", header, lines, note, view.captions)
+
+
+def _columns() -> dict[str, dict[str, int]]:
+    """Return for each column how much a question of each kind counts in it."""
+    templates = [kind for kind in KINDS.values() if kind.wording is not None]
+    generated = {kind.name: 1 for kind in KINDS.values() if kind.wording is None}
+    columns: dict[str, dict[str, int]] = {}
+    for kind in templates:
+        columns.setdefault(kind.column, {})[kind.name] = 1
+    return columns | {
+        "All templates": {kind.name: 1 for kind in templates},
+        GENERATED.column: generated,
+        DIFFERENCE: generated | {kind.name: -1 for kind in templates},
+    }
 
 
 def _measure(label: str, weights: Mapping[str, int]) -> Measure:

@@ -14,7 +14,6 @@ from elba_pl.storage.errors import ElbaError
 
 ModuleName = Literal["actioner", "planner", "generator", "evaluator"]
 MODULES: tuple[ModuleName, ...] = get_args(ModuleName)
-PATIENCE = 10  # of validation rollouts, and the default of `elba eval --patience`
 
 
 @dataclass(frozen=True)

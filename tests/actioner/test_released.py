@@ -20,7 +20,8 @@ from elba_pl.actioner.et.network import joint_mask
 from elba_pl.actioner.et.released import _read_resnet
 from elba_pl.actioner.et.vision import compress, imported_encoder
 from elba_pl.actioner.et.vocabulary import CHOICE_STEP_IDS, STEP_NAMES, step_id, tokenize
-from elba_pl.agent.executors.et import ActionerAgent
+from elba_pl.agent.executors.config import ExecutorConfig
+from elba_pl.agent.executors.et import ETExecutor
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Fault, Move
 from elba_pl.contracts.observation import Observation
@@ -165,7 +166,7 @@ def test_quirks_of_decoding_are_settings(tmp_path, favourite, flags, decisions):
     logits = torch.zeros(1, len(STEP_NAMES))
     logits[0, step_id(favourite)], logits[0, step_id("Forward")] = 2, 1
     module.network.heads = lambda hidden, skip: (logits, torch.zeros(1, len(OBJECT_CLASSES)))
-    agent = ActionerAgent(module.actioner, patience=0)
+    agent = ETExecutor(module.actioner, None, ExecutorConfig(patience=0))
     agent.begin({0: briefing([])})
     for expected in decisions:
         decision = agent.act({0: Observation(TENSORS["rollout.frames"][0].numpy())})[0]

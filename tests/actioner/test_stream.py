@@ -7,7 +7,7 @@ import torch
 from safetensors.torch import load_file
 
 from elba_pl.actioner.stream.batch import stream_batch, varied
-from elba_pl.actioner.stream.cue import ACTION_INDEX, Cue
+from elba_pl.actioner.stream.features import ACTION_INDEX, StepFeatures
 from elba_pl.actioner.stream.inference import StreamState
 from elba_pl.actioner.stream.module import StreamModule
 from elba_pl.actioner.stream.trajectory import decompress_views
@@ -45,12 +45,12 @@ def test_stepping_gives_the_logits_of_one_pass(module, played):
     assert any(s.told for each in played for s in each.steps)
     actioner, stepped = module.actioner, []
     for trajectory, views in episodes:
-        blank = StreamState(torch.zeros(16), torch.zeros(16), Cue())
+        blank = StreamState(torch.zeros(16), torch.zeros(16), StepFeatures())
         states = actioner.try_utterances([blank], [trajectory.opening])
         for step, view in zip(trajectory.steps, views, strict=True):
-            states = [states[0]._replace(cue=step.cue)]
+            states = [states[0]._replace(features=step.features)]
             states = actioner.try_utterances(states, [[step.told] if step.told else []])
-            states = actioner.advance(states, [ACTIONS[step.cue.last_action]], [view])
+            states = actioner.advance(states, [ACTIONS[step.features.last_action]], [view])
             actioner.try_utterances(states, [["A trial that", "is not kept."]])
             stepped.append(actioner.belief(states).logits()[0])
             if step.heard:

@@ -2,20 +2,28 @@
 
 import json
 import shutil
+from collections import Counter
 from itertools import pairwise
 
 import pytest
 from msgspec import structs
 from playing import SPLIT, consultations, decisions, roll_out, with_other_futures
 
+from elba_pl.agent.executors.compass import Compass
 from elba_pl.cli.main import main
-from elba_pl.contracts.plans import read_interactions
+from elba_pl.contracts.questions import Answer, Place
 from elba_pl.evaluation.calibrate import questions_asked, threshold_for
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.evaluate import evaluate
+from elba_pl.language.plans import mentions, read_interactions
+from elba_pl.language.questions import KINDS, Kind
 from elba_pl.oracle.reference import reference_plan
+from elba_pl.report.question_types import _columns
+from elba_pl.report.viewer.fragment import kinds_script
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.plugins import given
+from elba_pl.teach.lexicon import words
 
 
 @pytest.fixture
@@ -104,6 +112,33 @@ def test_each_control_changes_what_it_should(settings, corpus):
     blind = roll_out(settings(ask="start", blind=True, planner="recorded"), corpus)
     sighted = roll_out(settings(ask="start", planner="recorded"), corpus)
     assert consultations(blind)[0].confusion_before != consultations(sighted)[0].confusion_before
+
+
+class Holder(Kind):
+    name, column = "holder", "Holder"
+    wording = "What holds the {object}?"
+    search_rank = 3
+
+    def read(self, question, answer):
+        return Place(question.object, None, mentions(answer)[0])
+
+
+class KnowsHolders:
+    def answer(self, question, scene):
+        return Answer("The fridge does.", "scene") if question.kind == Holder.name else None
+
+
+def test_a_new_kind_of_question_needs_only_its_entry_and_an_answerer(settings, corpus, monkeypatch):
+    heard = []
+    monkeypatch.setitem(KINDS, Holder.name, Holder())
+    monkeypatch.setattr(Compass, "hear", lambda _, place: heard.append(place))
+    with given(KnowsHolders) as answerer:
+        config = settings(ask="start", ask_first=False, planner="recorded", answerer=answerer)
+        asked = [each.chosen.question for each in consultations(roll_out(config, corpus))]
+    assert all(each.text == f"What holds the {words(each.object)}?" for each in asked)
+    assert Counter(heard) == Counter(Place(each.object, None, "Fridge") for each in asked)
+    assert _columns()["Holder"] == {"holder": 1} and "holder" in _columns()["All templates"]
+    assert '"holder":' in kinds_script()
 
 
 def test_results_name_the_ground_truth_and_the_weights(settings, stream_weights):

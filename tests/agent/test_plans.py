@@ -7,24 +7,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elba_pl.actioner.stream.cue import BLOCKED, Cue, mirrored_cue
+from elba_pl.actioner.stream.features import BLOCKED, StepFeatures, mirrored_features
 from elba_pl.agent.executors.compass import Compass
+from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.agent.executors.decoding import Decoder
 from elba_pl.agent.executors.tracker import Tracker
 from elba_pl.contracts.agent import Consultation, Move
 from elba_pl.contracts.masks import CLASS_INDEX, POINTED
 from elba_pl.contracts.observation import Observation
-from elba_pl.contracts.plans import (
-    ALL_DONE,
-    Interaction,
-    instruction,
-    mentions,
-    read_interactions,
-    subgoal_texts,
-    without_searching,
-)
-from elba_pl.contracts.questions import PLAN_QUESTION, Candidate, location_answer, location_question
+from elba_pl.contracts.plans import Interaction, without_searching
+from elba_pl.contracts.questions import Candidate, Place
 from elba_pl.language.paraphrases import mirrored, reworded
+from elba_pl.language.plans import ALL_DONE, instruction, mentions, read_interactions, subgoal_texts
+from elba_pl.language.questions import (
+    LOCATION,
+    WHAT_NEXT,
+    read_answer,
+)
 from elba_pl.oracle.answerers.commander import CommanderAnswerer, GoalScene
 from elba_pl.oracle.reference import count_ill_timed
 from elba_pl.planner.progress.effects import effects, most_acceptable
@@ -78,36 +77,40 @@ def test_a_door_is_opened_for_the_object_behind_it():
     assert Tracker(read_interactions("open fridge; pickup egg"), None, 9).sought == "Egg"
 
 
+def place_of_mug(answer):
+    return read_answer(LOCATION.question("Mug"), answer)
+
+
 def test_to_your_left_does_not_stay_true_forever():
     compass = Compass()
-    compass.hear("Mug", location_answer("Mug", "left", "Fridge"))
-    told = compass.annotate(Cue(), "Mug")
+    compass.hear(place_of_mug(LOCATION.answer("Mug", "left", "Fridge")))
+    told = compass.annotate(StepFeatures(), "Mug")
     assert (told.sector, told.holder) == (7, CLASS_INDEX["Fridge"])
-    assert mirrored_cue(told).sector == 3
-    assert compass.annotate(Cue(), "Egg") == Cue()
+    assert mirrored_features(told).sector == 3
+    assert compass.annotate(StepFeatures(), "Egg") == StepFeatures()
     compass.note(Action.TURN_LEFT, None, worked=True)
-    assert compass.annotate(Cue(), "Mug").sector == 1
+    assert compass.annotate(StepFeatures(), "Mug").sector == 1
     for _ in range(12):
         compass.note(Action.FORWARD, None, worked=True)
-    assert compass.annotate(Cue(), "Mug").sector == 5
+    assert compass.annotate(StepFeatures(), "Mug").sector == 5
     compass.note(Action.FORWARD, None, worked=False)
     compass.note(Action.PICKUP, "Mug", worked=True)
-    assert compass.annotate(Cue(), "Mug") == Cue(ahead=BLOCKED)
+    assert compass.annotate(StepFeatures(), "Mug") == StepFeatures(ahead=BLOCKED)
 
 
 @pytest.mark.parametrize("bearing", ["front", "left", "right", "behind"])
 def test_unseen_wordings_are_unseen_and_mean_the_same(bearing):
-    answer = location_answer("Mug", bearing, "Cabinet")
+    answer = LOCATION.answer("Mug", bearing, "Cabinet")
     seen, unseen = (
         {reworded(answer, random.Random(seed), flag) for seed in range(99)}
         for flag in (False, True)
     )
     assert len(seen) > 4 and seen.isdisjoint(unseen) and answer not in unseen
-    cues = set()
+    features = set()
     for text in seen | unseen:
-        (compass := Compass()).hear("Mug", text)
-        cues.add(compass.annotate(Cue(), "Mug"))
-    assert len(cues) == 1
+        (compass := Compass()).hear(place_of_mug(text))
+        features.add(compass.annotate(StepFeatures(), "Mug"))
+    assert len(features) == 1
     assert mirrored(mirrored(answer)) == answer.lower()
 
 
@@ -120,7 +123,7 @@ def test_the_chosen_plan_covers_the_most_drawn_ones():
 
 def commander_says(done, is_met=False):
     scene = GoalScene([], None, frozenset(), None, [], WASH, done, is_met)
-    return CommanderAnswerer(None).answer(PLAN_QUESTION, scene).text
+    return CommanderAnswerer(None).answer(WHAT_NEXT.question(), scene).text
 
 
 def test_the_commander_goes_on_from_what_was_done():
@@ -135,7 +138,7 @@ def test_the_commander_goes_on_from_what_was_done():
 
 def test_a_question_is_ill_timed_once_its_subgoal_is_done():
     def asked(step, name):
-        return Consultation(step, {}, [], chosen=Candidate(location_question(name)))
+        return Consultation(step, {}, [], chosen=Candidate(LOCATION.question(name)))
 
     done = [(3, WASH[0])]
     assert count_ill_timed([asked(3, "Mug"), asked(4, "Sink")], WASH, done) == 0
@@ -146,8 +149,8 @@ def test_a_long_search_tries_the_door_that_an_answer_named():
     view = Observation(np.zeros((4, 4, 3), np.uint8), np.zeros((4, 4), np.uint8))
     view.masks[0, :2] = CLASS_INDEX["Cabinet"] + POINTED, CLASS_INDEX["Fridge"] + POINTED
     logits = [3.0 * (action == Action.FORWARD) for action in ACTIONS]
-    tracker, told, decoder = Tracker(WASH, None, 99), Compass(), Decoder(2, door_urge=4)
-    told.hear("Mug", location_answer("Mug", "front", "Fridge"))
+    tracker, told, decoder = Tracker(WASH, None, 99), Compass(), Decoder(ExecutorConfig())
+    told.hear(Place("Mug", "front", "Fridge"))
 
     def choices(steps):
         tracker.steps = steps

@@ -15,8 +15,11 @@ from werkzeug.serving import make_server
 from elba_pl.apps.chat.server import create_app
 from elba_pl.apps.chat.session import ChatSession
 from elba_pl.cli.main import main
-from elba_pl.contracts.questions import PLAN_QUESTION, Answer
+from elba_pl.contracts.questions import Answer
 from elba_pl.evaluation.config import EvalConfig
+from elba_pl.language.questions import (
+    WHAT_NEXT,
+)
 from elba_pl.report.comparison import read_run
 from elba_pl.report.viewer.fragment import viewer_html
 from elba_pl.settings.presets import configure
@@ -70,7 +73,7 @@ def test_a_person_answers_skips_and_opens_the_saved_run(page, url, tmp_path):
     page.goto(url)
     page.get_by_text("Start this task").click()
     page.get_by_label("Speed").select_option("fast")
-    expect(page.locator(".said.Agent")).to_contain_text(PLAN_QUESTION.text)
+    expect(page.locator(".said.Agent")).to_contain_text(WHAT_NEXT.question().text)
     expect(page.locator(".goal .open").first).to_be_visible()
     assert page.locator("img").evaluate("image => image.decode().then(() => image.naturalWidth)")
     page.get_by_label("Your answer").fill(FETCH)

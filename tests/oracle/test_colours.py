@@ -8,7 +8,9 @@ import yaml
 from PIL import Image
 from scenes import MIDDLE, kitchen, thing
 
-from elba_pl.contracts.questions import appearance_question
+from elba_pl.language.questions import (
+    APPEARANCE,
+)
 from elba_pl.oracle.answerers.colour import colour_name, steady_colour_name
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.storage.errors import ElbaError
@@ -95,7 +97,7 @@ def test_a_glint_is_not_the_best_lit_part(rgb, name):
 def test_the_answerer_uses_the_papers_rule_unless_told(monkeypatch):
     scene = kitchen(thing("Mug", MIDDLE)).backend
     monkeypatch.setattr(scene, "portrait", lambda _: shaded(plain((240,) * 3), 0.15, 0.8))
-    question = appearance_question("Mug")
+    question = APPEARANCE.question("Mug")
     assert "black" in SceneAnswerer().answer(question, scene).text
     assert "white" in SceneAnswerer("steady").answer(question, scene).text
     with pytest.raises(ElbaError, match="paper or steady"):

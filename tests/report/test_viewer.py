@@ -10,8 +10,11 @@ from playwright.sync_api import expect
 
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Consultation
-from elba_pl.contracts.questions import Answer, Candidate, location_question
+from elba_pl.contracts.questions import Answer, Candidate
 from elba_pl.corpus.synthetic.sample import generate_sample
+from elba_pl.language.questions import (
+    LOCATION,
+)
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.viewer.choice import choose
 from elba_pl.report.viewer.fragment import viewer_html
@@ -103,7 +106,7 @@ def test_questions_show_with_rivals_scores_and_the_trace(page, runs):
 
 def test_text_is_never_markup_and_two_viewers_share_a_page(page, runs, tmp_path):
     pair = Candidate(
-        msgspec.structs.replace(location_question("Mug"), text=MARKUP), Answer(MARKUP, "person")
+        msgspec.structs.replace(LOCATION.question("Mug"), text=MARKUP), Answer(MARKUP, "person")
     )
     log = [Consultation(0, {}, [pair, pair], [1.0, 0.0], pair)]
     run = edited(

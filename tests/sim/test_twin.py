@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scenes import LEFT, MIDDLE, RIGHT, do, find, kitchen, microwave, potato, thing, use
 
-from elba_pl.contracts import questions
 from elba_pl.corpus.synthetic.catalogue import make_object
+from elba_pl.language.questions import APPEARANCE, DIRECTION, LOCATION
 from elba_pl.oracle.answerers.colour import colour_name
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.oracle.navigation import way_to
@@ -147,12 +147,12 @@ def test_the_scene_answers_about_the_nearest_object():
         return answer and answer.text
 
     driver.step(Action.TURN_LEFT)
-    assert ask(questions.location_question, "Tomato") == "The tomato is to your right on the plate."
-    assert ask(questions.appearance_question, "Tomato") == "The tomato is red and made of food."
-    assert ask(questions.direction_question, "Tomato") == "You should turn right."
-    assert ask(questions.location_question, "Sofa") is None
+    assert ask(LOCATION.question, "Tomato") == "The tomato is to your right on the plate."
+    assert ask(APPEARANCE.question, "Tomato") == "The tomato is red and made of food."
+    assert ask(DIRECTION.question, "Tomato") == "You should turn right."
+    assert ask(LOCATION.question, "Sofa") is None
     driver.step(Action.TURN_RIGHT)
-    assert ask(questions.direction_question, "Tomato") == "You don't need to move."
+    assert ask(DIRECTION.question, "Tomato") == "You don't need to move."
 
 
 def test_directions_follow_the_floor_not_the_line_of_sight():

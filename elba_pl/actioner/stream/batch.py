@@ -10,10 +10,11 @@ from msgspec import structs
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from elba_pl.actioner.stream.cue import Cue, mirrored_action, mirrored_cue
-from elba_pl.actioner.stream.trajectory import Step, Trajectory, decompress_views
+from elba_pl.actioner.stream.features import StepFeatures, mirrored_action, mirrored_features
+from elba_pl.actioner.stream.trajectory import LabelledStep, Trajectory, decompress_views
 from elba_pl.contracts.timeline import Frames
 from elba_pl.language.paraphrases import mirrored, reworded
+from elba_pl.language.questions import read_answer
 
 _EXTRA_QUESTIONS = (0, 0, 0.15, 0.4)  # an episode's chance of a further pair where one is stored
 _REWORDED, _BLIND = 0.4, 0.015
@@ -21,9 +22,9 @@ _REWORDED, _BLIND = 0.4, 0.015
 
 class StreamBatch(NamedTuple):
     views: Tensor  # (steps, size, size, 4)
-    cues: Tensor  # (steps, cue fields)
+    features: Tensor  # (steps, fields of StepFeatures)
     lines: list[str]
-    line_cues: list[Cue]
+    line_features: list[StepFeatures]
     tokens: Tensor  # (episodes, length): the row of a step, or `steps` plus that of a line
     readouts: Tensor  # (choices, 3): the episode, the position and the step of each choice
     labels: Tensor  # (steps, 2): the action and the object
@@ -52,17 +53,19 @@ def varied(trajectory: Trajectory, rng: random.Random) -> Variation:
     def said(line: str) -> str:
         return mirrored(line) if is_mirrored else line
 
-    def changed(step: Step) -> Step:
-        heard, cue, action = step.heard, step.cue, step.action
-        # A Location answer would have changed the later cues, so none can be added afterwards.
-        spare = [(q.text, answer) for q, answer in step.answers if q.kind != "location"]
+    def changed(step: LabelledStep) -> LabelledStep:
+        heard, features, action = step.heard, step.features, step.action
+        # An answer with a reading would have changed later steps, so it cannot be added now.
+        spare = [(q.text, text) for q, text in step.answers if read_answer(q, text) is None]
         if spare and not heard and rng.random() < extra:
             heard = rng.choice([*spare, spare[0], spare[0]])
         if heard and rng.random() < _REWORDED:
             heard = (heard[0], reworded(heard[1], rng))
         if is_mirrored:
-            cue, action = mirrored_cue(cue), mirrored_action(action)
-        return structs.replace(step, cue=cue, action=action, heard=tuple(map(said, heard)))
+            features, action = mirrored_features(features), mirrored_action(action)
+        return structs.replace(
+            step, features=features, action=action, heard=tuple(map(said, heard))
+        )
 
     is_blind = rng.random() < _BLIND  # so that the blind control is a fair one
     steps = list(map(changed, trajectory.steps))
@@ -71,28 +74,28 @@ def varied(trajectory: Trajectory, rng: random.Random) -> Variation:
 
 def stream_batch(episodes: Sequence[tuple[Trajectory, Frames]]) -> StreamBatch:
     steps = [step for trajectory, _ in episodes for step in trajectory.steps]
-    lines: list[tuple[str, Cue]] = []
+    lines: list[tuple[str, StepFeatures]] = []
     streams, readouts, row = [], [], 0
 
-    def say(texts: Sequence[str], cue: Cue) -> range:
-        lines.extend((text, cue) for text in texts)
+    def say(texts: Sequence[str], features: StepFeatures) -> range:
+        lines.extend((text, features) for text in texts)
         return range(len(steps) + len(lines) - len(texts), len(steps) + len(lines))
 
     for episode, (trajectory, _) in enumerate(episodes):
-        stream = list(say(trajectory.opening, Cue()))
+        stream = list(say(trajectory.opening, StepFeatures()))
         for step in trajectory.steps:
-            stream += [*say([step.told] if step.told else [], step.cue), row]
+            stream += [*say([step.told] if step.told else [], step.features), row]
             readouts.append((episode, len(stream) - 1, row))
             if step.heard:
-                stream += say(step.heard, step.cue)
+                stream += say(step.heard, step.features)
                 readouts.append((episode, len(stream) - 1, row))
             row += 1
         streams.append(torch.tensor(stream))
     return StreamBatch(
         torch.from_numpy(np.concatenate([views for _, views in episodes])),
-        torch.tensor([step.cue for step in steps]),
+        torch.tensor([step.features for step in steps]),
         [text for text, _ in lines],
-        [cue for _, cue in lines],
+        [features for _, features in lines],
         pad_sequence(streams, batch_first=True),
         torch.tensor(readouts),
         torch.tensor([(step.action, step.object) for step in steps]),

@@ -8,11 +8,12 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pack_sequence
 
-from elba_pl.actioner.stream.cue import ACTION_INDEX, Cue
+from elba_pl.actioner.stream.features import ACTION_INDEX, StepFeatures
 from elba_pl.actioner.stream.network import StreamNetwork
 from elba_pl.contracts.observation import Observation
-from elba_pl.contracts.plans import Interaction, instruction, past_of
+from elba_pl.contracts.plans import Interaction, past_of
 from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.language.plans import instruction
 from elba_pl.learning.belief import Belief
 from elba_pl.teach.actions import Action
 
@@ -20,7 +21,7 @@ from elba_pl.teach.actions import Action
 class StreamState(NamedTuple):
     hidden: Tensor
     step: Tensor  # the last step's token
-    cue: Cue
+    features: StepFeatures
 
 
 def opening_lines(briefing: Briefing, count: int) -> list[str]:
@@ -46,7 +47,7 @@ def packed_view(observation: Observation, blind: bool = False) -> Frames:
 
 
 class StreamActioner:
-    """An `Actioner` whose frames are `packed_view`s. Cue each state before advancing it."""
+    """An `Actioner` whose frames are `packed_view`s. Set a state's features, then advance."""
 
     can_stop = True
 
@@ -57,22 +58,24 @@ class StreamActioner:
     def start(self, briefings: Sequence[Briefing]) -> list[StreamState]:
         blank = self.network.outlines.weight.new_zeros(self.config.width)
         lines = [opening_lines(briefing, self.config.history_lines) for briefing in briefings]
-        return self.try_utterances([StreamState(blank, blank, Cue())] * len(briefings), lines)
+        return self.try_utterances(
+            [StreamState(blank, blank, StepFeatures())] * len(briefings), lines
+        )
 
     @torch.no_grad()
     def advance(
         self, states: Sequence[StreamState], actions: Sequence[str | None], frames: Sequence[Frames]
     ) -> list[StreamState]:
-        cues = [
-            state.cue._replace(last_action=ACTION_INDEX[Action(action or Action.STOP)])
+        features = [
+            state.features._replace(last_action=ACTION_INDEX[Action(action or Action.STOP)])
             for state, action in zip(states, actions, strict=True)
         ]
         device = self.network.offsets.device
         steps = self.network.see(
-            torch.from_numpy(np.stack(frames)).to(device), torch.tensor(cues, device=device)
+            torch.from_numpy(np.stack(frames)).to(device), torch.tensor(features, device=device)
         )
         hidden, _ = self.network.memory(steps[:, None], self._hidden(states)[None])
-        return list(map(StreamState, hidden[:, 0], steps, cues))
+        return list(map(StreamState, hidden[:, 0], steps, features))
 
     @torch.no_grad()
     def try_utterances(
@@ -83,7 +86,7 @@ class StreamActioner:
             return trials
         tokens = self.network.hear(
             [line for row in rows for line in utterances[row]],
-            [states[row].cue for row in rows for _ in utterances[row]],
+            [states[row].features for row in rows for _ in utterances[row]],
         )
         packed = pack_sequence(tokens.split([len(utterances[row]) for row in rows]), False)
         _, hidden = self.network.memory(packed, self._hidden([states[row] for row in rows])[None])

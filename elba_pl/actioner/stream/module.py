@@ -25,8 +25,8 @@ class StreamModule(LearnedModule):
 
     def forward(self, batch: StreamBatch) -> tuple[Tensor, Tensor]:
         """Action and object logits for each of the batch's readouts."""
-        steps = self.network.see(batch.views, batch.cues)
-        tokens = torch.cat([steps, self.network.hear(batch.lines, batch.line_cues)])
+        steps = self.network.see(batch.views, batch.features)
+        tokens = torch.cat([steps, self.network.hear(batch.lines, batch.line_features)])
         hidden, _ = self.network.memory(nn.functional.embedding(batch.tokens, tokens))
         episode, position, step = batch.readouts.T
         return self.network.heads(hidden[episode, position], steps[step])

@@ -1,7 +1,7 @@
 """The stream Actioner's network: a GRU over lines and steps, each one token.
 
-A step's token holds the view, four masks and the cue. The state after any token can choose an
-action, so an answer changes the choice without a second look at the frame.
+A step's token holds the view, four masks and the step's features. The state after any token can
+choose an action, so an answer changes the choice without a second look at the frame.
 """
 
 from collections.abc import Sequence
@@ -11,14 +11,16 @@ import torch
 from torch import Tensor, nn
 
 from elba_pl.actioner.stream.config import StreamConfig
-from elba_pl.actioner.stream.cue import CUE_SIZES, Cue
+from elba_pl.actioner.stream.features import FEATURE_SIZES, StepFeatures
 from elba_pl.contracts.masks import CLASS_INDEX, POINTED
-from elba_pl.contracts.plans import mentions
+from elba_pl.language.plans import mentions
 from elba_pl.learning.lines import LineEncoder
 from elba_pl.teach.actions import ACTIONS
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 
-_MASKED = [Cue._fields.index(name) for name in ("target", "focus", "holder", "next_target")]
+_MASKED = [
+    StepFeatures._fields.index(name) for name in ("target", "focus", "holder", "next_target")
+]
 _MOMENTS = 6  # numbers that describe one mask
 
 
@@ -41,9 +43,10 @@ class StreamNetwork(nn.Module):
             nn.LayerNorm(width),
         )
         self.outlines = nn.Linear(len(_MASKED) * _MOMENTS, width)
-        self.cues = nn.EmbeddingBag(sum(CUE_SIZES), width, mode="sum")
+        # Embeds the step's features. Like every layer's, its name is a key of stored weights.
+        self.cues = nn.EmbeddingBag(sum(FEATURE_SIZES), width, mode="sum")
         nn.init.normal_(self.cues.weight, std=0.15)
-        offsets = torch.tensor([0, *accumulate(CUE_SIZES[:-1])])
+        offsets = torch.tensor([0, *accumulate(FEATURE_SIZES[:-1])])
         self.register_buffer("offsets", offsets, persistent=False)
         self.step = nn.Sequential(nn.ReLU(), nn.Linear(width, width), nn.LayerNorm(width))
         self.ears = LineEncoder(config.word_buckets, width // 4, width)
@@ -57,12 +60,17 @@ class StreamNetwork(nn.Module):
             nn.Linear(width, len(ACTIONS) + len(OBJECT_CLASSES)),
         )
 
-    def see(self, views: Tensor, cues: Tensor) -> Tensor:
-        """(steps, size, size, 4) uint8 and (steps, cue fields) → (steps, width)."""
+    def see(self, views: Tensor, features: Tensor) -> Tensor:
+        """Return each step's token, (steps, width).
+
+        Args:
+            views: Frames with their masks, (steps, size, size, 4) uint8.
+            features: (steps, fields of `StepFeatures`).
+        """
         dtype = self.outlines.weight.dtype
         # The CNN reads every other pixel, at a third of the cost. The outlines miss none.
         coarse = views[:, ::2, ::2]
-        wanted = cues[:, _MASKED, None, None].to(torch.uint8)
+        wanted = features[:, _MASKED, None, None].to(torch.uint8)
         wanted = wanted.masked_fill(wanted == 0, POINTED - 1)  # no class: a code that none has
         pointed = views[..., 3].contiguous()[:, None] == wanted + POINTED
         others = coarse[..., 3].contiguous()[:, None] == wanted
@@ -70,15 +78,20 @@ class StreamNetwork(nn.Module):
         pixels = torch.cat([coarse[..., :3], masks.permute(0, 2, 3, 1)], -1).to(dtype)
         seen = self.eyes(pixels.mul_(1 / 128).permute(0, 3, 1, 2))
         outlines = self.outlines(_moments(pointed, dtype).flatten(1))
-        return self.step(seen + outlines + self.cues(cues + self.offsets))
+        return self.step(seen + outlines + self.cues(features + self.offsets))
 
-    def hear(self, lines: Sequence[str], cues: Sequence[Cue]) -> Tensor:
-        """(lines, width). A line's cue tells whether it speaks of the object being sought."""
+    def hear(self, lines: Sequence[str], features: Sequence[StepFeatures]) -> Tensor:
+        """Return each line's token, (lines, width).
+
+        Args:
+            lines: Utterances, questions or answers.
+            features: Of each line's step. They tell whether it names the object being sought.
+        """
         named = torch.zeros(len(lines), len(OBJECT_CLASSES) + 2)
         marked = [
-            (row, {cue.next_target: -2, cue.target: -1}.get(index := CLASS_INDEX[name], index))
-            for row, (line, cue) in enumerate(zip(lines, cues, strict=True))
-            for name in mentions(line)
+            (row, {step.next_target: -2, step.target: -1}.get(index, index))
+            for row, (line, step) in enumerate(zip(lines, features, strict=True))
+            for index in map(CLASS_INDEX.__getitem__, mentions(line))
         ]
         named[tuple(torch.tensor(marked, dtype=torch.long).view(-1, 2).T)] = 1
         return self.line(self.ears(lines) + self.named(named.to(self.named.weight)))

@@ -8,16 +8,16 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from elba_pl.actioner.stream.cue import Cue
+from elba_pl.actioner.stream.features import StepFeatures
 from elba_pl.contracts.questions import Question
 from elba_pl.contracts.timeline import Frames
 
 
-class Step(Struct, array_like=True, gc=False):
-    """The action taken is the next step's `cue.last_action`; the labels are the expert's."""
+class LabelledStep(Struct, array_like=True, gc=False):
+    """A step with the expert's labels. The action taken is the next `features.last_action`."""
 
     view: bytes  # compressed
-    cue: Cue
+    features: StepFeatures
     action: int
     object: int
     told: str | None = None  # an instruction, heard before the step
@@ -27,14 +27,14 @@ class Step(Struct, array_like=True, gc=False):
 
 class Trajectory(Struct, array_like=True):
     opening: list[str]
-    steps: list[Step]
+    steps: list[LabelledStep]
 
 
 def compress_view(view: Frames) -> bytes:
     return zlib.compress(view.tobytes(), 1)
 
 
-def decompress_views(steps: Sequence[Step], size: int) -> Frames:
+def decompress_views(steps: Sequence[LabelledStep], size: int) -> Frames:
     pixels = bytearray().join(zlib.decompress(step.view) for step in steps)
     return np.frombuffer(pixels, np.uint8).reshape(-1, size, size, 4)
 

@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from elba_pl.agent.executors.base import Search
 from elba_pl.contracts.questioner import Plan, Planner, QuestionGenerator
-from elba_pl.contracts.questions import Answer, Candidate, Question, scene_questions
+from elba_pl.contracts.questions import Candidate
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.language.questions import (
+    GENERATED,
+    search_questions,
+)
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.fit import answer_fits
 from elba_pl.storage.memo import Memo
 
 _REMEMBERED = 4096  # episodes; more than a batch, and the networks have memos of their own
-
-
-class Search(NamedTuple):
-    briefing: Briefing
-    sought: str
-    subgoal: Plan
 
 
 class Proposal(NamedTuple):
@@ -72,7 +71,7 @@ class Proposer:
             lambda s: (s.briefing.episode_id, s.briefing.dialogue, s.subgoal),
         )
         return [
-            [*map(Candidate, scene_questions(search.sought) if self._use_templates else []), *own]
+            [*map(Candidate, search_questions(search.sought) if self._use_templates else []), *own]
             for search, own in zip(searches, generated, strict=True)
         ]
 
@@ -83,6 +82,5 @@ class Proposer:
             texts = self._generator.generate([(briefings[i], answer.text) for i, answer in wanted])
             for (index, answer), text in zip(wanted, texts, strict=True):
                 if not self._drops_misfits or answer_fits(text, answer.text):
-                    question = Question("generated", text, answer.object)
-                    proposals[index].append(Candidate(question, Answer(answer.text, "planner")))
+                    proposals[index].append(GENERATED.pair(text, answer))
         return proposals

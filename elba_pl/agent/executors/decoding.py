@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from elba_pl.actioner.stream.cue import ACTION_INDEX
+from elba_pl.actioner.stream.features import ACTION_INDEX
 from elba_pl.agent.executors.compass import Compass
+from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.agent.executors.tracker import Tracker
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.observation import Observation
@@ -20,9 +21,8 @@ _NEVER_AGAIN = 1000  # tries that a failure counts as
 class Decoder:
     """Greedy, but a move loses `repeat_penalty` nats for each time it was made from this view."""
 
-    def __init__(self, repeat_penalty: float, door_urge: float) -> None:
-        self._penalty = repeat_penalty
-        self._door_urge = door_urge
+    def __init__(self, config: ExecutorConfig) -> None:
+        self._config = config
         self._tries: Counter[tuple[int, Move]] = Counter()
 
     def note(self, view_id: int, move: Move, worked: bool) -> None:
@@ -41,13 +41,24 @@ class Decoder:
         view_id: int,
         compass: Compass,
     ) -> Move:
-        """`focus` is the object head's class if that is not the plan's. The blind have no view."""
+        """Return the best allowed move, or Stop if the plan has run out.
+
+        Args:
+            logits: The action head's, one for each of `ACTIONS`.
+            focus: The object head's class, if that is not the current sub-goal's.
+            tracker: Tells the current sub-goal.
+            view: What is seen, with masks. None for the blind control.
+            view_id: A checksum of the view, by which repeated moves are counted.
+            compass: Tells whether the way is blocked, and what answers said.
+        """
         if tracker.current is None:
             return Move(Action.STOP)
         urges: dict[Move, float] = {}
-        if self._door_urge and (suspect := _suspect(tracker, compass, focus, view)):
+        most_urge = self._config.door_urge
+        suspect = _suspect(tracker, compass, focus, view) if most_urge else None
+        if suspect:
             focus = focus if tracker.held else suspect
-            urges[Move(Action.OPEN, suspect)] = min(self._door_urge, tracker.steps * _URGE_A_STEP)
+            urges[Move(Action.OPEN, suspect)] = min(most_urge, tracker.steps * _URGE_A_STEP)
         moves = [
             move
             for move in _interactions(tracker, focus)
@@ -59,7 +70,7 @@ class Decoder:
             key=lambda move: (
                 logits[ACTION_INDEX[Action(move.action)]]
                 + urges.get(move, 0)
-                - self._penalty * self._tries[view_id, move]
+                - self._config.repeat_penalty * self._tries[view_id, move]
             ),
         )
 

@@ -1,79 +1,58 @@
-"""The Actioner alone: the paper's baseline, and the base of the agent that asks."""
+"""E.T.'s executor. Alone, it is the paper's baseline."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-from elba_pl.contracts.agent import Decision, Fault, Move, SilentAgent
+from elba_pl.agent.executors.base import EpisodeState, Executor
+from elba_pl.contracts.agent import Decision, Fault, Move
 from elba_pl.contracts.observation import Observation
-from elba_pl.contracts.questions import Question
+from elba_pl.contracts.questions import Reading
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.learning.belief import Actioner, Belief
 from elba_pl.teach.actions import CHOICES, INTERACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 
 _NO_ACTION = ""  # what TEACh's E.T. makes of Stop, whose id is also that of padding
 
 
-@dataclass
-class Episode:
-    briefing: Briefing
-    state: Any
-    step: int = 0
-    view_id: int = 0
+@dataclass(kw_only=True)
+class ETEpisodeState(EpisodeState):
+    """One episode, as E.T.'s executor knows it."""
+
     last_action: str | None = None
     views: Counter[int] = field(default_factory=Counter)  # how often each frame was seen
-    is_going_in_circles: bool = False
-
-    @property
-    def search_steps(self) -> int:
-        """With no tracker, the whole episode is one search."""
-        return self.step
-
-    def remember(self, question: Question, answer: str) -> None:
-        """E.T. has no memory but its dialogue."""
 
 
-class ActionerAgent(SilentAgent):
-    def __init__(self, actioner: Actioner[Any], patience: int) -> None:
-        """The agent stops on seeing one frame more than `patience` times; with 0, never.
+class ETExecutor(Executor):
+    """Takes the Actioner's likeliest action, and follows no plan.
 
-        This is not in the paper. A cloned policy falls into cycles, such as picking something up
-        and putting it down, and would spend most of an evaluation's time on them.
-        """
-        self.actioner = actioner
-        self.patience = patience
-        self.episodes: dict[int, Episode] = {}
+    It stops on seeing one frame more than `patience` times. That is not in the paper: a cloned
+    policy falls into cycles, such as picking something up and putting it down, and would spend
+    most of an evaluation's time on them.
+    """
+
+    episodes: dict[int, ETEpisodeState]
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         states = self.actioner.start(list(briefings.values()))
         for (slot, briefing), state in zip(briefings.items(), states, strict=True):
-            self.episodes[slot] = Episode(briefing, state)
-
-    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
-        self.observe(observations)
-        return self.move(observations.keys())
+            self.episodes[slot] = ETEpisodeState(briefing=briefing, actioner_state=state)
 
     def observe(self, observations: Mapping[int, Observation]) -> None:
         episodes = [self.episodes[slot] for slot in observations]
         frames = [observation.frame for observation in observations.values()]
         states = self.actioner.advance(
-            [e.state for e in episodes], [e.last_action for e in episodes], frames
+            [e.actioner_state for e in episodes], [e.last_action for e in episodes], frames
         )
         for episode, state, observation in zip(
             episodes, states, observations.values(), strict=True
         ):
-            view = episode.view_id = observation.view_id
-            episode.views[view] += 1
-            episode.is_going_in_circles = 0 < self.patience < episode.views[view]
-            episode.state = state
+            episode.view_id = observation.view_id
+            episode.views[episode.view_id] += 1
+            episode.actioner_state = state
 
-    def first_plan(self, slot: int) -> None:
-        """E.T. follows no plan."""
-
-    def belief(self, slots: Collection[int]) -> Belief:
-        return self.actioner.belief([self.episodes[slot].state for slot in slots])
+    def receive(self, readings: Mapping[int, Reading]) -> None:
+        """Do nothing: E.T. has no memory but its dialogue, which holds the kept answers."""
 
     def move(self, slots: Collection[int]) -> dict[int, Decision]:
         """Take the likeliest action and object (Eq. 6 and 7)."""
@@ -87,7 +66,7 @@ class ActionerAgent(SilentAgent):
                 moves[slot] = Fault("E.T. chose Stop, which it cannot take (cannot_stop)")
                 continue
             action = CHOICES[action_index]
-            if episode.is_going_in_circles:
+            if 0 < self.config.patience < episode.views[episode.view_id]:
                 action = Action.STOP
             elif action == Action.STOP and not self.actioner.can_stop:
                 action = _NO_ACTION

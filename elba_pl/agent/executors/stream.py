@@ -1,89 +1,187 @@
-"""The stream Actioner with a plan and a tracker: the silent rival, and the body of the asker."""
+"""The stream Actioner's executor, which follows a plan one sub-goal at a time."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import assert_never
 
-from elba_pl.actioner.stream.cue import AS_PLANNED
-from elba_pl.actioner.stream.inference import StreamActioner, packed_view
-from elba_pl.agent.executors.decoding import Decoder
-from elba_pl.agent.executors.stream_episode import Errand, next_cue
-from elba_pl.agent.executors.tracker import Tracker
-from elba_pl.contracts.agent import Decision, SilentAgent
-from elba_pl.contracts.observation import Observation
-from elba_pl.contracts.plans import (
-    ALL_DONE,
-    Interaction,
-    held_after,
-    interactions_of,
-    read_interactions,
+from elba_pl.actioner.stream.features import (
+    ACTION_INDEX,
+    AS_PLANNED,
+    COUNTS,
+    FEATURE_SIZES,
+    StepFeatures,
 )
-from elba_pl.contracts.questioner import Plan, Planner
-from elba_pl.contracts.timeline import Briefing
-from elba_pl.learning.belief import Belief
+from elba_pl.actioner.stream.inference import StreamActioner, StreamState, packed_view
+from elba_pl.agent.executors.base import EpisodeState, Executor, Search
+from elba_pl.agent.executors.compass import Compass
+from elba_pl.agent.executors.config import ExecutorConfig
+from elba_pl.agent.executors.decoding import Decoder
+from elba_pl.agent.executors.tracker import Tracker
+from elba_pl.contracts.agent import Decision, Move
+from elba_pl.contracts.masks import CLASS_INDEX
+from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.plans import Interaction, held_after, interactions_of
+from elba_pl.contracts.questioner import Planner
+from elba_pl.contracts.questions import Absence, Instruction, Place, Reading
+from elba_pl.contracts.timeline import Briefing, Utterance
+from elba_pl.language.plans import read_interactions, subgoal_texts
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 from elba_pl.teach.subgoals import SEPARATOR
 
 
-@dataclass(frozen=True)
-class Following:
-    """How a plan is followed. `elba eval` has a flag for each."""
+@dataclass(kw_only=True)
+class StreamEpisodeState(EpisodeState):
+    """One episode, as the executor that follows a plan knows it."""
 
-    subgoal_steps: int = 100
-    repeat_penalty: float = 2.0
-    replans: int = 2
-    blind: bool = False
-    door_urge: float = 0.0
+    actioner_state: StreamState
+    before_view: StreamState  # so that a view can be taken in again, for another sub-goal
+    tracker: Tracker
+    decoder: Decoder
+    compass: Compass = field(default_factory=Compass)
+    view: Observation = field(init=False)  # set by the first `observe`
+    last_move: Move | None = None
+    failed: bool = False  # whether that move did
+    focus: str | None = None  # the class that the object head last chose, if not the sub-goal's
+    visits: Counter[int] = field(default_factory=Counter)  # to each view, during this sub-goal
+    turn: int = 0  # the tracker's, when the last features were made
+    planned_without: frozenset[str] = frozenset()
+    replans: int = 0
+    # Each with the number of interactions that were done before it.
+    instructions: list[tuple[int, Instruction]] = field(default_factory=list)
+
+    @property
+    def search(self) -> Search | None:
+        tracker = self.tracker
+        if tracker.sought is None:
+            return None
+        subgoal = subgoal_texts(tracker.remaining[:1], tracker.held)
+        return Search(self.briefing, tracker.sought, subgoal)
+
+    @property
+    def search_steps(self) -> int:
+        return self.tracker.steps
+
+    @property
+    def is_out_of_plan(self) -> bool:
+        return self.tracker.current is None
+
+    @property
+    def is_end_confirmed(self) -> bool:
+        if not self.instructions or self.tracker.has_skipped:
+            return False
+        _, latest = self.instructions[-1]
+        return latest.is_last
+
+    def updated_briefing(self) -> Briefing:
+        """Return the briefing, with what has been done and instructed since."""
+        past, done = self.briefing, self.tracker.done
+        start = len(past.actions)
+        told = (Utterance("Commander", each.text, start + n) for n, each in self.instructions)
+        return replace(
+            past,
+            dialogue=(*past.dialogue, *told),
+            actions=(*past.actions, *(interaction.action for interaction in done)),
+            targets=(
+                *past.targets,
+                *[None] * (start - len(past.targets)),
+                *(interaction.target for interaction in done),
+            ),
+            missing=frozenset(self.tracker.missing),
+        )
+
+    def note_outcome(self, move: Move, worked: bool) -> None:
+        """Account for a move that was made from the present view."""
+        target = move.object_class
+        self.failed = not worked
+        self.decoder.note(self.view_id, move, worked)
+        self.compass.note(move.action, target, worked)
+        self.tracker.note(Interaction(Action(move.action), target) if target else None, worked)
+
+    def next_features(self) -> StepFeatures:
+        """Return the features that go with the present view, and count that view as visited."""
+        tracker = self.tracker
+        if self.turn != tracker.turn:  # a new sub-goal begins a new count
+            self.turn, self.focus, self.visits = tracker.turn, None, Counter()
+            self.decoder.next_subgoal()
+        visits = self.visits[self.view_id]
+        self.visits[self.view_id] += 1
+        subgoals = (
+            *_indices(tracker.current),
+            *_indices(tracker.following),
+            *_indices(tracker.previous),
+        )
+        features = StepFeatures(0, int(self.failed), *subgoals)._replace(
+            held=CLASS_INDEX[tracker.held or "None"],
+            focus=CLASS_INDEX[self.focus or "None"],
+            visits=min(visits, COUNTS - 1),
+            search=min(tracker.steps.bit_length(), FEATURE_SIZES.search - 1),
+        )
+        return self.compass.annotate(features, tracker.sought)
 
 
-class FollowerAgent(SilentAgent):
-    def __init__(self, actioner: StreamActioner, planner: Planner, settings: Following) -> None:
-        self.actioner = actioner
-        self.planner = planner
-        self.settings = settings
-        self.episodes: dict[int, Errand] = {}
+def _indices(subgoal: Interaction | None) -> tuple[int, int]:
+    return (ACTION_INDEX[subgoal.action], CLASS_INDEX[subgoal.target]) if subgoal else (0, 0)
+
+
+class StreamExecutor(Executor):
+    """Plans at the start, tracks which sub-goal is current, and tells the Actioner at each step."""
+
+    actioner: StreamActioner
+    episodes: dict[int, StreamEpisodeState]
+
+    def __init__(
+        self, actioner: StreamActioner, make_planner: Callable[[], Planner], config: ExecutorConfig
+    ) -> None:
+        super().__init__(actioner, make_planner, config)
+        self._planner = make_planner()
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         pasts = list(briefings.values())
-        plans = self.planner.plan(pasts)
+        plans = self._planner.plan(pasts)
         starts = zip(briefings, pasts, self.actioner.start(pasts), plans, strict=True)
         for slot, past, state, plan in starts:
             held = held_after(interactions_of(past.actions, past.targets))
-            tracker = Tracker(
-                read_interactions(SEPARATOR.join(plan)), held, self.settings.subgoal_steps
+            interactions = read_interactions(SEPARATOR.join(plan))
+            self.episodes[slot] = StreamEpisodeState(
+                briefing=past,
+                actioner_state=state,
+                before_view=state,
+                tracker=Tracker(interactions, held, self.config.subgoal_steps),
+                decoder=Decoder(self.config),
+                first_plan=tuple(plan),
+                doubt=self._planner.doubt(past) if hasattr(self._planner, "doubt") else 1.0,
             )
-            decoder = Decoder(self.settings.repeat_penalty, self.settings.door_urge)
-            self.episodes[slot] = Errand(
-                past, state, tracker, decoder, before=state, first_plan=tuple(plan)
-            )
-            if doubt := getattr(self.planner, "doubt", None):
-                self.episodes[slot].doubt = doubt(past)
-
-    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
-        self.observe(observations)
-        return self.move(observations.keys())
 
     def observe(self, observations: Mapping[int, Observation]) -> None:
         for slot, view in observations.items():
-            errand, view_id = self.episodes[slot], view.view_id
-            if move := errand.last_move:
-                errand.failed = view_id == errand.view_id  # TEACh gives no flag for success
-                interaction = (
-                    Interaction(Action(move.action), move.object_class)
-                    if move.object_class
-                    else None
-                )
-                errand.decoder.note(errand.view_id, move, not errand.failed)
-                errand.compass.note(move.action, move.object_class, not errand.failed)
-                errand.tracker.note(interaction, not errand.failed)
-            errand.view, errand.view_id, errand.before = view, view_id, errand.state
+            episode, view_id = self.episodes[slot], view.view_id
+            if episode.last_move:  # TEACh gives no flag for success, but a failure changes nothing
+                episode.note_outcome(episode.last_move, worked=view_id != episode.view_id)
+            episode.view, episode.view_id = view, view_id
+            episode.before_view = episode.actioner_state
         self._look([self.episodes[slot] for slot in observations])
 
-    def first_plan(self, slot: int) -> Plan | None:
-        return errand.first_plan if (errand := self.episodes.get(slot)) else None
-
-    def belief(self, slots: Collection[int]) -> Belief:
-        return self.actioner.belief([self.episodes[slot].state for slot in slots])
+    def receive(self, readings: Mapping[int, Reading]) -> None:
+        instructed, told, thwarted = [], [], []
+        for slot, reading in readings.items():
+            episode = self.episodes[slot]
+            match reading:
+                case Place():
+                    episode.compass.hear(reading)
+                case Instruction():
+                    self._follow(episode, reading)
+                    instructed.append(episode)
+                    told.append(reading.text)
+                case Absence():
+                    episode.tracker.give_up(reading.object)
+                    thwarted.append(episode)
+                case _:
+                    assert_never(reading)
+        # Their sub-goals have changed, so the Actioner must see the present view again.
+        self._look(instructed, told)
+        self._look(thwarted)
 
     def move(self, slots: Collection[int]) -> dict[int, Decision]:
         if not slots:
@@ -93,66 +191,59 @@ class FollowerAgent(SilentAgent):
         for slot, logits, index in zip(
             slots, actions.tolist(), objects.argmax(-1).tolist(), strict=True
         ):
-            errand = self.episodes[slot]
-            errand.focus = None if index == AS_PLANNED else OBJECT_CLASSES[index]
-            view = None if self.settings.blind else errand.view
-            moves[slot] = errand.last_move = errand.decoder.choose(
-                logits,
-                errand.focus,
-                errand.tracker,
-                view,
-                errand.view_id,
-                errand.compass,
+            episode = self.episodes[slot]
+            episode.focus = None if index == AS_PLANNED else OBJECT_CLASSES[index]
+            view = None if self.config.blind else episode.view
+            moves[slot] = episode.last_move = episode.decoder.choose(
+                logits, episode.focus, episode.tracker, view, episode.view_id, episode.compass
             )
-            errand.step += 1
+            episode.step += 1
         return moves
 
-    def instruct(self, instructions: Mapping[int, str]) -> None:
-        """Follow what was spelt out. Anything vaguer goes to the Planner as dialogue."""
-        for slot, text in instructions.items():
-            errand = self.episodes[slot]
-            errand.tracker.has_skipped = False
-            errand.instructed.append((len(errand.tracker.done), text))
-            plan = read_interactions(text)
-            is_clear = plan or text.endswith(ALL_DONE)
-            errand.tracker.adopt(plan if is_clear else self._plans([errand.progress])[0])
-        self._look([self.episodes[slot] for slot in instructions], list(instructions.values()))
+    def _follow(self, episode: StreamEpisodeState, instruction: Instruction) -> None:
+        """Adopt what was spelt out. Anything vaguer goes to the Planner as dialogue."""
+        episode.tracker.has_skipped = False
+        episode.instructions.append((len(episode.tracker.done), instruction))
+        is_clear = instruction.interactions or instruction.is_last
+        episode.tracker.adopt(instruction.interactions if is_clear else self._plans([episode])[0])
 
-    def give_up(self, classes: Mapping[int, str]) -> None:
-        """Plan without these, which the rooms turn out not to have."""
-        for slot, object_class in classes.items():
-            self.episodes[slot].tracker.give_up(object_class)
-        self._look([self.episodes[slot] for slot in classes])
+    def _plans(self, episodes: Sequence[StreamEpisodeState]) -> list[Sequence[Interaction]]:
+        """Plan again, from where these episodes stand."""
+        plans = self._planner.plan([episode.updated_briefing() for episode in episodes])
+        return [read_interactions(SEPARATOR.join(plan)) for plan in plans]
 
-    def _plans(self, briefings: Sequence[Briefing]) -> list[list[Interaction]]:
-        return [read_interactions(SEPARATOR.join(plan)) for plan in self.planner.plan(briefings)]
+    def _look(self, episodes: Sequence[StreamEpisodeState], told: Sequence[str] = ()) -> None:
+        """Show the Actioner the present view, for the sub-goal that is current now.
 
-    def _look(self, errands: Sequence[Errand], told: Sequence[str] = ()) -> None:
-        """Take in the present view, for the sub-goal that is current now."""
-        if not errands:
+        Args:
+            episodes: Those whose Actioner's state is to be made anew from `before_view`.
+            told: Nothing, or for each episode an instruction that it hears first.
+        """
+        if not episodes:
             return
-        self._replan(errands)
-        states = [errand.before._replace(cue=next_cue(errand)) for errand in errands]
+        self._replan(episodes)
+        states = [e.before_view._replace(features=e.next_features()) for e in episodes]
         if told:
             states = self.actioner.try_utterances(states, [[text] for text in told])
-        views = [packed_view(errand.view, self.settings.blind) for errand in errands]
-        actions = [errand.last_move.action if errand.last_move else None for errand in errands]
-        for errand, state in zip(
-            errands, self.actioner.advance(states, actions, views), strict=True
-        ):
-            errand.state = state
+        views = [packed_view(e.view, self.config.blind) for e in episodes]
+        actions = [e.last_move.action if e.last_move else None for e in episodes]
+        advanced = self.actioner.advance(states, actions, views)
+        for episode, state in zip(episodes, advanced, strict=True):
+            episode.actioner_state = state
 
-    def _replan(self, errands: Sequence[Errand]) -> None:
+    def _replan(self, episodes: Sequence[StreamEpisodeState]) -> None:
+        """Plan without the objects that were given up, where that is still worth it."""
         thwarted = [
-            errand
-            for errand in errands
-            if errand.tracker.missing != errand.planned_without
-            and errand.replans < self.settings.replans
-            and errand.tracker.previous is None  # later, a new plan undoes more than it gains
-            and not errand.instructed  # an instruction outranks the Planner
+            episode
+            for episode in episodes
+            if episode.tracker.missing != episode.planned_without
+            and episode.replans < self.config.replans
+            and episode.tracker.previous is None  # later, a new plan undoes more than it gains
+            and not episode.instructions  # an instruction outranks the Planner
         ]
-        plans = self._plans([errand.progress for errand in thwarted]) if thwarted else []
-        for errand, plan in zip(thwarted, plans, strict=True):
-            errand.planned_without = frozenset(errand.tracker.missing)
-            errand.replans += 1
-            errand.tracker.adopt([d for d in plan if d.target not in errand.planned_without])
+        if not thwarted:
+            return
+        for episode, plan in zip(thwarted, self._plans(thwarted), strict=True):
+            missing = episode.planned_without = frozenset(episode.tracker.missing)
+            episode.replans += 1
+            episode.tracker.adopt([each for each in plan if each.target not in missing])

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from werkzeug.exceptions import HTTPException
 
 from elba_pl.apps.chat.session import QUALITY, ChatSession
-from elba_pl.report.viewer.fragment import static_text, viewer_html
+from elba_pl.report.viewer.fragment import kinds_script, static_text, viewer_html
 from elba_pl.storage.errors import ElbaError
 
 T = TypeVar("T")
@@ -57,7 +57,8 @@ def create_app(session: ChatSession, lock: threading.Lock) -> Flask:
         css, html, js = (
             own.joinpath(f"chat.{e}").read_text("utf-8") for e in ("css", "html", "js")
         )
-        script = "\n".join(['"use strict";', *map(static_text, ("dom.js", "stage.js")), js])
+        shared = [kinds_script(), static_text("dom.js"), static_text("stage.js")]
+        script = "\n".join(['"use strict";', *shared, js])
         style = static_text("viewer.css") + css
         return _document(f"<style>{style}</style>{html}<script>{script}</script>")
 

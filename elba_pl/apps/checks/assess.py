@@ -17,6 +17,7 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.images import open_frames
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
+from elba_pl.language.questions import GENERATED
 from elba_pl.learning.data import TRAIN_SPLIT
 from elba_pl.learning.rouge import rouge_l
 from elba_pl.oracle.answerers.scene import SceneAnswerer
@@ -54,7 +55,7 @@ def assess_generator(config: EvalConfig, corpus: Corpus, models: Models) -> Figu
     models.require(["planner", "generator"])
     briefings = [briefing_of(each) for each in corpus.edh_instances(config.split)]
     asked = [
-        [c.question.text for c in candidates if c.question.kind == "generated"]
+        [c.question.text for c in candidates if c.question.kind == GENERATED.name]
         for candidates in models.proposer(config).candidates(briefings)
     ]
     changes = [a != b for texts in asked for a, b in combinations(texts, 2)]
@@ -109,7 +110,7 @@ def _gains_of_choices(
     """By how many nats the chosen question's answer lowers the stream Actioner's loss."""
     weights = models.bundle.weights_hash("actioner")
     choices = read_choices(choices_file(corpus, actioner, weights, _EPISODES, config.split))
-    rivals = [[Candidate(Question("generated", q, None)) for q, _ in c.pairs] for c in choices]
+    rivals = [[Candidate(Question(GENERATED.name, q, None)) for q, _ in c.pairs] for c in choices]
     scores = models.ranker.scores(torch.tensor([c.hidden for c in choices]), rivals)
     picks = zip(choices, scores, strict=True)
     return {

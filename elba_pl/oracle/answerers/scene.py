@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from elba_pl.contracts import questions
 from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.scene import Scene
 from elba_pl.contracts.timeline import Frames
+from elba_pl.language.questions import APPEARANCE, DIRECTION, LOCATION
 from elba_pl.oracle.answerers.colour import colour_name, steady_colour_name
 from elba_pl.oracle.navigation import bearing_of, way_to
 from elba_pl.sim.twin.box import Box, X, Z
@@ -65,18 +65,16 @@ def _describe(
     scene: Scene,
     name_colour: Callable[[Frames], str],
 ) -> str | None:
-    if question.kind == "location":
+    if question.kind == LOCATION.name:
         if obj["isPickedUp"]:
-            return questions.held_answer(name)
+            return LOCATION.held_answer(name)
         bearing = bearing_of(Box.of(obj), scene.pose)
-        return questions.location_answer(name, bearing, _container(obj, scene.objects))
-    if question.kind == "direction":
+        return LOCATION.answer(name, bearing, _container(obj, scene.objects))
+    if question.kind == DIRECTION.name:
         way = "front" if obj["isPickedUp"] else way_to(Box.of(obj), scene.pose, scene.walkable)
-        return questions.direction_answer(way)
-    if question.kind == "appearance" and len(pixels := scene.portrait(obj)):
-        return questions.appearance_answer(
-            name, name_colour(pixels), obj.get("salientMaterials") or []
-        )
+        return DIRECTION.answer(way)
+    if question.kind == APPEARANCE.name and len(pixels := scene.portrait(obj)):
+        return APPEARANCE.answer(name, name_colour(pixels), obj.get("salientMaterials") or [])
     return None
 
 

@@ -8,15 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from elba_pl.contracts.plans import (
-    NEEDS_HAND,
-    Interaction,
-    held_after,
-    interactions_of,
-    subgoal_texts,
-)
+from elba_pl.contracts.plans import NEEDS_HAND, Interaction, held_after, interactions_of
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.timeline import Briefing, Utterance
+from elba_pl.language.plans import subgoal_texts
 from elba_pl.learning.batches import chunks
 from elba_pl.planner.progress.class_features import enter_interactions, held_classes
 from elba_pl.planner.progress.effects import most_acceptable

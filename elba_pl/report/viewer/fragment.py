@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
+from elba_pl.language.questions import KINDS
 from elba_pl.report.comparison import check_comparable
 from elba_pl.report.record_lines import with_numbered_pairs
 from elba_pl.report.viewer.choice import choose, outcome_of
@@ -63,6 +64,15 @@ def static_text(name: str) -> str:
     return files(__package__).joinpath("static", name).read_text(encoding="utf-8")
 
 
+def kinds_script() -> str:
+    """Return a script that defines `KINDS`: what a page needs to know of each kind of question."""
+    kinds = {
+        name: {"instructs": kind.instructs, "hint": kind.hint, "hidesObject": kind.hides_object}
+        for name, kind in KINDS.items()
+    }
+    return f"const KINDS = {_script_json(kinds)};"
+
+
 def _packed(take: Take) -> dict[str, Any]:
     """With each candidate once, and its number elsewhere: the same rivals recur at every step."""
     consultations, pairs = with_numbered_pairs(take.consultations, score_digits=3)
@@ -95,10 +105,14 @@ def _class_name(spec: str | dict[str, Any]) -> str:
     return (spec if isinstance(spec, str) else spec["class_path"]).rpartition(".")[2]
 
 
-def _fragment(content: dict[str, Any]) -> str:
+def _script_json(content: dict[str, Any]) -> str:
     # Without `<`, no text can close its script. The scripts put text into the page only as text.
-    data = msgspec.json.encode(content).decode().replace("<", "\\u003c")
-    script = "\n".join(map(static_text, _SCRIPTS))
+    return msgspec.json.encode(content).decode().replace("<", "\\u003c")
+
+
+def _fragment(content: dict[str, Any]) -> str:
+    data = _script_json(content)
+    script = "\n".join([kinds_script(), *map(static_text, _SCRIPTS)])
     return (
         f'<div class="elba-viewer"><template><style>{static_text("viewer.css")}</style></template>'
         f'<script type="application/json">{data}</script>'

@@ -1,14 +1,16 @@
 """Validation rollouts while the Actioner trains."""
 
 import logging
+from functools import partial
 from itertools import chain
 
 from lightning import Callback, LightningModule, Trainer
 
 from elba_pl.actioner.et.module import ActionerModule
 from elba_pl.actioner.stream.module import StreamModule
-from elba_pl.agent.executors.et import ActionerAgent
-from elba_pl.agent.executors.stream import FollowerAgent, Following
+from elba_pl.agent.executors.config import IN_TRAINING
+from elba_pl.agent.executors.et import ETExecutor
+from elba_pl.agent.executors.stream import StreamExecutor
 from elba_pl.contracts.agent import RolloutAgent
 from elba_pl.contracts.records import BROKEN
 from elba_pl.corpus.corpus import Corpus
@@ -24,7 +26,6 @@ from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.training.callbacks.board import show_picture
 from elba_pl.training.callbacks.film import film_strip
-from elba_pl.training.config import PATIENCE
 
 log = logging.getLogger(__name__)
 
@@ -44,14 +45,13 @@ class SuccessRateCurves(Callback):
     def on_validation_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         assert isinstance(pl_module, ActionerModule | StreamModule)
         instances = spread(self.corpus.edh_instances(VAL_SPLIT), pl_module.schedule.val_examples)
+        make_planner = partial(RecordedPlanner, instances)
         agent: RolloutAgent
         if isinstance(pl_module, StreamModule):
-            agent = FollowerAgent(
-                pl_module.actioner, RecordedPlanner(instances), Following(replans=0)
-            )
+            agent = StreamExecutor(pl_module.actioner, make_planner, IN_TRAINING)
         else:
-            agent = ActionerAgent(pl_module.actioner, PATIENCE)
-        size, masks = pl_module.actioner.config.frame_size, isinstance(agent, FollowerAgent)
+            agent = ETExecutor(pl_module.actioner, make_planner, IN_TRAINING)
+        size, masks = pl_module.actioner.config.frame_size, isinstance(agent, StreamExecutor)
         rules = Rules(size, self.max_traj_steps, masks=masks)
         episodes = open_episodes(self.corpus, VAL_SPLIT, own_part(instances), rules)
         engine = Engine(agent, SceneAnswerer(), episodes, _SLOTS)

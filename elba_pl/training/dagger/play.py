@@ -4,16 +4,22 @@ import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from elba_pl.actioner.stream.cue import ACTION_INDEX, AS_PLANNED
+from elba_pl.actioner.stream.features import ACTION_INDEX, AS_PLANNED
 from elba_pl.actioner.stream.inference import StreamActioner, opening_lines, packed_view
-from elba_pl.actioner.stream.trajectory import Step, Trajectory, compress_view
-from elba_pl.agent.executors.stream import FollowerAgent, Following
+from elba_pl.actioner.stream.trajectory import LabelledStep, Trajectory, compress_view
+from elba_pl.agent.executors.config import IN_TRAINING
+from elba_pl.agent.executors.stream import StreamExecutor
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.masks import CLASS_INDEX
-from elba_pl.contracts.plans import instruction, subgoal_texts
 from elba_pl.contracts.questioner import Plan
-from elba_pl.contracts.questions import Question, scene_questions, subgoal_question
+from elba_pl.contracts.questions import Question
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.language.plans import instruction, read_instruction, subgoal_texts
+from elba_pl.language.questions import (
+    CURRENT_SUBGOAL,
+    read_answer,
+    search_questions,
+)
 from elba_pl.learning.batches import IGNORED
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.oracle.experts.teacher import Advice, Teacher
@@ -58,7 +64,7 @@ class Round:
         asks: bool = True,
     ) -> None:
         """Each episode draws one of `help_rates`. `key` seeds the draws."""
-        self._agent = FollowerAgent(actioner, _NoPlanner(), Following(replans=0))
+        self._agent = StreamExecutor(actioner, _NoPlanner, IN_TRAINING)
         self._help_rates, self._max_steps, self._key = help_rates, max_steps, key
         self._asking_rates = _ASKING_RATES if asks else (0,)
         self._size = actioner.config.frame_size
@@ -94,28 +100,34 @@ class Round:
             for slot, play in plays.items()
             if not play.trajectory.steps and play.rng.random() < _TOLD
         }
-        agent.instruct(told)
+        agent.receive({slot: read_instruction(text) for slot, text in told.items()})
         for slot in list(plays):
             self._record(slot, told.get(slot))
-        errands = [agent.episodes[slot] for slot in plays]
+        episodes = [agent.episodes[slot] for slot in plays]
         heard = [play.trajectory.steps[-1].heard for play in plays.values()]
-        states = agent.actioner.try_utterances([errand.state for errand in errands], heard)
-        for errand, state in zip(errands, states, strict=True):
-            errand.state = state
+        states = agent.actioner.try_utterances(
+            [episode.actioner_state for episode in episodes], heard
+        )
+        for episode, state in zip(episodes, states, strict=True):
+            episode.actioner_state = state
         for slot, move in agent.move(list(plays)).items():
             assert isinstance(move, Move)
             self._take(slot, move)
 
     def _record(self, slot: int, told: str | None) -> None:
         """Label the step, or end the episode."""
-        play, errand = self._plays[slot], self._agent.episodes[slot]
-        tracker, steps = errand.tracker, play.trajectory.steps
+        play, episode = self._plays[slot], self._agent.episodes[slot]
+        tracker, steps = episode.tracker, play.trajectory.steps
         if tracker.current is None or len(steps) >= self._max_steps:
             del self._plays[slot], self._agent.episodes[slot]
             return
         advice = play.teacher.advise(tracker.current, tracker.following, len(tracker.done))
-        step = Step(
-            compress_view(packed_view(errand.view)), errand.state.cue, IGNORED, IGNORED, told
+        step = LabelledStep(
+            compress_view(packed_view(episode.view)),
+            episode.actioner_state.features,
+            IGNORED,
+            IGNORED,
+            told,
         )
         if advice:
             is_planned = advice.object_class == tracker.current.target
@@ -123,16 +135,17 @@ class Round:
             step.object = (
                 AS_PLANNED if is_planned else CLASS_INDEX.get(advice.object_class, IGNORED)
             )
-        is_searching = not errand.view.shows(tracker.sought or "None")
+        is_searching = not episode.view.shows(tracker.sought or "None")
         asks = play.rng.random() < play.asking_rate * (1 if is_searching else _IN_VIEW)
         if tracker.sought and (asks or play.rng.random() < _ANSWERS_STORED):
-            step.answers = _answers(scene_questions(tracker.sought), play.task)
+            step.answers = _answers(search_questions(tracker.sought), play.task)
         if asks and step.answers:
             question, answer = self._pair(
                 play, step.answers, subgoal_texts(tracker.remaining, None)[0]
             )
             step.heard = question.text, answer
-            errand.remember(question, answer)
+            if reading := read_answer(question, answer):
+                self._agent.receive({slot: reading})
         play.advice = advice
         steps.append(step)
 
@@ -151,19 +164,21 @@ class Round:
             return question, ""
         if draw < _WRONG + _BLANK + _USELESS:
             bystander = base_type(rng.choice(play.task.twin.objects)["objectId"])
-            pairs = _answers(scene_questions(bystander)[:1], play.task)
-            return rng.choice([*pairs, (subgoal_question("current", None), subgoal)])
+            pairs = _answers(search_questions(bystander)[:1], play.task)
+            return rng.choice([*pairs, (CURRENT_SUBGOAL.question(), subgoal)])
         return question, answer
 
     def _take(self, slot: int, move: Move) -> None:
-        play, errand = self._plays[slot], self._agent.episodes[slot]
+        play, episode = self._plays[slot], self._agent.episodes[slot]
         if play.advice is None:  # nothing can be learnt from this sub-goal
-            errand.tracker.adopt(errand.tracker.remaining[1:])
-            errand.last_move = None
+            episode.tracker.adopt(episode.tracker.remaining[1:])
+            episode.last_move = None
             return
         if play.rng.random() < play.help_rate:
             action, object_class = play.advice
-            move = errand.last_move = Move(action, object_class if action in INTERACTIONS else None)
+            move = episode.last_move = Move(
+                action, object_class if action in INTERACTIONS else None
+            )
         twin, name = play.task.twin, move.object_class
         Driver(twin).step(move.action, point_at_class(twin, name, self._size) if name else None)
 

@@ -9,13 +9,15 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from elba_pl.actioner.stream.batch import stream_batch
-from elba_pl.actioner.stream.cue import ACTION_INDEX, Cue
+from elba_pl.actioner.stream.features import ACTION_INDEX, StepFeatures
 from elba_pl.actioner.stream.inference import StreamActioner
 from elba_pl.actioner.stream.network import StreamNetwork
-from elba_pl.actioner.stream.trajectory import Step, Trajectory, decompress_views
+from elba_pl.actioner.stream.trajectory import LabelledStep, Trajectory, decompress_views
 from elba_pl.agent.executors.compass import Compass
 from elba_pl.contracts.masks import CLASS_INDEX
+from elba_pl.contracts.questions import Place
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.language.questions import read_answer
 from elba_pl.qa_evaluator.gain import Choice
 from elba_pl.storage.cache import cached_path
 from elba_pl.storage.hashing import hash_value
@@ -47,15 +49,15 @@ def choices_file(
 
 @torch.no_grad()
 def _choices(network: StreamNetwork, trajectory: Trajectory) -> Iterator[Choice]:
-    """The later steps stay those that were played. An answer changes the state and their cues."""
+    """The later steps stay those that were played. An answer changes state and features."""
     views, device = (
         decompress_views(trajectory.steps, network.config.frame_size),
         network.offsets.device,
     )
     batch = stream_batch([(trajectory, views)])
     frames, labels = batch.views.to(device), batch.labels.to(device)
-    steps = network.see(frames, batch.cues.to(device))
-    tokens = torch.cat([steps, network.hear(batch.lines, batch.line_cues)])
+    steps = network.see(frames, batch.features.to(device))
+    tokens = torch.cat([steps, network.hear(batch.lines, batch.line_features)])
     states = network.memory(tokens[batch.tokens])[0][0, batch.readouts[:, 1]]
 
     def loss(hidden: Tensor, start: int, ahead: Tensor) -> float:
@@ -71,22 +73,27 @@ def _choices(network: StreamNetwork, trajectory: Trajectory) -> Iterator[Choice]
         span = slice(index, index + _HORIZON)
         silent, gains = loss(states[index], index, steps[span]), []
         for question, answer in step.answers:
-            heard = network.hear([question.text, answer], [step.cue] * 2)
+            heard = network.hear([question.text, answer], [step.features] * 2)
             after, ahead = network.memory(heard, states[index, None])[1][0], steps[span]
-            if question.kind == "location" and question.object:
-                cues = _cues_after(trajectory.steps[span], question.object, answer)
-                ahead = network.see(frames[span], torch.tensor(cues, device=device))
+            reading = read_answer(question, answer)
+            if isinstance(reading, Place):
+                features = _features_after(trajectory.steps[span], reading)
+                ahead = network.see(frames[span], torch.tensor(features, device=device))
             gains.append(silent - loss(after, index, ahead))
         pairs = [(question.text, answer) for question, answer in step.answers]
         yield Choice(states[index].tolist(), pairs, gains)
 
 
-def _cues_after(steps: Sequence[Step], sought: str, answer: str) -> list[Cue]:
-    """The steps' cues, had the first of them been told where an object is."""
-    compass, cues = Compass(), [steps[0].cue]
-    compass.hear(sought, answer)
-    for cue in (step.cue for step in steps[1:]):
-        compass.note(ACTIONS[cue.last_action], sought, not cue.failed)
-        is_sought = CLASS_INDEX[sought] == (cue.next_target if cue.verb == _OPEN else cue.target)
-        cues.append(compass.annotate(cue, sought if is_sought else None)._replace(ahead=cue.ahead))
-    return cues
+def _features_after(steps: Sequence[LabelledStep], place: Place) -> list[StepFeatures]:
+    """Return the steps' features, had the first of them been told where an object is."""
+    compass, sought, changed = Compass(), place.object, [steps[0].features]
+    compass.hear(place)
+    for features in (step.features for step in steps[1:]):
+        compass.note(ACTIONS[features.last_action], sought, not features.failed)
+        is_sought = CLASS_INDEX[sought] == (
+            features.next_target if features.verb == _OPEN else features.target
+        )
+        changed.append(
+            compass.annotate(features, sought if is_sought else None)._replace(ahead=features.ahead)
+        )
+    return changed

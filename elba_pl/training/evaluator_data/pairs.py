@@ -7,11 +7,12 @@ from tqdm import tqdm
 
 from elba_pl.actioner.et.features import seen_through
 from elba_pl.actioner.et.inference import ETActioner
-from elba_pl.contracts import questions
+from elba_pl.contracts.questions import open_questions, with_answers
 from elba_pl.contracts.timeline import FrameKind
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.frames import FrameCache
 from elba_pl.corpus.images import open_frames
+from elba_pl.language.questions import Phrase, plan_candidates
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.qa_evaluator.data import PairExample, write_pairs
 from elba_pl.storage.cache import cached_path
@@ -57,18 +58,13 @@ def _teach_pairs(
 
 
 def _oracle_pairs(moment: Moment) -> list[PairExample]:
-    target = moment.upcoming[0].target
+    subgoals = [Phrase(goal.text, goal.target) for goal in moment.upcoming]
+    candidates = plan_candidates([moment.upcoming[0].target], subgoals)
+    candidates.sort(key=lambda each: each.answer is None)  # the draw below depends on the order
+    answers = [SceneAnswerer().answer(each, moment.scene) for each in open_questions(candidates)]
     pairs = [
-        (questions.subgoal_question("next" if index else "current", goal.target).text, goal.text)
-        for index, goal in enumerate(moment.upcoming[:2])
+        (c.question.text, c.answer.text) for c in with_answers(candidates, answers) if c.answer
     ]
-    for ask in (
-        questions.location_question,
-        questions.appearance_question,
-        questions.direction_question,
-    ):
-        if answer := SceneAnswerer().answer(question := ask(target), moment.scene):
-            pairs.append((question.text, answer.text))
     rng = keyed_random(0, moment.instance.instance_id, moment.step, "templates")
     drawn = rng.sample(pairs, min(_TEMPLATES_A_MOMENT, len(pairs)))
     return [PairExample(moment.hidden, *pair) for pair in drawn]

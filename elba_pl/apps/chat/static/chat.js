@@ -1,12 +1,6 @@
 // The page asks for each step, so the agent goes no further than the person has seen.
 
 const $ = (id) => document.getElementById(id);
-const HINTS = {
-  plan: "Spell out each step: “pick up the mug, then put it in the sink”. If those are the last, or it has " +
-    "finished, press “That is all.” After a skip, it will not ask this again.",
-  location: "It knows sides and furniture: “to your left, on the counter”. The arrow on the map is the way it faces.",
-  direction: "For example “turn left”, “turn around” or “go straight”. The arrow on the map is the way it faces.",
-};
 const frame = frameView();
 let menu, state, map, timer;
 let isPaused = false;
@@ -115,8 +109,8 @@ function showTalk(now) {
     exchanges.length === budget && el("p", { class: "note" }, "It has no question left; --budget sets how many."));
   $("log").scrollTop = $("log").scrollHeight;
   if (!question) return;
-  $("hint").textContent = HINTS[question.kind] ?? "Answer in your own words.";
-  $("done").hidden = question.kind !== "plan";
+  $("hint").textContent = KINDS[question.kind].hint;
+  $("done").hidden = !KINDS[question.kind].instructs;
   $("answer").value = "";
   $("answer").focus();
 }

@@ -1,7 +1,7 @@
 // Each attempt to ask: the question, its answer, what came of it, and its rivals.
 
 function effectText({ chosen, kept, confusion_before: before, confusion_after: after }) {
-  if (chosen.question.kind === "plan") return "Asked because its plan was in doubt, or had run out.";
+  if (KINDS[chosen.question.kind]?.instructs) return "Asked because its plan was in doubt, or had run out.";
   const changes = Object.keys(after ?? {})
     .filter((name) => name !== "interaction" && (name !== "object" || before.interaction !== 0))
     .map((name) => `${name} ${before[name]?.toFixed(2)} → ${after[name]?.toFixed(2)}`);
@@ -37,7 +37,7 @@ function questionCard(consultation, seek) {
   const { question, answer } = chosen;
   return el("li", {}, jump, el("div", {},
     el("p", { class: "question" }, question.text,
-      question.kind === "direction" && el("small", {}, `about: ${question.object}`)),
+      KINDS[question.kind]?.hidesObject && el("small", {}, `about: ${question.object}`)),
     el("p", { class: "answer" }, answer?.text || el("i", {}, answer ? "A blank answer." : "No answer."),
       answer && el("small", {}, answer.source)),
     el("p", { class: "note" }, effectText(consultation)),

@@ -12,8 +12,11 @@ BLOCKED = 4  # as `ahead`
 SECTORS, DISTANCES = 8, 5
 
 
-class Cue(NamedTuple):
-    """Indices into `ACTIONS` and `OBJECT_CLASSES`, where 0 is none, and small counts."""
+class StepFeatures(NamedTuple):
+    """Indices into `ACTIONS` and `OBJECT_CLASSES`, where 0 is none, and small counts.
+
+    Stored weights and trajectories depend on the order of the fields.
+    """
 
     last_action: int = 0
     failed: int = 0  # whether that left the view unchanged
@@ -34,7 +37,7 @@ class Cue(NamedTuple):
 
 
 _A, _O = len(ACTIONS), len(OBJECT_CLASSES)
-CUE_SIZES = Cue(
+FEATURE_SIZES = StepFeatures(
     _A,
     2,
     _A,
@@ -60,6 +63,6 @@ def mirrored_action(index: int) -> int:
     return _TURNS[1 - _TURNS.index(index)] if index in _TURNS else index
 
 
-def mirrored_cue(cue: Cue) -> Cue:
-    sector = cue.sector and 1 + (1 - cue.sector) % SECTORS
-    return cue._replace(last_action=mirrored_action(cue.last_action), sector=sector)
+def mirrored_features(features: StepFeatures) -> StepFeatures:
+    sector = features.sector and 1 + (1 - features.sector) % SECTORS
+    return features._replace(last_action=mirrored_action(features.last_action), sector=sector)

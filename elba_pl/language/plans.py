@@ -1,0 +1,101 @@
+"""The wording of plans, in both directions: as the paper's sub-goals, and as instructions."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from elba_pl.contracts.plans import Interaction, held_after
+from elba_pl.contracts.questions import Instruction
+from elba_pl.teach.actions import Action
+from elba_pl.teach.lexicon import OBJECT_CLASSES, preposition, words
+from elba_pl.teach.subgoals import NAVIGATE, SubGoal
+
+ALL_DONE = "That is all."
+
+_OTHER_NAMES = {
+    "ArmChair": "arm chair", "BaseballBat": "bat", "Bathtub": "tub", "Bread": "toast|loaf",
+    "Cabinet": "cupboard", "CellPhone": "phone", "CoffeeMachine": "coffee maker|coffeemaker",
+    "CounterTop": "counter|island", "CreditCard": "card", "DiningTable": "table",
+    "DishSponge": "sponge", "Faucet": "tap", "Fridge": "refrigerator",
+    "GarbageCan": "bin|trash|garbage", "HousePlant": "plant", "KeyChain": "key",
+    "RemoteControl": "remote", "SideTable": "nightstand", "SoapBar": "soap", "Sofa": "couch",
+    "StoveBurner": "stove|burner", "StoveKnob": "knob", "TissueBox": "tissue",
+}  # fmt: skip
+_CLASS_OF = {
+    spelling: name
+    for name in OBJECT_CLASSES[1:]
+    for spelling in (words(name), name.lower(), *_OTHER_NAMES.get(name, "").split("|"))
+    if spelling
+}
+_MENTION = re.compile(rf"\b({'|'.join(sorted(_CLASS_OF, key=len, reverse=True))})(?:e?s)?\b")
+_VERBS = {
+    Action.PICKUP: "pick up|pickup|grab|take|fetch",
+    Action.PLACE: "put|place|set",
+    Action.OPEN: "open",
+    Action.CLOSE: "close|shut",
+    Action.TOGGLE_ON: "turn on|toggle on|switch on",
+    Action.TOGGLE_OFF: "turn off|toggle off|switch off",
+    Action.SLICE: "slice|cut",
+    Action.POUR: "pour|empty",
+}
+_CLAUSE_END = re.compile(r"[;.,!?]|\bthen\b|\band\b")
+
+
+@lru_cache(maxsize=65536)
+def mentions(text: str) -> tuple[str, ...]:
+    """Return the object classes that a text names, in order, by their own or an everyday name."""
+    return tuple(_CLASS_OF[name] for name in _MENTION.findall(text.lower()))
+
+
+def subgoal_texts(interactions: Iterable[Interaction], held: str | None) -> tuple[str, ...]:
+    """Word a plan as the paper does: `find mug`, `pickup mug`.
+
+    Args:
+        interactions: The plan.
+        held: The class that is in the hand at its start.
+    """
+    texts: list[str] = []
+    last = None
+    for interaction in interactions:
+        verbs = (
+            (interaction.action,) if interaction.target == last else (NAVIGATE, interaction.action)
+        )
+        texts += [SubGoal(verb, interaction.target, held or "object").text for verb in verbs]
+        held, last = held_after([interaction], held), interaction.target
+    return tuple(texts)
+
+
+def instruction(interactions: Iterable[Interaction]) -> str:
+    """Word a plan as a Commander would: `Pick up the mug, then put it in the sink.`"""
+
+    def clause(interaction: Interaction) -> str:
+        verb = _VERBS[interaction.action].partition("|")[0]
+        link = {Action.PLACE: f" it {preposition(interaction.target)}", Action.POUR: " it into"}
+        return f"{verb}{link.get(interaction.action, '')} the {words(interaction.target)}"
+
+    return f"{', then '.join(map(clause, interactions)).capitalize()}."
+
+
+def read_interactions(text: str) -> list[Interaction]:
+    """Return the interactions that sub-goals or an instruction spell out, and skip the rest."""
+    interactions = []
+    for clause in _CLAUSE_END.split(text.lower()):
+        matches = {action: re.search(rf"\b({verbs})\b", clause) for action, verbs in _VERBS.items()}
+        starts = {action: match.start() for action, match in matches.items() if match}
+        named = mentions(clause)
+        if starts and named:
+            action = min(starts, key=starts.__getitem__)
+            interactions.append(
+                Interaction(action, named[-1 if action in (Action.PLACE, Action.POUR) else 0])
+            )
+    return interactions
+
+
+def read_instruction(text: str) -> Instruction:
+    """Read a Commander's reply to the question of what to do."""
+    return Instruction(text, tuple(read_interactions(text)), ends_task(text))
+
+
+def ends_task(text: str) -> bool:
+    """Return whether an instruction says that nothing comes after it."""
+    return text.endswith(ALL_DONE)

@@ -1,0 +1,235 @@
+"""Every kind of question: when it is proposed, how it is worded, and what its answer means.
+
+To add a kind, subclass `Kind`, list an instance in `KINDS`, and teach an answerer to answer it. The
+agent, its training data, the reports, the viewer and the chat all consult that table.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from elba_pl.contracts.questions import (
+    Answer,
+    Bearing,
+    Candidate,
+    Instruction,
+    Place,
+    Question,
+    Reading,
+)
+from elba_pl.language.plans import ALL_DONE, mentions, read_instruction
+from elba_pl.teach.lexicon import OBJECT_CLASSES, preposition, words
+
+
+class Phrase(NamedTuple):
+    """A sub-goal or a noun of a plan."""
+
+    text: str
+    object: str | None  # the object class that it is about
+
+
+class Kind:
+    """A kind of question. By default it is never proposed, and only the Actioner hears its answer.
+
+    Attributes:
+        name: The `kind` of its questions, which records store.
+        wording: Its text, where `{object}` stands for the object's name. None if a model words it.
+        search_rank: Its place among the questions about the object that the agent is looking for.
+            None if it is not one of them.
+        for_each_object: Whether it is proposed for every object that a plan names.
+        instructs: Whether it asks what to do. It is then proposed when the plan is in doubt, and
+            its answer is followed without a trial.
+        goes_stale: Whether its answer can change once the agent has moved.
+        silence_means_absent: Whether the scene leaves it unanswered only if the object is absent.
+        column: The column that counts it in the report of questions by type.
+        hides_object: Whether the viewer must say which object it is about, as its text does not.
+        hint: What the chat tells the person who is to answer it.
+    """
+
+    name: str
+    wording: str | None = None
+    search_rank: int | None = None
+    for_each_object = False
+    instructs = False
+    goes_stale = False
+    silence_means_absent = False
+    column: str
+    hides_object = False
+    hint = "Answer in your own words."
+
+    def question(self, object_class: str | None = None) -> Question:
+        """Word a question of this kind, about an object class or about none."""
+        assert self.wording is not None, f"{self.name} questions have no template"
+        text = self.wording.format(object=words(object_class or ""))
+        return Question(self.name, text, object_class)
+
+    def for_plan(self, subgoals: Sequence[Phrase]) -> list[Candidate]:
+        """Propose questions about a plan as a whole, with their answers if the plan holds them."""
+        return []
+
+    def read(self, question: Question, answer: str) -> Reading | None:
+        """Return what an answer tells the executor, beyond the words that its Actioner hears."""
+        return None
+
+
+_ARROW = "The arrow on the map is the way it faces."
+
+
+class _Location(Kind):
+    name, column = "location", "Location"
+    wording = "Where is the {object}?"
+    search_rank = 0
+    for_each_object = goes_stale = silence_means_absent = True
+    hint = f"It knows sides and furniture: “to your left, on the counter”. {_ARROW}"
+
+    _SIDES: dict[str, Bearing] = {
+        "left": "left", "right": "right", "behind": "behind", "front": "front", "ahead": "front",
+    }  # fmt: skip
+    _SIDE = re.compile(rf"\b({'|'.join(_SIDES)})\b")
+
+    def answer(self, object_class: str, bearing: Bearing, container: str | None) -> str:
+        sides = {"front": "in front of you", "behind": "behind you"}
+        place = f" {preposition(container)} the {words(container)}" if container else ""
+        return f"The {words(object_class)} is {sides.get(bearing, f'to your {bearing}')}{place}."
+
+    def held_answer(self, object_class: str) -> str:
+        return f"The {words(object_class)} is in your hand."
+
+    def read(self, question: Question, answer: str) -> Place | None:
+        if question.object is None:
+            return None
+        side = self._SIDE.search(answer.lower())
+        holder = next((name for name in mentions(answer) if name != question.object), None)
+        return Place(question.object, self._SIDES[side[0]] if side else None, holder)
+
+
+class _Appearance(Kind):
+    name, column = "appearance", "Appearance"
+    wording = "What does the {object} look like?"
+    search_rank = 2
+    for_each_object = True
+
+    def answer(self, object_class: str, colour: str, materials: Sequence[str]) -> str:
+        made_of = f" and made of {' and '.join(materials).lower()}" if materials else ""
+        return f"The {words(object_class)} is {colour}{made_of}."
+
+
+class _Direction(Kind):
+    name, column = "direction", "Direction"
+    wording = "Which direction should I turn to?"
+    search_rank = 1
+    goes_stale = silence_means_absent = hides_object = True
+    hint = f"For example “turn left”, “turn around” or “go straight”. {_ARROW}"
+
+    def for_plan(self, subgoals: Sequence[Phrase]) -> list[Candidate]:
+        # Its wording names no object, so it can only mean the one that comes first.
+        return [Candidate(self.question(first.object)) for first in subgoals[:1] if first.object]
+
+    def answer(self, bearing: Bearing) -> str:
+        if bearing == "front":
+            return "You don't need to move."
+        return f"You should turn {'around' if bearing == 'behind' else bearing}."
+
+
+class _SubGoal(Kind):
+    """The plan itself answers these, so they consult nobody."""
+
+    column = "Sub-goal"
+
+    def __init__(self, which: str, index: int) -> None:
+        self.name, self.wording = f"{which}_subgoal", f"What is the {which} sub-goal?"
+        self._index = index
+
+    def for_plan(self, subgoals: Sequence[Phrase]) -> list[Candidate]:
+        if len(subgoals) <= self._index:
+            return []
+        subgoal = subgoals[self._index]
+        return [Candidate(self.question(subgoal.object), Answer(subgoal.text, "planner"))]
+
+
+class _WhatNext(Kind):
+    """Not one of the paper's. Only an answerer that knows the goal is asked it."""
+
+    name, column = "plan", "Sub-goal"
+    wording = "What should I do next?"
+    instructs = True
+    hint = (
+        "Spell out each step: “pick up the mug, then put it in the sink”. If those are the last, "
+        f"or it has finished, press “{ALL_DONE}” After a skip, it will not ask this again."
+    )
+
+    def read(self, question: Question, answer: str) -> Instruction:
+        return read_instruction(answer)
+
+
+class _Generated(Kind):
+    """The QA Generator words these, each for a phrase of the plan as its answer (Eq. 10)."""
+
+    name, column = "generated", "Generated"
+
+    def pair(self, text: str, answer: Phrase) -> Candidate:
+        return Candidate(Question(self.name, text, answer.object), Answer(answer.text, "planner"))
+
+
+LOCATION, APPEARANCE, DIRECTION = _Location(), _Appearance(), _Direction()
+CURRENT_SUBGOAL, NEXT_SUBGOAL = _SubGoal("current", 0), _SubGoal("next", 1)
+WHAT_NEXT, GENERATED = _WhatNext(), _Generated()
+
+# The first five are the paper's Table 1. Seeded draws depend on the order, so add at the end.
+KINDS: dict[str, Kind] = {
+    kind.name: kind
+    for kind in (
+        LOCATION,
+        APPEARANCE,
+        DIRECTION,
+        CURRENT_SUBGOAL,
+        NEXT_SUBGOAL,
+        WHAT_NEXT,
+        GENERATED,
+    )
+}
+
+
+def kind_of(question: Question) -> Kind:
+    """Return a question's entry in the table of kinds."""
+    return KINDS[question.kind]
+
+
+def read_answer(question: Question, answer: str) -> Reading | None:
+    """Return what an answer tells the executor, beyond the words that its Actioner hears."""
+    return kind_of(question).read(question, answer)
+
+
+def search_questions(sought: str) -> list[Question]:
+    """Return the questions about an object class that the agent is looking for."""
+    ranks = {kind: kind.search_rank for kind in KINDS.values() if kind.search_rank is not None}
+    return [kind.question(sought) for kind in sorted(ranks, key=ranks.__getitem__)]
+
+
+def doubt_questions() -> list[Question]:
+    """Return the questions of an agent that doubts its plan."""
+    return [kind.question() for kind in KINDS.values() if kind.instructs]
+
+
+def plan_candidates(objects: Iterable[str], subgoals: Sequence[Phrase]) -> list[Candidate]:
+    """Return the template questions about a whole plan.
+
+    Args:
+        objects: The object classes that the plan names, each once.
+        subgoals: Its sub-goals, each with the class that it acts on.
+    """
+    kinds = KINDS.values()
+    about_objects = [k.question(name) for name in objects for k in kinds if k.for_each_object]
+    return [*map(Candidate, about_objects), *(c for k in kinds for c in k.for_plan(subgoals))]
+
+
+_TEMPLATE_WORDS = """where is the what does look like which direction should i turn to current next
+sub - goal in on front of you behind your left right hand and made don ' t need move around find
+pickup place open close toggle off slice pour into object ? . ; : black white gray red orange brown
+yellow green blue purple pink metal wood plastic glass ceramic stone fabric rubber food paper wax
+soap sponge organic leather""".split()
+
+# Every word that a template or a sub-goal can hold, for the models' vocabularies.
+LEXICON_WORDS = tuple(
+    dict.fromkeys([*_TEMPLATE_WORDS, *(w for name in OBJECT_CLASSES for w in words(name).split())])
+)
