@@ -1,25 +1,23 @@
 """The pretrained models that a training needs: which are here, and fetching the rest."""
 
 import logging
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from huggingface_hub import try_to_load_from_cache
 
-from elba_pl.actioner.et.vision import visual_encoder
 from elba_pl.learning.config import RANDOM_BASE
 from elba_pl.learning.t5 import TextToText
-from elba_pl.qa_evaluator.module import EvaluatorModule
+from elba_pl.qa_evaluator.network import PairScorer
+from elba_pl.training.architectures.table import ACTIONERS, PLANNERS
 from elba_pl.training.config import TrainConfig
 
 log = logging.getLogger(__name__)
 
 
 def pretrained_bases(config: TrainConfig) -> list[str]:
-    actioner = config.actioner.model
-    bases = [module.model.base for module in (config.generator, config.evaluator)]
-    bases = [config.planner.model.base] * (config.planner.architecture == "t5") + bases
-    bases += [actioner.resnet_base] * (actioner.visual_encoder == "resnet")
-    return [base for base in dict.fromkeys(bases) if base != RANDOM_BASE]
+    return list(_fetchers(config))
 
 
 def is_here(base: str) -> bool:
@@ -32,9 +30,18 @@ def is_here(base: str) -> bool:
 
 def fetch_models(config: TrainConfig) -> None:
     """Build each network as training does, so that exactly the files it needs are cached."""
-    visual_encoder(config.actioner.model)
-    if config.planner.architecture == "t5":
-        TextToText(config.planner.model)
-    TextToText(config.generator.model)
-    EvaluatorModule(config.evaluator, config.actioner.model.width)
+    for fetch in _fetchers(config).values():
+        fetch()
     log.info("Ready for HF_HUB_OFFLINE=1: %s", ", ".join(pretrained_bases(config)) or "none needed")
+
+
+def _fetchers(config: TrainConfig) -> dict[str, Callable[[], object]]:
+    """Return each pretrained model's name, with a function that builds a network on it."""
+    generator, evaluator = config.generator.model, config.evaluator.model
+    fetchers: dict[str, Callable[[], object]] = {
+        **PLANNERS[config.planner.architecture].pretrained(config.planner),
+        generator.base: partial(TextToText, generator),
+        evaluator.base: partial(PairScorer, evaluator, state_width=1),
+        **ACTIONERS[config.actioner.architecture].pretrained(config.actioner),
+    }
+    return {base: fetch for base, fetch in fetchers.items() if base != RANDOM_BASE}

@@ -1,6 +1,5 @@
 """Flags, YAML and help, all from the typed configs. Nothing here imports torch."""
 
-import json
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, fields
@@ -14,6 +13,7 @@ from elba_pl.settings.base import DataConfig, Preset
 from elba_pl.settings.presets import amend, configure
 from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
 from elba_pl.teach.dataset import DatasetFolder
+from elba_pl.training.architectures.presets import preset_of
 from elba_pl.training.config import TrainConfig
 
 Config = TypeVar("Config", bound=DataConfig)
@@ -70,8 +70,8 @@ def parse_config(
     parser.set_defaults(defaults(configure(kind, preset)))  # for --help
     quiet = [word for word in flags if word != "--print_config"]
     bundle = parser.parse_args(quiet).get("out" if kind is TrainConfig else "weights")
-    if preset == "cpu" and bundle and _holds_et(Path(bundle)):
-        preset = "cpu-et"
+    if preset == "cpu" and bundle:
+        preset = preset_of(Path(bundle))
         parser.set_defaults(defaults(configure(kind, preset)))
     preset = parser.parse_args(quiet).get("preset", preset)
     parser.set_defaults(defaults(configure(kind, preset)))
@@ -82,15 +82,6 @@ def parse_config(
     if checks_data and config.data and ("split" in names or kind is TrainConfig):
         DatasetFolder(config.data).check(values.get("split", "train"))
     return config, arguments
-
-
-def _holds_et(bundle: Path) -> bool:
-    """An E.T. gets the paper's settings by default. A damaged file is reported on loading."""
-    try:
-        recipe = json.loads((bundle / "actioner" / "config.json").read_bytes())
-        return bool(recipe["arguments"]["config"].get("architecture", "et") == "et")
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return False
 
 
 def underscored(argv: Sequence[str]) -> list[str]:

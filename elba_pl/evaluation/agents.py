@@ -5,14 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from elba_pl.actioner.stream.inference import StreamActioner
 from elba_pl.agent.asking.questioner import Questioner
 from elba_pl.agent.baselines import RandomAgent, StopAgent
 from elba_pl.agent.confusion import ConfusionMeasure, EntropyConfusion, GradientConfusion
 from elba_pl.agent.elba import ELBAAgent
 from elba_pl.agent.executors.base import Executor
-from elba_pl.agent.executors.et import ETExecutor
-from elba_pl.agent.executors.stream import StreamExecutor
 from elba_pl.agent.timing import (
     Always,
     AskingPolicy,
@@ -37,6 +34,8 @@ from elba_pl.oracle.experts.human import HumanAgent
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import build_plugin, missing_methods, plugin_class
 from elba_pl.teach.instance import Instance
+from elba_pl.training.architectures.presets import preset_of
+from elba_pl.training.architectures.table import ACTIONERS
 
 _DEFAULT_FRAME_SIZE = 64
 _FOREIGN_ROOMS = 64
@@ -77,15 +76,16 @@ def build_agent(
 
 def build_executor(config: EvalConfig, models: Models, instances: Sequence[Instance]) -> Executor:
     """Return the executor of the bundle's Actioner. Alone, it is the silent agent."""
-    make_planner = partial(models.planner, config, instances)
-    if isinstance(models.actioner, StreamActioner):
-        return StreamExecutor(models.actioner, make_planner, config)
-    if needs := [f"--{name}" for name in ("track", "blind") if getattr(config, name)]:
+    architecture = models.architecture
+    for name in (name for name in architecture.refuses if getattr(config, name)):
+        able = [other.title for other in ACTIONERS.values() if name not in other.refuses]
         raise ElbaError(
-            f"{needs[0]} needs the stream Actioner, and {models.bundle.root} holds an E.T. "
-            "Pass --preset cpu-et for the paper's settings."
+            f"--{name} needs {' or '.join(able)}, and {models.bundle.root} holds "
+            f"{architecture.title.removesuffix('.')}. Pass --preset "
+            f"{preset_of(models.bundle.root)} for its own settings."
         )
-    return ETExecutor(models.actioner, make_planner, config)
+    make_planner = partial(models.planner, config, instances)
+    return architecture.executor(models.actioner, make_planner, config)
 
 
 def build_elba(
@@ -93,9 +93,8 @@ def build_elba(
 ) -> BuiltAgent:
     """Without `instances`, the agent is in someone else's simulator, and nobody answers."""
     executor = build_executor(config, models, instances)
-    silent = BuiltAgent(
-        executor, models.actioner.config.frame_size, sees_masks=models.follows_plans
-    )
+    size = models.actioner.config.frame_size
+    silent = BuiltAgent(executor, size, sees_masks=models.architecture.sees_masks)
     if not config.asks:
         return silent
     questioner = Questioner(

@@ -39,7 +39,6 @@ log = logging.getLogger(__name__)
 
 BUDGETS = (1, 3, 5, 10)
 SPLITS = ("divided_val_seen", "divided_val_unseen")
-_PAPER = Thresholds(0.9, 0.9, 1.2)
 _SPENT = 0.5  # share of the budget, on average; the rest is for the episodes that need more
 _INSTANCES = 150  # of each split
 
@@ -105,7 +104,7 @@ def _measure(
 ) -> Calibration:
     earlier = read_calibration(models.bundle)
     tracer = _Tracer(build_executor(config, models, ()), config.wait)
-    size, masks = models.actioner.config.frame_size, models.follows_plans
+    size, masks = models.actioner.config.frame_size, models.architecture.sees_masks
     rules = Rules(size, config.max_traj_steps, config.max_api_fails, masks=masks)
     for split in SPLITS:
         instances = spread(corpus.edh_instances(split), config.limit or _INSTANCES)
@@ -143,10 +142,11 @@ def with_thresholds(config: EvalConfig, corpus: Corpus | None, models: Models) -
 
 def _stored(config: EvalConfig, corpus: Corpus | None, models: Models) -> Thresholds:
     calibration = ranks.share(lambda: read_calibration(models.bundle))
-    if calibration is None and models.follows_plans and models.may_train and corpus:
+    default = models.architecture.thresholds
+    if default and (calibration is None or config.budget is None):
+        return default
+    if calibration is None and models.may_train and corpus:
         calibration = calibrate(config, corpus, models)
-    if not models.follows_plans and (calibration is None or config.budget is None):
-        return _PAPER
     if calibration is None:
         raise ElbaError(
             f"{models.bundle.root}: the Actioner has no thresholds. Run "

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,6 @@ from filelock import FileLock
 from lightning import Trainer
 from tqdm import tqdm
 
-from elba_pl.actioner.et.config import Quirks
-from elba_pl.actioner.et.inference import ETActioner
 from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus
@@ -61,7 +59,8 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
     answerer = build_answerer(config, corpus, instances)
     for name, spec in config.plugins.items():  # before training, as these find mistakes
         plugin_class(f"--{name}", spec)
-    stage = check_world(config, corpus, instances, config.agent == "elba" and models.follows_plans)
+    needs_masks = config.agent == "elba" and models.architecture.sees_masks
+    stage = check_world(config, corpus, instances, needs_masks)
     weights = models.require(models.used_by(config))
     config = _with_precision(with_thresholds(config, corpus, models), models)
     assembly = build_agent(config, corpus, models, instances)
@@ -70,15 +69,15 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
     identity |= stage | {"weights": weights, "base_weights": models.base_hashes(list(weights))}
     if config.agent == "elba":
         models.bundle.warn_of_other_frames("official" if config.sim == "thor" else "twin")
-        actioner = models.actioner
-        if isinstance(actioner, ETActioner) and actioner.config.quirks != Quirks():
-            identity["quirks"] = asdict(actioner.config.quirks)
+        identity |= models.architecture.identity(models.actioner)
     run = RunFolder(
         config.out or runs_folder(corpus, config) / "eval" / config.split / hash_value(identity)[:8]
     )
     origin = models.origin(list(weights)) if weights else None
     log.info("Results: %s%s", run.root, f"; weights: {origin}" if origin else "")
-    provenance = identity | circumstances(config, origin, models.actioner_name if weights else None)
+    provenance = identity | circumstances(
+        config, origin, models.architecture.label if weights else None
+    )
     with ExitStack() as held:
 
         def claim() -> set[str]:

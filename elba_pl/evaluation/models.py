@@ -7,27 +7,17 @@ from typing import Any
 
 from torch import nn
 
-from elba_pl.actioner.et.inference import ETActioner
-from elba_pl.actioner.et.module import ActionerModule
-from elba_pl.actioner.et.recomputing import RecomputingActioner
-from elba_pl.actioner.stream.inference import StreamActioner
-from elba_pl.actioner.stream.module import StreamModule
 from elba_pl.agent.asking.proposer import Proposer
 from elba_pl.agent.asking.ranker import Ranker
-from elba_pl.contracts.questioner import Plan, Planner, QuestionGenerator
+from elba_pl.contracts.questioner import Planner, QuestionGenerator
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.default_weights import default_bundle
+from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import arithmetic_of
 from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.learning.t5_module import T5Module
 from elba_pl.oracle.reference import RecordedPlanner
-from elba_pl.planner.progress.module import ProgressModule
-from elba_pl.planner.progress.network import Forecasters
-from elba_pl.planner.progress.planning import Forecast, ProgressPlanner
-from elba_pl.planner.t5.consensus import ConsensusPlanner
-from elba_pl.planner.t5.module import PlannerModule
-from elba_pl.planner.t5.network import T5Planner
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.module import GeneratorModule
@@ -38,6 +28,8 @@ from elba_pl.storage.memo import Memo
 from elba_pl.storage.plugins import build_plugin
 from elba_pl.storage.stopwatch import phase
 from elba_pl.teach.instance import Instance
+from elba_pl.training.architectures.base import ActionerArchitecture
+from elba_pl.training.architectures.table import ACTIONERS, actioner_in, planner_in
 from elba_pl.training.bundle.bundle import Bundle, Module
 from elba_pl.training.bundle.reference import is_borrowed, is_reference
 from elba_pl.training.config import ModuleName, TrainConfig
@@ -68,22 +60,18 @@ class Models:
         return self._training is not None
 
     @cached_property
-    def follows_plans(self) -> bool:
-        """Whether the Actioner is the stream one."""
+    def architecture(self) -> ActionerArchitecture[Any]:
+        """The Actioner's entry in the table, which is known even before it is trained."""
         if self._training:
-            return self._training.config.actioner.architecture == "stream"
-        return self.bundle.setting("actioner", "architecture") == "stream"
-
-    @property
-    def actioner_name(self) -> str:
-        """As tables show it."""
-        return "stream" if self.follows_plans else "E.T."
+            return ACTIONERS[self._training.config.actioner.architecture]
+        return actioner_in(self.bundle)
 
     def used_by(self, config: EvalConfig) -> list[ModuleName]:
         is_elba = config.agent == "elba"
+        plans = is_elba and (config.asks or self.architecture.needs_planner)
         uses: dict[ModuleName, bool] = {
             "actioner": is_elba,
-            "planner": is_elba and (config.asks or self.follows_plans) and not config.planner,
+            "planner": plans and not config.planner,
             "generator": config.asks and not config.generator and config.qa != "oracle",
             "evaluator": config.asks,
         }
@@ -121,13 +109,10 @@ class Models:
         return module
 
     @cached_property
-    def actioner(self) -> ETActioner | StreamActioner:
-        if self.follows_plans:
-            return self._load("actioner", StreamModule).actioner
-        actioner = self._load("actioner", ActionerModule).actioner
-        if self._cache == "none":
-            return RecomputingActioner(actioner.network, actioner.vocabulary)
-        return actioner
+    def actioner(self) -> Any:
+        """The trained `Actioner`, of the type that `architecture` says."""
+        module = self._load("actioner", self.architecture.module)
+        return self.architecture.actioner(module, recomputes=self._cache == "none")
 
     def _memo(self, name: str, kind: Any, module: ModuleName, *settings: object) -> Memo[Any]:
         """For what a module makes of its inputs, under these settings."""
@@ -144,19 +129,14 @@ class Models:
         return Memo(name, kind, file)
 
     @cached_property
-    def _planner_network(self) -> T5Planner | Forecasters:
-        if self.bundle.setting("planner", "architecture") == "progress":
-            return self._load("planner", ProgressModule).network
-        return self._load("planner", PlannerModule).network
+    def _planner_module(self) -> LearnedModule:
+        return self._load("planner", planner_in(self.bundle).module)
 
     def _trained_planner(self, samples: int) -> Planner:
-        if isinstance(network := self._planner_network, Forecasters):
-            memo = self._memo("plans", Forecast, "planner", samples)
-            return ProgressPlanner(network, samples, memo)
-        if samples:
-            return ConsensusPlanner(network, samples, self._memo("plans", Plan, "planner", samples))
-        network.memo = self._memo("plans", str, "planner", "greedy")
-        return network
+        def memos(kind: Any, *settings: object) -> Memo[Any]:
+            return self._memo("plans", kind, "planner", *settings)
+
+        return planner_in(self.bundle).planner(self._planner_module, samples, memos)
 
     @cached_property
     def _trained_generator(self) -> QuestionGenerator:

@@ -15,6 +15,7 @@ from elba_pl.learning import ranks
 from elba_pl.settings.presets import configure
 from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.storage.errors import ElbaError
+from elba_pl.training.architectures.table import actioner_in
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.folders import has_set_aside, if_free, set_aside_evaluator
 from elba_pl.training.bundle.reference import borrow_missing, is_reference
@@ -69,7 +70,7 @@ def _callbacks(
 
 def _calibrate(config: TrainConfig, corpus: Corpus, bundle: Bundle) -> None:
     is_complete = bundle.has("actioner") and bundle.has("planner")
-    is_stream = is_complete and bundle.setting("actioner", "architecture") == "stream"
-    if is_stream and read_calibration(bundle) is None:
+    needs_thresholds = is_complete and actioner_in(bundle).thresholds is None
+    if needs_thresholds and read_calibration(bundle) is None:
         settings = configure(EvalConfig, config.preset, weights=bundle.root)
         calibrate(settings, corpus, Models(corpus, settings))

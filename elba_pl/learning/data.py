@@ -1,10 +1,10 @@
-"""The base of the four DataModules."""
+"""The bases of the learned modules' DataModules."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from lightning import LightningDataModule
 from torch.utils.data import DataLoader
@@ -13,6 +13,7 @@ from elba_pl.learning import ranks
 from elba_pl.learning.batches import chunks, spread
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.loaders import divisible_batches, training_loader, validation_loader
+from elba_pl.learning.pace import Pace, pace_of
 from elba_pl.learning.parts import own_part
 from elba_pl.storage.errors import ElbaError
 
@@ -21,6 +22,9 @@ Source = TypeVar("Source")
 
 TRAIN_SPLIT = "train"
 VAL_SPLIT = "divided_val_seen"
+TEST_SPLIT = "divided_test_seen"  # the other half of valid_seen, which no training looks at
+Stage = Literal["val", "test"]
+HELD_OUT: dict[Stage, str] = {"val": VAL_SPLIT, "test": TEST_SPLIT}
 _VAL_BATCH = 32
 
 
@@ -29,14 +33,26 @@ def sources_of(split: str, sources: Sequence[Source]) -> Sequence[Source]:
     return sources if split == TRAIN_SPLIT else sources[:1]
 
 
-class ExampleData(LightningDataModule, ABC, Generic[Example]):
-    """An epoch is the next stretch of one endless stream, so resuming changes no batch."""
-
-    is_heavy: ClassVar[bool] = False  # whether `collate` is worth worker processes
+class ScheduledData(LightningDataModule):
+    """Data of which each epoch is new, and as long as the schedule says."""
 
     def __init__(self, schedule: Schedule) -> None:
         super().__init__()
         self.schedule = schedule
+
+    @property
+    def pace(self) -> Pace:
+        return pace_of(self.schedule, self.trainer)
+
+    def setup(self, stage: str) -> None:
+        if stage == "fit" and self.trainer:  # or it would repeat the first epoch's batches
+            self.trainer.reload_dataloaders_every_n_epochs = 1  # type: ignore[attr-defined]
+
+
+class ExampleData(ScheduledData, ABC, Generic[Example]):
+    """An epoch is the next stretch of one endless stream, so resuming changes no batch."""
+
+    is_heavy: ClassVar[bool] = False  # whether `collate` is worth worker processes
 
     @abstractmethod
     def examples(self, split: str) -> list[Example]: ...
@@ -58,22 +74,38 @@ class ExampleData(LightningDataModule, ABC, Generic[Example]):
     def val_examples(self) -> list[Example]:
         return spread(self._nonempty(VAL_SPLIT), self.schedule.val_examples)
 
+    @cached_property
+    def test_examples(self) -> list[Example]:
+        return spread(self._nonempty(TEST_SPLIT), self.schedule.val_examples)
+
+    def examples_for(self, stage: str) -> list[list[Example]]:
+        """Return the sets of examples that one of Lightning's stages reads."""
+        if stage == "fit":
+            return [self.train_examples, self.val_examples]
+        return [self.test_examples if stage == "test" else self.val_examples]
+
     def setup(self, stage: str) -> None:
         """The first rank goes ahead and fills the caches, which the others then only read."""
-        ranks.share(lambda: len(self.train_examples) + len(self.val_examples))
+        super().setup(stage)
+        ranks.share(lambda: len(self.examples_for(stage)))
 
     def train_dataloader(self) -> DataLoader[Any]:
-        examples, schedule = self.train_examples, self.schedule
+        examples, pace = self.train_examples, self.pace
         lengths = [self.length(example) for example in examples]
-        stream = divisible_batches(lengths, schedule.batch_size, schedule.seed)
-        done = self.trainer.global_step if self.trainer else 0
-        # The last epoch may be shorter. Were it cut off instead, Lightning would not validate it.
-        batches = islice(stream, done, min(done + schedule.steps_per_epoch, schedule.steps))
+        stream = divisible_batches(lengths, self.schedule.batch_size, self.schedule.seed)
+        start = pace.epoch_start + pace.taken
+        batches = islice(stream, start, start + pace.length)
         parts = [[examples[index] for index in own_part(batch)] for batch in batches]
         return training_loader(parts, self.collate, self.is_heavy)
 
     def val_dataloader(self) -> DataLoader[Any]:
-        batches = chunks(sorted(self.val_examples, key=self.length), _VAL_BATCH)
+        return self._held_out_loader(self.val_examples)
+
+    def test_dataloader(self) -> DataLoader[Any]:
+        return self._held_out_loader(self.test_examples)
+
+    def _held_out_loader(self, examples: list[Example]) -> DataLoader[Any]:
+        batches = chunks(sorted(examples, key=self.length), _VAL_BATCH)
         return validation_loader(batches, self.collate, self.is_heavy)
 
     def _nonempty(self, split: str) -> list[Example]:

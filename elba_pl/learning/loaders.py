@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 from joblib import cpu_count
 from torch import cuda
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader, Dataset, DistributedSampler
 
 from elba_pl.learning import ranks
 from elba_pl.learning.batches import batch_stream
@@ -30,8 +30,11 @@ def training_loader(
 ) -> DataLoader[Any]:
     """This rank's `parts`, in order. On a CPU, workers would only take cores from the network."""
     workers = _workers() if is_heavy else 0
+    dataset = cast(Dataset[list[T]], parts)
     return DataLoader(
-        cast(Dataset[list[T]], parts),
+        dataset,
+        # All of them. Under any other sampler, a Trainer would deal them out to the ranks again.
+        sampler=DistributedSampler(dataset, num_replicas=1, rank=0, shuffle=False),
         batch_size=None,
         collate_fn=collate,
         num_workers=workers,

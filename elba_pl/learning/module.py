@@ -6,11 +6,12 @@ from typing import Any, ClassVar, TypeVar
 
 import msgspec
 import torch
-from lightning import LightningModule
+from lightning import Callback, LightningModule
 from torch import Tensor, nn
 
 from elba_pl.learning import ranks
 from elba_pl.learning.config import Schedule
+from elba_pl.learning.pace import pace_of
 from elba_pl.learning.parts import joined, weighted
 from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
@@ -27,7 +28,13 @@ def as_config(config: Config | dict[str, Any], kind: type[Config]) -> Config:
 
 
 class LearnedModule(LightningModule):
-    """Trains `self.network`. Its arguments are saved as plain data, for `weights_only=True`."""
+    """Trains `self.network`, under any Trainer.
+
+    Its arguments are saved as plain data, for `weights_only=True`.
+
+    Attributes:
+        curves: Callbacks that measure what the module cannot, such as the success rate.
+    """
 
     survives_fp16: ClassVar[bool] = True
     network: nn.Module
@@ -36,6 +43,7 @@ class LearnedModule(LightningModule):
     def __init__(self, schedule: Schedule, **arguments: object) -> None:
         super().__init__()
         self.schedule, self.config = schedule, arguments["config"]
+        self.curves: list[Callback] = []
         self._measured: list[Figures] = []
         self._set_hparams(msgspec.json.decode(msgspec.json.encode(arguments)))
         self._hparams_initial = dict(self.hparams)
@@ -65,7 +73,18 @@ class LearnedModule(LightningModule):
             figures = self.measure(batch)
             self._measured.append({name: (mean.cpu(), n) for name, (mean, n) in figures.items()})
 
+    def test_step(self, batch: Any, batch_idx: int) -> None:
+        self.validation_step(batch, batch_idx)
+
     def on_validation_epoch_end(self) -> None:
+        self._log_means("val")
+        if self.trainer.state.fn == "fit":
+            self.log("step", float(self.global_step - 1), sync_dist=True)
+
+    def on_test_epoch_end(self) -> None:
+        self._log_means("test")
+
+    def _log_means(self, stage: str) -> None:
         totals: dict[str, float] = defaultdict(float)
         weights: dict[str, int] = defaultdict(int)
         for figures in joined(self._measured):
@@ -73,9 +92,11 @@ class LearnedModule(LightningModule):
                 totals[name] += float(mean) * weight
                 weights[name] += weight
         self._measured = []
-        means = {f"val/{name}": totals[name] / n for name, n in weights.items() if n}
+        means = {f"{stage}/{name}": totals[name] / n for name, n in weights.items() if n}
         self.log_dict(means, prog_bar=True, sync_dist=True)
-        self.log("step", float(self.global_step - 1), sync_dist=True)
+
+    def configure_callbacks(self) -> list[Callback]:
+        return self.curves
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         return [{"params": [p for p in self.network.parameters() if p.requires_grad]}]
@@ -86,13 +107,25 @@ class LearnedModule(LightningModule):
             lr=self.schedule.learning_rate,
             weight_decay=self.schedule.weight_decay,
         )
-        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: self._rate(step))
+        total = pace_of(self.schedule, self.trainer).total_steps
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda at: self._rate(at, total))
         return [optimizer], [{"scheduler": scheduler, "interval": "step"}]
+
+    def configure_gradient_clipping(
+        self,
+        optimizer: torch.optim.Optimizer,
+        gradient_clip_val: float | None = None,
+        gradient_clip_algorithm: str | None = None,
+    ) -> None:
+        """Clip as the Trainer says, or if it says nothing, as the schedule does."""
+        limit = self.schedule.clip_norm if gradient_clip_val is None else gradient_clip_val
+        self.clip_gradients(optimizer, limit, gradient_clip_algorithm)
 
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         # Dropout then depends on the step and the rank alone, and resuming changes nothing.
         draw = keyed_random(self.schedule.seed, "step", self.global_step)
-        torch.manual_seed(draw.getrandbits(32) + ranks.rank())
+        within_step = batch_idx % self.trainer.accumulate_grad_batches
+        torch.manual_seed(draw.getrandbits(32) + ranks.rank() + within_step * ranks.world_size())
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["format_version"] = FORMAT_VERSIONS["checkpoint"]
@@ -100,8 +133,10 @@ class LearnedModule(LightningModule):
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         check_version(Path("The checkpoint"), "checkpoint", checkpoint.get("format_version"))
 
-    def _rate(self, step: int) -> float:
-        progress = step / max(1, self.schedule.steps)
+    def _rate(self, step: int, total: int | None) -> float:
+        """Return the share of the peak rate. A training with no end warms up, and never decays."""
+        progress = 0.0 if total is None else step / max(1, total)
         if self.schedule.decay == "linear":
-            return max(0.0, min((step + 1) / max(1, _WARM_UP * self.schedule.steps), 1 - progress))
+            warm_up = max(1, _WARM_UP * (total or self.schedule.steps))
+            return max(0.0, min((step + 1) / warm_up, 1 - progress))
         return 0.1 if self.schedule.decay == "halfway" and progress >= 0.5 else 1.0

@@ -12,11 +12,11 @@ from elba_pl.learning import ranks
 from elba_pl.learning.parts import summed
 from elba_pl.learning.precision import Precision, choose_precision
 from elba_pl.storage.errors import ElbaError
+from elba_pl.training.architectures.base import Job
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.folders import CHECKPOINT
 from elba_pl.training.callbacks.board import Board, board_logger
 from elba_pl.training.callbacks.checkpoints import EachEpoch, WholeFiles, restore
-from elba_pl.training.jobs import Job
 
 _REMEDY = "Train into a new folder with a lower learning rate."
 
@@ -55,20 +55,18 @@ def _trainer(folder: Path, job: Job, precision: Precision | None, done: int) -> 
     schedule, options = job.module.schedule, ranks.trainer_options(find_unused_parameters=True)
     options["plugins"] = [*options.get("plugins", ()), WholeFiles()]
     accelerator = options["accelerator"]
-    ours = [Board(folder), EachEpoch(folder / CHECKPOINT), TQDMProgressBar()]
+    ours = [Board(folder, job.unread), EachEpoch(folder / CHECKPOINT), TQDMProgressBar()]
     trainer = Trainer(
         **options,
         precision=precision or choose_precision(accelerator, job.module.survives_fp16),
         sync_batchnorm=accelerator == "cuda" and ranks.world_size() > 1,  # torch has none for CPUs
         max_steps=schedule.steps,
         max_epochs=-1,
-        gradient_clip_val=schedule.clip_norm or None,
-        reload_dataloaders_every_n_epochs=1,
         # A whole validation first gives the Evaluator's curves the figures that it started from.
         num_sanity_val_steps=-1 if folder.name == "evaluator" and not done else 0,
         log_every_n_steps=max(1, min(10, schedule.steps_per_epoch)),
         logger=board_logger(folder, done),
-        callbacks=[_Finite(), *job.callbacks, *ours],
+        callbacks=[_Finite(), *ours],
         enable_checkpointing=False,
         enable_model_summary=False,
     )

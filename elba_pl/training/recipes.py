@@ -14,13 +14,20 @@ from elba_pl.learning.module import as_config
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import differing_keys
+from elba_pl.training.architectures.base import Sources
 from elba_pl.training.bundle.bundle import Bundle, Recipe
-from elba_pl.training.bundle.folders import holding, refuse_strays, set_aside_evaluator, tidy
+from elba_pl.training.bundle.folders import (
+    ROUNDS_FOLDER,
+    holding,
+    refuse_strays,
+    set_aside_evaluator,
+    tidy,
+)
 from elba_pl.training.bundle.reference import give_back, is_borrowed, reference_for, warm_start
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.durations import expected_duration
 from elba_pl.training.fit import fit
-from elba_pl.training.jobs import Jobs
+from elba_pl.training.jobs import build
 
 log = logging.getLogger(__name__)
 
@@ -88,7 +95,8 @@ class Training:
 
     def _train(self, name: ModuleName, needs: list[ModuleName]) -> None:
         started = time.monotonic()
-        job = Jobs(self.corpus, self.config, self.bundle).of(name)
+        scratch = self.bundle.root / name / ROUNDS_FOLDER
+        job = build(name, Sources(self.corpus, self.config, self.bundle, scratch))
         depends_on: dict[str, str] = {other: self.bundle.weights_hash(other) for other in needs}
         reference = reference_for(self.config.preset)
         is_warm = self._may_warm_start(name) and warm_start(reference, name, job.module, depends_on)
@@ -102,7 +110,7 @@ class Training:
             reference.weights_hash(name) if is_warm else None,
         )
         if ranks.share(lambda: self._admit(name, recipe)):
-            job = job._replace(callbacks=(*job.callbacks, *self._callbacks(name)))
+            job.module.curves += self._callbacks(name)
             fit(self.bundle, name, job, self.config.precision)
             log.info("Trained the %s in %.1f minutes.", name, (time.monotonic() - started) / 60)
 

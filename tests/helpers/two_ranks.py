@@ -15,10 +15,11 @@ from elba_pl.qa_generator.module import GeneratorModule
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training import recipes
+from elba_pl.training.architectures.base import Sources
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import MODULES, TrainConfig
 from elba_pl.training.fit import fit
-from elba_pl.training.jobs import Jobs
+from elba_pl.training.jobs import build
 
 # Batches of 5 split unevenly. Some modules validate on 1 batch, and the stream Actioner on 3.
 _SCHEDULE = {"batch_size": 5, "sample_steps": 4, "val_examples": 11}
@@ -66,7 +67,9 @@ def first_gradients(data, out):
     }
     found = {}
     for case, (name, changes) in cases.items():
-        job = Jobs(Corpus(data), settings("tiny", data, out, **changes), Bundle(out)).of(name)
+        job = build(
+            name, Sources(Corpus(data), settings("tiny", data, out, **changes), Bundle(out))
+        )
         examples = job.data.train_examples
         found[case] = gradients(job, [*examples[:6], examples[0]])  # a copy on the same rank
         job.module.zero_grad()
@@ -76,7 +79,7 @@ def first_gradients(data, out):
 
 def batches(data, out):
     """Of a pass and more, for a batch size that leaves one example over."""
-    job = Jobs(Corpus(data), settings("tiny", data, out), Bundle(out)).of("planner")
+    job = build("planner", Sources(Corpus(data), settings("tiny", data, out), Bundle(out)))
     job.data.train_examples = list(range(11))
     job.data.length = lambda example: 0
     job.data.schedule = type(job.data.schedule)(steps=4, epochs=1, batch_size=5)
@@ -103,7 +106,7 @@ def main(data, out):
     found["other"] = complaint(settings("tiny", data, out / "tiny", generator=other))
     small = {"schedule": {"batch_size": 1}}
     found["small"] = complaint(settings("tiny", data, out / "small", generator=small))
-    job = Jobs(Corpus(data), settings("tiny", data, out), Bundle(out)).of("generator")
+    job = build("generator", Sources(Corpus(data), settings("tiny", data, out), Bundle(out)))
     job.module.network.unused = nn.Parameter(torch.ones(1))
     fit(Bundle(out / "unused"), "generator", job)
     if ranks.rank() == 1:

@@ -35,9 +35,10 @@ from elba_pl.qa_evaluator.network import PairScorer
 from elba_pl.rollout.isolation import IsolatingEngine
 from elba_pl.settings.presets import configure
 from elba_pl.storage.hashing import hash_value
+from elba_pl.training.architectures.base import Sources
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import TrainConfig
-from elba_pl.training.jobs import Jobs
+from elba_pl.training.jobs import build
 
 WITH_X = CHECKOUT / "cluster" / "with-x"
 SECOND_GPU = torch.device("cuda", 1)
@@ -112,7 +113,7 @@ def test_the_frozen_hash_is_of_each_weights_bytes_in_row_order():
 
 
 def data_module(corpus, folder, preset, name):
-    data = Jobs(corpus, configure(TrainConfig, preset), Bundle(folder)).of(name).data
+    data = build(name, Sources(corpus, configure(TrainConfig, preset), Bundle(folder))).data
     data.trainer = SimpleNamespace(global_step=0, lock=threading.Lock())  # it cannot be pickled
     return data
 

@@ -62,7 +62,7 @@ def test_each_training_is_a_row_of_hyperparameters(root):
 def test_dialogue_is_shown_as_it_was_said(tmp_path):
     logger = board_logger(tmp_path / "planner", 0)
     rows = [["Dialogue"], ["<b>a</b> | *b*\n\n[c](d)"]]
-    show_table(SimpleNamespace(logger=logger, global_step=1), "plans", rows)
+    show_table(SimpleNamespace(loggers=[logger], global_step=1), "plans", rows)
     logger.finalize("success")
     shown = markdown_to_safe_html(text(tmp_path / "planner", "plans"))
     assert "<td>&lt;b&gt;a&lt;/b&gt; | *b* [c](d)</td>" in shown

@@ -18,12 +18,13 @@ from elba_pl.learning.module import LearnedModule
 from elba_pl.qa_evaluator.config import ScorerConfig
 from elba_pl.qa_evaluator.network import PairScorer
 from elba_pl.settings.presets import configure
+from elba_pl.training.architectures.base import Sources
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.callbacks.success_rate import SuccessRateCurves
 from elba_pl.training.config import MODULES, TrainConfig
 from elba_pl.training.dagger.rounds import Rounds
 from elba_pl.training.evaluator_data.moments import hidden_state
-from elba_pl.training.jobs import Jobs
+from elba_pl.training.jobs import build
 from elba_pl.training.recipes import Training
 
 
@@ -53,7 +54,7 @@ def test_a_frozen_resnet_sees_each_frame_once(corpus, resnet_config, tmp_path, m
 
 
 def test_cached_features_are_those_of_these_weights(corpus, resnet_config, tmp_path):
-    module, data, *_ = Jobs(corpus, resnet_config, Bundle(tmp_path)).of("actioner")
+    module, data, *_ = build("actioner", Sources(corpus, resnet_config, Bundle(tmp_path)))
     frames, encoder = corpus.frames("train", 32), module.eval().network.visual
     features, spans = FeatureCache(frames, encoder), data.train_examples[:3]
     cached, plain = data.collate(spans), data.collate([s._replace(frames=frames) for s in spans])
@@ -82,7 +83,9 @@ def test_a_frozen_distilbert_reads_each_text_once(tmp_path):
 
 @pytest.mark.filterwarnings("ignore:This DataLoader will create")
 def test_workers_change_no_batch(corpus, tmp_path, monkeypatch):
-    data = Jobs(corpus, configure(TrainConfig, "tiny-stream"), Bundle(tmp_path)).of("actioner").data
+    data = build(
+        "actioner", Sources(corpus, configure(TrainConfig, "tiny-stream"), Bundle(tmp_path))
+    ).data
     alone = list(data.train_dataloader())
     monkeypatch.setattr(loaders, "_workers", lambda: 2)
     assert (loader := data.train_dataloader()).num_workers == 2

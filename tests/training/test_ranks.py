@@ -12,10 +12,11 @@ from lightning import Trainer
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from elba_pl.training.architectures.base import Sources
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.thresholds import read_calibration
 from elba_pl.training.config import MODULES
-from elba_pl.training.jobs import Jobs
+from elba_pl.training.jobs import build
 from elba_pl.training.recipes import Training
 
 
@@ -73,16 +74,22 @@ def test_weights_and_curves_are_those_of_one_process(corpus, data, out, tmp_path
 @pytest.mark.parametrize("preset", two_ranks.PRESETS)
 def test_an_actioner_validates_as_in_one_process(corpus, data, out, tmp_path, preset):
     shutil.copytree(out / preset / "actioner", tmp_path / "actioner")  # for its validation round
-    job = Jobs(corpus, two_ranks.settings(preset, data, tmp_path), Bundle(tmp_path)).of("actioner")
+    job = build(
+        "actioner",
+        Sources(
+            corpus,
+            two_ranks.settings(preset, data, tmp_path),
+            Bundle(tmp_path),
+            tmp_path / "actioner" / "rounds",
+        ),
+    )
     assert Bundle(out / preset).fill("actioner", job.module.network)
     trainer = Trainer(
         accelerator="cpu",
         precision="64-true",
-        callbacks=list(job.callbacks),
         default_root_dir=tmp_path,
     )
     (alone,) = trainer.validate(job.module, datamodule=job.data, verbose=False)
-    del alone["step"]
     assert {"val/loss", "val/sr", "val/action_accuracy"} <= alone.keys()
     together = curves(out / preset / "actioner")
     assert {tag: together[tag][-1] for tag in alone} == pytest.approx(alone, abs=1e-5)

@@ -83,7 +83,7 @@ class ActionerData(ExampleData[Span]):
 
     def setup(self, stage: str) -> None:
         super().setup(stage)
-        for spans in (self.train_examples, self.val_examples):
+        for spans in self.examples_for(stage):
             for frames in dict.fromkeys(span.frames for span in spans):
                 if isinstance(frames, FeatureCache):
                     frames.fill(sorted({span.game_id for span in spans if span.frames is frames}))

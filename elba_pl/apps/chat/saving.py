@@ -25,7 +25,7 @@ class Archive:
         record, config = live.record, self._config
         assert record is not None
         played = InstanceSet([live.instance], self._source, {})
-        identity = identity_of(config, self._corpus, played, self._models.follows_plans)
+        identity = identity_of(config, self._corpus, played, self._models.architecture.sees_masks)
         identity["settings"]["answerer"], identity["weights"] = "person", self._weights
         if not record.has_goal:
             identity[TYPED] = live.instance.dialog_history[0][1]
@@ -35,7 +35,7 @@ class Archive:
         else:  # no rate is defined
             summary = {"questions": summary["questions"]}
         origin = self._models.origin(list(self._weights))
-        provenance = identity | circumstances(config, origin, self._models.actioner_name)
+        provenance = identity | circumstances(config, origin, self._models.architecture.label)
         run = RunFolder(self._new_folder())
         run.claim(identity)
         run.append(record)

@@ -9,7 +9,6 @@ from statistics import fmean
 import numpy as np
 import torch
 
-from elba_pl.actioner.stream.inference import StreamActioner
 from elba_pl.apps.checks.assess_filter import assess_filter
 from elba_pl.contracts.questions import Candidate, Question, open_questions, with_answers
 from elba_pl.contracts.timeline import Utterance, briefing_of
@@ -68,10 +67,14 @@ def assess_generator(config: EvalConfig, corpus: Corpus, models: Models) -> Figu
 
 
 def assess_evaluator(config: EvalConfig, corpus: Corpus, models: Models) -> Figures:
-    """How often the best of a step's own candidates is about the object the human used next."""
+    """Score the Evaluator's choices by the measure that suits its objective."""
     models.require(["actioner", "evaluator"])
-    if isinstance(models.actioner, StreamActioner):
-        return _gains_of_choices(config, corpus, models, models.actioner)
+    checks = {"pairs": _picks_of_pairs, "gain": _gains_of_choices}
+    return checks[models.architecture.evaluator_objective](config, corpus, models)
+
+
+def _picks_of_pairs(config: EvalConfig, corpus: Corpus, models: Models) -> Figures:
+    """How often the best of a step's own candidates is about the object the human used next."""
     models.require(["planner", "generator"])
     briefings = {each.instance_id: briefing_of(each) for each in corpus.edh_instances(config.split)}
     proposals = dict(
@@ -104,11 +107,9 @@ def assess_evaluator(config: EvalConfig, corpus: Corpus, models: Models) -> Figu
     return {label: fmean(values) for label, values in hits.items()}
 
 
-def _gains_of_choices(
-    config: EvalConfig, corpus: Corpus, models: Models, actioner: StreamActioner
-) -> Figures:
+def _gains_of_choices(config: EvalConfig, corpus: Corpus, models: Models) -> Figures:
     """By how many nats the chosen question's answer lowers the stream Actioner's loss."""
-    weights = models.bundle.weights_hash("actioner")
+    actioner, weights = models.actioner, models.bundle.weights_hash("actioner")
     choices = read_choices(choices_file(corpus, actioner, weights, _EPISODES, config.split))
     rivals = [[Candidate(Question(GENERATED.name, q, None)) for q, _ in c.pairs] for c in choices]
     scores = models.ranker.scores(torch.tensor([c.hidden for c in choices]), rivals)

@@ -82,11 +82,11 @@ class ServedAgent:
         device = torch.device(f"cuda:{process_index % gpus}" if gpus else "cpu")
         corpus = open_corpus(config) if _needs_games(config) else None
         models = Models(corpus, config)
-        if models.follows_plans:
+        if models.architecture.sees_masks:
             raise ElbaError(
-                f"{models.bundle.root}: the stream Actioner sees the simulator's masks, which "
-                "TEACh's runner does not send. Give the weights of an E.T., or use `elba eval "
-                "--sim thor`."
+                f"{models.bundle.root}: {models.architecture.title} sees the simulator's masks, "
+                "which TEACh's runner does not send. Give the weights of an E.T., or use `elba "
+                "eval --sim thor`."
             )
         models.require(models.used_by(config))
         config = with_thresholds(config, corpus, models)

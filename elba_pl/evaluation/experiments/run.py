@@ -140,8 +140,8 @@ class _Cells:
         config = without_unused(config)
         models = self._models_of(config)
         models.require(models.used_by(config))
-        if config.agent == "elba" and not config.asks and not models.follows_plans:
-            config = replace(config, track=False)  # an E.T. refuses it, even unused
+        if config.agent == "elba" and not config.asks and "track" in models.architecture.refuses:
+            config = replace(config, track=False)  # it is refused even where it is unused
         config = with_thresholds(config, self.corpus, models)
         if (key := hash_value(asdict(config))) not in self.by_key:
             self.by_key[key] = _Cell(replace(config, out=self._folder(row, base.seed)), row.label)

@@ -1,7 +1,7 @@
 """What TensorBoard shows beside the curves. It sorts by tag, so `headline/` comes first."""
 
 import html
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +20,6 @@ _HEADLINES = {
         "val/plan_rouge_l": "headline/evaluator_plan_rouge_l",
     },
 }
-# Settings that an architecture does not read.
-_UNREAD = {"et": ("stream", "dagger"), "stream": ("model",), "t5": ("progress",)}
-_UNREAD |= {"progress": ("model",)}
 
 
 def board_logger(folder: Path, done: int) -> TensorBoardLogger:
@@ -33,8 +30,9 @@ def board_logger(folder: Path, done: int) -> TensorBoardLogger:
 
 
 class Board(Callback):
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, unread: Collection[str] = ()) -> None:
+        """`unread` names the groups of settings that the module ignores."""
+        self.folder, self.unread = folder, unread
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         """Each training is one row of the HParams tab.
@@ -43,8 +41,7 @@ class Board(Callback):
         """
         if trainer.is_global_zero:
             config = pl_module.hparams["config"]
-            unread = _UNREAD.get(config.get("architecture"), ())
-            settings = dict(_flat({k: v for k, v in config.items() if k not in unread}))
+            settings = dict(_flat({k: v for k, v in config.items() if k not in self.unread}))
             row = hparams_pb(settings | {"module": self.folder.name}, self.folder.as_posix())
             _writer(trainer).file_writer.add_summary(row, trainer.global_step)
 
@@ -56,6 +53,11 @@ class Board(Callback):
         for tag, value in points.items():
             _writer(trainer).add_scalar(tag, value, _step(trainer))
         _writer(trainer).flush()  # before the checkpoint, so that a kill loses no point
+
+
+def has_board(trainer: Trainer) -> bool:
+    """Return whether tables and pictures can be shown: on the first rank, with TensorBoard."""
+    return trainer.is_global_zero and _logger(trainer) is not None
 
 
 def show_table(trainer: Trainer, name: str, rows: Iterable[Sequence[str]]) -> None:
@@ -77,10 +79,15 @@ def show_picture(trainer: Trainer, name: str, picture: Image) -> None:
     _writer(trainer).add_image(f"samples/{name}", pixels, _step(trainer), dataformats="HWC")
 
 
+def _logger(trainer: Trainer) -> TensorBoardLogger | None:
+    return next((each for each in trainer.loggers if isinstance(each, TensorBoardLogger)), None)
+
+
 def _writer(trainer: Trainer) -> Any:
     """Lightning gives all ranks but the first one that does nothing."""
-    assert isinstance(trainer.logger, TensorBoardLogger)
-    return trainer.logger.experiment
+    logger = _logger(trainer)
+    assert logger is not None, "ask `has_board` first"
+    return logger.experiment
 
 
 def _step(trainer: Trainer) -> int:

@@ -2,25 +2,25 @@
 
 from collections.abc import Sequence
 from statistics import fmean
+from typing import Any
 
-from lightning import Callback, LightningModule, Trainer
+from lightning import Trainer
 
 from elba_pl.contracts.questioner import Planner
 from elba_pl.contracts.timeline import Briefing, Utterance, briefing_of, transcript
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.learning import ranks
 from elba_pl.learning.batches import spread
-from elba_pl.learning.data import VAL_SPLIT
+from elba_pl.learning.data import HELD_OUT, Stage
+from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.parts import joined, own_part
 from elba_pl.learning.rouge import rouge_l
-from elba_pl.planner.progress.module import ProgressModule
-from elba_pl.planner.progress.planning import ProgressPlanner
 from elba_pl.planner.t5.data import plan_examples
-from elba_pl.planner.t5.module import PlannerModule
 from elba_pl.qa_generator.data import GeneratorData
 from elba_pl.qa_generator.module import GeneratorModule
 from elba_pl.teach.subgoals import SEPARATOR
-from elba_pl.training.callbacks.board import show_table
+from elba_pl.training.architectures.base import PlannerArchitecture
+from elba_pl.training.callbacks.board import has_board, show_table
+from elba_pl.training.callbacks.curves import Curves
 
 _SAMPLES = 8
 _UTTERANCES = 2  # of a dialogue's end
@@ -28,26 +28,22 @@ _UTTERANCES = 2  # of a dialogue's end
 _Case = tuple[Briefing, str]  # with the human's plan
 
 
-class PlanSamples(Callback):
-    """Also logs the progress Planner's Rouge-L, as its own examples are games, not plans."""
+class PlanSamples(Curves):
+    """Shows plans beside the humans', and logs their Rouge-L where the module does not."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        self.corpus = corpus
+    def __init__(self, corpus: Corpus, architecture: PlannerArchitecture[Any]) -> None:
+        self.corpus, self.architecture = corpus, architecture
 
-    def on_validation_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        assert isinstance(pl_module, PlannerModule | ProgressModule)
-        briefings = map(briefing_of, self.corpus.edh_instances(VAL_SPLIT))
-        humans = (example.plan for example in plan_examples(self.corpus, VAL_SPLIT))
-        cases = spread(list(zip(briefings, humans, strict=True)), pl_module.schedule.val_examples)
-        planner: Planner
-        if isinstance(pl_module, ProgressModule):
-            planner = ProgressPlanner(pl_module.network, samples=0)
+    def measure(self, trainer: Trainer, module: LearnedModule, stage: Stage) -> None:
+        briefings = map(briefing_of, self.corpus.edh_instances(HELD_OUT[stage]))
+        humans = (example.plan for example in plan_examples(self.corpus, HELD_OUT[stage]))
+        cases = spread(list(zip(briefings, humans, strict=True)), module.schedule.val_examples)
+        planner = self.architecture.planner(module, samples=0)
+        if not self.architecture.measures_rouge_l:
             plans = joined(_plans(planner, own_part(cases)))
             score = fmean(map(rouge_l, plans, (human for _, human in cases)))
-            pl_module.log("val/rouge_l", score, prog_bar=True, sync_dist=True)
-        else:
-            planner = pl_module.network
-        if ranks.is_first():
+            module.log(f"{stage}/rouge_l", score, prog_bar=True, sync_dist=True)
+        if stage == "val" and has_board(trainer):
             shown = spread(cases, _SAMPLES)
             rows = [
                 (_ending(briefing.dialogue), plan, human)
@@ -56,15 +52,15 @@ class PlanSamples(Callback):
             show_table(trainer, "plans", [("Dialogue", "Planner", "Human"), *rows])
 
 
-class QuestionSamples(Callback):
+class QuestionSamples(Curves):
     def __init__(self, data: GeneratorData) -> None:
         self.data = data
 
-    def on_validation_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        assert isinstance(pl_module, GeneratorModule)
-        if ranks.is_first():
+    def measure(self, trainer: Trainer, module: LearnedModule, stage: Stage) -> None:
+        assert isinstance(module, GeneratorModule)
+        if stage == "val" and has_board(trainer):
             shown = spread(self.data.val_examples, _SAMPLES)
-            questions = pl_module.network.complete(pl_module.texts(shown)[0])
+            questions = module.network.complete(module.texts(shown)[0])
             rows = [
                 (_ending(example.dialogue), example.answer, question, example.question)
                 for example, question in zip(shown, questions, strict=True)

@@ -12,7 +12,7 @@ from elba_pl.actioner.stream.module import StreamModule
 from elba_pl.actioner.stream.trajectory import Trajectory, read_trajectories, write_trajectories
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning import ranks
-from elba_pl.learning.data import TRAIN_SPLIT, VAL_SPLIT
+from elba_pl.learning.data import HELD_OUT, TRAIN_SPLIT, Stage
 from elba_pl.storage.atomic import staged
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.dagger.play import Round
@@ -23,22 +23,25 @@ _DEMONSTRATING, _CORRECTING = (1.0,), (0.0, 0.0, 0.3, 0.6)
 
 
 class Rounds:
-    def __init__(self, corpora: list[Corpus], module: StreamModule, folder: Path) -> None:
-        """A second corpus is the synthetic one, and supplies its share of each round."""
+    def __init__(self, corpora: list[Corpus], module: StreamModule, folder: Path | None) -> None:
+        """A second corpus is the synthetic one, and supplies its share of each round.
+
+        Without a folder, no round is stored.
+        """
         self._corpora, self._module, self._folder = corpora, module, folder
 
     def training(self, index: int) -> list[Trajectory]:
         return self._stored(str(index), lambda: self._play(index))
 
-    def validation(self) -> list[Trajectory]:
-        """Demonstrations in validation games, played by one rank as by a single process."""
+    def held_out(self, stage: Stage) -> list[Trajectory]:
+        """Demonstrations in held-out games, played by one rank as by a single process."""
 
         def play() -> list[Trajectory]:
-            syllabus = TaskSampler(self._corpora[0], VAL_SPLIT, 0)
+            syllabus = TaskSampler(self._corpora[0], HELD_OUT[stage], 0)
             lessons = syllabus.lessons(0, self._module.schedule.val_examples)
-            return self._round(_DEMONSTRATING, "val").play(lessons)
+            return self._round(_DEMONSTRATING, stage).play(lessons)
 
-        return self._stored("val", lambda: ranks.share(play))
+        return self._stored(stage, lambda: ranks.share(play))
 
     @cached_property
     def _syllabi(self) -> list[TaskSampler]:
@@ -68,6 +71,8 @@ class Rounds:
         return Round(self._module.actioner, help_rates, self._module.config.dagger.max_steps, key)
 
     def _stored(self, name: str, play: Callable[[], list[Trajectory]]) -> list[Trajectory]:
+        if self._folder is None:
+            return play()
         path = self._folder / f"{name}.msgpack"
         if ranks.share(path.exists):
             try:
