@@ -9,7 +9,7 @@ from torch import nn
 
 from elba_pl.agent.asking.proposer import Proposer
 from elba_pl.agent.asking.ranker import Ranker
-from elba_pl.contracts.questioner import Planner, QuestionGenerator
+from elba_pl.contracts.questioner import Planner, QuestionGenerator, TypedPlanner
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.default_weights import default_bundle
@@ -18,6 +18,7 @@ from elba_pl.learning.precision import arithmetic_of
 from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.learning.t5_module import T5Module
 from elba_pl.oracle.reference import RecordedPlanner
+from elba_pl.planner.adapter import PlannerAdapter
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.module import GeneratorModule
@@ -35,7 +36,7 @@ from elba_pl.training.bundle.reference import is_borrowed, is_reference
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.recipes import Training
 
-_MEMO_VERSION = 1  # raise it when the same weights come to give other plans, texts or embeddings
+_MEMO_VERSION = 2  # raise it when the same weights come to give other plans, texts or embeddings
 
 
 class Models:
@@ -149,12 +150,15 @@ class Models:
         network = self._load("evaluator", EvaluatorModule).network
         return Ranker(network, self._memo("embeddings", bytes, "evaluator"))
 
-    def planner(self, config: EvalConfig, instances: Sequence[Instance] = ()) -> Planner:
+    def planner(self, config: EvalConfig, instances: Sequence[Instance] = ()) -> TypedPlanner:
+        """Return the Planner that the settings name, adapted if it gives only words."""
         if config.planner == "recorded":
             return RecordedPlanner(instances)
         if config.planner:
-            return build_plugin("--planner", config.planner, Planner)
-        return self._planner(config.plan_samples)
+            planner = build_plugin("--planner", config.planner, Planner)
+        else:
+            planner = self._planner(config.plan_samples)
+        return planner if isinstance(planner, TypedPlanner) else PlannerAdapter(planner)
 
     def proposer(self, config: EvalConfig, instances: Sequence[Instance] = ()) -> Proposer:
         """One for each setting, so that the rows of a table share its plans and questions."""

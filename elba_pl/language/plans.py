@@ -1,10 +1,11 @@
 """The wording of plans, in both directions: as the paper's sub-goals, and as instructions."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from elba_pl.contracts.plans import Interaction, held_after
+from elba_pl.contracts.questioner import TypedPlan
 from elba_pl.contracts.questions import Instruction
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES, preposition, words
@@ -63,6 +64,11 @@ def subgoal_texts(interactions: Iterable[Interaction], held: str | None) -> tupl
         texts += [SubGoal(verb, interaction.target, held or "object").text for verb in verbs]
         held, last = held_after([interaction], held), interaction.target
     return tuple(texts)
+
+
+def typed_plan(interactions: Sequence[Interaction], held: str | None) -> TypedPlan:
+    """Return a plan with its words. `held` is the class that is in the hand at its start."""
+    return TypedPlan(tuple(interactions), subgoal_texts(interactions, held))
 
 
 def instruction(interactions: Iterable[Interaction]) -> str:

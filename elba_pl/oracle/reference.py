@@ -10,9 +10,9 @@ from elba_pl.contracts.plans import (
     interactions_of,
     without_searching,
 )
-from elba_pl.contracts.questioner import Plan
+from elba_pl.contracts.questioner import TypedPlan, TypedPlanner
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.language.plans import subgoal_texts
+from elba_pl.language.plans import typed_plan
 from elba_pl.teach.instance import ActionRecord, Instance
 from elba_pl.teach.lexicon import base_type
 
@@ -29,7 +29,7 @@ def reference_plan(instance: Instance) -> list[Interaction]:
     return without_searching(recorded_interactions(instance.driver_actions_future))
 
 
-class RecordedPlanner:
+class RecordedPlanner(TypedPlanner):
     """A `Planner` that is given the future, to measure the Actioner alone."""
 
     def __init__(self, instances: Sequence[Instance]) -> None:
@@ -38,7 +38,7 @@ class RecordedPlanner:
             e.instance_id: len(recorded_interactions(e.driver_action_history)) for e in instances
         }
 
-    def plan(self, briefings: Sequence[Briefing]) -> list[Plan]:
+    def typed_plans(self, briefings: Sequence[Briefing]) -> list[TypedPlan]:
         plans = []
         for briefing in briefings:
             interactions, start = (
@@ -46,7 +46,7 @@ class RecordedPlanner:
                 self._pasts[briefing.episode_id],
             )
             remaining = still_to_do(self._references[briefing.episode_id], interactions[start:])
-            plans.append(subgoal_texts(remaining, held_after(interactions)))
+            plans.append(typed_plan(remaining, held_after(interactions)))
         return plans
 
 

@@ -1,6 +1,7 @@
 """Plans, their wording, and what keeps track of them."""
 
 import random
+from itertools import product
 
 import numpy as np
 import pytest
@@ -18,7 +19,14 @@ from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import Interaction, without_searching
 from elba_pl.contracts.questions import Candidate, Place
 from elba_pl.language.paraphrases import mirrored, reworded
-from elba_pl.language.plans import ALL_DONE, instruction, mentions, read_interactions, subgoal_texts
+from elba_pl.language.plans import (
+    ALL_DONE,
+    instruction,
+    mentions,
+    read_interactions,
+    subgoal_texts,
+    typed_plan,
+)
 from elba_pl.language.questions import (
     LOCATION,
     WHAT_NEXT,
@@ -26,6 +34,7 @@ from elba_pl.language.questions import (
 )
 from elba_pl.oracle.answerers.commander import CommanderAnswerer, GoalScene
 from elba_pl.oracle.reference import count_ill_timed
+from elba_pl.planner.adapter import PlannerAdapter
 from elba_pl.planner.progress.effects import effects, most_acceptable
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
@@ -42,6 +51,30 @@ WASH = read_interactions(
 def test_a_plan_survives_both_wordings(plan):
     assert read_interactions("; ".join(subgoal_texts(plan, "Mug"))) == plan
     assert read_interactions(instruction(plan)) == plan
+
+
+def test_words_and_typed_plans_agree_for_every_verb_and_class():
+    """So a Planner that speaks and one that does not are followed alike."""
+    classes = OBJECT_CLASSES[1:]
+    for action, target in product(INTERACTIONS, classes):
+        names_held = action in (Action.PLACE, Action.POUR)
+        for held in (None, *classes) if names_held else (None,):
+            plan = typed_plan([Interaction(action, target)], held)
+            assert tuple(read_interactions("; ".join(plan.words))) == plan.interactions
+
+
+def test_a_users_planner_keeps_its_words_and_its_doubt():
+    class Wordy:
+        def plan(self, briefings):
+            return [["look around", "grab the cup"]]
+
+    class Sure(Wordy):
+        def doubt(self, briefing):
+            return 0.25
+
+    (plan,) = PlannerAdapter(Wordy()).typed_plans([None])
+    assert plan == ((("Pickup", "Cup"),), ("look around", "grab the cup"))
+    assert [PlannerAdapter(each).doubt(None) for each in (Wordy(), Sure())] == [1, 0.25]
 
 
 def test_a_persons_instruction_is_read():

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.contracts.agent import Decision, SilentAgent
 from elba_pl.contracts.observation import Observation
-from elba_pl.contracts.questioner import Plan, Planner
+from elba_pl.contracts.questioner import Plan, TypedPlanner
 from elba_pl.contracts.questions import Reading
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.learning.belief import Actioner, Belief
@@ -76,7 +76,10 @@ class Executor(SilentAgent, ABC):
     episodes: Mapping[int, EpisodeState]  # by slot
 
     def __init__(
-        self, actioner: Actioner[Any], make_planner: Callable[[], Planner], config: ExecutorConfig
+        self,
+        actioner: Actioner[Any],
+        make_planner: Callable[[], TypedPlanner],
+        config: ExecutorConfig,
     ) -> None:
         self.actioner = actioner
         self.config = config

@@ -22,13 +22,12 @@ from elba_pl.contracts.agent import Decision, Move
 from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import Interaction, held_after, interactions_of
-from elba_pl.contracts.questioner import Planner
+from elba_pl.contracts.questioner import TypedPlanner
 from elba_pl.contracts.questions import Absence, Instruction, Place, Reading
 from elba_pl.contracts.timeline import Briefing, Utterance
-from elba_pl.language.plans import read_interactions, subgoal_texts
+from elba_pl.language.plans import subgoal_texts
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
-from elba_pl.teach.subgoals import SEPARATOR
 
 
 @dataclass(kw_only=True)
@@ -132,26 +131,28 @@ class StreamExecutor(Executor):
     episodes: dict[int, StreamEpisodeState]
 
     def __init__(
-        self, actioner: StreamActioner, make_planner: Callable[[], Planner], config: ExecutorConfig
+        self,
+        actioner: StreamActioner,
+        make_planner: Callable[[], TypedPlanner],
+        config: ExecutorConfig,
     ) -> None:
         super().__init__(actioner, make_planner, config)
         self._planner = make_planner()
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         pasts = list(briefings.values())
-        plans = self._planner.plan(pasts)
+        plans = self._planner.typed_plans(pasts)
         starts = zip(briefings, pasts, self.actioner.start(pasts), plans, strict=True)
         for slot, past, state, plan in starts:
             held = held_after(interactions_of(past.actions, past.targets))
-            interactions = read_interactions(SEPARATOR.join(plan))
             self.episodes[slot] = StreamEpisodeState(
                 briefing=past,
                 actioner_state=state,
                 before_view=state,
-                tracker=Tracker(interactions, held, self.config.subgoal_steps),
+                tracker=Tracker(plan.interactions, held, self.config.subgoal_steps),
                 decoder=Decoder(self.config),
-                first_plan=tuple(plan),
-                doubt=self._planner.doubt(past) if hasattr(self._planner, "doubt") else 1.0,
+                first_plan=plan.words,
+                doubt=self._planner.doubt(past),
             )
 
     def observe(self, observations: Mapping[int, Observation]) -> None:
@@ -209,8 +210,8 @@ class StreamExecutor(Executor):
 
     def _plans(self, episodes: Sequence[StreamEpisodeState]) -> list[Sequence[Interaction]]:
         """Plan again, from where these episodes stand."""
-        plans = self._planner.plan([episode.updated_briefing() for episode in episodes])
-        return [read_interactions(SEPARATOR.join(plan)) for plan in plans]
+        plans = self._planner.typed_plans([episode.updated_briefing() for episode in episodes])
+        return [plan.interactions for plan in plans]
 
     def _look(self, episodes: Sequence[StreamEpisodeState], told: Sequence[str] = ()) -> None:
         """Show the Actioner the present view, for the sub-goal that is current now.

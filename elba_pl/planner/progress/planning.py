@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from elba_pl.contracts.plans import NEEDS_HAND, Interaction, held_after, interactions_of
-from elba_pl.contracts.questioner import Plan
+from elba_pl.contracts.questioner import TypedPlan, TypedPlanner
 from elba_pl.contracts.timeline import Briefing, Utterance
-from elba_pl.language.plans import subgoal_texts
+from elba_pl.language.plans import typed_plan
 from elba_pl.learning.batches import chunks
 from elba_pl.planner.progress.class_features import enter_interactions, held_classes
 from elba_pl.planner.progress.effects import most_acceptable
@@ -29,7 +29,7 @@ _WITH_HAND = [INTERACTIONS.index(a) for a in NEEDS_HAND]
 
 
 class Forecast(NamedTuple):
-    plan: Plan
+    plan: TypedPlan
     doubt: float
 
 
@@ -59,7 +59,7 @@ def _event_key(event: Utterance | Interaction) -> str:
     return f"Deed(action={action}, target={event.target!r})"
 
 
-class ProgressPlanner:
+class ProgressPlanner(TypedPlanner):
     def __init__(
         self, network: Forecasters, samples: int, memo: Memo[Forecast] | None = None
     ) -> None:
@@ -68,11 +68,11 @@ class ProgressPlanner:
         self._samples = samples
         self._memo = memo or Memo("plans")
 
-    def plan(self, briefings: Sequence[Briefing]) -> list[Plan]:
+    def typed_plans(self, briefings: Sequence[Briefing]) -> list[TypedPlan]:
         return [forecast.plan for forecast in self._forecasts(briefings)]
 
     def doubt(self, briefing: Briefing) -> float:
-        """The share of the drawn plans that the chosen one would not satisfy."""
+        """Return the share of the drawn plans that the chosen one would not satisfy."""
         return self._forecasts([briefing])[0].doubt
 
     def _forecasts(self, briefings: Sequence[Briefing]) -> list[Forecast]:
@@ -92,7 +92,7 @@ class ProgressPlanner:
         forecasts = []
         for request, *plans in zip(requests, *drawn, strict=True):
             plan, share = most_acceptable(list(chain(*plans)), request.held)
-            forecasts.append(Forecast(subgoal_texts(plan, request.held), 1 - share))
+            forecasts.append(Forecast(typed_plan(plan, request.held), 1 - share))
         return forecasts
 
     @torch.no_grad()

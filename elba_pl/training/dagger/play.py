@@ -11,7 +11,7 @@ from elba_pl.agent.executors.config import IN_TRAINING
 from elba_pl.agent.executors.stream import StreamExecutor
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.masks import CLASS_INDEX
-from elba_pl.contracts.questioner import Plan
+from elba_pl.contracts.questioner import TypedPlan, TypedPlanner
 from elba_pl.contracts.questions import Question
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.language.plans import instruction, read_instruction, subgoal_texts
@@ -38,9 +38,9 @@ _TOLD = 0.15  # share of episodes whose plan is also said
 _WRONG, _USELESS, _BLANK = 0.04, 0.1, 0.04  # shares of the answers heard
 
 
-class _NoPlanner:
-    def plan(self, briefings: Sequence[Briefing]) -> list[Plan]:
-        return [()] * len(briefings)
+class _NoPlanner(TypedPlanner):
+    def typed_plans(self, briefings: Sequence[Briefing]) -> list[TypedPlan]:
+        return [TypedPlan((), ())] * len(briefings)
 
 
 @dataclass
