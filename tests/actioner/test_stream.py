@@ -34,7 +34,7 @@ def module(stream_weights):
 @pytest.fixture(scope="module")
 def played(module, corpus):
     return Round(module.actioner, (1.0,), 20, "test").play(
-        TaskSampler(corpus, "train", 0).lessons(0, 24)
+        TaskSampler(corpus, "train", 0).tasks(0, 24)
     )
 
 
@@ -88,13 +88,13 @@ def test_the_pointer_clicks_the_instance_that_the_agent_is_shown(corpus):
 
 def share_taught(corpus, split, instances):
     actioner = StreamModule(configure(TrainConfig, "cpu").actioner).actioner
-    lessons = [
+    tasks = [
         TrainingTask(briefing_of(i), corpus.twin_at(split, i), reference_plan(i)) for i in instances
     ]
-    Round(actioner, (1.0,), 300, "test").play(lessons)
+    Round(actioner, (1.0,), 300, "test").play(tasks)
     goals = (edh_task(each.state_changes.objects) for each in instances)
     met = [
-        check_progress(g, each.twin.objects).success for g, each in zip(goals, lessons, strict=True)
+        check_progress(g, each.twin.objects).success for g, each in zip(goals, tasks, strict=True)
     ]
     return sum(met) / len(met)
 

@@ -93,7 +93,7 @@ def test_workers_change_no_batch(corpus, tmp_path, monkeypatch):
         assert ours.lines == theirs.lines and torch.equal(ours.views, theirs.views)
 
 
-def test_three_ranks_play_each_lesson_of_a_round_once(corpus, tmp_path, monkeypatch):
+def test_three_ranks_play_each_task_of_a_round_once(corpus, tmp_path, monkeypatch):
     config = configure(TrainConfig, "tiny-stream").actioner
     dagger = replace(config.dagger, demonstrations=7, synthetic_share=0.4, max_steps=3)
     module = StreamModule(replace(config, dagger=dagger))

@@ -23,28 +23,33 @@ _DEMONSTRATING, _CORRECTING = (1.0,), (0.0, 0.0, 0.3, 0.6)
 
 
 class Rounds:
-    def __init__(self, corpora: list[Corpus], module: StreamModule, folder: Path | None) -> None:
-        """A second corpus is the synthetic one, and supplies its share of each round.
+    """Plays each round once, and reads it from its file after that.
 
-        Without a folder, no round is stored.
-        """
+    Args:
+        corpora: The games. A second corpus is the synthetic one, which has a share of each round.
+        module: The learner, as it stands when a round is first asked for.
+        folder: Where the rounds are stored. Without it, none is.
+    """
+
+    def __init__(self, corpora: list[Corpus], module: StreamModule, folder: Path | None) -> None:
         self._corpora, self._module, self._folder = corpora, module, folder
 
     def training(self, index: int) -> list[Trajectory]:
+        """Return a round. Round 0 is the expert's demonstrations; the learner plays the rest."""
         return self._stored(str(index), lambda: self._play(index))
 
     def held_out(self, stage: Stage) -> list[Trajectory]:
         """Demonstrations in held-out games, played by one rank as by a single process."""
 
         def play() -> list[Trajectory]:
-            syllabus = TaskSampler(self._corpora[0], HELD_OUT[stage], 0)
-            lessons = syllabus.lessons(0, self._module.schedule.val_examples)
-            return self._round(_DEMONSTRATING, stage).play(lessons)
+            sampler = TaskSampler(self._corpora[0], HELD_OUT[stage], 0)
+            tasks = sampler.tasks(0, self._module.schedule.val_examples)
+            return self._round(_DEMONSTRATING, stage).play(tasks)
 
         return self._stored(stage, lambda: ranks.share(play))
 
     @cached_property
-    def _syllabi(self) -> list[TaskSampler]:
+    def _samplers(self) -> list[TaskSampler]:
         seed = self._module.schedule.seed
         return [TaskSampler(corpus, TRAIN_SPLIT, seed) for corpus in self._corpora]
 
@@ -57,13 +62,13 @@ class Rounds:
         first, last = (count * (ranks.rank() + end) // ranks.world_size() for end in (0, 1))
         real = count - synthetic
         stretches = range(first, min(last, real)), range(max(first - real, 0), last - real)
-        lessons = chain.from_iterable(
-            syllabus.lessons(start + stretch.start, len(stretch))
-            for syllabus, stretch in zip(self._syllabi, stretches, strict=False)
+        tasks = chain.from_iterable(
+            sampler.tasks(start + stretch.start, len(stretch))
+            for sampler, stretch in zip(self._samplers, stretches, strict=False)
         )
         is_hidden = None if ranks.is_first() else True
         label = f"Round {index}"
-        bar = tqdm(lessons, label, last - first, leave=False, unit="episode", disable=is_hidden)
+        bar = tqdm(tasks, label, last - first, leave=False, unit="episode", disable=is_hidden)
         player = self._round(_CORRECTING if index else _DEMONSTRATING, f"{seed} {index}")
         return list(chain.from_iterable(ranks.gather(player.play(bar, first))))
 

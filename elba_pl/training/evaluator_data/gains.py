@@ -37,8 +37,8 @@ def choices_file(
     """From `count` episodes of a split."""
 
     def build(draft: Path) -> None:
-        lessons = TaskSampler(corpus, split, seed=0).lessons(0, count)
-        bar = tqdm(lessons, f"Playing {split}", count, leave=False, unit="episode", disable=None)
+        tasks = TaskSampler(corpus, split, seed=0).tasks(0, count)
+        bar = tqdm(tasks, f"Playing {split}", count, leave=False, unit="episode", disable=None)
         played = Round(actioner, (0.0, 0.5), _MAX_STEPS, "gains", asks=False).play(bar)
         choices = [choice for each in played for choice in _choices(actioner.network, each)]
         draft.write_bytes(msgspec.msgpack.encode(choices))
