@@ -81,11 +81,9 @@ class AskingCurves(Callback):
         for network in self._models.networks.values():
             trainer.precision_plugin.convert_module(network).to(trainer.strategy.root_device)
         answerer = build_answerer(config, corpus, self._instances)
-        records = []
         with (
             open_engine(config, corpus, own, agent, answerer, self._models.bundle.root) as engine,
             trainer.precision_plugin.forward_context(),
         ):
-            while not engine.is_done:
-                records += engine.tick()
+            records = engine.run()
         return sorted(chain(*ranks.gather(records)), key=lambda record: record.instance_id)

@@ -1,5 +1,6 @@
 """The rollout engine: it plays an agent against an `EpisodeBatch` that it keeps full."""
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -44,7 +45,28 @@ def decide(
         decisions = agent.resume(answer(inquiries))
 
 
-class Engine:
+class BaseEngine(ABC):
+    """Plays episodes a tick at a time, so that a Trainer can drive it.
+
+    Attributes:
+        is_done: Whether the last tick found nothing left to play.
+    """
+
+    is_done = False
+
+    @abstractmethod
+    def tick(self) -> list[EpisodeRecord]:
+        """Take one action in each running episode, and return the records of those that ended."""
+
+    def run(self) -> list[EpisodeRecord]:
+        """Play every episode, and return the records in the order in which they ended."""
+        records = []
+        while not self.is_done:
+            records += self.tick()
+        return records
+
+
+class Engine(BaseEngine):
     """Plays a queue of episodes, a few at a time. A finished episode's slot is refilled at once.
 
     Args:
@@ -53,9 +75,6 @@ class Engine:
         episodes: Drawn from lazily, `slots` at a time.
         slots: How many episodes run side by side.
         on_queued: Hears of each group that is drawn, before any of it begins.
-
-    Attributes:
-        is_done: Whether the last tick found nothing left to play.
     """
 
     def __init__(
@@ -73,14 +92,6 @@ class Engine:
         self._on_queued = on_queued
         self._queue: deque[Episode] = deque()
         self._batch: EpisodeBatch[Episode] = EpisodeBatch()
-        self.is_done = False
-
-    def run(self) -> list[EpisodeRecord]:
-        """Play every episode, and return the records in the order in which they ended."""
-        records = []
-        while not self.is_done:
-            records += self.tick()
-        return records
 
     def tick(self) -> list[EpisodeRecord]:
         """Fill the free slots, take one action in each, and return the episodes that ended."""

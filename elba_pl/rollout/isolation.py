@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.rollout.broken import crashed_record
-from elba_pl.rollout.engine import Engine
+from elba_pl.rollout.engine import BaseEngine, Engine
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.instance import Instance
 
@@ -23,9 +23,15 @@ def ends_the_job(error: Exception) -> bool:
     return submitit is not None and isinstance(error, submitit.UncompletedJobError)
 
 
-class IsolatingEngine:
-    """A batched call does not say which episode made it raise. So the unfinished ones begin again,
+class IsolatingEngine(BaseEngine):
+    """Runs an `Engine`, and survives an exception in one of its episodes.
+
+    A batched call does not say which episode made it raise. So the unfinished ones begin again,
     each alone, and one that raises then too is recorded as crashed.
+
+    Args:
+        start: Makes a new engine for some instances.
+        instances: All that are to be played.
     """
 
     def __init__(
@@ -36,7 +42,7 @@ class IsolatingEngine:
         self._suspects: deque[Instance] = deque()
         self._unfinished: dict[str, Instance] = {}
         self._engine: Engine | None = None
-        self._is_alone = self._has_explained = self.is_done = False
+        self._is_alone = self._has_explained = False
 
     def tick(self) -> list[EpisodeRecord]:
         if self._engine is None:
