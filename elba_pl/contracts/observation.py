@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from elba_pl.contracts.masks import CLASS_INDEX, POINTED
 from elba_pl.contracts.timeline import Frames
+from elba_pl.teach.lexicon import CLASS_INDEX
+
+POINTED = 128  # in masks, added to the class index of an instance that the pointer would click
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from elba_pl.contracts.masks import CLASS_INDEX, POINTED
-from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.observation import POINTED, Observation
 from elba_pl.sim.backend import NO_OBJECT, Backend, Mask, Point
-from elba_pl.teach.lexicon import base_type
+from elba_pl.teach.lexicon import CLASS_INDEX, base_type
 from elba_pl.teach.objects import SceneObject
 
 POINTER_SIZE = 224  # fine enough for a knife or a knob, whatever the agent's frames are

@@ -51,6 +51,7 @@ OBJECT_CLASSES = tuple(
     StoveBurner StoveKnob TVStand TeddyBear Television TennisRacket TissueBox Toaster Toilet
     ToiletPaper Tomato Towel TowelHolder Vase Watch WateringCan WineBottle""".split()
 )
+CLASS_INDEX = {name: index for index, name in enumerate(OBJECT_CLASSES)}
 
 # These stand for each other in every type test.
 TWIN_TYPES = {

@@ -12,13 +12,14 @@ from elba_pl.actioner.stream.inference import StreamState
 from elba_pl.actioner.stream.module import StreamModule
 from elba_pl.actioner.stream.trajectory import decompress_views
 from elba_pl.cli.main import main
-from elba_pl.contracts.masks import CLASS_INDEX, POINTED
+from elba_pl.contracts.observation import POINTED
 from elba_pl.contracts.timeline import briefing_of
 from elba_pl.oracle.pointer import observe_with_masks, point_at_class
 from elba_pl.oracle.reference import reference_plan
 from elba_pl.settings.presets import configure
 from elba_pl.teach.actions import ACTIONS, Action
 from elba_pl.teach.edh_goal import edh_task
+from elba_pl.teach.lexicon import CLASS_INDEX
 from elba_pl.teach.progress import check_progress
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import TrainConfig

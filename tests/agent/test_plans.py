@@ -14,8 +14,7 @@ from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.agent.executors.decoding import Decoder
 from elba_pl.agent.executors.tracker import Tracker
 from elba_pl.contracts.agent import Consultation, Move
-from elba_pl.contracts.masks import CLASS_INDEX, POINTED
-from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.observation import POINTED, Observation
 from elba_pl.contracts.plans import Interaction, without_searching
 from elba_pl.contracts.questions import Candidate, Place
 from elba_pl.language.paraphrases import mirrored, reworded
@@ -37,7 +36,7 @@ from elba_pl.oracle.reference import count_ill_timed
 from elba_pl.planner.adapter import PlannerAdapter
 from elba_pl.planner.progress.effects import effects, most_acceptable
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
-from elba_pl.teach.lexicon import OBJECT_CLASSES
+from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
 
 any_plan = st.lists(
     st.builds(Interaction, st.sampled_from(INTERACTIONS), st.sampled_from(OBJECT_CLASSES[1:]))

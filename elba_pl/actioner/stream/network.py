@@ -12,11 +12,11 @@ from torch import Tensor, nn
 
 from elba_pl.actioner.stream.config import StreamConfig
 from elba_pl.actioner.stream.features import FEATURE_SIZES, StepFeatures
-from elba_pl.contracts.masks import CLASS_INDEX, POINTED
+from elba_pl.contracts.observation import POINTED
 from elba_pl.language.plans import mentions
 from elba_pl.learning.lines import LineEncoder
 from elba_pl.teach.actions import ACTIONS
-from elba_pl.teach.lexicon import OBJECT_CLASSES
+from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
 
 _MASKED = [
     StepFeatures._fields.index(name) for name in ("target", "focus", "holder", "next_target")

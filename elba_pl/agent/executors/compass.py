@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elba_pl.actioner.stream.features import BLOCKED, DISTANCES, SECTORS, StepFeatures
-from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.contracts.questions import Place
 from elba_pl.teach.actions import MOTIONS, Action
+from elba_pl.teach.lexicon import CLASS_INDEX
 from elba_pl.teach.pose import GRID, Cell, Pose
 
 _DEGREES = {"front": 0, "right": 90, "behind": 180, "left": 270}

@@ -19,7 +19,6 @@ from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.agent.executors.decoding import Decoder
 from elba_pl.agent.executors.tracker import Tracker
 from elba_pl.contracts.agent import Decision, Move
-from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import Interaction, held_after, interactions_of
 from elba_pl.contracts.questioner import TypedPlanner
@@ -27,7 +26,7 @@ from elba_pl.contracts.questions import Absence, Instruction, Place, Reading
 from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.language.plans import subgoal_texts
 from elba_pl.teach.actions import Action
-from elba_pl.teach.lexicon import OBJECT_CLASSES
+from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
 
 
 @dataclass(kw_only=True)

@@ -9,12 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.contracts.plans import Interaction
 from elba_pl.contracts.timeline import Utterance
 from elba_pl.language.plans import mentions
 from elba_pl.teach.actions import INTERACTIONS
-from elba_pl.teach.lexicon import OBJECT_CLASSES
+from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
 
 ClassFeatures = NDArray[np.float32]  # (timelines, classes, FEATURES)
 

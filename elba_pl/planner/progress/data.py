@@ -6,7 +6,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.contracts.plans import DOOR_ACTIONS, Interaction
 from elba_pl.contracts.timeline import briefing_after
 from elba_pl.corpus.corpus import Corpus
@@ -16,6 +15,7 @@ from elba_pl.learning.data import TRAIN_SPLIT, ExampleData, sources_of
 from elba_pl.planner.progress.network import END, Events
 from elba_pl.planner.progress.timeline import Timeline, timeline_of
 from elba_pl.teach.actions import INTERACTIONS
+from elba_pl.teach.lexicon import CLASS_INDEX
 
 _AS_TFD = 4  # one game in so many is also shown with all its dialogue first
 

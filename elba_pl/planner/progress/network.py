@@ -7,14 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.contracts.plans import Interaction
 from elba_pl.learning.lines import LineEncoder
 from elba_pl.planner.config import ProgressConfig
 from elba_pl.planner.progress.class_features import FEATURES, STATE_FEATURES, class_features_of
 from elba_pl.planner.progress.timeline import Timeline
 from elba_pl.teach.actions import INTERACTIONS
-from elba_pl.teach.lexicon import OBJECT_CLASSES
+from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
 
 END = len(INTERACTIONS)  # as a verb
 _KINDS = (*INTERACTIONS, "Commander", "Driver", "EDH", "TfD")

@@ -9,7 +9,6 @@ from elba_pl.actioner.stream.trajectory import LabelledStep, Trajectory, compres
 from elba_pl.agent.executors.config import IN_TRAINING
 from elba_pl.agent.executors.stream import StreamExecutor
 from elba_pl.contracts.agent import Inquiry, Move
-from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.contracts.questioner import TypedPlan, TypedPlanner
 from elba_pl.contracts.questions import Question
 from elba_pl.contracts.timeline import Briefing
@@ -24,7 +23,7 @@ from elba_pl.rollout.rules import Rules
 from elba_pl.sim.driver import Driver
 from elba_pl.storage.draws import keyed_random
 from elba_pl.teach.actions import INTERACTIONS
-from elba_pl.teach.lexicon import base_type
+from elba_pl.teach.lexicon import CLASS_INDEX, base_type
 from elba_pl.training.dagger.tasks import TrainingTask
 
 _SLOTS = 32

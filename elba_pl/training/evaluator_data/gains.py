@@ -14,7 +14,6 @@ from elba_pl.actioner.stream.inference import StreamActioner
 from elba_pl.actioner.stream.network import StreamNetwork
 from elba_pl.actioner.stream.trajectory import LabelledStep, Trajectory, decompress_views
 from elba_pl.agent.executors.compass import Compass
-from elba_pl.contracts.masks import CLASS_INDEX
 from elba_pl.contracts.questions import Place
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.questions import read_answer
@@ -22,6 +21,7 @@ from elba_pl.qa_evaluator.gain import Choice
 from elba_pl.storage.cache import cached_path
 from elba_pl.storage.hashing import hash_value
 from elba_pl.teach.actions import ACTIONS, Action
+from elba_pl.teach.lexicon import CLASS_INDEX
 from elba_pl.training.dagger.play import Round
 from elba_pl.training.dagger.tasks import TaskSampler
 
