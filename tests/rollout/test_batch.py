@@ -4,7 +4,8 @@ import numpy as np
 
 from elba_pl.contracts.agent import Fault, Inquiry, Move
 from elba_pl.contracts.observation import Observation
-from elba_pl.contracts.questions import Answer, location_question
+from elba_pl.contracts.questions import Answer
+from elba_pl.language.questions import LOCATION
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.rollout.batch import EpisodeBatch
 from elba_pl.rollout.engine import decide
@@ -44,7 +45,7 @@ def test_a_question_is_counted_in_its_own_episode_and_takes_no_step(corpus):
     batch = batch_of(corpus, (0, 1))
     room = corpus.twin_at(SPLIT, corpus.instances(SPLIT).instances[0])
     present = next(base_type(obj["objectId"]) for obj in room.objects if obj["pickupable"])
-    inquiry = Inquiry((location_question(present), location_question("Sofa")), preview=False)
+    inquiry = Inquiry((LOCATION.question(present), LOCATION.question("Sofa")), preview=False)
     found, missing = batch.answer({1: inquiry}, SceneAnswerer())[1]
     assert found.source == "scene" and missing is None
     ended = batch.step(dict.fromkeys((0, 1), Move("Stop")))
@@ -61,7 +62,7 @@ def test_each_slot_is_answered_until_it_moves():
             return self.resume({slot: [Answer("Stop", "scene")] for slot in observations})
 
         def resume(self, answers):
-            inquiry, decisions = Inquiry((location_question("Mug"),), preview=False), {}
+            inquiry, decisions = Inquiry((LOCATION.question("Mug"),), preview=False), {}
             for slot, (answer,) in answers.items():
                 decisions[slot] = inquiry if self.left[slot] else Move(answer.text)
                 self.left[slot] -= 1
