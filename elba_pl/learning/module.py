@@ -1,6 +1,7 @@
 """The base of the four LightningModules."""
 
 from collections import defaultdict
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -24,7 +25,9 @@ _WARM_UP = 0.05  # share of the steps
 
 def as_config(config: Config | dict[str, Any], kind: type[Config]) -> Config:
     """A module's config, which a checkpoint hands back as plain data."""
-    return msgspec.convert(msgspec.to_builtins(config), kind)
+    converted: Any = msgspec.convert(msgspec.to_builtins(config), kind)
+    # msgspec does not store a dataclass's defaults, and would then leave them out on encoding.
+    return msgspec.convert(asdict(converted), kind)
 
 
 class LearnedModule(LightningModule):
