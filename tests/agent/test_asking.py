@@ -9,7 +9,9 @@ import pytest
 from msgspec import structs
 from playing import SPLIT, consultations, decisions, roll_out, with_other_futures
 
+from elba_pl.agent.asking.ranker import Ranker
 from elba_pl.agent.executors.compass import Compass
+from elba_pl.apps.checks import assess
 from elba_pl.cli.main import main
 from elba_pl.contracts.questions import Answer, Place
 from elba_pl.evaluation.calibrate import questions_asked, threshold_for
@@ -18,6 +20,7 @@ from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.language.plans import mentions, read_interactions
 from elba_pl.language.questions import KINDS, Kind
 from elba_pl.oracle.reference import reference_plan
+from elba_pl.qa_evaluator.gain import Choice
 from elba_pl.report.question_types import _columns
 from elba_pl.report.viewer.fragment import kinds_script
 from elba_pl.settings.presets import configure
@@ -211,8 +214,17 @@ def test_it_is_refused_where_there_are_no_masks(settings, stream_weights, tmp_pa
     assert "weights of an E.T." in capsys.readouterr().err
 
 
-def test_its_modules_can_be_assessed(data, stream_weights, capsys):
+def test_its_evaluator_is_assessed_by_the_gain_of_what_it_picks(
+    data, stream_weights, monkeypatch, capsys
+):
+    pairs = [("Where?", "Here."), ("Which way?", "Left."), ("What colour?", "Red.")]
+    choices = [Choice([0.0], pairs, [6.0, 3.0, 0.0]), Choice([0.0], pairs, [0.0, 1.0, 2.0])]
+    monkeypatch.setattr(assess, "read_choices", lambda path: choices)
+    monkeypatch.setattr(Ranker, "scores", lambda self, hidden, rivals: [[0, 0, 1]] * len(rivals))
     flags = ["--preset", "tiny-stream", "--data", str(data), "--weights", str(stream_weights)]
     assert main(["assess", "all", *flags, "--plan-samples", "2", "--json"]) == 0
-    gains = json.loads(capsys.readouterr().out)["evaluator"]
-    assert gains["ceiling: gain of the best choice"] > gains["gain of a random choice"]
+    assert json.loads(capsys.readouterr().out)["evaluator"] == {
+        "gain of its choice, from questions alone": 1,
+        "gain of a random choice": 2,
+        "ceiling: gain of the best choice": 4,
+    }

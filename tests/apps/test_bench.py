@@ -4,28 +4,60 @@ import json
 
 import pytest
 import torch
+from torch.utils.flop_counter import FlopCounterMode
 
-from elba_pl.apps.bench import gpu, twin
+from elba_pl.apps.bench import actioner, gpu, rollout, twin
 from elba_pl.apps.bench.actioner import TINY
 from elba_pl.cli.main import main
+from elba_pl.sim.twin.backend import Twin
 
 
-def test_bench_gives_its_ratios_as_json(data, weights, capsys):
-    flags = ["--preset", "tiny", "--data", data, "--weights", weights, "--limit", 1, "--json"]
-    assert main(["bench", "actioner", "rollout", *map(str, flags)]) == 0
-    figures = json.loads(capsys.readouterr().out)
+def test_the_cached_actioner_does_less_arithmetic_for_the_same_logits(monkeypatch):
+    def operations(work, repeats=1):
+        with FlopCounterMode(display=False) as counter:
+            work()
+        return counter.get_total_flops()
+
+    monkeypatch.setattr(actioner, "seconds", operations)
+    monkeypatch.setattr(actioner, "_floor", lambda *_: [])
+    figures = {f.key: f.value for f in actioner.bench_actioner(TINY).findings}
     assert figures["actioner_logit_error"] < 1e-4
-    assert figures["actioner_speedup"] == pytest.approx(
-        figures["actioner_recomputed_ms"] / figures["actioner_cached_ms"]
-    )
-    assert figures["rollout_speedup"] == figures["rollout_plain_s"] / figures["rollout_cold_s"]
+    assert figures["actioner_speedup"] > 2
+
+
+def test_rollouts_are_set_against_batch_one_with_no_cache(data, weights, monkeypatch, capsys):
+    real, seconds = rollout.evaluate_with, {"starts": 99, "cold": 4, "warm": 2, "plain": 20}
+    runs = {}
+
+    def with_known_times(config, *others):
+        runs[config.out.name] = config.batch_size, config.cache
+        real(config, *others)
+        phases = {"agent": seconds[config.out.name], "loading": 1000}
+        (config.out / "timing.json").write_text(json.dumps({"seconds_by_rank": [phases]}))
+
+    monkeypatch.setattr(rollout, "evaluate_with", with_known_times)
+    flags = ["--preset", "tiny", "--data", data, "--weights", weights, "--limit", 1, "--json"]
+    assert main(["bench", "rollout", *map(str, flags)]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert (runs["plain"], runs["cold"], runs["warm"]) == ((1, "none"), (8, "disk"), (8, "disk"))
+    assert (figures["rollout_speedup"], figures["rollout_warm_speedup"]) == (5, 10)
+    assert figures["rollout_differing_share"] == 0
 
 
 def test_the_twin_is_set_against_the_baseline_at_the_same_size(corpus, monkeypatch):
-    monkeypatch.setattr(twin, "_miniworld", lambda size, *_: size / 1e3)
+    rendered = []
+
+    def a_second_a_pixel(work):
+        rendered.clear()
+        work()
+        return sum(rendered)
+
+    monkeypatch.setattr(Twin, "render", lambda self, size: rendered.append(size))
+    monkeypatch.setattr(twin, "seconds", a_second_a_pixel)
+    monkeypatch.setattr(twin, "_miniworld", lambda size, steps: 3 * size)
     figures = {f.key: f.value for f in twin.bench_twin(corpus, "train", steps=20).findings}
-    assert figures["twin_speedup"] == pytest.approx(64 / figures["twin_step_ms"])
-    assert figures["twin_speedup_224"] == pytest.approx(224 / figures["twin_step_ms_224"])
+    assert (figures["twin_step_ms"], figures["twin_step_ms_224"]) == (64_000, 224_000)
+    assert figures["twin_speedup"] == figures["twin_speedup_224"] == 3
 
 
 def test_what_a_benchmark_lacks_is_said_first(monkeypatch, capsys):

@@ -3,13 +3,18 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from elba_pl.agent.asking.ranker import Ranker
+from elba_pl.apps.checks import assess
 from elba_pl.cli.main import main
 from elba_pl.cli.parser import command_parser, parse_config
 from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.models import Models
 from elba_pl.settings.presets import configure
+from elba_pl.teach.subgoals import future_plan
 from elba_pl.training.config import TrainConfig
 
 
@@ -51,16 +56,33 @@ def test_eval_writes_records_and_a_summary_of_them(data, weights, tmp_path):
     }
 
 
-def test_assess_scores_each_module_beside_its_baselines(data, weights, capsys):
+def test_assess_scores_each_module_beside_its_baselines(corpus, data, weights, monkeypatch, capsys):
+    """With the humans' own plans, and an Evaluator that knows the answer given whole pairs."""
+    instances, real, present = corpus.edh_instances("divided_val_seen"), assess.moments, []
+    plans = {each.instance_id: tuple(future_plan(each).split("; ")) for each in instances}
+    planner = SimpleNamespace(plan=lambda briefings: [plans[b.episode_id] for b in briefings])
+
+    def moments(*arguments):
+        for moment in real(*arguments):
+            present[:] = [moment.upcoming[0].target]
+            yield moment
+
+    def scores(self, hidden, rivals):
+        return [[c.answer is not None and c.question.object in present for c in r] for r in rivals]
+
+    monkeypatch.setattr(Models, "planner", lambda *_: planner)
+    monkeypatch.setattr(assess, "moments", moments)
+    monkeypatch.setattr(Ranker, "scores", scores)
     flags = ["--preset", "tiny", "--data", str(data), "--weights", str(weights), "--json"]
     assert main(["assess", "all", *flags]) == 0
     figures = json.loads(capsys.readouterr().out)
-    assert figures["planner"]["Rouge-L, best constant plan"] > 0
-    assert figures["generator"]["distinct questions over the split"] > 0
     assert (
-        max(figures["evaluator"].values())
-        == figures["evaluator"]["ceiling: some candidate is right"]
+        0 < figures["planner"]["Rouge-L, best constant plan"] < figures["planner"]["Rouge-L"] == 1
     )
+    assert figures["generator"]["distinct questions over the split"] > 0
+    found = figures["evaluator"]
+    assert found["picks the next object"] == found["ceiling: some candidate is right"] > 0.9
+    assert 0 < found["the same, from questions alone"] == found["chance"] < 0.9
 
 
 def test_an_experiment_of_ones_own(data, tmp_path, capsys):

@@ -52,7 +52,8 @@ def test_the_future_and_the_goal_cannot_reach_the_agent(settings, corpus, tmp_pa
     assert consultations(blind) == consultations(honest)
     assert [r.total_goal_conditions for r in blind] != [r.total_goal_conditions for r in honest]
     sources = {c.answer.source for each in consultations(honest) for c in each.candidates}
-    assert sources == {"scene", "planner"} or (planner is None and sources)
+    assert sources == {"scene", "planner"}  # so both had the chance to leak something
+    assert [r.first_plan for r in blind] == [r.first_plan for r in honest] != [None] * len(blind)
 
 
 @pytest.mark.parametrize("ask", ["entropy", "gradient", "random"])

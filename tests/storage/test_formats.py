@@ -5,6 +5,7 @@ import tarfile
 
 import pytest
 import torch
+import yaml
 from paths import TESTS
 from safetensors.torch import load_file
 
@@ -21,9 +22,19 @@ from elba_pl.storage.hashing import differing_keys
 from elba_pl.storage.yaml_files import read_yaml
 from elba_pl.training.config import MODULES
 
-SAMPLED = """instance weights checkpoint run config synthetic replay verify thresholds
-experiment""".split()
 RUN = "asking/asking-the-scene"
+SAMPLES = {
+    "instance": "data/edh_instances/*/*.json",
+    "weights": "tiny*/*/config.json",
+    "checkpoint": "tiny*/*/last.ckpt",
+    "run": "asking/*/m*.json",
+    "config": "*.yaml",
+    "synthetic": "data/synthetic.json",
+    "replay": "replay.json",
+    "verify": "verify.json",
+    "thresholds": "tiny-stream/actioner/thresholds.json",
+    "experiment": "asking/experiment.json",
+}
 
 
 @pytest.fixture
@@ -34,8 +45,15 @@ def stored(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_every_format_has_a_sample_of_its_present_version():
-    assert dict.fromkeys(SAMPLED, 1) == FORMAT_VERSIONS
+def test_every_format_has_a_sample_of_its_present_version(stored):
+    readers = {".ckpt": torch.load, ".yaml": lambda path: yaml.safe_load(path.read_bytes())}
+
+    def version(path):
+        content = readers.get(path.suffix, lambda path: json.loads(path.read_bytes()))(path)
+        return content.get("cut_by_elba", content)["format_version"]
+
+    found = {name: set(map(version, stored.glob(files))) for name, files in SAMPLES.items()}
+    assert found == {name: {number} for name, number in FORMAT_VERSIONS.items()}
 
 
 def test_a_dataset_and_its_cut_instances(stored):
