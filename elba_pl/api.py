@@ -25,7 +25,7 @@ from elba_pl.storage.plugins import PluginSpec, given
 from elba_pl.teach.actions import Action as Action
 from elba_pl.teach.dataset import DatasetFolder
 
-_PARTS = ("agent", "answerer", "confusion", "policy", "planner", "generator")
+_PARTS = [name for name, traits in EvalConfig.traits().items() if "built_in" in traits]
 
 
 @dataclass(frozen=True)

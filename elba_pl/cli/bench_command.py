@@ -15,7 +15,6 @@ from elba_pl.report.table import markdown_table
 
 log = logging.getLogger(__name__)
 
-_SETTINGS = ("data", "preset", "sample_games", "weights", "split", "limit", "devices")
 _USUAL = ["actioner", "rollout", "twin"]
 _EPISODES, _STEPS = 8, 100  # without caches, a confused step takes about a second
 
@@ -30,7 +29,7 @@ def bench(argv: Sequence[str]) -> int:
         help=f"What to measure. Default: {', '.join(_USUAL)}.",
     )
     parser.add_argument("--json", action="store_true", help="Print JSON instead of tables.")
-    config, arguments = parse_config(parser, EvalConfig, argv, only=_SETTINGS)
+    config, arguments = parse_config(parser, EvalConfig, argv, only=EvalConfig.names_for("bench"))
     quiet_libraries()
     figures: dict[str, float | str] = {}
     for name, measure in _benchmarks(config, arguments.names or _USUAL).items():

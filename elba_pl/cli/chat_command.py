@@ -12,16 +12,12 @@ from elba_pl.storage.errors import ElbaError
 
 log = logging.getLogger(__name__)
 
-_SETTINGS = """data preset sample_games split weights out benchmark instances limit seed ask budget
-gap wait interval plan_doubt action_threshold object_threshold gradient_threshold confusion policy
-max_traj_steps""".split()
-
 
 def chat(argv: Sequence[str]) -> int:
     """Be the Commander, in a page on this machine. Each conversation is saved as a run."""
     parser = command_parser("chat", chat.__doc__)
     parser.add_argument("--port", type=int, default=8050, help="0 takes a free one.")
-    config, arguments = parse_config(parser, EvalConfig, argv, only=_SETTINGS)
+    config, arguments = parse_config(parser, EvalConfig, argv, only=EvalConfig.names_for("chat"))
     if not 0 <= arguments.port < 1 << 16:
         raise ElbaError(f"--port is {arguments.port}. Give 0 to 65535.")
     quiet_libraries()

@@ -21,10 +21,6 @@ from elba_pl.training.config import MODULES, ModuleName, TrainConfig
 
 log = logging.getLogger(__name__)
 
-_CALIBRATION_SETTINGS = """data preset sample_games weights limit batch_size gap wait plan_samples
-subgoal_steps replans repeat_penalty door_urge patience max_traj_steps max_api_fails""".split()
-_ASSESS_SETTINGS = "data preset sample_games split weights plan_samples".split()
-
 
 def train(argv: Sequence[str]) -> int:
     """Train one module or all four. A stopped training resumes."""
@@ -54,7 +50,9 @@ def calibrate(argv: Sequence[str]) -> int:
     parser.add_argument(
         "--budgets", type=int, nargs="+", default=[1, 3, 5, 10], help="Questions an episode."
     )
-    config, arguments = parse_config(parser, EvalConfig, argv, only=_CALIBRATION_SETTINGS)
+    config, arguments = parse_config(
+        parser, EvalConfig, argv, only=EvalConfig.names_for("calibrate")
+    )
     if min(arguments.budgets) < 1:
         raise ElbaError(f"--budgets has {min(arguments.budgets)}. Give 1 or more.")
     quiet_libraries()
@@ -95,7 +93,9 @@ def assess(argv: Sequence[str]) -> int:
     choices = Literal["planner", "generator", "filter", "evaluator", "all"]
     parser.add_argument("module", type=choices, help="What to assess.")
     parser.add_argument("--json", action="store_true", help="Print JSON instead of a table.")
-    config, arguments = parse_config(parser, AssessConfig, argv, only=_ASSESS_SETTINGS)
+    config, arguments = parse_config(
+        parser, AssessConfig, argv, only=AssessConfig.names_for("assess")
+    )
     quiet_libraries()
 
     from elba_pl.apps.checks.assess import ASSESSMENTS

@@ -17,11 +17,6 @@ from elba_pl.training.config import MODULES, TrainConfig
 
 log = logging.getLogger(__name__)
 
-# Those of `elba eval`'s settings that mean something without a simulator.
-AGENT_SETTINGS = """preset weights plan_samples ask qa confusion policy planner generator seed
-action_threshold object_threshold gradient_threshold interval top_k patience spacy_pipeline
-detector""".split()
-
 
 def import_et(argv: Sequence[str]) -> int:
     """Make TEACh's released E.T. the Actioner of a weight bundle."""
@@ -74,7 +69,7 @@ def fetch_unity(argv: Sequence[str]) -> int:
 def doctor(argv: Sequence[str]) -> int:
     """Say what this machine can run, and the remedy for each lack."""
     parser = command_parser("doctor", f"{doctor.__doc__} Without --data, it looks in data/teach.")
-    config, _ = parse_config(parser, EvalConfig, argv, only=("data", "preset", "weights", "thor"))
+    config, _ = parse_config(parser, EvalConfig, argv, only=EvalConfig.names_for("doctor"))
     quiet_libraries()
 
     from elba_pl.apps.checks.doctor import ABILITIES, examine
@@ -99,7 +94,7 @@ def serve(argv: Sequence[str]) -> int:
         "--images_dir", type=Path | None, help="Where the runner saves the frames that it names."
     )
     config, arguments = parse_config(
-        parser, EvalConfig, argv, only=("data", *AGENT_SETTINGS), preset="cpu-et"
+        parser, EvalConfig, argv, only=EvalConfig.names_for("serve"), preset="cpu-et"
     )
     if not 0 <= arguments.port < 1 << 16:
         raise ElbaError(f"--port is {arguments.port}. Give 0 to 65535.")
@@ -122,7 +117,7 @@ def verify(argv: Sequence[str]) -> int:
     """Test Unity against the games, the paper's E.T. scores and the twin."""
     parser = command_parser("verify", f"{verify.__doc__} --out defaults to runs/verify.")
     parser.add_argument("--games", type=int, default=30, help="Games of --split to replay.")
-    settings = ("data", "out", "split", "limit", "thor", "pointer", "max_traj_steps")
+    settings = EvalConfig.names_for("verify")
     config, arguments = parse_config(parser, EvalConfig, argv, only=settings, preset="paper")
     if config.data is None or arguments.games < 1:
         raise ElbaError("Give TEACh's folder as --data, and at least 1 for --games.")

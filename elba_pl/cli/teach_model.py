@@ -8,7 +8,6 @@ from PIL import Image
 
 from elba_pl.apps.teach_api.agent import InstanceHistory, ServedAgent
 from elba_pl.cli.parser import command_parser, parse_config
-from elba_pl.cli.stack_commands import AGENT_SETTINGS
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.images import read_frames
@@ -19,7 +18,8 @@ class ElbaModel:
 
     def __init__(self, process_index: int, num_processes: int, model_args: Sequence[str]) -> None:
         parser = command_parser("teach_model", self.__doc__)
-        config, _ = parse_config(parser, EvalConfig, model_args, only=AGENT_SETTINGS)
+        settings = set(EvalConfig.names_for("serve")) - {"data"}  # the runner has that
+        config, _ = parse_config(parser, EvalConfig, model_args, only=settings)
         if config.weights is None:
             raise ElbaError("ElbaModel has no weights. Add --weights DIR to the runner's flags.")
         self._agent = ServedAgent(config, process_index)

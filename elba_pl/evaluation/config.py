@@ -1,132 +1,140 @@
-"""The settings of `elba eval`, `elba experiment` and `elba assess`."""
+"""The settings of `elba eval`, `elba experiment` and `elba assess`.
 
-from dataclasses import dataclass, field
+Most are declared beside the component that reads them; `storage/settings.py` says how.
+"""
+
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
-from elba_pl.agent.asking.config import QuestionerConfig
+from elba_pl.agent.asking.config import ProposerConfig, QuestionerConfig
+from elba_pl.agent.config import ConfusionConfig, TimingConfig
 from elba_pl.agent.executors.config import ExecutorConfig
+from elba_pl.oracle.answerers.config import AnswererConfig
+from elba_pl.planner.config import PlanningConfig
 from elba_pl.settings.base import DataConfig
 from elba_pl.sim.thor.config import ThorConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import PluginSpec
+from elba_pl.storage.settings import Settings, setting
 from elba_pl.teach.archives import DETECTOR_FILE
 from elba_pl.teach.instance import Benchmark
 from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS
 
 
 @dataclass(frozen=True)
-class AssessConfig(DataConfig):
-    """Trained modules on a split.
+class InstancesConfig(Settings):
+    """Which episodes are played.
 
     Args:
         split: A folder under games/, or one of TEACh's divided splits.
-        weights: A weight bundle. Default: the reference weights of cpu or cpu-et, unless
-            you trained a cpu-et into runs/<dataset>/cpu-et. The other presets use their folder
-            there, and train what it lacks.
-        plan_samples: The Planner draws this many plans and keeps the most central; 0 is greedy.
+        benchmark: Execution from Dialogue History, or Trajectory from Dialogue.
+        instances: official reads instance files, cut makes them from the games. Default: files
+            if there are any.
+        limit: Evaluate this many instances, evenly spaced through the split.
     """
 
-    split: str = "divided_val_seen"
-    weights: Path | None = None
-    plan_samples: int = 24
+    split: str = setting(
+        "divided_val_seen", in_experiment_key=False, commands=("assess", "bench", "chat", "verify")
+    )
+    benchmark: Benchmark = setting("edh", commands=("chat",))
+    instances: Literal["cut", "official"] | None = setting(None, commands=("chat",))
+    limit: int | None = setting(None, least=1, commands=("bench", "calibrate", "chat", "verify"))
 
 
 @dataclass(frozen=True)
-class EvalConfig(ExecutorConfig, QuestionerConfig, AssessConfig):
-    """An evaluation. A CLASS is an import path, or a mapping with class_path and init_args.
+class AssessConfig(PlanningConfig, InstancesConfig, DataConfig):
+    """Trained modules on a split.
+
+    Args:
+        weights: A weight bundle. Default: the reference weights of cpu or cpu-et, unless
+            you trained a cpu-et into runs/<dataset>/cpu-et. The other presets use their folder
+            there, and train what it lacks.
+    """
+
+    weights: Path | None = setting(
+        None,
+        in_run_key=False,
+        in_experiment_file="rows",
+        commands=("assess", "bench", "calibrate", "chat", "doctor", "serve"),
+    )
+
+
+@dataclass(frozen=True)
+class RunConfig(Settings):
+    """Which agent is run, and where its results go.
 
     Args:
         out: Folder for the results. Default: under runs/<dataset>/<preset>/eval.
         agent: elba, stop, random, human (replays the recorded future), expert (carries out the
             recorded sub-goals), or a CLASS, which may be a model class for TEACh's runner.
-        ask: When to ask: by entropy or gradient confusion, at a fixed interval, at random, once
-            at the start, or always.
-        qa: oracle asks the templates, generated the QA Generator's questions, combined both.
-        answerer: scene (the paper's oracle), commander (who knows the goal too), or a CLASS.
-        fit_filter: Drop generated questions that their answer does not fit.
-        colours: paper names colours by Appendix D's ranges; steady is less swayed by shade.
-        tamper: A control: answers are blank, foreign (another episode's), or reworded in ways
-            that training never saw.
-        confusion: A CLASS in place of the entropy or gradient measure.
-        policy: A CLASS in place of the timing and keep rule that --ask chooses.
-        planner: A CLASS in place of the trained Planner, or recorded: the humans' sub-goals.
-        generator: A CLASS in place of the trained QA Generator.
+        seed: Seed of every random draw.
+        batch_size: Episodes that run at once in the twin.
+        cache: Where plans, questions and embeddings are kept: on disk for later runs, or in
+            memory. none also replays histories and recomputes E.T., as a baseline for speed.
+    """
+
+    out: Path | None = setting(
+        None,
+        in_run_key=False,
+        in_experiment_key=False,
+        in_experiment_file="nowhere",
+        commands=("chat", "verify"),
+    )
+    agent: PluginSpec = setting(
+        "elba",
+        built_in=("elba", "stop", "random", "human", "expert"),
+        draws=lambda agent: agent == "random",
+    )
+    seed: int = setting(0, in_experiment_key=False, commands=("chat", "serve"))
+    batch_size: int = setting(
+        64, least=1, in_run_key=False, in_experiment_key=False, commands=("calibrate",)
+    )
+    cache: Literal["disk", "memory", "none"] = setting(
+        "disk", in_run_key=False, in_experiment_key=False, in_experiment_file="nowhere"
+    )
+
+
+@dataclass(frozen=True)
+class WorldConfig(Settings):
+    """The simulator and its rules.
+
+    Args:
         sim: The simulator: the twin, or AI2-THOR.
         pointer: How an object class becomes a click: by its true mask, or by TEACh's Mask R-CNN.
             Default: the detector if --detector is given, or for the paper preset in AI2-THOR.
         detector: The Mask R-CNN's file, maskrcnn_model.pth. Evaluations find it under --data.
         teach_files: Also write each episode's files in TEACh's form, under teach/ in --out.
-        benchmark: Execution from Dialogue History, or Trajectory from Dialogue.
-        instances: official reads instance files, cut makes them from the games. Default: files
-            if there are any.
-        limit: Evaluate this many instances, evenly spaced through the split.
-        batch_size: Episodes that run at once in the twin.
-        cache: Where plans, questions and embeddings are kept: on disk for later runs, or in
-            memory. none also replays histories and recomputes E.T., as a baseline for speed.
-        seed: Seed of every random draw.
-        action_threshold: Entropy of the action, in nats, above which the agent is confused.
-            Default, for all three: what `elba calibrate` stored for the budget; for an E.T.
-            that has none, the paper's 0.9, 0.9 and 1.2.
-        object_threshold: The same for the object of an interaction.
-        gradient_threshold: Gradient norm above which the agent is confused.
-        interval: Steps between questions for --ask fixed, and their mean for --ask random.
-        spacy_pipeline: A spaCy pipeline to find nouns with, in place of the object lexicon.
         max_traj_steps: Steps after which an episode ends.
         max_api_fails: Failed actions after which an episode ends.
     """
 
-    section: ClassVar[str] = "eval"
-    out: Path | None = None
-    agent: PluginSpec = "elba"
-    ask: Literal["never", "entropy", "gradient", "fixed", "random", "start", "always"] = "entropy"
-    qa: Literal["oracle", "generated", "combined"] = "combined"
-    answerer: PluginSpec = "scene"
-    fit_filter: bool = False
-    colours: Literal["paper", "steady"] = "paper"
-    tamper: Literal["blank", "foreign", "reworded"] | None = None
-    confusion: PluginSpec | None = None
-    policy: PluginSpec | None = None
-    planner: PluginSpec | None = None
-    generator: PluginSpec | None = None
-    sim: Literal["twin", "thor"] = "twin"
-    thor: ThorConfig = field(default_factory=ThorConfig)
-    pointer: Literal["masks", "detector"] | None = None
-    detector: Path | None = None
+    # Unity does not repeat itself exactly, so there each seed is a fresh try.
+    sim: Literal["twin", "thor"] = setting("twin", draws=lambda sim: sim == "thor")
+    thor: ThorConfig = setting(
+        ThorConfig(), in_run_key=False, in_experiment_key=False, commands=("doctor", "verify")
+    )
+    pointer: Literal["masks", "detector"] | None = setting(None, commands=("verify",))
+    detector: Path | None = setting(None, in_run_key=False, commands=("serve",))
     teach_files: bool = False
-    benchmark: Benchmark = "edh"
-    instances: Literal["cut", "official"] | None = None
-    limit: int | None = None
-    batch_size: int = 64
-    seed: int = 0
-    action_threshold: float | None = None
-    object_threshold: float | None = None
-    gradient_threshold: float | None = None
-    interval: int = 3
-    spacy_pipeline: str | None = None
-    max_traj_steps: int = MAX_TRAJ_STEPS
-    max_api_fails: int = MAX_API_FAILS
-    cache: Literal["disk", "memory", "none"] = "disk"
+    max_traj_steps: int = setting(MAX_TRAJ_STEPS, least=1, commands=("calibrate", "chat", "verify"))
+    max_api_fails: int = setting(MAX_API_FAILS, least=1, commands=("calibrate",))
+
+
+# Help lists the settings of the last base first, here and below.
+@dataclass(frozen=True)
+class AskingConfig(ProposerConfig, QuestionerConfig, TimingConfig, ConfusionConfig, AnswererConfig):
+    """The settings that a silent run never reads."""
+
+
+@dataclass(frozen=True)
+class EvalConfig(WorldConfig, ExecutorConfig, AskingConfig, RunConfig, AssessConfig):
+    """An evaluation. A CLASS is an import path, or a mapping with class_path and init_args."""
+
+    section: ClassVar[str] = "eval"
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        counts = ("limit", "batch_size", "interval", "top_k", "max_traj_steps", "max_api_fails")
-        ones = dict.fromkeys((*counts, "gap", "subgoal_steps"), 1)
-        zeros = dict.fromkeys(
-            (
-                "plan_samples",
-                "patience",
-                "budget",
-                "wait",
-                "replans",
-                "repeat_penalty",
-                "door_urge",
-            ),
-            0,
-        )
-        for name, least in (ones | zeros).items():
-            if (value := getattr(self, name)) is not None and value < least:
-                raise ElbaError(f"--{name.replace('_', '-')} is {value}. Give {least} or more.")
         if (self.answerer, self.tamper) == ("commander", "foreign"):
             raise ElbaError("--tamper foreign swaps rooms, not goals. Use --answerer scene.")
         if (self.agent, self.sim) == ("expert", "thor"):
@@ -148,11 +156,9 @@ class EvalConfig(ExecutorConfig, QuestionerConfig, AssessConfig):
     @property
     def plugins(self) -> dict[str, PluginSpec]:
         """The settings that name a class of the user's."""
-        built_in = {
-            "agent": ("elba", "stop", "random", "human", "expert"),
-            "answerer": ("scene", "commander"),
-            "planner": ("recorded",),
-        }
-        names = ("agent", "answerer", "confusion", "policy", "planner", "generator")
-        specs = {name: getattr(self, name) for name in names}
-        return {name: s for name, s in specs.items() if s and s not in built_in.get(name, ())}
+        plugins = {}
+        for name, traits in self.traits().items():
+            spec = getattr(self, name)
+            if "built_in" in traits and spec and spec not in traits["built_in"]:
+                plugins[name] = spec
+        return plugins

@@ -7,11 +7,12 @@ from typing import Any
 
 from torch import nn
 
+from elba_pl.agent.asking.config import ProposerConfig
 from elba_pl.agent.asking.proposer import Proposer
 from elba_pl.agent.asking.ranker import Ranker
 from elba_pl.contracts.questioner import Planner, QuestionGenerator, TypedPlanner
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.config import EvalConfig, InstancesConfig
 from elba_pl.evaluation.default_weights import default_bundle
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import arithmetic_of
@@ -19,6 +20,7 @@ from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.learning.t5_module import T5Module
 from elba_pl.oracle.reference import RecordedPlanner
 from elba_pl.planner.adapter import PlannerAdapter
+from elba_pl.planner.config import PlanningConfig
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.module import GeneratorModule
@@ -161,25 +163,17 @@ class Models:
         return planner if isinstance(planner, TypedPlanner) else PlannerAdapter(planner)
 
     def proposer(self, config: EvalConfig, instances: Sequence[Instance] = ()) -> Proposer:
-        """One for each setting, so that the rows of a table share its plans and questions."""
-        names: tuple[str, ...] = (
-            "qa",
-            "planner",
-            "plan_samples",
-            "generator",
-            "spacy_pipeline",
-            "fit_filter",
-        )
-        names += ("split", "benchmark", "instances", "limit")  # for recorded plans
-        is_users = {"planner", "generator"} & config.plugins.keys()  # which may draw by chance
-        key = hash_value([getattr(config, name) for name in names], config.seed if is_users else 0)
+        """Return one for each setting, so that a table's rows share its plans and questions."""
+        parts = (ProposerConfig, PlanningConfig, InstancesConfig)  # the last, for recorded plans
+        settings = {name: value for part in parts for name, value in part.values_in(config).items()}
+        is_users = settings.keys() & config.plugins.keys()  # which may draw by chance
+        key = hash_value(settings, config.seed if is_users else 0)
         if key not in self._proposers:
             self._proposers[key] = Proposer(
                 self.planner(config, instances),
                 CandidateExtractor(config.spacy_pipeline),
                 self._generator(config),
-                use_templates=config.qa != "generated",
-                drops_misfits=config.fit_filter,
+                config,
                 remembers=self._cache != "none",
             )
         return self._proposers[key]

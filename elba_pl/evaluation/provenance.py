@@ -14,12 +14,26 @@ from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.hashing import hash_value
 from elba_pl.storage.plugins import source_hash
 
-# They say where things are and how fast they go, so a run may resume with other values.
-_INCIDENTAL = "data out weights batch_size sample_games thor detector devices nodes cache".split()
-# Left out unless they are set, so that runs from before they existed stay the same runs.
-_OPTIONAL = ("pointer", "teach_files", "precision")
+# Manifests have always spelt these out, so run keys depend on them. Never add to this: any other
+# setting enters the key only when it is off its default, so that a new one renames no run.
+_ALWAYS_IN_KEY = """preset split plan_samples agent ask qa answerer budget ask_first track repeat
+gap wait keep choice fit_filter colours plan_doubt tamper blind subgoal_steps replans repeat_penalty
+door_urge confusion policy planner generator sim benchmark instances limit seed action_threshold
+object_threshold gradient_threshold interval top_k patience spacy_pipeline max_traj_steps
+max_api_fails""".split()
 _LIBRARIES = {"twin": ["elba_pl", "torch", "lightning", "transformers", "numpy", "numba"]}
 _LIBRARIES["thor"] = [*_LIBRARIES["twin"], "ai2thor"]
+
+
+def keyed_settings(config: EvalConfig) -> dict[str, Any]:
+    """Return the settings that are part of a run's key, as its manifest holds them."""
+    values, defaults = asdict(config), asdict(type(config)())
+    return {
+        name: values[name]
+        for name, traits in config.traits().items()
+        if traits.get("in_run_key", True)
+        and (name in _ALWAYS_IN_KEY or values[name] != defaults[name])
+    }
 
 
 def identity_of(
@@ -28,11 +42,7 @@ def identity_of(
     """What decides the results, but for the weights and the stage."""
     needs_twin = config.sim == "twin" or played.source == "cut"
     return {
-        "settings": {
-            key: value
-            for key, value in asdict(config).items()
-            if key not in _INCIDENTAL and (value or key not in _OPTIONAL)
-        },
+        "settings": keyed_settings(config),
         "class_sources": {k: source_hash(f"--{k}", spec) for k, spec in config.plugins.items()},
         "ground_truth": ground_truth_used(config, sees_masks),
         "data_kind": corpus.kind,

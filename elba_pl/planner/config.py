@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from elba_pl.learning.config import Schedule, T5Config
+from elba_pl.storage.plugins import PluginSpec
+from elba_pl.storage.settings import Settings, setting
 
 
 @dataclass(frozen=True)
@@ -36,3 +38,16 @@ class PlannerConfig:
     model: T5Config = field(default_factory=T5Config)
     progress: ProgressConfig = field(default_factory=ProgressConfig)
     schedule: Schedule = field(default_factory=Schedule)
+
+
+@dataclass(frozen=True)
+class PlanningConfig(Settings):
+    """How an agent comes by its plans.
+
+    Args:
+        planner: A CLASS in place of the trained Planner, or recorded: the humans' sub-goals.
+        plan_samples: The Planner draws this many plans and keeps the most central; 0 is greedy.
+    """
+
+    planner: PluginSpec | None = setting(None, built_in=("recorded",), commands=("serve",))
+    plan_samples: int = setting(24, least=0, commands=("assess", "calibrate", "serve"))

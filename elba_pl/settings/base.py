@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
-from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.settings import Settings, setting
 
 Preset = Literal["tiny", "tiny-stream", "cpu", "cpu-et", "paper"]
+Precision = Literal["32-true", "64-true", "16-mixed", "bf16-mixed"]
 
 
 @dataclass(frozen=True)
-class DataConfig:
+class DataConfig(Settings):
     """The games and the model sizes.
 
     Args:
@@ -25,14 +26,35 @@ class DataConfig:
     """
 
     section: ClassVar[str] = "data"  # of a preset file
-    data: Path | None = None
-    preset: Preset = "cpu"
-    sample_games: int = 192
-    devices: int | None = None
-    nodes: int | None = None
-    precision: Literal["32-true", "64-true", "16-mixed", "bf16-mixed"] | None = None
-
-    def __post_init__(self) -> None:
-        for name in ("sample_games", "devices", "nodes"):
-            if (value := getattr(self, name)) is not None and value < 1:
-                raise ElbaError(f"--{name.replace('_', '-')} is {value}. Give 1 or more.")
+    data: Path | None = setting(
+        None,
+        in_run_key=False,
+        in_experiment_key=False,
+        in_experiment_file="nowhere",
+        commands=("assess", "bench", "calibrate", "chat", "doctor", "serve", "verify"),
+    )
+    preset: Preset = setting(
+        "cpu",
+        in_experiment_file="rows",
+        commands=("assess", "bench", "calibrate", "chat", "doctor", "serve"),
+    )
+    sample_games: int = setting(
+        192,
+        least=1,
+        in_run_key=False,
+        in_experiment_key=False,
+        in_experiment_file="nowhere",
+        commands=("assess", "bench", "calibrate", "chat"),
+    )
+    devices: int | None = setting(
+        None,
+        least=1,
+        in_run_key=False,
+        in_experiment_key=False,
+        in_experiment_file="nowhere",
+        commands=("bench",),
+    )
+    nodes: int | None = setting(
+        None, least=1, in_run_key=False, in_experiment_key=False, in_experiment_file="nowhere"
+    )
+    precision: Precision | None = setting(None, in_experiment_file="nowhere")

@@ -3,9 +3,29 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from elba_pl.storage.plugins import PluginSpec
+from elba_pl.storage.settings import Settings, setting
+
 
 @dataclass(frozen=True)
-class QuestionerConfig:
+class ProposerConfig(Settings):
+    """Which candidate questions are made.
+
+    Args:
+        qa: oracle asks the templates, generated the QA Generator's questions, combined both.
+        generator: A CLASS in place of the trained QA Generator.
+        fit_filter: Drop generated questions that their answer does not fit.
+        spacy_pipeline: A spaCy pipeline to find nouns with, in place of the object lexicon.
+    """
+
+    qa: Literal["oracle", "generated", "combined"] = setting("combined", commands=("serve",))
+    generator: PluginSpec | None = setting(None, built_in=(), commands=("serve",))
+    fit_filter: bool = False
+    spacy_pipeline: str | None = setting(None, commands=("serve",))
+
+
+@dataclass(frozen=True)
+class QuestionerConfig(Settings):
     """Which questions may be asked, and which of them is. The defaults are the paper's way.
 
     Args:
@@ -22,13 +42,13 @@ class QuestionerConfig:
             knows the goal.
     """
 
-    budget: int | None = None
+    budget: int | None = setting(None, least=0, commands=("chat",))
     ask_first: bool = False
     track: bool = False
     repeat: bool = True
-    gap: int = 1
-    wait: int = 0
+    gap: int = setting(1, least=1, commands=("calibrate", "chat"))
+    wait: int = setting(0, least=0, commands=("calibrate", "chat"))
     keep: Literal["fell", "all"] = "fell"
-    choice: Literal["evaluator", "random"] = "evaluator"
-    top_k: int = 5
-    plan_doubt: float = 0.1
+    choice: Literal["evaluator", "random"] = setting("evaluator", draws=lambda by: by == "random")
+    top_k: int = setting(5, least=1, draws=lambda k: k > 1, commands=("serve",))
+    plan_doubt: float = setting(0.1, commands=("chat",))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from elba_pl.agent.asking.config import ProposerConfig
 from elba_pl.agent.executors.base import Search
 from elba_pl.contracts.questioner import Plan, Planner, QuestionGenerator
 from elba_pl.contracts.questions import Candidate
@@ -24,27 +25,37 @@ class Proposal(NamedTuple):
 
 
 class Proposer:
-    """Kept pairs do not reach the Planner or the Generator, so each briefing is worked once."""
+    """Makes candidate questions, from the table of kinds and with the QA Generator.
+
+    Kept pairs do not reach the Planner or the Generator, so each briefing is worked once.
+
+    Args:
+        planner: Gives the plans that questions are about.
+        extractor: Finds the objects and the candidate answers in a plan.
+        generator: Words a question for each such answer. None if only templates are asked.
+        config: Which candidates are wanted.
+        remembers: False works every briefing anew, as a baseline for speed.
+    """
 
     def __init__(
         self,
         planner: Planner,
         extractor: CandidateExtractor,
         generator: QuestionGenerator | None,
-        use_templates: bool,
-        drops_misfits: bool = False,
+        config: ProposerConfig,
         remembers: bool = True,
     ) -> None:
         self._planner = planner
         self._extractor = extractor
         self._generator = generator
-        self._use_templates = use_templates
-        self._drops_misfits = drops_misfits
+        self._use_templates = config.qa != "generated"
+        self._drops_misfits = config.fit_filter
         capacity = _REMEMBERED * remembers
         self._proposals: Memo[Proposal] = Memo("candidates", capacity=capacity)
         self._about: Memo[list[Candidate]] = Memo("candidates", capacity=capacity)
 
     def candidates(self, briefings: Sequence[Briefing]) -> list[list[Candidate]]:
+        """Return the candidates about each episode's whole plan."""
         return [proposal.candidates for proposal in self.propose(briefings)]
 
     def propose(self, briefings: Sequence[Briefing]) -> list[Proposal]:
@@ -64,7 +75,7 @@ class Proposer:
         )
 
     def about(self, searches: Sequence[Search]) -> list[list[Candidate]]:
-        """Questions about one sub-goal each, and the object that is being looked for."""
+        """Return for each search the candidates about its object and its sub-goal."""
         generated = self._about.map(
             lambda new: self._generated([s.briefing for s in new], [s.subgoal for s in new]),
             searches,

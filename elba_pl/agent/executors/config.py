@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from elba_pl.storage.settings import Settings, setting
+
 
 @dataclass(frozen=True)
-class ExecutorConfig:
+class ExecutorConfig(Settings):
     """How the Actioner's output becomes moves.
 
     Args:
@@ -16,12 +18,12 @@ class ExecutorConfig:
         door_urge: Most nats that opening a door gains, as a search for an object drags on.
     """
 
-    patience: int = 10
+    patience: int = setting(10, least=0, commands=("calibrate", "serve"))
     blind: bool = False
-    subgoal_steps: int = 200
-    replans: int = 2
-    repeat_penalty: float = 2.0
-    door_urge: float = 4.0
+    subgoal_steps: int = setting(200, least=1, commands=("calibrate",))
+    replans: int = setting(2, least=0, commands=("calibrate",))
+    repeat_penalty: float = setting(2.0, least=0, commands=("calibrate",))
+    door_urge: float = setting(4.0, least=0, commands=("calibrate",))
 
 
 # For DAgger and the validation rollouts, which are handed their plans and judge the network alone.

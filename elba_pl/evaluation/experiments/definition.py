@@ -19,8 +19,9 @@ from elba_pl.training.config import MODULES, TrainConfig
 Changes = dict[str, Any]
 
 DEFAULT = "default"  # a sweep's word for leaving the setting as it is
-_SHARED = ("data", "sample_games", "out", "devices", "nodes", "precision", "cache")
-_MODEL = ("preset", "weights")  # a row may have its own; for all rows, they are flags
+_PLACES = {name: traits.get("in_experiment_file") for name, traits in EvalConfig.traits().items()}
+_SHARED = [name for name, place in _PLACES.items() if place == "nowhere"]
+_MODEL = [name for name, place in _PLACES.items() if place == "rows"]  # for all rows, use a flag
 _FORMAT = "(docs/experiments.md has the format.)"
 _FOLDER = Path(str(EXPERIMENTS))
 

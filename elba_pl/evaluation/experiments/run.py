@@ -34,9 +34,6 @@ from elba_pl.training.bundle.reference import SHIPPED
 
 log = logging.getLogger(__name__)
 
-# Other values of these do not make it another experiment.
-_NOT_A_VARIATION = "data sample_games split out seed batch_size thor devices nodes cache".split()
-
 
 class _Cell(NamedTuple):
     config: EvalConfig
@@ -196,7 +193,11 @@ def _seeds(
 def _flags(design: Experiment, base: EvalConfig, bundles: Sequence[Path]) -> dict[str, Any]:
     usual = asdict(configure(EvalConfig, base.preset, **design.settings))
     given = asdict(replace(base, weights=None) if bundles else base)
-    flags = {k: v for k, v in given.items() if v != usual[k] and k not in _NOT_A_VARIATION}
+    flags = {
+        name: given[name]
+        for name, traits in base.traits().items()
+        if traits.get("in_experiment_key", True) and given[name] != usual[name]
+    }
     return flags | ({"bundles": list(bundles)} if bundles else {})
 
 

@@ -1,50 +1,48 @@
 """A cell is one evaluation of an experiment. Rows that cannot differ in their results share one."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
-from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.config import AskingConfig, EvalConfig
 from elba_pl.settings.presets import configure
-
-_THRESHOLDS = ("action_threshold", "object_threshold", "gradient_threshold")
-_ONLY_FOR_ASKING = """qa answerer budget ask_first track repeat gap wait keep choice fit_filter
-colours plan_doubt tamper confusion policy generator interval top_k spacy_pipeline""".split()
 
 
 def without_unused(config: EvalConfig) -> EvalConfig:
-    """The settings that this run never reads, put back to the preset's values.
+    """Return the config with the settings that its run never reads at the preset's values.
 
-    A run is known by its settings, so these would make it run again.
+    A run is known by its settings, so these would make it run again. A silent run, for example,
+    ignores `--budget`.
     """
     if "agent" in config.plugins:  # it may read anything
         return config
+    unused = _unread(config)
+    if not _depends_on_seed(config, unused):
+        unused.append("seed")
     preset = configure(EvalConfig, config.preset)
-    usual = {name: getattr(preset, name) for name in _unused(config)}
+    usual = {name: getattr(preset, name) for name in unused}
     if config.agent == "elba" and not config.asks:
         usual["ask"] = "never"  # a budget of 0 is silent too
     return replace(config, **usual)
 
 
-def _unused(config: EvalConfig) -> list[str]:
-    names = [] if _depends_on_seed(config) else ["seed"]
+def _unread(config: EvalConfig) -> list[str]:
     if not config.asks:
-        return [*names, "ask", *_ONLY_FOR_ASKING, *_THRESHOLDS]
+        return list(AskingConfig.traits())
     if config.policy or config.confusion:
-        return names
-    is_read = {
-        "interval": config.ask in ("fixed", "random"),
-        "action_threshold": config.ask == "entropy",
-        "object_threshold": config.ask == "entropy",
-        "gradient_threshold": config.ask == "gradient",
-    }
-    return names + [name for name, read in is_read.items() if not read]
+        return []
+    return [
+        name
+        for name, traits in config.traits().items()
+        if "timings" in traits and config.ask not in traits["timings"]
+    ]
 
 
-def _depends_on_seed(config: EvalConfig) -> bool:
-    # Unity does not repeat itself exactly, and a user's class may draw by chance: there, each seed
-    # is a fresh try.
-    if config.sim == "thor" or config.agent == "random" or config.detector_file:
+def _depends_on_seed(config: EvalConfig, unread: Collection[str]) -> bool:
+    # The detector draws the point that it clicks, and a user's class may draw anything.
+    if config.detector_file or any(name not in unread for name in config.plugins):
         return True
-    if not config.asks:
-        return "planner" in config.plugins
-    draws = config.top_k > 1 or "random" in (config.ask, config.choice)
-    return draws or config.tamper is not None or bool(config.plugins)
+    return any(
+        traits["draws"](getattr(config, name))
+        for name, traits in config.traits().items()
+        if "draws" in traits and name not in unread
+    )

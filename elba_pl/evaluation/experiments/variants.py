@@ -11,6 +11,7 @@ from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.train import train
 from elba_pl.learning import ranks
+from elba_pl.settings.base import DataConfig
 from elba_pl.settings.presets import configure
 from elba_pl.settings.workspace import runs_folder
 from elba_pl.storage.atomic import staged
@@ -31,9 +32,8 @@ def variant_bundle(
     name = hash_value(changes, base.require(copied), config.precision)[:8]
     bundle = Bundle(runs_folder(corpus, config) / "variants" / name)
     ranks.share(lambda: _copy(copied, base.bundle, bundle))
-    shared = ("data", "sample_games", "devices", "nodes", "precision")
-    settings = {key: getattr(config, key) for key in shared} | changes | {"out": bundle.root}
-    recipe = configure(TrainConfig, config.preset, **settings)
+    settings: dict[str, Any] = DataConfig.values_in(config) | changes | {"out": bundle.root}
+    recipe = configure(TrainConfig, **settings)
     Training(corpus, recipe, bundle).announce(name for name in trained if not bundle.has(name))
     return train(recipe, trained).root
 

@@ -1,14 +1,12 @@
 """Answerers that spoil or reword another's answers, to show what a gain comes from."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.scene import Answerer, Scene
 from elba_pl.language.paraphrases import reworded
+from elba_pl.oracle.answerers.config import Tampering
 from elba_pl.storage.draws import keyed_random
-
-Tampering = Literal["blank", "foreign", "reworded"]
 
 
 class TamperedAnswerer:

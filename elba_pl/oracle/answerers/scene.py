@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from typing import Literal
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from elba_pl.contracts.scene import Scene
 from elba_pl.contracts.timeline import Frames
 from elba_pl.language.questions import APPEARANCE, DIRECTION, LOCATION
 from elba_pl.oracle.answerers.colour import colour_name, steady_colour_name
+from elba_pl.oracle.answerers.config import AnswererConfig, Colours
 from elba_pl.oracle.navigation import bearing_of, way_to
 from elba_pl.sim.twin.box import Box, X, Z
 from elba_pl.storage.errors import ElbaError
@@ -24,7 +24,7 @@ _COLOUR_RULES = {"paper": colour_name, "steady": steady_colour_name}
 class SceneAnswerer:
     """Answers Location, Appearance and Direction, about the nearest object of the class."""
 
-    def __init__(self, colours: Literal["paper", "steady"] = "paper") -> None:
+    def __init__(self, colours: Colours = AnswererConfig.colours) -> None:
         if colours not in _COLOUR_RULES:
             raise ElbaError(f"colours is {colours!r}. Give {' or '.join(_COLOUR_RULES)}.")
         self._name_colour = partial(_colour_of, colours)

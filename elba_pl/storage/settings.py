@@ -1,0 +1,75 @@
+"""How a setting is declared, so that no other file need list it.
+
+A setting is a field of a component's config, and its help is its line under `Args:` there:
+
+    gap: int = setting(1, least=1, commands=("calibrate", "chat"))
+
+A plain field is a setting too, with the default `Traits`. `EvalConfig` inherits from the
+components' configs, so flags, YAML and manifests are flat, and each component is handed the whole.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, TypedDict, TypeVar, Unpack
+
+from elba_pl.storage.errors import ElbaError
+
+T = TypeVar("T")
+# Those that take only some of an evaluation's settings. `eval` and `experiment` take all.
+Command = Literal["assess", "bench", "calibrate", "chat", "doctor", "serve", "verify"]
+
+
+class Traits(TypedDict, total=False):
+    """What the rest of the program must know of a setting. Each may be left out.
+
+    Attributes:
+        least: Its lowest value.
+        commands: The commands that have a flag for it, besides `eval` and `experiment`.
+        built_in: Marks a setting that can name a class of the user's, and lists its other values.
+        timings: The values of `--ask` under which it is read, if not all.
+        draws: Tells of a value whether the run then depends on `--seed`.
+        in_run_key: False if it says only where things are or how fast they go, so that a run may
+            resume with another value.
+        in_experiment_key: False if another value does not make it another experiment.
+        in_experiment_file: Where an experiment's file may set it, if not anywhere.
+    """
+
+    least: float
+    commands: tuple[Command, ...]
+    built_in: tuple[str, ...]
+    timings: tuple[str, ...]
+    draws: Callable[[Any], bool]
+    in_run_key: bool
+    in_experiment_key: bool
+    in_experiment_file: Literal["rows", "nowhere"]
+
+
+def setting(default: T, **traits: Unpack[Traits]) -> T:
+    """Declare a field of a config, with its only default and its `Traits`."""
+    return field(default=default, metadata={"traits": traits})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The base of a config whose fields are declared with `setting`."""
+
+    def __post_init__(self) -> None:
+        for name, traits in self.traits().items():
+            value, least = getattr(self, name), traits.get("least")
+            if value is not None and least is not None and value < least:
+                raise ElbaError(f"--{name.replace('_', '-')} is {value}. Give {least} or more.")
+
+    @classmethod
+    def traits(cls) -> dict[str, Traits]:
+        """Return the traits of every setting of this class, by its name."""
+        return {each.name: each.metadata.get("traits", {}) for each in fields(cls)}
+
+    @classmethod
+    def names_for(cls, command: Command) -> list[str]:
+        """Return the names of the settings that a command has flags for."""
+        return [name for name, each in cls.traits().items() if command in each.get("commands", ())]
+
+    @classmethod
+    def values_in(cls, config: "Settings") -> dict[str, Any]:
+        """Return the values of this class's settings in a config that inherits from it."""
+        return {each.name: getattr(config, each.name) for each in fields(cls)}
