@@ -14,7 +14,7 @@ Confusion = dict[str, float]  # named figures; they are recorded with each consu
 
 class ConfusionMeasure(Protocol):
     def measure(self, belief: Belief) -> list[Confusion]:
-        """One reading for each episode."""
+        """Return the confusion of each episode, that is, of each row of `belief`."""
         ...
 
     def is_high(self, confusion: Confusion) -> bool: ...

@@ -8,7 +8,13 @@ from elba_pl.storage.draws import keyed_random
 
 class AskingPolicy(Protocol):
     def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
-        """`step` counts the actions taken in the episode so far."""
+        """Return whether to ask now. It is called only where the budget allows a question.
+
+        Args:
+            episode_id: Names the episode.
+            step: How many actions it has taken.
+            is_confused: Whether confusion is high, or the plan is in doubt.
+        """
         ...
 
     def should_keep(self, confusion_fell: bool) -> bool: ...

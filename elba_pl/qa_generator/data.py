@@ -44,6 +44,7 @@ class GeneratorData(ExampleData[QuestionExample]):
         asked = self.extractor.objects(exchange.question)
         nouns = asked[:1] or self.extractor.objects(exchange.answer)[:1]
         answers = [exchange.answer, *map(words, nouns)]
-        if (goal := exchange.next_subgoal) and set(asked) & set(self.extractor.objects(goal)):
+        goal = exchange.next_subgoal
+        if goal and set(asked) & set(self.extractor.objects(goal)):
             answers.append(goal)
         return list(dict.fromkeys(answers))

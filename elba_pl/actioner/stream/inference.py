@@ -82,7 +82,8 @@ class StreamActioner:
         self, states: Sequence[StreamState], utterances: Sequence[Sequence[str]]
     ) -> list[StreamState]:
         trials = list(states)
-        if not (rows := [row for row, lines in enumerate(utterances) if lines]):
+        rows = [row for row, lines in enumerate(utterances) if lines]
+        if not rows:
             return trials
         tokens = self.network.hear(
             [line for row in rows for line in utterances[row]],

@@ -22,13 +22,18 @@ class Ranker:
         self._memo = memo or Memo("embeddings")
 
     def embed(self, candidates: Sequence[Candidate]) -> NDArray[np.floating]:
-        """The candidates' embeddings, end to end."""
+        """Return the candidates' embeddings end to end, (candidates × width,)."""
         pairs = [(c.question.text, c.answer.text if c.answer else None) for c in candidates]
         return np.frombuffer(b"".join(self._memo.map(self._embed, pairs)), self._number)
 
     @torch.no_grad()
     def scores(self, hidden: Tensor, rivals: Sequence[Sequence[Candidate]]) -> list[list[float]]:
-        """For each row of `hidden`, the scores of its own candidates."""
+        """Score each episode's candidates against its hidden state (Eq. 11).
+
+        Args:
+            hidden: The Actioner's hidden states, (episodes, width).
+            rivals: The candidates of each episode.
+        """
         states = self._on_host(self._scorer.embed_states(hidden))
         pairs = self.embed([candidate for each in rivals for candidate in each])
         counts = [len(each) for each in rivals]
@@ -36,7 +41,7 @@ class Ranker:
         return [row.tolist() for row in np.split(flat, np.cumsum(counts)[:-1])]
 
     def draw(self, scores: Sequence[float], top_k: int, rng: random.Random) -> int:
-        """One of the k best, by their softmax at the Evaluator's temperature."""
+        """Return the index of one of the k best, by softmax at the Evaluator's temperature."""
         # In list order, so that rounding that swaps two ranks does not change the draw.
         best = sorted(sorted(range(len(scores)), key=lambda index: -scores[index])[:top_k])
         temperature, top = self._temperature, max(scores)

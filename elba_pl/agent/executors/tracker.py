@@ -12,8 +12,15 @@ _FETCHING = (Action.OPEN, Action.PICKUP)
 
 
 class Tracker:
+    """Ticks off a plan's sub-goals as they are done, and drops those that cannot be.
+
+    Args:
+        plan: The sub-goals, in order.
+        held: The class that is in the hand at the start.
+        patience: Steps after which a sub-goal's object is given up.
+    """
+
     def __init__(self, plan: Sequence[Interaction], held: str | None, patience: int) -> None:
-        """A sub-goal is given up after `patience` steps."""
         self.held = held
         self.done: list[Interaction] = []  # every interaction that worked, planned or not
         self.previous: Interaction | None = None
@@ -40,6 +47,7 @@ class Tracker:
         return current.target if current else None
 
     def adopt(self, plan: Sequence[Interaction]) -> None:
+        """Follow this plan in place of what remained."""
         self.remaining = list(plan)
         self._move_on(0)
 
@@ -63,6 +71,7 @@ class Tracker:
                 self.give_up(current.target)
 
     def give_up(self, object_class: str) -> None:
+        """Count a class as missing, and drop every sub-goal on it."""
         self.missing.add(object_class)
         self.has_skipped = True
         self.adopt(

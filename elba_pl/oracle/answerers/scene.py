@@ -30,7 +30,11 @@ class SceneAnswerer:
         self._name_colour = partial(_colour_of, colours)
 
     def answer(self, question: Question, scene: Scene) -> Answer | None:
-        if question.object is None or (obj := _nearest(question.object, scene)) is None:
+        """Return the answer, or None if the room has no such object or cannot tell."""
+        if question.object is None:
+            return None
+        obj = _nearest(question.object, scene)
+        if obj is None:
             return None
         text = _describe(question, question.object, obj, scene, self._name_colour)
         return Answer(text, "scene") if text else None
@@ -73,7 +77,10 @@ def _describe(
     if question.kind == DIRECTION.name:
         way = "front" if obj["isPickedUp"] else way_to(Box.of(obj), scene.pose, scene.walkable)
         return DIRECTION.answer(way)
-    if question.kind == APPEARANCE.name and len(pixels := scene.portrait(obj)):
+    if question.kind == APPEARANCE.name:
+        pixels = scene.portrait(obj)
+        if not len(pixels):
+            return None
         return APPEARANCE.answer(name, name_colour(pixels), obj.get("salientMaterials") or [])
     return None
 

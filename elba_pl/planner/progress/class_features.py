@@ -36,7 +36,8 @@ def class_features_of(events: Sequence[Utterance | Interaction]) -> ClassFeature
     """One row before the events, and one after each."""
     rows = [blank_features()]
     for event in events:
-        rows.append(class_features := rows[-1].copy())
+        class_features = rows[-1].copy()
+        rows.append(class_features)
         if isinstance(event, Interaction):
             verb, target = INTERACTIONS.index(event.action), CLASS_INDEX[event.target]
             enter_interactions(class_features, np.array([verb]), np.array([target]))

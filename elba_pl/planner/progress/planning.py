@@ -128,7 +128,8 @@ class ProgressPlanner(TypedPlanner):
             if step == 0:  # after an utterance there is work to do
                 logits[events.kinds[last] >= END, END] = -torch.inf
             verbs = pick(logits)
-            if not (goes_on := verbs != END).any():
+            goes_on = verbs != END
+            if not goes_on.any():
                 break
             going, verbs, class_features = (
                 going[goes_on],

@@ -22,4 +22,5 @@ class T5Planner(TextToText):
 
 
 def split_plan(text: str) -> Plan:
-    return tuple(goal for part in text.split(SEPARATOR.strip()) if (goal := part.strip()))
+    parts = (part.strip() for part in text.split(SEPARATOR.strip()))
+    return tuple(part for part in parts if part)
