@@ -1,4 +1,4 @@
-"""Embodied Learning-By-Asking on TEACh. docs/extending.md shows the Python API."""
+"""Embodied Learning-By-Asking on TEACh. See docs/extending.md and docs/lightning.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -14,8 +14,12 @@ if TYPE_CHECKING:
         Result,
         SceneAnswerer,
         SilentAgent,
+        build,
         evaluate,
+        save,
     )
+    from elba_pl.api import ELBAInferenceModule as ELBAInferenceModule
+    from elba_pl.api import EpisodeDataModule as EpisodeDataModule
 
 __version__ = "0.1.0"
 __all__ = [
@@ -28,16 +32,23 @@ __all__ = [
     "Result",
     "SceneAnswerer",
     "SilentAgent",
+    "build",
     "evaluate",
+    "save",
 ]
+# Public too, but their base classes import torch, which `from elba_pl import *` must not.
+_LIGHTNING = {
+    "ELBAInferenceModule": "elba_pl.evaluation.inference",
+    "EpisodeDataModule": "elba_pl.evaluation.episodes",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Late, so that importing the package or a part of it costs nothing."""
-    if name not in __all__:
+    if name not in __all__ and name not in _LIGHTNING:
         raise AttributeError(f"module 'elba_pl' has no attribute {name!r}")
-    return getattr(import_module("elba_pl.api"), name)
+    return getattr(import_module(_LIGHTNING.get(name, "elba_pl.api")), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*__all__, *_LIGHTNING, "__version__"]

@@ -1,12 +1,8 @@
-"""The Python API, which `elba_pl` exports. Only a call of `evaluate` imports torch."""
+"""The Python API, which `elba_pl` exports. Its functions import torch only when called."""
 
-from collections.abc import Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-import msgspec
+from typing import TYPE_CHECKING, Any
 
 from elba_pl.contracts.agent import Inquiry as Inquiry
 from elba_pl.contracts.agent import Move as Move
@@ -15,17 +11,22 @@ from elba_pl.contracts.questions import Answer as Answer
 from elba_pl.contracts.questions import Question as Question
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.parts import named_parts
 from elba_pl.oracle.answerers.scene import SceneAnswerer as SceneAnswerer
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.table import results_table
 from elba_pl.settings.base import Preset
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError as ElbaError
-from elba_pl.storage.plugins import PluginSpec, given
 from elba_pl.teach.actions import Action as Action
 from elba_pl.teach.dataset import DatasetFolder
+from elba_pl.training.config import ModuleName
 
-_PARTS = [name for name, traits in EvalConfig.traits().items() if "built_in" in traits]
+if TYPE_CHECKING:
+    from lightning import LightningDataModule, LightningModule
+
+    from elba_pl.evaluation.episodes import EpisodeDataModule as EpisodeDataModule
+    from elba_pl.evaluation.inference import ELBAInferenceModule as ELBAInferenceModule
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,7 @@ def evaluate(*, preset: Preset = "cpu", **settings: Any) -> Result:
 
     An agent, answerer, confusion, policy, planner or generator may also be a class or an object.
     """
-    with ExitStack() as stack:
-        parts = {name: _named(name, settings[name], stack) for name in _PARTS if name in settings}
+    with named_parts(settings) as parts:
         config = configure(EvalConfig, preset, **settings | parts)
         if (config.devices or 1) * (config.nodes or 1) > 1:
             raise ElbaError("The Python API runs in one process. For more, use `elba eval`.")
@@ -76,16 +76,51 @@ def evaluate(*, preset: Preset = "cpu", **settings: Any) -> Result:
     )
 
 
-def _named(setting: str, part: Any, stack: ExitStack) -> PluginSpec | None:
-    """A part as the settings hold it: by a class path."""
-    if part is None or isinstance(part, str):
-        return part
-    if not isinstance(part, Mapping):
-        return stack.enter_context(given(part))
-    try:
-        msgspec.to_builtins(part.get("init_args"))
-    except TypeError as error:  # the settings would turn it into text
+def build(
+    name: ModuleName,
+    *,
+    preset: Preset | None = None,
+    weights: str | Path | None = None,
+    **settings: Any,
+) -> tuple["LightningModule", "LightningDataModule"]:
+    """Return a learned module and its DataModule, for any Trainer to fit, validate and test.
+
+    Args:
+        name: actioner, planner, generator or evaluator.
+        preset: Gives the settings' defaults. Default: cpu, or with `weights` the settings that
+            they were trained with.
+        weights: The bundle to build on. The module starts from its weights, unless `start` says
+            otherwise, and `save` copies the other modules from it. Default: the preset's.
+        **settings: Those of `elba train`, such as `data`. A group is a mapping, as in
+            `planner={"schedule": {"learning_rate": 1e-3}}`.
+    """
+    from elba_pl.evaluation.building import build_on
+
+    job = build_on(name, preset, weights, settings)
+    return job.module, job.data
+
+
+def save(module: "LightningModule | str | Path", folder: str | Path) -> Path:
+    """Write a whole bundle around a trained module, and return its folder.
+
+    The other modules are copied from the bundle that it was built on. Any that are lacking, or
+    that do not fit it, are trained, after a warning. Nothing in the folder is deleted.
+
+    Args:
+        module: One from `build`, or the path of its checkpoint.
+        folder: The bundle, for `weights=`, `--weights` and `from_bundle`.
+    """
+    from elba_pl.evaluation.saving import save_bundle
+    from elba_pl.learning.module import LearnedModule
+    from elba_pl.training.callbacks.checkpoints import module_from
+
+    if isinstance(module, str | Path):
+        module = module_from(Path(module).expanduser())
+    if not isinstance(module, LearnedModule):
         raise ElbaError(
-            f"{setting}: init_args must be plain values ({error}). Pass the object itself."
-        ) from error
-    return {**part, "class_path": _named(setting, part.get("class_path"), stack)}
+            f"A {type(module).__name__} cannot be saved as a bundle. Give a module from "
+            "elba_pl.build, or the path of its checkpoint."
+        )
+    root = Path(folder).expanduser()
+    save_bundle(module, root)
+    return root

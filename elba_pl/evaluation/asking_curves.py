@@ -3,11 +3,10 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain
 from statistics import fmean
 
-from lightning import Callback, LightningModule, Trainer
+from lightning import Trainer
 
 from elba_pl.agent.asking.ranker import Ranker
 from elba_pl.contracts.records import EpisodeRecord
@@ -19,7 +18,8 @@ from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.world import open_engine
 from elba_pl.learning import ranks
 from elba_pl.learning.batches import spread
-from elba_pl.learning.data import VAL_SPLIT
+from elba_pl.learning.data import HELD_OUT, Stage
+from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.parts import own_part
 from elba_pl.learning.rouge import plan_rouge_l
 from elba_pl.qa_evaluator.module import EvaluatorModule
@@ -27,12 +27,13 @@ from elba_pl.rollout.metrics import measure, official_metrics
 from elba_pl.settings.presets import configure
 from elba_pl.teach.instance import Instance
 from elba_pl.training.bundle.bundle import Bundle
+from elba_pl.training.callbacks.curves import Curves
 from elba_pl.training.config import TrainConfig
 
 log = logging.getLogger(__name__)
 
 
-class AskingCurves(Callback):
+class AskingCurves(Curves):
     """Logs `val/sr`, `val/gc`, `val/questions`, `val/plan_rouge_l` and `val/sr_silent`.
 
     The agent is the bundle's, with the preset's way of asking and the Evaluator as it stands.
@@ -41,46 +42,47 @@ class AskingCurves(Callback):
     def __init__(self, corpus: Corpus, config: TrainConfig, bundle: Bundle) -> None:
         self._corpus = corpus
         self._episodes = config.curve_episodes
-        self._config = configure(EvalConfig, config.preset, weights=bundle.root, split=VAL_SPLIT)
+        self._config = configure(EvalConfig, config.preset, weights=bundle.root)
         self._models = Models(corpus, self._config)
-        self._silent_sr: float | None = None
+        self._silent_sr: dict[Stage, float] = {}
 
     def missing_modules(self) -> list[str]:
         """Return those that the rollouts need, and the bundle lacks."""
         needed = [name for name in self._models.used_by(self._config) if name != "evaluator"]
         return [name for name in needed if not self._models.bundle.has(name)]
 
-    def on_validation_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        assert isinstance(pl_module, EvaluatorModule)
-        self._models.ranker = Ranker(pl_module.network)  # anew, as it remembers embeddings
-        if self._silent_sr is None:
-            silent = self._play(replace(self._config, ask="never"), trainer)
-            self._silent_sr = measure(official_metrics(), silent)["sr"]
-        records = self._play(with_thresholds(self._config, self._corpus, self._models), trainer)
+    def measure(self, trainer: Trainer, module: LearnedModule, stage: Stage) -> None:
+        assert isinstance(module, EvaluatorModule)
+        self._models.ranker = Ranker(module.network)  # anew, as it remembers embeddings
+        config = replace(self._config, split=HELD_OUT[stage])
+        instances = spread(self._corpus.edh_instances(config.split), self._episodes)
+        if stage not in self._silent_sr:
+            silent = self._play(replace(config, ask="never"), instances, trainer)
+            self._silent_sr[stage] = measure(official_metrics(), silent)["sr"]
+        config = with_thresholds(config, self._corpus, self._models)
+        records = self._play(config, instances, trainer)
         rates = measure(official_metrics(), records)
         figures = {
             "sr": rates["sr"],
             "gc": rates["gc"],
-            "sr_silent": self._silent_sr,
+            "sr_silent": self._silent_sr[stage],
             "questions": fmean(record.questions_consulted for record in records),
         }
         plans = {record.instance_id: record.first_plan for record in records}
-        scores = [plan_rouge_l(plans[each.instance_id], each) for each in self._instances]
+        scores = [plan_rouge_l(plans[each.instance_id], each) for each in instances]
         if used := [score for score in scores if score is not None]:
             figures["plan_rouge_l"] = fmean(used)
         for name, value in figures.items():
-            pl_module.log(f"val/{name}", value, prog_bar=name == "sr", sync_dist=True)
+            module.log(f"{stage}/{name}", value, prog_bar=name == "sr", sync_dist=True)
 
-    @cached_property
-    def _instances(self) -> Sequence[Instance]:
-        return spread(self._corpus.edh_instances(VAL_SPLIT), self._episodes)
-
-    def _play(self, config: EvalConfig, trainer: Trainer) -> list[EpisodeRecord]:
-        corpus, own = self._corpus, own_part(self._instances)
-        agent = build_elba(config, self._models, self._instances)
+    def _play(
+        self, config: EvalConfig, instances: Sequence[Instance], trainer: Trainer
+    ) -> list[EpisodeRecord]:
+        corpus, own = self._corpus, own_part(instances)
+        agent = build_elba(config, self._models, instances)
         for network in self._models.networks.values():
             trainer.precision_plugin.convert_module(network).to(trainer.strategy.root_device)
-        answerer = build_answerer(config, corpus, self._instances)
+        answerer = build_answerer(config, corpus, instances)
         with (
             open_engine(config, corpus, own, agent, answerer, self._models.bundle.root) as engine,
             trainer.precision_plugin.forward_context(),

@@ -12,26 +12,20 @@ from lightning import Trainer
 from tqdm import tqdm
 
 from elba_pl.contracts.records import BROKEN, EpisodeRecord
-from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.agents import BuiltAgent, build_agent, build_answerer
-from elba_pl.evaluation.calibrate import with_thresholds
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.curves import log_run
+from elba_pl.evaluation.episodes import EpisodeDataModule
+from elba_pl.evaluation.inference import ELBAInferenceModule
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.provenance import circumstances, identity_of
-from elba_pl.evaluation.world import check_world, open_engine
 from elba_pl.learning import ranks
-from elba_pl.learning.batches import spread
 from elba_pl.learning.precision import choose_precision, default_accelerator
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.rollout.module import ELBAInferenceModule
-from elba_pl.rollout.shards import shard
 from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
 from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
-from elba_pl.storage.plugins import plugin_class
 from elba_pl.storage.stopwatch import lap, phase
 from elba_pl.teach.instance import Instance
 from elba_pl.training.bundle.curves import CURVES
@@ -49,26 +43,13 @@ def evaluate(config: EvalConfig) -> dict[str, Any]:
 
 
 def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, Any]:
-    with phase("loading"):
-        if ranks.world_size() > 1:  # or each rank would start workers to cut the same games
-            ranks.share(
-                lambda: corpus.instances(config.split, config.benchmark, config.instances).source
-            )
-        found = corpus.instances(config.split, config.benchmark, config.instances)
-    instances = spread(found.instances, config.limit)
-    answerer = build_answerer(config, corpus, instances)
-    for name, spec in config.plugins.items():  # before training, as these find mistakes
-        plugin_class(f"--{name}", spec)
-    needs_masks = config.agent == "elba" and models.architecture.sees_masks
-    stage = check_world(config, corpus, instances, needs_masks)
-    weights = models.require(models.used_by(config))
-    config = _with_precision(with_thresholds(config, corpus, models), models)
-    assembly = build_agent(config, corpus, models, instances)
-    played = replace(found, instances=instances)
-    identity = identity_of(config, corpus, played, assembly.sees_masks)
-    identity |= stage | {"weights": weights, "base_weights": models.base_hashes(list(weights))}
+    """Run or resume an evaluation on games and modules that are already open."""
+    module, episodes = ELBAInferenceModule(config, models), EpisodeDataModule.of(config, corpus)
+    config, agent, _, weights, world = module.prepare(episodes)
+    config = _with_precision(config, models)
+    identity = identity_of(config, corpus, episodes.chosen, agent.sees_masks)
+    identity |= world | {"weights": weights, "base_weights": models.base_hashes(list(weights))}
     if config.agent == "elba":
-        models.bundle.warn_of_other_frames("official" if config.sim == "thor" else "twin")
         identity |= models.architecture.identity(models.actioner)
     run = RunFolder(
         config.out or runs_folder(corpus, config) / "eval" / config.split / hash_value(identity)[:8]
@@ -85,17 +66,17 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
             held.enter_context(FileLock(run.root / ".lock"))
             return run.claim(identity)
 
-        done = ranks.share(claim)
-        if remaining := [each for each in instances if each.instance_id not in done]:
+        episodes.skip(ranks.share(claim))
+        if remaining := episodes.remaining():
             ranks.share(run.withdraw_metrics)
-            own = shard(remaining, ranks.rank(), ranks.world_size())
-            _roll_out(config, corpus, own, assembly, answerer, models, run)
+            _roll_out(config, module, episodes, run)
             timing = {
                 "episodes": len(remaining),
                 "batch_size": config.batch_size,
                 "seconds_by_rank": ranks.gather(lap()),
             }
             ranks.share(lambda: run.write_timing(timing))
+        instances = episodes.chosen.instances
         metrics = ranks.share(lambda: _conclude(config, run, instances, provenance))
     return metrics | {"run_folder": str(run.root)}
 
@@ -135,13 +116,7 @@ def _conclude(
 
 
 def _roll_out(
-    config: EvalConfig,
-    corpus: Corpus,
-    instances: Sequence[Instance],
-    assembly: BuiltAgent,
-    answerer: Answerer,
-    models: Models,
-    run: RunFolder,
+    config: EvalConfig, module: ELBAInferenceModule, episodes: EpisodeDataModule, run: RunFolder
 ) -> None:
     trainer = Trainer(
         **ranks.trainer_options(),
@@ -151,14 +126,13 @@ def _roll_out(
         enable_checkpointing=False,
     )
     hidden = None if ranks.is_first() else True
-    with (
-        open_engine(config, corpus, instances, assembly, answerer, run.root) as engine,
-        tqdm(total=len(instances), desc="Rolling out", unit="episode", disable=hidden) as bar,
-    ):
+    total = len(episodes.own_instances())
+    with tqdm(total=total, desc="Rolling out", unit="episode", disable=hidden) as bar:
 
         def keep(record: EpisodeRecord) -> None:
             with phase("records"):
                 run.append(record, ranks.rank())
             bar.update()
 
-        trainer.test(ELBAInferenceModule(engine, models.networks, keep), verbose=False)
+        module.write_to(run.root, keep)
+        trainer.test(module, datamodule=episodes, verbose=False)

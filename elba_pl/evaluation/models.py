@@ -34,7 +34,7 @@ from elba_pl.teach.instance import Instance
 from elba_pl.training.architectures.base import ActionerArchitecture
 from elba_pl.training.architectures.table import ACTIONERS, actioner_in, planner_in
 from elba_pl.training.bundle.bundle import Bundle, Module
-from elba_pl.training.bundle.reference import is_borrowed, is_reference
+from elba_pl.training.bundle.reference import is_borrowed, is_reference, started_from_reference
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.recipes import Training
 
@@ -49,7 +49,8 @@ class Models:
         self._memos = memos or cache_root() / "questions"
         self.networks: dict[str, nn.Module] = {}  # those loaded so far
         self._training = None
-        self.bundle = Bundle(config.weights) if config.weights else default_bundle(corpus, config)
+        named = config.weights and Bundle.named(config.weights)
+        self.bundle = named or default_bundle(corpus, config)
         # A bundle that the user names is theirs, and is never trained into.
         if corpus and not config.weights and not is_reference(self.bundle):
             self._training = Training(corpus, configure(TrainConfig, config.preset), self.bundle)
@@ -95,11 +96,14 @@ class Models:
         kinds = " and ".join(sorted({self.bundle.recipe(name).data_kind for name in names}))
         if is_reference(self.bundle):
             return f"the reference weights that ship with elba_pl (data: {kinds})"
+        warm = [name for name in names if self.bundle.recipe(name).started_from]
+        from_reference = [name for name in warm if started_from_reference(self.bundle, name)]
         ties = {
-            "copied from": [name for name in names if is_borrowed(self.bundle, name)],
-            "started from": [name for name in names if self.bundle.recipe(name).started_from],
+            "copied from the reference": [n for n in names if is_borrowed(self.bundle, n)],
+            "started from the reference": from_reference,
+            "started from other weights": [name for name in warm if name not in from_reference],
         }
-        notes = "".join(f"; {', '.join(n)} {tie} the reference" for tie, n in ties.items() if n)
+        notes = "".join(f"; {', '.join(tied)} {tie}" for tie, tied in ties.items() if tied)
         return f"{self.bundle.root} (data: {kinds}{notes})"
 
     def _load(self, name: ModuleName, kind: type[Module]) -> Module:

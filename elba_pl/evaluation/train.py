@@ -31,7 +31,7 @@ def train(config: TrainConfig, names: Sequence[ModuleName]) -> Bundle:
     bundle = Bundle(config.out or runs_folder(corpus, config))
     if is_reference(bundle):
         raise ElbaError(f"{bundle.root}: these are the reference weights. Choose another --out.")
-    training = Training(corpus, config, bundle, partial(_callbacks, config, corpus, bundle))
+    training = Training(corpus, config, bundle, partial(agent_curves, config, corpus, bundle))
     training.check_batches(names)  # not only after hours on the first
     borrows = config.start == "reference"
     if borrows and "actioner" not in names:
@@ -51,7 +51,7 @@ def train(config: TrainConfig, names: Sequence[ModuleName]) -> Bundle:
     return bundle
 
 
-def _callbacks(
+def agent_curves(
     config: TrainConfig, corpus: Corpus, bundle: Bundle, name: ModuleName
 ) -> list[Callback]:
     """Return the callbacks that need a whole agent, which only this layer can build."""

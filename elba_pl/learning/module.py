@@ -20,6 +20,7 @@ from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
 Config = TypeVar("Config")
 Figures = dict[str, tuple[Tensor, int]]  # each a mean, and its weight among the batches
 
+ORIGIN_KEY = "elba_origin"  # in a checkpoint
 _WARM_UP = 0.05  # share of the steps
 
 
@@ -37,6 +38,7 @@ class LearnedModule(LightningModule):
 
     Attributes:
         curves: Callbacks that measure what the module cannot, such as the success rate.
+        origin: Plain data on what it was built from, which its checkpoints keep.
     """
 
     survives_fp16: ClassVar[bool] = True
@@ -47,6 +49,7 @@ class LearnedModule(LightningModule):
         super().__init__()
         self.schedule, self.config = schedule, arguments["config"]
         self.curves: list[Callback] = []
+        self.origin: dict[str, Any] | None = None
         self._measured: list[Figures] = []
         self._set_hparams(msgspec.json.decode(msgspec.json.encode(arguments)))
         self._hparams_initial = dict(self.hparams)
@@ -132,9 +135,11 @@ class LearnedModule(LightningModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["format_version"] = FORMAT_VERSIONS["checkpoint"]
+        checkpoint[ORIGIN_KEY] = self.origin
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         check_version(Path("The checkpoint"), "checkpoint", checkpoint.get("format_version"))
+        self.origin = self.origin or checkpoint.get(ORIGIN_KEY)
 
     def _rate(self, step: int, total: int | None) -> float:
         """Return the share of the peak rate. A training with no end warms up, and never decays."""

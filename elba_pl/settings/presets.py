@@ -59,6 +59,13 @@ def unknown_setting(name: str, known: Collection[str]) -> ElbaError:
     return ElbaError(f"There is no setting {name!r}. {remedy}")
 
 
+def refuse_settings(caller: str, given: Collection[str], remedies: Mapping[str, str]) -> None:
+    """Refuse the settings of a command that a function of the Python API does not take."""
+    for name in given:
+        if name in remedies:
+            raise ElbaError(f"{caller} takes no {name}. {remedies[name]}")
+
+
 def _refuse_unknown(config: Any, changes: Mapping[str, Any], group: str = "") -> None:
     known = [group + field.name for field in fields(config)]
     for key, value in changes.items():

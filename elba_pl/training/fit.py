@@ -17,6 +17,7 @@ from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.folders import CHECKPOINT
 from elba_pl.training.callbacks.board import Board, board_logger
 from elba_pl.training.callbacks.checkpoints import EachEpoch, WholeFiles, restore
+from elba_pl.training.origin import store
 
 _REMEDY = "Train into a new folder with a lower learning rate."
 
@@ -48,7 +49,7 @@ def fit(bundle: Bundle, name: str, job: Job, precision: Precision | None = None)
         resume_from = folder / CHECKPOINT if done else None
         trainer = _trainer(folder, job, precision, done)
         trainer.fit(module, datamodule=job.data, ckpt_path=resume_from, weights_only=True)
-    ranks.share(lambda: bundle.save_weights(name, module.network.float()))
+    ranks.share(lambda: store(module, bundle))
 
 
 def _trainer(folder: Path, job: Job, precision: Precision | None, done: int) -> Trainer:

@@ -7,20 +7,27 @@ from typing import TypeVar
 import torch
 
 from elba_pl.actioner.config import ActionerConfig
+from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.planner.config import PlannerConfig
 from elba_pl.qa_evaluator.config import EvaluatorConfig
+from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.config import GeneratorConfig
 from elba_pl.qa_generator.data import GeneratorData
 from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.architectures.base import Job, Sources
 from elba_pl.training.architectures.presets import preset_of
 from elba_pl.training.architectures.table import ACTIONERS, PLANNERS, actioner_in
+from elba_pl.training.bundle.bundle import Bundle, Recipe
+from elba_pl.training.bundle.reference import warm_start
 from elba_pl.training.callbacks.samples import PlanSamples, QuestionSamples
 from elba_pl.training.callbacks.success_rate import SuccessRateCurves
-from elba_pl.training.config import ModuleName
+from elba_pl.training.config import ModuleName, TrainConfig
+from elba_pl.training.origin import note_origin
 
+NEEDS: dict[ModuleName, list[ModuleName]] = {"evaluator": ["actioner"]}  # to be trained first
 _SAMPLE_EPOCHS = 3  # more validations would take longer than the training between them
 
 ModuleConfig = TypeVar(
@@ -28,9 +35,36 @@ ModuleConfig = TypeVar(
 )
 
 
-def build(name: ModuleName, sources: Sources) -> Job:
-    """Return a new module with its data, ready for any Trainer."""
-    return _MAKERS[name](sources)
+def build(name: ModuleName, sources: Sources, start: Bundle | None = None) -> Job:
+    """Return a new module with its data, ready for any Trainer.
+
+    Args:
+        name: Which module.
+        sources: Its games, its settings, and the bundle that holds the modules that it `NEEDS`.
+        start: The module takes its weights from this bundle, if they fit.
+    """
+    job, corpus = _MAKERS[name](sources), sources.corpus
+    depends_on: dict[str, str] = {n: sources.bundle.weights_hash(n) for n in NEEDS.get(name, ())}
+    started_from = None
+    if start and start.has(name) and warm_start(start, name, job.module, depends_on):
+        started_from = start.weights_hash(name)
+    arguments = dict(job.module.hparams)
+    recipe = Recipe(
+        arguments, corpus.kind, corpus.data_hash, job.frames, depends_on, TWIN_VERSION, started_from
+    )
+    note_origin(job.module, name, recipe, sources)
+    return job
+
+
+def module_class(name: ModuleName, config: TrainConfig) -> type[LearnedModule]:
+    """Return a LightningModule that has the network of this module, under these settings."""
+    classes: dict[ModuleName, type[LearnedModule]] = {
+        "actioner": ACTIONERS[config.actioner.architecture].module,
+        "planner": PLANNERS[config.planner.architecture].module,
+        "generator": GeneratorModule,
+        "evaluator": EvaluatorModule,
+    }
+    return classes[name]
 
 
 def _actioner(sources: Sources) -> Job:

@@ -23,11 +23,12 @@ from elba_pl.training.bundle.folders import (
     set_aside_evaluator,
     tidy,
 )
-from elba_pl.training.bundle.reference import give_back, is_borrowed, reference_for, warm_start
+from elba_pl.training.bundle.reference import give_back, is_borrowed, reference_for
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.durations import expected_duration
 from elba_pl.training.fit import fit
-from elba_pl.training.jobs import build
+from elba_pl.training.jobs import NEEDS, build
+from elba_pl.training.origin import origin_of
 
 log = logging.getLogger(__name__)
 
@@ -78,12 +79,11 @@ class Training:
         if ranks.share(lambda: self.bundle.is_imported(name)):
             log.info("%s was imported, and is left as it is.", self.bundle.root / name)
             return
-        needs: list[ModuleName] = ["actioner"] if name == "evaluator" else []
         self.check_batches([name])
-        self.train_missing(needs)
+        self.train_missing(NEEDS.get(name, ()))
         with holding(self.bundle, name):
             ranks.share(lambda: self._make_room(name))
-            self._train(name, needs)
+            self._train(name)
             ranks.share(lambda: tidy(self.bundle, name))
 
     def _make_room(self, name: ModuleName) -> None:
@@ -93,22 +93,12 @@ class Training:
             set_aside_evaluator(self.bundle)
         refuse_strays(self.bundle, name)
 
-    def _train(self, name: ModuleName, needs: list[ModuleName]) -> None:
+    def _train(self, name: ModuleName) -> None:
         started = time.monotonic()
         scratch = self.bundle.root / name / ROUNDS_FOLDER
-        job = build(name, Sources(self.corpus, self.config, self.bundle, scratch))
-        depends_on: dict[str, str] = {other: self.bundle.weights_hash(other) for other in needs}
-        reference = reference_for(self.config.preset)
-        is_warm = self._may_warm_start(name) and warm_start(reference, name, job.module, depends_on)
-        recipe = Recipe(
-            dict(job.module.hparams),
-            self.corpus.kind,
-            self.corpus.data_hash,
-            job.frames,
-            depends_on,
-            TWIN_VERSION,
-            reference.weights_hash(name) if is_warm else None,
-        )
+        start = reference_for(self.config.preset) if self._may_warm_start(name) else None
+        job = build(name, Sources(self.corpus, self.config, self.bundle, scratch), start)
+        recipe = origin_of(job.module).recipe
         if ranks.share(lambda: self._admit(name, recipe)):
             job.module.curves += self._callbacks(name)
             fit(self.bundle, name, job, self.config.precision)

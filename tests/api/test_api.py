@@ -15,10 +15,11 @@ from elba_pl.storage.fingerprint import fingerprint
 MANUAL = (CHECKOUT / "docs" / "extending.md").read_text(encoding="utf-8")
 PUBLIC = {
     "elba_pl": """Action Answer ElbaError Inquiry Move Question Result SceneAnswerer SilentAgent
-    evaluate""".split(),
+    build evaluate save ELBAInferenceModule EpisodeDataModule""".split(),
     "elba_pl.twin": "ACTIONS OBJECT_CLASSES Action Simulator TwinEnv".split(),
     "elba_pl.cli.teach_model": ["ElbaModel"],
 }
+NEED_TORCH = ("ELBAInferenceModule", "EpisodeDataModule")
 CELL = """
 import functools
 from dataclasses import dataclass
@@ -70,7 +71,8 @@ def test_the_public_names_are_those_that_the_manual_lists():
     assert {module: re.findall(r"`(\w+)`", names) for module, names in rows} == PUBLIC
     for name, names in PUBLIC.items():
         module = importlib.import_module(name)
-        assert getattr(module, "__all__", names) == names
+        starred = [each for each in names if each not in NEED_TORCH]
+        assert getattr(module, "__all__", starred) == starred
         assert all(hasattr(module, each) for each in names)
     assert not hasattr(elba_pl, "configure")
 

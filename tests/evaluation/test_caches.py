@@ -79,7 +79,6 @@ def test_a_later_run_computes_no_plan_question_or_embedding(config, corpus, tmp_
     monkeypatch.setattr(
         "elba_pl.training.bundle.bundle.Bundle.weights_hash", lambda *_: "retrained"
     )
-    monkeypatch.setattr("elba_pl.evaluation.evaluate.with_thresholds", lambda config, *_: config)
     models = Models(corpus, config, memos=tmp_path / "memos")
     (briefing,) = (e.briefing for e in open_episodes(corpus, SPLIT, first(corpus, 1), Rules(32)))
     with pytest.raises(ElbaError, match="computed again"):

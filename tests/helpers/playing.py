@@ -1,13 +1,12 @@
 """Rollouts whose decisions can be compared exactly."""
 
-from lightning import Trainer
+import torch
 from msgspec import structs
 
 from elba_pl.evaluation.agents import build_agent, build_answerer
 from elba_pl.evaluation.calibrate import with_thresholds
 from elba_pl.evaluation.models import Models
 from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.module import ELBAInferenceModule
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.teach.instance import StateDiff
@@ -26,10 +25,10 @@ def roll_out(config, corpus, instances=None):
     engine = Engine(
         agent, build_answerer(config, corpus, instances), episodes, config.batch_size, on_queued
     )
-    records = []
-    module = ELBAInferenceModule(engine, models.networks, records.append).double()
-    Trainer(accelerator="cpu", logger=False, enable_progress_bar=False).test(module, verbose=False)
-    assert all(parameter.grad is None for parameter in module.parameters())
+    networks = torch.nn.ModuleDict(models.networks).double()
+    with torch.inference_mode():  # as under Trainer.test
+        records = engine.run()
+    assert all(parameter.grad is None for parameter in networks.parameters())
     return sorted(records, key=lambda record: record.instance_id)
 
 

@@ -15,7 +15,6 @@ from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.module import ELBAInferenceModule
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.settings.presets import configure
@@ -209,8 +208,3 @@ def test_editing_ones_own_class_makes_another_run(settings, tmp_path, monkeypatc
     source.write_text(source.read_text().replace("...", "return None"))
     with pytest.raises(ElbaError, match="differs in class_sources.answerer"):
         evaluate(config)
-
-
-def test_the_inference_module_cannot_be_trained():
-    with pytest.raises(ElbaError, match="not trainable"):
-        ELBAInferenceModule(None, {}, print).configure_optimizers()

@@ -38,12 +38,23 @@ class Recipe(msgspec.Struct):
     frames: FrameKind
     depends_on: dict[str, str]  # module → hash of its weights
     twin_version: int = 1
-    started_from: str | None = None  # the hash of the reference weights, unless from scratch
+    started_from: str | None = None  # the hash of its first weights, unless from scratch
 
 
 @dataclass(frozen=True)
 class Bundle:
     root: Path
+
+    @classmethod
+    def named(cls, path: Path) -> "Bundle":
+        """Return the bundle that a user names as weights. A checkpoint is not one."""
+        if path.is_file() or (path.suffix == ".ckpt" and not path.is_dir()):
+            raise ElbaError(
+                f"{path}: weights must be a bundle: a folder that holds actioner/, planner/, "
+                "generator/ and evaluator/, as `elba train` writes it. To make one from a "
+                f'checkpoint, run elba_pl.save("{path}", "runs/mine") in Python.'
+            )
+        return cls(path)
 
     def folder(self, name: str) -> Path:
         """Return the folder that a module is read from."""

@@ -18,7 +18,6 @@ log = logging.getLogger(__name__)
 
 CHECKPOINT, ROUNDS_FOLDER = "last.ckpt", "rounds"
 _PRODUCTS = (CHECKPOINT, ROUNDS_FOLDER, "model.safetensors")
-_SET_ASIDE = "earlier-evaluator-"
 
 
 @contextmanager
@@ -54,18 +53,23 @@ def refuse_strays(bundle: Bundle, name: str) -> None:
         )
 
 
+def set_aside(bundle: Bundle, name: str) -> Path:
+    """Move a module's folder to a free name beside it, and return that."""
+    names = (bundle.root / f"earlier-{name}-{number}" for number in count(1))
+    return (bundle.root / name).rename(next(path for path in names if not path.exists()))
+
+
 def set_aside_evaluator(bundle: Bundle) -> None:
     """Move an Evaluator out of the way if its Actioner has been replaced."""
     if not (bundle.has("actioner") and bundle.has_started("evaluator")):
         return
     if bundle.recipe("evaluator").depends_on != {"actioner": bundle.weights_hash("actioner")}:
-        names = (bundle.root / f"{_SET_ASIDE}{number}" for number in count(1))
-        moved = (bundle.root / "evaluator").rename(next(p for p in names if not p.exists()))
+        moved = set_aside(bundle, "evaluator")
         log.info("The Evaluator was trained on another Actioner. It is now in %s.", moved)
 
 
 def has_set_aside(bundle: Bundle) -> bool:
-    return any(bundle.root.glob(f"{_SET_ASIDE}*"))
+    return any(bundle.root.glob("earlier-evaluator-*"))
 
 
 def tidy(bundle: Bundle, name: str) -> None:

@@ -36,23 +36,36 @@ def warm_start(
     return is_suited and has_same_words and reference.fill(name, module.network)
 
 
+def started_from_reference(bundle: Bundle, name: str) -> bool:
+    """Return whether a module's training began with shipped weights."""
+    start = bundle.recipe(name).started_from
+    shipped = (each.weights_hash(name) for each in SHIPPED.values() if each.has(name))
+    return start is not None and start in shipped
+
+
 def is_borrowed(bundle: Bundle, name: str) -> bool:
     return (bundle.root / name / _MARK).exists()
 
 
 def borrow_missing(preset: Preset, bundle: Bundle, names: Sequence[str] = MODULES) -> None:
     """Copy the reference's modules that the bundle lacks, if they fit those that it has."""
-    for name in names:
-        if_free(bundle, name, partial(_borrow, reference_for(preset), bundle, name))
+    copy_missing(reference_for(preset), bundle, names)
 
 
-def _borrow(reference: Bundle, bundle: Bundle, name: str) -> None:
-    needs = reference.recipe(name).depends_on
+def copy_missing(source: Bundle, bundle: Bundle, names: Sequence[str] = MODULES) -> None:
+    """Copy those of a source's modules that the bundle lacks, if they fit those that it has."""
+    for name in filter(source.has, names):
+        if_free(bundle, name, partial(_copy_module, source, bundle, name))
+
+
+def _copy_module(source: Bundle, bundle: Bundle, name: str) -> None:
+    needs = source.recipe(name).depends_on
     fits = all(bundle.has(n) and bundle.weights_hash(n) == needed for n, needed in needs.items())
     if fits and not (bundle.root / name).exists():
         with staged(bundle.root / name) as draft:
-            _copy_files(reference.folder(name), draft)
-            (draft / _MARK).touch()
+            _copy_files(source.folder(name), draft)
+            if is_reference(source):
+                (draft / _MARK).touch()
 
 
 def give_back(bundle: Bundle, name: str) -> None:

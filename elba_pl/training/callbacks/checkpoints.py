@@ -9,10 +9,12 @@ import torch
 from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
-from elba_pl.learning.module import LearnedModule, as_config
+from elba_pl.learning.module import ORIGIN_KEY, LearnedModule, as_config
 from elba_pl.storage.atomic import staged
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import check_version
+from elba_pl.training.jobs import module_class
+from elba_pl.training.origin import Origin
 
 # What torch raises for a cut or foreign file, and what a look into another program's raises.
 _UNREADABLE = (pickle.UnpicklingError, RuntimeError, EOFError, OSError, LookupError, TypeError)
@@ -53,3 +55,25 @@ def restore(path: Path, module: LearnedModule) -> int:
         raise ElbaError(
             f"{path}: it is damaged, or is not this module's checkpoint. {remedy}"
         ) from error
+
+
+def module_from(path: Path) -> LearnedModule:
+    """Return the module that a checkpoint holds, whichever Trainer wrote it."""
+    remedy = "Give a .ckpt file of a module from elba_pl.build or `elba train`."
+    if not path.is_file():
+        raise ElbaError(f"{path}: there is no such file. {remedy}")
+    try:
+        checkpoint = torch.load(path, "cpu", weights_only=True)
+        check_version(path, "checkpoint", checkpoint["format_version"])
+        if checkpoint.get(ORIGIN_KEY) is None:
+            raise ElbaError(
+                f"{path}: it does not say what its module was built on. If it is an older "
+                "`elba train`'s, run that command again to finish its bundle."
+            )
+        origin = msgspec.convert(checkpoint[ORIGIN_KEY], Origin)
+        module = module_class(origin.name, origin.config)(**origin.recipe.arguments)
+        module.load_state_dict(checkpoint["state_dict"])
+    except (*_UNREADABLE, msgspec.ValidationError) as error:
+        raise ElbaError(f"{path}: it is damaged, or is not of elba_pl. {remedy}") from error
+    module.origin = checkpoint[ORIGIN_KEY]
+    return module

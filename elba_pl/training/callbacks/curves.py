@@ -1,5 +1,6 @@
 """The base of the callbacks that a module brings with it to any Trainer."""
 
+import math
 from abc import ABC, abstractmethod
 
 from lightning import Callback, LightningModule, Trainer
@@ -16,7 +17,8 @@ class Curves(Callback, ABC):
         """Log figures under `stage/`, for the split `HELD_OUT[stage]`."""
 
     def on_validation_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        if not trainer.sanity_checking:
+        is_partial = trainer.sanity_checking and trainer.num_sanity_val_steps != math.inf
+        if not is_partial:
             self._measure_own(trainer, pl_module, "val")
 
     def on_test_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:

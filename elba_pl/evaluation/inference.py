@@ -1,0 +1,174 @@
+"""The whole agent as a LightningModule, which plays episodes under `Trainer.test`."""
+
+import signal
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lightning import LightningModule
+from torch import nn
+
+from elba_pl.contracts.measures import MEASURES
+from elba_pl.contracts.records import BROKEN, EpisodeRecord
+from elba_pl.contracts.scene import Answerer
+from elba_pl.evaluation.agents import BuiltAgent, build_agent, build_answerer
+from elba_pl.evaluation.calibrate import with_thresholds
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.episodes import EPISODE_SETTINGS, EpisodeDataModule
+from elba_pl.evaluation.models import Models
+from elba_pl.evaluation.parts import named_parts
+from elba_pl.evaluation.world import check_world, open_engine
+from elba_pl.learning import ranks
+from elba_pl.rollout.metrics import RateMetric, UndefinedMetric, official_metrics
+from elba_pl.settings.base import Preset
+from elba_pl.settings.presets import amend, configure, refuse_settings
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.plugins import plugin_class
+from elba_pl.training.architectures.presets import preset_of
+from elba_pl.training.bundle.reference import SHIPPED
+
+_GIVEN_ELSEWHERE = {
+    **dict.fromkeys(EPISODE_SETTINGS, "Give it to the EpisodeDataModule."),
+    **dict.fromkeys(("devices", "nodes", "precision"), "The Trainer decides that."),
+    **dict.fromkeys(("out", "teach_files"), "It writes no files. elba_pl.evaluate does."),
+    "weights": "Give the bundle as the first argument.",
+}
+
+
+class Prepared(NamedTuple):
+    """An agent that is ready for some episodes, and what a run's key needs to know of it."""
+
+    config: EvalConfig  # with the episodes' settings, and the thresholds
+    agent: BuiltAgent
+    answerer: Answerer
+    weights: dict[str, str]  # the hash of each module that it uses
+    world: dict[str, Any]  # what tells this simulator and pointer from others
+
+
+class ELBAInferenceModule(LightningModule):
+    """Plays an `EpisodeDataModule` under `Trainer.test`. Make one with `from_bundle`.
+
+    It logs `test/sr`, `test/gc`, `test/sr_tlw`, `test/gc_tlw`, `test/questions` (a mean over
+    episodes) and `test/broken` (how many an exception or the simulator ended).
+
+    Args:
+        config: The agent's settings.
+        models: Its trained modules.
+        parts: Settings whose values may be a user's classes or objects.
+
+    Attributes:
+        records: The last test's episodes, from all ranks, in the order of their ids.
+    """
+
+    def __init__(
+        self, config: EvalConfig, models: Models, parts: Mapping[str, Any] | None = None
+    ) -> None:
+        super().__init__()
+        self.records: list[EpisodeRecord] = []
+        self.networks = nn.ModuleDict()  # for the Trainer to place on its device
+        self.metrics = official_metrics(across_ranks=True)
+        questions = RateMetric(MEASURES["consulted"], across_ranks=True)
+        self.metrics.add_metrics({"questions": questions})
+        self._config, self._models, self._parts = config, models, parts or {}
+        self._prepared: Prepared | None = None
+        self._broken = 0
+        self._folder = Path()
+        self._on_record: Callable[[EpisodeRecord], None] | None = None
+
+    @classmethod
+    def from_bundle(
+        cls, folder: str | Path | None = None, *, preset: Preset | None = None, **settings: Any
+    ) -> "ELBAInferenceModule":
+        """Return the agent that a bundle of weights makes.
+
+        Args:
+            folder: What `elba train` or `elba_pl.save` wrote. Default: the shipped weights.
+            preset: Gives the settings' defaults. Default: cpu, or cpu-et if the bundle has an E.T.
+            **settings: The agent's settings of `elba_pl.evaluate`, such as `ask="gradient"`.
+        """
+        refuse_settings("from_bundle", settings, _GIVEN_ELSEWHERE)
+        preset = preset or preset_of(Path(folder).expanduser() if folder else None)
+        with named_parts(settings) as names:
+            config = configure(EvalConfig, preset, weights=folder, **settings | names)
+        if folder is None and preset not in SHIPPED:
+            raise ElbaError(f"The preset {preset} ships no weights. Give a bundle's folder.")
+        models = Models(None, config)
+        models.require(models.used_by(config))
+        return cls(config, models, {name: settings[name] for name in names})
+
+    def prepare(self, episodes: EpisodeDataModule) -> Prepared:
+        """Load the episodes, and build the agent for the next test. `setup` does so if need be."""
+        config, models = episodes.load(self._config), self._models
+        corpus, instances = episodes.corpus, episodes.chosen.instances
+        answerer = build_answerer(config, corpus, instances)
+        for name, spec in config.plugins.items():  # before training, as these find mistakes
+            plugin_class(f"--{name}", spec)
+        needs_masks = config.agent == "elba" and models.architecture.sees_masks
+        world = check_world(config, corpus, instances, needs_masks)
+        weights = models.require(models.used_by(config))
+        config = with_thresholds(config, corpus, models)
+        agent = build_agent(config, corpus, models, instances)
+        if config.agent == "elba":
+            models.bundle.warn_of_other_frames("official" if config.sim == "thor" else "twin")
+        self.networks.update(models.networks)
+        self._prepared = Prepared(config, agent, answerer, weights, world)
+        return self._prepared
+
+    def write_to(self, folder: Path, on_record: Callable[[EpisodeRecord], None]) -> None:
+        """Hand over each episode as it ends, in place of keeping it in `records`.
+
+        Args:
+            folder: Where `teach_files` go.
+            on_record: Called on the rank that played the episode.
+        """
+        self._folder, self._on_record = folder, on_record
+
+    def setup(self, stage: str) -> None:
+        """Weights are loaded here, since gradients refuse those made in inference mode."""
+        episodes = getattr(self.trainer, "datamodule", None)
+        if not isinstance(episodes, EpisodeDataModule):
+            raise ElbaError(
+                "An ELBAInferenceModule needs episodes. Call trainer.test(module, "
+                "datamodule=elba_pl.EpisodeDataModule(...))."
+            )
+        if names := episodes.resources.enter_context(named_parts(self._parts)):
+            self._config = amend(self._config, names)
+        config, agent, answerer, *_ = self._prepared or self.prepare(episodes)
+        self._prepared, self.records, self._broken = None, [], 0
+        self.metrics.reset()
+        own = episodes.own_instances()
+        engine = open_engine(config, episodes.corpus, own, agent, answerer, self._folder)
+        self._engine = episodes.engine = episodes.resources.enter_context(engine)
+
+    def on_test_start(self) -> None:
+        # Lightning's handler waits for the other ranks, which are at no such point in a rollout.
+        if self.trainer.world_size > 1:
+            signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+
+    def test_step(self, batch: int, batch_idx: int) -> dict[str, list[EpisodeRecord]]:
+        """Take one action in every running episode, and return those that ended."""
+        records = self._engine.tick()
+        for record in records:
+            (self._on_record or self.records.append)(record)
+            self._broken += record.ended_by in BROKEN
+        if records:
+            self.metrics.update(records)
+        return {"records": records}
+
+    def on_test_epoch_end(self) -> None:
+        """The only point at which ranks meet, so their shards may be uneven, or empty."""
+        self.records = sorted(chain(*ranks.gather(self.records)), key=lambda r: r.instance_id)
+        self.metrics.update([])
+        for name, metric in self.metrics.items():
+            with suppress(UndefinedMetric):  # a resumed run's last episodes may have no open goal
+                self.log(f"test/{name}", metric.compute().float(), sync_dist=True)
+        self.log("test/broken", float(sum(ranks.gather(self._broken))), sync_dist=True)
+
+    def configure_optimizers(self) -> None:
+        raise ElbaError(
+            "ELBAInferenceModule is not trainable. Train its parts, from elba_pl.build or with "
+            "`elba train`."
+        )
