@@ -48,9 +48,15 @@ def build(name: ModuleName, sources: Sources, start: Bundle | None = None) -> Jo
     started_from = None
     if start and start.has(name) and warm_start(start, name, job.module, depends_on):
         started_from = start.weights_hash(name)
-    arguments = dict(job.module.hparams)
     recipe = Recipe(
-        arguments, corpus.kind, corpus.data_hash, job.frames, depends_on, TWIN_VERSION, started_from
+        dict(job.module.hparams),
+        corpus.kind,
+        corpus.data_hash,
+        job.frames,
+        depends_on,
+        TWIN_VERSION,
+        started_from,
+        with_synthetic=name != "generator" and len(sources.chosen_corpora(job.frames)) > 1,
     )
     note_origin(job.module, name, recipe, sources)
     return job

@@ -39,6 +39,7 @@ class Recipe(msgspec.Struct):
     depends_on: dict[str, str]  # module → hash of its weights
     twin_version: int = 1
     started_from: str | None = None  # the hash of its first weights, unless from scratch
+    with_synthetic: bool = False  # `--with-synthetic` added the sample to real games
 
 
 @dataclass(frozen=True)
