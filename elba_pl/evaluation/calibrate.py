@@ -7,7 +7,6 @@ from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
-import torch
 from tqdm import tqdm
 
 from elba_pl.agent.confusion import EntropyConfusion, GradientConfusion
@@ -111,7 +110,7 @@ def _measure(
         bar = tqdm(instances, f"Calibrating on {split}", leave=False, disable=None)
         episodes = open_episodes(corpus, split, bar, rules)
         engine = Engine(tracer, SceneAnswerer(), episodes, config.batch_size)
-        with torch.no_grad():
+        with models.running(models.used_by(config)):
             engine.run()
     by_budget = dict(earlier.by_budget) if earlier else {}
     for budget in budgets:

@@ -20,7 +20,6 @@ from elba_pl.evaluation.inference import ELBAInferenceModule
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.provenance import circumstances, identity_of
 from elba_pl.learning import ranks
-from elba_pl.learning.precision import choose_precision, default_accelerator
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
 from elba_pl.settings.workspace import open_corpus, runs_folder
@@ -83,11 +82,7 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
 
 def _with_precision(config: EvalConfig, models: Models) -> EvalConfig:
     """So that it is recorded. fp32 is left unsaid, as it is a CPU's default."""
-    # Never fp16, which T5 does not survive: a silent row must compute as the asking ones do.
-    precision = choose_precision(default_accelerator(), survives_fp16=False)
-    if config.agent != "elba" or models.bundle.is_imported("actioner"):
-        precision = "32-true"  # as TEACh runs its E.T.; rounding can flip its choices
-    precision = config.precision or precision
+    precision = config.precision or (models.precision if config.agent == "elba" else "32-true")
     return replace(config, precision=None if precision == "32-true" else precision)
 
 

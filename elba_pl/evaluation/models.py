@@ -1,10 +1,12 @@
 """The trained modules of a bundle, loaded once and only when needed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+import torch
 from torch import nn
 
 from elba_pl.agent.asking.config import ProposerConfig
@@ -14,8 +16,14 @@ from elba_pl.contracts.questioner import Planner, QuestionGenerator, TypedPlanne
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig, InstancesConfig
 from elba_pl.evaluation.default_weights import default_bundle
+from elba_pl.learning import ranks
 from elba_pl.learning.module import LearnedModule
-from elba_pl.learning.precision import arithmetic_of
+from elba_pl.learning.precision import (
+    Precision,
+    arithmetic_of,
+    choose_precision,
+    default_accelerator,
+)
 from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.learning.t5_module import T5Module
 from elba_pl.oracle.reference import RecordedPlanner
@@ -48,6 +56,7 @@ class Models:
         """`memos` is a folder for plans, questions and embeddings, in place of the cache's."""
         self._memos = memos or cache_root() / "questions"
         self.networks: dict[str, nn.Module] = {}  # those loaded so far
+        self._device = torch.device("cpu")  # of the networks, unless a Trainer has them
         self._training = None
         named = config.weights and Bundle.named(config.weights)
         self.bundle = named or default_bundle(corpus, config)
@@ -87,6 +96,36 @@ class Models:
             self._training.train_missing(names)
         return {name: self.bundle.weights_hash(name) for name in names}
 
+    @property
+    def precision(self) -> Precision:
+        """The precision that evaluations choose on this device."""
+        if self.bundle.is_imported("actioner"):
+            return "32-true"  # as TEACh runs its E.T.; rounding can flip its choices
+        # Never fp16, which T5 does not survive: a silent row must compute as the asking ones do.
+        return choose_precision(default_accelerator(), survives_fp16=False)
+
+    @contextmanager
+    def running(self, names: Sequence[ModuleName]) -> Iterator[None]:
+        """Run networks without a Trainer, on the device and in the precision of an evaluation.
+
+        Args:
+            names: All the modules that the block uses. Any training must end before it begins.
+        """
+        self.require(list(names))
+        device, is_mixed = ranks.own_device(), self.precision == "bf16-mixed"
+        self._move_to(device)
+        try:
+            with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, enabled=is_mixed):
+                yield
+        finally:
+            self._move_to(torch.device("cpu"))
+
+    def _move_to(self, device: torch.device) -> None:
+        """Move the networks that are loaded, and those that will be."""
+        self._device = device
+        for network in self.networks.values():
+            network.to(device)
+
     def base_hashes(self, names: Sequence[str]) -> dict[str, str]:
         """Of the pretrained weights in these modules, which a bundle only names."""
         return {name: found for name in names if (found := self._bases.get(name))}
@@ -112,7 +151,7 @@ class Models:
             self._bases[name] = frozen_hash(module.network)
         if isinstance(module, T5Module):
             module.network.merge_adapters()
-        self.networks[name] = module.network
+        self.networks[name] = module.network.to(self._device)
         return module
 
     @cached_property
@@ -146,7 +185,7 @@ class Models:
         return planner_in(self.bundle).planner(self._planner_module, samples, memos)
 
     @cached_property
-    def _trained_generator(self) -> QuestionGenerator:
+    def trained_generator(self) -> QuestionGenerator:
         network = self._load("generator", GeneratorModule).network
         network.memo = self._memo("questions", str, "generator")
         return network
@@ -187,4 +226,4 @@ class Models:
             return None
         if config.generator:
             return build_plugin("--generator", config.generator, QuestionGenerator)
-        return self._trained_generator
+        return self.trained_generator

@@ -3,10 +3,12 @@
 import hashlib
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -18,13 +20,17 @@ from paths import CHECKOUT
 from stand_in import write_program
 from submitit.core.utils import UncompletedJobError
 from torch.nn import functional
+from torch.nn.modules.module import register_module_forward_hook
 
 from elba_pl.actioner.et import incremental
 from elba_pl.actioner.et.network import EpisodicTransformer, layers_of
+from elba_pl.apps.checks.assess import assess_planner
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.evaluation import outside_model, world
+from elba_pl.evaluation.calibrate import calibrate
 from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.models import Models
 from elba_pl.learning import loaders, ranks
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.pretrained import frozen_hash
@@ -72,6 +78,28 @@ def test_the_detector_gets_an_indexed_device(on_second_gpu, corpus, tmp_path, mo
     config = EvalConfig(detector=tmp_path / "d.pth", cache="none")
     with world.open_engine(config, corpus, [], Mock(), Mock(), tmp_path):
         load.assert_called_once_with(config.detector, SECOND_GPU)
+
+
+def test_calibrating_and_assessing_use_the_device_and_precision_of_evaluations(
+    corpus, weights, tmp_path, monkeypatch
+):
+    """A bf16 CPU stands in for the precision, and torch's meta device for a GPU."""
+    bundle = shutil.copytree(weights, tmp_path / "bundle")
+    config = configure(EvalConfig, "tiny", weights=bundle, limit=1, max_traj_steps=2, cache="none")
+    monkeypatch.setattr(Models, "precision", "bf16-mixed")
+    models, seen = Models(corpus, config), []
+    for work in (calibrate, assess_planner):
+        with register_module_forward_hook(lambda *_: seen.append(torch.is_autocast_enabled("cpu"))):
+            work(config, corpus, models)
+        assert any(seen)
+        seen.clear()
+
+    monkeypatch.setattr(ranks, "own_device", lambda: torch.device("meta"))
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())
+    monkeypatch.setattr(torch.nn.Module, "to", lambda self, to: seen.append(to.type) or self)
+    with models.running(["evaluator"]):
+        assert models.ranker and seen == ["meta"] * 3  # two that were loaded, and a new one
+    assert seen[3:] == ["cpu"] * 3
 
 
 def test_et_attends_without_cudnn_and_leaves_it_on_for_others(monkeypatch):

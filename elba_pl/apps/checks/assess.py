@@ -17,6 +17,7 @@ from elba_pl.corpus.images import open_frames
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.language.questions import GENERATED
+from elba_pl.learning import ranks
 from elba_pl.learning.data import TRAIN_SPLIT
 from elba_pl.learning.rouge import rouge_l
 from elba_pl.oracle.answerers.scene import SceneAnswerer
@@ -24,6 +25,7 @@ from elba_pl.planner.baselines import constant_plan, nearest_plans
 from elba_pl.planner.t5.data import plan_examples
 from elba_pl.qa_evaluator.gain import read_choices
 from elba_pl.teach.subgoals import SEPARATOR
+from elba_pl.training.config import MODULES
 from elba_pl.training.evaluator_data.gains import choices_file
 from elba_pl.training.evaluator_data.moments import moments
 
@@ -35,10 +37,10 @@ _EPISODES = 100
 
 def assess_planner(config: EvalConfig, corpus: Corpus, models: Models) -> Figures:
     """Rouge-L beside look-ups that learn nothing, all scored on the same strings."""
-    models.require(["planner"])
     train, held_out = plan_examples(corpus, TRAIN_SPLIT), plan_examples(corpus, config.split)
     briefings = [briefing_of(each) for each in corpus.edh_instances(config.split)]
-    plans = models.planner(config).plan(briefings)
+    with models.running(["planner"]):
+        plans = models.planner(config).plan(briefings)
     predictions = {
         "Rouge-L": [SEPARATOR.join(plan) for plan in plans],
         "Rouge-L, best constant plan": [constant_plan(train)] * len(held_out),
@@ -51,11 +53,12 @@ def assess_planner(config: EvalConfig, corpus: Corpus, models: Models) -> Figure
 
 def assess_generator(config: EvalConfig, corpus: Corpus, models: Models) -> Figures:
     """Whether the question depends on the answer, for the answers that plans really supply."""
-    models.require(["planner", "generator"])
     briefings = [briefing_of(each) for each in corpus.edh_instances(config.split)]
+    with models.running(["planner", "generator"]):
+        proposals = models.proposer(config).candidates(briefings)
     asked = [
         [c.question.text for c in candidates if c.question.kind == GENERATED.name]
-        for candidates in models.proposer(config).candidates(briefings)
+        for candidates in proposals
     ]
     changes = [a != b for texts in asked for a, b in combinations(texts, 2)]
     everything = [text for texts in asked for text in texts]
@@ -68,14 +71,15 @@ def assess_generator(config: EvalConfig, corpus: Corpus, models: Models) -> Figu
 
 def assess_evaluator(config: EvalConfig, corpus: Corpus, models: Models) -> Figures:
     """Score the Evaluator's choices by the measure that suits its objective."""
-    models.require(["actioner", "evaluator"])
-    checks = {"pairs": _picks_of_pairs, "gain": _gains_of_choices}
-    return checks[models.architecture.evaluator_objective](config, corpus, models)
+    if models.architecture.evaluator_objective == "gain":
+        with models.running(["actioner", "evaluator"]):
+            return _gains_of_choices(config, corpus, models)
+    with models.running(MODULES):
+        return _picks_of_pairs(config, corpus, models)
 
 
 def _picks_of_pairs(config: EvalConfig, corpus: Corpus, models: Models) -> Figures:
     """How often the best of a step's own candidates is about the object the human used next."""
-    models.require(["planner", "generator"])
     briefings = {each.instance_id: briefing_of(each) for each in corpus.edh_instances(config.split)}
     proposals = dict(
         zip(briefings, models.proposer(config).candidates([*briefings.values()]), strict=True)
@@ -90,7 +94,8 @@ def _picks_of_pairs(config: EvalConfig, corpus: Corpus, models: Models) -> Figur
         is_right = [c.question.object == moment.upcoming[0].target for c in candidates]
         dialogue = briefings[name].dialogue
         alone = [Candidate(candidate.question) for candidate in candidates]
-        pairs, questions = models.ranker.scores(moment.hidden.expand(2, -1), [candidates, alone])
+        hidden = moment.hidden.to(ranks.own_device()).expand(2, -1)
+        pairs, questions = models.ranker.scores(hidden, [candidates, alone])
         rankings = {
             "picks the next object": pairs,
             "the same, from questions alone": questions,
@@ -112,7 +117,8 @@ def _gains_of_choices(config: EvalConfig, corpus: Corpus, models: Models) -> Fig
     actioner, weights = models.actioner, models.bundle.weights_hash("actioner")
     choices = read_choices(choices_file(corpus, actioner, weights, _EPISODES, config.split))
     rivals = [[Candidate(Question(GENERATED.name, q, None)) for q, _ in c.pairs] for c in choices]
-    scores = models.ranker.scores(torch.tensor([c.hidden for c in choices]), rivals)
+    hidden = torch.tensor([c.hidden for c in choices], device=ranks.own_device())
+    scores = models.ranker.scores(hidden, rivals)
     picks = zip(choices, scores, strict=True)
     return {
         "gain of its choice, from questions alone": _mean(

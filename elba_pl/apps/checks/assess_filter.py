@@ -10,12 +10,12 @@ from elba_pl.contracts.timeline import briefing_of
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
+from elba_pl.learning import ranks
 from elba_pl.learning.batches import map_by_length, spread
 from elba_pl.learning.config import RANDOM_BASE, T5Config
 from elba_pl.learning.t5 import TextToText
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.fit import answer_fits
-from elba_pl.qa_generator.module import GeneratorModule
 from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.subgoals import subgoals
@@ -82,23 +82,22 @@ def judge_figures(corpus: Corpus, split: str, judge: Judge) -> dict[str, float]:
 
 
 def load_judge(base: str) -> Judge:
-    model = TextToText(T5Config(base=base, lora_rank=0)).eval()
+    """Return the judge, on this rank's device. It stays in fp32, in which its bar was set."""
+    device = ranks.own_device()
+    model = TextToText(T5Config(base=base, lora_rank=0)).eval().to(device)
     yes, no = (model.tokenizer(word)["input_ids"][0] for word in ("yes", "no"))
 
     @torch.no_grad()
     def log_odds(prompts: list[str]) -> list[float]:
-        start = torch.full((len(prompts), 1), model.t5.config.decoder_start_token_id)
+        start = torch.full((len(prompts), 1), model.t5.config.decoder_start_token_id, device=device)
         logits = model.t5(**model.encode(prompts), decoder_input_ids=start).logits[:, 0]
-        return [float(odds) for odds in logits[:, yes] - logits[:, no]]
+        return (logits[:, yes] - logits[:, no]).tolist()
 
     return lambda pairs: map_by_length(log_odds, [_PROMPT.format(*p) for p in pairs], len, _BATCH)
 
 
 def generated_pairs(corpus: Corpus, split: str, models: Models, requests: int) -> list[Pair]:
     """Distinct pairs. Reference sub-goals stand in for plans, so the Planner plays no part."""
-    models.require(["generator"])
-    generator = models.bundle.load("generator", GeneratorModule).network
-    generator.merge_adapters()
     extractor = CandidateExtractor()
     wanted = []
     for each in corpus.edh_instances(split):
@@ -106,7 +105,8 @@ def generated_pairs(corpus: Corpus, split: str, models: Models, requests: int) -
         goals = subgoals(each.driver_actions_future, each.driver_action_history)
         wanted += [(briefing, a.text) for a in extractor.answers(tuple(g.text for g in goals))]
     wanted = spread(wanted, requests)
-    questions = generator.generate(wanted)
+    with models.running(["generator"]):
+        questions = models.trained_generator.generate(wanted)
     return sorted({Pair(q, answer) for q, (_, answer) in zip(questions, wanted, strict=True)})
 
 
