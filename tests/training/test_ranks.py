@@ -12,12 +12,12 @@ from lightning import Trainer
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from elba_pl.evaluation.train import train
 from elba_pl.training.architectures.base import Sources
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.thresholds import read_calibration
 from elba_pl.training.config import MODULES
 from elba_pl.training.jobs import build
-from elba_pl.training.recipes import Training
 
 
 @pytest.fixture(scope="module")
@@ -63,9 +63,10 @@ def test_the_ranks_divide_the_batches_of_one_process(data, out, found):
         *(("tiny-stream", name) for name in ("planner", "evaluator")),
     ],
 )
-def test_weights_and_curves_are_those_of_one_process(corpus, data, out, tmp_path, preset, name):
-    shutil.copytree(out / preset / "actioner", tmp_path / "actioner")
-    Training(corpus, two_ranks.settings(preset, data, tmp_path), Bundle(tmp_path)).train(name)
+def test_weights_and_curves_are_those_of_one_process(data, out, tmp_path, preset, name):
+    for other in set(MODULES) - {name}:  # the Evaluator's curves are those of the whole agent
+        shutil.copytree(out / preset / other, tmp_path / other)
+    train(two_ranks.settings(preset, data, tmp_path), [name])
     alone, together = tmp_path / name, out / preset / name
     torch.testing.assert_close(*(load_file(f / "model.safetensors") for f in (alone, together)))
     torch.testing.assert_close(curves(alone), curves(together), atol=1e-5, rtol=1e-5)
