@@ -17,6 +17,7 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig, InstancesConfig
 from elba_pl.evaluation.default_weights import default_bundle
 from elba_pl.learning import ranks
+from elba_pl.learning.adapters import merge_adapters
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import (
     Precision,
@@ -25,7 +26,6 @@ from elba_pl.learning.precision import (
     default_accelerator,
 )
 from elba_pl.learning.pretrained import frozen_hash
-from elba_pl.learning.t5_module import T5Module
 from elba_pl.oracle.reference import RecordedPlanner
 from elba_pl.planner.adapter import PlannerAdapter
 from elba_pl.planner.config import PlanningConfig
@@ -149,8 +149,7 @@ class Models:
         with phase("loading"):
             module = self.bundle.load(name, kind)
             self._bases[name] = frozen_hash(module.network)
-        if isinstance(module, T5Module):
-            module.network.merge_adapters()
+        merge_adapters(module.network)
         self.networks[name] = module.network.to(self._device)
         return module
 

@@ -39,7 +39,7 @@ def keyed_settings(config: EvalConfig) -> dict[str, Any]:
 def identity_of(
     config: EvalConfig, corpus: Corpus, played: InstanceSet, sees_masks: bool
 ) -> dict[str, Any]:
-    """What decides the results, but for the weights and the stage."""
+    """What decides the results, but for the weights and the world."""
     needs_twin = config.sim == "twin" or played.source == "cut"
     return {
         "settings": keyed_settings(config),

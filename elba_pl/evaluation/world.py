@@ -31,7 +31,7 @@ from elba_pl.teach.instance import Instance
 def check_world(
     config: EvalConfig, corpus: Corpus, instances: Sequence[Instance], needs_masks: bool = False
 ) -> dict[str, Any]:
-    """Find what is lacking before the run starts, and return what tells this stage from others."""
+    """Find what is lacking before the run starts, and return what tells this world from others."""
     identity: dict[str, Any] = {}
     if detector := _detector_file(config):
         if needs_masks:

@@ -8,7 +8,7 @@ import transformers
 from torch import Tensor, nn
 
 from elba_pl.contracts.timeline import Utterance, transcript
-from elba_pl.learning.adapters import add_adapters, merge_adapters
+from elba_pl.learning.adapters import add_adapters
 from elba_pl.learning.batches import map_by_length
 from elba_pl.learning.config import RANDOM_BASE, T5Config
 from elba_pl.learning.pretrained import load_pretrained, load_tokenizer
@@ -64,10 +64,6 @@ class TextToText(nn.Module):
 
         tokens = decode(self.t5, self.encode(sources), 1, self.config.output_tokens, likeliest)
         return self.tokenizer.batch_decode(tokens[:, 0].tolist(), skip_special_tokens=True)
-
-    def merge_adapters(self) -> None:
-        """Fold the adapters into the base weights, for faster inference."""
-        merge_adapters(self.t5)
 
     def encode(self, texts: Sequence[str], **options: Any) -> Any:
         encoding = self.tokenizer(

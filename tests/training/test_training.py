@@ -135,7 +135,7 @@ def test_adapters_on_a_pretrained_base_are_stored_alone(corpus, bundle, tmp_path
     network = bundle.load("planner", PlannerModule).network
     example = (["find the mug"], ["find mug"])
     adapted = network.loss(*example)
-    network.merge_adapters()
+    merge_adapters(network)
     torch.testing.assert_close(network.loss(*example), adapted)
     assert adapted != base.loss(*example)
 

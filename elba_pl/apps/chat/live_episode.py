@@ -121,8 +121,8 @@ class LiveEpisode:
         if self.question:
             self.reply(None)
         elif self.record is None:  # not by another tick, in which it might ask what nobody sees
-            trace = self._agent.trace(0)
-            self._finish(self._episode.record(self._agent.end(0), trace))
+            trace, plan = self._agent.trace(0), self._agent.first_plan(0)
+            self._finish(self._episode.record(self._agent.end(0), trace, plan))
 
     def _tick(self) -> None:
         try:

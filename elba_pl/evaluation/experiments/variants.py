@@ -1,6 +1,5 @@
 """The bundle of a row that trains modules of its own: the rest are copies of the experiment's."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +13,10 @@ from elba_pl.learning import ranks
 from elba_pl.settings.base import DataConfig
 from elba_pl.settings.presets import configure
 from elba_pl.settings.workspace import runs_folder
-from elba_pl.storage.atomic import staged
 from elba_pl.storage.hashing import hash_value
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.config import MODULES, ModuleName, TrainConfig
+from elba_pl.training.bundle.reference import copy_missing
+from elba_pl.training.config import MODULES, TrainConfig
 from elba_pl.training.recipes import Training
 
 
@@ -31,19 +30,14 @@ def variant_bundle(
     changes = {"start": "scratch", **changes}
     name = hash_value(changes, base.require(copied), config.precision)[:8]
     bundle = Bundle(runs_folder(corpus, config) / "variants" / name)
-    ranks.share(lambda: _copy(copied, base.bundle, bundle))
+
+    def copy() -> None:
+        bundle.root.mkdir(parents=True, exist_ok=True)
+        with FileLock(bundle.root / ".copy.lock"):  # two experiments may share the variant
+            copy_missing(base.bundle, bundle, copied)
+
+    ranks.share(copy)
     settings: dict[str, Any] = DataConfig.values_in(config) | changes | {"out": bundle.root}
     recipe = configure(TrainConfig, **settings)
     Training(corpus, recipe, bundle).announce(name for name in trained if not bundle.has(name))
     return train(recipe, trained).root
-
-
-def _copy(names: list[ModuleName], source: Bundle, target: Bundle) -> None:
-    target.root.mkdir(parents=True, exist_ok=True)
-    with FileLock(target.root / ".copy.lock"):
-        for name in (name for name in names if not target.has(name)):
-            with staged(target.root / name) as draft:
-                draft.mkdir()
-                for file in source.folder(name).iterdir():
-                    if file.is_file() and file.suffix != ".ckpt":
-                        shutil.copyfile(file, draft / file.name)

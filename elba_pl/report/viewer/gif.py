@@ -32,7 +32,7 @@ _GOAL_LINES = (_VIEW - _MAP - _PAD) // _LINE
 _MOTION_MS, _CLICK_MS, _QUESTION_MS, _ANSWER_MS, _END_MS = 200, 700, 1600, 2600, 3500
 _COLOURS, _PALETTE_SAMPLES = 160, 24
 
-Shot = tuple[int, int]  # a step, and how many lines of the talk have been said
+Shot = tuple[int, int]  # a step, and how many lines of the dialogue have been said
 
 
 def write_gif(root: Path, data: Path | None, episode_id: str | None, out: Path) -> None:
