@@ -7,6 +7,7 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from elba_pl.actioner.et.module import ActionerModule
+from elba_pl.learning.adapters import merge_adapters
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import choose_precision
 from elba_pl.planner.t5.module import PlannerModule
