@@ -21,11 +21,12 @@ EXPERIMENT ?= $(if $(CHOSEN),$(OF_ONE_METHOD),headline)
 TABLE = $(BIN)/elba experiment $(or $(2),$(EXPERIMENT)) --split $(1) $(COMMON) $(BUNDLE) $(ARGS)
 REAL_DATA := --data "$(or $(DATA),data/teach)"
 SHIP := $(BIN)/python -m elba_pl.training.bundle.ship
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 PAPER := table2 table3 figure3 figure4 figure6 pair-representation questions
 SPLITS ?= divided_test_seen divided_test_unseen
 RUNS ?= runs
 
-.PHONY: help install data test lint train train-actioner train-planner train-generator \
+.PHONY: help install data test test-quick lint train train-actioner train-planner train-generator \
 	train-evaluator calibrate reference reference-et eval-val eval-seen eval-unseen replay \
 	verify-thor tensorboard bench check-gpu \
 	$(PAPER) paper report
@@ -51,7 +52,10 @@ data: $(INSTALLED) ## Download TEACh's games and instances into DATA (default: d
 	$(BIN)/elba data download --out "$(or $(DATA),data/teach)" --archives $(ARCHIVES) $(ARGS)
 
 test: $(INSTALLED) ## Run the tests; set ELBA_TEST_DATA to include those on real games
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-quick: $(INSTALLED) ## Those that are not marked slow, in under a minute
+	$(PYTEST) -m "not slow" $(ARGS)
 
 lint: $(INSTALLED) ## Check style, types and import layers
 	$(BIN)/ruff check .

@@ -12,6 +12,16 @@ from elba_pl.corpus.synthetic.sample import generate_sample
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
+# They train, read real games or start processes.
+SLOW_FIXTURES = {"weights", "stream_weights", "real_corpus", "stand_in"}
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def sandbox(tmp_path_factory):

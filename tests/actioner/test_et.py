@@ -48,6 +48,7 @@ def first_step(actioner, text):
 
 @pytest.mark.parametrize("positions", [1250, 24], ids=["fixed positions", "sliding positions"])
 @pytest.mark.parametrize("layers", [1, 2, 3])
+@pytest.mark.slow
 def test_cached_steps_equal_a_fresh_pass(positions, layers):
     actioner = small_actioner(replace(SMALL, positions=positions, layers=layers))
     states = actioner.start(

@@ -52,6 +52,7 @@ def test_a_plan_survives_both_wordings(plan):
     assert read_interactions(instruction(plan)) == plan
 
 
+@pytest.mark.slow
 def test_words_and_typed_plans_agree_for_every_verb_and_class():
     """So a Planner that speaks and one that does not are followed alike."""
     classes = OBJECT_CLASSES[1:]

@@ -23,7 +23,6 @@ NEED_TORCH = ("ELBAInferenceModule", "EpisodeDataModule")
 CELL = """
 import functools
 from dataclasses import dataclass
-from paths import CHECKOUT
 import elba_pl
 
 TURN = "Turn Left"

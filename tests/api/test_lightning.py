@@ -21,6 +21,8 @@ from elba_pl.training.config import MODULES
 from elba_pl.training.dagger.rounds import Rounds
 from elba_pl.training.origin import store
 
+pytestmark = pytest.mark.slow
+
 BUNDLES = {"tiny": "weights", "tiny-stream": "stream_weights"}
 FIGURES = {"actioner": "sr", "planner": "rouge_l", "generator": "rouge_l", "evaluator": "sr"}
 

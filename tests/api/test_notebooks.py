@@ -3,6 +3,8 @@ import pytest
 from nbclient import NotebookClient
 from paths import CHECKOUT
 
+pytestmark = pytest.mark.slow
+
 FOLDER = CHECKOUT / "notebooks"
 # How many pictures each draws, and something that it says.
 EXPECTED = {

@@ -70,6 +70,7 @@ def test_what_a_benchmark_lacks_is_said_first(monkeypatch, capsys):
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there, run `make check-gpu` itself")
+@pytest.mark.slow
 def test_the_gpu_checks_pass_on_a_cpu(monkeypatch):
     def in_this_process(*words, hides_gpus=False):
         assert main(words) == 0

@@ -54,6 +54,7 @@ def test_doctor_tries_the_display(data, tmp_path, monkeypatch, capsys, screen, v
     assert any("not comparable" in line for line in lines) and not stand_in.launches
 
 
+@pytest.mark.slow
 def test_fetching_loads_each_model_that_training_would(tmp_path, capsys):
     base = PlannerModule({"model": {"base": "random", "lora_rank": 0}}).network
     base.tokenizer.save_pretrained(tmp_path)

@@ -22,6 +22,7 @@ def parsed(kind, *flags):
     return parse_config(command_parser("test", None), kind, [*map(str, flags)])[0]
 
 
+@pytest.mark.slow
 def test_table_2_trains_what_is_missing_and_labels_its_data(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     command = ["experiment", "table2", "--preset", "tiny", "--split", "divided_test_seen"]
@@ -85,6 +86,7 @@ def test_assess_scores_each_module_beside_its_baselines(corpus, data, weights, m
     assert 0 < found["the same, from questions alone"] == found["chance"] < 0.9
 
 
+@pytest.mark.slow
 def test_an_experiment_of_ones_own(data, tmp_path, capsys):
     file = tmp_path / "floors.yaml"
     command = ["experiment", str(file), "--data", str(data), "--out", str(tmp_path)]
@@ -98,6 +100,7 @@ def test_an_experiment_of_ones_own(data, tmp_path, capsys):
 
 @pytest.mark.parametrize("preset", ["tiny", "tiny-stream", "cpu", "cpu-et", "paper"])
 @pytest.mark.parametrize("kind", [TrainConfig, EvalConfig])
+@pytest.mark.slow
 def test_the_command_line_and_python_read_a_preset_alike(kind, preset):
     assert parsed(kind, "--preset", preset) == configure(kind, preset)
 
@@ -127,6 +130,7 @@ def test_a_mistake_gets_a_message_and_no_traceback(data, capsys, flags, message)
     assert message in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_help_imports_no_torch():
     script = (
         "import sys; from elba_pl.cli.main import main\n"
@@ -138,6 +142,7 @@ def test_help_imports_no_torch():
     assert "--ask" in result.stdout
 
 
+@pytest.mark.slow
 def test_mistakes_in_files_get_one_line_before_torch_is_imported(data, tmp_path):
     broken = shutil.copytree(data, tmp_path / "broken")
     (broken / "games" / "none").mkdir()

@@ -33,6 +33,8 @@ from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
 from elba_pl.storage.memo import Memo
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["tiny", "tiny-stream"])
 def config(request, data, tmp_path):

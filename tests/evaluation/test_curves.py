@@ -16,6 +16,8 @@ from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.curves import read_curves
 from elba_pl.training.bundle.reference import REFERENCE
 
+pytestmark = pytest.mark.slow
+
 SPLIT = "divided_val_seen"
 
 

@@ -15,6 +15,8 @@ from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Move
 from elba_pl.report.run_folder import RunFolder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def out(data, weights, tmp_path_factory):

@@ -19,6 +19,8 @@ MANIFEST = {
     "cut_version": 2,
     "instance_source": "cut",
     "instances_hash": "i",
+    "ground_truth": [],
+    "weights": {},
 }
 
 
@@ -36,5 +38,6 @@ def write_run(root, episodes, **manifest):
     run.claim(MANIFEST | manifest)
     for record in episodes:
         run.append(record)
-    run.write_metrics({"traj_stats": {record.instance_id: {} for record in episodes}})
+    stats = {record.instance_id: {} for record in episodes}
+    run.write_metrics({"traj_stats": stats, "provenance": MANIFEST | manifest})
     return str(root)

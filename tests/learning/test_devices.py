@@ -16,6 +16,7 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import torch
+from lightning import Trainer
 from paths import CHECKOUT
 from stand_in import write_program
 from submitit.core.utils import UncompletedJobError
@@ -142,7 +143,8 @@ def test_the_frozen_hash_is_of_each_weights_bytes_in_row_order():
 
 def data_module(corpus, folder, preset, name):
     data = build(name, Sources(corpus, configure(TrainConfig, preset), Bundle(folder))).data
-    data.trainer = SimpleNamespace(global_step=0, lock=threading.Lock())  # it cannot be pickled
+    data.trainer = Trainer(max_epochs=1, logger=False, enable_checkpointing=False)
+    data.trainer.lock = threading.Lock()  # so that it cannot be pickled, as one that runs cannot
     return data
 
 

@@ -64,6 +64,7 @@ def test_it_gives_up_on_the_impossible_and_goes_on():
 
 
 @pytest.mark.parametrize("benchmark", ["edh", "tfd"])
+@pytest.mark.slow
 def test_the_expert_agent_solves_the_sample_and_declares_its_ground_truth(
     data, tmp_path, benchmark
 ):

@@ -76,6 +76,7 @@ def test_the_control_tells_a_seeing_judge_from_a_blind_one(corpus):
     assert blind[key] == 0.5
 
 
+@pytest.mark.slow
 def test_the_tiny_preset_is_assessed_without_a_download(corpus, data, tmp_path):
     flags = ["--preset", "tiny", "--data", str(data), "--out", str(tmp_path)]
     assert main(["train", "generator", *flags]) == 0

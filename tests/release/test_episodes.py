@@ -12,6 +12,8 @@ from huggingface_hub import try_to_load_from_cache
 import elba_pl
 from elba_pl.cli.main import main
 
+pytestmark = pytest.mark.slow
+
 SAMPLE_GAMES = 8
 # In float64, no other CPU or thread count flips an arg-max.
 EPISODES = {"sample_games": SAMPLE_GAMES, "precision": "64-true", "max_traj_steps": 80}

@@ -28,6 +28,8 @@ from elba_pl.oracle.commander import GoalScene
 from elba_pl.teach.pose import Pose
 from elba_pl.twin import ACTIONS, OBJECT_CLASSES, Simulator
 
+pytestmark = pytest.mark.slow
+
 STEPS = 6
 both_agents = pytest.mark.parametrize("preset", ["tiny", "tiny-stream"])
 

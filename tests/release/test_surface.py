@@ -91,6 +91,7 @@ def arguments_in(help_text):
 
 
 @pytest.mark.parametrize("command", re.split(r",\s", COMMANDS))
+@pytest.mark.slow
 def test_a_command_keeps_its_flags_and_defaults(recorded, printed, command):
     defaults, choices = arguments_in(printed(f"{command} --help"))
     # Which agent is served by default is no part of the promise.
@@ -124,6 +125,7 @@ def test_experiments_keep_their_names_and_rows(recorded, printed):
     assert release.keys() <= set(re.findall(r"[\w-]+", printed("experiment --help")))
 
 
+@pytest.mark.slow
 def test_evaluate_takes_its_keywords(recorded, printed):
     current = yaml.safe_load(printed("eval --print_config"))
     del current["format_version"]

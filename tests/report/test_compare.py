@@ -24,6 +24,7 @@ def compare(capsys):
     return run
 
 
+@pytest.mark.slow
 def test_the_interval_covers_a_known_difference_95_times_in_100():
     """Games differ in how B does, so a bootstrap over instances would cover far less often."""
     draw, trials, covered = np.random.default_rng(0), 400, 0
@@ -40,6 +41,7 @@ def test_the_interval_covers_a_known_difference_95_times_in_100():
 @pytest.mark.parametrize(
     ("chances", "seeds"), [((0.02, 0.58), 1), ((0.0, 0.2), 1), ((0.1, 0.9), 3)]
 )
+@pytest.mark.slow
 def test_the_interval_covers_a_known_rate_95_times_in_100(chances, seeds):
     """Games are easy or hard for every seed, so neither instances nor seeds are independent."""
     draw, trials, covered = np.random.default_rng(0), 400, 0

@@ -74,6 +74,8 @@ def view_of(rows, baseline=None, root=None):
         "instances_hash": "i",
         "instance_source": "cut",
         "left_out": {},
+        "ground_truth": [],
+        "weights": {},
     }
     run["settings"] = {"split": "valid_seen", "benchmark": "edh"}
     runs = {}

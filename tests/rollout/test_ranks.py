@@ -13,6 +13,8 @@ import pytest
 from elba_pl.cli.main import main
 from elba_pl.rollout.shards import shard
 
+pytestmark = pytest.mark.slow
+
 ENVIRONMENT = {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
 
 

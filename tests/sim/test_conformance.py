@@ -14,6 +14,8 @@ from elba_pl.teach.objects import index_by_id
 from elba_pl.teach.progress import check_progress
 from elba_pl.teach.tasks import task_of
 
+pytestmark = pytest.mark.slow
+
 STATES = ("objectId", "isOpen", "isToggled", "isDirty", "isFilledWithLiquid", "simbotObjectClass")
 
 

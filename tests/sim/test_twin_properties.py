@@ -19,6 +19,8 @@ from elba_pl.teach.objects import index_by_id
 from elba_pl.teach.progress import check_progress
 from elba_pl.teach.tasks import task_of
 
+pytestmark = pytest.mark.slow
+
 # Which game, how far into it, and then actions, each aimed at the nth object in view.
 SCRIPTS = st.tuples(
     st.integers(0, 11),

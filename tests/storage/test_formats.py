@@ -66,6 +66,7 @@ def test_a_dataset_and_its_cut_instances(stored):
 
 
 @pytest.mark.parametrize("preset", ["tiny", "tiny-stream"])
+@pytest.mark.slow
 def test_weights_thresholds_and_checkpoints(stored, preset):
     flags = ["--preset", preset, "--data", "data"]
     asking = ["--qa", "combined", "--ask", "always", "--limit", "1", "--max-traj-steps", "3"]
@@ -77,6 +78,7 @@ def test_weights_thresholds_and_checkpoints(stored, preset):
         torch.testing.assert_close(load_file(file), weights, atol=0, rtol=0)
 
 
+@pytest.mark.slow
 def test_runs_and_their_index(stored, capsys):
     records = RunFolder(stored / RUN).records()
     lines = (stored / RUN / "episodes.jsonl").read_text().splitlines()

@@ -27,6 +27,7 @@ def edit_events(path, change):
     path.write_text(json.dumps(game))
 
 
+@pytest.mark.slow
 def test_the_sample_repeats_and_keeps_unseen_rooms_apart(corpus, tmp_path):
     for seed in (0, 1):
         generate_sample(tmp_path / str(seed), games=12, seed=seed)

@@ -193,6 +193,7 @@ def aliases(count, value):
     ],
     ids=lambda value: value[:16],
 )
+@pytest.mark.slow
 def test_bad_yaml_is_named(tmp_path, text, message):
     (path := tmp_path / "bad.yaml").write_text(text)
     complaint = refusal(read_yaml, path, dict[str, Any], "Mend it.")
@@ -215,6 +216,7 @@ def depth(value):
 
 @settings(max_examples=100)
 @given(VALUES)
+@pytest.mark.slow
 def test_nesting_is_counted_whatever_the_strings_hold(value):
     room = MAX_DEPTH - depth(value)
     text = "[" * room + json.dumps(value) + "]" * room

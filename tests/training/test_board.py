@@ -68,6 +68,7 @@ def test_dialogue_is_shown_as_it_was_said(tmp_path):
     assert "<td>&lt;b&gt;a&lt;/b&gt; | *b* [c](d)</td>" in shown
 
 
+@pytest.mark.slow
 def test_a_resumed_training_has_each_point_once(corpus, tmp_path, monkeypatch):
     def fail(module, checkpoint):
         if module.global_step == 4:

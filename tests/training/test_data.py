@@ -37,6 +37,7 @@ def resnet_config(tmp_path):
     return configure(TrainConfig, "tiny", actioner={"model": model})
 
 
+@pytest.mark.slow
 def test_a_frozen_resnet_sees_each_frame_once(corpus, resnet_config, tmp_path, monkeypatch):
     seen, forward = [], FrozenResNet.forward
     monkeypatch.setattr(
@@ -82,6 +83,7 @@ def test_a_frozen_distilbert_reads_each_text_once(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:This DataLoader will create")
+@pytest.mark.slow
 def test_workers_change_no_batch(corpus, tmp_path, monkeypatch):
     data = build(
         "actioner", Sources(corpus, configure(TrainConfig, "tiny-stream"), Bundle(tmp_path))
@@ -111,6 +113,7 @@ def test_three_ranks_play_each_task_of_a_round_once(corpus, tmp_path, monkeypatc
 
 
 @pytest.mark.parametrize("preset", ["tiny", "tiny-stream"])
+@pytest.mark.slow
 def test_all_modules_train_in_mixed_precision(data, tmp_path, monkeypatch, preset):
     step, was_autocast = LearnedModule.training_step, []
 

@@ -19,6 +19,8 @@ from elba_pl.training.bundle.thresholds import read_calibration
 from elba_pl.training.config import MODULES
 from elba_pl.training.jobs import build
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def out(data, tmp_path_factory):

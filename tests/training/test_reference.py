@@ -36,6 +36,7 @@ def silent_success(data, split, out):
     return metrics["success"]["success_rate"]
 
 
+@pytest.mark.slow
 def test_they_serve_synthetic_games_without_training(data, tmp_path):
     assert silent_success(data, "valid_seen", tmp_path) >= 0.3
 

@@ -18,6 +18,8 @@ from elba_pl.qa_generator.module import GeneratorModule
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import MODULES
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def out(data, tmp_path_factory):

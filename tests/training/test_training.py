@@ -53,8 +53,9 @@ def test_the_checkpoint_loads_safely_and_matches_the_bundle(weights, name):
 @pytest.mark.parametrize("name", KINDS)
 def test_curves_have_a_point_for_each_epoch(weights, name):
     events = EventAccumulator(str(weights / name / "tensorboard")).Reload()
+    points = 3 if name == "evaluator" else 2  # its curves begin with the weights it started from
     for tag in ["val/loss", *CURVES[name]]:
-        assert len(events.Scalars(tag)) == 2
+        assert len(events.Scalars(tag)) == points
 
 
 @pytest.mark.parametrize("name", KINDS)
