@@ -14,8 +14,8 @@ INSTALLED := $(VENV)/.installed
 COMMON := $(if $(PRESET),--preset $(PRESET)) $(if $(DATA),--data "$(DATA)")
 TRAIN = $(BIN)/elba train $(1) $(COMMON) $(if $(WEIGHTS),--out "$(WEIGHTS)") $(ARGS)
 BUNDLE := $(if $(WEIGHTS),--weights "$(WEIGHTS)")
-# The table has both methods, unless a preset or weights choose one.
-CHOSEN := $(PRESET)$(WEIGHTS)$(filter --preset% --weights% --bundles%,$(ARGS))
+# The table has both methods, unless a preset, weights or a flag choose one.
+CHOSEN := $(PRESET)$(WEIGHTS)$(filter --preset% --weights% --bundles% --config% --blind% --track%,$(ARGS))
 OF_ONE_METHOD := $(if $(filter cpu tiny-stream,$(or $(PRESET),cpu)),asking,table2)
 EXPERIMENT ?= $(if $(CHOSEN),$(OF_ONE_METHOD),headline)
 TABLE = $(BIN)/elba experiment $(or $(2),$(EXPERIMENT)) --split $(1) $(COMMON) $(BUNDLE) $(ARGS)
@@ -72,8 +72,9 @@ train-planner: $(INSTALLED) ## Train the Planner
 train-generator: $(INSTALLED) ## Train the QA Generator
 	$(call TRAIN,generator)
 
+# For cpu-et too it builds on the shipped weights, or it would first have to train an Actioner.
 train-evaluator: $(INSTALLED) ## Train the QA Evaluator
-	$(call TRAIN,evaluator)
+	$(call TRAIN,evaluator$(if $(filter cpu-et,$(PRESET)), --start reference))
 
 train: $(INSTALLED) ## Train all four
 	$(call TRAIN,all)
@@ -88,7 +89,7 @@ reference: $(INSTALLED) ## Retrain our reference weights from scratch on DATA, a
 reference-et: $(INSTALLED) ## The same for the paper's method, which shares our Generator
 	mkdir -p runs/reference-et && cp -R elba_pl/weights/generator runs/reference-et/
 	for module in actioner planner evaluator; do \
-		$(BIN)/elba train $$module --preset cpu-et --start scratch $(REAL_DATA) \
+		$(BIN)/elba train $$module --preset cpu-et $(REAL_DATA) \
 			--out runs/reference-et $(ARGS) || exit; done
 	$(BIN)/elba calibrate $(REAL_DATA) --weights runs/reference-et
 	$(SHIP) runs/reference-et cpu-et

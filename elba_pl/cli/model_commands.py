@@ -34,7 +34,7 @@ def train(argv: Sequence[str]) -> int:
 
     names = MODULES if arguments.module == "all" else [arguments.module]
     bundle = run(config, names)
-    if "evaluator" in names and (summary := evaluator_summary(bundle)):
+    if "evaluator" in names and (summary := evaluator_summary(bundle, config.preset)):
         print(summary)
     print(tensorboard_hint(bundle.root))
     variables = {"WEIGHTS": bundle.root, "DATA": config.data}

@@ -1,9 +1,14 @@
 """A trained Evaluator's figures, beside those of the weights that it started from."""
 
+from elba_pl.evaluation.agents import ground_truth_used
+from elba_pl.evaluation.asking_curves import asking_config
 from elba_pl.learning.data import VAL_SPLIT
 from elba_pl.report.table import markdown_table
+from elba_pl.settings.base import Preset
+from elba_pl.training.architectures.table import actioner_in
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.curves import read_curves
+from elba_pl.training.bundle.reference import started_from_reference
 
 # By tag: the label, and the format.
 _FIGURES = {
@@ -19,7 +24,7 @@ _FIGURES = {
 }
 
 
-def evaluator_summary(bundle: Bundle) -> str | None:
+def evaluator_summary(bundle: Bundle, preset: Preset) -> str | None:
     """Return a table of the first and last point of its curves; None if they lack the start."""
     curves = read_curves(bundle, "evaluator")
     rows = [
@@ -30,11 +35,15 @@ def evaluator_summary(bundle: Bundle) -> str | None:
     if not rows:
         return None
     recipe = bundle.recipe("evaluator")
-    start = "Shipped weights" if recipe.started_from else "Untrained"
+    actioner = actioner_in(bundle)
+    truth = ground_truth_used(asking_config(preset, bundle), actioner.sees_masks)
+    start = "Before" if recipe.started_from else "Untrained"
+    if started_from_reference(bundle, "evaluator"):
+        start = "Shipped weights"
     return "\n\n".join(
         [
             f"The Evaluator, on part of {VAL_SPLIT} of {recipe.data_kind} games, in the twin (not "
-            "AI2-THOR). The agent clicks by true masks, and the scene answers it.",
+            f"AI2-THOR).\nActioner: {actioner.label}. Ground truth: {'; '.join(truth)}.",
             markdown_table(("Figure", start, "Trained"), rows),
             "So few episodes show a trend at most. An evaluation gives intervals.\n",
         ]

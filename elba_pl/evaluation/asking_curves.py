@@ -24,13 +24,24 @@ from elba_pl.learning.parts import own_part
 from elba_pl.learning.rouge import plan_rouge_l
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.rollout.metrics import measure, official_metrics
+from elba_pl.settings.base import Preset
 from elba_pl.settings.presets import configure
 from elba_pl.teach.instance import Instance
+from elba_pl.training.architectures.presets import preset_of
+from elba_pl.training.architectures.table import actioner_in
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.callbacks.curves import Curves
 from elba_pl.training.config import TrainConfig
 
 log = logging.getLogger(__name__)
+
+
+def asking_config(preset: Preset, bundle: Bundle) -> EvalConfig:
+    """Return a preset's way of asking, or the bundle's own preset's if its Actioner refuses it."""
+    config = configure(EvalConfig, preset, weights=bundle.root)
+    if bundle.has("actioner") and any(getattr(config, n) for n in actioner_in(bundle).refuses):
+        return configure(EvalConfig, preset_of(bundle.root), weights=bundle.root)
+    return config
 
 
 class AskingCurves(Curves):
@@ -42,7 +53,7 @@ class AskingCurves(Curves):
     def __init__(self, corpus: Corpus, config: TrainConfig, bundle: Bundle) -> None:
         self._corpus = corpus
         self._episodes = config.curve_episodes
-        self._config = configure(EvalConfig, config.preset, weights=bundle.root)
+        self._config = asking_config(config.preset, bundle)
         self._models = Models(corpus, self._config)
         self._silent_sr: dict[Stage, float] = {}
 

@@ -25,7 +25,7 @@ from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.bundle.reference import is_reference
+from elba_pl.training.bundle.reference import REFERENCE, is_reference
 from elba_pl.training.bundle.thresholds import (
     Calibration,
     Thresholds,
@@ -91,7 +91,8 @@ def calibrate(
     if is_reference(models.bundle):
         raise ElbaError(
             "The reference weights are calibrated already. Give a bundle of your own as --weights "
-            f"(WEIGHTS for make): one that `elba train` wrote, or a copy of {models.bundle.root}."
+            f"(WEIGHTS for make): one that `elba train` wrote, or a copy of {REFERENCE.root}. For "
+            "the paper's method, `--preset cpu-et` without --weights calibrates a copy."
         )
     silent = replace(config, ask="never")
     actioner_hash = models.require(models.used_by(silent))["actioner"]

@@ -1,7 +1,7 @@
 """Finished evaluations in TensorBoard: each figure as it stood after every episode."""
 
+import logging
 import re
-import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,8 @@ from elba_pl.training.bundle.reference import SHIPPED
 from elba_pl.training.callbacks.board import html_table
 from elba_pl.training.callbacks.film import film_strip
 
+log = logging.getLogger(__name__)
+
 # TensorBoard sorts by tag, so `headline/` comes first.
 _ROUGE_TAG = "headline/eval_rouge_l"
 _TAGS = {
@@ -35,13 +37,14 @@ _TAGS = {
     "kept": "questions/kept",
     "previewed": "questions/previewed",
 }
+_OURS = ".elba-evaluation"  # ends our event files; --out may hold the user's own too
 _FILMED, _QUOTED, _EXCHANGES_EACH = 3, 8, 5  # episodes; episodes; questions of an episode
 
 
 def log_experiment(folder: Path, corpus: Corpus, bundles: Iterable[Bundle]) -> None:
     """Write a TensorBoard run for each row and seed, and the shipped weights' training curves."""
     logs = folder / CURVES
-    shutil.rmtree(logs, ignore_errors=True)
+    _remove(logs.rglob(f"*{_OURS}"))  # of rows or seeds that the experiment has lost
     for row in read_index(folder / INDEX_FILE).rows:
         for run in row.runs:
             results = RunFolder(folder / run)
@@ -61,11 +64,18 @@ def log_run(run: RunFolder, corpus: Corpus, logs: Path) -> None:
     A curve's step is a number of episodes, taken in the order of their ids. So its last point is
     the run's figure, and it does not depend on the batch or the ranks.
     """
-    settings, records = run.provenance()["settings"], run.records(with_logs=False)
+    provenance, records = run.provenance(), run.records(with_logs=False)
+    settings = provenance["settings"]
+    if "planner" in provenance["weights"] and all(each.first_plan is None for each in records):
+        log.info(
+            "%s has no Rouge-L curve, as its episodes record no plan. If the first release wrote "
+            "it, delete it and evaluate again.",
+            run.root,
+        )
     found = corpus.instances(settings["split"], settings["benchmark"], settings["instances"])
     instances = {each.instance_id: each for each in found.instances}
-    shutil.rmtree(logs, ignore_errors=True)
-    with SummaryWriter(str(logs)) as writer:
+    _remove(logs.glob(f"*{_OURS}"))
+    with SummaryWriter(str(logs), filename_suffix=_OURS) as writer:
         for name, tag in _TAGS.items():
             _add_running_ratio(writer, tag, map(MEASURES[name].terms, records))
         scores = [plan_rouge_l(r.first_plan, instances[r.instance_id]) for r in records]
@@ -78,6 +88,11 @@ def log_run(run: RunFolder, corpus: Corpus, logs: Path) -> None:
                 start = corpus.twin_at(settings["split"], instances[record.instance_id])
                 pixels = np.asarray(film_strip(start, record))
                 writer.add_image("samples/episodes", pixels, number, dataformats="HWC")
+
+
+def _remove(files: Iterable[Path]) -> None:
+    for file in list(files):
+        file.unlink(missing_ok=True)
 
 
 def _add_running_ratio(writer: Any, tag: str, terms: Iterable[tuple[float, float]]) -> None:

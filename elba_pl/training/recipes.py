@@ -28,6 +28,7 @@ from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.durations import expected_duration
 from elba_pl.training.fit import fit
 from elba_pl.training.jobs import NEEDS, build
+from elba_pl.training.migration import as_begun
 from elba_pl.training.origin import origin_of
 
 log = logging.getLogger(__name__)
@@ -97,7 +98,8 @@ class Training:
         started = time.monotonic()
         scratch = self.bundle.root / name / ROUNDS_FOLDER
         start = reference_for(self.config.preset) if self._may_warm_start(name) else None
-        job = build(name, Sources(self.corpus, self.config, self.bundle, scratch), start)
+        config = ranks.share(lambda: as_begun(self.config, self.bundle, name))
+        job = build(name, Sources(self.corpus, config, self.bundle, scratch), start)
         recipe = origin_of(job.module).recipe
         if ranks.share(lambda: self._admit(name, recipe)):
             job.module.curves += self._callbacks(name)

@@ -3,7 +3,6 @@
 data:
   sample_games: 192
 train:
-  start: reference
   with_synthetic: true
   curve_episodes: 48
   actioner:

@@ -10,6 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import elba_pl
 from elba_pl.cli.main import main
+from elba_pl.evaluation.asking_curves import asking_config
 from elba_pl.learning.rouge import rouge_l
 from elba_pl.planner.t5.data import plan_examples
 from elba_pl.training.bundle.bundle import Bundle
@@ -29,8 +30,11 @@ def test_an_evaluations_curves_lead_with_sr_and_rouge_l_and_end_on_its_figures(
     corpus, data, stream_weights, tmp_path
 ):
     settings = {"data": data, "weights": stream_weights, "ask": "always", "out": tmp_path}
+    (own := tmp_path / "tensorboard" / "mine" / "events.out.tfevents.1").parent.mkdir(parents=True)
+    own.touch()
     for _ in range(2):  # showing a run again must not double its points
         result = elba_pl.evaluate(preset="tiny-stream", answerer="commander", **settings)
+    assert own.exists()
     logged = events(tmp_path / "tensorboard")
     assert sorted(logged.Tags()["scalars"]) == [
         *("headline/eval_rouge_l", "headline/eval_sr"),
@@ -98,7 +102,14 @@ def test_each_row_has_its_own_weights_baseline_and_curves(
 def test_weights_that_no_row_would_use_are_refused(data, weights, capsys):
     flags = ["--preset", "tiny", "--weights", str(weights), "--data", str(data)]
     assert main(["experiment", "headline", *flags]) == 2
-    assert "No row of headline would use" in capsys.readouterr().err
+    assert f"No row of headline would use {weights}" in capsys.readouterr().err
+    assert main(["experiment", "headline", "--preset", "paper", "--data", str(data)]) == 2
+    assert "No row of headline would use --preset paper" in capsys.readouterr().err
+
+
+def test_the_curves_ask_in_a_way_that_the_actioner_can(weights):
+    assert asking_config("tiny", Bundle(weights)).preset == "tiny"
+    assert asking_config("cpu", Bundle(weights)).preset == "cpu-et"
 
 
 def test_the_evaluators_training_has_both_curves_and_ends_on_a_comparison(
@@ -113,6 +124,7 @@ def test_the_evaluators_training_has_both_curves_and_ends_on_a_comparison(
     start, *_, end = (point.value for point in curves["val/question_gain"])
     assert start == pytest.approx(before["val/question_gain"][-1].value)
     printed = capsys.readouterr().out
+    assert "Actioner: stream." in printed and "that it has chosen, as input" in printed
     assert "Shipped weights" in printed and "SR of the agent that asks with it" in printed
     (line,) = (line for line in printed.splitlines() if "question that it picks" in line)
     assert [cell.strip() for cell in line.split("|")[2:4]] == [f"{start:.3f}", f"{end:.3f}"]

@@ -6,26 +6,78 @@ import pytest
 
 from elba_pl.cli.main import main
 from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.default_weights import default_bundle, with_own_bundle
 from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.learning.module import as_config
+from elba_pl.qa_evaluator.config import EvaluatorConfig
 from elba_pl.settings.presets import configure
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.reference import REFERENCE, is_borrowed
+from elba_pl.training.bundle.curves import read_curves
+from elba_pl.training.bundle.reference import REFERENCE, SHIPPED, is_borrowed
 from elba_pl.training.bundle.thresholds import read_calibration
 from elba_pl.training.config import MODULES, TrainConfig
+from elba_pl.training.durations import expected_duration
+from elba_pl.training.migration import as_begun
 
 
-def test_they_are_small_whole_and_of_the_cpu_recipe():
-    assert sum(file.stat().st_size for file in REFERENCE.root.rglob("*")) <= 25_000_000
-    assert set(read_calibration(REFERENCE).by_budget) == {1, 3, 5, 10}
-    assert REFERENCE.recipe("evaluator").depends_on == {
-        "actioner": REFERENCE.weights_hash("actioner")
-    }
-    assert REFERENCE.recipe("actioner").twin_version == TWIN_VERSION
+def test_all_that_ships_is_small():
+    assert sum(file.stat().st_size for file in REFERENCE.root.rglob("*")) <= 45_000_000
+
+
+@pytest.mark.parametrize("preset", SHIPPED)
+def test_each_bundle_is_whole_and_of_its_presets_recipe(preset):
+    bundle = SHIPPED[preset]
+    assert set(read_calibration(bundle).by_budget) == {1, 3, 5, 10}
+    assert bundle.recipe("evaluator").depends_on == {"actioner": bundle.weights_hash("actioner")}
+    assert bundle.recipe("actioner").twin_version == TWIN_VERSION
     for name in MODULES:
-        wanted = getattr(configure(TrainConfig, "cpu"), name)
-        assert as_config(REFERENCE.recipe(name).arguments["config"], type(wanted)) == wanted
+        wanted = getattr(configure(TrainConfig, preset), name)
+        assert as_config(bundle.recipe(name).arguments["config"], type(wanted)) == wanted
+    assert bundle.weights_hash("generator") == REFERENCE.weights_hash("generator")
+
+
+def test_the_papers_method_brings_its_curves():
+    assert "headline/actioner_sr" in read_curves(SHIPPED["cpu-et"], "actioner")
+    assert "headline/planner_rouge_l" in read_curves(SHIPPED["cpu-et"], "planner")
+    assert "headline/evaluator_sr" in read_curves(SHIPPED["cpu-et"], "evaluator")
+
+
+def test_cpu_et_means_the_shipped_weights_until_one_is_trained(corpus, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    config = configure(EvalConfig, "cpu-et")
+    assert default_bundle(corpus, config) == SHIPPED["cpu-et"]
+    own = Bundle(with_own_bundle(corpus, config).weights)
+    assert default_bundle(corpus, config) == own != SHIPPED["cpu-et"]
+    assert all(own.folder(name).is_relative_to(own.root) and own.has(name) for name in MODULES)
+
+
+@pytest.mark.slow
+def test_the_shipped_et_acts_without_training(data, tmp_path):
+    flags = {"data": data, "out": tmp_path, "split": "valid_seen", "ask": "never"}
+    metrics = evaluate(configure(EvalConfig, "cpu-et", **flags))
+    assert metrics["provenance"]["actioner"] == "E.T."
+    assert metrics["goal_condition_success"]["completed_goal_conditions"] > 0
+
+
+def test_a_cpu_et_training_of_the_first_release_goes_on_as_it_began(tmp_path):
+    config, bundle = configure(TrainConfig, "cpu-et"), Bundle(tmp_path)
+    recipe = SHIPPED["cpu-et"].recipe("evaluator")
+    bundle.save_recipe("evaluator", recipe)
+    assert as_begun(config, bundle, "evaluator") == config
+    stored = recipe.arguments["config"]
+    del stored["model"]["lora_rank"]
+    stored["schedule"]["learning_rate"], recipe.with_synthetic = 2e-4, False
+    bundle.save_recipe("evaluator", recipe)
+    resumed = as_begun(config, bundle, "evaluator")
+    assert resumed.evaluator == as_config(stored, EvaluatorConfig)
+    assert not resumed.with_synthetic
+
+
+def test_an_announced_time_follows_the_schedule():
+    longer = configure(TrainConfig, "cpu", actioner={"schedule": {"steps": 70_000}})
+    assert "about 400 minutes" in expected_duration(longer, "actioner", is_synthetic=False)
+    assert "about 8 minutes" in expected_duration(longer, "actioner", is_synthetic=True)
 
 
 def silent_success(data, split, out):

@@ -62,10 +62,13 @@ def run_experiment(
     weights: Sequence[Path | None] = bundles or [base.weights] * len(seeds)
     bases = {row.label: settings_for(row.model) if row.model else base for row in design.rows}
     uses_given = {row.label: _uses_given_weights(row, base) for row in design.rows}
-    if base.weights and not any(uses_given.values()):
+    is_preset_unused = all(config.preset != base.preset for config in bases.values())
+    if (base.weights and not any(uses_given.values())) or (
+        is_preset_unused and base.preset != EvalConfig.preset
+    ):
         raise ElbaError(
-            f"No row of {design.name} would use {base.weights}: each has weights of its own, or "
-            f"another preset than {base.preset}. Choose another experiment, such as table2."
+            f"No row of {design.name} would use {base.weights or f'--preset {base.preset}'}: each "
+            "has weights of its own, or another preset. Choose another experiment, such as table2."
         )
     cells = _Cells(base)
     for row in design.rows:  # a wrong split should fail before hours of training

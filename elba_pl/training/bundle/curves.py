@@ -1,11 +1,12 @@
 """The training curves in a bundle: reading them, and copying them without their samples."""
 
-import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator, ScalarEvent
 from torch.utils.tensorboard import SummaryWriter
 
+from elba_pl.storage.atomic import write_bytes
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import MODULES
 
@@ -28,13 +29,13 @@ def copy_curves(bundle: Bundle, target: Path) -> None:
 
 
 def write_curves(curves: dict[str, list[ScalarEvent]], folder: Path) -> None:
-    """Replace a folder by one file of these curves, which names no machine and quotes no game."""
-    shutil.rmtree(folder, ignore_errors=True)
+    """Write these curves as one file, which names no machine and quotes no game."""
     if not curves:
         return
     points = [(point, tag) for tag, curve in curves.items() for point in curve]
-    with SummaryWriter(str(folder)) as writer:
-        for point, tag in sorted(points, key=lambda each: each[0].step):
-            writer.add_scalar(tag, point.value, point.step, point.wall_time)
-    (file,) = folder.iterdir()
-    file.rename(folder / _EVENTS)
+    with TemporaryDirectory() as scratch:
+        with SummaryWriter(scratch) as writer:
+            for point, tag in sorted(points, key=lambda each: each[0].step):
+                writer.add_scalar(tag, point.value, point.step, point.wall_time)
+        (file,) = Path(scratch).iterdir()
+        write_bytes(folder / _EVENTS, file.read_bytes())
