@@ -26,10 +26,10 @@ from elba_pl.training.callbacks.film import film_strip
 
 log = logging.getLogger(__name__)
 
-# TensorBoard sorts by tag, so `headline/` comes first.
-_ROUGE_TAG = "headline/eval_rouge_l"
+# TensorBoard sorts by tag, so these two lead the page.
+_ROUGE_TAG = "headline/2_eval_rouge_l"
 _TAGS = {
-    "sr": "headline/eval_sr",
+    "sr": "headline/1_eval_sr",
     "gc": "rates/gc",
     "sr_tlw": "rates/sr_tlw",
     "gc_tlw": "rates/gc_tlw",

@@ -37,7 +37,7 @@ def test_an_evaluations_curves_lead_with_sr_and_rouge_l_and_end_on_its_figures(
     assert own.exists()
     logged = events(tmp_path / "tensorboard")
     assert sorted(logged.Tags()["scalars"]) == [
-        *("headline/eval_rouge_l", "headline/eval_sr"),
+        *("headline/1_eval_sr", "headline/2_eval_rouge_l"),
         *("questions/consulted", "questions/kept", "questions/previewed"),
         *("rates/gc", "rates/gc_tlw", "rates/sr_tlw"),
     ]
@@ -48,7 +48,7 @@ def test_an_evaluations_curves_lead_with_sr_and_rouge_l_and_end_on_its_figures(
     plans = ["; ".join(episode.first_plan) for episode in result.episodes]
     humans = [example.plan for example in plan_examples(corpus, SPLIT)]
     expected = fmean(map(rouge_l, plans, humans))
-    assert logged.Scalars("headline/eval_rouge_l")[-1].value == pytest.approx(expected) != 0
+    assert logged.Scalars("headline/2_eval_rouge_l")[-1].value == pytest.approx(expected) != 0
     assert len(logged.Images("samples/episodes")) == 3
     (text,) = logged.Tensors("samples/exchanges/text_summary")
     assert b"What should I do next?" in text.tensor_proto.string_val[0]
@@ -88,8 +88,8 @@ def test_each_row_has_its_own_weights_baseline_and_curves(
     assert (settings["preset"], settings["track"], settings["budget"]) == ("tiny", False, 5)
 
     tags = {path.name: events(path).Tags()["scalars"] for path in (out / "tensorboard").iterdir()}
-    assert {name for name in tags if "headline/eval_sr" in tags[name]} == {*rows, "w_E"} - {"w/E"}
-    assert [name for name in tags if "headline/eval_rouge_l" not in tags[name]] == ["E.T."]
+    assert {name for name in tags if "headline/1_eval_sr" in tags[name]} == {*rows, "w_E"} - {"w/E"}
+    assert [name for name in tags if "headline/2_eval_rouge_l" not in tags[name]] == ["E.T."]
 
     report, board = (shlex.split(line) for line in said.splitlines() if "my runs'" in line)
     assert board[1:] == ["--logdir", str(out)]
