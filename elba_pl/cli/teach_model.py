@@ -1,4 +1,8 @@
-"""ELBA as a model class that TEACh's `teach_inference` can load."""
+"""ELBA as a model class that TEACh's `teach_inference` can load.
+
+The runner imports this module and then forks, and a child cannot use CUDA once its parent has
+looked for it, as importing spaCy does. So the agent is imported only when a model is built.
+"""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -6,7 +10,6 @@ from typing import Any
 
 from PIL import Image
 
-from elba_pl.apps.teach_api.agent import InstanceHistory, ServedAgent
 from elba_pl.cli.parser import command_parser, parse_config
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.storage.errors import ElbaError
@@ -17,6 +20,8 @@ class ElbaModel:
     """TEACh's model interface. `model_args` are the agent's flags of `elba serve`."""
 
     def __init__(self, process_index: int, num_processes: int, model_args: Sequence[str]) -> None:
+        from elba_pl.apps.teach_api.agent import ServedAgent
+
         parser = command_parser("teach_model", self.__doc__)
         settings = set(EvalConfig.names_for("serve")) - {"data"}  # the runner has that
         config, _ = parse_config(parser, EvalConfig, model_args, only=settings)
@@ -33,11 +38,14 @@ class ElbaModel:
     ) -> bool:
         """Always true. The runner drops an instance from its metrics if this is falsy or raises,
         so an error waits for the first step, where it counts as a failure."""
+        from elba_pl.apps.teach_api.agent import InstanceHistory
+
         self._refusal = None
         try:
             past = InstanceHistory.of(edh_instance)
             if edh_history_images is None:  # the runner's --use_img_file
-                files = _history_files(past, Path(edh_name or ""))
+                folder = _images_folder(Path(edh_name or ""), past.game_id)
+                files = [folder / name for name in past.driver_image_history]
                 self._agent.start(past, read_frames(files, self._agent.frame_size))
             else:
                 self._agent.start(past, edh_history_images)
@@ -58,8 +66,7 @@ class ElbaModel:
         return self._agent.next_action(img)
 
 
-def _history_files(past: InstanceHistory, instance_file: Path) -> list[Path]:
+def _images_folder(instance_file: Path, game_id: str) -> Path:
     """From `<data>/edh_instances/<split>/<name>` to `<data>/images/<split>/<game>/`."""
     split = instance_file.parent
-    folder = split.parent.parent / "images" / split.name / past.game_id
-    return [folder / name for name in past.driver_image_history]
+    return split.parent.parent / "images" / split.name / game_id

@@ -75,10 +75,16 @@ def _as_game(
     }
     played |= {
         "initial_state": initial,
-        "interactions": events,
+        "interactions": [*map(_as_entry, events)],
         "final_state": initial | final,
     }
     return game
+
+
+def _as_entry(event: Event) -> dict[str, Any]:
+    """Return an entry of `interactions`. TEACh's reader needs an `oid` even where it is null."""
+    entry: dict[str, Any] = msgspec.to_builtins(event)
+    return entry | {"oid": event.oid} if event.is_interaction else entry
 
 
 def _in_full(objects: Sequence[SceneObject], initial: list[dict[str, Any]]) -> list[dict[str, Any]]:

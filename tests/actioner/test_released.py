@@ -14,10 +14,11 @@ from goldens import GOLDEN, golden
 from released import backbone_tensors, write_weights
 from safetensors.torch import load_file
 
+from elba_pl.actioner.et.config import Quirks
 from elba_pl.actioner.et.data import IGNORED, Batch
 from elba_pl.actioner.et.module import ActionerModule
 from elba_pl.actioner.et.network import joint_mask
-from elba_pl.actioner.et.released import _read_resnet
+from elba_pl.actioner.et.released import _read_resnet, read_released
 from elba_pl.actioner.et.vision import compress, imported_encoder
 from elba_pl.actioner.et.vocabulary import CHOICE_STEP_IDS, STEP_NAMES, step_id, tokenize
 from elba_pl.agent.executors.config import ExecutorConfig
@@ -26,6 +27,7 @@ from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Fault, Move
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing, Utterance
+from elba_pl.learning.torch_files import read_checkpoint
 from elba_pl.perception.detector import DETECTOR_CLASSES, Detector, load_detector
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import OBJECT_CLASSES
@@ -183,6 +185,37 @@ def test_the_unpacked_backbone_is_found_and_stored(tmp_path, et):
     assert visual(torch.rand(2, 3, 96, 96)).shape == (2, 8, 3, 3)
     with pytest.raises(ElbaError, match="without its ResNet.*--backbone"):
         et.network.visual(torch.rand(2, 3, 96, 96))
+
+
+def read_with_actions(monkeypatch, names):
+    """Import the golden E.T. as if it had these actions. Row `n` of its table is all `n`."""
+
+    def read(path):
+        saved = read_checkpoint(path)
+        if "vocab_out" in saved:
+            width = saved["model"]["model.emb_action.weight"].shape[1]
+            saved["vocab_out"]._index2word = names
+            table = torch.arange(float(len(names)))[:, None].repeat(1, width)
+            saved["model"]["model.emb_action.weight"] = table
+        return saved
+
+    monkeypatch.setattr("elba_pl.actioner.et.released.read_checkpoint", read)
+    return read_released(GOLDEN / "et_tiny/latest.pth", None, Quirks(may_choose_speech=True))
+
+
+@pytest.mark.parametrize(
+    ("further", "text_row"),
+    [(["Text", "SearchObject"], 18), (["SearchObject", "SelectOid", "Text"], 20), ([], 0)],
+)
+def test_actions_after_the_first_18_are_found_by_name(monkeypatch, further, text_row):
+    network = read_with_actions(monkeypatch, [*STEP_NAMES[:18], *further]).network
+    assert network.action_table.weight[:, 0].tolist() == [*range(18), text_row]
+    assert network.config.quirks.may_choose_speech == ("Text" in further)
+
+
+def test_other_first_actions_are_refused(monkeypatch):
+    with pytest.raises(ElbaError, match=r"latest.pth: actions is \['Text'"):
+        read_with_actions(monkeypatch, list(reversed(STEP_NAMES)))
 
 
 class Trap:

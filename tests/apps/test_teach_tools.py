@@ -84,6 +84,15 @@ def test_the_model_starts_truthy_and_asks_only_what_its_planner_answers(model, i
     assert {each.chosen.answer.source for each in asked} == {"planner"}
 
 
+@pytest.mark.slow
+def test_importing_the_model_loads_nothing_that_could_touch_cuda_before_a_fork():
+    script = (
+        "import sys, elba_pl.cli.teach_model\n"
+        "assert not {'torch', 'spacy', 'thinc'} & sys.modules.keys()"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_the_model_reads_nothing_of_the_future(model, instance):
     past = instance["interactions"][: instance["pred_start_idx"]]
     rest = ("driver_actions_future", "state_changes", "future_subgoals", "final_state_diff")
@@ -288,6 +297,8 @@ def test_teachs_files_rescore_to_the_same_result(data, corpus, tmp_path, benchma
             a["action"] for a in actions if a["action"] != "Stop"
         ]
         assert sum(not event.success for event in taken) == record.num_api_fails
+        written = json.loads(game.path.read_text())["tasks"][0]["episodes"][0]["interactions"]
+        assert ["oid" in entry for entry in written] == [e.is_interaction for e in game.events]
         poses = [game.initial_state.pose, *(e.pose_after for e in game.events if e.is_motion)]
         assert poses[-1] == game.final_state.pose
         if agent == "human":

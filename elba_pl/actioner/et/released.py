@@ -1,12 +1,14 @@
 """TEACh's released E.T. files, read without its packages and without running their pickles."""
 
+import logging
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from elba_pl.actioner.config import ActionerConfig
@@ -16,6 +18,12 @@ from elba_pl.actioner.et.vocabulary import STEP_NAMES
 from elba_pl.learning.torch_files import REFETCH, read_checkpoint
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_json
+from elba_pl.teach.actions import TEXT
+
+log = logging.getLogger(__name__)
+
+# TEACh starts from these, and appends any other name in the order in which its data has them.
+_FIRST_ACTIONS = [name for name in STEP_NAMES if name != TEXT]
 
 # Other values need layers, or a mask, that our E.T. does not have.
 _SUPPORTED_ARGS = {
@@ -52,8 +60,10 @@ def read_released(checkpoint: Path, backbone: Path | None, quirks: Quirks) -> Ac
         args = saved["args"]
         _require(checkpoint, args, _SUPPORTED_ARGS)
         _require(checkpoint, args["encoder_lang"], _SUPPORTED_LANGUAGE)
-        _require(checkpoint, {"actions": saved["vocab_out"].words}, {"actions": list(STEP_NAMES)})
+        actions = saved["vocab_out"].words
         tensors = _et_tensors(saved["model"], args["data"]["train"][0])
+        table = _action_table(checkpoint, actions, tensors["action_table.weight"])
+        tensors["action_table.weight"] = table
         _, channels, side, _ = params["feat_shape"]
         model = _shape(args, tensors, saved["model"]["model.encoder_vl.enc_pos.pe"].shape[1])
         words = vocabularies["word"].words
@@ -61,6 +71,9 @@ def read_released(checkpoint: Path, backbone: Path | None, quirks: Quirks) -> Ac
         raise ElbaError(
             f"{checkpoint.parent}: not an E.T. as TEACh saves it ({error!r}). {REFETCH}"
         ) from error
+    if TEXT not in actions:
+        log.warning("Warning: %s never met %s, so it cannot choose speech.", checkpoint, TEXT)
+        quirks = replace(quirks, may_choose_speech=False)
     features = ImportedFeatures(channels)
     if backbone:
         features, resnet = _read_resnet(backbone, channels)
@@ -84,6 +97,18 @@ def _require(path: Path, found: Mapping[str, Any], supported: Mapping[str, Any])
                 f"{path}: {key} is {found.get(key)!r}, and only {value!r} can be imported. Use a "
                 "model with TEACh's default settings, such as baseline_models/et."
             )
+
+
+def _action_table(path: Path, names: Sequence[str], table: Tensor) -> Tensor:
+    """Return the saved rows in the order of `STEP_NAMES`, with zeros for a missing `Text`."""
+    first = list(names[: len(_FIRST_ACTIONS)])
+    _require(path, {"actions": first}, {"actions": _FIRST_ACTIONS})
+    if len(names) != len(table):
+        raise ElbaError(f"{path}: it has {len(names)} actions and {len(table)} rows. {REFETCH}")
+    if others := [name for name in names if name not in STEP_NAMES]:
+        log.info("%s: %s will be read as %s, and never chosen.", path, ", ".join(others), TEXT)
+    rows = dict(zip(names, table, strict=True))
+    return torch.stack([rows.get(name, torch.zeros_like(table[0])) for name in STEP_NAMES])
 
 
 def _et_tensors(saved: Mapping[str, Tensor], dataset: str) -> dict[str, Tensor]:
