@@ -28,7 +28,13 @@ def report(argv: Sequence[str]) -> int:
     )
     parser.add_argument(
         "--row",
-        help="The row that the viewer shows beside its baseline. Default: the first that asks.",
+        help="The row that the viewer shows beside its baseline. Default: the first that asks, "
+        "with a clear gain if any has one.",
+    )
+    parser.add_argument(
+        "--baseline",
+        help="For runs outside experiments: the run folder that gains are measured from. "
+        "Default: the first that does not ask.",
     )
     arguments = parser.parse_args(underscored(argv))
     folder, episodes = arguments.folder.expanduser(), _episodes(arguments.episodes)
@@ -36,7 +42,7 @@ def report(argv: Sequence[str]) -> int:
     from elba_pl.report.page import write_report
 
     out = arguments.out or folder / "report"
-    print(write_report(folder, out, arguments.data, episodes, arguments.row))
+    print(write_report(folder, out, arguments.data, episodes, arguments.row, arguments.baseline))
     return 0
 
 

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.report.intervals import check_same_instances
+from elba_pl.report.results import Identity, load_run
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.table import simulator_of
 from elba_pl.storage.errors import ElbaError
@@ -15,7 +18,7 @@ from elba_pl.storage.hashing import differing_keys
 # What may explain why two runs have other goals for the same instances.
 _GOAL_SOURCES = ("data_hash", "instance_source", "atlas_hash", "twin_version", "cut_version")
 # What "success" means: of which task, and within how many steps and failed actions.
-_METRIC_FORM = ("benchmark", "max_traj_steps", "max_api_fails")
+METRIC_FORM = ("benchmark", "max_traj_steps", "max_api_fails")
 
 
 class FinishedRun(NamedTuple):
@@ -33,13 +36,16 @@ class FinishedRun(NamedTuple):
 
 
 def read_run(root: Path) -> FinishedRun:
-    manifest = read_versioned(
-        root / "manifest.json", "run", "Name a folder that `elba eval` wrote."
-    )
+    path, remedy = root / "manifest.json", "Name a folder that `elba eval` wrote."
+    manifest = read_versioned(path, "run", remedy)
+    try:
+        msgspec.convert(manifest, Identity)
+    except msgspec.ValidationError as error:
+        raise ElbaError(f"{path}: it is damaged ({error}). {remedy}") from error
     resume = "Run its `elba eval` command again, which resumes."
     if not (root / "metrics.json").exists():  # it is written last
         raise ElbaError(f"{root}: the run is unfinished, as it has no metrics.json. {resume}")
-    metrics = read_versioned(root / "metrics.json", "run", resume)
+    metrics = load_run(root).metrics
     expected = metrics["traj_stats"].keys()
     records = RunFolder(root).records()
     if missing := expected - {record.instance_id for record in records}:
@@ -86,7 +92,7 @@ def check_comparable(
 
 
 def _check_metric_form(a: FinishedRun, b: FinishedRun) -> None:
-    for key in _METRIC_FORM:
+    for key in METRIC_FORM:
         value_a, value_b = (run.manifest["settings"].get(key) for run in (a, b))
         if value_a != value_b:
             raise ElbaError(

@@ -48,13 +48,13 @@ class Drawing(NamedTuple):
 
 def figures_of(view: SplitResults) -> dict[str, Figure]:
     if view.index.figures or not any(map(view.baseline_of, view.runs)):
-        return view.index.figures
+        return {slug: each for slug, each in view.index.figures.items() if _rows_of(view, each)}
     title = f"Gain over {baselines_in_words(view.index.baselines)}"
     return {"gains": Figure("gains", title, y=["sr", "gc"])}
 
 
 def draw(view: SplitResults, slug: str, figure: Figure) -> Drawing:
-    rows = [row for row in view.index.rows if not figure.rows or row.series in figure.rows]
+    rows = _rows_of(view, figure)
     sheet = None
     with matplotlib.rc_context(_STYLE):
         if figure.kind == "question_types":
@@ -68,6 +68,10 @@ def draw(view: SplitResults, slug: str, figure: Figure) -> Drawing:
         canvas.savefig(svg, format="svg", metadata={"Date": None}, bbox_inches="tight")
         canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None}, bbox_inches="tight")
     return Drawing(slug, figure.title or slug, svg.getvalue(), pdf.getvalue(), sheet)
+
+
+def _rows_of(view: SplitResults, figure: Figure) -> list[Row]:
+    return [row for row in view.index.rows if not figure.rows or row.series in figure.rows]
 
 
 def _curves(view: SplitResults, figure: Figure, rows: list[Row]) -> Canvas:
@@ -183,7 +187,7 @@ def _spans(cells: Sequence[Cell]) -> tuple[list[float], np.ndarray]:
         if not isinstance(cell, Number):
             values.append(math.nan)
             continue
-        value, interval, _ = cell.estimate
+        value, interval, *_ = cell.estimate
         low, high = interval or (value, value)
         values.append(cell.measure.scale * value)
         reach[:, number] = cell.measure.scale * np.maximum(0, [value - low, high - value])

@@ -31,6 +31,7 @@ class Estimate(NamedTuple):
     value: float  # NaN if there is nothing to measure
     interval: tuple[float, float] | None  # None with fewer than two games
     is_rough: bool  # the interval is likely too narrow
+    is_clear: bool = False  # it is a difference, and more than noise
 
 
 class PairedDifference(NamedTuple):
@@ -90,8 +91,19 @@ def difference(
         return Estimate(value, None, True)
     draws = _draws(len(sums_a), seed, resamples)
     changes = int((terms_a != terms_b).any(1).sum())
-    interval = _middle(_ratio(draws @ sums_b) - _ratio(draws @ sums_a))
-    return Estimate(value, interval, games < FEW_GAMES or changes < FEW_CHANGES)
+    low, high = _middle(_ratio(draws @ sums_b) - _ratio(draws @ sums_a))
+    is_rough = games < FEW_GAMES or changes < FEW_CHANGES
+    is_clear = round(low * high, 12) > 0
+    if is_rough and is_clear:  # an exact test holds however few the games are
+        is_clear = _passes_sign_test(np.sign(value) * (_ratio(sums_b) - _ratio(sums_a)))
+    return Estimate(value, (low, high), is_rough, is_clear)
+
+
+def _passes_sign_test(changes: Array) -> bool:
+    """Return whether more games rose than chance explains, at 5% on two sides."""
+    rose, fell = int((changes > 0).sum()), int((changes < 0).sum())
+    as_extreme = sum(math.comb(rose + fell, count) for count in range(fell + 1))
+    return bool(as_extreme / 2 ** (rose + fell) <= 0.025)
 
 
 def paired_difference(

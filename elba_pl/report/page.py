@@ -13,11 +13,15 @@ import msgspec
 
 from elba_pl import __version__
 from elba_pl.report.breakdowns import breakdowns
+from elba_pl.report.export_folders import claim_folders
 from elba_pl.report.figures import Drawing, draw, figures_of
+from elba_pl.report.findings import findings
+from elba_pl.report.latex import as_latex
 from elba_pl.report.published import published_sheet
-from elba_pl.report.sheet import FORMS, Sheet
-from elba_pl.report.studies import SplitResults, Study, find_studies, slug_of
+from elba_pl.report.sheet import Sheet, as_csv, as_markdown
+from elba_pl.report.studies import SplitResults, Study, slug_of, studies_of
 from elba_pl.report.summaries import details, headline
+from elba_pl.report.survey import survey
 from elba_pl.report.viewer.fragment import viewer_html
 from elba_pl.report.watching import choose_runs
 from elba_pl.storage.atomic import write_bytes
@@ -33,6 +37,7 @@ class _Panel(NamedTuple):
 
     view: SplitResults
     folder: str  # of its files, relative to the page
+    findings: list[str]
     headline: Sheet
     drawings: list[Drawing]
     folds: dict[str, list[Sheet]]
@@ -45,17 +50,21 @@ def write_report(
     data: Path | None = None,
     episodes: Sequence[str] | int | None = None,
     row: str | None = None,
+    baseline: str | None = None,
 ) -> Path:
-    """Report on the experiments or runs under `folder`, and return the page's path."""
-    studies = find_studies(folder)
+    """Report on the experiments and runs under `folder`, and return the page's path."""
+    results, losses = survey(folder, baseline)
+    for loss in losses:
+        log.warning("Warning: %s", loss)
+    studies = studies_of(results)
     viewer = _viewer(studies, data, episodes, row)  # first, as it finds mistakes in the flags
     sections = []
-    for study in studies:
+    for study, slug in zip(studies, claim_folders(studies, out), strict=True):
         published = study.index.published and published_sheet(study.index.published)
         if published:
-            _write_sheet(out / study.slug, published)
-        panels = [_panel(view, f"{study.slug}/{slug_of(view.name)}", out) for view in study.views]
-        sections.append({"study": study, "panels": panels, "published": published})
+            _write_sheet(out, slug, published)
+        panels = [_panel(view, f"{slug}/{slug_of(view.name)}", out) for view in study.views]
+        sections.append({"study": study, "slug": slug, "panels": panels, "published": published})
     worlds = dict.fromkeys(world for s in studies for view in s.views for world in view.worlds)
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("elba_pl.report"),
@@ -66,7 +75,7 @@ def write_report(
     )
     templates.filters |= {"base64": lambda raw: b64encode(raw).decode(), "as_flags": _as_flags}
     page = templates.get_template("page.html").render(
-        sections=sections, worlds=worlds, viewer=viewer, version=__version__
+        sections=sections, worlds=worlds, losses=losses, viewer=viewer, version=__version__
     )
     write_bytes(out / "index.html", page.encode())
     return out / "index.html"
@@ -76,18 +85,19 @@ def _panel(view: SplitResults, folder: str, out: Path) -> _Panel:
     drawings = [draw(view, slug, figure) for slug, figure in figures_of(view).items()]
     folds = {"More measures": list(details(view))}
     folds |= {f"By {by}": sheets for by, sheets in breakdowns(view).items()}
-    panel = _Panel(view, folder, headline(view), drawings, folds, _provenance(view))
+    panel = _Panel(view, folder, findings(view), headline(view), drawings, folds, _provenance(view))
     own = [drawing.sheet for drawing in drawings if drawing.sheet]
     for sheet in (panel.headline, *own, *(sheet for each in folds.values() for sheet in each)):
-        _write_sheet(out / folder, sheet)
+        _write_sheet(out, folder, sheet)
     for drawing in drawings:
         write_bytes(out / folder / f"{drawing.slug}.pdf", drawing.pdf)
     return panel
 
 
-def _write_sheet(folder: Path, sheet: Sheet) -> None:
-    for suffix, form in FORMS.items():
-        write_bytes(folder / f"{sheet.slug}.{suffix}", form(sheet).encode())
+def _write_sheet(out: Path, folder: str, sheet: Sheet) -> None:
+    forms = {"md": as_markdown(sheet), "csv": as_csv(sheet), "tex": as_latex(sheet, folder)}
+    for suffix, text in forms.items():
+        write_bytes(out / folder / f"{sheet.slug}.{suffix}", text.encode())
 
 
 def _provenance(view: SplitResults) -> list[dict[str, Any]]:
@@ -119,9 +129,9 @@ def _viewer(
 ) -> dict[str, str] | None:
     if episodes == 0:
         return None
-    watched = choose_runs(studies, row, [] if isinstance(episodes, int | None) else episodes)
+    watched = choose_runs(studies, row, [] if isinstance(episodes, int | None) else episodes, data)
     try:
-        html = viewer_html(watched.runs, data, episodes or EPISODES)
+        html = viewer_html([*watched.runs.values()], data, episodes or EPISODES, [*watched.runs])
     except ElbaError as error:
         if (data, episodes, row) != (None, None, None):
             raise

@@ -1,4 +1,4 @@
-"""Which Actioner each row of a table has, and which ground truth it was given."""
+"""Which Actioner and weights each row of a table has, and which ground truth it was given."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -41,11 +41,29 @@ class Privileges:
         ]
         return " ".join([*sentences, *self._ceilings(shown)])
 
+    def is_ceiling(self, row: str) -> bool:
+        return any(map(_hears_recorded_steps, self._sources[row]))
+
+    def weights(self) -> list[str]:
+        """Return a phrase for each set of weights: its origin, its modules' hashes and its rows."""
+        rows: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        hashes: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        for row, runs in self._sources.items():
+            for run in (each for each in runs if each["weights"]):
+                key = run.get("weights_origin") or "not recorded", run["weights"].get("actioner")
+                rows[key][row] = None
+                hashes[key] |= {f"{name} {own[:8]}": None for name, own in run["weights"].items()}
+        return [
+            f"Weights{f' of {_quoted(list(members))}' * (len(rows) > 1)}: {key[0]} "
+            f"({', '.join(hashes[key])})"
+            for key, members in rows.items()
+        ]
+
     def _truths(self, row: str) -> list[str]:
         return list(dict.fromkeys(t for run in self._sources[row] for t in run["ground_truth"]))
 
     def _ceilings(self, rows: Iterable[str]) -> list[str]:
-        told = [row for row in rows if any(map(_hears_recorded_steps, self._sources[row]))]
+        told = [row for row in rows if self.is_ceiling(row)]
         if not told:
             return []
         return [

@@ -1,4 +1,4 @@
-"""A table of the report, and its forms: Markdown, CSV and LaTeX."""
+"""A table of the report, and its forms: Markdown and CSV."""
 
 import csv
 import io
@@ -10,24 +10,6 @@ from typing import NamedTuple
 from elba_pl.contracts.measures import Measure
 from elba_pl.report.intervals import Estimate
 from elba_pl.report.table import ROUGH_NOTE, interval_text, markdown_table, value_text
-
-_LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "†": r"$^\dagger$",
-    "−": "$-$",
-    "±": r"$\pm$",
-    "§": r"\S{}",
-    "“": "``",
-    "”": "''",
-    # At the start of a row, LaTeX would take these for options of the line break before it.
-    "[": "{[}",
-    "*": "{*}",
-}
 
 
 class Number(NamedTuple):
@@ -45,11 +27,6 @@ class Number(NamedTuple):
             return ""
         return interval_text(self.estimate, self.measure, self.is_difference).replace("-", "−")
 
-    @property
-    def excludes_zero(self) -> bool:
-        low, high = self.estimate.interval or (0, 0)
-        return self.is_difference and not self.estimate.is_rough and round(low * high, 12) > 0
-
     def __str__(self) -> str:
         return f"{self.value} ({self.interval})" if self.interval else self.value
 
@@ -63,7 +40,7 @@ class Sheet(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     note: str
-    source: Sequence[str]  # which games and simulator the figures are from
+    source: Sequence[str]  # which games, simulator and weights the figures are from
 
     @property
     def legend(self) -> str:
@@ -75,7 +52,7 @@ class Sheet(NamedTuple):
 def as_markdown(sheet: Sheet) -> str:
     def escaped(cell: Cell) -> str:
         special = r"[\\|*`<>&~$]|(?<=\])\(|(?<![^\W_])_|_(?![^\W_])"
-        return re.sub(special, lambda found: f"\\{found[0]}", _one_line(cell))
+        return re.sub(special, lambda found: f"\\{found[0]}", one_line(cell))
 
     header, *rows = ([*map(escaped, row)] for row in (sheet.header, *sheet.rows))
     parts = [f"**{escaped(sheet.title)}**", *map(escaped, sheet.source)]
@@ -100,37 +77,7 @@ def as_csv(sheet: Sheet) -> str:
     return text.getvalue()
 
 
-def as_latex(sheet: Sheet) -> str:
-    def escaped(cell: Cell) -> str:
-        return "".join(_LATEX.get(character, character) for character in _one_line(cell))
-
-    def content(cell: Cell) -> str:
-        if isinstance(cell, Number) and cell.interval:
-            return f"{escaped(cell.value)} {{\\scriptsize ({escaped(cell.interval)})}}"
-        return escaped(cell)
-
-    header, *rows = (" & ".join(map(content, row)) + r" \\" for row in (sheet.header, *sheet.rows))
-    stop = "" if sheet.title.endswith(("?", "!", ".")) else "."
-    about = f"{sheet.title}{stop} {'; '.join(sheet.source)}. {sheet.legend}"
-    lines = [
-        r"% Needs \usepackage{booktabs,adjustbox}",
-        r"\begin{table}",
-        r"\centering",
-        rf"\caption{{{escaped(about)}}}",
-        r"\begin{adjustbox}{max width=\linewidth}",
-        rf"\begin{{tabular}}{{l{'r' * (len(sheet.header) - 1)}}}",
-        *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-        r"\end{tabular}",
-        r"\end{adjustbox}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-FORMS = {"md": as_markdown, "csv": as_csv, "tex": as_latex}
-
-
-def _one_line(cell: Cell) -> str:
+def one_line(cell: Cell) -> str:
     return " ".join(str(cell).split())
 
 

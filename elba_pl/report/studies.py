@@ -1,18 +1,16 @@
-"""What a folder holds to report on: experiments, each with its splits, and the splits pooled."""
+"""What the report shows: experiments, each with its splits, and the splits pooled."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 
 from elba_pl.contracts.records import EpisodeRecord
-from elba_pl.report.index import INDEX_FILE, Index, Row
+from elba_pl.report.index import Index
 from elba_pl.report.privileges import Privileges
-from elba_pl.report.results import Results, Run, load_run, read_results
+from elba_pl.report.results import Results, Run
 from elba_pl.report.table import caption, instances_of, simulator_of
-from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
 
 _PAPERS_ORDER = (
@@ -44,6 +42,11 @@ class SplitResults:
         return list(dict.fromkeys(caption(run.metrics) for run in self._all_runs()))
 
     @property
+    def sources(self) -> list[str]:
+        """Which instances, in which simulator, with which weights."""
+        return [*self.captions, *self.privileges.weights()]
+
+    @property
     def worlds(self) -> list[str]:
         """Which games, in which simulator."""
         sources = (run.metrics["provenance"] for run in self._all_runs())
@@ -57,7 +60,7 @@ class SplitResults:
 
     def baseline_of(self, row: str) -> list[EpisodeRecord] | None:
         """The episodes that a row's can be paired with, if there are any."""
-        if (baseline := self.index.baselines.get(row)) is None:
+        if (baseline := self.index.baselines.get(row)) is None or baseline not in self.runs:
             return None
         own, other = (instances_of([r.metrics for r in self.runs[n]]) for n in (row, baseline))
         return self.episodes[baseline] if own == other else None
@@ -68,7 +71,7 @@ class SplitResults:
 
 @dataclass(frozen=True)
 class Study:
-    slug: str
+    key: str  # tells it from another of the same name
     views: list[SplitResults]
 
     @property
@@ -80,50 +83,22 @@ def slug_of(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-") or "unnamed"
 
 
-def find_studies(folder: Path) -> list[Study]:
-    """The experiments under a folder or, if there are none, its run folders."""
-    if not folder.is_dir():
-        raise ElbaError(f"{folder}: no such folder. Name one that `elba experiment` wrote.")
-    load = cache(load_run)  # experiments share runs
-    found = [read_results(path.parent, load) for path in sorted(folder.rglob(INDEX_FILE))]
-    if not (found := found or _plain_runs(folder, load)):
-        raise ElbaError(
-            f"{folder}: it holds no {INDEX_FILE} and no finished run. Name a folder that "
-            "`elba experiment` or `elba eval` wrote, or one above it."
-        )
+def studies_of(found: Iterable[Results]) -> list[Study]:
+    """Group the splits of each experiment. Real games come first, in the paper's order."""
     groups: dict[tuple[str, int], list[SplitResults]] = defaultdict(list)
     repeats: dict[tuple[str, str], int] = defaultdict(int)
     for results in sorted(found, key=_rank):
         key, split = _all_but_split(results), results.index.split
         repeats[key, split] += 1  # a copy of an experiment stays apart
         groups[key, repeats[key, split]].append(SplitResults(split, results.index, results.runs))
-    studies: dict[str, Study] = {}
-    for views in groups.values():
-        slug = slug_of(views[0].index.name)
-        while slug in studies:
-            slug = f"{slug_of(views[0].index.name)}-{hash_value(slug)[:4]}"
-        studies[slug] = Study(slug, [*_pooled(views), *views])
-    return list(studies.values())
+    return [Study(hash_value(key)[:8], [*_pooled(views), *views]) for key, views in groups.items()]
 
 
-def _plain_runs(folder: Path, load: Callable[[Path], Run]) -> list[Results]:
-    by_split: dict[str, dict[str, list[Run]]] = defaultdict(dict)
-    for path in sorted(folder.rglob("metrics.json")):
-        if path.with_name("manifest.json").exists():
-            run = load(path.parent.resolve())
-            label = run.root.name if path.parent == folder else str(path.parent.relative_to(folder))
-            by_split[run.metrics["provenance"]["settings"]["split"]][label] = [run]
-    results = []
-    for split, runs in by_split.items():
-        rows = [Row(label, label, [label]) for label in runs]
-        results.append(Results(Index(name="runs", title="Runs", split=split, rows=rows), runs))
-    return results
-
-
-def _rank(results: Results) -> tuple[int, str, int, str]:
+def _rank(results: Results) -> tuple[bool, int, str, int, str]:
     index = results.index
     place = _PAPERS_ORDER.index(index.name) if index.name in _PAPERS_ORDER else len(_PAPERS_ORDER)
-    return place, index.name, len(index.flags), index.split
+    is_synthetic = results.runs[index.rows[0].label][0].is_synthetic
+    return is_synthetic, place, index.name, len(index.flags), index.split
 
 
 def _all_but_split(results: Results) -> str:

@@ -20,7 +20,9 @@ def level(view: SplitResults, row: str, measure: Measure) -> Number:
 
 def gain(view: SplitResults, row: str, measure: Measure) -> Cell:
     if (baseline := view.baseline_of(row)) is None:
-        return "other instances" if row in view.index.baselines else "baseline"
+        if row not in view.index.baselines:
+            return "baseline"
+        return "other instances" if view.index.baselines[row] in view.runs else "baseline lost"
     return Number(difference(baseline, view.episodes[row], measure), measure, is_difference=True)
 
 
@@ -39,7 +41,7 @@ def sheet_of(
         ["Row", *columns],
         rows,
         f"{note} {view.privileges.in_sentences()}",
-        view.captions,
+        view.sources,
     )
 
 

@@ -4,18 +4,21 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from elba_pl.report.results import Run
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.report.intervals import difference
 from elba_pl.report.studies import SplitResults, Study
 from elba_pl.storage.errors import ElbaError
 
 
 class Watched(NamedTuple):
     about: str
-    runs: list[Path]
+    runs: dict[str, Path]  # by row
 
 
-def choose_runs(studies: Sequence[Study], row: str | None, ids: Sequence[str]) -> Watched:
-    """The first row that asks, beside its baseline; or the row named. It must have these ids."""
+def choose_runs(
+    studies: Sequence[Study], row: str | None, ids: Sequence[str], data: Path | None
+) -> Watched:
+    """Choose the most telling row, or the one named, and its baseline. It must have these ids."""
     offers = list(_rows(studies))
     if row is not None and not (offers := [each for each in offers if each[1] == row]):
         known = ", ".join(dict.fromkeys(repr(label) for _, label in _rows(studies)))
@@ -26,13 +29,12 @@ def choose_runs(studies: Sequence[Study], row: str | None, ids: Sequence[str]) -
             f"No run has all of --episodes {' '.join(ids)}. Give a number, or instance ids from "
             "one run's episodes.jsonl."
         )
-    view, row = min(
-        offers, key=lambda o: (not _asks(o[0].runs[o[1]][0]), not o[0].baseline_of(o[1]))
-    )
+    data_hash = Corpus(data).data_hash if data else None
+    view, row = min(offers, key=lambda offer: _rank(offer[0], offer[1], data_hash))
     labels = [view.index.baselines[row], row] if view.baseline_of(row) else [row]
     shown = f"A is “{labels[0]}” and B is “{row}”" if len(labels) == 2 else f"The row “{row}”"
     about = f"{shown}, from “{view.index.title}” on {view.name}."
-    return Watched(about, [view.runs[label][0].root for label in labels])
+    return Watched(about, {label: view.runs[label][0].root for label in labels})
 
 
 def _rows(studies: Sequence[Study]) -> Iterator[tuple[SplitResults, str]]:
@@ -40,5 +42,14 @@ def _rows(studies: Sequence[Study]) -> Iterator[tuple[SplitResults, str]]:
     return ((view, row) for view in splits for row in view.runs)
 
 
-def _asks(run: Run) -> bool:
-    return any(episode.questions_consulted or episode.questions_kept for episode in run.episodes)
+def _rank(view: SplitResults, row: str, data_hash: str | None) -> tuple[bool, ...]:
+    """Lowest for a row on the games given that asks, and clearly differs from its baseline."""
+    run, baseline = view.runs[row][0], view.baseline_of(row)
+    return (
+        run.metrics["provenance"]["data_hash"] != data_hash,
+        run.is_synthetic,
+        not run.asks,
+        not baseline,
+        not (baseline and difference(baseline, view.episodes[row]).is_clear),
+        view.privileges.is_ceiling(row),
+    )

@@ -1,5 +1,7 @@
 """Episode records and run folders with chosen outcomes, for the statistics and the report."""
 
+import msgspec
+
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.teach.scores import Score
@@ -12,7 +14,9 @@ BLANK = dict.fromkeys([*Score.__struct_fields__, *_COUNTS], 0) | {
     "consultations": [],
 }
 MANIFEST = {
-    "settings": {"split": "valid_seen"},
+    "settings": {"split": "valid_seen", "benchmark": "edh"},
+    "data_kind": "synthetic",
+    "left_out": {},
     "data_hash": "d",
     "atlas_hash": "a",
     "twin_version": 2,
@@ -34,10 +38,11 @@ def records(**games):
 
 def write_run(root, episodes, **manifest):
     run = RunFolder(root)
-    root.mkdir()
+    root.mkdir(parents=True)
+    manifest["settings"] = MANIFEST["settings"] | manifest.get("settings", {})
     run.claim(MANIFEST | manifest)
     for record in episodes:
         run.append(record)
-    stats = {record.instance_id: {} for record in episodes}
+    stats = {record.instance_id: msgspec.to_builtins(record) for record in episodes}
     run.write_metrics({"traj_stats": stats, "provenance": MANIFEST | manifest})
     return str(root)

@@ -118,6 +118,14 @@ def test_another_form_of_the_metric_is_refused(tmp_path, compare, key):
     assert f"--{key.replace('_', '-')} is 9 and 30" in compare(a, b, status=2)
 
 
+@pytest.mark.parametrize("name", ["metrics.json", "manifest.json"])
+def test_a_file_with_only_its_version_is_named_in_one_line(tmp_path, compare, name):
+    a, b = (write_run(tmp_path / side, records(g=[0], h=[1])) for side in "ab")
+    (tmp_path / "b" / name).write_text('{"format_version": 1}')
+    (line,) = compare(a, b, status=2).splitlines()
+    assert f"{b}/{name}: it is damaged" in line
+
+
 def test_unfinished_runs_are_refused(tmp_path, compare):
     a, b = (write_run(tmp_path / name, records(g=[0, 1], h=[1])) for name in "ab")
     lines = tmp_path / "b" / "episodes.jsonl"

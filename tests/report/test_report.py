@@ -22,9 +22,10 @@ from elba_pl.report.intervals import estimate
 from elba_pl.report.question_types import question_types
 from elba_pl.report.results import Run
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.report.sheet import Number, Sheet, as_csv, as_latex, as_markdown
-from elba_pl.report.studies import SplitResults, find_studies
+from elba_pl.report.sheet import Number, Sheet, as_csv, as_markdown
+from elba_pl.report.studies import SplitResults, studies_of
 from elba_pl.report.summaries import headline
+from elba_pl.report.survey import survey
 from elba_pl.rollout.metrics import measure, official_metrics
 
 # ruff: noqa: F811  (`page` is imported, and then asked for)
@@ -131,7 +132,7 @@ def test_the_page_stands_alone_and_shows_text_as_text(page, report, tmp_path):
     expect(page.locator(".published")).to_contain_text("15.2 [1.4]")
     expect(page.locator(".published")).to_contain_text("not measured here")
     expect(page.locator("#episodes .about")).to_contain_text("B is “Asking, 1”")
-    expect(page.locator("#episodes .take")).to_have_count(2)
+    expect(page.locator("#episodes .take h4")).to_contain_text(["A: Stop", "B: Asking, 1"])
     assert [url for url in requests if not url.startswith("data:")] == [f"file://{alone}"]
 
 
@@ -146,7 +147,7 @@ def test_every_link_leads_to_a_file_that_names_its_games(report):
 
 
 def test_the_rates_are_teachs_and_pool_both_splits(folder):
-    (study,) = find_studies(folder)
+    (study,) = studies_of(survey(folder).results)
     pooled, seen, unseen = study.views
     assert pooled.episodes[NASTY] == seen.episodes[NASTY] + unseen.episodes[NASTY]
     mixed = seen.episodes[NASTY] + unseen.episodes["Stop"]
@@ -161,12 +162,12 @@ def test_splits_with_other_weights_are_not_pooled(folder, tmp_path):
     metrics = json.loads(path.read_text())
     metrics["provenance"]["weights"]["actioner"] = "another"
     path.write_text(json.dumps(metrics))
-    studies = find_studies(copy)
+    studies = studies_of(survey(copy).results)
     assert [[v.name for v in study.views] for study in studies] == [
         ["valid_seen"],
         ["valid_unseen"],
     ]
-    assert studies[0].slug != studies[1].slug
+    assert studies[0].key != studies[1].key
 
 
 def test_breakdowns_count_each_group_apart():
@@ -230,10 +231,6 @@ def test_text_is_escaped_in_every_form():
     assert header == ["'-Row", "Gain", "Gain low", "Gain high", "Source"]
     assert lines[0] == [f"'{NASTY}", "-50.000", "0.000", "100.000", "'=source"]
     assert [each[0] for each in lines[2:]] == ["' @SUM(A1)", "'+ a"]
-    latex = as_latex(sheet)
-    assert r"\$x\textasciicircum{}\$ \& 50\% \textbar{} \_a\_ & $-$50.0" in latex
-    assert "\n{[}CLS] \\textbackslash{}input\\{x\\} & baseline" in latex
-    assert latex.isascii()
     assert r"\<img src=x" in (markdown := as_markdown(sheet))
     assert r"50% \| \_a\_" in markdown
 
@@ -265,9 +262,5 @@ def test_mistakes_get_a_message(folder, tmp_path, capsys):
     assert "No run has all of --episodes nothing" in refusal(folder, "--episodes", "nothing")
     assert "Give 0 or more" in refusal(folder, "--episodes=-1")
     copy = shutil.copytree(folder / "valid_seen", tmp_path / "copy")
-    (copy / "stop" / "metrics.json").write_text('{"format_version": 1}')
-    assert "damaged" in refusal(copy)
-    shutil.rmtree(copy / "stop")
-    assert "gone or unfinished" in refusal(copy)
     (copy / "experiment.json").write_text('{"format_version": 2}')
     assert "format version is 2" in refusal(copy)

@@ -21,12 +21,18 @@ _FRAME_SIZE, _QUALITY = 256, 60
 _SCRIPTS = ("dom.js", "stage.js", "trace.js", "questions.js", "viewer.js")
 
 
-def viewer_html(runs: Sequence[Path], data: Path | None, episodes: Sequence[str] | int) -> str:
+def viewer_html(
+    runs: Sequence[Path],
+    data: Path | None,
+    episodes: Sequence[str] | int,
+    names: Sequence[str] = (),
+) -> str:
     """A fragment for a page's body, of one run folder or of a silent and an asking one.
 
     Args:
         data: The dataset folder. Default: the one that the first run records.
         episodes: Instance ids, or how many telling ones to choose.
+        names: What to call the runs. Default: their folders' names.
     """
     if len(runs) not in (1, 2):
         raise ElbaError(f"The viewer shows one run or two, not {len(runs)}. Name fewer or more.")
@@ -57,7 +63,8 @@ def viewer_html(runs: Sequence[Path], data: Path | None, episodes: Sequence[str]
                 "frames": list(map(data_uri, webps)),
             }
         )
-    return _fragment({"choice": choice, "runs": [*map(_about, viewed)], "stories": stories})
+    about = [*map(_about, viewed, names or [root.resolve().name for root in runs])]
+    return _fragment({"choice": choice, "runs": about, "stories": stories})
 
 
 def static_text(name: str) -> str:
@@ -83,7 +90,7 @@ def _asks(run: ViewedRun) -> bool:
     return any(record.consultations or record.confusion_trace for record in run.records.values())
 
 
-def _about(run: ViewedRun) -> dict[str, Any]:
+def _about(run: ViewedRun, name: str) -> dict[str, Any]:
     settings = run.settings
     agent, answerer = (_class_name(settings[key]) for key in ("agent", "answerer"))
     manner = f"asks by {settings['ask']}; answerer: {answerer}" if _asks(run) else "does not ask"
@@ -93,7 +100,7 @@ def _about(run: ViewedRun) -> dict[str, Any]:
         if name.endswith("_threshold") and value is not None and not settings["confusion"]
     }
     return {
-        "name": run.root.resolve().name,
+        "name": name,
         "agent": f"{agent}, {manner}",
         "world": run.world,
         "thresholds": thresholds,

@@ -1,0 +1,56 @@
+"""What an experiment found, in sentences."""
+
+import math
+from collections import Counter, defaultdict
+
+from elba_pl.contracts.measures import SUCCESS
+from elba_pl.report.sheet import Number
+from elba_pl.report.studies import SplitResults
+from elba_pl.report.summaries import gain, level
+
+_VERDICTS = {
+    1: "Success is clearly higher than in {baseline} for {rows}.",
+    -1: "Success is clearly lower than in {baseline} for {rows}.",
+    0: "The difference from {baseline} could be noise for {rows}.",
+}
+
+
+def findings(view: SplitResults) -> list[str]:
+    """Return a sentence for each baseline and verdict, clear gains first; else each row's rate."""
+    groups: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for row in view.runs:
+        if isinstance(change := gain(view, row, SUCCESS), Number) and _has_value(change):
+            verdict = int(math.copysign(change.estimate.is_clear, change.estimate.value))
+            facts = f"{change.value} points; {_won_and_lost(view, row)}"
+            groups[verdict, view.index.baselines[row]].append(_described(view, row, facts))
+    if not groups:
+        rated = [row for row in view.runs if _has_value(level(view, row, SUCCESS))]
+        rows = ", ".join(_described(view, row) for row in rated)
+        return [f"Success, with no paired rows to give a gain: {rows}."] if rated else []
+    return [
+        sentence.format(baseline=_described(view, baseline), rows=" and ".join(members))
+        for verdict, sentence in _VERDICTS.items()
+        for (own, baseline), members in groups.items()
+        if own == verdict
+    ]
+
+
+def _has_value(number: Number) -> bool:
+    return not math.isnan(number.estimate.value)
+
+
+def _described(view: SplitResults, row: str, *facts: str) -> str:
+    ceiling = ["a ceiling, not a result of asking well"] * view.privileges.is_ceiling(row)
+    return f"“{row}” ({'; '.join([f'{level(view, row, SUCCESS).value}%', *facts, *ceiling])})"
+
+
+def _won_and_lost(view: SplitResults, row: str) -> str:
+    own, other = (_success_by_instance(view, name) for name in (row, view.index.baselines[row]))
+    won, lost = (sum(a[key] > b[key] for key in own) for a, b in ((own, other), (other, own)))
+    return f"instances: {won} won, {lost} lost"
+
+
+def _success_by_instance(view: SplitResults, row: str) -> dict[str, float]:
+    seeds = Counter(record.instance_id for record in view.episodes[row])
+    wins = Counter(record.instance_id for record in view.episodes[row] if record.success)
+    return {instance: wins[instance] / count for instance, count in seeds.items()}

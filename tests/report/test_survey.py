@@ -1,0 +1,138 @@
+"""No run vanishes from a report or is mixed with another, and the page says what was found."""
+
+import shutil
+
+import pytest
+from browser import page  # noqa: F401
+from invented_runs import records, write_run
+from msgspec.structs import replace
+
+from elba_pl.cli.main import main
+from elba_pl.report.findings import findings
+from elba_pl.report.index import Index, Row, write_index
+from elba_pl.report.intervals import difference
+from elba_pl.report.studies import studies_of
+from elba_pl.report.survey import survey
+from elba_pl.report.watching import choose_runs
+from elba_pl.storage.errors import ElbaError
+
+# ruff: noqa: F811  (`page` is imported, and then asked for)
+TOLD = {"settings": {"answerer": "commander"}, "ground_truth": ["the goal, through answers"]}
+
+
+def winning(count, asks=0):
+    """Twelve games of one instance each."""
+    episodes = records(**{f"g{game}": [game < count] for game in range(12)})
+    return [replace(record, questions_consulted=asks) for record in episodes]
+
+
+def write_experiment(folder, rows, baselines=None, **manifest):
+    for label, episodes in rows.items():
+        write_run(folder / label, episodes, **manifest, **(TOLD if label == "told" else {}))
+    lines = [Row(name, name, [name], baseline=(baselines or {}).get(name)) for name in rows]
+    index = Index(name="mine", title="M", split="valid_seen", baseline=lines[0].label, rows=lines)
+    write_index(folder, index)
+
+
+def tables(folder, baseline=None):
+    return [(list(each.runs), each.index.baseline) for each in survey(folder, baseline).results]
+
+
+def report(folder):
+    assert main(["report", str(folder), "--episodes", "0"]) == 0
+    return folder / "report"
+
+
+def test_plain_runs_beside_an_experiment_are_paired(tmp_path):
+    write_experiment(tmp_path / "mine", {"a": winning(1), "b": winning(2)})
+    write_run(tmp_path / "asking", winning(3, asks=1))
+    write_run(tmp_path / "silent", winning(1))
+    assert tables(tmp_path) == [(["a", "b"], "a"), (["asking", "silent"], "silent")]
+    for name in ("asking", str(tmp_path / "asking")):
+        assert tables(tmp_path, name)[1] == (["asking", "silent"], "asking")
+    with pytest.raises(ElbaError, match="in no experiment: 'asking', 'silent'"):
+        survey(tmp_path, "mine/a")
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"data_hash": "real"},
+        {"instances_hash": "fewer"},
+        {"thor": {"build": "x", "comparable": True}},
+        {"settings": {"max_traj_steps": 5}},
+    ],
+)
+def test_runs_that_cannot_be_paired_never_share_a_table(tmp_path, other):
+    write_run(tmp_path / "a", winning(1))
+    write_run(tmp_path / "b", winning(1), **other)
+    assert tables(tmp_path) == [(["a"], None), (["b"], None)]
+
+
+@pytest.mark.slow
+def test_lost_runs_leave_the_rest_and_a_note(tmp_path):
+    write_experiment(tmp_path, {name: winning(1) for name in ("gone", "damaged", "whole")})
+    shutil.rmtree(tmp_path / "gone")
+    (tmp_path / "damaged/metrics.json").write_text('{"format_version": 1}')
+    write_run(tmp_path / "unfinished", winning(1))
+    (tmp_path / "unfinished/metrics.json").unlink()
+    html = (report(tmp_path) / "index.html").read_text()
+    assert "is shown without “gone”, “damaged”" in html and "metrics.json: it is damaged" in html
+    assert "unfinished: the run is gone or unfinished" in html
+    assert "baseline lost" in (tmp_path / "report/mine/valid-seen/results.md").read_text()
+
+
+@pytest.mark.slow
+def test_an_export_names_its_weights_and_keeps_its_path(tmp_path):
+    write_experiment(tmp_path / "z", {"a": winning(1)}, weights={"actioner": "first"})
+    export = report(tmp_path) / "mine/valid-seen/results.csv"
+    assert "actioner first" in (before := export.read_text())
+    write_experiment(tmp_path / "a", {"a": winning(9)}, weights={"actioner": "second"})
+    (other,) = report(tmp_path).glob("mine-*/valid-seen/results.csv")
+    assert export.read_text() == before and "actioner second" in other.read_text()
+
+
+def test_the_viewer_prefers_real_games_unless_given_others(tmp_path, data, corpus):
+    write_run(tmp_path / "invented", winning(1, asks=1), data_hash=corpus.data_hash)
+    write_run(tmp_path / "real", winning(1), data_kind="TEACh")
+    studies = studies_of(survey(tmp_path).results)
+    assert list(choose_runs(studies, None, [], None).runs) == ["real"]
+    assert list(choose_runs(studies, None, [], data).runs) == ["invented"]
+
+
+def test_few_games_give_a_clear_gain_only_if_a_sign_test_agrees():
+    five, six = (difference(winning(0), winning(count)) for count in (5, 6))
+    assert five.interval[0] > 0 and five.is_rough and six.is_rough
+    assert (five.is_clear, six.is_clear) == (False, True)
+
+
+def test_findings_and_the_viewer_follow_each_rows_own_baseline(tmp_path):
+    rows = {"et": winning(7), "elba": winning(8, 1), "worse": winning(0), "ours": winning(2)}
+    rows |= {"told": winning(12, 1), "asking": winning(9, 1)}
+    write_experiment(tmp_path, rows, dict.fromkeys(["ours", "told", "asking"], "ours"))
+    (study,) = studies_of(survey(tmp_path).results)
+    assert findings(study.views[0]) == [
+        "Success is clearly higher than in “ours” (16.7%) for “told” (100.0%; +83.3 points; "
+        "instances: 10 won, 0 lost; a ceiling, not a result of asking well) and “asking” (75.0%; "
+        "+58.3 points; instances: 7 won, 0 lost).",
+        "Success is clearly lower than in “et” (58.3%) for “worse” (0.0%; −58.3 points; "
+        "instances: 0 won, 7 lost).",
+        "The difference from “et” (58.3%) could be noise for “elba” (66.7%; +8.3 points; "
+        "instances: 1 won, 0 lost).",
+    ]
+    assert list(choose_runs([study], None, [], None).runs) == ["ours", "asking"]
+
+
+@pytest.mark.slow
+def test_no_column_is_cut_off_on_screen_or_in_print(page, tmp_path):
+    for name, count in (("a-long-name-" * 6, 1), ("b", 9)):
+        tasks = [replace(r, task_type=f"Plate Of Toast {r.game_id}") for r in winning(count)]
+        write_run(tmp_path / name, tasks)
+    page.goto((report(tmp_path) / "index.html").as_uri())
+    assert "clearly higher" in page.locator(".finding").inner_text()
+    page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+    for media, width in (("screen", 1280), ("print", 700)):
+        page.emulate_media(media=media)
+        page.set_viewport_size({"width": width, "height": 900})
+        hidden = "all => all.map(each => each.scrollWidth - each.clientWidth)"
+        assert set(page.locator(".scroll").evaluate_all(hidden)) == {0}
