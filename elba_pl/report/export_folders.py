@@ -12,7 +12,7 @@ def claim_folders(studies: Sequence[Study], out: Path) -> list[str]:
     names = [slug_of(study.index.name) for study in studies]
     folders = []
     for name, study in zip(names, studies, strict=True):
-        keyed, mark = f"{name}-{study.key}", out / name / ".study"
+        keyed, mark = f"{name}-{study.key}", out / name / "study-key"
         is_own = mark.is_file() and mark.read_bytes() == study.key.encode()
         is_free = names.count(name) == 1 or not (out / name).exists()
         if is_own or (is_free and not (out / keyed).exists()):

@@ -9,9 +9,9 @@ from elba_pl.report.studies import SplitResults
 from elba_pl.report.summaries import gain, level
 
 _VERDICTS = {
-    1: "Success is clearly higher than in {baseline} for {rows}.",
-    -1: "Success is clearly lower than in {baseline} for {rows}.",
-    0: "The difference from {baseline} could be noise for {rows}.",
+    1: "For {rows}, success is clearly higher than for {baseline}.",
+    -1: "For {rows}, success is clearly lower than for {baseline}.",
+    0: "For {rows}, the difference from {baseline} could be noise.",
 }
 
 
@@ -47,7 +47,7 @@ def _described(view: SplitResults, row: str, *facts: str) -> str:
 def _won_and_lost(view: SplitResults, row: str) -> str:
     own, other = (_success_by_instance(view, name) for name in (row, view.index.baselines[row]))
     won, lost = (sum(a[key] > b[key] for key in own) for a, b in ((own, other), (other, own)))
-    return f"instances: {won} won, {lost} lost"
+    return f"{won} won, {lost} lost"
 
 
 def _success_by_instance(view: SplitResults, row: str) -> dict[str, float]:

@@ -10,6 +10,7 @@ from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.report.index import Index
 from elba_pl.report.privileges import Privileges
 from elba_pl.report.results import Results, Run
+from elba_pl.report.survey import PLAIN_RUNS
 from elba_pl.report.table import caption, instances_of, simulator_of
 from elba_pl.storage.hashing import hash_value
 
@@ -94,11 +95,11 @@ def studies_of(found: Iterable[Results]) -> list[Study]:
     return [Study(hash_value(key)[:8], [*_pooled(views), *views]) for key, views in groups.items()]
 
 
-def _rank(results: Results) -> tuple[bool, int, str, int, str]:
+def _rank(results: Results) -> tuple[bool, int, bool, str, int, str]:
     index = results.index
     place = _PAPERS_ORDER.index(index.name) if index.name in _PAPERS_ORDER else len(_PAPERS_ORDER)
     is_synthetic = results.runs[index.rows[0].label][0].is_synthetic
-    return is_synthetic, place, index.name, len(index.flags), index.split
+    return is_synthetic, place, index.name == PLAIN_RUNS, index.name, len(index.flags), index.split
 
 
 def _all_but_split(results: Results) -> str:

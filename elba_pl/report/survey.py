@@ -13,6 +13,7 @@ from elba_pl.report.results import Results, Run, load_run
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
 
+PLAIN_RUNS = "runs"  # the name of a table of runs that are in no experiment
 _WORLD = ("data_hash", "atlas_hash", "twin_version", "thor")
 
 
@@ -107,12 +108,27 @@ def _as_results(runs: Mapping[str, Run], named: str | None) -> Results:
     source, baseline = first.metrics["provenance"], None
     if len(runs) > 1 and not _is_chat(first):
         baseline = named if named in runs else min(runs, key=lambda label: runs[label].asks)
+    rows = [Row(label, label, [label]) for label in runs]
+    if baseline and baseline != named:
+        for row in rows:
+            row.baseline = _silent_match(runs[row.label], runs)
     split = source["settings"]["split"]
     index = Index(
-        name="runs",
+        name=PLAIN_RUNS,
         title=f"Runs on {split} of {source['data_kind']} games",
         split=split,
         baseline=baseline,
-        rows=[Row(label, label, [label]) for label in runs],
+        rows=rows,
     )
     return Results(index, {label: [run] for label, run in runs.items()})
+
+
+def _silent_match(run: Run, runs: Mapping[str, Run]) -> str | None:
+    """For a run that asks, return the first silent one with its Actioner."""
+
+    def actioner(each: Run) -> object:
+        return each.metrics["provenance"]["weights"].get("actioner")
+
+    silent = (label for label, each in runs.items() if not each.asks)
+    matches = (label for label in silent if actioner(runs[label]) == actioner(run))
+    return next(matches, None) if run.asks else None

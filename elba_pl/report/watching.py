@@ -30,10 +30,16 @@ def choose_runs(
             "one run's episodes.jsonl."
         )
     data_hash = Corpus(data).data_hash if data else None
-    view, row = min(offers, key=lambda offer: _rank(offer[0], offer[1], data_hash))
+    view, _ = min(offers, key=lambda offer: _fitness(offer[0], offer[1], data_hash))
+    row = min(
+        (label for own, label in offers if own is view),
+        key=lambda label: (_fitness(view, label, data_hash), _interest(view, label)),
+    )
     labels = [view.index.baselines[row], row] if view.baseline_of(row) else [row]
     shown = f"A is “{labels[0]}” and B is “{row}”" if len(labels) == 2 else f"The row “{row}”"
     about = f"{shown}, from “{view.index.title}” on {view.name}."
+    if view.privileges.is_ceiling(row):
+        about += f" “{row}” is a ceiling: its answerer reads out the human's recorded steps."
     return Watched(about, {label: view.runs[label][0].root for label in labels})
 
 
@@ -42,14 +48,15 @@ def _rows(studies: Sequence[Study]) -> Iterator[tuple[SplitResults, str]]:
     return ((view, row) for view in splits for row in view.runs)
 
 
-def _rank(view: SplitResults, row: str, data_hash: str | None) -> tuple[bool, ...]:
-    """Lowest for a row on the games given that asks, and clearly differs from its baseline."""
-    run, baseline = view.runs[row][0], view.baseline_of(row)
-    return (
-        run.metrics["provenance"]["data_hash"] != data_hash,
-        run.is_synthetic,
-        not run.asks,
-        not baseline,
-        not (baseline and difference(baseline, view.episodes[row]).is_clear),
-        view.privileges.is_ceiling(row),
-    )
+def _fitness(view: SplitResults, row: str, data_hash: str | None) -> tuple[bool, ...]:
+    """Lowest for a row on the games given, or on real ones, that asks and has a baseline."""
+    run = view.runs[row][0]
+    is_elsewhere = run.metrics["provenance"]["data_hash"] != data_hash
+    return is_elsewhere, run.is_synthetic, not run.asks, not view.baseline_of(row)
+
+
+def _interest(view: SplitResults, row: str) -> tuple[bool, bool]:
+    """Lowest for a row that clearly differs from its baseline, and is no ceiling."""
+    baseline = view.baseline_of(row)
+    is_clear = baseline and difference(baseline, view.episodes[row]).is_clear
+    return not is_clear, view.privileges.is_ceiling(row)

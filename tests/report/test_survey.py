@@ -54,6 +54,21 @@ def test_plain_runs_beside_an_experiment_are_paired(tmp_path):
         survey(tmp_path, "mine/a")
 
 
+def test_a_plain_run_that_asks_is_measured_from_its_own_actioner(tmp_path):
+    for name, actioner, asks in (("a", "ours", 0), ("b", "et", 0), ("c", "et", 1)):
+        write_run(tmp_path / name, winning(1, asks), weights={"actioner": actioner})
+    assert survey(tmp_path).results[0].index.baselines == {"b": "a", "c": "b"}
+    assert survey(tmp_path, "a").results[0].index.baselines == {"b": "a", "c": "a"}
+
+
+def test_the_viewer_keeps_to_the_first_experiment_beside_a_clearer_stray_run(tmp_path):
+    write_experiment(tmp_path / "mine", {"a": winning(1), "b": winning(2, asks=1)})
+    write_run(tmp_path / "silent", winning(0))
+    write_run(tmp_path / "asking", winning(12, asks=1))
+    studies = studies_of(survey(tmp_path).results)
+    assert list(choose_runs(studies, None, [], None).runs) == ["a", "b"]
+
+
 @pytest.mark.parametrize(
     "other",
     [
@@ -112,13 +127,13 @@ def test_findings_and_the_viewer_follow_each_rows_own_baseline(tmp_path):
     write_experiment(tmp_path, rows, dict.fromkeys(["ours", "told", "asking"], "ours"))
     (study,) = studies_of(survey(tmp_path).results)
     assert findings(study.views[0]) == [
-        "Success is clearly higher than in “ours” (16.7%) for “told” (100.0%; +83.3 points; "
-        "instances: 10 won, 0 lost; a ceiling, not a result of asking well) and “asking” (75.0%; "
-        "+58.3 points; instances: 7 won, 0 lost).",
-        "Success is clearly lower than in “et” (58.3%) for “worse” (0.0%; −58.3 points; "
-        "instances: 0 won, 7 lost).",
-        "The difference from “et” (58.3%) could be noise for “elba” (66.7%; +8.3 points; "
-        "instances: 1 won, 0 lost).",
+        "For “told” (100.0%; +83.3 points; 10 won, 0 lost; a ceiling, not a result of asking well) "
+        "and “asking” (75.0%; +58.3 points; 7 won, 0 lost), success is clearly higher than for "
+        "“ours” (16.7%).",
+        "For “worse” (0.0%; −58.3 points; 0 won, 7 lost), success is clearly lower than for “et” "
+        "(58.3%).",
+        "For “elba” (66.7%; +8.3 points; 1 won, 0 lost), the difference from “et” (58.3%) could be "
+        "noise.",
     ]
     assert list(choose_runs([study], None, [], None).runs) == ["ours", "asking"]
 

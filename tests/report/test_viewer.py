@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+from itertools import product
 
 import msgspec
 import pytest
@@ -17,6 +18,7 @@ from elba_pl.language.questions import (
 )
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.viewer.choice import choose
+from elba_pl.report.viewer.film import Album, FilmedDriver
 from elba_pl.report.viewer.fragment import viewer_html
 from elba_pl.report.viewer.goal import Checklist, task_title
 from elba_pl.storage.errors import ElbaError
@@ -85,6 +87,44 @@ def test_the_scrubber_moves_both_runs_and_ticks_the_goal_off(page, runs):
     page.get_by_text("Play", exact=True).click()  # from the end, it starts again
     expect(human.locator(".caption")).not_to_contain_text("Ended")
     assert page.locator("#outside").evaluate("p => getComputedStyle(p).marginTop") != "0px"
+
+
+def test_a_failure_is_an_event_with_a_reason_and_a_reload_keeps_the_place(page, runs, tmp_path):
+    actions = [("Turn Left", None), ("Slice", (0.5, 0.5)), ("Pickup", None), ("Stop", None)]
+    change = {"pred_actions": actions, "num_api_fails": 2}
+    run = edited(runs / "stop", tmp_path / "run", lambda _: change)
+    (file := tmp_path / "a.html").write_text(f"<meta charset=utf-8>{viewer_html([run], None, 2)}")
+    page.goto(file.as_uri())
+    page.locator("nav button").last.click()
+    page.get_by_text("Next event").click()
+    expect(page.locator(".caption")).to_contain_text("(failed: no knife is in hand)")
+    page.get_by_text("Next event").click()
+    page.reload()
+    expect(page.locator("nav button").last).to_have_attribute("aria-pressed", "true")
+    expect(page.locator(".caption")).to_have_text(
+        "Step 2: Pickup (failed: it found no such object to click)"
+    )
+
+
+def test_a_failed_click_names_what_it_hit(corpus):
+    name = corpus.folder.game_files("train")[0].name.partition(".")[0]
+    driver = FilmedDriver(corpus.twin("train", name)[1], None, Album(16))
+    for point in product([0.1, 0.3, 0.5, 0.7, 0.9], repeat=2):
+        driver.step("Place", point)
+    assert {step.reason for step in driver.steps} == {"nothing is in hand"}
+    assert any(step.target for step in driver.steps)
+
+
+def test_a_counted_line_says_how_far_it_has_come():
+    checklist = Checklist(build_task("N Slices Of X In Y", ["4", "Potato", "in", "Bowl"]))
+    bowl = {"objectId": "Bowl|1", "objectType": "Bowl", "simbotObjectClass": ["Bowl"]}
+    bowl["isDirty"] = False
+    tools = [{"objectId": n, "objectType": n, "receptacle": True} for n in ("Knife", "Sink")]
+    slices = [
+        {"objectId": f"P|{n}", "objectType": "PotatoSliced", "parentReceptacles": parents}
+        for n, parents in enumerate([["Bowl|1"], []])
+    ]
+    assert checklist.tallies([bowl, *tools, *slices]) == ["2 of 4", "", "1 of 4"]
 
 
 def test_questions_show_with_rivals_scores_and_the_trace(page, runs):

@@ -8,6 +8,7 @@ from msgspec import Struct
 from PIL import Image
 
 from elba_pl.contracts.timeline import Frames
+from elba_pl.report.viewer.failure import explain
 from elba_pl.report.viewer.goal import Checklist
 from elba_pl.sim.backend import Point
 from elba_pl.sim.driver import Driver
@@ -26,6 +27,7 @@ class ReplayedState(Struct, array_like=True):
     yaw: int
     held: str | None
     ticks: list[bool]  # for each line of the checklist
+    tallies: list[str]  # likewise: `1 of 4`, or empty
 
 
 class ReplayedStep(Struct, array_like=True):
@@ -33,6 +35,7 @@ class ReplayedStep(Struct, array_like=True):
     point: Point | None
     worked: bool | None = None  # None where there was no replay
     target: str | None = None  # in words: `mug`, `in sink`
+    reason: str | None = None  # why it failed
 
 
 class Album:
@@ -73,21 +76,25 @@ class FilmedDriver(Driver):
         worked = super().step(name, point)
         if name in INTERACTIONS:  # even a failed one runs the state rules
             self._look_again()
-        target = _phrase(name, base_type(self.last_target)) if self.last_target else None
-        self.steps.append(ReplayedStep(str(name), point, worked, target))
+        aim, reason = (self.last_target, None) if worked else explain(self, name, point)
+        target = _phrase(name, base_type(aim)) if aim else None
+        self.steps.append(ReplayedStep(str(name), point, worked, target, reason))
         self.moments.append(self._moment())
         return worked
 
     def _look_again(self) -> None:
         self._frames: dict[Pose, int] = {}
         self._ticks = self._checklist.check(self.backend.objects) if self._checklist else []
+        self._tallies = self._checklist.tallies(self.backend.objects) if self._checklist else []
 
     def _moment(self) -> ReplayedState:
         pose, held = self.backend.pose, self.backend.held
         if pose not in self._frames:
             self._frames[pose] = self._album.add(self.backend.render(self._album.size).frame)
         in_hand = words(base_type(held["objectId"])) if held else None
-        return ReplayedState(self._frames[pose], *pose.xz, pose.yaw, in_hand, self._ticks)
+        return ReplayedState(
+            self._frames[pose], *pose.xz, pose.yaw, in_hand, self._ticks, self._tallies
+        )
 
 
 def _phrase(action: str, target: str) -> str:

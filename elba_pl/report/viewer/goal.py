@@ -1,14 +1,14 @@
 """A goal as a checklist in plain words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import structs
 
 from elba_pl.teach.lexicon import preposition, uncut_type, words
 from elba_pl.teach.objects import SceneObject
-from elba_pl.teach.progress import check_progress
+from elba_pl.teach.progress import Progress, check_progress
 from elba_pl.teach.tasks import Component, Relation, Task
 
 _STATES = {  # a property → its words when it is false, and when it is true
@@ -43,13 +43,32 @@ class Checklist:
 
     def check(self, objects: Sequence[SceneObject]) -> list[bool]:
         parts = [check_progress(task, objects) for task in self._alone]
-        ticks = [part.success for part in parts]
-        for relation in self.task.relations:  # its counts are what it adds to the components'
+        return [each.success for each in (*parts, *self._relations(objects, parts))]
+
+    def tallies(self, objects: Sequence[SceneObject]) -> list[str]:
+        """Return how far each line has come, as `1 of 4`; nothing for a line that needs one."""
+        parts = [check_progress(task, objects) for task in self._alone]
+        counts = [_instances_met(task, objects) for task in self._alone]
+        counts += [(each.satisfied, each.total) for each in self._relations(objects, parts)]
+        return [f"{min(met, total)} of {total}" if total > 1 else "" for met, total in counts]
+
+    def _relations(
+        self, objects: Sequence[SceneObject], parts: Sequence[Progress]
+    ) -> Iterator[Progress]:
+        """A relation's counts are what it adds to the components'."""
+        for relation in self.task.relations:
             both = check_progress(structs.replace(self.task, relations=[relation]), objects)
             total = both.total - sum(part.total for part in parts)
             satisfied = both.satisfied - sum(part.satisfied for part in parts)
-            ticks.append(both.success or satisfied >= total)
-        return ticks
+            yield Progress(both.success or satisfied >= total, total, satisfied)
+
+
+def _instances_met(task: Task, objects: Sequence[SceneObject]) -> tuple[int, int]:
+    """Return how many instances of a task's one component exist, and how many it needs."""
+    ((key, component),) = task.components.items()
+    needed = int(component.determiner) if component.determiner.isdecimal() else 1
+    fewer = (structs.replace(component, determiner=str(n + 1)) for n in range(needed))
+    return sum(check_progress(Task(0, key, {key: c}), objects).success for c in fewer), needed
 
 
 def task_title(name: str, params: Sequence[str]) -> str:

@@ -118,10 +118,10 @@ def ending_text(
     if record.ended_by in BROKEN:
         sentences.append("It counts as a failure, whatever it had reached.")
     elif moments and checklist and not record.success:
-        ticks = zip(checklist.lines, moments[-1].ticks, strict=True)
-        if unmet := [line for line, is_met in ticks if not is_met]:
+        lines = zip(checklist.lines, moments[-1].ticks, moments[-1].tallies, strict=True)
+        if unmet := [f"“{line}”{tally and f' ({tally})'}" for line, met, tally in lines if not met]:
             others = f", and {len(unmet) - 1} more" if unmet[1:] else ""
-            sentences.append(f"Not met: “{unmet[0]}”{others}.")
+            sentences.append(f"Not met: {unmet[0]}{others}.")
         if met := [step for step, moment in enumerate(moments) if all(moment.ticks)]:
             sentences.append(f"The whole goal held at step {met[-1]}, and was then undone.")
     elif left := record.final_conditions_open:

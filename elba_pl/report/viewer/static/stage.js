@@ -4,11 +4,11 @@ const CELL = 0.25;
 const NO_GOAL = "A typed instruction has no goal to check, so this is neither a success nor a failure.";
 
 // Python sends these two as arrays, which keeps long episodes small.
-const asMoment = ([frame, x, z, yaw, held, ticks]) => ({ frame, x, z, yaw, held, ticks });
-const asStep = ([action, point, worked, target]) => ({ action, point, worked, target });
+const asMoment = ([frame, x, z, yaw, held, ticks, tallies]) => ({ frame, x, z, yaw, held, ticks, tallies });
+const asStep = ([action, point, worked, target, reason]) => ({ action, point, worked, target, reason });
 
-function stepText({ action, worked, target }) {
-  return `${action}${target ? ` ${target}` : ""}${worked === false ? " (failed)" : ""}`;
+function stepText({ action, worked, target, reason }) {
+  return `${action}${target ? ` ${target}` : ""}${worked === false ? ` (failed: ${reason})` : ""}`;
 }
 
 function spotText({ name, place }) {
@@ -82,9 +82,9 @@ function fixtureNames(fixtures, unit) {
   });
 }
 
-// `ticks` is undefined where they are not known.
-function checklist(goal, ticks) {
+// `ticks` and `tallies` are undefined where they are not known.
+function checklist(goal, ticks, tallies) {
   if (goal === null) return el("p", { class: "note" }, NO_GOAL);
   return el("ul", { class: "goal" }, goal.map((text, line) =>
-    el("li", { class: ticks && (ticks[line] ? "met" : "open") }, text)));
+    el("li", { class: ticks && (ticks[line] ? "met" : "open") }, text, tallies?.[line] && ` (${tallies[line]})`)));
 }

@@ -45,7 +45,7 @@ function takeView(story, index, seek) {
       caption.classList.toggle("failed", step?.worked === false);
       const { question, answer } = asked.findLast((c) => c.step <= now && now < c.step + BUBBLE_STEPS)?.chosen ?? {};
       refill(bubble, question && [el("b", {}, question.text), answer?.text]);
-      refill(goal, checklist(setting.goal, moment?.ticks));
+      refill(goal, checklist(setting.goal, moment?.ticks, moment?.tallies));
       frame?.show(story.frames[moment.frame], moment.held, step?.point);
       map?.show(moments, now, asked.map((c) => c.step), setting.spots);
       if (trace) trace.show(now);
@@ -54,14 +54,21 @@ function takeView(story, index, seek) {
   };
 }
 
-function storyView(story) {
+// The episode and step are kept in the history's entry, which outlives a reload.
+const PLACE = `elba-viewer-${document.querySelectorAll(".elba-viewer").length}`;
+function remember(episode, step) {
+  history.replaceState({ ...history.state, [PLACE]: { episode, step } }, "");
+}
+
+function storyView(story, firstStep) {
   const { setting, takes } = story;
   const length = Math.max(...takes.map((take) => take.steps.length));
   const askedAt = takes.flatMap((take) => take.consultations.filter((c) => c.chosen).map((c) => c.step));
-  const ticksOf = (moment) => String(asMoment(moment).ticks);
+  const ticksOf = (moment) => String([asMoment(moment).ticks, asMoment(moment).tallies]);
   const changedAt = takes.flatMap(({ moments }) =>
     moments.flatMap((moment, step) => (step && ticksOf(moment) !== ticksOf(moments[step - 1]) ? [step] : [])));
-  const events = [0, ...askedAt, ...changedAt, ...takes.map((take) => take.steps.length)];
+  const failedAt = takes.flatMap(({ steps }) => steps.flatMap((step, at) => (asStep(step).worked === false ? [at] : [])));
+  const events = [0, ...askedAt, ...changedAt, ...failedAt, ...takes.map((take) => take.steps.length)];
   const now = () => scrubber.valueAsNumber;
   let timer = null;
 
@@ -78,19 +85,20 @@ function storyView(story) {
   function seek(step) {
     pause();
     show(step);
+    remember(setting.episode_id, now());
   }
   function playFrom(step) {
     show(step);
-    if (step >= length) return pause();
+    if (step >= length) return seek(step);
     play.textContent = "Pause";
     timer = setTimeout(playFrom, askedAt.includes(step) ? QUESTION_MS : STEP_MS, step + 1);
   }
 
   const scrubber = el("input", { type: "range", min: 0, max: length, value: 0, "aria-label": "Step",
-    oninput: () => seek(now()) });
+    oninput() { pause(); show(now()); }, onchange: () => seek(now()) }); // browsers limit writes to history
   const counter = el("output");
-  const play = el("button", { class: "primary", onclick: () => (timer ? pause() : playFrom(now() < length ? now() : 0)) }, "Play");
-  const title = "A question, a change in the goal, or an end";
+  const play = el("button", { class: "primary", onclick: () => (timer ? seek(now()) : playFrom(now() < length ? now() : 0)) }, "Play");
+  const title = "A question, a failed action, a change in the goal, or an end";
   const views = takes.map((_, index) => takeView(story, index, seek));
   const dialogue = el("div", { class: "dialogue" }, setting.dialogue.map((said) => utterance(...said)));
   const node = el("div", {},
@@ -103,7 +111,7 @@ function storyView(story) {
       scrubber, counter),
     el("div", { class: `takes of-${takes.length}` }, views.map((view) => view.node)),
     takes.length > 1 && views.map((view) => view.asking));
-  show(0);
+  seek(firstStep);
   requestAnimationFrame(() => (dialogue.scrollTop = dialogue.scrollHeight)); // the latest words matter most
   return { node, pause };
 }
@@ -111,9 +119,9 @@ function storyView(story) {
 function mount() {
   const body = el("div");
   let current;
-  function open(index) {
+  function open(index, step = 0) {
     current?.pause();
-    current = storyView(content.stories[index]);
+    current = storyView(content.stories[index], step);
     refill(body, current.node);
     tabs.forEach((tab, other) => tab.setAttribute("aria-pressed", other === index));
   }
@@ -128,7 +136,10 @@ function mount() {
       tabs.length > 1 && el("nav", {}, tabs),
       body,
       content.stories[0].setting.map && el("p", { class: "note" }, key)));
-  open(0);
+  const place = history.state?.[PLACE];
+  const last = content.stories.findIndex(({ setting }) => setting.episode_id === place?.episode);
+  if (last < 0) open(0);
+  else open(last, place.step);
 }
 
 mount();
