@@ -11,12 +11,13 @@ from elba_pl.agent.asking.questioner import AskingHistory, Questioner
 from elba_pl.agent.confusion import Confusion, ConfusionMeasure
 from elba_pl.agent.executors.base import Executor
 from elba_pl.agent.timing import AskingPolicy
-from elba_pl.contracts.agent import Consultation, Decision, Inquiry, Trace
+from elba_pl.contracts.agent import Consultation, Crash, Decision, Inquiry, Trace
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Candidate, open_questions, with_answers
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.language.questions import kind_of
+from elba_pl.storage.blame import PartError
 
 Replies = Mapping[int, Sequence[Answer | None]]
 
@@ -55,14 +56,17 @@ class ELBAAgent:
         """Return an `Inquiry` for each slot that asks at this step, and a move for the others."""
         self._executor.observe(observations)
         confusions = self._confusion.measure(self._executor.belief(observations.keys()))
-        asking = {}
+        asking, crashes = {}, {}
         for slot, confusion in zip(observations, confusions, strict=True):
             history = self._histories[slot]
             history.note(confusion)
-            if self._questioner.may_ask(history) and self._wants_to_ask(history, confusion):
-                asking[slot] = confusion
+            try:
+                if self._questioner.may_ask(history) and self._wants_to_ask(history, confusion):
+                    asking[slot] = confusion
+            except PartError as error:
+                crashes[slot] = Crash(str(error))
         moves = self._executor.move([slot for slot in observations if slot not in asking])
-        return moves | self._propose(asking)
+        return moves | self._propose(asking) | crashes
 
     def resume(self, answers: Replies) -> Mapping[int, Decision]:
         """Go on after an `Inquiry`: from previews to a question, or from its answer to a move."""
@@ -153,19 +157,27 @@ class ELBAAgent:
                 consultation.kept = bool(answer and answer.text)
             elif answer:
                 pairs[slot] = (question.text, answer.text)
-        if pairs:
-            self._try(pairs)
+        crashes = self._try(pairs) if pairs else {}
         readings = {slot: self._questioner.read(self._histories[slot].latest) for slot in replies}
         self._executor.receive({slot: each for slot, each in readings.items() if each})
-        return self._executor.move(replies.keys())
+        return self._executor.move(replies.keys()) | crashes
 
-    def _try(self, pairs: Mapping[int, tuple[str, str]]) -> None:
-        """Let the Actioner hear each pair, and keep those that help (Algorithm 1, lines 8-19)."""
+    def _try(self, pairs: Mapping[int, tuple[str, str]]) -> dict[int, Crash]:
+        """Let the Actioner hear each pair, and keep those that help (Algorithm 1, lines 8-19).
+
+        Returns:
+            The slots in which a user's measure or policy raised an exception.
+        """
+        crashes = {}
         trial = self._executor.try_answers(pairs)
         keeps_all = self._questioner.config.keep == "all"
         for slot, after in zip(pairs, self._confusion.measure(trial.belief), strict=True):
             consultation = self._histories[slot].latest
             consultation.confusion_after = after
-            has_fallen = self._confusion.has_fallen(consultation.confusion_before, after)
-            consultation.kept = keeps_all or bool(self._policy.should_keep(has_fallen))
+            try:
+                has_fallen = self._confusion.has_fallen(consultation.confusion_before, after)
+                consultation.kept = keeps_all or self._policy.should_keep(has_fallen)
+            except PartError as error:
+                crashes[slot] = Crash(str(error))
         self._executor.keep(trial, [slot for slot in pairs if self._histories[slot].latest.kept])
+        return crashes

@@ -24,7 +24,10 @@ class Move:
 
 @dataclass(frozen=True)
 class Inquiry:
-    """Questions for the answerer. Previewed answers serve only to rank candidates."""
+    """Questions for the answerer. Those beyond the budget get no answer.
+
+    Previewed answers serve only to rank candidates. They are free to the built-in agent alone.
+    """
 
     questions: tuple[Question, ...]
     preview: bool
@@ -35,6 +38,11 @@ class Fault:
     """The agent broke down. As in TEACh, the step counts and the episode ends with `error` 1."""
 
     reason: str
+
+
+@dataclass(frozen=True)
+class Crash(Fault):
+    """A user's part inside the agent raised an exception. The episode ends as `crashed`."""
 
 
 Decision = Move | Inquiry | Fault
@@ -73,7 +81,7 @@ class Agent(Protocol):
         ...
 
     def end(self, slot: int) -> list[Consultation]:
-        """Free a slot and hand over its consultations."""
+        """Free a slot and hand over its consultations. The engine adds those that it omits."""
         ...
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from elba_pl.contracts.plans import Interaction
 
 QuestionKind = str  # a key of `language.questions.KINDS`, such as "location"
-AnswerSource = Literal["scene", "planner", "commander", "person"]
+AnswerSource = str  # who answered: "scene", "planner", "commander", "person", or a user's name
 Bearing = Literal["front", "right", "behind", "left"]
 
 

@@ -30,3 +30,8 @@ class Answerer(Protocol):
     def answer(self, question: Question, scene: Scene) -> Answer | None:
         """None means that there is no answer."""
         ...
+
+
+def knows_goal(answerer: Answerer) -> bool:
+    """Return whether an answerer is shown the goal, and the recorded sub-goals."""
+    return getattr(answerer, "knows_goal", False)

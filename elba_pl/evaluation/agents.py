@@ -18,13 +18,16 @@ from elba_pl.agent.timing import (
     FixedInterval,
     WhenConfused,
 )
-from elba_pl.contracts.agent import Agent, RolloutAgent
-from elba_pl.contracts.scene import Answerer
+from elba_pl.contracts.agent import RolloutAgent
+from elba_pl.contracts.scene import Answerer, knows_goal
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
-from elba_pl.evaluation.outside_model import OutsideAgent, OutsideModel, TeachModel
+from elba_pl.evaluation.outside.agent import OutsideAgent
+from elba_pl.evaluation.outside.answerer import OutsideAnswerer
+from elba_pl.evaluation.outside.asking import OutsideConfusion, OutsidePolicy
+from elba_pl.evaluation.outside_model import OutsideModel, TeachModel
 from elba_pl.learning.batches import spread
 from elba_pl.oracle.answerers.commander import CommanderAnswerer
 from elba_pl.oracle.answerers.controls import TamperedAnswerer
@@ -32,7 +35,7 @@ from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.oracle.experts.expert_agent import ExpertAgent
 from elba_pl.oracle.experts.human import HumanAgent
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.plugins import build_plugin, missing_methods, plugin_class
+from elba_pl.storage.plugins import missing_methods
 from elba_pl.teach.instance import Instance
 from elba_pl.training.architectures.presets import preset_of
 from elba_pl.training.architectures.table import ACTIONERS
@@ -53,7 +56,7 @@ def build_answerer(config: EvalConfig, corpus: Corpus, instances: Sequence[Insta
     if config.answerer == "commander":
         answerer = CommanderAnswerer(answerer)
     elif config.answerer != "scene":
-        answerer = build_plugin("--answerer", config.answerer, Answerer)
+        answerer = OutsideAnswerer(config.answerer)
     if config.tamper is None:
         return answerer
     strangers = spread(instances, _FOREIGN_ROOMS) if config.tamper == "foreign" else []
@@ -62,15 +65,19 @@ def build_answerer(config: EvalConfig, corpus: Corpus, instances: Sequence[Insta
 
 
 def build_agent(
-    config: EvalConfig, corpus: Corpus, models: Models, instances: Sequence[Instance]
+    config: EvalConfig,
+    corpus: Corpus,
+    models: Models,
+    instances: Sequence[Instance],
+    answerer: Answerer | None = None,
 ) -> BuiltAgent:
     if config.agent == "elba":
-        return build_elba(config, models, instances)
+        return build_elba(config, models, instances, answerer)
     if is_teach_model(config):
         return BuiltAgent(OutsideModel(config.agent, instances), OutsideModel.frame_size)
     if "agent" in config.plugins:
-        agent = build_plugin("--agent", config.agent, Agent)
-        return BuiltAgent(OutsideAgent(agent), getattr(agent, "frame_size", _DEFAULT_FRAME_SIZE))
+        agent = OutsideAgent(config.agent, _DEFAULT_FRAME_SIZE)
+        return BuiltAgent(agent, agent.frame_size)
     return BuiltAgent(_untrained_agent(config, corpus, instances), _DEFAULT_FRAME_SIZE)
 
 
@@ -89,7 +96,10 @@ def build_executor(config: EvalConfig, models: Models, instances: Sequence[Insta
 
 
 def build_elba(
-    config: EvalConfig, models: Models, instances: Sequence[Instance] = ()
+    config: EvalConfig,
+    models: Models,
+    instances: Sequence[Instance] = (),
+    answerer: Answerer | None = None,
 ) -> BuiltAgent:
     """Without `instances`, the agent is in someone else's simulator, and nobody answers."""
     executor = build_executor(config, models, instances)
@@ -102,7 +112,7 @@ def build_elba(
         models.ranker,
         config,
         config.seed,
-        answerer_knows_goal=knows_goal(config),
+        answerer_knows_goal=_is_told_the_goal(config, answerer),
         answerer_sees_room=bool(instances) and "answerer" not in config.plugins,
     )
     asker = ELBAAgent(executor, _confusion(config), _policy(config), questioner)
@@ -111,13 +121,14 @@ def build_elba(
     )
 
 
-def knows_goal(config: EvalConfig) -> bool:
-    if "answerer" in config.plugins:
-        return bool(getattr(plugin_class("--answerer", config.answerer), "knows_goal", False))
-    return config.answerer == "commander"
+def _is_told_the_goal(config: EvalConfig, answerer: Answerer | None) -> bool:
+    """The settings say what a built-in answerer knows. A user's must be built to find out."""
+    return config.answerer == "commander" if answerer is None else knows_goal(answerer)
 
 
-def ground_truth_used(config: EvalConfig, sees_masks: bool = False) -> list[str]:
+def ground_truth_used(
+    config: EvalConfig, sees_masks: bool = False, answerer: Answerer | None = None
+) -> list[str]:
     """What reaches the agent beyond dialogue, frames and its own actions."""
     if config.agent == "human":
         return ["recorded future"]
@@ -131,7 +142,8 @@ def ground_truth_used(config: EvalConfig, sees_masks: bool = False) -> list[str]
         "instance masks of the classes that it has chosen, as input": sees_masks
         and not config.blind,
         "the scene, through answers": may_ask,
-        "the goal and the recorded sub-goals, through answers": may_ask and knows_goal(config),
+        "the goal and the recorded sub-goals, through answers": may_ask
+        and _is_told_the_goal(config, answerer),
         "recorded sub-goals, as its plan": config.planner == "recorded",
     }
     return [truth for truth, is_used in used.items() if is_used]
@@ -157,7 +169,7 @@ def _untrained_agent(
 
 def _confusion(config: EvalConfig) -> ConfusionMeasure:
     if config.confusion:
-        return build_plugin("--confusion", config.confusion, ConfusionMeasure)
+        return OutsideConfusion(config.confusion)
     # Other timings record the entropy too, and need no threshold for it.
     action, obj, gradient = (
         math.inf if value is None else value
@@ -170,7 +182,7 @@ def _confusion(config: EvalConfig) -> ConfusionMeasure:
 
 def _policy(config: EvalConfig) -> AskingPolicy:
     if config.policy:
-        return build_plugin("--policy", config.policy, AskingPolicy)
+        return OutsidePolicy(config.policy)
     policies: dict[str, AskingPolicy] = {
         "fixed": FixedInterval(config.interval),
         "random": AtRandom(config.interval, config.seed),

@@ -44,9 +44,9 @@ def evaluate(config: EvalConfig) -> dict[str, Any]:
 def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, Any]:
     """Run or resume an evaluation on games and modules that are already open."""
     module, episodes = ELBAInferenceModule(config, models), EpisodeDataModule.of(config, corpus)
-    config, agent, _, weights, world = module.prepare(episodes)
+    config, agent, answerer, weights, world = module.prepare(episodes)
     config = _with_precision(config, models)
-    identity = identity_of(config, corpus, episodes.chosen, agent.sees_masks)
+    identity = identity_of(config, corpus, episodes.chosen, agent.sees_masks, answerer)
     identity |= world | {"weights": weights, "base_weights": models.base_hashes(list(weights))}
     if config.agent == "elba":
         identity |= models.architecture.identity(models.actioner)

@@ -1,11 +1,13 @@
 """The whole agent as a LightningModule, which plays episodes under `Trainer.test`."""
 
 import signal
-import sys
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from types import FrameType
 from typing import Any, NamedTuple
 
 from lightning import LightningModule
@@ -25,6 +27,7 @@ from elba_pl.learning import ranks
 from elba_pl.rollout.metrics import RateMetric, UndefinedMetric, official_metrics
 from elba_pl.settings.base import Preset
 from elba_pl.settings.presets import amend, configure, refuse_settings
+from elba_pl.storage.blame import Terminated
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import plugin_class
 from elba_pl.training.architectures.presets import preset_of
@@ -110,7 +113,7 @@ class ELBAInferenceModule(LightningModule):
         world = check_world(config, corpus, instances, needs_masks)
         weights = models.require(models.used_by(config))
         config = with_thresholds(config, corpus, models)
-        agent = build_agent(config, corpus, models, instances)
+        agent = build_agent(config, corpus, models, instances, answerer)
         if config.agent == "elba":
             models.bundle.warn_of_other_frames("official" if config.sim == "thor" else "twin")
         self.networks.update(models.networks)
@@ -144,9 +147,12 @@ class ELBAInferenceModule(LightningModule):
         self._engine = episodes.engine = episodes.resources.enter_context(engine)
 
     def on_test_start(self) -> None:
-        # Lightning's handler waits for the other ranks, which are at no such point in a rollout.
-        if self.trainer.world_size > 1:
-            signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        """Have SIGTERM leave at once, where Lightning's handler could wait for ever."""
+        if self.trainer.world_size > 1:  # for the other ranks, which are at no such point
+            signal.signal(signal.SIGTERM, partial(_leave, None))
+        elif self._config.plugins and threading.current_thread() is threading.main_thread():
+            # For the end of the tick, which a user's part may never reach.
+            signal.signal(signal.SIGTERM, partial(_leave, signal.getsignal(signal.SIGTERM)))
 
     def test_step(self, batch: int, batch_idx: int) -> dict[str, list[EpisodeRecord]]:
         """Take one action in every running episode, and return those that ended."""
@@ -172,3 +178,11 @@ class ELBAInferenceModule(LightningModule):
             "ELBAInferenceModule is not trainable. Train its parts, from elba_pl.build or with "
             "`elba train`."
         )
+
+
+def _leave(earlier_handler: object, number: int, frame: FrameType | None) -> None:
+    """Handle SIGTERM with an exception that no one takes for a part's own `sys.exit`."""
+    if callable(earlier_handler):
+        with suppress(SystemExit):
+            earlier_handler(number, frame)
+    raise Terminated

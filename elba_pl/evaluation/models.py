@@ -16,6 +16,7 @@ from elba_pl.contracts.questioner import Planner, QuestionGenerator, TypedPlanne
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig, InstancesConfig
 from elba_pl.evaluation.default_weights import default_bundle
+from elba_pl.evaluation.outside.asking import OutsideGenerator, OutsidePlanner
 from elba_pl.learning import ranks
 from elba_pl.learning.adapters import merge_adapters
 from elba_pl.learning.module import LearnedModule
@@ -36,7 +37,6 @@ from elba_pl.settings.presets import configure
 from elba_pl.storage.cache import cache_root
 from elba_pl.storage.hashing import hash_value
 from elba_pl.storage.memo import Memo
-from elba_pl.storage.plugins import build_plugin
 from elba_pl.storage.stopwatch import phase
 from elba_pl.teach.instance import Instance
 from elba_pl.training.architectures.base import ActionerArchitecture
@@ -199,9 +199,8 @@ class Models:
         if config.planner == "recorded":
             return RecordedPlanner(instances)
         if config.planner:
-            planner = build_plugin("--planner", config.planner, Planner)
-        else:
-            planner = self._planner(config.plan_samples)
+            return PlannerAdapter(OutsidePlanner(config.planner))
+        planner = self._planner(config.plan_samples)
         return planner if isinstance(planner, TypedPlanner) else PlannerAdapter(planner)
 
     def proposer(self, config: EvalConfig, instances: Sequence[Instance] = ()) -> Proposer:
@@ -224,5 +223,5 @@ class Models:
         if config.qa == "oracle":
             return None
         if config.generator:
-            return build_plugin("--generator", config.generator, QuestionGenerator)
+            return OutsideGenerator(config.generator)
         return self.trained_generator

@@ -1,4 +1,4 @@
-"""Other people's agents and TEACh model classes, each adapted to `RolloutAgent`."""
+"""Other people's TEACh model classes, adapted to `RolloutAgent`."""
 
 import logging
 import math
@@ -8,13 +8,11 @@ from typing import Any, Protocol
 import msgspec
 from PIL import Image
 
-from elba_pl.contracts.agent import Agent, Consultation, Decision, Fault, Move, SilentAgent, Trace
+from elba_pl.contracts.agent import Decision, Fault, Move, SilentAgent
 from elba_pl.contracts.observation import Observation
-from elba_pl.contracts.questioner import Plan
-from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.rollout.isolation import ends_the_job
 from elba_pl.sim.backend import SCREEN
+from elba_pl.storage.blame import PartError, users_code, writable
 from elba_pl.storage.plugins import PluginSpec, build_plugin
 from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.instance import EdhInstance, Instance
@@ -25,31 +23,6 @@ _PAST = """game_id instance_id dialog_history dialog_history_cleaned driver_acti
 driver_image_history history_subgoals pred_start_idx""".split()
 # Empty, not absent: TEACh's own E.T. wrapper reads the first, though it does not use it.
 _FUTURE = ("driver_actions_future", "driver_images_future", "future_subgoals")
-
-
-class OutsideAgent:
-    """A user's `Agent`, which is shown bare frames and need not have `trace` or `first_plan`."""
-
-    def __init__(self, agent: Agent) -> None:
-        self._agent = agent
-
-    def begin(self, briefings: Mapping[int, Briefing]) -> None:
-        self._agent.begin(briefings)
-
-    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
-        return self._agent.act({slot: each.frame for slot, each in observations.items()})
-
-    def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]:
-        return self._agent.resume(answers)
-
-    def trace(self, slot: int) -> Trace:
-        return self._agent.trace(slot) if hasattr(self._agent, "trace") else {}
-
-    def first_plan(self, slot: int) -> Plan | None:
-        return self._agent.first_plan(slot) if hasattr(self._agent, "first_plan") else None
-
-    def end(self, slot: int) -> list[Consultation]:
-        return self._agent.end(slot)
 
 
 class TeachModel(Protocol):
@@ -80,12 +53,11 @@ class OutsideModel(SilentAgent):
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
         ((slot, observation),) = observations.items()
         try:
-            return {slot: self._ask(Image.fromarray(observation.frame))}
-        except Exception as error:  # as in TEACh, it costs the model this episode alone
-            if ends_the_job(error):
-                raise
-            log.warning("The model failed in %s.", self._id, exc_info=True)
-            return {slot: Fault(f"{type(error).__name__}: {error}")}
+            with users_code():
+                return {slot: self._ask(Image.fromarray(observation.frame))}
+        except PartError as error:  # as in TEACh, it costs the model this episode alone
+            log.warning("The model failed in %s.", self._id, exc_info=error.__cause__)
+            return {slot: Fault(str(error))}
 
     def _ask(self, image: Image.Image) -> Decision:
         name, history, self._history = f"{self._id}.json", self._history, None
@@ -100,7 +72,7 @@ class OutsideModel(SilentAgent):
         )
         self._previous = {"action": action, "obj_relative_coord": point}
         if action not in INTERACTIONS:
-            return Move(str(action))
+            return Move(writable(str(action)))
         if point is None or not all(map(math.isfinite, point)):
             return Fault(f"{action} came without a point")
         y, x = map(float, point)

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
+from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus, InstanceSet
 from elba_pl.corpus.cutting import CUT_VERSION
 from elba_pl.evaluation.agents import ground_truth_used
@@ -37,14 +38,18 @@ def keyed_settings(config: EvalConfig) -> dict[str, Any]:
 
 
 def identity_of(
-    config: EvalConfig, corpus: Corpus, played: InstanceSet, sees_masks: bool
+    config: EvalConfig,
+    corpus: Corpus,
+    played: InstanceSet,
+    sees_masks: bool,
+    answerer: Answerer | None = None,
 ) -> dict[str, Any]:
     """What decides the results, but for the weights and the world."""
     needs_twin = config.sim == "twin" or played.source == "cut"
     return {
         "settings": keyed_settings(config),
         "class_sources": {k: source_hash(f"--{k}", spec) for k, spec in config.plugins.items()},
-        "ground_truth": ground_truth_used(config, sees_masks),
+        "ground_truth": ground_truth_used(config, sees_masks, answerer),
         "data_kind": corpus.kind,
         "data_hash": corpus.data_hash,
         "atlas_hash": hash_value(corpus.atlas) if needs_twin else None,

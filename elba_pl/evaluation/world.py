@@ -77,6 +77,7 @@ def open_engine(
         is_stored=config.cache != "none",
         # Unity is sent the same calls as under TEACh, whether or not the agent looks.
         sees_history=config.sim == "thor" or config.agent == "elba" or "agent" in config.plugins,
+        budget=config.budget,
     )
     slots = config.batch_size if config.sim == "twin" else config.thor.simulators
     slots = 1 if is_teach_model(config) else slots

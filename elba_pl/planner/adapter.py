@@ -27,6 +27,6 @@ class PlannerAdapter(TypedPlanner):
         ]
 
     def doubt(self, briefing: Briefing) -> float:
-        if hasattr(self._planner, "doubt"):  # docs/extending.md makes it optional
+        if hasattr(self._planner, "doubt"):  # the T5 has none
             return self._planner.doubt(briefing)
         return super().doubt(briefing)

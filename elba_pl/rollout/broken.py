@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.storage.blame import described, writable
 from elba_pl.teach.instance import EdhInstance, Instance
 
 
@@ -24,12 +25,12 @@ def unstarted_record(instance: Instance, reason: str) -> EpisodeRecord:
         init_success=False,
         pred_actions=[],
         ended_by="init_failed",
-        error_message=reason,
+        error_message=writable(reason),
         consultations=[],
     )
 
 
 def crashed_record(instance: Instance, error: Exception) -> EpisodeRecord:
-    record = unstarted_record(instance, f"{type(error).__name__}: {error}")
+    record = unstarted_record(instance, described(error))
     record.ended_by, record.error, record.init_success = "crashed", 1, True
     return record

@@ -4,17 +4,21 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import count, islice
 
-from elba_pl.contracts.agent import Fault, Inquiry, Move, RolloutAgent
+from elba_pl.contracts.agent import Consultation, Fault, Inquiry, Move, RolloutAgent, Trace
 from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.rollout.batch import EpisodeBatch
 from elba_pl.rollout.episode import Episode
+from elba_pl.storage.blame import PartError
 from elba_pl.storage.stopwatch import phase
+
+MAX_INQUIRIES = 1000  # in one step; they take no action, so no other limit would end them
 
 
 def decide(
@@ -24,6 +28,8 @@ def decide(
 ) -> dict[int, Move | Fault]:
     """Return the agent's move in each slot, answering its inquiries until it has one.
 
+    A slot that still asks after `MAX_INQUIRIES` gets a `Fault`.
+
     Args:
         agent: It has begun an episode in each slot.
         observations: The present view, by slot.
@@ -32,17 +38,19 @@ def decide(
     decisions = agent.act(observations)
     assert decisions.keys() == observations.keys(), "the agent must decide for every slot"
     moves: dict[int, Move | Fault] = {}
-    while True:
+    for answered in count():
         inquiries = {}
         for slot, decision in decisions.items():
-            if isinstance(decision, Inquiry):
+            if not isinstance(decision, Inquiry):
+                moves[slot] = decision
+            elif answered < MAX_INQUIRIES:
                 inquiries[slot] = decision
             else:
-                assert isinstance(decision, Move | Fault), f"{decision!r} is no Decision"
-                moves[slot] = decision
+                moves[slot] = Fault(f"It made {MAX_INQUIRIES} inquiries in one step, and no move.")
         if not inquiries:
-            return moves
+            break
         decisions = agent.resume(answer(inquiries))
+    return moves
 
 
 class BaseEngine(ABC):
@@ -135,5 +143,18 @@ class Engine(BaseEngine):
             return self._batch.answer(inquiries, self._answerer)
 
     def _finish(self, slot: int) -> EpisodeRecord:
-        trace, plan = self._agent.trace(slot), self._agent.first_plan(slot)
-        return self._batch.remove(slot).record(self._agent.end(slot), trace, plan)
+        episode = self._batch.remove(slot)
+        try:
+            account = self._release(slot)
+        except PartError as error:
+            episode.break_off("crashed", str(error))
+            return episode.record([])
+        return episode.record(*account)
+
+    def _release(self, slot: int) -> tuple[list[Consultation], Trace, Plan | None]:
+        """Free the agent's slot, and return what it has for the record."""
+        try:
+            trace, plan = self._agent.trace(slot), self._agent.first_plan(slot)
+        finally:
+            consultations = self._agent.end(slot)
+        return consultations, trace, plan

@@ -1,26 +1,31 @@
 """The world's side of one episode. The agent never holds one."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import msgspec
 import numpy as np
 
-from elba_pl.contracts.agent import Consultation, Fault, Inquiry, Move, Trace
+from elba_pl.contracts.agent import Consultation, Crash, Fault, Inquiry, Move, Trace
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import Interaction, interactions_of
 from elba_pl.contracts.questioner import Plan
-from elba_pl.contracts.questions import Answer
+from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.records import BROKEN, Ending, EpisodeRecord
-from elba_pl.contracts.scene import Answerer, Scene
+from elba_pl.contracts.scene import Answerer, Scene, knows_goal
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Frames, briefing_of
 from elba_pl.corpus.corpus import history_of
 from elba_pl.corpus.replay import replay_steps
 from elba_pl.oracle.answerers.commander import GoalScene
 from elba_pl.oracle.pointer import POINTER_SIZE, observe_with_masks, point_at_class
 from elba_pl.oracle.reference import count_ill_timed, reference_plan
+from elba_pl.rollout.question_log import QuestionLog
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.teach_files import logged_event, write_teach_files
 from elba_pl.sim.backend import SCREEN, Point
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
+from elba_pl.storage.blame import PartError, writable
 from elba_pl.storage.draws import keyed_random
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 from elba_pl.teach.edh_goal import edh_task
@@ -73,13 +78,14 @@ class BaseEpisode:
 
     def answer(self, inquiry: Inquiry, answerer: Answerer) -> list[Answer | None]:
         """Return an answer, or None, for each of the inquiry's questions."""
-        scene = self._scene_for(answerer)
-        return [answerer.answer(question, scene) for question in inquiry.questions]
+        return self._ask(answerer, inquiry.questions)
 
     def take(self, move: Move | Fault) -> None:
         """Take one action. A `Fault` ends the episode instead."""
+        if self.ending == "crashed":  # in this step's inquiry
+            return
         if isinstance(move, Fault):
-            self.break_off("error", move.reason)
+            self.break_off("crashed" if isinstance(move, Crash) else "error", move.reason)
             return
         point = self._point(move) if move.action in INTERACTIONS else None
         succeeded = self._driver.step(move.action, point)
@@ -89,7 +95,19 @@ class BaseEpisode:
 
     def break_off(self, ending: Ending, reason: str) -> None:
         """End the episode because the agent or the machinery failed."""
-        self._broken = ending, reason
+        self._broken = ending, writable(reason)
+
+    def _ask(self, answerer: Answerer, questions: Sequence[Question]) -> list[Answer | None]:
+        """If a user's answerer raises, the episode crashes, and the agent is told nothing more."""
+        answers: list[Answer | None] = [None] * len(questions)
+        if self.ending != "crashed":
+            scene = self._scene_for(answerer)
+            try:
+                for index, question in enumerate(questions):
+                    answers[index] = answerer.answer(question, scene)
+            except PartError as error:
+                self.break_off("crashed", str(error))
+        return answers
 
     def _scene_for(self, answerer: Answerer) -> Scene:
         return self._driver.backend
@@ -154,7 +172,8 @@ class Episode(BaseEpisode):
         super().__init__(briefing, driver, rules)
         self._interactions: list[tuple[int, Interaction]] = []  # each with its step
         self._events = list(history)
-        self._fails = self._consulted = self._previewed = 0
+        self._fails = 0
+        self._questions = QuestionLog(rules.budget)
 
     @property
     def ending(self) -> Ending | None:
@@ -165,16 +184,12 @@ class Episode(BaseEpisode):
         return "max_traj_steps" if len(self._actions) >= self._rules.max_traj_steps else None
 
     def answer(self, inquiry: Inquiry, answerer: Answerer) -> list[Answer | None]:
-        """Answer the questions, and count them here, where no agent can under-report them."""
-        if inquiry.preview:
-            self._previewed += len(inquiry.questions)
-        else:
-            self._consulted += len(inquiry.questions)
-        return super().answer(inquiry, answerer)
+        """Answer the questions that the budget allows, and note them for the record."""
+        return self._questions.put(inquiry, len(self._actions), partial(self._ask, answerer))
 
     def _scene_for(self, answerer: Answerer) -> Scene:
         room = self._driver.backend
-        if not getattr(answerer, "knows_goal", False):
+        if not knows_goal(answerer):
             return room
         return GoalScene(
             room.objects,
@@ -205,12 +220,13 @@ class Episode(BaseEpisode):
         """Judge the final state, however the episode ended, and return its record.
 
         Args:
-            consultations: The agent's attempts to ask.
+            consultations: The agent's account of its attempts to ask.
             trace: Its confusion before each action.
             first_plan: The plan that it began with.
         """
         ending = self.ending
         assert ending is not None
+        consultations = self._questions.completed(consultations)
         final = check_progress(self._goal, self._driver.backend.objects)
         if ending in BROKEN:  # whatever it had reached, nobody saw it to its end
             final = self._initial
@@ -232,9 +248,9 @@ class Episode(BaseEpisode):
             ended_by=ending,
             final_conditions_total=final.total,
             final_conditions_open=final.open,
-            questions_consulted=self._consulted,
+            questions_consulted=self._questions.consulted,
             questions_kept=sum(consultation.kept for consultation in consultations),
-            answers_previewed=self._previewed,
+            answers_previewed=self._questions.previewed,
             questions_ill_timed=count_ill_timed(
                 consultations, reference_plan(self._instance), self._interactions
             ),

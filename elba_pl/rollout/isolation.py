@@ -1,26 +1,20 @@
 """Keeps an exception in one episode from costing the others."""
 
 import logging
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.rollout.broken import crashed_record
 from elba_pl.rollout.engine import BaseEngine, Engine
+from elba_pl.storage.blame import PartError, described, ends_the_job
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.instance import Instance
 
 log = logging.getLogger(__name__)
 
-_NO_EPISODES_FAULT = (ElbaError, OSError, MemoryError)  # to be mended, and the run resumed
-_OF_A_SERVICE = (ConnectionError, TimeoutError)  # such as one that a user's answerer calls
-
-
-def ends_the_job(error: Exception) -> bool:
-    """Whether submitit raised this from its signal handler, in whatever code was running."""
-    submitit = sys.modules.get("submitit.core.utils")  # optional, and loaded in any job of its
-    return submitit is not None and isinstance(error, submitit.UncompletedJobError)
+# To be mended, and the run resumed. From a user's part, these too arrive as a `PartError`.
+_NO_EPISODES_FAULT = (ElbaError, OSError, MemoryError)
 
 
 class IsolatingEngine(BaseEngine):
@@ -52,9 +46,7 @@ class IsolatingEngine(BaseEngine):
         try:
             records = self._engine.tick()
         except Exception as error:
-            if ends_the_job(error):
-                raise
-            if isinstance(error, _NO_EPISODES_FAULT) and not isinstance(error, _OF_A_SERVICE):
+            if ends_the_job(error) or isinstance(error, _NO_EPISODES_FAULT):
                 raise
             return self._recover(self._engine, error)
         for record in records:
@@ -73,11 +65,14 @@ class IsolatingEngine(BaseEngine):
         unfinished, self._unfinished, self._engine = list(self._unfinished.values()), {}, None
         if not unfinished:
             raise error
+        cause = described(error)
         if not self._is_alone:
-            log.warning("%r: running %d episodes again, each alone.", error, len(unfinished))
+            log.warning("%s: running %d episodes again, each alone.", cause, len(unfinished))
             self._suspects += unfinished
             return []
         (instance,) = unfinished
-        traceback, self._has_explained = None if self._has_explained else error, True
-        log.error("%s crashed: %r", instance.instance_id, error, exc_info=traceback)
+        traceback = None
+        if not self._has_explained and not isinstance(error, PartError):  # a part shows its own
+            traceback, self._has_explained = error, True
+        log.error("%s crashed: %s", instance.instance_id, cause, exc_info=traceback)
         return [crashed_record(instance, error)]

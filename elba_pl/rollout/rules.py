@@ -24,6 +24,7 @@ class Rules:
         masks: The agent sees the masks that it clicks by, and no frames of the history.
         is_stored: Starts and views are reused, not worked out again.
         sees_history: False for the agents that never look.
+        budget: Most questions that an episode may put to the answerer.
     """
 
     frame_size: int
@@ -35,6 +36,7 @@ class Rules:
     masks: bool = False
     is_stored: bool = True
     sees_history: bool = True
+    budget: int | None = None
 
     @property
     def history_frame_size(self) -> int | None:

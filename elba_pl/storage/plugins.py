@@ -1,7 +1,10 @@
 """Classes of the user's own, named in YAML or a flag, or handed over in Python."""
 
 import inspect
+import logging
 import pkgutil
+import re
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,9 +12,16 @@ from typing import Any
 
 import msgspec
 
+from elba_pl.storage.blame import PartError, users_code
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.fingerprint import fingerprint
 from elba_pl.storage.hashing import hash_files
+
+log = logging.getLogger(__name__)
+
+_SECRET = re.compile(
+    r"(^|_)(api_?key|secret|password)($|_)|^((access|api|auth|hf)_)?token$|^key$", re.I
+)
 
 # A class path, or a mapping with `class_path` and `init_args`.
 PluginSpec = dict[str, Any] | str
@@ -38,16 +48,37 @@ def given(part: Any) -> Iterator[str]:
         del _given[path]
 
 
-def _resolve(flag: str, spec: PluginSpec) -> tuple[_Named, Any]:
+def part_name(flag: str, spec: PluginSpec) -> str:
+    """Return how messages name a part. Its arguments are left out, as they may be private."""
+    return f"{flag} {spec if isinstance(spec, str) else spec.get('class_path')}"
+
+
+@contextmanager
+def _loading(flag: str, spec: PluginSpec) -> Iterator[None]:
+    """Name the part, and the line, if its module or its constructor raises."""
     try:
-        named = _Named(spec) if isinstance(spec, str) else msgspec.convert(spec, _Named)
-        path = named.class_path
-        cls = _given[path][0] if path in _given else pkgutil.resolve_name(path)
-    except (ImportError, AttributeError, ValueError, msgspec.ValidationError) as error:
+        with users_code(ElbaError):
+            yield
+    except PartError as error:
+        assert error.__cause__
+        line = traceback.extract_tb(error.__cause__.__traceback__)[-1]
         raise ElbaError(
-            f"{flag} {spec}: {error}. Give a choice from --help, or the path of a class that "
-            "Python can import, such as my_module.MyClass."
-        ) from error
+            f"{part_name(flag, spec)}: loading it raised {error} ({line.filename}, line "
+            f"{line.lineno}). Mend it, or its init_args."
+        ) from error.__cause__
+
+
+def _resolve(flag: str, spec: PluginSpec) -> tuple[_Named, Any]:
+    with _loading(flag, spec):
+        try:
+            named = _Named(spec) if isinstance(spec, str) else msgspec.convert(spec, _Named)
+            path = named.class_path
+            cls = _given[path][0] if path in _given else pkgutil.resolve_name(path)
+        except (ImportError, AttributeError, ValueError, msgspec.ValidationError) as error:
+            raise ElbaError(
+                f"{part_name(flag, spec)}: {error}. Give a choice from --help, or the path of a "
+                "class that Python can import, such as my_module.MyClass."
+            ) from error
     return named, cls
 
 
@@ -83,7 +114,15 @@ def build_plugin(
         if named.init_args:
             raise ElbaError(f"{flag} {named.class_path}: an object takes no init_args. Drop them.")
         return cls
-    try:
-        return cls(*arguments, **defaults | named.init_args)
-    except TypeError as error:
-        raise ElbaError(f"{flag} {named.class_path}: {error}. Check its init_args.") from error
+    for name in filter(_SECRET.search, named.init_args):
+        log.warning(
+            "%s: init_args are written to the run's files. If %s is a secret, have the part read "
+            "it from an environment variable.",
+            part_name(flag, spec),
+            name,
+        )
+    with _loading(flag, spec):
+        try:
+            return cls(*arguments, **defaults | named.init_args)
+        except TypeError as error:
+            raise ElbaError(f"{flag} {named.class_path}: {error}. Check its init_args.") from error

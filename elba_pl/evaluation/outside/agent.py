@@ -1,0 +1,99 @@
+"""A user's whole agent, adapted to `RolloutAgent`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from elba_pl.contracts.agent import Agent, Consultation, Decision, Fault, Inquiry, Move, Trace
+from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.questioner import Plan
+from elba_pl.contracts.questions import Answer, Question
+from elba_pl.contracts.timeline import Briefing
+from elba_pl.evaluation.outside.asking import PLAN_IN_WORDS
+from elba_pl.evaluation.outside.part import Part
+from elba_pl.storage.plugins import PluginSpec
+from elba_pl.teach.actions import ACTIONS, CHOICES, INTERACTIONS
+from elba_pl.teach.lexicon import CLASS_INDEX
+
+_CLASS_IN_WORDS = "a class from elba_pl.twin.OBJECT_CLASSES, such as 'Mug'"
+_POINT_IN_WORDS = "(x, y), as fractions of the frame from 0 to 1"
+
+
+class OutsideAgent:
+    """A user's `Agent`, which is shown bare frames and need not have `trace` or `first_plan`.
+
+    Args:
+        spec: Its class, and that class's arguments.
+        frame_size: The side of its frames, unless it has a `frame_size` of its own.
+    """
+
+    def __init__(self, spec: PluginSpec, frame_size: int) -> None:
+        self._part = part = Part("--agent", spec, Agent)
+        size, kind = part.attribute("frame_size", frame_size), Annotated[int, Meta(ge=1)]
+        self.frame_size: int = part.checked("frame_size", size, kind, "a whole number of pixels")
+
+    def begin(self, briefings: Mapping[int, Briefing]) -> None:
+        self._part.call("begin", briefings)
+
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
+        return self._decide("act", {slot: each.frame for slot, each in observations.items()})
+
+    def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]:
+        return self._decide("resume", answers)
+
+    def trace(self, slot: int) -> Trace:
+        trace = self._part.call("trace", slot) if self._part.attribute("trace") else {}
+        return self._part.checked("trace", trace, Trace, "a dict of lists of finite numbers")
+
+    def first_plan(self, slot: int) -> Plan | None:
+        plan = self._part.call("first_plan", slot) if self._part.attribute("first_plan") else None
+        return self._part.checked("first_plan", plan, Plan | None, f"None, or {PLAN_IN_WORDS}")
+
+    def end(self, slot: int) -> list[Consultation]:
+        expected = "a list, empty or of Consultations whose numbers are finite"
+        return self._part.checked("end", self._part.call("end", slot), list[Consultation], expected)
+
+    def _decide(self, method: str, inputs: Mapping[int, Any]) -> dict[int, Decision]:
+        slots = list(inputs)
+        decisions = self._part.call(method, inputs)
+        if not isinstance(decisions, Mapping) or set(decisions) != set(slots):
+            raise self._part.refusal(method, decisions, f"a dict with the slots {slots} as keys")
+        return {slot: self._decision(method, decisions[slot]) for slot in slots}
+
+    def _decision(self, method: str, decision: object) -> Decision:
+        if isinstance(decision, Move):
+            return self._move(method, decision)
+        if isinstance(decision, Inquiry):
+            return self._inquiry(method, decision)
+        if isinstance(decision, Fault):
+            return Fault(str(decision.reason))
+        raise self._part.refusal(method, decision, "a Move, an Inquiry or a Fault")
+
+    def _move(self, method: str, move: Move) -> Move:
+        part = self._part
+        action = part.checked(method, move.action, str, "an elba_pl.Action, or its name")
+        if action not in CHOICES:
+            part.warn(action, f"An action fails unless it is one of {', '.join(ACTIONS)}.")
+        if action not in INTERACTIONS:
+            return Move(action)
+        if move.point is not None:
+            point = part.checked(method, move.point, tuple[float, float], _POINT_IN_WORDS)
+            if not all(0 <= share <= 1 for share in point):
+                part.warn(point, f"That is off the screen: a point is {_POINT_IN_WORDS}.")
+            return Move(action, point=point)
+        object_class = part.checked(method, move.object_class, str | None, _CLASS_IN_WORDS)
+        if object_class is None:
+            part.warn(move, "An interaction fails unless it has an object class or a point.")
+        elif object_class not in CLASS_INDEX:
+            raise part.refusal(method, object_class, _CLASS_IN_WORDS)
+        return Move(action, object_class)
+
+    def _inquiry(self, method: str, inquiry: Inquiry) -> Inquiry:
+        expected = "a tuple of Question(kind, text, object), of strings; the object may be None"
+        questions = self._part.checked(method, inquiry.questions, tuple[Question, ...], expected)
+        for question in questions:
+            if question.object is not None and question.object not in CLASS_INDEX:
+                self._part.warn(question, f"A question's object should be {_CLASS_IN_WORDS}.")
+        # Nothing holds it to using a previewed answer only for ranking, so none is free.
+        return Inquiry(questions, preview=False)
