@@ -1,6 +1,7 @@
 """Pretrained models and tokenisers, and their tiny random stand-ins."""
 
 import hashlib
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 import torch
 from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from torch import nn
 from transformers import AutoTokenizer, PreTrainedTokenizerBase, PreTrainedTokenizerFast
@@ -16,12 +18,14 @@ from elba_pl.language.questions import (
     LEXICON_WORDS,
 )
 from elba_pl.learning.config import RANDOM_BASE
+from elba_pl.learning.finite import require_finite
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
 
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
 _VOCABULARIES = ("tokenizer.json", "spiece.model", "vocab.txt")
 _PATIENCE = 10  # seconds
+_REPLACE = "Restore it, or delete {} and run `elba fetch models`."
 
 
 @contextmanager
@@ -30,16 +34,18 @@ def fetching(base: str, cause: type[Exception] = OSError) -> Iterator[None]:
     try:
         yield
     except (cause, ValueError) as error:
-        reason = str(error).strip().partition("\n")[0].rstrip(".: ") or type(error).__name__
         raise ElbaError(
-            f"Cannot load the pretrained model {base}: {reason}. Connect to huggingface.co once "
-            "(`elba fetch models`), or name a folder that holds the model."
+            f"Cannot load the pretrained model {base}: {_reason(error)}. Connect to huggingface.co "
+            "once (`elba fetch models`), or name a folder that holds the model."
         ) from error
 
 
 def load_pretrained(kind: Any, base: str, **options: Any) -> Any:
     """Load a model in fp32, like the layers that are added to it, however it was stored."""
-    return _load(kind, base, _WEIGHTS, dtype=torch.float32, **options)
+    model = _load(kind, base, _WEIGHTS, dtype=torch.float32, **options)
+    file = _stored_file(base, _WEIGHTS) or Path(base)
+    require_finite(file, dict(model.named_parameters()), _REPLACE.format(file.resolve()))
+    return model
 
 
 def _load(kind: Any, base: str, files: Sequence[str], **options: Any) -> Any:
@@ -47,16 +53,49 @@ def _load(kind: Any, base: str, files: Sequence[str], **options: Any) -> Any:
 
     A model that has one of `files` in the cache is read from there, and the hub is not asked.
     """
+    if file := _stored_file(base, files):
+        try:
+            # By folder, since even with `local_files_only` it asks the hub for adapters.
+            return kind.from_pretrained(str(file.parent), **options)
+        except Exception as error:  # each format's reader has its own, and tokenizers' is bare
+            damaged = next(filter(_is_damaged, sorted(file.parent.iterdir())), None)
+            if damaged or not isinstance(error, OSError | ValueError):  # else half a download
+                file = damaged or file
+                remedy = _REPLACE.format(file.resolve())  # the hub's cache holds links
+                raise ElbaError(
+                    f"{file}: it cannot be read ({_reason(error)}). {remedy}"
+                ) from error
     if not Path(base).is_dir():
-        with suppress(OSError, ValueError):  # half a download, or no name of the hub's
-            cached = (try_to_load_from_cache(base, name) for name in files)
-            if file := next((each for each in cached if isinstance(each, str)), None):
-                # By folder, since even with `local_files_only` it asks the hub for adapters.
-                return kind.from_pretrained(str(Path(file).parent), **options)
         with fetching(base, Exception):  # the hub passes on its HTTP library's own errors
             get_hf_file_metadata(hf_hub_url(base, "config.json"), timeout=_PATIENCE)
     with fetching(base):
         return kind.from_pretrained(base, **options)
+
+
+def _stored_file(base: str, names: Sequence[str]) -> Path | None:
+    """Return the first of these files that a model's folder, or the hub's cache of it, holds."""
+    if Path(base).is_dir():
+        return next(filter(Path.is_file, (Path(base, name) for name in names)), None)
+    with suppress(OSError, ValueError):  # no name of the hub's
+        cached = (try_to_load_from_cache(base, name) for name in names)
+        return next((Path(each) for each in cached if isinstance(each, str)), None)
+    return None
+
+
+def _is_damaged(file: Path) -> bool:
+    """Try a file by itself, since the errors of transformers seldom say which one failed."""
+    try:
+        if file.suffix == ".json" and file.is_file():
+            json.loads(file.read_bytes())
+        elif file.suffix == ".safetensors" and file.is_file():
+            safe_open(file, "pt")
+    except (ValueError, SafetensorError):
+        return True
+    return False
+
+
+def _reason(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".: ") or type(error).__name__
 
 
 def frozen_hash(network: nn.Module) -> str | None:

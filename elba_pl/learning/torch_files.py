@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from elba_pl.learning.finite import require_finite
 from elba_pl.storage.errors import ElbaError
 
 REFETCH = "Fetch it with `elba data download --archives weights`, or check the path."
@@ -43,4 +44,5 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
         raise ElbaError(f"{path}: {cause}. {REFETCH}") from error
     if not isinstance(saved, dict):
         raise ElbaError(f"{path}: it holds a {type(saved).__name__}, not a checkpoint. {REFETCH}")
+    require_finite(path, saved, REFETCH)
     return saved

@@ -30,17 +30,45 @@ def test_a_model_that_is_not_here_gets_one_line():
         load_tokenizer("some/model", "")
 
 
-def test_a_cached_model_needs_no_hub(tmp_path):
+@pytest.fixture
+def cached_model(tmp_path):
+    """A model in the hub's cache, and its folder there."""
     root, commit = tmp_path / "models--some--model", "0" * 40
     (root / "refs").mkdir(parents=True)
     (root / "refs" / "main").write_text(commit)
     config = transformers.DistilBertConfig(vocab_size=4, dim=4, n_layers=1, n_heads=1, hidden_dim=4)
     saved = transformers.DistilBertModel(config)
-    saved.save_pretrained(root / "snapshots" / commit)
+    saved.save_pretrained(folder := root / "snapshots" / commit)
+    return saved, folder
+
+
+@pytest.mark.parametrize("by_folder", [False, True])
+@pytest.mark.parametrize(
+    ("name", "end"),
+    [
+        ("model.safetensors", b""),
+        ("model.safetensors", b"\xff" * 40),
+        ("config.json", b""),
+        ("tokenizer.json", b""),
+    ],
+    ids=["cut", "nan", "config", "tokenizer"],
+)
+def test_a_damaged_file_of_a_model_is_named(cached_model, name, end, by_folder):
+    _, folder = cached_model
+    load_tokenizer(RANDOM_BASE, "$A [SEP]").save_pretrained(folder)
+    (folder / name).write_bytes((folder / name).read_bytes()[:-40] + end)
+    base = str(folder) if by_folder else "some/model"
+    with pytest.raises(ElbaError, match=f"^{folder / name}: .*elba fetch models`.$"):
+        load_pretrained(transformers.AutoModel, base)
+        load_tokenizer(base, "")
+
+
+def test_a_cached_model_needs_no_hub(cached_model):
+    saved, folder = cached_model
     loaded = load_pretrained(transformers.AutoModel, "some/model")
     assert loaded.get_input_embeddings().weight.equal(saved.get_input_embeddings().weight)
     with pytest.raises(ElbaError, match="Cannot load"):  # not a tokeniser without any words
         load_tokenizer("some/model", "")
     tokenizer = load_tokenizer(RANDOM_BASE, "$A [SEP]")
-    tokenizer.save_pretrained(root / "snapshots" / commit)
+    tokenizer.save_pretrained(folder)
     assert load_tokenizer("some/model", "").encode("red mug") == tokenizer.encode("red mug")

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 import elba_pl
 from elba_pl.contracts.timeline import FrameKind
+from elba_pl.learning.finite import require_finite
 from elba_pl.learning.module import LearnedModule
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.atomic import write_bytes
@@ -114,6 +115,7 @@ class Bundle:
         recipe = self.recipe(name)
         for other, expected in recipe.depends_on.items():
             if self.weights_hash(other) != expected:
+                self.tensors(other)  # if that file is damaged, it is the one to name
                 raise ElbaError(
                     f"{self.root}: the {name} was trained on another {other}. {self.retrain(name)}"
                 )
@@ -123,19 +125,27 @@ class Bundle:
             raise ElbaError(f"{path}: its tensors do not fit config.json. {self.retrain(name)}")
         return module.eval()
 
-    def fill(self, name: str, network: nn.Module) -> bool:
-        """Load a module's tensors into a network, if they are exactly those that it has."""
-        path = self._weights_file(name)
+    def tensors(self, name: str) -> dict[str, Tensor]:
+        """Read a module's weights, and refuse them if they are damaged."""
+        path, remedy = self._weights_file(name), self.retrain(name)
         try:
             tensors = load_file(path)
         except SafetensorError as error:
-            raise ElbaError(f"{path}: {error}. {self.retrain(name)}") from error
+            raise ElbaError(f"{path}: it is damaged ({error}). {remedy}") from error
+        require_finite(path, tensors, remedy)
+        return tensors
+
+    def fill(self, name: str, network: nn.Module) -> bool:
+        """Load a module's tensors into a network, if they are exactly those that it has."""
+        tensors = self.tensors(name)
         shapes = {key: tensor.shape for key, tensor in _own_state(network).items()}
         if fits := shapes == {key: tensor.shape for key, tensor in tensors.items()}:
             network.load_state_dict(network.state_dict() | tensors)
         return fits
 
     def retrain(self, name: str) -> str:
+        if self.root.resolve().is_relative_to(SHIPPED_ROOT):
+            return "These weights ship with elba_pl: restore them, or install it again."
         return (
             f"Move {self.root / name} away and run `elba train {name} --out {self.root}` with "
             "the same --data and --preset."

@@ -41,7 +41,11 @@ def read_calibration(bundle: Bundle) -> Calibration | None:
     except msgspec.ValidationError as error:
         raise ElbaError(f"{path}: {error}. {remedy}") from error
     if calibration.actioner_hash != bundle.weights_hash("actioner"):
-        raise ElbaError(f"{path}: these thresholds belong to another Actioner. {remedy}")
+        bundle.tensors("actioner")  # if that file is damaged, it is the one to name
+        raise ElbaError(
+            f"{path}: these thresholds belong to another Actioner. {remedy} If you did not "
+            "replace the model.safetensors beside it, that file is damaged: restore it instead."
+        )
     return calibration
 
 
