@@ -193,6 +193,10 @@ class Corpus:
         listed = self.folder.listed_edh_ids(split) if benchmark == "edh" else None
         missing = sorted((listed or set()) - {each.instance_id for each in instances})
         left_out = dict.fromkeys(missing, "it has no file")
+        orphans = sorted(self.folder.instances_without_games(split, benchmark))
+        left_out |= {
+            name: "its game is missing" for name in orphans if not listed or name in listed
+        }
         if not any(are_cut := list(map(is_cut_file, files))):
             return InstanceSet(instances, "official", left_out)
         source = "cut files" if all(are_cut) else "official and cut files"

@@ -142,6 +142,18 @@ class DatasetFolder:
         places = _places((root or self.root) / f"{benchmark}_instances", split)
         return [path for path in _files(places, _INSTANCES) if game_id_of(path.name) in games]
 
+    def instances_without_games(self, split: str, benchmark: Benchmark) -> set[str]:
+        """The ids of the split's instance files whose games are missing."""
+        parent = self.root / f"{benchmark}_instances"
+        # A file in the whole split's folder is the other half's, if a list or a lone half says so.
+        is_half_apart = split in DIVIDED_SPLITS and (
+            self._list_file(split, "games").exists() or self.folder_of(split) == split
+        )
+        places = [parent / split] if is_half_apart else _places(parent, split)
+        games = {game_id_of(p.name) for p in _files(_places(self.root / "games", split), _GAMES)}
+        pattern = f"*.{benchmark}{_INSTANCES}"
+        return {p.stem for p in _files(places, pattern) if game_id_of(p.name) not in games}
+
     def listed_edh_ids(self, split: str) -> set[str] | None:
         """The EDH instances that TEACh's lists give a split, or None if no list covers it."""
         halves = [split] if split in DIVIDED_SPLITS else _halves(split)

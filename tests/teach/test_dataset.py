@@ -111,6 +111,21 @@ def test_cut_files_read_back_as_the_same_instances(copy):
     assert corpus.instances("divided_val_seen").left_out == {files[0].stem: "it has no file"}
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("benchmark", ["edh", "tfd"])
+def test_instance_files_without_their_game_are_listed_as_left_out(copy, benchmark):
+    shutil.rmtree(copy.root / "divided_split")
+    shutil.rmtree(copy.root / "games" / "train")
+    assert main(["data", "cut", "--data", str(copy.root), "--out", str(copy.root)]) == 0
+    before = Corpus(copy.root).instances("valid_seen", benchmark)
+    lost = before.instances[0].game_id
+    copy.game_file("valid_seen", lost).unlink()
+    after = Corpus(copy.root).instances("valid_seen", benchmark)
+    gone = [each.instance_id for each in before.instances if each not in after.instances]
+    assert gone and not before.left_out
+    assert after.left_out == dict.fromkeys(gone, "its game is missing")
+
+
 def names(folder, split):
     return [path.name for path in folder.game_files(split)]
 
