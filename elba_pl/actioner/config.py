@@ -6,10 +6,11 @@ from typing import Literal
 from elba_pl.actioner.et.config import ETConfig
 from elba_pl.actioner.stream.config import DaggerConfig, StreamConfig
 from elba_pl.learning.config import Schedule
+from elba_pl.storage.settings import Settings, setting
 
 
 @dataclass(frozen=True)
-class ActionerConfig:
+class ActionerConfig(Settings):
     """The Actioner.
 
     Args:
@@ -25,5 +26,5 @@ class ActionerConfig:
     stream: StreamConfig = field(default_factory=StreamConfig)
     dagger: DaggerConfig = field(default_factory=DaggerConfig)
     schedule: Schedule = field(default_factory=Schedule)
-    next_object_weight: float = 0.0
-    val_max_steps: int = 1000
+    next_object_weight: float = setting(0.0, least=0)
+    val_max_steps: int = setting(1000, least=1)

@@ -38,9 +38,13 @@ class ConfusionConfig(Settings):
         confusion: A CLASS in place of the entropy or gradient measure.
     """
 
-    action_threshold: float | None = setting(None, timings=("entropy",), commands=("chat", "serve"))
-    object_threshold: float | None = setting(None, timings=("entropy",), commands=("chat", "serve"))
+    action_threshold: float | None = setting(
+        None, may_be_infinite=True, timings=("entropy",), commands=("chat", "serve")
+    )
+    object_threshold: float | None = setting(
+        None, may_be_infinite=True, timings=("entropy",), commands=("chat", "serve")
+    )
     gradient_threshold: float | None = setting(
-        None, timings=("gradient",), commands=("chat", "serve")
+        None, may_be_infinite=True, timings=("gradient",), commands=("chat", "serve")
     )
     confusion: PluginSpec | None = setting(None, built_in=(), commands=("chat", "serve"))

@@ -16,7 +16,7 @@ from elba_pl.settings.base import DataConfig
 from elba_pl.sim.thor.config import ThorConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import PluginSpec
-from elba_pl.storage.settings import Settings, setting
+from elba_pl.storage.settings import HIGHEST_SEED, LOWEST_SEED, Settings, setting
 from elba_pl.teach.archives import DETECTOR_FILE
 from elba_pl.teach.instance import Benchmark
 from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS
@@ -86,9 +86,16 @@ class RunConfig(Settings):
         built_in=("elba", "stop", "random", "human", "expert"),
         draws=lambda agent: agent == "random",
     )
-    seed: int = setting(0, in_experiment_key=False, commands=("chat", "serve"))
+    seed: int = setting(
+        0, least=LOWEST_SEED, most=HIGHEST_SEED, in_experiment_key=False, commands=("chat", "serve")
+    )
     batch_size: int = setting(
-        64, least=1, in_run_key=False, in_experiment_key=False, commands=("calibrate",)
+        64,
+        least=1,
+        most=1_000_000,
+        in_run_key=False,
+        in_experiment_key=False,
+        commands=("calibrate",),
     )
     cache: Literal["disk", "memory", "none"] = setting(
         "disk", in_run_key=False, in_experiment_key=False, in_experiment_file="nowhere"

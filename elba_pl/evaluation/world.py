@@ -80,7 +80,7 @@ def open_engine(
         budget=config.budget,
     )
     slots = config.batch_size if config.sim == "twin" else config.thor.simulators
-    slots = 1 if is_teach_model(config) else slots
+    slots = 1 if is_teach_model(config) else min(slots, len(instances) or 1)
     agent, on_queued, folder = assembly.agent, assembly.on_queued, corpus.folder
     if config.sim == "twin":
         if rules.is_stored:

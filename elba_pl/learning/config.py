@@ -3,13 +3,20 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.settings import (
+    HIGHEST_SEED,
+    LARGEST_SIZE,
+    LOWEST_SEED,
+    SHARE,
+    Settings,
+    setting,
+)
 
 RANDOM_BASE = "random"  # a few thousand untrained parameters, for tests
 
 
 @dataclass(frozen=True)
-class Schedule:
+class Schedule(Settings):
     """How a module is optimised, with AdamW.
 
     Args:
@@ -26,25 +33,16 @@ class Schedule:
         seed: Seed of the initial weights, the batches and dropout.
     """
 
-    steps: int = 1000
-    sample_steps: int = 100
-    epochs: int = 6
-    batch_size: int = 8
-    learning_rate: float = 1e-3
-    weight_decay: float = 0.0
+    steps: int = setting(1000, least=0)
+    sample_steps: int = setting(100, least=0)
+    epochs: int = setting(6, least=1)
+    batch_size: int = setting(8, least=1, most=1_000_000)
+    learning_rate: float = setting(1e-3, least=0)
+    weight_decay: float = setting(0.0, least=0)
     decay: Literal["linear", "halfway", "none"] = "linear"
-    clip_norm: float = 1.0
-    val_examples: int = 96
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        if (
-            min(self.epochs, self.batch_size, self.val_examples) < 1
-            or min(self.steps, self.sample_steps) < 0
-        ):
-            raise ElbaError(
-                "A schedule needs epochs, batch_size and val_examples ≥ 1, and steps ≥ 0."
-            )
+    clip_norm: float = setting(1.0, least=0)
+    val_examples: int = setting(96, least=1)
+    seed: int = setting(0, least=LOWEST_SEED, most=HIGHEST_SEED)
 
     @property
     def steps_per_epoch(self) -> int:
@@ -52,7 +50,7 @@ class Schedule:
 
 
 @dataclass(frozen=True)
-class T5Config:
+class T5Config(Settings):
     """A pretrained text-to-text model.
 
     Args:
@@ -64,7 +62,7 @@ class T5Config:
     """
 
     base: str = "google-t5/t5-small"
-    lora_rank: int = 16
-    dropout: float = 0.0
-    dialogue_tokens: int = 96
-    output_tokens: int = 48
+    lora_rank: int = setting(16, least=0, most=LARGEST_SIZE)
+    dropout: float = setting(0.0, **SHARE)
+    dialogue_tokens: int = setting(96, least=1)
+    output_tokens: int = setting(48, least=1, most=LARGEST_SIZE)

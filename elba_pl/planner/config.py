@@ -5,11 +5,11 @@ from typing import Literal
 
 from elba_pl.learning.config import Schedule, T5Config
 from elba_pl.storage.plugins import PluginSpec
-from elba_pl.storage.settings import Settings, setting
+from elba_pl.storage.settings import LARGEST_SIZE, SHARE, Settings, setting
 
 
 @dataclass(frozen=True)
-class ProgressConfig:
+class ProgressConfig(Settings):
     """The progress Planner's shape.
 
     Args:
@@ -19,10 +19,10 @@ class ProgressConfig:
         members: Networks in the ensemble.
     """
 
-    width: int = 160
-    word_buckets: int = 2048
-    dropout: float = 0.3
-    members: int = 3
+    width: int = setting(160, least=4, most=LARGEST_SIZE)
+    word_buckets: int = setting(2048, least=1, most=2**24)
+    dropout: float = setting(0.3, **SHARE)
+    members: int = setting(3, least=1, most=1000)
 
 
 @dataclass(frozen=True)
@@ -50,4 +50,4 @@ class PlanningConfig(Settings):
     """
 
     planner: PluginSpec | None = setting(None, built_in=("recorded",), commands=("serve",))
-    plan_samples: int = setting(24, least=0, commands=("assess", "calibrate", "serve"))
+    plan_samples: int = setting(24, least=0, most=10_000, commands=("assess", "calibrate", "serve"))

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from elba_pl.learning.config import Schedule
+from elba_pl.storage.settings import LARGEST_SIZE, SHARE, Settings, setting
 
 
 @dataclass(frozen=True)
-class ScorerConfig:
+class ScorerConfig(Settings):
     """The QA Evaluator's network.
 
     Args:
@@ -23,15 +24,15 @@ class ScorerConfig:
 
     base: str = "distilbert/distilbert-base-uncased"
     representation: Literal["cls", "markers"] = "cls"
-    trained_layers: int | None = 2
-    head_width: int = 0
-    dropout: float = 0.0
-    max_tokens: int = 20
-    lora_rank: int = 0
+    trained_layers: int | None = setting(2, least=0)
+    head_width: int = setting(0, least=0, most=LARGEST_SIZE)
+    dropout: float = setting(0.0, **SHARE)
+    max_tokens: int = setting(20, least=1, most=LARGEST_SIZE)
+    lora_rank: int = setting(0, least=0, most=LARGEST_SIZE)
 
 
 @dataclass(frozen=True)
-class EvaluatorConfig:
+class EvaluatorConfig(Settings):
     """The QA Evaluator.
 
     Args:
@@ -46,7 +47,7 @@ class EvaluatorConfig:
     objective: Literal["pairs", "gain"] = "pairs"
     model: ScorerConfig = field(default_factory=ScorerConfig)
     schedule: Schedule = field(default_factory=Schedule)
-    head_learning_rate: float = 2e-3
-    question_weight: float = 0.5
-    moments: int = 3
-    episodes: int = 600
+    head_learning_rate: float = setting(2e-3, least=0)
+    question_weight: float = setting(0.5, least=0)
+    moments: int = setting(3, least=0)
+    episodes: int = setting(600, least=1)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 from elba_pl.learning.config import Schedule, T5Config
+from elba_pl.storage.settings import Settings, setting
 
 
 @dataclass(frozen=True)
-class GeneratorConfig:
+class GeneratorConfig(Settings):
     """The QA Generator.
 
     Args:
@@ -16,4 +17,4 @@ class GeneratorConfig:
 
     model: T5Config = field(default_factory=lambda: T5Config(base="google/flan-t5-small"))
     schedule: Schedule = field(default_factory=Schedule)
-    max_repeats: int = 8
+    max_repeats: int = setting(8, least=1)

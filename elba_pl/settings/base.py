@@ -41,6 +41,7 @@ class DataConfig(Settings):
     sample_games: int = setting(
         192,
         least=1,
+        most=1_000_000,
         in_run_key=False,
         in_experiment_key=False,
         in_experiment_file="nowhere",
@@ -49,6 +50,7 @@ class DataConfig(Settings):
     devices: int | None = setting(
         None,
         least=1,
+        most=1024,
         in_run_key=False,
         in_experiment_key=False,
         in_experiment_file="nowhere",

@@ -1,5 +1,6 @@
 """Presets: the defaults that `--preset` chooses, from `experiments/presets/`."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import fields, is_dataclass
 from difflib import get_close_matches
@@ -42,6 +43,9 @@ def amend(config: Config, changes: Mapping[str, Any]) -> Config:
             values, type(config), strict=False, dec_hook=lambda _, text: Path(text).expanduser()
         )
     except (msgspec.ValidationError, RuntimeError) as error:  # the second: ~ of nobody's
+        # A config knows its setting's name, and only msgspec knows the group that it is in.
+        if found := re.fullmatch(r"--(.*?)(?: - at `\$\.(.*)`)?", str(error)):
+            raise ElbaError(f"--{'.'.join(filter(None, (found[2], found[1])))}") from error
         raise ElbaError(f"Bad setting: {error}. See --help for the settings.") from error
 
 

@@ -8,7 +8,9 @@ A plain field is a setting too, with the default `Traits`. `EvalConfig` inherits
 components' configs, so flags, YAML and manifests are flat, and each component is handed the whole.
 """
 
-from collections.abc import Callable
+import math
+import operator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
@@ -18,12 +20,27 @@ T = TypeVar("T")
 # Those that take only some of an evaluation's settings. `eval` and `experiment` take all.
 Command = Literal["assess", "bench", "calibrate", "chat", "doctor", "serve", "verify"]
 
+LOWEST_SEED, HIGHEST_SEED = -(2**63), 2**64 - 1  # of those that torch takes
+SHARE: "Traits" = {"least": 0, "most": 1}
+LARGEST_SIZE = 65_536  # of a network's width or length; far more than any machine can train
+_BOUNDS = {
+    "least": (operator.ge, "{:,} or more"),
+    "above": (operator.gt, "more than {:,}"),
+    "most": (operator.le, "at most {:,}"),
+    "below": (operator.lt, "less than {:,}"),
+}
+
 
 class Traits(TypedDict, total=False):
     """What the rest of the program must know of a setting. Each may be left out.
 
     Attributes:
-        least: Its lowest value.
+        least: Its lowest value. Bounds hold for each number of a tuple too.
+        above: A value that it must exceed.
+        most: Its highest value.
+        below: A value that it must stay under.
+        may_be_infinite: Marks a threshold, which may also be infinite, for always or never.
+            No setting may be NaN.
         commands: The commands that have a flag for it, besides `eval` and `experiment`.
         built_in: Marks a setting that can name a class of the user's, and lists its other values.
         timings: The values of `--ask` under which it is read, if not all.
@@ -35,6 +52,10 @@ class Traits(TypedDict, total=False):
     """
 
     least: float
+    above: float
+    most: float
+    below: float
+    may_be_infinite: bool
     commands: tuple[Command, ...]
     built_in: tuple[str, ...]
     timings: tuple[str, ...]
@@ -49,15 +70,28 @@ def setting(default: T, **traits: Unpack[Traits]) -> T:
     return field(default=default, metadata={"traits": traits})
 
 
+def _unmet_range(number: float, traits: Mapping[str, Any]) -> str | None:
+    """Return the bound that a number breaks, in words; None if it is in its range."""
+    if isinstance(number, float) and not math.isfinite(number):
+        if traits.get("may_be_infinite"):
+            return "a number" if math.isnan(number) else None
+        return "a finite number"
+    for bound, (holds, words) in _BOUNDS.items():
+        if bound in traits and not holds(number, traits[bound]):
+            return words.format(traits[bound])
+    return None
+
+
 @dataclass(frozen=True)
 class Settings:
     """The base of a config whose fields are declared with `setting`."""
 
     def __post_init__(self) -> None:
         for name, traits in self.traits().items():
-            value, least = getattr(self, name), traits.get("least")
-            if value is not None and least is not None and value < least:
-                raise ElbaError(f"--{name.replace('_', '-')} is {value}. Give {least} or more.")
+            value = getattr(self, name)
+            for each in value if isinstance(value, tuple | list) else [value]:
+                if isinstance(each, int | float) and (wanted := _unmet_range(each, traits)):
+                    raise ElbaError(f"--{name.replace('_', '-')} is {value}. Give {wanted}.")
 
     @classmethod
     def traits(cls) -> dict[str, Traits]:

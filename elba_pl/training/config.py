@@ -10,7 +10,7 @@ from elba_pl.planner.config import PlannerConfig
 from elba_pl.qa_evaluator.config import EvaluatorConfig
 from elba_pl.qa_generator.config import GeneratorConfig
 from elba_pl.settings.base import DataConfig
-from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.settings import setting
 
 ModuleName = Literal["actioner", "planner", "generator", "evaluator"]
 MODULES: tuple[ModuleName, ...] = get_args(ModuleName)
@@ -41,9 +41,4 @@ class TrainConfig(DataConfig):
     generator: GeneratorConfig = field(default_factory=GeneratorConfig)
     evaluator: EvaluatorConfig = field(default_factory=EvaluatorConfig)
     with_synthetic: bool = False
-    curve_episodes: int = 96
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.curve_episodes < 0:
-            raise ElbaError(f"--curve-episodes is {self.curve_episodes}. Give 0 or more.")
+    curve_episodes: int = setting(96, least=0)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.settings import LARGEST_SIZE, SHARE, Settings, setting
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class ImportedFeatures:
 
 
 @dataclass(frozen=True)
-class ETConfig:
+class ETConfig(Settings):
     """The Episodic Transformer's shape.
 
     Args:
@@ -67,33 +68,34 @@ class ETConfig:
         positions: Size of the joint position table. Past it, the steps' positions slide down.
     """
 
-    width: int = 128
-    heads: int = 4
-    layers: int = 2
+    width: int = setting(128, least=1, most=LARGEST_SIZE)
+    heads: int = setting(4, least=1)
+    layers: int = setting(2, least=1, most=1000)
     visual_encoder: Literal["cnn", "resnet"] = "cnn"
     resnet_base: str = "microsoft/resnet-50"
-    frame_size: int = 64
-    cnn_channels: tuple[int, int, int] = (32, 48, 64)
-    stack_channels: tuple[int, int] = (64, 32)
-    dropout: float = 0.1
-    attention_dropout: float = 0.0
-    feature_dropout: float = 0.1
-    dialogue_tokens: int = 64
-    max_tokens: int = 128
-    history_steps: int = 16
-    max_steps: int = 80
-    positions: int = 1250
+    frame_size: int = setting(64, least=32, most=4096)
+    cnn_channels: tuple[int, int, int] = setting((32, 48, 64), least=1, most=LARGEST_SIZE)
+    stack_channels: tuple[int, int] = setting((64, 32), least=1, most=LARGEST_SIZE)
+    dropout: float = setting(0.1, **SHARE)
+    attention_dropout: float = setting(0.0, **SHARE)
+    feature_dropout: float = setting(0.1, **SHARE)
+    dialogue_tokens: int = setting(64, least=1)
+    max_tokens: int = setting(128, least=1)
+    history_steps: int = setting(16, least=1)
+    max_steps: int = setting(80, least=1)
+    positions: int = setting(1250, least=1, most=LARGEST_SIZE)
     quirks: Quirks = field(default_factory=Quirks)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         rules = {
             "width is a multiple of 2 × heads": self.width % (2 * self.heads) == 0,
             "frame_size is a multiple of 32": self.frame_size % 32 == 0,
-            "0 < dialogue_tokens < max_tokens ≤ positions": (
-                0 < self.dialogue_tokens < self.max_tokens <= self.positions
+            "dialogue_tokens < max_tokens ≤ positions": (
+                self.dialogue_tokens < self.max_tokens <= self.positions
             ),
-            "0 < history_steps < max_steps ≤ positions": (
-                0 < self.history_steps < self.max_steps <= self.positions
+            "history_steps < max_steps ≤ positions": (
+                self.history_steps < self.max_steps <= self.positions
             ),
         }
         for rule, is_met in rules.items():

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.settings import LARGEST_SIZE, SHARE, Settings, setting
 
 
 @dataclass(frozen=True)
-class StreamConfig:
+class StreamConfig(Settings):
     """The stream Actioner's shape.
 
     Args:
@@ -17,22 +18,22 @@ class StreamConfig:
         history_lines: How many of the last utterances and interactions open the stream.
     """
 
-    width: int = 192
-    frame_size: int = 64
-    cnn_channels: tuple[int, int, int] = (16, 32, 48)
-    word_buckets: int = 2048
-    history_lines: int = 6
+    width: int = setting(192, least=4, most=LARGEST_SIZE)
+    frame_size: int = setting(64, least=16, most=4096)
+    cnn_channels: tuple[int, int, int] = setting((16, 32, 48), least=1, most=LARGEST_SIZE)
+    word_buckets: int = setting(2048, least=1, most=2**24)
+    history_lines: int = setting(6, least=1)
 
     def __post_init__(self) -> None:
-        if self.frame_size % 16 or self.width % 4 or self.history_lines < 1:
+        super().__post_init__()
+        if self.frame_size % 16 or self.width % 4:
             raise ElbaError(
-                "Set actioner.stream so that frame_size is a multiple of 16, width of 4, and "
-                "history_lines is 1 or more."
+                "Set actioner.stream so that frame_size is a multiple of 16, and width of 4."
             )
 
 
 @dataclass(frozen=True)
-class DaggerConfig:
+class DaggerConfig(Settings):
     """The episodes that the stream Actioner learns from. Each epoch adds a round of them.
 
     Args:
@@ -43,7 +44,7 @@ class DaggerConfig:
         max_steps: Longest episode.
     """
 
-    demonstrations: int = 2200
-    episodes: int = 900
-    synthetic_share: float = 0.08
-    max_steps: int = 80
+    demonstrations: int = setting(2200, least=1)
+    episodes: int = setting(900, least=0)
+    synthetic_share: float = setting(0.08, **SHARE)
+    max_steps: int = setting(80, least=1)

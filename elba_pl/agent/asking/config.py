@@ -39,7 +39,7 @@ class QuestionerConfig(Settings):
         choice: Who picks among the candidates: the evaluator, or a random draw.
         top_k: A question is drawn from this many best candidates.
         plan_doubt: The Planner's doubt above which the agent asks what to do, if the answerer
-            knows the goal.
+            knows the goal. Doubt runs from 0 to 1, so 1 is never and below 0 is always.
     """
 
     budget: int | None = setting(None, least=0, commands=("chat",))
@@ -51,4 +51,4 @@ class QuestionerConfig(Settings):
     keep: Literal["fell", "all"] = "fell"
     choice: Literal["evaluator", "random"] = setting("evaluator", draws=lambda by: by == "random")
     top_k: int = setting(5, least=1, draws=lambda k: k > 1, commands=("serve",))
-    plan_doubt: float = setting(0.1, commands=("chat",))
+    plan_doubt: float = setting(0.1, most=1, may_be_infinite=True, commands=("chat",))

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.settings import Settings, setting
 
 TEACH_COMMIT = "fdc047690ee0ab7a91ede50d286bd387d379713a"
 
 
 @dataclass(frozen=True)
-class ThorConfig:
+class ThorConfig(Settings):
     """AI2-THOR.
 
     Args:
@@ -29,12 +29,7 @@ class ThorConfig:
     platform: Literal["Linux64", "CloudRendering"] = "Linux64"
     executable: Path | None = None
     displays: str | None = None
-    simulators: int = 4
-    start_timeout: float = 300.0
-    call_timeout: float = 100.0
-    attempts: int = 5
-
-    def __post_init__(self) -> None:
-        for name in ("simulators", "start_timeout", "call_timeout", "attempts"):
-            if not 0 < (value := getattr(self, name)) < 1e6:
-                raise ElbaError(f"--thor.{name} is {value}. Give more than 0, and under a million.")
+    simulators: int = setting(4, least=1, below=1_000_000)
+    start_timeout: float = setting(300.0, above=0, below=1_000_000)
+    call_timeout: float = setting(100.0, above=0, below=1_000_000)
+    attempts: int = setting(5, least=1, below=1_000_000)
