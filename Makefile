@@ -47,6 +47,7 @@ $(INSTALLED): setup.cfg constraints.txt
 
 install: $(INSTALLED) ## Build the virtual environment; the other targets do so when needed
 	$(if $(EXTRAS),$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]")
+	$(if $(findstring detector,$(EXTRAS)),$(BIN)/python -m elba_pl.cli.torchvision_build)
 
 data: $(INSTALLED) ## Download TEACh's games and instances into DATA (default: data/teach)
 	$(BIN)/elba data download --out "$(or $(DATA),data/teach)" --archives $(ARCHIVES) $(ARGS)

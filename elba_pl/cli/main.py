@@ -19,6 +19,7 @@ from elba_pl.cli import (
     stack_commands,
     twin_commands,
 )
+from elba_pl.cli.torchvision_build import torchvision_complaint
 from elba_pl.storage.errors import ElbaError
 
 _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
@@ -66,14 +67,10 @@ def _run(command: Callable[[Sequence[str]], int], argv: Sequence[str]) -> int:
     log.setLevel(logging.INFO)
     try:
         return command(argv)
-    except (ElbaError, ArgumentError) as error:
-        log.error("elba: %s", error)
-        return 2
-    except OSError as error:
-        log.error("elba: %s. Check the path, its permissions and the free space.", error)
-        return 2
-    except UnicodeEncodeError as error:
-        log.error("elba: %s. Set PYTHONUTF8=1, or a UTF-8 locale.", error)
+    except Exception as error:
+        if (complaint := _complaint(error)) is None:
+            raise
+        log.error("elba: %s", complaint)
         return 2
     except (KeyboardInterrupt, SystemExit) as stop:
         # Lightning turns Ctrl-C into an exit with status 1.
@@ -84,6 +81,19 @@ def _run(command: Callable[[Sequence[str]], int], argv: Sequence[str]) -> int:
             log.error("elba: terminated. Run the same command to resume.")
             return 128 + signal.SIGTERM
         raise
+
+
+def _complaint(error: Exception) -> str | None:
+    """Return one line for an error that the user can mend, and None for any other."""
+    if complaint := torchvision_complaint(error):
+        return complaint
+    if isinstance(error, ElbaError | ArgumentError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error}. Check the path, its permissions and the free space."
+    if isinstance(error, UnicodeEncodeError):
+        return f"{error}. Set PYTHONUTF8=1, or a UTF-8 locale."
+    return None
 
 
 def _overview() -> str:
