@@ -19,7 +19,7 @@ from elba_pl.corpus.starts import Starts, starts_of
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import TWIN_VERSION, Twin
 from elba_pl.sim.twin.facts import RoomFacts
-from elba_pl.storage.cache import cache_root, cached_value, store_value
+from elba_pl.storage.cache import cache_root, cached_value, reading_cached, store_value
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_files, hash_value
 from elba_pl.teach.dataset import DatasetFolder
@@ -78,7 +78,9 @@ class Corpus:
         history = history_of(instance)
         # An instance file need not be cut as ours are.
         done = len(history) if len(history) in starts.after and _begins(game, history) else 0
-        twin = starts.twin(game, self.atlas.facts(game.game_id), done)
+        facts = self.atlas.facts(game.game_id)
+        with reading_cached(self._starts_file(game.game_id)):
+            twin = starts.twin(game, facts, done)
         for event in history[done:]:
             Driver(twin).follow(event)
         return game, twin
@@ -162,7 +164,7 @@ class Corpus:
             files = self.folder.game_files(split)
         else:
             files = [self.folder.game_file(split, name) for name in game_ids]
-        missing = [path for path in files if not frames.path(game_id_of(path.name)).exists()]
+        missing = [path for path in files if not frames.has(game_id_of(path.name))]
         list(map_games(frames.render, self._jobs(missing), f"Rendering {split}"))
         return frames
 

@@ -7,7 +7,8 @@ import numpy as np
 from elba_pl.contracts.timeline import Frames
 from elba_pl.corpus.replay import open_game, replay_frames
 from elba_pl.sim.twin.facts import RoomFacts
-from elba_pl.storage.atomic import staged
+from elba_pl.storage.cache import cached_path, reading_cached
+from elba_pl.storage.checksums import is_sound
 from elba_pl.teach.game import read_game
 
 
@@ -21,14 +22,20 @@ class FrameCache:
     def path(self, game_id: str) -> Path:
         return self.folder / f"{game_id}.npy"
 
+    def has(self, game_id: str) -> bool:
+        return is_sound(self.path(game_id))
+
+    def store(self, game_id: str, frames: Frames) -> None:
+        cached_path(self.path(game_id), lambda draft: np.save(draft, frames))
+
     def render(self, game_file: Path, facts: RoomFacts) -> None:
         game = read_game(game_file)
         frames = replay_frames(open_game(game, facts), game.events, self.size)
-        with staged(self.path(game.game_id)) as draft:
-            np.save(draft, np.stack(frames))
+        self.store(game.game_id, np.stack(frames))
 
     def read(self, game_id: str, start: int, stop: int) -> Frames:
         """A copy of some rows; the file is closed again, so memory stays bounded."""
-        frames: Frames = np.array(np.load(self.path(game_id), mmap_mode="r")[start:stop])
+        with reading_cached(path := self.path(game_id)):
+            frames: Frames = np.array(np.load(path, mmap_mode="r")[start:stop])
         assert len(frames) == stop - start, f"{game_id} has fewer steps than its instance"
         return frames

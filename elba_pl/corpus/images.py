@@ -2,13 +2,10 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from elba_pl.contracts.timeline import FrameKind
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.frames import FrameCache
 from elba_pl.corpus.parallel import map_games
-from elba_pl.storage.atomic import staged
 from elba_pl.storage.cache import cache_root
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
@@ -31,9 +28,9 @@ def open_frames(corpus: Corpus, split: str, size: int, kind: FrameKind) -> Frame
     key = hash_value(corpus.data_hash, size, [_listing(folder) for folder in folders.values()])
     frames = FrameCache(cache_root() / "images" / key, size)
     jobs = [
-        (game_file, folder, target, size)
+        (game_file, folder, frames)
         for game_file, folder in folders.items()
-        if not (target := frames.path(folder.name)).exists()
+        if not frames.has(folder.name)
     ]
     list(map_games(_store, jobs, f"Resizing {split}"))
     return frames
@@ -45,8 +42,7 @@ def _listing(folder: Path) -> str:
     return hash_value(folder.name, sorted((path.name, path.stat().st_size) for path in frames))
 
 
-def _store(game_file: Path, folder: Path, target: Path, size: int) -> None:
+def _store(game_file: Path, folder: Path, frames: FrameCache) -> None:
     times = [event.time_start for event in read_game(game_file).events if event.is_step]
     paths = [folder / frame_name(time) for time in times]
-    with staged(target) as draft:
-        np.save(draft, read_frames([*paths, folder / frame_name(END)], size))
+    frames.store(folder.name, read_frames([*paths, folder / frame_name(END)], frames.size))

@@ -2,7 +2,9 @@
 
 import logging
 import os
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +12,8 @@ import msgspec
 from filelock import FileLock
 
 from elba_pl.storage.atomic import discard_drafts, staged
+from elba_pl.storage.checksums import is_sound, write_checksums
+from elba_pl.storage.errors import ElbaError
 
 log = logging.getLogger(__name__)
 
@@ -24,15 +28,44 @@ def cache_root() -> Path:
 
 
 def cached_path(target: Path, build: Callable[[Path], object]) -> Path:
-    """Return `target`, first letting `build` make it at a draft path if it is missing."""
-    if not target.exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.with_name(f".{target.name}.lock")):
-            if not target.exists():  # another process may have built it meanwhile
-                discard_drafts(target)
-                with staged(target) as draft:
-                    build(draft)
+    """Return `target`, first letting `build` make it at a draft path if missing or damaged."""
+    if is_sound(target):
+        return target
+    with _holding(target):
+        if is_sound(target):  # another process has built it meanwhile
+            return target
+        if target.exists():
+            log.warning("%s: it is damaged. Building this cache file again.", target)
+        if target.is_dir():
+            shutil.rmtree(target)
+        discard_drafts(target)
+        with staged(target) as draft:
+            build(draft)
+            write_checksums(draft, target)
     return target
+
+
+@contextmanager
+def _holding(target: Path) -> Iterator[None]:
+    with ExitStack() as held:
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            held.enter_context(FileLock(target.with_name(f".{target.name}.lock")))
+        except OSError as error:
+            raise ElbaError(
+                f"{target}: it is missing or damaged, and cannot be written ({error.strerror}). "
+                "Set ELBA_CACHE to a folder that you can write to."
+            ) from error
+        yield
+
+
+@contextmanager
+def reading_cached(target: Path) -> Iterator[None]:
+    """Name a cached file whose content fails in use, as one without a checksum may."""
+    try:
+        yield
+    except (ValueError, EOFError, msgspec.DecodeError) as error:
+        raise ElbaError(f"{target}: it is damaged ({error}). Delete this cache file.") from error
 
 
 def store_value(target: Path, compute: Callable[[], Any]) -> Path:

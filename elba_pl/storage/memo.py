@@ -1,22 +1,18 @@
 """Results of a batched function, remembered by input: in memory, and on disk for later runs."""
 
-import hashlib
-import sqlite3
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.cache import reading_cached
+from elba_pl.storage.memo_file import MemoFile
 from elba_pl.storage.stopwatch import phase
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
-
-_LOCK_SECONDS = 600
 
 
 class Memo(Generic[Value]):
@@ -61,37 +57,10 @@ class Memo(Generic[Value]):
     ) -> dict[Hashable, Value]:
         if self._file is None:
             return dict(zip(items, compute(list(items.values())), strict=True))
-        digests = {key: hashlib.sha256(repr(key).encode()).digest()[:16] for key in items}
-        stored = self._read(digests)
+        file = MemoFile(self._file())
+        stored = file.read(items)
         if missing := [key for key in items if key not in stored]:
             values = map(msgspec.msgpack.encode, compute([items[key] for key in missing]))
-            rows = list(zip((digests[key] for key in missing), values, strict=True))
-            with self._database() as database:
-                database.executemany("INSERT OR IGNORE INTO memo VALUES (?, ?)", rows)
-            stored = self._read(digests)  # if another process was first, all go on with its value
-        return stored
-
-    def _read(self, digests: Mapping[Hashable, bytes]) -> dict[Hashable, Value]:
-        with self._database() as database:
-            rows = {
-                key: database.execute("SELECT value FROM memo WHERE key = ?", (digest,)).fetchone()
-                for key, digest in digests.items()
-            }
-            return {
-                key: msgspec.msgpack.decode(row[0], type=self._kind)
-                for key, row in rows.items()
-                if row
-            }
-
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
-        assert self._file is not None
-        (file := self._file()).parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with closing(sqlite3.connect(file, _LOCK_SECONDS)) as database, database:
-                database.execute("CREATE TABLE IF NOT EXISTS memo (key BLOB PRIMARY KEY, value)")
-                yield database
-        except (sqlite3.Error, msgspec.DecodeError) as error:
-            raise ElbaError(
-                f"{file}: {error}. Check the free space, or delete this cache file."
-            ) from error
+            stored |= file.add(dict(zip(missing, values, strict=True)))
+        with reading_cached(file.path):
+            return {key: msgspec.msgpack.decode(stored[key], type=self._kind) for key in items}

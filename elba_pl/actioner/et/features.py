@@ -30,6 +30,7 @@ class FeatureCache(FrameCache):
         weights = hashlib.sha256(save(tensors)).hexdigest()[:16]
         super().__init__(frames.folder / f"features-{_FEATURES_VERSION}-{weights}", frames.size)
         self._frames, self._encoder = frames, encoder
+        self._made: set[str] = set()  # so that a file is checked once, and not for each batch
 
     def fill(self, game_ids: Sequence[str]) -> None:
         """Every rank encodes its part of these games."""
@@ -44,7 +45,9 @@ class FeatureCache(FrameCache):
         return super().read(game_id, start, stop)
 
     def _make(self, game_id: str) -> None:
-        cached_path(self.path(game_id), lambda draft: self._encode(game_id, draft))
+        if game_id not in self._made:
+            cached_path(self.path(game_id), lambda draft: self._encode(game_id, draft))
+            self._made.add(game_id)
 
     def _encode(self, game_id: str, path: Path) -> None:
         encoder = self._encoder.to(device := ranks.own_device()).eval()

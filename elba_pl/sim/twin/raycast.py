@@ -4,11 +4,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from elba_pl.sim.twin.box import Triple
 from elba_pl.sim.twin.camera import NEAR, Camera, Floats
+from elba_pl.sim.twin.compiling import compiled
 from elba_pl.sim.twin.solids import (
     ALIGNED,
     FORM,
@@ -38,7 +38,7 @@ def trace(parts: Parts, camera: Camera, size: int, rows: range, columns: range) 
     return Trace(*_trace(parts, camera.origin, camera.axes, size, window))
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _is_out_of_view(low: Triple, high: Triple, axes: Floats) -> bool:
     """Whether a box, given from the eye, lies wholly beyond one side of the view."""
     for side in range(4):
@@ -51,7 +51,7 @@ def _is_out_of_view(low: Triple, high: Triple, axes: Floats) -> bool:
     return False
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _screen_bounds(low: Triple, high: Triple, axes: Floats, size: int) -> tuple[int, ...]:
     """Rows and columns that a box, given from the eye, can cover."""
     left = top = np.inf
@@ -76,7 +76,7 @@ def _screen_bounds(low: Triple, high: Triple, axes: Floats, size: int) -> tuple[
     )
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@compiled(inline="always")
 def to_unit(parts: Parts, i: int, x: float, y: float, z: float) -> Triple:
     """A vector in the frame in which solid i's box spans -1 to 1."""
     return (
@@ -88,14 +88,14 @@ def to_unit(parts: Parts, i: int, x: float, y: float, z: float) -> Triple:
     )
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@compiled(inline="always")
 def _between(start: float, step: float) -> tuple[float, float]:
     """When a coordinate is between -1 and 1."""
     first, second = (-1 - start) / step, (1 - start) / step
     return min(first, second), max(first, second)
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@compiled(inline="always")
 def _within(o: Triple, d: Triple) -> tuple[float, float]:
     """When a ray is within 1 of the origin."""
     a = d[0] * d[0] + d[1] * d[1] + d[2] * d[2]
@@ -106,7 +106,7 @@ def _within(o: Triple, d: Triple) -> tuple[float, float]:
     return (-b - math.sqrt(square)) / a, (-b + math.sqrt(square)) / a
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _meet(form: int, o: Triple, d: Triple) -> float:
     """How far along a ray it meets a form in the unit frame; infinite if it misses."""
     if form == _BOX:
@@ -129,14 +129,14 @@ def _meet(form: int, o: Triple, d: Triple) -> float:
     return entry
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _slab(low: float, high: float, inverse: float) -> tuple[float, float]:
     """When a ray is between two planes. Comparisons vectorise where `min` and `max` do not."""
     a, b = low * inverse, high * inverse
     return (a if a < b else b), (b if a < b else a)
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _entry(low: Triple, high: Triple, inverse: Triple) -> np.float32:
     """How far along a ray it enters an upright box; infinite if it misses."""
     entry, leave = _slab(low[0], high[0], inverse[0])
@@ -147,7 +147,7 @@ def _entry(low: Triple, high: Triple, inverse: Triple) -> np.float32:
     return np.float32(entry if entry <= leave else _MISS)
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _rays(axes: Floats, size: int, window: tuple[int, ...]) -> Floats:
     row0, row1, column0, column1 = window
     across = (2 * np.arange(column0, column1) + 1) / size - 1
@@ -162,7 +162,7 @@ def _rays(axes: Floats, size: int, window: tuple[int, ...]) -> Floats:
     return rays
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _trace(
     parts: Parts, origin: Floats, axes: Floats, size: int, window: tuple[int, ...]
 ) -> tuple[NDArray[np.int32], Floats, NDArray[np.int32], Floats]:

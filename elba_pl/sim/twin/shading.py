@@ -1,11 +1,11 @@
 """Light and colour for what the rays have met, compiled."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from elba_pl.sim.twin.box import Triple
 from elba_pl.sim.twin.camera import Camera, Floats
+from elba_pl.sim.twin.compiling import compiled
 from elba_pl.sim.twin.raycast import Trace
 from elba_pl.sim.twin.solids import (
     CENTRE,
@@ -30,12 +30,12 @@ def shade(parts: Parts, camera: Camera, traced: Trace) -> NDArray[np.uint8]:
     return frame
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _order(a: float, b: float) -> tuple[float, float]:
     return (a if a < b else b), (b if a < b else a)
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _box_surface(gaps: Triple) -> tuple[Triple, bool]:
     """The normal at a point with these distances to a box's faces, and whether it is on an edge."""
     x, y, z = gaps
@@ -44,7 +44,7 @@ def _box_surface(gaps: Triple) -> tuple[Triple, bool]:
     return (1.0 * (x == face), 1.0 * (y == face), 1.0 * (z == face)), x + y + z - face - far < _SEAM
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _round_normal(form: int, p: Triple, gaps: Triple) -> Triple:
     if form == _DISC:
         return (0.0, 0.0, 1.0) if gaps[2] < 1e-4 else (p[0], p[1], 0.0)
@@ -53,7 +53,7 @@ def _round_normal(form: int, p: Triple, gaps: Triple) -> Triple:
     return p[0], p[1] if form == _BALL else (p[1] - 1) / 2 if form == _BOWL else 0.0, p[2]
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _light(n: Triple, to_x: Triple, to_y: Triple, distance: float) -> float:
     """`to_x` and `to_y` turn the normal into the room's frame."""
     nx = to_x[0] * n[0] + to_x[1] * n[1] + to_x[2] * n[2]
@@ -62,12 +62,12 @@ def _light(n: Triple, to_x: Triple, to_y: Triple, distance: float) -> float:
     return (0.7 + (0.14 * (nx * nx) + 0.3 * (ny * ny)) / length) / (1 + 0.05 * distance)
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@compiled(inline="always")
 def _triple(parts: Parts, i: int, column: int) -> Triple:
     return parts[i, column] * 1.0, parts[i, column + 1] * 1.0, parts[i, column + 2] * 1.0
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _locate(offset: Triple, turn: tuple[Triple, ...], half: Triple) -> tuple[Triple, Triple]:
     """A point in its solid's unit frame, and its distances in metres to the box's faces."""
     x, y, z = offset
@@ -77,7 +77,7 @@ def _locate(offset: Triple, turn: tuple[Triple, ...], half: Triple) -> tuple[Tri
     return (a, b, c), ((1 - abs(a)) * half[0], (1 - abs(b)) * half[1], (1 - abs(c)) * half[2])
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _offset(eye: Triple, distance: float, ray: Triple, centre: Triple) -> Triple:
     return (
         eye[0] + distance * ray[0] - centre[0],
@@ -86,7 +86,7 @@ def _offset(eye: Triple, distance: float, ray: Triple, centre: Triple) -> Triple
     )
 
 
-@njit(cache=True, error_model="numpy")
+@compiled()
 def _shade(
     parts: Parts, origin: Floats, depths: Floats, solids: NDArray[np.int32], rays: Floats
 ) -> NDArray[np.uint8]:

@@ -14,6 +14,7 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning import ranks
 from elba_pl.learning.data import HELD_OUT, TRAIN_SPLIT, Stage
 from elba_pl.storage.atomic import staged
+from elba_pl.storage.checksums import is_sound, write_checksums
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.dagger.play import Round
 from elba_pl.training.dagger.tasks import TaskSampler
@@ -80,10 +81,13 @@ class Rounds:
             return play()
         path = self._folder / f"{name}.msgpack"
         if ranks.share(path.exists):
+            remedy = "Delete it to play that round again."
+            if not is_sound(path):
+                raise ElbaError(f"{path}: it is damaged. {remedy}")
             try:
                 return read_trajectories(path)
             except msgspec.DecodeError as error:
-                raise ElbaError(f"{path}: {error}. Delete it to play that round again.") from error
+                raise ElbaError(f"{path}: {error}. {remedy}") from error
         played = play()
         ranks.share(lambda: _write(path, played))
         return played
@@ -92,3 +96,4 @@ class Rounds:
 def _write(path: Path, trajectories: list[Trajectory]) -> None:
     with staged(path) as draft:
         write_trajectories(draft, trajectories)
+        write_checksums(draft, path)
