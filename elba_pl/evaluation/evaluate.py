@@ -95,6 +95,12 @@ def _conclude(
             "All nodes must share this folder, and nothing else may write to it."
         )
     records, earlier = run.records(with_logs=False), run.provenance()
+    if "agent" in config.plugins and any(_escaped_budget(r, config.budget) for r in records):
+        log.warning(
+            "Warning: %s has episodes from the first release, which let an agent ask beyond its "
+            "budget. Delete the folder and evaluate again.",
+            run.root,
+        )
     # A finished run that is only shown again was still made there, and with those versions.
     provenance = provenance | {
         key: earlier[key] for key in ("versions", "machine") if key in earlier
@@ -108,6 +114,10 @@ def _conclude(
     }
     run.write_metrics(metrics)
     return metrics
+
+
+def _escaped_budget(record: EpisodeRecord, budget: int | None) -> bool:
+    return budget is not None and record.questions_consulted + record.answers_previewed > budget
 
 
 def _roll_out(

@@ -19,13 +19,13 @@ from elba_pl.language.questions import (
 )
 from elba_pl.learning.config import RANDOM_BASE
 from elba_pl.learning.finite import require_finite
+from elba_pl.storage.blame import ends_the_job
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
 
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
 _VOCABULARIES = ("tokenizer.json", "spiece.model", "vocab.txt")
 _PATIENCE = 10  # seconds
-_REPLACE = "Restore it, or delete {} and run `elba fetch models`."
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def load_pretrained(kind: Any, base: str, **options: Any) -> Any:
     """Load a model in fp32, like the layers that are added to it, however it was stored."""
     model = _load(kind, base, _WEIGHTS, dtype=torch.float32, **options)
     file = _stored_file(base, _WEIGHTS) or Path(base)
-    require_finite(file, dict(model.named_parameters()), _REPLACE.format(file.resolve()))
+    require_finite(file, dict(model.named_parameters()), _remedy(base, file))
     return model
 
 
@@ -59,17 +59,29 @@ def _load(kind: Any, base: str, files: Sequence[str], **options: Any) -> Any:
             return kind.from_pretrained(str(file.parent), **options)
         except Exception as error:  # each format's reader has its own, and tokenizers' is bare
             damaged = next(filter(_is_damaged, sorted(file.parent.iterdir())), None)
-            if damaged or not isinstance(error, OSError | ValueError):  # else half a download
-                file = damaged or file
-                remedy = _REPLACE.format(file.resolve())  # the hub's cache holds links
+            if damaged:
                 raise ElbaError(
-                    f"{file}: it cannot be read ({_reason(error)}). {remedy}"
+                    f"{damaged}: it cannot be read ({_reason(error)}). {_remedy(base, damaged)}"
+                ) from error
+            if isinstance(error, MemoryError | ImportError) or ends_the_job(error):
+                raise
+            if not isinstance(error, OSError | ValueError):  # those mean half a download
+                raise ElbaError(
+                    f"{file}: loading it failed ({_reason(error)}). If it is damaged: "
+                    f"{_remedy(base, file)}"
                 ) from error
     if not Path(base).is_dir():
         with fetching(base, Exception):  # the hub passes on its HTTP library's own errors
             get_hf_file_metadata(hf_hub_url(base, "config.json"), timeout=_PATIENCE)
     with fetching(base):
         return kind.from_pretrained(base, **options)
+
+
+def _remedy(base: str, file: Path) -> str:
+    if Path(base).is_dir():  # the user's own, which nothing can fetch again
+        return "Restore it, or name another model."
+    target = file.resolve()  # the hub's cache holds links
+    return f"Restore it, or delete {target} and run `elba fetch models`."
 
 
 def _stored_file(base: str, names: Sequence[str]) -> Path | None:

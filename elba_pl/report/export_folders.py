@@ -1,10 +1,13 @@
 """Which folder of the report each study's files go to. No study takes over a rival's."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
 from elba_pl.report.studies import Study, slug_of
 from elba_pl.storage.atomic import write_bytes
+
+log = logging.getLogger(__name__)
 
 
 def claim_folders(studies: Sequence[Study], out: Path) -> list[str]:
@@ -20,4 +23,7 @@ def claim_folders(studies: Sequence[Study], out: Path) -> list[str]:
             folders.append(name)
         else:
             folders.append(keyed)
+    for earlier in sorted({path.parent.parent for path in out.glob("*/*/results.csv")}):
+        if earlier.name not in folders:
+            log.warning("Warning: %s is from an earlier report, and was not updated.", earlier)
     return folders

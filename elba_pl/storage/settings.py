@@ -10,6 +10,7 @@ components' configs, so flags, YAML and manifests are flat, and each component i
 
 import math
 import operator
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypedDict, TypeVar, Unpack
@@ -92,6 +93,8 @@ class Settings:
             for each in value if isinstance(value, tuple | list) else [value]:
                 if isinstance(each, int | float) and (wanted := _unmet_range(each, traits)):
                     raise ElbaError(f"--{name.replace('_', '-')} is {value}. Give {wanted}.")
+            if value == -math.inf:  # JSON has no infinities, so a run's key would take it for +inf
+                object.__setattr__(self, name, -sys.float_info.max)
 
     @classmethod
     def traits(cls) -> dict[str, Traits]:

@@ -33,6 +33,7 @@ from elba_pl.evaluation.outside.asking import (
 from elba_pl.language.questions import APPEARANCE, DIRECTION, LOCATION, WHAT_NEXT
 from elba_pl.rollout.engine import MAX_INQUIRIES
 from elba_pl.sim.thor.unity import SimulatorError
+from elba_pl.storage.blame import PartError
 from elba_pl.storage.plugins import given
 from elba_pl.teach.lexicon import base_type
 
@@ -340,3 +341,13 @@ def test_sigterm_does_not_wait_for_a_part(data, tmp_path):
 
     assert status_of(act, data, tmp_path) == 128 + signal.SIGTERM
     assert not went_on and signal.getsignal(signal.SIGTERM) == earlier
+
+
+def test_what_a_lazy_part_raises_is_its_own():
+    class Lazy:
+        def plan(self, briefings):
+            raise ConnectionError("no route")
+            yield
+
+    with given(Lazy) as path, pytest.raises(PartError, match="no route"):
+        OutsidePlanner(path).plan([None])

@@ -58,7 +58,8 @@ def test_a_damaged_file_of_a_model_is_named(cached_model, name, end, by_folder):
     load_tokenizer(RANDOM_BASE, "$A [SEP]").save_pretrained(folder)
     (folder / name).write_bytes((folder / name).read_bytes()[:-40] + end)
     base = str(folder) if by_folder else "some/model"
-    with pytest.raises(ElbaError, match=f"^{folder / name}: .*elba fetch models`.$"):
+    remedy = "name another model" if by_folder else "elba fetch models`"  # a folder is not deleted
+    with pytest.raises(ElbaError, match=f"^{folder / name}: .*{remedy}.$"):
         load_pretrained(transformers.AutoModel, base)
         load_tokenizer(base, "")
 

@@ -1,6 +1,7 @@
 """Every number of every config has a range."""
 
-from dataclasses import is_dataclass
+import sys
+from dataclasses import asdict, is_dataclass
 from functools import reduce
 from math import inf, nan
 from typing import get_args, get_type_hints
@@ -11,6 +12,7 @@ from elba_pl.cli.main import main
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.settings.presets import amend
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.hashing import hash_value
 from elba_pl.training.config import TrainConfig
 
 THRESHOLDS = ["action_threshold", "object_threshold", "gradient_threshold", "plan_doubt"]
@@ -49,7 +51,7 @@ def test_every_number_refuses_nonsense_by_its_flag(kind):
 @pytest.mark.parametrize("name", THRESHOLDS)
 @pytest.mark.parametrize("value", [-inf, -1, 0, 1, inf])
 def test_a_threshold_may_mean_always_or_never(name, value):
-    assert getattr(changed(EvalConfig, name, value), name) == value
+    assert getattr(changed(EvalConfig, name, value), name) == max(value, -sys.float_info.max)
 
 
 @pytest.mark.parametrize(
@@ -67,3 +69,8 @@ def test_a_threshold_may_mean_always_or_never(name, value):
 def test_a_flag_out_of_range_gets_one_line(command, flag, value, wanted, capsys):
     assert main([*command.split(), flag, value]) == 2
     assert capsys.readouterr().err == f"elba: {flag} is {value.lstrip('.')}. Give {wanted}.\n"
+
+
+def test_always_and_never_are_different_runs():
+    always, never = (EvalConfig(action_threshold=value) for value in (-inf, inf))
+    assert hash_value(asdict(always)) != hash_value(asdict(never))

@@ -44,7 +44,8 @@ class Part:
         """Call a method. The part's first exception is shown with its traceback."""
         try:
             with users_code(*self._ours):
-                return getattr(self._object, method)(*arguments)
+                result = getattr(self._object, method)(*arguments)
+                return list(result) if isinstance(result, Iterator) else result  # it runs late
         except PartError as error:
             if not self._has_explained:
                 log.error("%s: %s raised:", self._name, method, exc_info=error.__cause__)
