@@ -293,7 +293,8 @@ def test_the_goal_is_shown_only_if_the_manifest_says_so(run, from_the_start):
 @pytest.mark.parametrize(
     "error", [OSError("429"), ElbaError("no"), SystemExit(), KeyError(1), ValueError("\udcff")]
 )
-def test_whatever_an_answerer_raises_costs_only_its_own_episode(run, error):
+def test_whatever_an_answerer_raises_costs_only_its_own_episode(run, error, caplog):
+    caplog.set_level("CRITICAL", "elba_pl")  # parallel workers cannot pass on a log with \udcff
     result = run(agent := Asker(), answerer=Oracle(error))
     (crashed,) = (each for each in result.episodes if each.ended_by == "crashed")
     assert crashed.error_message.startswith(type(error).__name__) and not crashed.pred_actions
