@@ -35,7 +35,7 @@ from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.oracle.experts.expert_agent import ExpertAgent
 from elba_pl.oracle.experts.human import HumanAgent
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.plugins import missing_methods
+from elba_pl.storage.plugins import missing_methods, plugin_class
 from elba_pl.teach.instance import Instance
 from elba_pl.training.architectures.presets import preset_of
 from elba_pl.training.architectures.table import ACTIONERS
@@ -122,8 +122,12 @@ def build_elba(
 
 
 def _is_told_the_goal(config: EvalConfig, answerer: Answerer | None) -> bool:
-    """The settings say what a built-in answerer knows. A user's must be built to find out."""
-    return config.answerer == "commander" if answerer is None else knows_goal(answerer)
+    """Ask the answerer if it is built, as it may say so in `__init__`; else ask its class."""
+    if answerer is not None:
+        return knows_goal(answerer)
+    if "answerer" in config.plugins:  # such as the chat's, which is built for each episode
+        return knows_goal(plugin_class("--answerer", config.answerer))
+    return config.answerer == "commander"
 
 
 def ground_truth_used(
