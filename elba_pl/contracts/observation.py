@@ -3,6 +3,7 @@
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,43 @@ from elba_pl.contracts.timeline import Frames
 from elba_pl.teach.lexicon import CLASS_INDEX
 
 POINTED = 128  # in masks, added to the class index of an instance that the pointer would click
+NO_INSTANCE = -1
+
+
+class VisibleObject(NamedTuple):
+    """An object in view: its type, and those of its states that show.
+
+    Attributes:
+        object_type: AI2-THOR's, such as `TomatoSliced` or `SinkBasin`.
+        is_held: Whether it is in the agent's hand, or lies on what is.
+        is_open: For what has a door or a lid.
+        is_on: Whether it is switched on or, for a burner, lit.
+        is_dirty: For dishes and cloths.
+        is_cooked: For food.
+        liquid: `water` or `coffee`, if it holds any.
+    """
+
+    object_type: str
+    is_held: bool = False
+    is_open: bool = False
+    is_on: bool = False
+    is_dirty: bool = False
+    is_cooked: bool = False
+    liquid: str | None = None
+
+
+class Percept(NamedTuple):
+    """Instance masks, depth and states. Numbers hold for one view only, so they identify nothing.
+
+    Attributes:
+        instances: (size, size), an index into `objects` for each pixel, or `NO_INSTANCE`.
+        depth: (size, size), metres along the camera's axis. The view is 90 degrees wide.
+        objects: In the order of their first pixels.
+    """
+
+    instances: NDArray[np.int16]
+    depth: NDArray[np.float32]
+    objects: tuple[VisibleObject, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +59,12 @@ class Observation:
         frame: RGB, (size, size, 3).
         masks: (size, size), the `CLASS_INDEX` of the object at each pixel, or 0 for none.
             `POINTED` is added on the one instance of each class that the pointer would click.
+        percept: Instance masks, depth and states, at a size of their own.
     """
 
     frame: Frames
     masks: NDArray[np.uint8] | None = None
+    percept: Percept | None = None
 
     @cached_property
     def view_id(self) -> int:

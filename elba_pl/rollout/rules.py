@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from elba_pl.contracts.observation import Percept
 from elba_pl.contracts.timeline import Frames
-from elba_pl.sim.backend import Point
+from elba_pl.sim.backend import Backend, Point
 from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS
 
 
@@ -24,6 +25,8 @@ class Rules:
         masks: The agent sees the masks that it clicks by, and no frames of the history.
         is_stored: Starts and views are reused, not worked out again.
         sees_history: False for the agents that never look.
+        perceive: Makes the `Percept` of a room, for an agent that is granted one. It is also
+            given a key for any random draws.
         budget: Most questions that an episode may put to the answerer.
     """
 
@@ -37,6 +40,7 @@ class Rules:
     is_stored: bool = True
     sees_history: bool = True
     budget: int | None = None
+    perceive: Callable[[Backend, tuple[str, int]], Percept] | None = None
 
     @property
     def history_frame_size(self) -> int | None:

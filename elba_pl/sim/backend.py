@@ -23,6 +23,11 @@ class View(NamedTuple):
     mask: Mask
 
 
+class DepthView(NamedTuple):
+    mask: Mask
+    depth: NDArray[np.float32]  # metres along the camera's axis
+
+
 class Sight(Protocol):
     """A `View`, or one that makes each image only when it is read."""
 
@@ -43,6 +48,8 @@ class Backend(Scene, Protocol):
     def held(self) -> SceneObject | None: ...
 
     def render(self, size: int) -> Sight: ...
+
+    def render_depth(self, size: int) -> DepthView: ...
 
     def segment(self, rows: range, columns: range) -> Mask:
         """A window of the SCREEN-sized mask. The twin sees past the held object."""

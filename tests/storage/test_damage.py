@@ -111,7 +111,7 @@ def test_a_damaged_value_in_a_memo_is_named(tmp_path):
 def compile_anew(tmp_path, unwritable, monkeypatch):
     """Imports and calls a compiled function, from a read-only install with a read-only home."""
     (source := tmp_path / "kernel.py").write_text(
-        "from elba_pl.sim.twin.compiling import compiled\n@compiled()\ndef twice(x): return 2 * x"
+        "from elba_pl.storage.compiling import compiled\n@compiled()\ndef twice(x): return 2 * x"
     )
     (tmp_path / "__pycache__").touch()
     for name in ("HOME", "XDG_CACHE_HOME"):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from elba_pl.contracts.timeline import Frames
-from elba_pl.sim.backend import NO_OBJECT, SCREEN, Mask, Point, View
+from elba_pl.sim.backend import NO_OBJECT, SCREEN, DepthView, Mask, Point, View
 from elba_pl.sim.rules import is_heating, is_running
 from elba_pl.sim.twin.body import UNTURNED, Array, Body, set_body
 from elba_pl.sim.twin.box import Box, Y
@@ -96,6 +96,9 @@ class Twin:
 
     def render(self, size: int) -> View:
         return self._renderer.view(self.camera, size)
+
+    def render_depth(self, size: int) -> DepthView:
+        return self._renderer.depth_view(self.camera, size)
 
     def portrait(self, obj: SceneObject) -> Frames:
         return self._renderer.portrait(*self._indices(obj))

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from elba_pl.sim.twin.box import Triple
 from elba_pl.sim.twin.camera import NEAR, Camera, Floats
-from elba_pl.sim.twin.compiling import compiled
 from elba_pl.sim.twin.solids import (
     ALIGNED,
     FORM,
@@ -18,6 +17,7 @@ from elba_pl.sim.twin.solids import (
     Form,
     Parts,
 )
+from elba_pl.storage.compiling import compiled
 
 _FAR, _NEAR, _MISS = 50.0, np.float32(NEAR), np.float32(np.inf)
 _BOX, _BALL, _DRUM, _TUBE, _DISC, _BOWL = map(int, Form)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elba_pl.contracts.timeline import Frames
-from elba_pl.sim.backend import NO_OBJECT, View
+from elba_pl.sim.backend import NO_OBJECT, DepthView, View
 from elba_pl.sim.twin.appearance import parts_of, structure_parts
 from elba_pl.sim.twin.box import Box
 from elba_pl.sim.twin.camera import Camera
@@ -20,6 +20,7 @@ from elba_pl.teach.objects import SceneObject
 
 _STUDIO = Camera.at((0, 0, 0), yaw=0, pitch=30)
 _HAND = (0.5, 0.87)  # where on the screen the held object shows
+_HAND_DEPTH = 0.4  # metres
 _PORTRAIT = 24  # pixels
 _PIXEL = np.dtype("V3")  # three channels as one item, which is quicker to copy
 
@@ -70,15 +71,27 @@ class Renderer:
     def view(self, camera: Camera, size: int) -> View:
         frame, mask = _picture(self.standing(), camera, size)
         if self._carried:
-            if size not in self._in_hand:
-                hand = self._close_up(self._carried, _HAND, 0.36, size)
-                covered = hand.mask != NO_OBJECT
-                cutout = View(hand.frame[covered].view(_PIXEL), hand.mask[covered])
-                self._in_hand[size] = np.flatnonzero(covered), cutout
-            pixels, cutout = self._in_hand[size]
+            pixels, cutout = self._hand(size)
             frame.view(_PIXEL).put(pixels, cutout.frame)
             mask.put(pixels, cutout.mask)
         return View(frame, mask)
+
+    def depth_view(self, camera: Camera, size: int) -> DepthView:
+        mask, depth, _, _ = self.window(camera, size, range(size), range(size))
+        if self._carried:
+            pixels, cutout = self._hand(size)
+            mask.put(pixels, cutout.mask)
+            depth.put(pixels, _HAND_DEPTH)
+        return DepthView(mask, depth)
+
+    def _hand(self, size: int) -> tuple[NDArray[np.intp], View]:
+        """Return the pixels that the hand's load covers, and what it shows there."""
+        if size not in self._in_hand:
+            hand = self._close_up(self._carried, _HAND, 0.36, size)
+            covered = hand.mask != NO_OBJECT
+            cutout = View(hand.frame[covered].view(_PIXEL), hand.mask[covered])
+            self._in_hand[size] = np.flatnonzero(covered), cutout
+        return self._in_hand[size]
 
     def portrait(self, index: int) -> Frames:
         if index not in self._portraits:

@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 
 from elba_pl.sim.twin.box import Triple
 from elba_pl.sim.twin.camera import Camera, Floats
-from elba_pl.sim.twin.compiling import compiled
 from elba_pl.sim.twin.raycast import Trace
 from elba_pl.sim.twin.solids import (
     CENTRE,
@@ -19,6 +18,7 @@ from elba_pl.sim.twin.solids import (
     Form,
     Parts,
 )
+from elba_pl.storage.compiling import compiled
 
 _STAIN = (95.0, 70.0, 30.0)
 _SEAM = 0.012  # metres of darker edge, which sets a door off from its neighbour

@@ -68,7 +68,7 @@ class _Cache(caching.FunctionCache):
 @cache
 def _warn_once() -> None:
     log.warning(
-        "The twin's renderer is compiled anew in each process, as %s cannot be written to. Set "
+        "Code is compiled anew in each process, as %s cannot be written to. Set "
         "ELBA_CACHE to a folder that can.",
         cache_root(),
     )

@@ -1,0 +1,97 @@
+"""Goals: what is wanted of the room, whoever wants it and however it is brought about."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from elba_pl.contracts.timeline import Briefing
+
+# `taken` has been picked up at some time, and `held` is in the hand at the end. `water` has been
+# filled, or for a plant watered, and `empty` has been poured out.
+State = Literal[
+    "taken", "held", "clean", "sliced", "cooked", "boiled", "coffee", "water", "empty",
+    "on", "off", "open", "closed",
+]  # fmt: skip
+ALL = -1  # as a count: every such object in the room
+
+
+class Condition(NamedTuple):
+    """One change that the agent is to make. An EDH goal is a set of these.
+
+    Slicing is said of the whole, as `("Tomato", "sliced")`, and whatever comes after it of the
+    pieces, as `("TomatoSliced", "in", "Plate", 2)`.
+
+    Attributes:
+        object: An object type.
+        state: The state that it is to reach, or `in` for being put in or on `place`.
+        place: A receptacle's type.
+        number: How many such objects.
+    """
+
+    object: str
+    state: State | Literal["in"]
+    place: str | None = None
+    number: int = 1
+
+
+class TaskCall(NamedTuple):
+    """One of TEACh's tasks with its parameters, such as `(110, ("Pillow", "on", "Sofa"))`."""
+
+    task_id: int
+    params: tuple[str, ...] = ()
+
+
+class Target(NamedTuple):
+    """Objects, and the state in which each of them is to end. The Planner works from these.
+
+    Attributes:
+        object: An object type such as `TomatoSliced`, or one of TEACh's classes, such as `Fruit`.
+        states: What must hold of each.
+        place: The type or class of what each must lie in or on.
+        number: How many such objects, or `ALL`.
+        holds: What must lie in or on each.
+        is_together: Whether they must all share one `place`.
+    """
+
+    object: str
+    states: tuple[State, ...] = ()
+    place: str | None = None
+    number: int = 1
+    holds: tuple["Target", ...] = ()
+    is_together: bool = False
+
+
+class Goal(NamedTuple):
+    """All that is wanted of an episode. Usually one field is set.
+
+    Attributes:
+        conditions: Changes to make, in sorted order. They count only if the agent makes them.
+        task: A whole task. What already holds of it counts.
+        targets: End states, as a person's instructions give them. What already holds counts.
+    """
+
+    conditions: tuple[Condition, ...] = ()
+    task: TaskCall | None = None
+    targets: tuple[Target, ...] = ()
+
+
+class GoalBelief(NamedTuple):
+    """Distinct goals that may be the wanted one, likeliest first. The weights add up to 1."""
+
+    goals: tuple[Goal, ...]
+    weights: tuple[float, ...]
+
+
+class GoalPlanner(ABC):
+    """Says what is probably wanted."""
+
+    @abstractmethod
+    def beliefs(
+        self, briefings: Sequence[Briefing], known: Sequence[Sequence[Condition]] = ()
+    ) -> list[GoalBelief]:
+        """Return a belief for each episode: over tasks for a whole task, else over conditions.
+
+        Args:
+            briefings: Each episode's past.
+            known: Nothing, or for each episode some conditions that all its goals are to include.
+        """

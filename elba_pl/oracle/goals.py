@@ -1,0 +1,128 @@
+"""An instance's true goal, in the agent's terms."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from elba_pl.contracts.goals import Condition, Goal, State, TaskCall
+from elba_pl.teach.edh_goal import edh_task
+from elba_pl.teach.game import Game
+from elba_pl.teach.instance import Changes, EdhInstance, Instance
+from elba_pl.teach.lexicon import base_type, exact_type, source_id
+from elba_pl.teach.objects import SceneObject
+from elba_pl.teach.progress import check_progress
+from elba_pl.teach.tasks import Component, Task
+
+_PLACE = "simbotLastParentReceptacle"
+_STATES: dict[tuple[str, bool], State] = {
+    ("simbotPickedUp", True): "taken", ("isPickedUp", True): "held", (_PLACE, False): "held",
+    ("isDirty", False): "clean", ("isCooked", True): "cooked", ("simbotIsCooked", True): "cooked",
+    ("simbotIsBoiled", True): "boiled", ("simbotIsFilledWithCoffee", True): "coffee",
+    ("simbotIsFilledWithWater", True): "water", ("isFilledWithLiquid", True): "water",
+    ("simbotIsFilledWithCoffee", False): "empty", ("isFilledWithLiquid", False): "empty",
+    ("isToggled", True): "on", ("isToggled", False): "off",
+    ("isOpen", True): "open", ("isOpen", False): "closed",
+}  # fmt: skip
+_FOR_SLICES = frozenset({"Bowl", "Microwave", "Pan", "Plate", "Pot", "Toaster"})
+
+
+def true_goal(instance: Instance, game: Game) -> Goal:
+    """Return what an instance is judged on."""
+    if isinstance(instance, EdhInstance):
+        return Goal(conditions_of(instance.state_changes.objects))
+    return Goal(task=TaskCall(game.task_id, tuple(game.task_params)))
+
+
+def conditions_of(changes: Changes) -> tuple[Condition, ...]:
+    """Return an EDH goal as conditions, without those that the others imply.
+
+    What is put somewhere has been taken, and pieces inherit all that was done to their source.
+    """
+    counts = Counter(
+        condition
+        for object_id, values in _by_source(changes).items()
+        for condition in _conditions_on(exact_type(object_id), values)
+    )
+    return tuple(sorted(each._replace(number=count) for each, count in counts.items()))
+
+
+def open_conditions(changes: Changes, objects: Sequence[SceneObject]) -> list[Condition]:
+    """Return the conditions of an EDH goal that TEACh's check finds unmet. None means success."""
+    unmet = [
+        component
+        for component in edh_task(changes).components.values()
+        if not check_progress(Task(0, "", {"": component}), objects).success
+    ]
+    conditions = conditions_of(changes)
+    found = {each for component in unmet for each in _standing_for(component, conditions)}
+    return sorted(found)
+
+
+def _standing_for(component: Component, conditions: Sequence[Condition]) -> Iterable[Condition]:
+    """Return the conditions that would meet a component: its own, or else those that imply it."""
+    kind, (name, value) = component.wanted, list(component.conditions.items())[-1]
+    whole = kind.removesuffix("Sliced").removesuffix("Cracked")
+    own = _condition(kind, name, value)
+    if name == "objectType":
+        return [Condition(whole, "sliced")]
+    if own is None:  # a change that no action of the Driver's brings about
+        return []
+    related = [c for c in conditions if c.object in (kind, whole)]
+    same = [c for c in related if c[1:3] == own[1:3]]
+    implying = [c for c in related if own.state == "taken" and c.state in ("in", "held")]
+    return same or implying or [own]
+
+
+def _by_source(changes: Changes) -> Changes:
+    """Give the source of new pieces the changes that all of them inherited from it."""
+    cut: dict[str, list[str]] = defaultdict(list)
+    for object_id, values in changes.items():
+        if "objectType" in values:
+            cut[source_id(object_id)].append(object_id)
+    result = {object_id: dict(values) for object_id, values in changes.items()}
+    for source, pieces in cut.items():
+        inherited: dict[str, Any] = {"objectType": base_type(source)}
+        for name in changes[pieces[0]].keys() - {"objectType"}:
+            values = [changes[piece][name] for piece in pieces if name in changes[piece]]
+            if len(values) == len(pieces) > 1:
+                inherited[name] = _most_original(values)
+        result[source] = result.get(source, {}) | inherited
+        for piece in pieces:
+            own = changes[piece].items()
+            result[piece] = {
+                k: v for k, v in own if k != "objectType" and inherited.get(k, ()) != v
+            }
+        # The end of a loaf is no slice, and has only its source's native states.
+        result.pop(f"{source}|{base_type(source)}_0", None)
+    return result
+
+
+def _most_original(values: list[Any]) -> Any:
+    """Return the value that pieces had when cut. Some have been moved since, most to a dish."""
+    counts = Counter(values)
+
+    def rank(value: Any) -> tuple[bool, int]:
+        was_moved = value is None or base_type(str(value)) in _FOR_SLICES
+        return not was_moved, counts[value]
+
+    return max(counts, key=rank)
+
+
+def _conditions_on(kind: str, values: dict[str, Any]) -> Iterator[Condition]:
+    found = {each for item in values.items() if (each := _condition(kind, *item))}
+    states = {each.state for each in found}
+    implied = {
+        "taken": bool(states & {"in", "held"}),
+        "cooked": "boiled" in states,
+        "water": "coffee" in states and "simbotIsFilledWithWater" not in values,
+    }
+    return (each for each in found if not implied.get(each.state))
+
+
+def _condition(kind: str, name: str, value: Any) -> Condition | None:
+    if name == "objectType":
+        return Condition(kind, "sliced")
+    if name == _PLACE and value is not None:
+        return Condition(kind, "in", base_type(value))
+    state = _STATES.get((name, bool(value)))
+    return Condition(kind, state) if state else None
