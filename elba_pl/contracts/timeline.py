@@ -32,6 +32,7 @@ class Briefing:
     frames: Frames  # the view before each action; none, for an agent that reads none
     targets: tuple[str | None, ...] = ()  # the class of each action's object
     missing: frozenset[str] = frozenset()  # classes that the agent has given up looking for
+    is_whole_task: bool = False  # TfD and live: the goal is a task, from its initial state
 
 
 def dialogue_of(events: Iterable[Event]) -> tuple[Utterance, ...]:
@@ -57,7 +58,7 @@ def briefing_of(instance: Instance, frames: Frames = NO_FRAMES) -> Briefing:
     if isinstance(instance, EdhInstance):
         return briefing_after(instance.instance_id, instance.history, frames)
     dialogue = tuple(Utterance(*said, step=0) for said in instance.dialog_history)
-    return Briefing(instance.instance_id, dialogue, (), frames)
+    return Briefing(instance.instance_id, dialogue, (), frames, is_whole_task=True)
 
 
 def transcript(dialogue: Iterable[Utterance]) -> str:

@@ -13,6 +13,7 @@ from elba_pl.corpus.atlas import Atlas, build_atlas
 from elba_pl.corpus.cutting import CUT_VERSION, CutGame, cut_game
 from elba_pl.corpus.exchanges import Exchange, exchanges_of
 from elba_pl.corpus.frames import FrameCache
+from elba_pl.corpus.live import live_instance
 from elba_pl.corpus.parallel import map_games
 from elba_pl.corpus.replay import open_twin
 from elba_pl.corpus.starts import Starts, starts_of
@@ -130,7 +131,13 @@ class Corpus:
         self, split: str, benchmark: Benchmark = "edh", source: InstanceSource | None = None
     ) -> InstanceSet:
         """The split's instances: from its instance files if it has any, unless `source` says."""
-        files = [] if source == "cut" else self.folder.instance_files(split, benchmark)
+        if benchmark == "live" and source == "official":
+            raise ElbaError(
+                "--benchmark live is our own, so TEACh has no instances of it. Leave out "
+                "--instances, or pass --instances cut."
+            )
+        is_cut = source == "cut" or benchmark == "live"
+        files = [] if is_cut else self.folder.instance_files(split, benchmark)
         if files:
             found = self._read_instances(split, benchmark, files)
         elif source == "official":
@@ -172,6 +179,9 @@ class Corpus:
         """TEACh's id lists decide which spans are EDH instances; without them, our filter does."""
         if benchmark == "tfd":
             return InstanceSet([game.tfd for game in self.cut_games(split)], "cut", {})
+        if benchmark == "live":
+            games = zip(self.cut_games(split), self.folder.game_files(split), strict=True)
+            return InstanceSet([live_instance(g.tfd, read_game(p)) for g, p in games], "cut", {})
         listed = self.folder.listed_edh_ids(split)
         candidates = {
             c.instance.instance_id: c for g in self.cut_games(split) for c in g.candidates

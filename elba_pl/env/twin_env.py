@@ -43,7 +43,7 @@ class TwinEnv(gymnasium.Env[Fields, Fields]):
     Args:
         data: The dataset folder. Default: the synthetic sample.
         split: The split whose instances are played.
-        benchmark: `edh` or `tfd`.
+        benchmark: `edh`, `tfd` or `live`.
         frame_size: An observation's `frame` is (frame_size, frame_size, 3).
         expert: Put the expert's next action, which is ground truth, in each `info`.
         render_mode: `rgb_array`, for `render` to return a larger frame.

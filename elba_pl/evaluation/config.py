@@ -28,7 +28,8 @@ class InstancesConfig(Settings):
 
     Args:
         split: A folder under games/, or one of TEACh's divided splits.
-        benchmark: Execution from Dialogue History, or Trajectory from Dialogue.
+        benchmark: edh is Execution from Dialogue History, and tfd Trajectory from Dialogue. live
+            is our own: a whole task, from the Commander's first instruction alone.
         instances: official reads instance files, cut makes them from the games. Default: files
             if there are any.
         limit: Evaluate this many instances, evenly spaced through the split.

@@ -34,7 +34,7 @@ class EpisodeDataModule(LightningDataModule):
         split: A folder under games/, or one of TEACh's divided splits.
         limit: Play this many instances, evenly spaced through the split.
         data: Dataset folder, which holds games/. Default: the synthetic sample.
-        benchmark: edh or tfd.
+        benchmark: edh, tfd or live.
         instances: official reads instance files, cut makes them from the games. Default: files
             if there are any.
         sample_games: Training games in the synthetic sample. Default: as the agent's preset says.

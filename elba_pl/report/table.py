@@ -125,8 +125,10 @@ def caption(metrics: Metrics) -> str:
     settings = run["settings"]
     lost = lost_episodes(metrics)
     left_out = f", {len(run['left_out'])} left out" if run["left_out"] else ""
+    name = settings["benchmark"]
+    benchmark = "live (our own benchmark, not TEACh's)" if name == "live" else name.upper()
     return (
-        f"{settings['split']}: {len(metrics['traj_stats'])} {settings['benchmark'].upper()} "
+        f"{settings['split']}: {len(metrics['traj_stats'])} {benchmark} "
         f"instances ({run['instance_source']}{left_out}) of {run['data_kind']} games, in "
         f"{simulator_of(run)}{f'; {lost} lost to the simulator or a crash' if lost else ''}"
     )

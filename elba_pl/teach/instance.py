@@ -13,7 +13,7 @@ from elba_pl.teach.actions import ACTION_INDICES, ACTION_NAMES, INTERACTIONS
 from elba_pl.teach.game import Event, Speaker, check_events, game_id_of
 from elba_pl.teach.objects import GOAL_PROPERTIES
 
-Benchmark = Literal["edh", "tfd"]
+Benchmark = Literal["edh", "tfd", "live"]  # live is our own, and has no files
 Changes = dict[str, dict[str, Any]]  # object id → property → new value
 
 
