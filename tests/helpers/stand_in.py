@@ -35,10 +35,10 @@ class StandIn:
             patch.delenv(name, raising=False)
         self.plan()
 
-    def plan(self, *faults):
-        """A (fault, when) for each of the first launches."""
+    def plan(self, *faults, float_depth=False):
+        """A (fault, when) for each of the first launches. Later builds send `float_depth`."""
         (self.folder / "plan.json").write_text(
-            json.dumps({"data": str(self.data), "faults": faults})
+            json.dumps({"data": str(self.data), "faults": faults, "float_depth": float_depth})
         )
 
     def config(self, **changes):

@@ -19,9 +19,10 @@ import msgpack
 import msgspec
 import numpy as np
 
-METADATA, RGB, IDS, CAMERA_RGB, CAMERA_IDS, END = 1, 4, 9, 10, 14, 255
+METADATA, RGB, DEPTH, IDS, CAMERA_RGB, CAMERA_IDS, END = 1, 4, 5, 9, 10, 14, 255
 HEADER = struct.Struct("!BI")
 SIZE = 900
+NEAR, FAR = 0.1, 20.0
 SCREEN = range(SIZE)
 STATES = ("isToggled", "isFilledWithLiquid", "isDirty", "isOpen", "isUsedUp", "isCooked")
 MOTIONS = {
@@ -52,13 +53,23 @@ def colour(index):
     return [(index + 1) % 256, (index + 1) // 256, 7]
 
 
+def encoded_depth(metres, as_floats):
+    """As `ai2thor` decodes it: a share of FAR - NEAR in three bytes, or in later builds metres."""
+    metres = np.minimum(metres, FAR - NEAR)
+    if as_floats:
+        return metres.astype(np.float32)
+    share = np.minimum(metres / (FAR - NEAR) * 2**24, 2**24 - 1).astype(np.uint32)
+    return np.stack([share >> 16, share >> 8, share], axis=-1).astype(np.uint8)
+
+
 class Scene:
     """Until `Teleport`, plain objects with every state cleared. From then on, a twin of them."""
 
-    def __init__(self, data):
+    def __init__(self, data, float_depth):
         from elba_pl.corpus.corpus import Corpus
 
         self.corpus = Corpus(Path(data))
+        self.renders_depth, self.float_depth = False, float_depth
         self.games = {}
         for path in self.corpus.folder.game_files():
             episode = json.loads(path.read_bytes())["tasks"][0]["episodes"][0]
@@ -103,8 +114,11 @@ class Scene:
         }
         self.objects = [self.native(obj) | {"name": name} for name, obj in originals.items()]
 
-    def Initialize(self, gridSize, snapToGrid, visibilityDistance, agentCount):
-        return {"cameraNearPlane": 0.1, "cameraFarPlane": 20.0}
+    def Initialize(
+        self, gridSize, snapToGrid, visibilityDistance, agentCount, renderDepthImage=False
+    ):
+        self.renders_depth = renderDepthImage
+        return {"cameraNearPlane": NEAR, "cameraFarPlane": FAR}
 
     def ChangeQuality(self, quality):
         pass
@@ -230,14 +244,20 @@ class Scene:
             return {}
         if not call.get("renderInstanceSegmentation"):
             return {RGB: self.twin.render(SIZE).frame}
-        mask = self.twin.segment(SCREEN, SCREEN)
+        images = {}
+        if self.renders_depth:  # the held object then shows, as it does in Unity
+            mask, depth = self.twin.render_depth(SIZE)
+            images[DEPTH] = encoded_depth(depth, self.float_depth)
+            metadata |= {"depthFormat": "Meters"} if self.float_depth else {}
+        else:
+            mask = self.twin.segment(SCREEN, SCREEN)
         palette = np.array([*map(colour, range(len(self.objects))), [0, 0, 0]], np.uint8)
         metadata["colors"] = [
             {"name": obj["objectId"], "color": colour(i)} for i, obj in enumerate(self.objects)
         ]
         seen = np.flatnonzero(np.bincount(mask[mask >= 0])).tolist()
         metadata["colorBounds"] = [{"color": colour(i), "bounds": [0, 0, 1, 1]} for i in seen]
-        images = {IDS: palette[mask]}
+        images[IDS] = palette[mask]
         if self.camera:
             images[CAMERA_RGB], images[CAMERA_IDS] = self.camera_images()
         return images
@@ -298,7 +318,7 @@ def main(folder):
     fault, when = plan["faults"][number] if number < len(plan["faults"]) else (None, None)
     if when == "launch":
         suffer(fault)
-    scene = Scene(plan["data"])
+    scene = Scene(plan["data"], plan["float_depth"])
     replies = Path(os.environ["AI2THOR_FIFO_SERVER_PIPE_PATH"]).open("wb")  # noqa: SIM115
     reply(replies, scene, {"action": None, "sequenceId": 0})
     calls = Path(os.environ["AI2THOR_FIFO_CLIENT_PIPE_PATH"]).open("rb")  # noqa: SIM115

@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from elba_pl.contracts.timeline import Frames
-from elba_pl.sim.backend import SCREEN, Mask, Point
+from elba_pl.sim.backend import SCREEN, DepthView, Mask, Point
 from elba_pl.sim.thor.events import EventState, Request
 from elba_pl.sim.thor.unity import SimulatorError, Unity
 from elba_pl.teach.actions import Action
@@ -44,8 +45,13 @@ class _View:
 
     @cached_property
     def mask(self) -> Mask:
-        centres = (2 * np.arange(self._size) + 1) * SCREEN // (2 * self._size)
-        return self._backend.segment(range(SCREEN), range(SCREEN))[np.ix_(centres, centres)]
+        return _sampled(self._backend.segment(range(SCREEN), range(SCREEN)), self._size)
+
+
+def _sampled(image: NDArray[Any], size: int) -> NDArray[Any]:
+    """Shrink a screen to the pixels under the new centres. An average would blend objects."""
+    centres = (2 * np.arange(size) + 1) * SCREEN // (2 * size)
+    return image[np.ix_(centres, centres)]
 
 
 class Thor:
@@ -100,6 +106,14 @@ class Thor:
 
     def render(self, size: int) -> _View:
         return _View(self, size)
+
+    def render_depth(self, size: int) -> DepthView:
+        """Return the mask and the depth of one and the same moment."""
+        seen = self.send(Request(_SEGMENT, with_depth=True))
+        if seen.depth is None:
+            raise SimulatorError("Unity sent no depth. It must be launched with renderDepthImage")
+        assert seen.mask is not None
+        return DepthView(_sampled(seen.mask, size), _sampled(seen.depth, size))
 
     def segment(self, rows: range, columns: range) -> Mask:
         mask = self.send(Request(_SEGMENT)).mask if self.last.mask is None else self.last.mask

@@ -29,6 +29,7 @@ class EventState(NamedTuple):
     objects: list[UnityObject]
     frame: Frames | None = None
     mask: Mask | None = None
+    depth: NDArray[np.float32] | None = None  # in metres, which is the Controller's default
 
 
 class Request(NamedTuple):
@@ -37,6 +38,7 @@ class Request(NamedTuple):
     action: dict[str, Any]
     with_frame: bool = False
     camera: int | None = None  # a third-party camera, in place of the agent's
+    with_depth: bool = False  # only a Unity that was launched with depth has any
 
 
 def read_metadata(metadata: Mapping[str, Any]) -> EventState:
@@ -61,6 +63,8 @@ def read_event(event: Any, request: Request) -> EventState:
     if request.with_frame:
         frame = event.frame if camera is None else event.third_party_camera_frames[camera]
         snapshot = snapshot._replace(frame=np.ascontiguousarray(frame[..., :3]))
+    if request.with_depth:
+        snapshot = snapshot._replace(depth=event.depth_frame)
     if not request.action.get("renderObjectImage"):
         return snapshot
     index: dict[str, int] = {}

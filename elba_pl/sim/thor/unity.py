@@ -33,10 +33,11 @@ class LaunchError(SimulatorError):
 class Unity:
     """One worker process and its Unity."""
 
-    def __init__(self, config: ThorConfig, display: str | None) -> None:
+    def __init__(self, config: ThorConfig, display: str | None, with_depth: bool = False) -> None:
         self.display = display
         self.is_closed = False
         self._config = config
+        self._with_depth = with_depth
         self._lock = threading.Lock()
         self._folder = tempfile.TemporaryDirectory(prefix="elba-unity-")  # for its pipes and log
         self._log = Path(self._folder.name) / "worker.log"
@@ -60,6 +61,7 @@ class Unity:
             "executable": str(build.executable(config)),
             "platform": config.platform,
             "base_folder": str(build.base_folder()),
+            "with_depth": self._with_depth,
         }
         try:
             self._exchange(launch, config.start_timeout, "starting")
@@ -112,12 +114,18 @@ class Unity:
 
 
 class UnityLauncher:
-    """Starts simulators, each on the least busy display, and kills those left when it closes."""
+    """Starts simulators, each on the least busy display, and kills those left when it closes.
 
-    def __init__(self, config: ThorConfig) -> None:
+    Args:
+        config: The build, the displays and the deadlines.
+        with_depth: Whether they render depth, which then comes with every call.
+    """
+
+    def __init__(self, config: ThorConfig, with_depth: bool = False) -> None:
         build.package_version(config)
         build.require_build(config)
         self.config = config
+        self._with_depth = with_depth
         self._displays = build.displays(config)
         self._running: list[Unity] = []
         self._lock = threading.Lock()
@@ -131,7 +139,7 @@ class UnityLauncher:
             self._running = [unity for unity in self._running if not unity.is_closed]
             load = Counter(unity.display for unity in self._running)
             display = min(self._displays, key=load.__getitem__, default=None)
-            self._running.append(Unity(self.config, display))
+            self._running.append(Unity(self.config, display, self._with_depth))
             return self._running[-1]
 
     def may_retry(self, name: str, attempt: int, error: SimulatorError) -> bool:

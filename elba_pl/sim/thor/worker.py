@@ -33,22 +33,25 @@ _TEACH_SETTINGS = {
 class _Controller(ai2thor.controller.Controller):
     """Runs the build that it is given, and neither fetches nor deletes any other."""
 
-    def __init__(self, launch: dict[str, str], on_launch: Callable[[], None]) -> None:
+    def __init__(self, launch: dict[str, Any], on_launch: Callable[[], None]) -> None:
         self._launch, self._on_launch = launch, on_launch
         threading.Thread(target=self._watch, daemon=True).start()
         # 3.1.0 would pass arguments that it does not know on to Unity.
         has_timeouts = "server_timeout" in inspect.signature(super().__init__).parameters
         endless = {"server_timeout": None, "server_start_timeout": 1e6} if has_timeouts else {}
+        # It goes to Unity's `Initialize`, and holds for every later call.
+        depth = {"renderDepthImage": True} if launch["with_depth"] else {}
         super().__init__(
             scene=launch["scene"],
             local_executable_path=shlex.quote(launch["executable"]),  # it is split like a command
             **_TEACH_SETTINGS,
             **endless,
+            **depth,
         )
 
     @property
     def base_dir(self) -> str:
-        return self._launch["base_folder"]
+        return str(self._launch["base_folder"])
 
     def find_build(self, *arguments: object) -> NoReturn:
         raise AssertionError("the build is always given")
