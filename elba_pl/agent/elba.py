@@ -11,7 +11,7 @@ from elba_pl.agent.asking.questioner import AskingHistory, Questioner
 from elba_pl.agent.confusion import Confusion, ConfusionMeasure
 from elba_pl.agent.executors.base import Executor
 from elba_pl.agent.timing import AskingPolicy
-from elba_pl.contracts.agent import Consultation, Crash, Decision, Inquiry, Trace
+from elba_pl.contracts.agent import Account, Consultation, Crash, Decision, Inquiry, Trace
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Candidate, open_questions, with_answers
@@ -85,6 +85,10 @@ class ELBAAgent:
         if followed is None and slot in self._histories:
             return self._histories[slot].plan
         return followed
+
+    def account(self, slot: int) -> Account | None:
+        """Return the executor's account of the episode."""
+        return self._executor.account(slot)
 
     def end(self, slot: int) -> list[Consultation]:
         """Free a slot and hand over its consultations."""

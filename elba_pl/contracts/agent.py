@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
+from elba_pl.contracts.goals import Goal
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Candidate, Question
@@ -61,11 +62,29 @@ class Consultation(Struct):
     kept: bool = False
 
 
+GivenUp = tuple[str, Literal["not_found", "interaction_failed"]]  # an object type, and why
+
+
+class Account(NamedTuple):
+    """An agent's side of an episode, from which the cause of a failure is worked out.
+
+    Attributes:
+        goal: All that it set out to do.
+        plans: Each plan's sub-goals in words, with the step at which it was made.
+        given_up: The objects that it gave up on, in order.
+    """
+
+    goal: Goal
+    plans: list[tuple[int, Plan]]
+    given_up: list[GivenUp]
+
+
 class Agent(Protocol):
     """A user's agent. It plays many episodes at once, one in each slot.
 
-    It may also have `trace(slot) -> Trace` and `first_plan(slot) -> Plan | None`. Both are called
-    just before `end`, and what they return goes into the episode's record.
+    It may also have `trace(slot) -> Trace`, `first_plan(slot) -> Plan | None` and
+    `account(slot) -> Account | None`. They are called just before `end`, and what they return goes
+    into the episode's record.
     """
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
@@ -105,6 +124,10 @@ class RolloutAgent(Protocol):
         """Return the plan that the episode began with, for its record."""
         ...
 
+    def account(self, slot: int) -> Account | None:
+        """Return what it set out to do and what it gave up, for the episode's record."""
+        ...
+
     def end(self, slot: int) -> list[Consultation]: ...
 
 
@@ -118,6 +141,9 @@ class SilentAgent:
         return {}
 
     def first_plan(self, slot: int) -> Plan | None:
+        return None
+
+    def account(self, slot: int) -> Account | None:
         return None
 
     def end(self, slot: int) -> list[Consultation]:

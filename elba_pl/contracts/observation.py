@@ -56,7 +56,7 @@ class Observation:
     """The agent's view. Every field but the frame is ground truth, and None unless granted.
 
     Attributes:
-        frame: RGB, (size, size, 3).
+        frame: RGB, (size, size, 3). It is empty for an agent that needs only the percept.
         masks: (size, size), the `CLASS_INDEX` of the object at each pixel, or 0 for none.
             `POINTED` is added on the one instance of each class that the pointer would click.
         percept: Instance masks, depth and states, at a size of their own.
@@ -70,7 +70,13 @@ class Observation:
     def view_id(self) -> int:
         """A checksum of all that is seen, by which an agent knows a view again."""
         checksum = zlib.crc32(self.frame.tobytes())
-        return checksum if self.masks is None else zlib.crc32(self.masks.tobytes(), checksum)
+        if self.masks is not None:
+            checksum = zlib.crc32(self.masks.tobytes(), checksum)
+        if self.percept is not None:
+            instances, depth, objects = self.percept
+            for part in (instances.tobytes(), depth.tobytes(), repr(objects).encode()):
+                checksum = zlib.crc32(part, checksum)
+        return checksum
 
     def shows(self, object_class: str) -> bool:
         """Return whether an object of this class is in view for the pointer to click."""

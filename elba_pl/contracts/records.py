@@ -2,7 +2,10 @@
 
 from typing import Literal
 
-from elba_pl.contracts.agent import Consultation, Trace
+from msgspec import Struct
+
+from elba_pl.contracts.agent import Consultation, GivenUp, Trace
+from elba_pl.contracts.goals import Condition, Goal
 from elba_pl.contracts.questioner import Plan
 from elba_pl.teach.scores import Score
 
@@ -13,11 +16,25 @@ Ending = Literal[
     "simulator_lost", "init_failed", "crashed",
 ]  # fmt: skip
 BROKEN: tuple[Ending, ...] = ("simulator_lost", "init_failed", "crashed")
+# Why an episode failed. It is `unknown` if the agent stopped, and gave no account.
+Cause = Literal[
+    "wrong_goal", "not_found", "interaction_failed", "undone", "out_of_steps", "unknown"
+]
 
 
 def never_acted(ended_by: str, traj_len: int) -> bool:
     """Return whether the agent broke down at its first step, which `traj_len` counts."""
     return ended_by == "error" and traj_len == 1
+
+
+class InteractionRecord(Struct):
+    """One interaction that the agent tried."""
+
+    step: int
+    action: str
+    held: str | None  # the type that was in the hand before it
+    target: str | None  # the type that it acted on; if it failed, any class that the move named
+    worked: bool
 
 
 class EpisodeRecord(Score, kw_only=True):
@@ -46,3 +63,11 @@ class EpisodeRecord(Score, kw_only=True):
     confusion_trace: Trace = {}  # empty for an agent that does not ask
     has_goal: bool = True  # False for an instruction typed in a chat, whose scores are all 0
     first_plan: Plan | None = None  # the Planner's, in words; None if the agent used none
+    # Older records have none of the rest.
+    interactions: list[InteractionRecord] = []
+    goal: Goal | None = None  # the true one
+    unmet: list[Condition | str] = []  # EDH's open conditions, or phrases for a whole task
+    pursued: Goal | None = None  # by the agent's account, as are the next two
+    plans: list[tuple[int, Plan]] = []  # each with its step; without an account, the first plan
+    given_up: list[GivenUp] = []
+    cause: Cause | Ending | None = None  # None on success; the ending if it was cut short

@@ -49,6 +49,8 @@ class BuiltAgent(NamedTuple):
     frame_size: int
     on_queued: Callable[[Sequence[Briefing]], None] | None = None
     sees_masks: bool = False
+    sees_percept: bool = False
+    sees_frames: bool = True  # False if the percept is all that it needs
 
 
 def build_answerer(config: EvalConfig, corpus: Corpus, instances: Sequence[Instance]) -> Answerer:

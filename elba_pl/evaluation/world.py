@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -13,6 +14,7 @@ from elba_pl.evaluation.agents import BuiltAgent, is_teach_model
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.learning import ranks
 from elba_pl.learning.torch_files import REFETCH
+from elba_pl.oracle.perception import true_percept
 from elba_pl.perception.detector import import_torchvision, load_detector
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.isolation import IsolatingEngine
@@ -66,6 +68,11 @@ def open_engine(
     out: Path,
 ) -> Iterator[IsolatingEngine]:
     detector = _detector_file(config)
+    if detector and assembly.sees_percept:
+        raise ElbaError(
+            "This agent perceives instance masks, depth and states, which the detector cannot "
+            "supply. Pass --pointer masks, or the weights of an E.T."
+        )
     rules = Rules(
         assembly.frame_size,
         config.max_traj_steps,
@@ -79,6 +86,7 @@ def open_engine(
         sees_history=config.sim == "thor" or config.agent == "elba" or "agent" in config.plugins,
         budget=config.budget,
     )
+    rules = with_perception(rules, config, assembly)
     slots = config.batch_size if config.sim == "twin" else config.thor.simulators
     slots = 1 if is_teach_model(config) else min(slots, len(instances) or 1)
     agent, on_queued, folder = assembly.agent, assembly.on_queued, corpus.folder
@@ -95,13 +103,20 @@ def open_engine(
         )
         return
     opener = partial(open_in_unity, folder, config.split, rules, folder.has_images(config.split))
-    with UnityLauncher(config.thor) as launcher, ExitStack() as engines:
+    with UnityLauncher(config.thor, assembly.sees_percept) as launcher, ExitStack() as engines:
 
         def start(group: Iterable[Instance]) -> Engine:
             engine = SupervisedEngine(agent, answerer, group, opener, launcher, slots, on_queued)
             return engines.enter_context(closing(engine))
 
         yield IsolatingEngine(start, instances)
+
+
+def with_perception(rules: Rules, config: EvalConfig, assembly: BuiltAgent) -> Rules:
+    """Return the rules under which an agent gets the percept, if it asks for one."""
+    if not assembly.sees_percept:
+        return rules
+    return replace(rules, perceive=true_percept, sees_frames=assembly.sees_frames)
 
 
 def _detector_file(config: EvalConfig) -> Path | None:

@@ -62,7 +62,7 @@ def _standing_for(component: Component, conditions: Sequence[Condition]) -> Iter
     """Return the conditions that would meet a component: its own, or else those that imply it."""
     kind, (name, value) = component.wanted, list(component.conditions.items())[-1]
     whole = kind.removesuffix("Sliced").removesuffix("Cracked")
-    own = _condition(kind, name, value)
+    own = condition_of(kind, name, value)
     if name == "objectType":
         return [Condition(whole, "sliced")]
     if own is None:  # a change that no action of the Driver's brings about
@@ -83,9 +83,9 @@ def _by_source(changes: Changes) -> Changes:
     for source, pieces in cut.items():
         inherited: dict[str, Any] = {"objectType": base_type(source)}
         for name in changes[pieces[0]].keys() - {"objectType"}:
-            values = [changes[piece][name] for piece in pieces if name in changes[piece]]
-            if len(values) == len(pieces) > 1:
-                inherited[name] = _most_original(values)
+            shared = [changes[piece][name] for piece in pieces if name in changes[piece]]
+            if len(shared) == len(pieces) > 1:
+                inherited[name] = _most_original(shared)
         result[source] = result.get(source, {}) | inherited
         for piece in pieces:
             own = changes[piece].items()
@@ -109,7 +109,7 @@ def _most_original(values: list[Any]) -> Any:
 
 
 def _conditions_on(kind: str, values: dict[str, Any]) -> Iterator[Condition]:
-    found = {each for item in values.items() if (each := _condition(kind, *item))}
+    found = {each for item in values.items() if (each := condition_of(kind, *item))}
     states = {each.state for each in found}
     implied = {
         "taken": bool(states & {"in", "held"}),
@@ -119,7 +119,8 @@ def _conditions_on(kind: str, values: dict[str, Any]) -> Iterator[Condition]:
     return (each for each in found if not implied.get(each.state))
 
 
-def _condition(kind: str, name: str, value: Any) -> Condition | None:
+def condition_of(kind: str, name: str, value: Any) -> Condition | None:
+    """Return the condition that gives an object of this type a property's value, if any does."""
     if name == "objectType":
         return Condition(kind, "sliced")
     if name == _PLACE and value is not None:

@@ -8,7 +8,7 @@ from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.rollout.episode import BaseEpisode
+from elba_pl.rollout.base_episode import BaseEpisode
 
 EpisodeT = TypeVar("EpisodeT", bound=BaseEpisode)
 T = TypeVar("T")

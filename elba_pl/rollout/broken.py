@@ -27,10 +27,12 @@ def unstarted_record(instance: Instance, reason: str) -> EpisodeRecord:
         ended_by="init_failed",
         error_message=writable(reason),
         consultations=[],
+        cause="init_failed",
     )
 
 
 def crashed_record(instance: Instance, error: Exception) -> EpisodeRecord:
     record = unstarted_record(instance, described(error))
     record.ended_by, record.error, record.init_success = "crashed", 1, True
+    record.cause = "crashed"
     return record

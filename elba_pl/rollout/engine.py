@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count, islice
 
-from elba_pl.contracts.agent import Consultation, Fault, Inquiry, Move, RolloutAgent, Trace
+from elba_pl.contracts.agent import Account, Consultation, Fault, Inquiry, Move, RolloutAgent, Trace
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer
@@ -145,16 +145,17 @@ class Engine(BaseEngine):
     def _finish(self, slot: int) -> EpisodeRecord:
         episode = self._batch.remove(slot)
         try:
-            account = self._release(slot)
+            told = self._release(slot)
         except PartError as error:
             episode.break_off("crashed", str(error))
             return episode.record([])
-        return episode.record(*account)
+        return episode.record(*told)
 
-    def _release(self, slot: int) -> tuple[list[Consultation], Trace, Plan | None]:
+    def _release(self, slot: int) -> tuple[list[Consultation], Trace, Plan | None, Account | None]:
         """Free the agent's slot, and return what it has for the record."""
         try:
             trace, plan = self._agent.trace(slot), self._agent.first_plan(slot)
+            account = self._agent.account(slot)
         finally:
             consultations = self._agent.end(slot)
-        return consultations, trace, plan
+        return consultations, trace, plan, account

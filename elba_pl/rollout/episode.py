@@ -1,129 +1,38 @@
 """The world's side of one episode. The agent never holds one."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import msgspec
 import numpy as np
 
-from elba_pl.contracts.agent import Consultation, Crash, Fault, Inquiry, Move, Trace
-from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.agent import Account, Consultation, Inquiry, Move, Trace
+from elba_pl.contracts.goals import Condition
 from elba_pl.contracts.plans import Interaction, interactions_of
 from elba_pl.contracts.questioner import Plan
-from elba_pl.contracts.questions import Answer, Question
-from elba_pl.contracts.records import BROKEN, Ending, EpisodeRecord
+from elba_pl.contracts.questions import Answer
+from elba_pl.contracts.records import BROKEN, Ending, EpisodeRecord, InteractionRecord
 from elba_pl.contracts.scene import Answerer, Scene, knows_goal
-from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Frames, briefing_of
+from elba_pl.contracts.timeline import NO_FRAMES, Frames, briefing_of
 from elba_pl.corpus.corpus import history_of
 from elba_pl.corpus.replay import replay_steps
 from elba_pl.oracle.answerers.commander import GoalScene
-from elba_pl.oracle.pointer import POINTER_SIZE, observe_with_masks, point_at_class
+from elba_pl.oracle.goals import open_conditions, true_goal
 from elba_pl.oracle.reference import count_ill_timed, reference_plan
+from elba_pl.rollout.base_episode import BaseEpisode
+from elba_pl.rollout.causes import GoalWatch, cause_of
 from elba_pl.rollout.question_log import QuestionLog
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.teach_files import logged_event, write_teach_files
-from elba_pl.sim.backend import SCREEN, Point
+from elba_pl.sim.backend import Point
 from elba_pl.sim.driver import Driver
-from elba_pl.sim.twin.backend import Twin
-from elba_pl.storage.blame import PartError, writable
-from elba_pl.storage.draws import keyed_random
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import Game
-from elba_pl.teach.images import resized
 from elba_pl.teach.instance import EdhInstance, Instance
-from elba_pl.teach.lexicon import base_type
-from elba_pl.teach.pose import Pose
+from elba_pl.teach.lexicon import base_type, exact_type
 from elba_pl.teach.progress import Progress, check_progress
 from elba_pl.teach.scores import score_episode
 from elba_pl.teach.tasks import task_name, task_of
-
-
-class BaseEpisode:
-    """A Driver in a room, with no goal and no limits: what it sees, is told and does.
-
-    Args:
-        briefing: The past, as the agent may know it.
-        driver: Stands where the episode begins.
-        rules: What the agent is shown, and how an object class becomes a click.
-    """
-
-    def __init__(self, briefing: Briefing, driver: Driver, rules: Rules) -> None:
-        self.briefing = briefing
-        self._driver = driver
-        self._rules = rules
-        self._views: dict[Pose, Observation] = {}  # since the last click; a search repeats many
-        self._actions: list[tuple[str, tuple[float, float] | None]] = []  # points are [y, x]
-        self._broken: tuple[Ending, str] | None = None
-
-    @property
-    def ending(self) -> Ending | None:
-        """Why the episode is over, or None while it runs."""
-        if self._broken:
-            return self._broken[0]
-        return "stop" if self._actions and self._actions[-1][0] == Action.STOP else None
-
-    def observe(self) -> Observation:
-        """Return the present view, with masks if the rules grant them."""
-        room, size = self._driver.backend, self._rules.frame_size
-        if self._rules.masks:
-            is_still = self._rules.is_stored and isinstance(room, Twin)  # Unity's rooms move
-            if room.pose not in self._views or not is_still:
-                self._views[room.pose] = observe_with_masks(room, size)
-            return self._views[room.pose]
-        if self._rules.detector is None:
-            return Observation(room.render(size).frame)
-        self._screen = room.render(SCREEN).frame  # for the detector, should the agent interact
-        return Observation(resized(self._screen, size))
-
-    def answer(self, inquiry: Inquiry, answerer: Answerer) -> list[Answer | None]:
-        """Return an answer, or None, for each of the inquiry's questions."""
-        return self._ask(answerer, inquiry.questions)
-
-    def take(self, move: Move | Fault) -> None:
-        """Take one action. A `Fault` ends the episode instead."""
-        if self.ending == "crashed":  # in this step's inquiry
-            return
-        if isinstance(move, Fault):
-            self.break_off("crashed" if isinstance(move, Crash) else "error", move.reason)
-            return
-        point = self._point(move) if move.action in INTERACTIONS else None
-        succeeded = self._driver.step(move.action, point)
-        if point:
-            self._views.clear()
-        self._note(move, point, succeeded)
-
-    def break_off(self, ending: Ending, reason: str) -> None:
-        """End the episode because the agent or the machinery failed."""
-        self._broken = ending, writable(reason)
-
-    def _ask(self, answerer: Answerer, questions: Sequence[Question]) -> list[Answer | None]:
-        """If a user's answerer raises, the episode crashes, and the agent is told nothing more."""
-        answers: list[Answer | None] = [None] * len(questions)
-        if self.ending != "crashed":
-            scene = self._scene_for(answerer)
-            try:
-                for index, question in enumerate(questions):
-                    answers[index] = answerer.answer(question, scene)
-            except PartError as error:
-                self.break_off("crashed", str(error))
-        return answers
-
-    def _scene_for(self, answerer: Answerer) -> Scene:
-        return self._driver.backend
-
-    def _point(self, move: Move) -> Point | None:
-        if move.point or not move.object_class:
-            return move.point
-        if self._rules.detector is None:
-            size = self._rules.frame_size if self._rules.masks else POINTER_SIZE
-            return point_at_class(self._driver.backend, move.object_class, size)
-        rng = keyed_random(self._rules.seed, self.briefing.episode_id, len(self._actions), "click")
-        return self._rules.detector(self._screen, move.object_class, rng)
-
-    def _note(self, move: Move, point: Point | None, succeeded: bool) -> None:
-        row_first = (float(point[1]), float(point[0])) if point else None
-        self._actions.append((str(move.action), row_first))
 
 
 class Episode(BaseEpisode):
@@ -171,6 +80,8 @@ class Episode(BaseEpisode):
         briefing = briefing_of(instance, NO_FRAMES if frames is None else frames)
         super().__init__(briefing, driver, rules)
         self._interactions: list[tuple[int, Interaction]] = []  # each with its step
+        self._attempts: list[InteractionRecord] = []
+        self._watch = GoalWatch(self._goal, driver.backend.objects)
         self._events = list(history)
         self._fails = 0
         self._questions = QuestionLog(rules.budget)
@@ -202,11 +113,18 @@ class Episode(BaseEpisode):
             is_met=check_progress(self._goal, room.objects).success,
         )
 
-    def _note(self, move: Move, point: Point | None, succeeded: bool) -> None:
+    def _note(self, move: Move, point: Point | None, held: str | None, succeeded: bool) -> None:
         self._fails += not succeeded
         interactions = interactions_of([move.action], [base_type(self._driver.last_target or "")])
         self._interactions += [(len(self._actions), interaction) for interaction in interactions]
-        super()._note(move, point, succeeded)
+        if move.action in INTERACTIONS:
+            acted_on = self._driver.last_target
+            target = exact_type(acted_on) if acted_on else move.object_class
+            step, action = len(self._actions), str(move.action)
+            self._attempts.append(InteractionRecord(step, action, held, target, succeeded))
+            if succeeded:
+                self._watch.update(self._driver.backend.objects)
+        super()._note(move, point, held, succeeded)
         if self._rules.teach_files and move.action in ACTIONS and move.action != Action.STOP:
             event = logged_event(self._events, self._driver, move.action, point, succeeded)
             self._events.append(event)
@@ -216,13 +134,15 @@ class Episode(BaseEpisode):
         consultations: list[Consultation],
         trace: Trace | None = None,
         first_plan: Plan | None = None,
+        account: Account | None = None,
     ) -> EpisodeRecord:
         """Judge the final state, however the episode ended, and return its record.
 
         Args:
-            consultations: The agent's account of its attempts to ask.
+            consultations: The agent's attempts to ask.
             trace: Its confusion before each action.
             first_plan: The plan that it began with.
+            account: What it set out to do, and what it gave up.
         """
         ending = self.ending
         assert ending is not None
@@ -233,6 +153,10 @@ class Episode(BaseEpisode):
         reference_length = len(self._instance.driver_actions_future)
         steps = len(self._actions) + bool(self._broken)  # TEACh counts the step that broke
         score = score_episode(self._initial, final, reference_length, steps)
+        goal = true_goal(self._instance, self._game)
+        self._watch.update(self._driver.backend.objects)  # the state rules follow failures too
+        unmet = [] if score.success or ending in BROKEN else self._unmet()
+        is_undone = self._watch.is_undone
         if folder := self._rules.teach_files:
             played = (self._events, self._actions, self._driver.backend)
             write_teach_files(folder, self._instance, self._game, *played)
@@ -259,4 +183,17 @@ class Episode(BaseEpisode):
             room=self._game.room,
             confusion_trace=trace or {},
             first_plan=first_plan,
+            interactions=self._attempts,
+            goal=goal,
+            unmet=unmet,
+            pursued=account.goal if account else None,
+            plans=list(account.plans) if account else [(0, first_plan)] if first_plan else [],
+            given_up=list(account.given_up) if account else [],
+            cause=None if score.success else cause_of(ending, is_undone, goal, unmet, account),
         )
+
+    def _unmet(self) -> list[Condition | str]:
+        if isinstance(self._instance, EdhInstance):
+            changes = self._instance.state_changes.objects
+            return [*open_conditions(changes, self._driver.backend.objects)]
+        return [*self._watch.open_lines]

@@ -25,9 +25,11 @@ class Rules:
         masks: The agent sees the masks that it clicks by, and no frames of the history.
         is_stored: Starts and views are reused, not worked out again.
         sees_history: False for the agents that never look.
-        perceive: Makes the `Percept` of a room, for an agent that is granted one. It is also
-            given a key for any random draws.
         budget: Most questions that an episode may put to the answerer.
+        perceive: Makes the true `Percept` of a room, for an agent that is granted one.
+        noise: Spoils that percept at each step. Its draws are keyed by the episode's id and step.
+        sees_frames: False for an agent that needs only the percept. It gets an empty frame, no
+            masks, and no frames of the history.
     """
 
     frame_size: int
@@ -40,8 +42,11 @@ class Rules:
     is_stored: bool = True
     sees_history: bool = True
     budget: int | None = None
-    perceive: Callable[[Backend, tuple[str, int]], Percept] | None = None
+    perceive: Callable[[Backend], Percept] | None = None
+    noise: Callable[[Percept, tuple[str, int]], Percept] | None = None
+    sees_frames: bool = True
 
     @property
     def history_frame_size(self) -> int | None:
-        return self.frame_size if self.sees_history and not self.masks else None
+        is_shown = self.sees_frames and self.sees_history and not self.masks
+        return self.frame_size if is_shown else None

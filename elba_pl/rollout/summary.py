@@ -1,5 +1,6 @@
 """A run's summary, derived from its episode records alone."""
 
+from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
@@ -8,6 +9,11 @@ from msgspec.structs import asdict
 
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.rollout.metrics import measure, official_metrics, per_episode_metrics
+
+_LOGS = (
+    "consultations", "confusion_trace", "first_plan", "interactions", "goal", "unmet", "pursued",
+    "plans", "given_up",
+)  # fmt: skip
 
 
 def teach_summary(
@@ -41,6 +47,7 @@ def elba_summary(records: Sequence[EpisodeRecord]) -> dict[str, Any]:
     )
     return {
         "per_episode": measure(per_episode_metrics(), records),
+        "causes": dict(Counter(r.cause for r in records if r.cause).most_common()),
         "questions": {
             "consulted": fmean(r.questions_consulted for r in records),
             "kept": fmean(r.questions_kept for r in records),
@@ -54,5 +61,4 @@ def elba_summary(records: Sequence[EpisodeRecord]) -> dict[str, Any]:
 
 def traj_stats(records: Sequence[EpisodeRecord]) -> dict[str, dict[str, Any]]:
     """The records by id, as TEACh's summary has them, and so without ELBA's logs."""
-    logs = ("consultations", "confusion_trace", "first_plan")
-    return {r.instance_id: {k: v for k, v in asdict(r).items() if k not in logs} for r in records}
+    return {r.instance_id: {k: v for k, v in asdict(r).items() if k not in _LOGS} for r in records}

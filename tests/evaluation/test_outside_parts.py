@@ -20,7 +20,8 @@ import elba_pl
 from elba_pl import Answer, ElbaError, Inquiry, Move, Question
 from elba_pl.agent.elba import ELBAAgent
 from elba_pl.cli.main import main
-from elba_pl.contracts.agent import Consultation, Crash, Fault
+from elba_pl.contracts.agent import Account, Consultation, Crash, Fault
+from elba_pl.contracts.goals import Goal, TaskCall
 from elba_pl.contracts.questions import Candidate
 from elba_pl.evaluation.outside.agent import OutsideAgent
 from elba_pl.evaluation.outside.answerer import OutsideAnswerer
@@ -50,6 +51,7 @@ CALLS = {
     "resume": lambda spec: OutsideAgent(spec, 8).resume({0: [None]}),
     "trace": lambda spec: OutsideAgent(spec, 8).trace(0),
     "first_plan": lambda spec: OutsideAgent(spec, 8).first_plan(0),
+    "account": lambda spec: OutsideAgent(spec, 8).account(0),
     "end": lambda spec: OutsideAgent(spec, 8).end(0),
 }
 
@@ -121,6 +123,8 @@ def test_numpy_and_torch_values_become_pythons(part, method, value, plain):
         ("resume", {}, "the slots"),
         ("trace", {"a": [float("nan")]}, "finite"),
         ("first_plan", "open fridge", "a tuple of sub-goals"),
+        ("account", Account(Goal(), [], [("Mug", "bored")]), "an Account"),
+        ("account", Account(Goal(task=TaskCall(110)), [], []), "takes 3 parameters"),
         ("end", None, "a list"),
         ("end", [Consultation(0, {"a": float("nan")}, [])], "finite"),
     ],

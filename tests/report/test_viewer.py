@@ -13,6 +13,7 @@ from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Consultation
 from elba_pl.contracts.questions import Answer, Candidate
 from elba_pl.corpus.synthetic.sample import generate_sample
+from elba_pl.language.checklist import Checklist, task_title
 from elba_pl.language.questions import (
     LOCATION,
 )
@@ -20,7 +21,6 @@ from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.viewer.choice import choose
 from elba_pl.report.viewer.film import Album, FilmedDriver
 from elba_pl.report.viewer.fragment import viewer_html
-from elba_pl.report.viewer.goal import Checklist, task_title
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.progress import check_progress
 from elba_pl.teach.tasks import build_task, task_of

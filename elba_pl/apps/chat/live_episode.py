@@ -14,8 +14,9 @@ from elba_pl.contracts.records import Ending, EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.agents import BuiltAgent
 from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.world import with_perception
+from elba_pl.language.checklist import Checklist
 from elba_pl.report.viewer.film import Album, FilmedDriver
-from elba_pl.report.viewer.goal import Checklist
 from elba_pl.report.viewer.source import goal_of
 from elba_pl.report.viewer.story import setting_of
 from elba_pl.rollout.engine import Engine
@@ -90,6 +91,7 @@ class LiveEpisode:
             config.max_api_fails,
             masks=built.sees_masks,
         )
+        rules = with_perception(rules, config, built)
         # The history's frames, as a rollout gets them; our own twin starts after the history.
         frames = next(open_episodes(corpus, config.split, [instance], rules)).briefing.frames
         self._episode = _LeavableEpisode(
@@ -122,7 +124,8 @@ class LiveEpisode:
             self.reply(None)
         elif self.record is None:  # not by another tick, in which it might ask what nobody sees
             trace, plan = self._agent.trace(0), self._agent.first_plan(0)
-            self._finish(self._episode.record(self._agent.end(0), trace, plan))
+            account = self._agent.account(0)
+            self._finish(self._episode.record(self._agent.end(0), trace, plan, account))
 
     def _tick(self) -> None:
         try:
@@ -153,4 +156,7 @@ def _without_goal(record: EpisodeRecord) -> EpisodeRecord:
         questions_ill_timed=None,
         task_type="Typed instruction",
         has_goal=False,
+        goal=None,
+        unmet=[],
+        cause=None,
     )

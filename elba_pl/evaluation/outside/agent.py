@@ -5,23 +5,34 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from elba_pl.contracts.agent import Agent, Consultation, Decision, Fault, Inquiry, Move, Trace
+from elba_pl.contracts.agent import (
+    Account,
+    Agent,
+    Consultation,
+    Decision,
+    Fault,
+    Inquiry,
+    Move,
+    Trace,
+)
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.evaluation.outside.asking import PLAN_IN_WORDS
 from elba_pl.evaluation.outside.part import Part
+from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import PluginSpec
 from elba_pl.teach.actions import ACTIONS, CHOICES, INTERACTIONS
 from elba_pl.teach.lexicon import CLASS_INDEX
+from elba_pl.teach.tasks import build_task
 
 _CLASS_IN_WORDS = "a class from elba_pl.twin.OBJECT_CLASSES, such as 'Mug'"
 _POINT_IN_WORDS = "(x, y), as fractions of the frame from 0 to 1"
 
 
 class OutsideAgent:
-    """A user's `Agent`, which is shown bare frames and need not have `trace` or `first_plan`.
+    """A user's `Agent`, which is shown bare frames and need not have the optional methods.
 
     Args:
         spec: Its class, and that class's arguments.
@@ -49,6 +60,18 @@ class OutsideAgent:
     def first_plan(self, slot: int) -> Plan | None:
         plan = self._part.call("first_plan", slot) if self._part.attribute("first_plan") else None
         return self._part.checked("first_plan", plan, Plan | None, f"None, or {PLAN_IN_WORDS}")
+
+    def account(self, slot: int) -> Account | None:
+        told = self._part.call("account", slot) if self._part.attribute("account") else None
+        expected = "None, or an Account(goal, plans, given_up)"
+        account: Account | None = self._part.checked("account", told, Account | None, expected)
+        if account and account.goal.task:
+            try:
+                build_task(*account.goal.task)
+            except ElbaError as error:
+                expected = f"one of TEACh's tasks ({error})"
+                raise self._part.refusal("account", account.goal.task, expected) from error
+        return account
 
     def end(self, slot: int) -> list[Consultation]:
         expected = "a list, empty or of Consultations whose numbers are finite"

@@ -8,8 +8,8 @@ from msgspec import Struct
 from PIL import Image
 
 from elba_pl.contracts.timeline import Frames
+from elba_pl.language.checklist import Checklist
 from elba_pl.report.viewer.failure import explain
-from elba_pl.report.viewer.goal import Checklist
 from elba_pl.sim.backend import Point
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin

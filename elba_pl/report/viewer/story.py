@@ -8,8 +8,8 @@ from msgspec import Struct
 from elba_pl.contracts.agent import Consultation, Trace
 from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.language.checklist import Checklist, task_title
 from elba_pl.report.viewer.film import Album, FilmedDriver, ReplayedState, ReplayedStep
-from elba_pl.report.viewer.goal import Checklist, task_title
 from elba_pl.report.viewer.room_map import RoomMap, Spot, goal_spots, room_map
 from elba_pl.report.viewer.source import TYPED, ViewedRun, goal_of
 from elba_pl.sim.twin.backend import Twin

@@ -17,8 +17,8 @@ from elba_pl.language.questions import CURRENT_SUBGOAL, read_answer, search_ques
 from elba_pl.learning.batches import IGNORED
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.oracle.experts.teacher import Advice, Teacher
+from elba_pl.rollout.base_episode import BaseEpisode
 from elba_pl.rollout.batch import EpisodeBatch
-from elba_pl.rollout.episode import BaseEpisode
 from elba_pl.rollout.rules import Rules
 from elba_pl.sim.driver import Driver
 from elba_pl.storage.draws import keyed_random
