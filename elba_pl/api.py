@@ -13,6 +13,7 @@ from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.parts import named_parts
 from elba_pl.oracle.answerers.scene import SceneAnswerer as SceneAnswerer
+from elba_pl.report.episode_rows import episode_row
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.table import results_table
 from elba_pl.settings.base import Preset
@@ -24,6 +25,7 @@ from elba_pl.training.config import ModuleName
 
 if TYPE_CHECKING:
     from lightning import LightningDataModule, LightningModule
+    from pandas import DataFrame
 
     from elba_pl.evaluation.episodes import EpisodeDataModule as EpisodeDataModule
     from elba_pl.evaluation.inference import ELBAInferenceModule as ELBAInferenceModule
@@ -45,6 +47,14 @@ class Result:
         agent = self.metrics["provenance"]["settings"]["agent"]
         name = agent if isinstance(agent, str) else agent["class_path"]
         return results_table({name: self.metrics})
+
+    def to_dataframe(self) -> "DataFrame":
+        """Return a row for each episode, by its id: its scores, goal, plan and cause of failure."""
+        try:
+            import pandas
+        except ImportError as error:
+            raise ElbaError("to_dataframe needs pandas. Run `pip install pandas`.") from error
+        return pandas.DataFrame(map(episode_row, self.episodes)).set_index("instance_id")
 
 
 def evaluate(*, preset: Preset = "cpu", **settings: Any) -> Result:

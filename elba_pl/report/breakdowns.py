@@ -1,6 +1,6 @@
-"""Success by task type, room, reference length and ending."""
+"""Success by task type, room, reference length and ending, and the causes of failure."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import get_args
 
@@ -26,6 +26,14 @@ _ENDINGS = {
     "init_failed": "Never began",
     "crashed": "Crashed",
 }
+_CAUSES = {
+    "wrong_goal": "Wrong goal",
+    "not_found": "Not found",
+    "interaction_failed": "An interaction failed",
+    "undone": "Undone",
+    "out_of_steps": "Out of steps",
+    "unknown": "Unknown",
+}
 
 
 def breakdowns(view: SplitResults) -> dict[str, list[Sheet]]:
@@ -37,7 +45,10 @@ def breakdowns(view: SplitResults) -> dict[str, list[Sheet]]:
         "reference length": {name: lengths[name] for name in _length_names() if name in lengths},
     }
     sheets = {by: list(_by_group(view, by, groups)) for by, groups in groupings.items()}
-    return sheets | {"ending": list(_by_ending(view))}
+    sheets["ending"] = list(_by_ending(view))
+    if any(record.cause for episodes in view.episodes.values() for record in episodes):
+        sheets["cause of failure"] = [_by_cause(view)]
+    return sheets
 
 
 def _grouped(view: SplitResults, group_of: Callable[[EpisodeRecord], str | None]) -> Groups:
@@ -120,6 +131,28 @@ def _by_ending(view: SplitResults) -> Iterator[Sheet]:
     }
     note = f"% of the episodes that end so. {INTERVALS}"
     yield sheet_of(view, "sr-by-ending", "SR by ending", rates, note)
+
+
+def _by_cause(view: SplitResults) -> Sheet:
+    """The commonest cause comes first."""
+    counts = Counter(
+        _cause_of(record) for episodes in view.episodes.values() for record in episodes
+    )
+    measures = [_cause_measure(label) for label, _ in counts.most_common() if label]
+    shares: dict[str, Sequence[Cell]] = {
+        share.label: [level(view, row, share) for row in view.runs] for share in measures
+    }
+    return sheet_of(view, "causes", "Why episodes fail", shares, f"% of episodes. {INTERVALS}")
+
+
+def _cause_of(record: EpisodeRecord) -> str | None:
+    if record.success or not record.has_goal:
+        return None
+    return (_ENDINGS | _CAUSES).get(record.cause or "", _UNKNOWN)
+
+
+def _cause_measure(label: str) -> Measure:
+    return Measure(label, lambda record: (_cause_of(record) == label, 1))
 
 
 def _ending_measures(ending: str) -> tuple[Measure, Measure]:

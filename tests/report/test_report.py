@@ -193,6 +193,15 @@ def test_breakdowns_count_each_group_apart():
     }
 
 
+def test_causes_are_shares_of_all_episodes_and_older_runs_have_none():
+    old = records(g=[0, 1], h=[0], k=[0])
+    new = changed(old, cause=["undone", None, "not_found", "not_found"])
+    assert "cause of failure" not in breakdowns(view_of([line("Old", old)]))
+    (sheet,) = breakdowns(view_of([line("Old", old), line("New", new)]))["cause of failure"]
+    assert sheet.header[1:] == ["Not recorded", "Not found", "Undone"]
+    assert values(sheet) == {"Old": ["75.0", "0.0", "0.0"], "New": ["0.0", "50.0", "25.0"]}
+
+
 def test_figure_6_counts_kept_pairs_per_step_of_successful_episodes(tmp_path):
     def asked(kind, kept=True):
         return Consultation(0, {}, [], chosen=Candidate(Question(kind, "?", None)), kept=kept)

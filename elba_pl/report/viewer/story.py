@@ -16,6 +16,7 @@ from elba_pl.sim.twin.backend import Twin
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import Game, read_game
 from elba_pl.teach.instance import Instance
+from elba_pl.teach.lexicon import words
 from elba_pl.teach.progress import check_progress
 from elba_pl.teach.tasks import task_name
 
@@ -28,6 +29,12 @@ _ENDINGS = {
     "init_failed": "The simulator could not set the room up.",
     "crashed": "The program raised an exception.",
     "person": "The person ended the conversation.",
+}
+_CAUSES = {  # the others add nothing to the ending
+    "wrong_goal": "Cause: what it set out to do would not have met the goal.",
+    "not_found": "Cause: it did not find an object.",
+    "interaction_failed": "Cause: an interaction failed.",
+    "undone": "Cause: it undid what had been met.",
 }
 
 
@@ -126,6 +133,11 @@ def ending_text(
             sentences.append(f"The whole goal held at step {met[-1]}, and was then undone.")
     elif left := record.final_conditions_open:
         sentences.append(f"Goal conditions still open: {left} of {record.final_conditions_total}.")
+    if record.cause in _CAUSES:
+        sentences.append(_CAUSES[record.cause])
+    if record.cause and record.given_up:
+        names = dict.fromkeys(words(kind) for kind, _ in record.given_up)
+        sentences.append(f"It gave up on: {', '.join(names)}.")
     return " ".join(sentences)
 
 
