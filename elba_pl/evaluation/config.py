@@ -11,6 +11,7 @@ from elba_pl.agent.asking.config import ProposerConfig, QuestionerConfig
 from elba_pl.agent.config import ConfusionConfig, TimingConfig
 from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.oracle.answerers.config import AnswererConfig
+from elba_pl.perception.config import PerceptionConfig
 from elba_pl.planner.config import PlanningConfig
 from elba_pl.settings.base import DataConfig
 from elba_pl.sim.thor.config import ThorConfig
@@ -104,7 +105,7 @@ class RunConfig(Settings):
 
 
 @dataclass(frozen=True)
-class WorldConfig(Settings):
+class WorldConfig(PerceptionConfig):
     """The simulator and its rules.
 
     Args:

@@ -22,7 +22,7 @@ from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.episodes import EPISODE_SETTINGS, EpisodeDataModule
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.parts import named_parts
-from elba_pl.evaluation.world import check_world, open_engine
+from elba_pl.evaluation.world import check_perception, check_world, open_engine
 from elba_pl.learning import ranks
 from elba_pl.rollout.metrics import RateMetric, UndefinedMetric, official_metrics
 from elba_pl.settings.base import Preset
@@ -114,6 +114,7 @@ class ELBAInferenceModule(LightningModule):
         weights = models.require(models.used_by(config))
         config = with_thresholds(config, corpus, models)
         agent = build_agent(config, corpus, models, instances, answerer)
+        check_perception(config, agent)
         if config.agent == "elba":
             models.bundle.warn_of_other_frames("official" if config.sim == "thor" else "twin")
         self.networks.update(models.networks)

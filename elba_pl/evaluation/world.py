@@ -16,6 +16,7 @@ from elba_pl.learning import ranks
 from elba_pl.learning.torch_files import REFETCH
 from elba_pl.oracle.perception import true_percept
 from elba_pl.perception.detector import import_torchvision, load_detector
+from elba_pl.perception.noise import noisy_percept
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.isolation import IsolatingEngine
 from elba_pl.rollout.rules import Rules
@@ -58,6 +59,20 @@ def check_world(
     return identity | {"thor": build.provenance(config.thor), "history_frames": history}
 
 
+def check_perception(config: EvalConfig, assembly: BuiltAgent) -> None:
+    """Refuse settings that this agent's perception would not follow."""
+    if assembly.sees_percept and _detector_file(config):
+        raise ElbaError(
+            "This agent perceives instance masks, depth and states, which the detector cannot "
+            "supply. Pass --pointer masks, or the weights of an E.T."
+        )
+    if config.perception == "noisy" and _looks(config) and not assembly.sees_percept:
+        raise ElbaError(
+            "--perception noisy spoils instance masks, depth and states, and this agent is shown "
+            "none of them. Leave the flag out."
+        )
+
+
 @contextmanager
 def open_engine(
     config: EvalConfig,
@@ -68,11 +83,6 @@ def open_engine(
     out: Path,
 ) -> Iterator[IsolatingEngine]:
     detector = _detector_file(config)
-    if detector and assembly.sees_percept:
-        raise ElbaError(
-            "This agent perceives instance masks, depth and states, which the detector cannot "
-            "supply. Pass --pointer masks, or the weights of an E.T."
-        )
     rules = Rules(
         assembly.frame_size,
         config.max_traj_steps,
@@ -83,7 +93,7 @@ def open_engine(
         assembly.sees_masks,
         is_stored=config.cache != "none",
         # Unity is sent the same calls as under TEACh, whether or not the agent looks.
-        sees_history=config.sim == "thor" or config.agent == "elba" or "agent" in config.plugins,
+        sees_history=config.sim == "thor" or _looks(config),
         budget=config.budget,
     )
     rules = with_perception(rules, config, assembly)
@@ -116,7 +126,12 @@ def with_perception(rules: Rules, config: EvalConfig, assembly: BuiltAgent) -> R
     """Return the rules under which an agent gets the percept, if it asks for one."""
     if not assembly.sees_percept:
         return rules
-    return replace(rules, perceive=true_percept, sees_frames=assembly.sees_frames)
+    noise = partial(noisy_percept, config, config.seed) if config.perception == "noisy" else None
+    return replace(rules, perceive=true_percept, noise=noise, sees_frames=assembly.sees_frames)
+
+
+def _looks(config: EvalConfig) -> bool:
+    return config.agent == "elba" or "agent" in config.plugins
 
 
 def _detector_file(config: EvalConfig) -> Path | None:

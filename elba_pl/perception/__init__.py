@@ -1,1 +1,1 @@
-"""Finding objects in a frame without ground truth."""
+"""Perception short of the truth: a detector that finds objects, and noise for true percepts."""

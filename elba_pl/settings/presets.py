@@ -38,6 +38,9 @@ def amend(config: Config, changes: Mapping[str, Any]) -> Config:
     values = _merge(
         msgspec.to_builtins(config, enc_hook=str), msgspec.to_builtins(changes, enc_hook=str)
     )
+    for each in fields(config):  # YAML reads the choice `true` as a boolean
+        if values[each.name] is True and "true" in get_args(each.type):
+            values[each.name] = "true"
     try:
         return msgspec.convert(
             values, type(config), strict=False, dec_hook=lambda _, text: Path(text).expanduser()

@@ -11,19 +11,25 @@ import subprocess
 import sys
 from importlib.metadata import version
 
+import numpy as np
 import pytest
 from released import write_images, write_weights
 from stand_in import wait_until
 from teach_calls import assert_teachs_calls
 
 from elba_pl.cli.main import main
+from elba_pl.contracts.agent import Move, SilentAgent
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.evaluation import inference
+from elba_pl.evaluation.agents import BuiltAgent
+from elba_pl.oracle.perception import true_percept
 from elba_pl.report.intervals import wilson_interval
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.sim.thor.config import TEACH_COMMIT
+from elba_pl.sim.thor.driver import ThorDriver
 from elba_pl.sim.thor.events import read_metadata
 from elba_pl.sim.thor.restore import restore
-from elba_pl.sim.thor.unity import SimulatorError
+from elba_pl.sim.thor.unity import SimulatorError, UnityLauncher
 from elba_pl.teach.game import read_game
 from elba_pl.teach.instance import read_instance
 from elba_pl.teach.objects import index_by_id
@@ -73,6 +79,59 @@ def test_a_real_instance_scores_as_in_the_twin_by_teachs_calls(
     assert_teachs_calls(
         calls, game_file, [e for e in instance.interactions if e.is_step], looks=True
     )
+
+
+@pytest.mark.parametrize("float_depth", [False, True])
+def test_the_percept_is_the_twins_within_the_encodings_error(
+    stand_in, corpus, either_package, float_depth
+):
+    if float_depth and version("ai2thor").startswith("3."):
+        pytest.skip("ai2thor 3 reads only three bytes")
+    stand_in.plan(float_depth=float_depth)
+    game = read_game(corpus.folder.game_files()[0])
+    with UnityLauncher(stand_in.config(), with_depth=True) as launcher:
+        drivers = (
+            ThorDriver(launcher.launch(), game),
+            corpus.open(game.path.parent.name, game.game_id)[1],
+        )
+        for event in game.events:
+            for driver in drivers:
+                driver.follow(event)
+            if drivers[1].backend.held:
+                break
+        # At a ninth of the screen's size, both sample the very same rays.
+        in_thor, in_twin = (true_percept(driver.backend, 100) for driver in drivers)
+    assert in_thor.objects == in_twin.objects and any(each.is_held for each in in_thor.objects)
+    assert np.array_equal(in_thor.instances, in_twin.instances)
+    assert np.abs(in_thor.depth - in_twin.depth).max() < 1e-5
+
+
+def test_an_agent_that_perceives_gets_unitys_depth_by_one_call(stand_in, tmp_path, monkeypatch):
+    percepts = []
+
+    class Looker(SilentAgent):
+        def begin(self, briefings):
+            pass
+
+        def act(self, observations):
+            percepts.append(observations[0].percept)
+            return {0: Move("Stop")}
+
+    built = BuiltAgent(Looker(), 64, sees_percept=True, sees_frames=False)
+    monkeypatch.setattr(inference, "build_agent", lambda *_: built)
+    flags = ["--agent", "stop", "--benchmark", "tfd", "--limit", 1, "--perception", "true"]
+    run(tmp_path / "twin", *flags, "--data", stand_in.data)
+    run(tmp_path / "thor", *flags, *stand_in.flags)
+    twin_types, thor_types = (
+        np.array([*(each.object_type for each in seen.objects), ""])[seen.instances]
+        for seen in percepts
+    )
+    # Unity's nearest pixel is up to half a pixel off the twin's ray, which shows at edges.
+    assert np.mean(twin_types == thor_types) > 0.99
+    assert np.quantile(np.abs(percepts[1].depth / percepts[0].depth - 1), 0.95) < 0.01
+    (calls,) = stand_in.launches
+    assert [call["action"] for call in calls if call.get("renderDepthImage")] == ["Initialize"]
+    assert [call["action"] for call in calls].count("Pass") == 1
 
 
 def test_the_stream_actioner_sees_unitys_masks(stand_in, stream_weights, tmp_path):
