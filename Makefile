@@ -27,7 +27,7 @@ SPLITS ?= divided_test_seen divided_test_unseen
 RUNS ?= runs
 
 .PHONY: help install data test test-quick lint train train-actioner train-planner train-generator \
-	train-evaluator calibrate reference reference-et eval-val eval-seen eval-unseen replay \
+	train-evaluator train-belief calibrate reference reference-et eval-val eval-seen eval-unseen replay \
 	verify-thor tensorboard bench check-gpu \
 	$(PAPER) paper report
 .NOTPARALLEL:
@@ -77,7 +77,10 @@ train-generator: $(INSTALLED) ## Train the QA Generator
 train-evaluator: $(INSTALLED) ## Train the QA Evaluator
 	$(call TRAIN,evaluator$(if $(filter cpu-et,$(PRESET)), --start reference))
 
-train: $(INSTALLED) ## Train all four
+train-belief: $(INSTALLED) ## Train the belief over goals
+	$(call TRAIN,belief)
+
+train: $(INSTALLED) ## Train all the modules
 	$(call TRAIN,all)
 
 calibrate: $(INSTALLED) ## Set the thresholds of WEIGHTS on divided_val_*; ARGS='--budgets 4'

@@ -17,13 +17,13 @@ from elba_pl.evaluation.config import AssessConfig, EvalConfig
 from elba_pl.report.table import markdown_table, results_table
 from elba_pl.settings.base import DataConfig
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.config import MODULES, ModuleName, TrainConfig
+from elba_pl.training.config import ModuleName, TrainConfig
 
 log = logging.getLogger(__name__)
 
 
 def train(argv: Sequence[str]) -> int:
-    """Train one module or all four. A stopped training resumes."""
+    """Train one module or all of them. A stopped training resumes."""
     parser = command_parser("train", train.__doc__)
     parser.add_argument("module", type=ModuleName | Literal["all"], help="What to train.")
     config, arguments = parse_config(parser, TrainConfig, argv)
@@ -32,7 +32,7 @@ def train(argv: Sequence[str]) -> int:
     from elba_pl.cli.training_summary import evaluator_summary
     from elba_pl.evaluation.train import train as run
 
-    names = MODULES if arguments.module == "all" else [arguments.module]
+    names = config.modules if arguments.module == "all" else [arguments.module]
     bundle = run(config, names)
     if "evaluator" in names and (summary := evaluator_summary(bundle, config.preset)):
         print(summary)
@@ -88,9 +88,9 @@ def evaluate(argv: Sequence[str]) -> int:
 
 
 def assess(argv: Sequence[str]) -> int:
-    """Score the Planner, Generator, filter and Evaluator, each against simple baselines."""
+    """Score the Planner, Generator, filter, Evaluator and belief, each apart from rollouts."""
     parser = command_parser("assess", assess.__doc__)
-    choices = Literal["planner", "generator", "filter", "evaluator", "all"]
+    choices = Literal["planner", "generator", "filter", "evaluator", "belief", "all"]
     parser.add_argument("module", type=choices, help="What to assess.")
     parser.add_argument("--json", action="store_true", help="Print JSON instead of a table.")
     config, arguments = parse_config(
@@ -106,7 +106,8 @@ def assess(argv: Sequence[str]) -> int:
     corpus = open_corpus(settings)
     corpus.folder.game_files(settings.split)  # a wrong split should fail before any training
     models = Models(corpus, settings)
-    names = list(ASSESSMENTS) if arguments.module == "all" else [arguments.module]
+    present = [name for name in ASSESSMENTS if name != "belief" or models.has_belief]
+    names = present if arguments.module == "all" else [arguments.module]
     figures = {name: ASSESSMENTS[name](settings, corpus, models) for name in names}
     if arguments.json:
         print(json.dumps(figures))

@@ -14,7 +14,7 @@ from elba_pl.training.architectures.base import Job, Sources
 from elba_pl.training.architectures.presets import preset_of
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.reference import is_reference, reference_for
-from elba_pl.training.config import MODULES, ModuleName, TrainConfig
+from elba_pl.training.config import ALL_MODULES, MODULES, ModuleName, TrainConfig
 from elba_pl.training.jobs import NEEDS, build
 from elba_pl.training.origin import origin_of
 from elba_pl.training.recipes import Training
@@ -29,8 +29,8 @@ def build_on(
     name: ModuleName, preset: Preset | None, weights: str | Path | None, settings: dict[str, Any]
 ) -> Job:
     """Choose the settings and the bundle to build on, and build as `elba train` does."""
-    if name not in MODULES:
-        raise ElbaError(f"There is no module {name!r}. Choose {', '.join(MODULES)}.")
+    if name not in ALL_MODULES:
+        raise ElbaError(f"There is no module {name!r}. Choose {', '.join(ALL_MODULES)}.")
     refuse_settings("build", settings, _GIVEN_ELSEWHERE)
     named = _named_bundle(Path(weights).expanduser()) if weights else None
     config = amend(_defaults(preset, named), settings)
@@ -57,7 +57,7 @@ def build_on(
 
 def _named_bundle(folder: Path) -> Bundle:
     bundle = Bundle.named(folder)
-    if not any(map(bundle.has, MODULES)):
+    if not any(map(bundle.has, ALL_MODULES)):
         raise ElbaError(
             f"{folder}: it holds no trained module. Give a folder that `elba train` or "
             "elba_pl.save wrote."
@@ -70,6 +70,6 @@ def _defaults(preset: Preset | None, bundle: Bundle | None) -> TrainConfig:
     if preset or not bundle:
         return configure(TrainConfig, preset or TrainConfig.preset)
     stored: dict[str, Any] = {
-        name: bundle.recipe(name).arguments["config"] for name in MODULES if bundle.has(name)
+        name: bundle.recipe(name).arguments["config"] for name in ALL_MODULES if bundle.has(name)
     }
     return configure(TrainConfig, preset_of(bundle.root), **stored)

@@ -12,6 +12,7 @@ from torch import nn
 from elba_pl.agent.asking.config import ProposerConfig
 from elba_pl.agent.asking.proposer import Proposer
 from elba_pl.agent.asking.ranker import Ranker
+from elba_pl.contracts.goals import GoalBelief
 from elba_pl.contracts.questioner import Planner, QuestionGenerator, TypedPlanner
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig, InstancesConfig
@@ -30,6 +31,8 @@ from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.oracle.reference import RecordedPlanner
 from elba_pl.planner.adapter import PlannerAdapter
 from elba_pl.planner.config import PlanningConfig
+from elba_pl.planner.goal.module import BeliefModule
+from elba_pl.planner.goal.planning import LearnedGoalPlanner
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.module import GeneratorModule
@@ -71,6 +74,15 @@ class Models:
     @property
     def may_train(self) -> bool:
         return self._training is not None
+
+    def has(self, name: ModuleName) -> bool:
+        """Return whether the bundle holds a module, or will train it when it is needed."""
+        will_train = self._training is not None and name in self._training.config.modules
+        return will_train or self.bundle.has(name)
+
+    @property
+    def has_belief(self) -> bool:
+        return self.has("belief")
 
     @cached_property
     def architecture(self) -> ActionerArchitecture[Any]:
@@ -182,6 +194,16 @@ class Models:
             return self._memo("plans", kind, "planner", *settings)
 
         return planner_in(self.bundle).planner(self._planner_module, samples, memos)
+
+    @cached_property
+    def _goal_planner(self) -> LearnedGoalPlanner:
+        module = self._load("belief", BeliefModule)
+        memo = self._memo("beliefs", GoalBelief, "belief")
+        return LearnedGoalPlanner(module.network, module.config.samples, memo)
+
+    def goal_planner(self, config: EvalConfig) -> LearnedGoalPlanner:
+        """Return the belief over goals. No setting changes it, so all rows share its memo."""
+        return self._goal_planner
 
     @cached_property
     def trained_generator(self) -> QuestionGenerator:

@@ -30,9 +30,10 @@ def save_bundle(module: LearnedModule, folder: Path) -> None:
         _put(module, origin, bundle)
     if base:
         copy_missing(base, bundle)
+    wanted = MODULES if base else config.modules  # what a base does without is not trained
     if config.start == "reference":
-        borrow_missing(config.preset, bundle)
-    missing = [name for name in MODULES if not bundle.has(name)]
+        borrow_missing(config.preset, bundle, wanted)
+    missing = [name for name in wanted if not bundle.has(name)]
     Training(corpus, config, bundle).announce(missing)
     train(config, missing)  # which also calibrates an Actioner that needs it
 

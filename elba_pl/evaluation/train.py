@@ -44,7 +44,7 @@ def train(config: TrainConfig, names: Sequence[ModuleName]) -> Bundle:
     if borrows or "actioner" in names:
         ranks.share(lambda: if_free(bundle, "evaluator", lambda: set_aside_evaluator(bundle)))
     if borrows:
-        ranks.share(lambda: borrow_missing(config.preset, bundle))
+        ranks.share(lambda: borrow_missing(config.preset, bundle, config.modules))
     if borrows or ("actioner" in names and ranks.share(lambda: has_set_aside(bundle))):
         training.train_missing(["evaluator"])  # one fits no Actioner but its own
     ranks.share(lambda: _calibrate(config, corpus, bundle))

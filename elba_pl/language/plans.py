@@ -48,6 +48,11 @@ def mentions(text: str) -> tuple[str, ...]:
     return tuple(_CLASS_OF[name] for name in _MENTION.findall(text.lower()))
 
 
+def class_named(phrase: str) -> str | None:
+    """Return the object class of which a whole phrase, in lower case and singular, is a name."""
+    return _CLASS_OF.get(phrase)
+
+
 def subgoal_texts(interactions: Iterable[Interaction], held: str | None) -> tuple[str, ...]:
     """Word a plan as the paper does: `find mug`, `pickup mug`.
 

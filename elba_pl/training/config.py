@@ -7,13 +7,16 @@ from typing import ClassVar, Literal, get_args
 from elba_pl.actioner.config import ActionerConfig
 from elba_pl.contracts.timeline import FrameKind
 from elba_pl.planner.config import PlannerConfig
+from elba_pl.planner.goal.config import BeliefConfig
 from elba_pl.qa_evaluator.config import EvaluatorConfig
 from elba_pl.qa_generator.config import GeneratorConfig
 from elba_pl.settings.base import DataConfig
 from elba_pl.storage.settings import setting
 
-ModuleName = Literal["actioner", "planner", "generator", "evaluator"]
-MODULES: tuple[ModuleName, ...] = get_args(ModuleName)
+ModuleName = Literal["actioner", "planner", "generator", "evaluator", "belief"]
+ALL_MODULES: tuple[ModuleName, ...] = get_args(ModuleName)
+# Every bundle has the paper's four. The rest are our method's, and a bundle may lack them.
+MODULES = ALL_MODULES[:4]
 
 
 @dataclass(frozen=True)
@@ -40,5 +43,11 @@ class TrainConfig(DataConfig):
     planner: PlannerConfig = field(default_factory=PlannerConfig)
     generator: GeneratorConfig = field(default_factory=GeneratorConfig)
     evaluator: EvaluatorConfig = field(default_factory=EvaluatorConfig)
+    belief: BeliefConfig = field(default_factory=BeliefConfig)
     with_synthetic: bool = False
     curve_episodes: int = setting(96, least=0)
+
+    @property
+    def modules(self) -> tuple[ModuleName, ...]:
+        """The modules of this method, which `elba train all` trains."""
+        return ALL_MODULES if self.actioner.architecture == "stream" else MODULES

@@ -6,7 +6,7 @@ from elba_pl.training.config import ModuleName, TrainConfig
 
 # Of each preset's own schedule, on TEACh's games and one CPU core.
 _MINUTES: dict[Preset, dict[ModuleName, int]] = {
-    "cpu": {"actioner": 40, "planner": 6, "generator": 15, "evaluator": 5},
+    "cpu": {"actioner": 40, "planner": 6, "generator": 15, "evaluator": 5, "belief": 3},
     "cpu-et": {"actioner": 40, "planner": 70, "generator": 15, "evaluator": 30},
 }
 
@@ -15,7 +15,7 @@ def expected_duration(config: TrainConfig, name: ModuleName, is_synthetic: bool)
     """Return words that complete "It takes …", from the preset's time for each step."""
     if config.preset == "paper":
         return "days on a CPU, and has not been timed on a GPU"
-    if config.preset not in _MINUTES:
+    if name not in _MINUTES.get(config.preset, {}):
         return "under a minute" if is_synthetic else "a few minutes"
     schedule = getattr(config, name).schedule
     usual = getattr(configure(TrainConfig, config.preset), name).schedule

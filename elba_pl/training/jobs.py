@@ -10,6 +10,9 @@ from elba_pl.actioner.config import ActionerConfig
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.planner.config import PlannerConfig
+from elba_pl.planner.goal.config import BeliefConfig
+from elba_pl.planner.goal.data import BeliefData
+from elba_pl.planner.goal.module import BeliefModule
 from elba_pl.qa_evaluator.config import EvaluatorConfig
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.config import GeneratorConfig
@@ -31,7 +34,7 @@ NEEDS: dict[ModuleName, list[ModuleName]] = {"evaluator": ["actioner"]}  # to be
 _SAMPLE_EPOCHS = 3  # more validations would take longer than the training between them
 
 ModuleConfig = TypeVar(
-    "ModuleConfig", ActionerConfig, PlannerConfig, GeneratorConfig, EvaluatorConfig
+    "ModuleConfig", ActionerConfig, PlannerConfig, GeneratorConfig, EvaluatorConfig, BeliefConfig
 )
 
 
@@ -69,6 +72,7 @@ def module_class(name: ModuleName, config: TrainConfig) -> type[LearnedModule]:
         "planner": PLANNERS[config.planner.architecture].module,
         "generator": GeneratorModule,
         "evaluator": EvaluatorModule,
+        "belief": BeliefModule,
     }
     return classes[name]
 
@@ -109,11 +113,17 @@ def _evaluator(sources: Sources) -> Job:
     return architecture.evaluator_job(_start(sources.config.evaluator, sources), actioner, sources)
 
 
+def _belief(sources: Sources) -> Job:
+    config = _start(sources.config.belief, sources)
+    return Job(BeliefModule(config), BeliefData(sources.all_corpora(), config.schedule))
+
+
 _MAKERS: dict[ModuleName, Callable[[Sources], Job]] = {
     "actioner": _actioner,
     "planner": _planner,
     "generator": _generator,
     "evaluator": _evaluator,
+    "belief": _belief,
 }
 
 

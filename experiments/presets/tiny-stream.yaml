@@ -21,6 +21,10 @@ train:
     model: {base: random, head_width: 8}
     episodes: 6
     schedule: *short
+  belief:
+    model: {width: 16, word_buckets: 64, cue_buckets: 1024, members: 2}
+    samples: 32
+    schedule: {<<: *short, steps: 20, sample_steps: 20, batch_size: 32, learning_rate: 2.0e-2}
 eval:
   qa: oracle
   budget: 5

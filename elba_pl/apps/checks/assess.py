@@ -9,6 +9,7 @@ from statistics import fmean
 import numpy as np
 import torch
 
+from elba_pl.apps.checks.assess_belief import assess_belief
 from elba_pl.apps.checks.assess_filter import assess_filter
 from elba_pl.contracts.questions import Candidate, Question, open_questions, with_answers
 from elba_pl.contracts.timeline import Utterance, briefing_of
@@ -134,6 +135,7 @@ ASSESSMENTS = {
     "generator": assess_generator,
     "filter": assess_filter,
     "evaluator": assess_evaluator,
+    "belief": assess_belief,
 }
 
 

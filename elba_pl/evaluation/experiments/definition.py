@@ -14,7 +14,7 @@ from elba_pl.settings.presets import EXPERIMENTS, amend
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import check_version
 from elba_pl.storage.yaml_files import read_yaml
-from elba_pl.training.config import MODULES, TrainConfig
+from elba_pl.training.config import ALL_MODULES, TrainConfig
 
 Changes = dict[str, Any]
 
@@ -133,8 +133,10 @@ def _with_value(changes: Changes, dotted: str, value: Any) -> Changes:
 
 def _row(label: str, series: str, changes: Changes) -> ExperimentRow:
     train = msgspec.convert(changes.get("train", {}), Changes)
-    if "train" in changes and not train.keys() & set(MODULES):
-        raise ElbaError(f"`train` of {label!r} names no module. Give one of: {', '.join(MODULES)}.")
+    if "train" in changes and not train.keys() & set(ALL_MODULES):
+        raise ElbaError(
+            f"`train` of {label!r} names no module. Give one of: {', '.join(ALL_MODULES)}."
+        )
     baseline = msgspec.convert(changes.get("baseline"), str | None)
     settings = {key: value for key, value in changes.items() if key not in ("train", "baseline")}
     return ExperimentRow(label, series, settings, train, baseline=baseline)

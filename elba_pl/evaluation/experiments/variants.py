@@ -16,7 +16,7 @@ from elba_pl.settings.workspace import runs_folder
 from elba_pl.storage.hashing import hash_value
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.reference import copy_missing
-from elba_pl.training.config import MODULES, TrainConfig
+from elba_pl.training.config import ALL_MODULES, TrainConfig
 from elba_pl.training.recipes import Training
 
 
@@ -25,8 +25,10 @@ def variant_bundle(
 ) -> Path:
     """Train, resume or find it. It is named by what it is made from, so experiments share it."""
     # The Evaluator reads the Actioner's hidden state, so it fits no other Actioner.
-    trained = [m for m in MODULES if m in changes or (m == "evaluator" and "actioner" in changes)]
-    copied = [m for m in MODULES if m not in trained and (base.may_train or base.bundle.has(m))]
+    trained = [
+        m for m in ALL_MODULES if m in changes or (m == "evaluator" and "actioner" in changes)
+    ]
+    copied = [m for m in ALL_MODULES if m not in trained and base.has(m)]
     changes = {"start": "scratch", **changes}
     name = hash_value(changes, base.require(copied), config.precision)[:8]
     bundle = Bundle(runs_folder(corpus, config) / "variants" / name)

@@ -8,7 +8,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.config import MODULES
+from elba_pl.training.config import ALL_MODULES
 
 CURVES = "tensorboard"  # the folder of event files, in a module's folder or a run's
 _EVENTS = "events.out.tfevents.curves"
@@ -24,7 +24,7 @@ def read_curves(bundle: Bundle, name: str) -> dict[str, list[ScalarEvent]]:
 
 def copy_curves(bundle: Bundle, target: Path) -> None:
     """Write each module's curves into a folder of its name under `target`."""
-    for name in MODULES:
+    for name in ALL_MODULES:
         write_curves(read_curves(bundle, name), target / name)
 
 

@@ -10,7 +10,7 @@ from elba_pl.settings.base import Preset
 from elba_pl.storage.atomic import staged
 from elba_pl.training.bundle.bundle import SHIPPED_ROOT, Bundle
 from elba_pl.training.bundle.folders import CHECKPOINT, discard, if_free
-from elba_pl.training.config import MODULES
+from elba_pl.training.config import ALL_MODULES
 
 REFERENCE = Bundle(SHIPPED_ROOT)
 SHIPPED: dict[Preset, Bundle] = {"cpu": REFERENCE, "cpu-et": Bundle(SHIPPED_ROOT / "cpu-et")}
@@ -47,12 +47,12 @@ def is_borrowed(bundle: Bundle, name: str) -> bool:
     return (bundle.root / name / _MARK).exists()
 
 
-def borrow_missing(preset: Preset, bundle: Bundle, names: Sequence[str] = MODULES) -> None:
+def borrow_missing(preset: Preset, bundle: Bundle, names: Sequence[str] = ALL_MODULES) -> None:
     """Copy the reference's modules that the bundle lacks, if they fit those that it has."""
     copy_missing(reference_for(preset), bundle, names)
 
 
-def copy_missing(source: Bundle, bundle: Bundle, names: Sequence[str] = MODULES) -> None:
+def copy_missing(source: Bundle, bundle: Bundle, names: Sequence[str] = ALL_MODULES) -> None:
     """Copy those of a source's modules that the bundle lacks, if they fit those that it has."""
     for name in filter(source.has, names):
         if_free(bundle, name, partial(_copy_module, source, bundle, name))
@@ -70,7 +70,7 @@ def _copy_module(source: Bundle, bundle: Bundle, name: str) -> None:
 
 def give_back(bundle: Bundle, name: str) -> None:
     """Remove a copied module, and the copies that were trained on it."""
-    for other in reversed(MODULES):  # so that no copy outlives the one that it depends on
+    for other in reversed(ALL_MODULES):  # so that no copy outlives the one that it depends on
         is_tied = is_borrowed(bundle, other) and name in (other, *bundle.recipe(other).depends_on)
         if is_tied:
             discard(bundle.root / other)

@@ -7,14 +7,17 @@ from pathlib import Path
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.curves import CURVES, read_curves, write_curves
 from elba_pl.training.bundle.reference import SHIPPED
-from elba_pl.training.config import MODULES
+from elba_pl.training.config import ALL_MODULES, MODULES
 
 
 def ship(trained: Bundle, shipped: Bundle) -> None:
     """Copy the configs, weights, thresholds and curves, but for modules that are shared."""
-    for name in MODULES:
+    names = [
+        name for name in ALL_MODULES if name in MODULES or shipped.has(name) or trained.has(name)
+    ]
+    for name in names:
         trained.weights_hash(name)  # so that an unfinished bundle replaces nothing
-    for name in MODULES:
+    for name in names:
         if (target := shipped.root / name) != shipped.folder(name):
             continue
         target.mkdir(parents=True, exist_ok=True)

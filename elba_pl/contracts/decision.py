@@ -1,0 +1,98 @@
+"""From a belief to the goal to act on: the one that meets most of what may be wanted."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from elba_pl.contracts.coverage import Change, changes_of, covers
+from elba_pl.contracts.goals import Condition, Goal, GoalBelief, TaskCall
+
+COST = 0.01  # of one more change, as a share of the belief: it takes steps, and may fail
+_TASKS_TRIED = 12
+_STARTS = 4  # the likeliest goals from which the search for conditions sets out
+_OPPOSITES = (("on", "off"), ("open", "closed"), ("water", "empty"), ("coffee", "empty"))
+
+
+def decide(belief: GoalBelief, cost: float = COST) -> Goal:
+    """Return the goal that covers the most weight, less `cost` for each change that it takes."""
+    if belief.goals[0].task:
+        tried = [goal for goal in belief.goals[:_TASKS_TRIED] if goal.task]
+        return max(tried, key=lambda goal: coverage(goal, belief) - cost * _effort(goal.task))
+    if belief.goals[0].targets:
+        return belief.goals[0]
+    return _best_union(belief, cost)
+
+
+def coverage(done: Goal, belief: GoalBelief) -> float:
+    """Return the belief's probability that bringing `done` about meets the wanted goal."""
+    return sum(weight for goal, weight in zip(*belief, strict=True) if covers(done, goal))
+
+
+def is_consistent(conditions: Collection[Condition]) -> bool:
+    """Return whether all these can hold at once.
+
+    A whole object is taken to be the only one of its type, unless a condition counts several.
+    """
+    if sum(each.number for each in conditions if each.state == "held") > 1:
+        return False
+    states = {(each.object, each.state) for each in conditions}
+    if any({(name, a), (name, b)} <= states for name, _ in states for a, b in _OPPOSITES):
+        return False
+    ends = Counter(each.object for each in conditions if each.state in ("in", "held"))
+    return all(count == 1 or name.endswith("Sliced") for name, count in ends.items())
+
+
+def _effort(task: TaskCall | None) -> int:
+    """Return the number of slices and dishes that a task asks for."""
+    return sum(int(param) for param in task.params if param.isdigit()) if task else 0
+
+
+def _best_union(belief: GoalBelief, cost: float) -> Goal:
+    """Begin with a likely goal, and keep joining the goal that adds most for what it costs."""
+    changes = sorted(
+        {change for goal in belief.goals for change in changes_of(goal.conditions)}, key=str
+    )
+    column = {change: index for index, change in enumerate(changes)}
+    stated = np.zeros((len(belief.goals), len(changes)), np.int16)
+    for row, goal in zip(stated, belief.goals, strict=True):
+        for each in goal.conditions:
+            row[column[each[:3]]] = each.number
+    # (change, change): how many of the second come with one of the first.
+    implies = np.zeros((len(changes), len(changes)), np.float32)
+    for row, change in zip(implies, changes, strict=True):
+        row[[column[each] for each in changes_of(_conditions([change], [1]))]] = 1
+    # A goal needs a few steps of a ladder: (change, at least so many).
+    rungs = np.array([(c, n) for c in range(len(changes)) for n in range(stated[:, c].max())], int)
+    of_change, above = rungs.reshape(-1, 2).T
+    needs, weights = (stated[:, of_change] > above).astype(np.float32), np.array(belief.weights)
+
+    def values(unions: np.ndarray) -> np.ndarray:
+        reached = np.maximum(unions, unions @ (implies - np.eye(len(changes), dtype=np.float32)))
+        is_met = (reached[:, of_change] <= above).astype(np.float32) @ needs.T == 0
+        return np.asarray(is_met @ weights - cost * unions.sum(1))
+
+    def grow(start: int) -> tuple[float, list[Condition]]:
+        union, value = stated[start], values(stated[start : start + 1])[0]
+        # A believed goal may put two mugs in two places, and is then taken at its word.
+        is_open = np.ones(len(stated), bool)
+        while True:
+            unions = np.maximum(union, stated)
+            gains = np.where(is_open, values(unions) - value, 0)
+            for best in np.argsort(-gains / np.maximum((unions - union).sum(1), 1), kind="stable"):
+                if gains[best] <= 1e-9:
+                    return value, _conditions(changes, union)
+                is_open[best] = False
+                if is_consistent(_conditions(changes, unions[best])):
+                    union, value = unions[best], value + gains[best]
+                    break
+
+    _, conditions = max(map(grow, range(min(_STARTS, len(stated)))), key=lambda found: found[0])
+    moved = changes_of(each for each in conditions if each.state != "taken")
+    kept = [c for c in conditions if c.state != "taken" or moved[c[:3]] < c.number]
+    return Goal(tuple(sorted(kept)))
+
+
+def _conditions(changes: Iterable[Change], numbers: Iterable[int]) -> list[Condition]:
+    pairs = zip(changes, numbers, strict=True)
+    return [Condition(*change, int(number)) for change, number in pairs if number]  # type: ignore[arg-type]

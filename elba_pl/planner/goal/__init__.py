@@ -1,0 +1,1 @@
+"""The belief over goals: which task a dialogue sets, and which changes come next."""
