@@ -60,15 +60,16 @@ def _best_union(belief: GoalBelief, cost: float) -> Goal:
             row[column[each[:3]]] = each.number
     # (change, change): how many of the second come with one of the first.
     implies = np.zeros((len(changes), len(changes)), np.float32)
-    for row, change in zip(implies, changes, strict=True):
-        row[[column[each] for each in changes_of(_conditions([change], [1]))]] = 1
-    # A goal needs a few steps of a ladder: (change, at least so many).
-    rungs = np.array([(c, n) for c in range(len(changes)) for n in range(stated[:, c].max())], int)
-    of_change, above = rungs.reshape(-1, 2).T
+    for change, index in column.items():
+        also = changes_of(_conditions([change], [1])).keys() - {change}
+        implies[index, [column[each] for each in also]] = 1
+    # Each goal has a few needs, of the form "more than so many of this change".
+    levels = np.array([(c, n) for c in range(len(changes)) for n in range(stated[:, c].max())], int)
+    of_change, above = levels.reshape(-1, 2).T
     needs, weights = (stated[:, of_change] > above).astype(np.float32), np.array(belief.weights)
 
     def values(unions: np.ndarray) -> np.ndarray:
-        reached = np.maximum(unions, unions @ (implies - np.eye(len(changes), dtype=np.float32)))
+        reached = np.maximum(unions, unions @ implies)
         is_met = (reached[:, of_change] <= above).astype(np.float32) @ needs.T == 0
         return np.asarray(is_met @ weights - cost * unions.sum(1))
 

@@ -31,7 +31,7 @@ def test_each_bundle_is_whole_and_of_its_presets_recipe(preset):
     assert set(read_calibration(bundle).by_budget) == {1, 3, 5, 10}
     assert bundle.recipe("evaluator").depends_on == {"actioner": bundle.weights_hash("actioner")}
     assert bundle.recipe("actioner").twin_version == TWIN_VERSION
-    for name in MODULES:
+    for name in configure(TrainConfig, preset).modules:
         wanted = getattr(configure(TrainConfig, preset), name)
         assert as_config(bundle.recipe(name).arguments["config"], type(wanted)) == wanted
     assert bundle.weights_hash("generator") == REFERENCE.weights_hash("generator")

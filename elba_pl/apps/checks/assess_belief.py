@@ -1,7 +1,6 @@
 """The belief over goals, scored against the true goals with no rollout."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,36 +12,31 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.oracle.goals import conditions_of, true_goal
-from elba_pl.planner.goal.data import until_first_instruction
 from elba_pl.planner.goal.slots import PUT, PUT_TOGETHER
 from elba_pl.teach.game import read_game
+from elba_pl.teach.instance import Benchmark, EdhInstance, Instance
 
+_BENCHMARKS: dict[Benchmark, str] = {"edh": "EDH", "tfd": "TfD", "live": "live"}
 _QUARTILES = 4
 
 
 def assess_belief(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, float]:
-    """Score the beliefs for EDH, for whole dialogues, and for their first instructions."""
-    edh, games = corpus.edh_instances(config.split), corpus.instances(config.split, "tfd").instances
-    files = [corpus.folder.game_file(config.split, each.game_id) for each in games]
-    tasks = [true_goal(each, read_game(file)) for each, file in zip(games, files, strict=True)]
-    tasks = [Goal(task=goal.task and canonical(goal.task)) for goal in tasks]
-    whole = list(map(briefing_of, games))
-    first = [replace(b, dialogue=tuple(until_first_instruction(b.dialogue))) for b in whole]
-    cases = {
-        "EDH": (
-            list(map(briefing_of, edh)),
-            [Goal(conditions_of(i.state_changes.objects)) for i in edh],
-        ),
-        "TfD": (whole, tasks),
-        "first instruction": (first, tasks),
-    }
-    with models.running(["belief"]):
-        planner = models.goal_planner(config)
-        return {
-            f"{case}, {label}": value
-            for case, (briefings, truths) in cases.items()
-            for label, value in figures_of(planner.beliefs(briefings), truths).items()
-        }
+    """Score the beliefs on each benchmark."""
+    figures: dict[str, float] = {}
+    for benchmark, title in _BENCHMARKS.items():
+        instances = corpus.instances(config.split, benchmark).instances
+        with models.running(["belief"]):
+            beliefs = models.goal_planner(config).beliefs(list(map(briefing_of, instances)))
+        truths = [_truth(corpus, config.split, instance) for instance in instances]
+        figures |= {f"{title}, {k}": value for k, value in figures_of(beliefs, truths).items()}
+    return figures
+
+
+def _truth(corpus: Corpus, split: str, instance: Instance) -> Goal:
+    if isinstance(instance, EdhInstance):  # which spares reading its game
+        return Goal(conditions_of(instance.state_changes.objects))
+    task = true_goal(instance, read_game(corpus.folder.game_file(split, instance.game_id))).task
+    return Goal(task=task and canonical(task))
 
 
 def figures_of(beliefs: Sequence[GoalBelief], truths: Sequence[Goal]) -> dict[str, float]:

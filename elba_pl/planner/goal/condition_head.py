@@ -5,7 +5,7 @@ Tensors have the ensemble's members first, so that all of them run in one produc
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import torch
@@ -21,7 +21,10 @@ END = 0  # as an object: the goal has no more conditions
 _PIECES = "AppleSliced BreadSliced EggCracked LettuceSliced PotatoSliced TomatoSliced".split()
 OBJECTS = (*OBJECT_CLASSES, *_PIECES)
 _PLACES = [place for place in PLACES if place in CLASS_INDEX]
-OUTCOMES = (*((state, None) for state in get_args(State)), *(("in", place) for place in _PLACES))
+OUTCOMES: tuple[tuple[State | Literal["in"], str | None], ...] = (
+    *((state, None) for state in get_args(State)),
+    *(("in", place) for place in _PLACES),
+)
 MOST = 7  # objects in a condition
 _HELD = OUTCOMES.index(("held", None))
 _CLASS_OF_OBJECT = [CLASS_INDEX[uncut_type(name)] for name in OBJECTS]

@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from elba_pl.contracts.goals import Condition, TaskCall
-from elba_pl.contracts.timeline import Briefing, Utterance, briefing_of, dialogue_of
+from elba_pl.contracts.timeline import Briefing, briefing_of, dialogue_of
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.corpus.live import opening_length
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.data import TRAIN_SPLIT, ExampleData, sources_of
 from elba_pl.oracle.goals import conditions_of
@@ -17,9 +18,8 @@ from elba_pl.planner.goal.cues import Cues, cues_of
 from elba_pl.planner.goal.situation import Situation, situation_of
 from elba_pl.planner.goal.slots import choices_of
 from elba_pl.planner.goal.task_head import CueBatch
-from elba_pl.planner.goal.wording import words_of
 from elba_pl.storage.draws import keyed_random
-from elba_pl.teach.game import read_game
+from elba_pl.teach.game import Game, read_game
 
 _HELD_OUT_SHARE = 0.15
 
@@ -30,16 +30,6 @@ def is_held_out(game_id: str) -> bool:
     Beliefs over conditions are as good on such a game as on a new one.
     """
     return keyed_random("belief", "held out", game_id).random() < _HELD_OUT_SHARE
-
-
-def until_first_instruction(dialogue: Sequence[Utterance]) -> Sequence[Utterance]:
-    """Return a dialogue up to the Commander's first line that names an object or a dish."""
-    for count, utterance in enumerate(dialogue, 1):
-        dishes = ("coffee", "salad", "sandwich", "breakfast")
-        is_order = any(word.name or word.text in dishes for word in words_of(utterance.text))
-        if is_order and utterance.speaker == "Commander":
-            return dialogue[:count]
-    return dialogue
 
 
 class TaskExample(NamedTuple):
@@ -82,8 +72,7 @@ class BeliefData(ExampleData[Example]):
         found: list[Example] = []
         for corpus in sources_of(split, self.corpora):
             for game in map(read_game, corpus.folder.game_files(split)):
-                task = TaskCall(game.task_id, tuple(game.task_params))
-                found += task_examples(game.game_id, dialogue_of(game.events), task, split)
+                found += task_examples(game, split)
             for instance in corpus.edh_instances(split):
                 goal = conditions_of(instance.state_changes.objects)
                 found.append(condition_example(instance.game_id, briefing_of(instance), goal))
@@ -103,17 +92,17 @@ class BeliefData(ExampleData[Example]):
         return BeliefBatch(tasks, conditions)
 
 
-def task_examples(
-    game_id: str, dialogue: Sequence[Utterance], task: TaskCall, split: str
-) -> Iterator[TaskExample]:
+def task_examples(game: Game, split: str) -> Iterator[TaskExample]:
     """Yield the whole dialogue; for training twice, and with two of its beginnings."""
-    if (choices := choices_of(task)) is None:
+    if (choices := choices_of(TaskCall(game.task_id, tuple(game.task_params)))) is None:
         return
+    dialogue = dialogue_of(game.events)
     yield (whole := TaskExample(cues_of(dialogue), choices))
     if split == TRAIN_SPLIT:
         yield whole
-        length = keyed_random("belief", "beginning", game_id).randint(0, len(dialogue))
-        for beginning in (until_first_instruction(dialogue), dialogue[:length]):
+        length = keyed_random("belief", "beginning", game.game_id).randint(0, len(dialogue))
+        opening = opening_length([event for event in game.events if event.is_utterance])
+        for beginning in (dialogue[:opening], dialogue[:length]):
             yield TaskExample(cues_of(beginning), choices)
 
 

@@ -30,7 +30,7 @@ def likeliest_tasks(choices: TaskChoices) -> GoalBelief:
             calls = {TaskCall(CLEAN, (NAMES[index],)): p for index, p in _top(choices.clean[0])}
         else:
             calls = _filled(family, slots)
-        found.update({call: weight * p for call, p in calls.items()})  # type: ignore[misc]
+        found.update({call: weight * p for call, p in calls.items()})
     return _belief({Goal(task=task): p for task, p in found.most_common(_TASKS)})
 
 
