@@ -42,6 +42,12 @@ MEASURES = {
     "consulted": Measure("Questions consulted", lambda r: (r.questions_consulted, 1), False),
     "kept": Measure("Pairs kept", lambda r: (r.questions_kept, 1), False),
     "previewed": Measure("Answers previewed", lambda r: (r.answers_previewed, 1), False),
+    # Older records did not count them.
+    "commander_words": Measure(
+        "Commander's words",
+        lambda r: (r.commander_words or 0, r.commander_words is not None),
+        False,
+    ),
     "steps": Measure("Steps", lambda r: (r.traj_len, 1), False),
 }
 SUCCESS = MEASURES["sr"]

@@ -64,6 +64,7 @@ class EpisodeRecord(Score, kw_only=True):
     has_goal: bool = True  # False for an instruction typed in a chat, whose scores are all 0
     first_plan: Plan | None = None  # the Planner's, in words; None if the agent used none
     # Older records have none of the rest.
+    commander_words: int | None = None  # in the answers to the questions consulted
     interactions: list[InteractionRecord] = []
     goal: Goal | None = None  # the true one
     unmet: list[Condition | str] = []  # EDH's open conditions, or phrases for a whole task

@@ -8,6 +8,9 @@ from elba_pl.contracts.timeline import Frames
 from elba_pl.teach.objects import SceneObject
 from elba_pl.teach.pose import Cell, Pose
 
+# How a result lists the ground truth of an answerer that `sees_goal`.
+GOAL_THROUGH_ANSWERS = "the goal and which of its conditions hold, through answers"
+
 
 class Scene(Protocol):
     """The room as it is now. It knows nothing of the goal."""
@@ -35,3 +38,8 @@ class Answerer(Protocol):
 def knows_goal(answerer: Answerer) -> bool:
     """Return whether an answerer is shown the goal, and the recorded sub-goals."""
     return getattr(answerer, "knows_goal", False)
+
+
+def sees_goal(answerer: Answerer) -> bool:
+    """Return whether an answerer is shown the goal and what is open of it, but not the future."""
+    return getattr(answerer, "sees_goal", False)

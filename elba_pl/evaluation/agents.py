@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from elba_pl.agent.timing import (
     WhenConfused,
 )
 from elba_pl.contracts.agent import RolloutAgent
-from elba_pl.contracts.scene import Answerer, knows_goal
+from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS, Answerer, Scene, knows_goal
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig
@@ -31,6 +32,8 @@ from elba_pl.evaluation.outside_model import OutsideModel, TeachModel
 from elba_pl.learning.batches import spread
 from elba_pl.oracle.answerers.commander import CommanderAnswerer
 from elba_pl.oracle.answerers.controls import TamperedAnswerer
+from elba_pl.oracle.answerers.goal.answerer import GoalAnswerer
+from elba_pl.oracle.answerers.goal.scene import commander_scene
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.oracle.experts.expert_agent import ExpertAgent
 from elba_pl.oracle.experts.human import HumanAgent
@@ -57,12 +60,19 @@ def build_answerer(config: EvalConfig, corpus: Corpus, instances: Sequence[Insta
     answerer: Answerer = SceneAnswerer(config.colours)
     if config.answerer == "commander":
         answerer = CommanderAnswerer(answerer)
+    elif config.answerer == "goal":
+        if config.tamper == "reworded":  # it has a bank of its own that training never sees
+            return GoalAnswerer(replace(config, wording="held-out"), config.seed)
+        answerer = GoalAnswerer(config, config.seed)
     elif config.answerer != "scene":
         answerer = OutsideAnswerer(config.answerer)
     if config.tamper is None:
         return answerer
     strangers = spread(instances, _FOREIGN_ROOMS) if config.tamper == "foreign" else []
-    rooms = [corpus.twin_at(config.split, instance) for instance in strangers]
+    rooms: list[Scene] = []
+    for instance in strangers:
+        game, room = corpus.start(config.split, instance)
+        rooms.append(commander_scene(room, instance, game) if config.answerer == "goal" else room)
     return TamperedAnswerer(answerer, config.tamper, rooms, config.seed)
 
 
@@ -150,6 +160,7 @@ def ground_truth_used(
         "the scene, through answers": may_ask,
         "the goal and the recorded sub-goals, through answers": may_ask
         and _is_told_the_goal(config, answerer),
+        GOAL_THROUGH_ANSWERS: may_ask and config.answerer == "goal",
         "recorded sub-goals, as its plan": config.planner == "recorded",
     }
     return [truth for truth, is_used in used.items() if is_used]

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from string import ascii_lowercase
 from typing import Any
 
+from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS
+
 Provenance = Mapping[str, Any]  # as in `metrics.json`
 
 
@@ -40,6 +42,11 @@ class Privileges:
             for (actioner, truth), members in groups.items()
         ]
         return " ".join([*sentences, *self._ceilings(shown)])
+
+    @property
+    def has_goal_answerer(self) -> bool:
+        """Whether some row asks the goal answerer. Tables then show the Commander's words."""
+        return GOAL_THROUGH_ANSWERS in self._letters
 
     def is_ceiling(self, row: str) -> bool:
         return any(map(_hears_recorded_steps, self._sources[row]))

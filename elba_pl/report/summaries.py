@@ -60,7 +60,8 @@ def headline(view: SplitResults) -> Sheet:
     if view.index.baseline is not None:
         columns |= {f"{m.label} gain": _gains(view, m) for m in (SUCCESS, MEASURES["gc"])}
         note += f" {gain_note(view).removesuffix('.')}{both}."
-    columns |= {name.title(): _levels(view, MEASURES[name]) for name in ("consulted", "kept")}
+    columns["Consulted"] = _levels(view, MEASURES["consulted"])
+    columns |= _words(view) | {"Kept": _levels(view, MEASURES["kept"])}
     return sheet_of(view, "results", view.index.title, columns, note)
 
 
@@ -71,7 +72,7 @@ def details(view: SplitResults) -> Iterator[Sheet]:
     if view.index.baseline is not None:
         gains = {m.label: _gains(view, m) for m in (*_RATES, MEASURES["steps"])}
         yield sheet_of(view, "gains", "Gains in every measure", gains, gain_note(view))
-    counts = {measure.label: _levels(view, measure) for measure in _COUNTS}
+    counts = {measure.label: _levels(view, measure) for measure in _COUNTS} | _words(view)
     spreads = [f"{pstdev(e.questions_kept for e in each):.1f}" for each in view.episodes.values()]
     note = f"Means per episode. {INTERVALS} The paper counts the pairs kept as questions asked."
     yield sheet_of(view, "questions", "Questions and steps", counts | {"Kept, SD": spreads}, note)
@@ -79,6 +80,11 @@ def details(view: SplitResults) -> Iterator[Sheet]:
 
 def _levels(view: SplitResults, measure: Measure) -> Sequence[Cell]:
     return [level(view, row, measure) for row in view.runs]
+
+
+def _words(view: SplitResults) -> dict[str, Sequence[Cell]]:
+    words = MEASURES["commander_words"]
+    return {words.label: _levels(view, words)} if view.privileges.has_goal_answerer else {}
 
 
 def _gains(view: SplitResults, measure: Measure) -> Sequence[Cell]:

@@ -64,6 +64,12 @@ def results_table(
         "games. Brackets weight them by the trajectory's length.",
         "Per episode: questions put to the answerer, pairs kept, answers previewed.",
     ]
+    if privileges.has_goal_answerer:
+        column, words = header.index("Consulted") + 1, MEASURES["commander_words"]
+        header.insert(column, "Words")
+        for row, each in zip(rows, runs.values(), strict=True):
+            row.insert(column, value_text(estimate(episodes_of(each), words), words))
+        legend.append("Words: those of the Commander's answers, per episode.")
     if (seeds := max(map(len, runs.values()))) > 1:
         legend.append(f"Means of {seeds} seeds, where the seed matters.")
     if baselines:

@@ -27,6 +27,7 @@ def unstarted_record(instance: Instance, reason: str) -> EpisodeRecord:
         ended_by="init_failed",
         error_message=writable(reason),
         consultations=[],
+        commander_words=0,
         cause="init_failed",
     )
 

@@ -11,11 +11,12 @@ from elba_pl.contracts.plans import Interaction, interactions_of
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import BROKEN, Ending, EpisodeRecord, InteractionRecord
-from elba_pl.contracts.scene import Answerer, Scene, knows_goal
+from elba_pl.contracts.scene import Answerer, Scene, knows_goal, sees_goal
 from elba_pl.contracts.timeline import NO_FRAMES, Frames, briefing_of
 from elba_pl.corpus.corpus import history_of
 from elba_pl.corpus.replay import replay_steps
 from elba_pl.oracle.answerers.commander import GoalScene
+from elba_pl.oracle.answerers.goal.scene import commander_scene
 from elba_pl.oracle.goals import open_conditions, true_goal
 from elba_pl.oracle.reference import count_ill_timed, reference_plan
 from elba_pl.rollout.base_episode import BaseEpisode
@@ -100,6 +101,8 @@ class Episode(BaseEpisode):
 
     def _scene_for(self, answerer: Answerer) -> Scene:
         room = self._driver.backend
+        if sees_goal(answerer):
+            return commander_scene(room, self._instance, self._game, self._questions.pairs)
         if not knows_goal(answerer):
             return room
         return GoalScene(
@@ -175,6 +178,7 @@ class Episode(BaseEpisode):
             questions_consulted=self._questions.consulted,
             questions_kept=sum(consultation.kept for consultation in consultations),
             answers_previewed=self._questions.previewed,
+            commander_words=self._questions.words_heard,
             questions_ill_timed=count_ill_timed(
                 consultations, reference_plan(self._instance), self._interactions
             ),

@@ -23,6 +23,15 @@ class QuestionLog:
         self._budget = budget
         self._asked: list[tuple[int, Candidate]] = []  # each with its step
 
+    @property
+    def pairs(self) -> list[Candidate]:
+        """The questions put so far, with their answers. Previews are not among them."""
+        return [pair for _, pair in self._asked]
+
+    @property
+    def words_heard(self) -> int:
+        return sum(len(pair.answer.text.split()) for pair in self.pairs if pair.answer)
+
     def put(
         self, inquiry: Inquiry, step: int, ask: Callable[[Sequence[Question]], list[Answer | None]]
     ) -> list[Answer | None]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from elba_pl.contracts.questions import Answer, Question
-from elba_pl.contracts.scene import Answerer, Scene, knows_goal
+from elba_pl.contracts.scene import Answerer, Scene, knows_goal, sees_goal
 from elba_pl.language.paraphrases import reworded
 from elba_pl.oracle.answerers.config import Tampering
 from elba_pl.storage.draws import keyed_random
@@ -14,7 +14,7 @@ class TamperedAnswerer:
         self, honest: Answerer, how: Tampering, others: Sequence[Scene], seed: int
     ) -> None:
         """`foreign` answers from one of `others`, the rooms of other episodes."""
-        self.knows_goal = knows_goal(honest)
+        self.knows_goal, self.sees_goal = knows_goal(honest), sees_goal(honest)
         self._honest, self._how, self._others, self._seed = honest, how, others, seed
 
     def answer(self, question: Question, scene: Scene) -> Answer | None:

@@ -17,6 +17,7 @@ from elba_pl.sim.twin.box import Box, X, Z
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import base_type
 from elba_pl.teach.objects import SceneObject
+from elba_pl.teach.pose import Pose
 
 _COLOUR_RULES = {"paper": colour_name, "steady": steady_colour_name}
 
@@ -36,8 +37,12 @@ class SceneAnswerer:
         obj = _nearest(question.object, scene)
         if obj is None:
             return None
-        text = _describe(question, question.object, obj, scene, self._name_colour)
+        text = self.describe(question.kind, question.object, obj, scene)
         return Answer(text, "scene") if text else None
+
+    def describe(self, kind: str, name: str, obj: SceneObject, scene: Scene) -> str | None:
+        """Return the answer to a kind of question about one object, which it calls `name`."""
+        return _describe(kind, name, obj, scene, self._name_colour)
 
 
 def _colour_of(rule: str, pixels: Frames) -> str:
@@ -54,30 +59,29 @@ def _nearest(object_class: str, scene: Scene) -> SceneObject | None:
     matches = [o for o in scene.objects if o["objectId"].startswith(prefix) and not o["isSliced"]]
     if len(matches) == 1:
         return matches[0]
-    x, z = scene.pose.xz
-    return min(
-        matches,
-        key=lambda o: 0 if o["isPickedUp"] else Box.of(o).ground_distance(x, z),
-        default=None,
-    )
+    return min(matches, key=lambda obj: distance_to(obj, scene.pose), default=None)
+
+
+def distance_to(obj: SceneObject, pose: Pose) -> float:
+    return 0 if obj["isPickedUp"] else Box.of(obj).ground_distance(*pose.xz)
 
 
 def _describe(
-    question: Question,
+    kind: str,
     name: str,
     obj: SceneObject,
     scene: Scene,
     name_colour: Callable[[Frames], str],
 ) -> str | None:
-    if question.kind == LOCATION.name:
+    if kind == LOCATION.name:
         if obj["isPickedUp"]:
             return LOCATION.held_answer(name)
         bearing = bearing_of(Box.of(obj), scene.pose)
-        return LOCATION.answer(name, bearing, _container(obj, scene.objects))
-    if question.kind == DIRECTION.name:
+        return LOCATION.answer(name, bearing, container_of(obj, scene.objects))
+    if kind == DIRECTION.name:
         way = "front" if obj["isPickedUp"] else way_to(Box.of(obj), scene.pose, scene.walkable)
         return DIRECTION.answer(way)
-    if question.kind == APPEARANCE.name:
+    if kind == APPEARANCE.name:
         pixels = scene.portrait(obj)
         if not len(pixels):
             return None
@@ -85,7 +89,7 @@ def _describe(
     return None
 
 
-def _container(obj: SceneObject, objects: Sequence[SceneObject]) -> str | None:
+def container_of(obj: SceneObject, objects: Sequence[SceneObject]) -> str | None:
     """The widest thing that holds an object, as that is what one would look for."""
     ids = obj["parentReceptacles"] or ()
     parents = [

@@ -1,0 +1,145 @@
+"""What the Commander sees in the room: states, counts, and the instance that the goal needs."""
+
+from collections.abc import Sequence
+
+from elba_pl.contracts.goals import ALL, Condition
+from elba_pl.contracts.scene import Scene
+from elba_pl.oracle.answerers.goal.queries import Choose, Claim, Hint, HowMany, Need, Observe, Reply
+from elba_pl.oracle.answerers.goal.truth import (
+    conditions_in,
+    in_working_order,
+    is_kind,
+    is_piece,
+    yes_or_no,
+)
+from elba_pl.oracle.answerers.scene import container_of, distance_to
+from elba_pl.teach.lexicon import classes_of, uncut_type
+from elba_pl.teach.objects import SceneObject, index_by_id, parent_ids
+
+# A state holds if any of these properties is true, or for its opposite if none is.
+_PROPERTIES = {
+    "taken": ("simbotPickedUp", "isPickedUp"), "held": ("isPickedUp",), "dirty": ("isDirty",),
+    "cooked": ("isCooked", "simbotIsCooked", "simbotIsBoiled"), "boiled": ("simbotIsBoiled",),
+    "coffee": ("simbotIsFilledWithCoffee",), "full": ("isFilledWithLiquid",),
+    "on": ("isToggled",), "open": ("isOpen",),
+}  # fmt: skip
+_OPPOSITES = {"clean": "dirty", "empty": "full", "off": "on", "closed": "open"}
+
+
+class Room:
+    """A scene, seen by someone who knows what is still to be done in it.
+
+    Args:
+        scene: The room as it is now.
+        unmet: The open conditions, or hints.
+    """
+
+    def __init__(self, scene: Scene, unmet: Sequence[Need]) -> None:
+        self._scene, self._unmet = scene, in_working_order(unmet)
+        self._index = index_by_id(scene.objects)
+
+    def reply(self, query: Observe | Choose | HowMany) -> Reply:
+        """Return the true answer to a question about the room."""
+        if isinstance(query, HowMany):
+            found = self._instances(query.claim.object)
+            return Reply("number", number=sum(self._is_so(o, query.claim) for o in found))
+        if isinstance(query, Choose):
+            replies = [self.reply(o) for o in query.options if isinstance(o, Observe)]
+            if Reply("yes") in replies:
+                return Reply("choice", number=replies.index(Reply("yes")))
+            return Reply("neither" if Reply("no") in replies else "absent")
+        if query.scope != "any" and not all(self._instances(c.object) for c in query.claims):
+            return Reply("absent")
+        return yes_or_no(all(self._is_seen(claim, query.scope) for claim in query.claims))
+
+    def needed(self, name: str | None) -> SceneObject | None:
+        """Return the instance that the goal needs, or else the nearest. None if there is none."""
+        if name is None:
+            return self._needed_next()
+        found = self._instances(name)
+        for need in self._unmet:
+            if own := [obj for obj in found if self._is_waiting(obj, need)]:
+                return self._nearest(own)
+            if is_kind(name, need.place) and found:
+                return self._best_place(need, found)
+        return self._nearest([obj for obj in found if obj["objectType"] == name] or found)
+
+    def with_stray(self, need: Need) -> Need:
+        """Add to a hint about all objects of a kind where one of those that remain is."""
+        if not isinstance(need, Hint) or need.number != ALL:
+            return need
+        obj = self._nearest([o for o in self._instances(need.object) if self._is_waiting(o, need)])
+        if obj is None or obj["isPickedUp"]:
+            return need
+        place = container_of(obj, self._scene.objects)
+        return need._replace(stray=(obj["objectType"], place)) if place else need
+
+    def _needed_next(self) -> SceneObject | None:
+        if not self._unmet:
+            return None
+        need = self._unmet[0]
+        obj = self.needed(need.object) or self.needed(uncut_type(need.object))
+        return self.needed(need.place) if obj and obj["isPickedUp"] and need.place else obj
+
+    def _instances(self, name: str | None) -> list[SceneObject]:
+        """Return the objects that a name can mean, slices included. A cut whole is gone."""
+        return [
+            obj
+            for obj in self._index.values()
+            if not (obj["isSliced"] or obj["objectType"].endswith("Basin"))
+            and (name is None or name in (*classes_of(kind := obj["objectType"]), uncut_type(kind)))
+        ]
+
+    def _nearest(self, objects: Sequence[SceneObject]) -> SceneObject | None:
+        return min(objects, key=lambda obj: distance_to(obj, self._scene.pose), default=None)
+
+    def _best_place(self, need: Need, places: Sequence[SceneObject]) -> SceneObject | None:
+        """Return the receptacle that already holds the most of what belongs in it."""
+        is_dish = isinstance(need, Hint) and need.is_place_clean
+        held = [
+            parent
+            for obj in self._instances(None if is_dish else need.object)
+            if not is_dish or is_piece(obj["objectType"])
+            for parent in parent_ids(obj, self._index)
+        ]
+        most = max(held.count(place["objectId"]) for place in places)
+        return self._nearest([p for p in places if held.count(p["objectId"]) == most])
+
+    def _is_waiting(self, obj: SceneObject, need: Need) -> bool:
+        """Return whether an object is of the kind that a need is about, and falls short of it."""
+        kind = obj["objectType"]
+        if need.object not in classes_of(kind):
+            return False
+        if isinstance(need, Hint) and need.is_together and need.number == ALL:
+            places = self._instances(need.place)
+            best = self._best_place(need, places) if places else None
+            return best is None or best["objectId"] not in parent_ids(obj, self._index)
+        own = [each for each in conditions_in(need) if each.object == need.object]
+        return not all(self._is_so(obj, each) for each in own)
+
+    def _is_seen(self, claim: Claim, scope: str) -> bool:
+        found = self._instances(claim.object)
+        if claim.number not in (None, ALL):
+            return sum(self._is_so(obj, claim) for obj in found) == claim.number
+        is_of_one = scope == "the" and claim.state not in ("in", "held", "sliced")
+        if is_of_one and claim.object and (obj := self.needed(claim.object)):
+            found = [obj]
+        return (all if scope == "all" else any)(self._is_so(obj, claim) for obj in found)
+
+    def _is_so(self, obj: SceneObject, claim: Claim | Condition) -> bool:
+        is_negated = isinstance(claim, Claim) and claim.is_negated
+        if claim.state == "in":
+            parents = [self._index[p] for p in parent_ids(obj, self._index) if p in self._index]
+            is_in = any(claim.place in classes_of(parent["objectType"]) for parent in parents)
+            return (is_in and not obj["isPickedUp"]) != is_negated
+        return (claim.state is None or _has_state(obj, claim.state)) != is_negated
+
+
+def _has_state(obj: SceneObject, state: str) -> bool:
+    if state == "sliced":
+        return is_piece(obj["objectType"])
+    if state == "water":
+        return _has_state(obj, "full") and not _has_state(obj, "coffee")
+    if state in _OPPOSITES:
+        return not _has_state(obj, _OPPOSITES[state])
+    return any(obj.get(name) for name in _PROPERTIES[state])
