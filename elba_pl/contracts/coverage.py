@@ -8,7 +8,8 @@ from elba_pl.teach.lexicon import classes_of, preposition
 
 Change = tuple[str, str, str | None]  # a condition without its number
 
-_SLICES, _PUT, _PUT_TOGETHER, _CLEAN, _BREAKFAST = (107, 108), 110, 111, 115, 301
+PUT, PUT_TOGETHER, CLEAN, BREAKFAST = 110, 111, 115, 301  # task ids
+_SLICES = (107, 108)
 # By task, the positions of the parameters of which more meets a wish for fewer.
 _COUNTS = {
     107: {0},
@@ -32,9 +33,9 @@ def canonical(task: TaskCall) -> TaskCall:
     That is the preposition, and the details of a dish of which a breakfast has none.
     """
     params = list(task.params)
-    if task.task_id in (*_SLICES, _PUT, _PUT_TOGETHER):
+    if task.task_id in (*_SLICES, PUT, PUT_TOGETHER):
         params[-2] = preposition(params[-1])
-    if task.task_id == _BREAKFAST:
+    if task.task_id == BREAKFAST:
         for count, details in BREAKFAST_PARTS.items():
             if params[count] == "0":
                 params = [details.get(at, value) for at, value in enumerate(params)]
@@ -65,14 +66,14 @@ def changes_of(conditions: Iterable[Condition]) -> Counter[Change]:
 
 def _covers_task(done: TaskCall, wanted: TaskCall) -> bool:
     done, wanted = canonical(done), canonical(wanted)
-    if wanted.task_id in (_PUT, _PUT_TOGETHER) and done.task_id in (wanted.task_id, _PUT_TOGETHER):
+    if wanted.task_id in (PUT, PUT_TOGETHER) and done.task_id in (wanted.task_id, PUT_TOGETHER):
         things, places = classes_of(wanted.params[0]), classes_of(done.params[2])
         return done.params[0] in things and wanted.params[2] in places
     if done.task_id != wanted.task_id:
         return False
-    if done.task_id == _CLEAN:
+    if done.task_id == CLEAN:
         return done.params[0] in classes_of(wanted.params[0])
-    parts = BREAKFAST_PARTS if done.task_id == _BREAKFAST else {}
+    parts = BREAKFAST_PARTS if done.task_id == BREAKFAST else {}
     unread = {
         at for count, details in parts.items() if wanted.params[count] == "0" for at in details
     }

@@ -5,20 +5,28 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from elba_pl.contracts.coverage import Change, changes_of, covers
+from elba_pl.contracts.coverage import CLEAN, PUT, PUT_TOGETHER, Change, changes_of, covers
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, TaskCall
+from elba_pl.teach.lexicon import CLASS_INDEX
 
-COST = 0.01  # of one more change, as a share of the belief: it takes steps, and may fail
-_TASKS_TRIED = 12
+# What more work costs, as a share of the belief: it takes steps, and may fail or undo something.
+COST = 0.02  # for each change in a set of conditions
+_TASK_COST = 0.1  # for each unit of `_effort` beyond that of the likeliest task
+_GROUP_EFFORT = 3
 _STARTS = 4  # the likeliest goals from which the search for conditions sets out
 _OPPOSITES = (("on", "off"), ("open", "closed"), ("water", "empty"), ("coffee", "empty"))
 
 
 def decide(belief: GoalBelief, cost: float = COST) -> Goal:
-    """Return the goal that covers the most weight, less `cost` for each change that it takes."""
+    """Return the goal that covers the most weight, less the cost of the work that it takes.
+
+    Args:
+        belief: Over tasks or over conditions. Of one over targets, the likeliest is returned.
+        cost: Of each change in a set of conditions. A lower one covers more, with larger goals.
+    """
     if belief.goals[0].task:
-        tried = [goal for goal in belief.goals[:_TASKS_TRIED] if goal.task]
-        return max(tried, key=lambda goal: coverage(goal, belief) - cost * _effort(goal.task))
+        tried = [goal for goal in belief.goals if covers(goal, belief.goals[0])]
+        return max(tried, key=lambda goal: coverage(goal, belief) - _TASK_COST * _effort(goal.task))
     if belief.goals[0].targets:
         return belief.goals[0]
     return _best_union(belief, cost)
@@ -44,8 +52,14 @@ def is_consistent(conditions: Collection[Condition]) -> bool:
 
 
 def _effort(task: TaskCall | None) -> int:
-    """Return the number of slices and dishes that a task asks for."""
-    return sum(int(param) for param in task.params if param.isdigit()) if task else 0
+    """Count slices and dishes, and what makes a task stricter: one place, a type, a whole group."""
+    if task is None:
+        return 0
+    effort = sum(int(param) for param in task.params if param.isdigit())
+    if task.task_id in (PUT, PUT_TOGETHER):
+        effort += (task.task_id == PUT_TOGETHER) + (task.params[2] in CLASS_INDEX)
+    is_group = task.task_id in (PUT, PUT_TOGETHER, CLEAN) and task.params[0] not in CLASS_INDEX
+    return effort + _GROUP_EFFORT * is_group
 
 
 def _best_union(belief: GoalBelief, cost: float) -> Goal:

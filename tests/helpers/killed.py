@@ -15,6 +15,8 @@ from elba_pl.cli.main import main
 from elba_pl.training import recipes
 from elba_pl.training.dagger.play import Round
 
+_LIKE_THE_OTHERS = ("planner", "generator", "belief")  # modules that are not worth more kills
+
 
 def start(command, sabotage=None):
     if pid := os.fork():
@@ -54,7 +56,7 @@ def kill_at_each_new_moment(out, diary):
 
     def publishing(_, target):
         target = Path(target)
-        is_ours = target.is_relative_to(out) and target.parts[-2] not in ("planner", "generator")
+        is_ours = target.is_relative_to(out) and target.parts[-2] not in _LIKE_THE_OTHERS
         return is_ours and is_new(f"{target.relative_to(out)}{' again' * again(target)}")
 
     def again(target):

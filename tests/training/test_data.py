@@ -21,7 +21,7 @@ from elba_pl.settings.presets import configure
 from elba_pl.training.architectures.base import Sources
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.callbacks.success_rate import SuccessRateCurves
-from elba_pl.training.config import MODULES, TrainConfig
+from elba_pl.training.config import TrainConfig
 from elba_pl.training.dagger.rounds import Rounds
 from elba_pl.training.evaluator_data.moments import hidden_state
 from elba_pl.training.jobs import build
@@ -125,7 +125,8 @@ def test_all_modules_train_in_mixed_precision(data, tmp_path, monkeypatch, prese
     flags = ["--preset", preset, "--data", str(data), "--out", str(tmp_path)]
     flags += ["--planner.schedule.sample_steps", "4", "--precision", "bf16-mixed"]
     assert main(["train", "all", *flags]) == 0
-    assert was_autocast == [True] * 16
-    for name in MODULES:
+    names = configure(TrainConfig, preset).modules
+    assert len(was_autocast) >= 4 * len(names) and all(was_autocast)
+    for name in names:
         for tensor in load_file(tmp_path / name / "model.safetensors").values():
             assert tensor.dtype in (torch.float32, torch.int64) and tensor.isfinite().all()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from elba_pl.contracts.coverage import canonical, covers
+from elba_pl.contracts.coverage import PUT, PUT_TOGETHER, canonical, covers
 from elba_pl.contracts.decision import coverage, decide
 from elba_pl.contracts.goals import Goal, GoalBelief, TaskCall
 from elba_pl.contracts.timeline import briefing_of
@@ -12,7 +12,6 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.oracle.goals import conditions_of, true_goal
-from elba_pl.planner.goal.slots import PUT, PUT_TOGETHER
 from elba_pl.teach.game import read_game
 from elba_pl.teach.instance import Benchmark, EdhInstance, Instance
 

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from elba_pl.contracts.coverage import canonical
+from elba_pl.contracts.coverage import CLEAN, PUT, canonical
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, TaskCall
 from elba_pl.planner.goal import condition_head
 from elba_pl.planner.goal.condition_head import END, Code, ConditionHead, padded
-from elba_pl.planner.goal.slots import CLEAN, FAMILIES, PUT, SLOTS, Slot, is_read, put_call
+from elba_pl.planner.goal.slots import FAMILIES, SLOTS, Slot, is_read, put_call
 from elba_pl.planner.goal.task_head import TaskChoices
 from elba_pl.planner.goal.wording import NAMES
 

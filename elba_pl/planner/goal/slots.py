@@ -3,11 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from elba_pl.contracts.coverage import canonical
+from elba_pl.contracts.coverage import (
+    BREAKFAST,
+    BREAKFAST_PARTS,
+    CLEAN,
+    PUT,
+    PUT_TOGETHER,
+    canonical,
+)
 from elba_pl.contracts.goals import TaskCall
 from elba_pl.planner.goal.wording import NAMES
 
-PUT, PUT_TOGETHER, CLEAN = 110, 111, 115
 PLACES = tuple(
     """ArmChair Bathtub Bed Bowl Box Cabinet Chair CoffeeMachine CoffeeTable CounterTop Cup Desk
     DiningTable DogBed Drawer Dresser Floor Fridge GarbageCan LaundryHamper Microwave Mug Ottoman
@@ -37,7 +43,7 @@ _SALAD = (*_SANDWICH, _count("Potato"))
 # By task id, its parameters. Those of PUT and CLEAN are any of `NAMES`, and are scored apart.
 FAMILIES: dict[int, tuple[Slot | str, ...]] = {
     102: (), 106: (), 107: _SLICES, 108: _SLICES, PUT: (), 112: ("Potato",), 114: (), CLEAN: (),
-    301: (
+    BREAKFAST: (
         _count("coffee"), _count("Bread"), _count("Potato", 2), Slot("Potato", _DISHES),
         _count("Apple"), Slot("Apple", _DISHES), _count("sandwich", 2), *_SANDWICH,
         _count("salad", 2), *_SALAD, Slot("all", ("CounterTop", "DiningTable")),
@@ -51,16 +57,13 @@ SLOTS = {
     for position, slot in enumerate(parameters)
     if isinstance(slot, Slot)
 }
-# In a breakfast, the parameters that count only if the one at this position is not 0.
-_GOVERNED_BY = {(301, 3): 2, (301, 5): 4, (301, 7): 6, (301, 8): 6}
-_GOVERNED_BY |= {(301, 10): 9, (301, 11): 9, (301, 12): 9}
 UNSET = -100  # a choice that the task does not make; cross-entropy passes over it
 
 
 def is_read(family: int, position: int, params: Sequence[str]) -> bool:
     """Return whether a parameter matters, given those before it."""
-    governor = _GOVERNED_BY.get((family, position))
-    return governor is None or params[governor] != "0"
+    parts = BREAKFAST_PARTS if family == BREAKFAST else {}
+    return all(params[count] != "0" for count, details in parts.items() if position in details)
 
 
 def put_call(choice: int) -> TaskCall:
