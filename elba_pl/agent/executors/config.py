@@ -16,6 +16,11 @@ class ExecutorConfig(Settings):
         replans: How often it plans again without that object, if no sub-goal is done yet.
         repeat_penalty: Nats that a move loses each time that it is made from the same view.
         door_urge: Most nats that opening a door gains, as a search for an object drags on.
+        search_steps: Steps after which the agent that follows goals gives a search up.
+        memory: False is an ablation: before each sub-goal it forgets the objects that are out of
+            view, unless it moved them, and where it has looked.
+        replanning: False is an ablation: it plans again only after a search, and tries nothing
+            twice.
     """
 
     patience: int = setting(10, least=0, commands=("calibrate", "serve"))
@@ -24,6 +29,9 @@ class ExecutorConfig(Settings):
     replans: int = setting(2, least=0, commands=("calibrate",))
     repeat_penalty: float = setting(2.0, least=0, commands=("calibrate",))
     door_urge: float = setting(4.0, least=0, commands=("calibrate",))
+    search_steps: int = setting(300, least=1, commands=("calibrate", "chat"))
+    memory: bool = True
+    replanning: bool = True
 
 
 # For DAgger and the validation rollouts, which are handed their plans and judge the network alone.

@@ -1,0 +1,1 @@
+"""What the agent remembers of a room: its own pose, the floor, and the objects."""

@@ -1,0 +1,98 @@
+"""From depth to points in the room.
+
+The agent's frame has its origin on the floor where the episode began, with y up.
+"""
+
+import math
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elba_pl.contracts.observation import Percept
+from elba_pl.storage.compiling import compiled
+from elba_pl.teach.pose import Pose
+
+Floats = NDArray[np.float32]
+
+BODY_HEIGHT, EYE_HEIGHT = 0.9, 1.575  # metres; reach is measured from the first
+REACH = 1.46  # TEACh's 1.5 m, less what a pixel's width can add
+
+
+class Detections(NamedTuple):
+    """The objects of one view, measured. Row i is about the percept's object i."""
+
+    pixels: NDArray[np.int32]  # (n,)
+    boxes: Floats  # (n, 2, 3): the low and the high corner of what shows
+    anchors: Floats  # (n, 3): a point on its near side
+    ranges: Floats  # (n,): metres from the body to its nearest pixel
+
+
+@cache
+def camera_axes(yaw: int, horizon: int) -> Floats:
+    """Return the rows right, up and forward."""
+    sy, cy = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
+    sp, cp = math.sin(math.radians(horizon)), math.cos(math.radians(horizon))
+    return np.array(((cy, 0, -sy), (sy * sp, cp, cy * sp), (sy * cp, -sp, cy * cp)), np.float32)
+
+
+def eye_of(pose: Pose) -> Floats:
+    """Return the camera's position."""
+    x, z = pose.xz
+    return np.array((x, EYE_HEIGHT, z), np.float32)
+
+
+def points_of(percept: Percept, pose: Pose) -> Floats:
+    """Return the point that each pixel shows, (size, size, 3)."""
+    points: Floats = _unproject(percept.depth, eye_of(pose), camera_axes(pose.yaw, pose.horizon))
+    return points
+
+
+def detections_of(percept: Percept, points: Floats, pose: Pose) -> Detections:
+    """Measure each object of a view."""
+    return Detections(*_measure(percept.instances, points, len(percept.objects), *pose.xz))
+
+
+@compiled()
+def _unproject(depth: Floats, eye: Floats, axes: Floats) -> Floats:
+    size = len(depth)
+    points = np.empty((size, size, 3), np.float32)
+    for row in range(size):
+        up = np.float32(1 - (2 * row + 1) / size)
+        x, y, z = (
+            axes[2, 0] + up * axes[1, 0],
+            axes[2, 1] + up * axes[1, 1],
+            axes[2, 2] + up * axes[1, 2],
+        )
+        for column in range(size):
+            across, far = np.float32((2 * column + 1) / size - 1), depth[row, column]
+            points[row, column, 0] = eye[0] + far * (x + across * axes[0, 0])
+            points[row, column, 1] = eye[1] + far * y
+            points[row, column, 2] = eye[2] + far * (z + across * axes[0, 2])
+    return points
+
+
+@compiled()
+def _measure(
+    instances: NDArray[np.int16], points: Floats, count: int, x: float, z: float
+) -> tuple[NDArray[np.int32], Floats, Floats, Floats]:
+    pixels, boxes = np.zeros(count, np.int32), np.empty((count, 2, 3), np.float32)
+    boxes[:, 0], boxes[:, 1] = np.inf, -np.inf
+    anchors, nearest = np.zeros((count, 3), np.float32), np.full(count, np.inf, np.float32)
+    for row in range(len(points)):
+        for column in range(len(points)):
+            index = instances[row, column]
+            # Every pixel of a small object counts; of a large one, a quarter will do.
+            if index < 0 or (pixels[index] > 200 and (row | column) & 1):
+                continue
+            pixels[index] += 1
+            for axis in range(3):
+                boxes[index, 0, axis] = min(boxes[index, 0, axis], points[row, column, axis])
+                boxes[index, 1, axis] = max(boxes[index, 1, axis], points[row, column, axis])
+            a, b, c = points[row, column, 0], points[row, column, 1], points[row, column, 2]
+            square = (a - x) ** 2 + (b - BODY_HEIGHT) ** 2 + (c - z) ** 2
+            if square < nearest[index]:
+                nearest[index] = square
+                anchors[index, 0], anchors[index, 1], anchors[index, 2] = a, b, c
+    return pixels, boxes, anchors, np.sqrt(nearest)

@@ -1,0 +1,141 @@
+"""One episode's pursuit of a goal: plan, run the first sub-goal's skill, and plan again."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from elba_pl.agent.executors.config import ExecutorConfig
+from elba_pl.agent.memory.memory import Attempt, Memory
+from elba_pl.agent.memory.objects import Instance
+from elba_pl.agent.planning.planner import Planning
+from elba_pl.agent.planning.subgoals import SubGoal, carry_out
+from elba_pl.agent.planning.targets import targets_of
+from elba_pl.agent.skills.chores import Chores
+from elba_pl.agent.skills.hints import Hints
+from elba_pl.agent.skills.outcome import Failed, Outcome
+from elba_pl.agent.skills.search import Guide
+from elba_pl.contracts.agent import Move
+from elba_pl.contracts.goals import Goal
+from elba_pl.contracts.observation import Percept
+from elba_pl.contracts.timeline import Briefing
+from elba_pl.teach.lexicon import uncut_type
+
+_MOST_TRIES = 4  # of one sub-goal; more means that it fails, or is undone, each time
+
+
+class GoalFollower:
+    """Turns a goal into moves. The goal may change at any step; what was learnt and done stays.
+
+    Each step is `observe`, then any number of `pursue` and `peek`, then `move`.
+
+    Args:
+        briefing: The episode's past.
+        config: The executors' settings.
+        guide: Chooses the motions of a search, in place of the map.
+
+    Attributes:
+        goal: What it is working towards.
+        subgoal: What it is doing now.
+        plans: Each different plan that it has made, with its step.
+        failures: Each sub-goal that failed, with why.
+    """
+
+    def __init__(
+        self, briefing: Briefing, config: ExecutorConfig, guide: Guide | None = None
+    ) -> None:
+        self.memory = Memory(briefing)
+        self.skills = Chores(self.memory, Hints(briefing), config.search_steps, guide)
+        self.goal = Goal()
+        self.subgoal: SubGoal | None = None
+        self.plans: list[tuple[int, tuple[str, ...]]] = []
+        self.failures: list[tuple[SubGoal, Outcome]] = []
+        self._config = config
+        self._shunned: Collection[Instance] = ()
+        self._swept: set[str] = set()
+        self._work: Iterator[Attempt] = iter(())
+        self._next: Attempt | None = None
+
+    def observe(self, percept: Percept) -> None:
+        """Take in the present view."""
+        self.memory.observe(percept)
+
+    def pursue(
+        self, goal: Goal, avoid: Collection[str] = (), shunned: Collection[Instance] = ()
+    ) -> None:
+        """Work towards this goal from now on.
+
+        Args:
+            goal: All that is wanted, what is done included.
+            avoid: Classes not to use as tools.
+            shunned: Instances not to choose, as after "the other one".
+        """
+        self.goal, self._shunned, self.skills.avoided = goal, shunned, avoid
+        self._work, self._next = self._pursuit(), None
+
+    def peek(self) -> Attempt | None:
+        """Return what it would do next, or None if it can do no more for the goal."""
+        if self._next is None:
+            self._next = next(self._work, None)
+        return self._next
+
+    def move(self) -> Move | None:
+        """Return the next move and count it as made; None if it can do no more for the goal."""
+        attempt, self._next = self.peek(), None
+        if attempt is None:
+            return None
+        self.memory.note(attempt)
+        if attempt.target is None or attempt.pixel is None:
+            return Move(attempt.action)
+        size, (row, column) = len(self.memory.percept.depth), attempt.pixel
+        name = uncut_type(attempt.target.kind).removesuffix("Basin")
+        return Move(attempt.action, name, ((column + 0.5) / size, (row + 0.5) / size))
+
+    def remaining(self) -> list[SubGoal]:
+        """Return the sub-goals that the goal still needs, as far as the agent can tell."""
+        goal, skills = self.goal, self.skills
+        planning = Planning(
+            self.memory, bool(goal.conditions), skills.missing, self._swept, self._shunned
+        )
+        targets = targets_of(goal)
+        subgoals = planning.subgoals(targets)
+        skills.keep, skills.preferred = planning.chosen, {each.object for each in targets}
+        return subgoals
+
+    def _pursuit(self) -> Iterator[Attempt]:
+        tries: Counter[tuple[object, ...]] = Counter()
+        while True:
+            if not self._config.memory:
+                self.memory.forget_unseen()
+            plan = [each for each in self.remaining() if self._may_try(each, tries)]
+            self._record(plan)
+            if not plan:
+                self.subgoal = None
+                return
+            for subgoal in plan[:1] if self._config.replanning else plan:
+                self.subgoal = subgoal
+                tries[subgoal[:4]] += 1
+                yield from self._attempt(subgoal)
+                if subgoal.instance is None:  # what it found, or did not, changes the plan
+                    break
+
+    def _may_try(self, subgoal: SubGoal, tries: Counter[tuple[object, ...]]) -> bool:
+        if subgoal.instance is None:  # a search ends by itself
+            return tries[subgoal[:4]] < 10 * _MOST_TRIES
+        return tries[subgoal[:4]] < (_MOST_TRIES if self._config.replanning else 1)
+
+    def _attempt(self, subgoal: SubGoal) -> Iterator[Attempt]:
+        try:
+            yield from carry_out(subgoal, self.skills)
+        except Failed as failure:
+            outcome = failure.outcome
+            if subgoal.verb == "find more":
+                self._swept.add(subgoal.kind)
+                return
+            self.failures.append((subgoal, outcome))
+            if outcome.reason == "not_found":
+                self.skills.missing.add(outcome.about)
+
+    def _record(self, plan: list[SubGoal]) -> None:
+        """Keep a plan, unless it is only what was left of the last."""
+        texts = tuple(each.text for each in plan)
+        if texts and not (self.plans and self.plans[-1][1][-len(texts) :] == texts):
+            self.plans.append((self.memory.steps, texts))
