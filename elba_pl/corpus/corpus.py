@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from elba_pl.contracts.goals import Goal
 from elba_pl.contracts.timeline import Frames
 from elba_pl.corpus.atlas import Atlas, build_atlas
 from elba_pl.corpus.cutting import CUT_VERSION, CutGame, cut_game
@@ -17,6 +18,7 @@ from elba_pl.corpus.live import live_instance
 from elba_pl.corpus.parallel import map_games
 from elba_pl.corpus.replay import open_twin
 from elba_pl.corpus.starts import Starts, starts_of
+from elba_pl.oracle.goals import true_goal
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import TWIN_VERSION, Twin
 from elba_pl.sim.twin.facts import RoomFacts
@@ -85,6 +87,10 @@ class Corpus:
         for event in history[done:]:
             Driver(twin).follow(event)
         return game, twin
+
+    def goal(self, split: str, instance: Instance) -> Goal:
+        """What an instance is judged on."""
+        return true_goal(instance, self._game_with_starts(split, instance.game_id)[0])
 
     def twin_at(self, split: str, instance: Instance) -> Twin:
         return self.start(split, instance)[1]

@@ -11,6 +11,7 @@ from elba_pl.agent.baselines import RandomAgent, StopAgent
 from elba_pl.agent.confusion import ConfusionMeasure, EntropyConfusion, GradientConfusion
 from elba_pl.agent.elba import ELBAAgent
 from elba_pl.agent.executors.base import Executor
+from elba_pl.agent.executors.goal import GoalExecutor
 from elba_pl.agent.timing import (
     Always,
     AskingPolicy,
@@ -20,6 +21,7 @@ from elba_pl.agent.timing import (
     WhenConfused,
 )
 from elba_pl.contracts.agent import RolloutAgent
+from elba_pl.contracts.goals import GoalPlanner
 from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS, Answerer, Scene, knows_goal
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.corpus.corpus import Corpus
@@ -37,6 +39,7 @@ from elba_pl.oracle.answerers.goal.scene import commander_scene
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.oracle.experts.expert_agent import ExpertAgent
 from elba_pl.oracle.experts.human import HumanAgent
+from elba_pl.oracle.goals import TrueGoalPlanner
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import missing_methods, plugin_class
 from elba_pl.teach.instance import Instance
@@ -84,7 +87,7 @@ def build_agent(
     answerer: Answerer | None = None,
 ) -> BuiltAgent:
     if config.agent == "elba":
-        return build_elba(config, models, instances, answerer)
+        return build_elba(config, models, instances, answerer, corpus)
     if is_teach_model(config):
         return BuiltAgent(OutsideModel(config.agent, instances), OutsideModel.frame_size)
     if "agent" in config.plugins:
@@ -112,8 +115,11 @@ def build_elba(
     models: Models,
     instances: Sequence[Instance] = (),
     answerer: Answerer | None = None,
+    corpus: Corpus | None = None,
 ) -> BuiltAgent:
     """Without `instances`, the agent is in someone else's simulator, and nobody answers."""
+    if models.follows_goals(config):
+        return _build_goal_agent(config, models, instances, corpus)
     executor = build_executor(config, models, instances)
     size = models.actioner.config.frame_size
     silent = BuiltAgent(executor, size, sees_masks=models.architecture.sees_masks)
@@ -130,6 +136,26 @@ def build_elba(
     asker = ELBAAgent(executor, _confusion(config), _policy(config), questioner)
     return silent._replace(
         agent=asker, on_queued=None if config.cache == "none" else questioner.prepare
+    )
+
+
+def _build_goal_agent(
+    config: EvalConfig, models: Models, instances: Sequence[Instance], corpus: Corpus | None
+) -> BuiltAgent:
+    planner: GoalPlanner
+    if config.planner == "goal":
+        assert corpus is not None, "only an evaluation knows the true goal"
+        by_id = {each.instance_id: each for each in instances}
+        planner = TrueGoalPlanner(lambda name: corpus.goal(config.split, by_id[name]))
+    else:
+        planner = models.goal_planner(config)
+    actioner = models.actioner if config.search == "actioner" else None
+    return BuiltAgent(
+        GoalExecutor(planner, config, actioner),
+        actioner.config.frame_size if actioner else _DEFAULT_FRAME_SIZE,
+        sees_masks=bool(actioner),
+        sees_percept=True,
+        sees_frames=bool(actioner),
     )
 
 
@@ -153,8 +179,13 @@ def ground_truth_used(
     if config.agent in ("stop", "random") or is_teach_model(config):
         return []
     may_ask = config.asks or config.agent != "elba"
+    perceives = config.follow == "goals"
+    seen = "instance masks, depth and the states of objects in view"
     used = {
-        "instance masks, for pointing": not config.detector_file,
+        seen: perceives and config.perception != "noisy",
+        f"{seen}, with noise": perceives and config.perception == "noisy",
+        "the goal": config.planner == "goal",
+        "instance masks, for pointing": not config.detector_file and not perceives,
         "instance masks of the classes that it has chosen, as input": sees_masks
         and not config.blind,
         "the scene, through answers": may_ask,

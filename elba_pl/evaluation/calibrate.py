@@ -94,7 +94,7 @@ def calibrate(
             f"(WEIGHTS for make): one that `elba train` wrote, or a copy of {REFERENCE.root}. For "
             "the paper's method, `--preset cpu-et` without --weights calibrates a copy."
         )
-    silent = replace(config, ask="never")
+    silent = replace(config, ask="never", follow="plans")
     actioner_hash = models.require(models.used_by(silent))["actioner"]
     return ranks.share(lambda: _measure(silent, corpus, models, budgets, actioner_hash))
 

@@ -48,7 +48,7 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
     config = _with_precision(config, models)
     identity = identity_of(config, corpus, episodes.chosen, agent.sees_masks, answerer)
     identity |= world | {"weights": weights, "base_weights": models.base_hashes(list(weights))}
-    if config.agent == "elba":
+    if "actioner" in weights:
         identity |= models.architecture.identity(models.actioner)
     run = RunFolder(
         config.out or runs_folder(corpus, config) / "eval" / config.split / hash_value(identity)[:8]
@@ -56,7 +56,7 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
     origin = models.origin(list(weights)) if weights else None
     log.info("Results: %s%s", run.root, f"; weights: {origin}" if origin else "")
     provenance = identity | circumstances(
-        config, origin, models.architecture.label if weights else None
+        config, origin, models.architecture.label if "actioner" in weights else None
     )
     with ExitStack() as held:
 

@@ -104,7 +104,8 @@ class ELBAInferenceModule(LightningModule):
 
     def prepare(self, episodes: EpisodeDataModule) -> Prepared:
         """Load the episodes, and build the agent for the next test. `setup` does so if need be."""
-        config, models = episodes.load(self._config), self._models
+        models = self._models
+        config = models.settled(episodes.load(self._config))
         corpus, instances = episodes.corpus, episodes.chosen.instances
         answerer = build_answerer(config, corpus, instances)
         for name, spec in config.plugins.items():  # before training, as these find mistakes

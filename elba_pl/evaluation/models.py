@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from elba_pl.contracts.questioner import Planner, QuestionGenerator, TypedPlanne
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig, InstancesConfig
 from elba_pl.evaluation.default_weights import default_bundle
+from elba_pl.evaluation.following import follows_goals
 from elba_pl.evaluation.outside.asking import OutsideGenerator, OutsidePlanner
 from elba_pl.learning import ranks
 from elba_pl.learning.adapters import merge_adapters
@@ -91,7 +93,23 @@ class Models:
             return ACTIONERS[self._training.config.actioner.architecture]
         return actioner_in(self.bundle)
 
+    def follows_goals(self, config: EvalConfig) -> bool:
+        """Return whether these weights, under these settings, follow goals and not plans."""
+        if config.agent != "elba":
+            return False
+        return follows_goals(config, self.architecture.sees_masks, self.has_belief)
+
+    def settled(self, config: EvalConfig) -> EvalConfig:
+        """Return the settings with `follow` decided, so that a result records it."""
+        return replace(config, follow="goals" if self.follows_goals(config) else "plans")
+
     def used_by(self, config: EvalConfig) -> list[ModuleName]:
+        if self.follows_goals(config):
+            needs: dict[ModuleName, bool] = {
+                "actioner": config.search == "actioner",
+                "belief": config.planner != "goal",
+            }
+            return [name for name, is_used in needs.items() if is_used]
         is_elba = config.agent == "elba"
         plans = is_elba and (config.asks or self.architecture.needs_planner)
         uses: dict[ModuleName, bool] = {

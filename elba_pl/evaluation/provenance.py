@@ -29,6 +29,8 @@ _LIBRARIES["thor"] = [*_LIBRARIES["twin"], "ai2thor"]
 def keyed_settings(config: EvalConfig) -> dict[str, Any]:
     """Return the settings that are part of a run's key, as its manifest holds them."""
     values, defaults = asdict(config), asdict(type(config)())
+    if config.follow == "plans":  # as every run of the first release did, without saying so
+        values["follow"] = None
     return {
         name: values[name]
         for name, traits in config.traits().items()

@@ -1,10 +1,11 @@
 """An instance's true goal, in the agent's terms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from elba_pl.contracts.goals import Condition, Goal, State, TaskCall
+from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, State, TaskCall
+from elba_pl.contracts.timeline import Briefing
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import Game
 from elba_pl.teach.instance import Changes, EdhInstance, Instance
@@ -31,6 +32,22 @@ def true_goal(instance: Instance, game: Game) -> Goal:
     if isinstance(instance, EdhInstance):
         return Goal(conditions_of(instance.state_changes.objects))
     return Goal(task=TaskCall(game.task_id, tuple(game.task_params)))
+
+
+class TrueGoalPlanner(GoalPlanner):
+    """A `GoalPlanner` that is told the goal, to measure all the rest.
+
+    Args:
+        goal_of: From an episode's id to its true goal.
+    """
+
+    def __init__(self, goal_of: Callable[[str], Goal]) -> None:
+        self._goal_of = goal_of
+
+    def beliefs(
+        self, briefings: Sequence[Briefing], known: Sequence[Sequence[Condition]] = ()
+    ) -> list[GoalBelief]:
+        return [GoalBelief((self._goal_of(each.episode_id),), (1.0,)) for each in briefings]
 
 
 def conditions_of(changes: Changes) -> tuple[Condition, ...]:

@@ -45,9 +45,10 @@ class PlanningConfig(Settings):
     """How an agent comes by its plans.
 
     Args:
-        planner: A CLASS in place of the trained Planner, or recorded: the humans' sub-goals.
+        planner: A CLASS in place of the trained Planner, or a ceiling: recorded gives the humans'
+            sub-goals, and goal the true goal.
         plan_samples: The Planner draws this many plans and keeps the most central; 0 is greedy.
     """
 
-    planner: PluginSpec | None = setting(None, built_in=("recorded",), commands=("serve",))
+    planner: PluginSpec | None = setting(None, built_in=("recorded", "goal"), commands=("serve",))
     plan_samples: int = setting(24, least=0, most=10_000, commands=("assess", "calibrate", "serve"))

@@ -1,15 +1,20 @@
 """The executors' settings."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from elba_pl.storage.settings import Settings, setting
 
 
 @dataclass(frozen=True)
 class ExecutorConfig(Settings):
-    """How the Actioner's output becomes moves.
+    """How the agent moves.
 
     Args:
+        follow: goals plans from a belief over goals, with memory and skills. plans has the stream
+            Actioner follow the Planner's interactions. Default: goals, unless the weights or
+            another setting need plans.
+        search: Who leads a search under --follow goals: the map, or first the actioner.
         patience: E.T. stops once it has seen one frame more often than this; 0 for never.
         blind: A control: the stream Actioner is shown black frames and no masks.
         subgoal_steps: Steps after which the stream Actioner gives a sub-goal up.
@@ -29,6 +34,8 @@ class ExecutorConfig(Settings):
     replans: int = setting(2, least=0, commands=("calibrate",))
     repeat_penalty: float = setting(2.0, least=0, commands=("calibrate",))
     door_urge: float = setting(4.0, least=0, commands=("calibrate",))
+    follow: Literal["goals", "plans"] | None = setting(None, commands=("calibrate", "chat"))
+    search: Literal["map", "actioner"] = "map"
     search_steps: int = setting(300, least=1, commands=("calibrate", "chat"))
     memory: bool = True
     replanning: bool = True

@@ -140,7 +140,7 @@ class Handler(Navigator):
         return holder if holder and holder.kind in SHUT_AWAY else None
 
     def facing(self, container: Instance) -> Stance:
-        """Return the stance before a container's front: the side with floor that it was seen from."""
+        """Return the stance before a container's front: a side that was seen, and has floor."""
         memory = self.memory
         (low, high), middle = memory.objects.box(container), memory.objects.middle(container)
         eyes, costs = memory.objects.anchors(container)[:, 3:], memory.floor.step_costs()

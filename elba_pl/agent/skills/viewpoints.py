@@ -43,7 +43,7 @@ def approach_costs(
             flat, drop = np.hypot(ahead, side), EYE_HEIGHT - anchors[k, 1]
             if ahead < 0.15 or flat < least or np.hypot(flat, anchors[k, 1] - BODY_HEIGHT) > most:
                 continue
-            # Nothing hid it along the line of the earlier view; the further from that, the less sure.
+            # Nothing hid it along the earlier line of sight; the further from that, the less sure.
             x, z = anchors[k, 0] - anchors[k, 3], anchors[k, 2] - anchors[k, 5]
             cost = costs[i, j, heading] + 9 * (1 - (x * east + z * north) / (np.hypot(x, z) * flat))
             for cell in range(len(tried)):
