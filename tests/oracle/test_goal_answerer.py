@@ -56,6 +56,9 @@ CASES = [
     (EDH, "Should I put three slices of tomato on the plate?", NO),
     (EDH, "Can I leave the cup alone?", YES),
     (EDH, "Is the task to make a salad?", Reply("unknown")),
+    (EDH, "Should I rinse off the mug?", YES),
+    (EDH, "Should I be holding anything?", YES),
+    (EDH, "Is it the cup?", NO),
     (EDH, "Am I done?", NO),
     (EDH, "In the bowl or on the plate?", Reply("choice", number=1)),
     (EDH, "Should the knife go on the counter or stay in my hand?", Reply("choice", number=1)),
@@ -120,6 +123,13 @@ def test_the_room_is_described_by_the_instance_that_the_goal_needs(scene):
     assert ask(scene, "Is the plate dirty?") in banks()["usual"]["yes"]
     assert ask(scene, "Are all the plates dirty?") in banks()["usual"]["no"]
     assert ask(scene, "Where is the laptop?") in banks()["usual"]["absent"]
+
+
+def test_it_means_the_last_subject_and_slices_not_yet_cut_mean_their_source(scene):
+    room = kitchen(thing("Bread", LEFT, pickupable=True)).backend
+    dialogue = ("Put a slice of toast on a plate.", "It's on the counter.")
+    scene = replace(scene, objects=room.objects, portrait=room.portrait, dialogue=dialogue)
+    assert ask(scene, "What does it look like?").startswith("The bread is")
 
 
 def test_a_hint_is_complete():

@@ -54,8 +54,9 @@ def parse_question(text: str, earlier: Iterable[str] = ()) -> Query | None:
         return _choice(question, topic)
     if re.search(r"\bhow many\b|\bnumber of\b", question):
         return _how_many(question, topic)
-    if re.match(r"(?:\w+ )?(?:what|where|which|how|describe)\b", question) or _has(
-        question, "anything|something|else|missing|^next|^now what"
+    is_vague = _has(question, "anything|something|else|more|missing|^next|^now what")
+    if re.match(r"(?:\w+ )?(?:what|where|which|how|describe)\b", question) or (
+        is_vague and not read_clause(question).has_predicate
     ):
         return _open_question(question, topic)
     return _yes_or_no(question, topic)
@@ -66,13 +67,16 @@ def _has(text: str, words: str) -> bool:
 
 
 def _topic(sentences: Iterable[str]) -> str | None:
-    return next((found[0] for found in map(objects_in, sentences) if found), None)
+    """Return the first object that is spoken of, other than as a place."""
+    return next(filter(None, (read_clause(each).object for each in sentences)), None)
 
 
 def _is_of_room(question: str) -> bool:
     is_present = re.match(
         r"is\b|(?:has|have|does|do|did)\b.*\b(?:have|has|been|hold|see)\b", question
     )
+    if re.fullmatch(r"is (?:it|that) (?:the|a) \w+", question):  # "Is it the mug?"
+        return False
     return bool(is_present) and not _OF_GOAL.search(question)
 
 
@@ -141,6 +145,8 @@ def _option(clause: Clause, is_of_room: bool) -> Confirm | IsTask | Observe:
 
 def _yes_or_no(question: str, topic: str | None) -> Query | None:
     if _has(question, "not|why|who|when"):  # a yes to a negative question could mean either
+        return None
+    if _has(question, "next to|under|beside|near|behind"):  # goals and rooms know only in and on
         return None
     if not objects_in(question) and re.search(
         r"\b(?:done|i stop|that (?:all|it|everything|enough)|that be all)(?: now| yet| here)?$",

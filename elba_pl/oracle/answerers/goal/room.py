@@ -56,7 +56,7 @@ class Room:
         """Return the instance that the goal needs, or else the nearest. None if there is none."""
         if name is None:
             return self._needed_next()
-        found = self._instances(name)
+        found = self._instances(name) or self._instances(uncut_type(name))  # not yet cut
         for need in self._unmet:
             if own := [obj for obj in found if self._is_waiting(obj, need)]:
                 return self._nearest(own)
@@ -78,7 +78,7 @@ class Room:
         if not self._unmet:
             return None
         need = self._unmet[0]
-        obj = self.needed(need.object) or self.needed(uncut_type(need.object))
+        obj = self.needed(need.object)
         return self.needed(need.place) if obj and obj["isPickedUp"] and need.place else obj
 
     def _instances(self, name: str | None) -> list[SceneObject]:
@@ -122,7 +122,7 @@ class Room:
         if claim.number not in (None, ALL):
             return sum(self._is_so(obj, claim) for obj in found) == claim.number
         is_of_one = scope == "the" and claim.state not in ("in", "held", "sliced")
-        if is_of_one and claim.object and (obj := self.needed(claim.object)):
+        if is_of_one and found and claim.object and (obj := self.needed(claim.object)):
             found = [obj]
         return (all if scope == "all" else any)(self._is_so(obj, claim) for obj in found)
 

@@ -63,7 +63,8 @@ nothing missing remaining step thing things one ones top end ends ending finally
 look looks appearance describe material way direction head face located location tell know say about
 happen happens get gets got see help currently room kitchen whole toast coffee salad breakfast
 either rather instead than as its after before once somewhere anywhere total kind type object
-objects item items time today exactly good fine enough ready free work same different""".split()
+objects item items time today exactly good fine enough ready free work different under
+beside near behind""".split()
 _CANONICAL = {word: head for head, rest in _SYNONYMS.items() for word in (head, *rest.split())}
 UNKNOWN = "_"  # stands for a word that is not in the vocabulary
 
@@ -117,6 +118,11 @@ _PHRASES = (
     (r"\bthe water (?=(?:be |stay )?(?:turn )?(?:on|off|start)$)", "the Faucet "),
     (r"\b(i|to) Microwave (?=the|a|it|[0-9])", r"\1 cook "),
     (r"\b(?:on top of|on to)\b", "on"),
+    (r"\b(clean|slice) (?:off|out|up)\b", r"\1"),
+    (r"\bclose (?=the Faucet$)", "stop "),
+    (r"\bshould for (?=the |a )", "should put in "),
+    (r"\b(in (?:the|a) [A-Z]\w+) (?:of|with) water\b", r"\1"),
+    (r"\b([A-Z]\w+) hold (?=the |a |[0-9])", rf"\1 {UNKNOWN} the {UNKNOWN} "),  # not the hand
     (r",? or not$", ""),
 )
 
