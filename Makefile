@@ -27,7 +27,7 @@ SPLITS ?= divided_test_seen divided_test_unseen
 RUNS ?= runs
 
 .PHONY: help install data test test-quick lint train train-actioner train-planner train-generator \
-	train-evaluator train-belief calibrate reference reference-et eval-val eval-seen eval-unseen replay \
+	train-evaluator train-belief train-reader calibrate reference reference-et eval-val eval-seen eval-unseen replay \
 	verify-thor tensorboard bench check-gpu \
 	$(PAPER) paper report
 .NOTPARALLEL:
@@ -79,6 +79,9 @@ train-evaluator: $(INSTALLED) ## Train the QA Evaluator
 
 train-belief: $(INSTALLED) ## Train the belief over goals
 	$(call TRAIN,belief)
+
+train-reader: $(INSTALLED) ## Train the reader; ARGS='--alfred json_2.1.0'
+	$(call TRAIN,reader)
 
 train: $(INSTALLED) ## Train all the modules
 	$(call TRAIN,all)

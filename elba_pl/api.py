@@ -96,7 +96,7 @@ def build(
     """Return a learned module and its DataModule, for any Trainer to fit, validate and test.
 
     Args:
-        name: actioner, planner, generator, evaluator or belief.
+        name: actioner, planner, generator, evaluator, belief or reader.
         preset: Gives the settings' defaults. Default: cpu, or with `weights` the settings that
             they were trained with.
         weights: The bundle to build on. The module starts from its weights, unless `start` says

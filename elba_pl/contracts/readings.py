@@ -47,7 +47,13 @@ class SentenceReading(Struct, frozen=True, omit_defaults=True):
         is_other: Whether it means another object than the one last handled ("the other remote").
         is_last: Whether it also says that nothing more is wanted ("... and that's all").
         named: Every object class that it names, in order. A choice is answered by naming one.
-        number: The number that it gives, if any.
+        number: The number that it gives, if any; `ALL` for "all of them".
+        is_choice: Whether it is only a name, a number or "the other one". Its kind is then
+            `unclear`, since it means something only as the answer to a question.
+        verdict: Its yes or no, even if it goes on: "no, put it in the sink" is an instruction.
+        vague: For each word with several meanings, such as "table": the chosen class, then others.
+        uncounted: The goal's objects that were plural without a number. Their count of 2 is a
+            lower bound.
     """
 
     kind: SentenceKind
@@ -58,6 +64,10 @@ class SentenceReading(Struct, frozen=True, omit_defaults=True):
     is_last: bool = False
     named: tuple[str, ...] = ()
     number: int | None = None
+    is_choice: bool = False
+    verdict: Literal["yes", "no"] | None = None
+    vague: tuple[tuple[str, ...], ...] = ()
+    uncounted: tuple[str, ...] = ()
 
 
 class Reader(ABC):

@@ -38,6 +38,8 @@ from elba_pl.planner.goal.planning import LearnedGoalPlanner
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.reader.module import ReaderModule
+from elba_pl.reader.reading import LearnedReader
 from elba_pl.settings.presets import configure
 from elba_pl.storage.cache import cache_root
 from elba_pl.storage.hashing import hash_value
@@ -47,7 +49,12 @@ from elba_pl.teach.instance import Instance
 from elba_pl.training.architectures.base import ActionerArchitecture
 from elba_pl.training.architectures.table import ACTIONERS, actioner_in, planner_in
 from elba_pl.training.bundle.bundle import Bundle, Module
-from elba_pl.training.bundle.reference import is_borrowed, is_reference, started_from_reference
+from elba_pl.training.bundle.reference import (
+    is_borrowed,
+    is_reference,
+    source_of,
+    started_from_reference,
+)
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.recipes import Training
 
@@ -123,8 +130,8 @@ class Models:
     def require(self, names: list[ModuleName]) -> dict[str, str]:
         """Make sure of these modules, and return the hashes of their weights."""
         if self._training:
-            self._training.train_missing(names)
-        return {name: self.bundle.weights_hash(name) for name in names}
+            self._training.train_missing(name for name in names if name != "reader")
+        return {name: source_of(self.bundle, name).weights_hash(name) for name in names}
 
     @property
     def precision(self) -> Precision:
@@ -162,6 +169,8 @@ class Models:
 
     def origin(self, names: Sequence[str]) -> str:
         """Where the weights of these modules came from, in words."""
+        shipped = [name for name in names if source_of(self.bundle, name) != self.bundle]
+        names = [name for name in names if name not in shipped]
         kinds = " and ".join(sorted({self.bundle.recipe(name).data_kind for name in names}))
         if is_reference(self.bundle):
             return f"the reference weights that ship with elba_pl (data: {kinds})"
@@ -169,6 +178,7 @@ class Models:
         from_reference = [name for name in warm if started_from_reference(self.bundle, name)]
         ties = {
             "copied from the reference": [n for n in names if is_borrowed(self.bundle, n)],
+            "from the reference": shipped,
             "started from the reference": from_reference,
             "started from other weights": [name for name in warm if name not in from_reference],
         }
@@ -177,7 +187,7 @@ class Models:
 
     def _load(self, name: ModuleName, kind: type[Module]) -> Module:
         with phase("loading"):
-            module = self.bundle.load(name, kind)
+            module = source_of(self.bundle, name).load(name, kind)
             self._bases[name] = frozen_hash(module.network)
         merge_adapters(module.network)
         self.networks[name] = module.network.to(self._device)
@@ -222,6 +232,11 @@ class Models:
     def goal_planner(self, config: EvalConfig) -> LearnedGoalPlanner:
         """Return the belief over goals. No setting changes it, so all rows share its memo."""
         return self._goal_planner
+
+    @cached_property
+    def reader(self) -> LearnedReader:
+        """The bundle's reader, or the shipped one if it has none."""
+        return LearnedReader(self._load("reader", ReaderModule).network)
 
     @cached_property
     def trained_generator(self) -> QuestionGenerator:

@@ -10,10 +10,11 @@ from elba_pl.planner.config import PlannerConfig
 from elba_pl.planner.goal.config import BeliefConfig
 from elba_pl.qa_evaluator.config import EvaluatorConfig
 from elba_pl.qa_generator.config import GeneratorConfig
+from elba_pl.reader.config import ReaderConfig
 from elba_pl.settings.base import DataConfig
 from elba_pl.storage.settings import setting
 
-ModuleName = Literal["actioner", "planner", "generator", "evaluator", "belief"]
+ModuleName = Literal["actioner", "planner", "generator", "evaluator", "belief", "reader"]
 ALL_MODULES: tuple[ModuleName, ...] = get_args(ModuleName)
 # Every bundle has the paper's four. The rest are our method's, and a bundle may lack them.
 MODULES = ALL_MODULES[:4]
@@ -29,6 +30,7 @@ class TrainConfig(DataConfig):
             and starts the one in training from them if it has their shape; scratch does neither.
         frames: twin renders the games, official reads images/. Default: twin for the Actioner,
             and for the Evaluator the kind that its Actioner was trained on.
+        alfred: ALFRED's json_2.1.0 folder, for the reader. Without it, it learns from the rest.
         with_synthetic: E.T., the T5 Planner and the pair Evaluator also learn from the synthetic
             sample, so that their weights serve it too. Our method's modules need no flag.
         curve_episodes: Validation episodes that the agent plays after each epoch of the
@@ -44,10 +46,16 @@ class TrainConfig(DataConfig):
     generator: GeneratorConfig = field(default_factory=GeneratorConfig)
     evaluator: EvaluatorConfig = field(default_factory=EvaluatorConfig)
     belief: BeliefConfig = field(default_factory=BeliefConfig)
+    reader: ReaderConfig = field(default_factory=ReaderConfig)
+    alfred: Path | None = None
     with_synthetic: bool = False
     curve_episodes: int = setting(96, least=0)
 
     @property
     def modules(self) -> tuple[ModuleName, ...]:
-        """The modules of this method, which `elba train all` trains."""
-        return ALL_MODULES if self.actioner.architecture == "stream" else MODULES
+        """The modules of this method, which `elba train all` trains.
+
+        Without ALFRED the reader is not among them, since the shipped one would be the better.
+        """
+        ours = ALL_MODULES if self.actioner.architecture == "stream" else MODULES
+        return tuple(name for name in ours if name != "reader" or self.alfred)

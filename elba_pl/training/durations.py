@@ -6,7 +6,14 @@ from elba_pl.training.config import ModuleName, TrainConfig
 
 # Of each preset's own schedule, on TEACh's games and one CPU core.
 _MINUTES: dict[Preset, dict[ModuleName, int]] = {
-    "cpu": {"actioner": 40, "planner": 6, "generator": 15, "evaluator": 5, "belief": 3},
+    "cpu": {
+        "actioner": 40,
+        "planner": 6,
+        "generator": 15,
+        "evaluator": 5,
+        "belief": 3,
+        "reader": 6,
+    },
     "cpu-et": {"actioner": 40, "planner": 70, "generator": 15, "evaluator": 30},
 }
 

@@ -18,6 +18,9 @@ from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.config import GeneratorConfig
 from elba_pl.qa_generator.data import GeneratorData
 from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.reader.config import ReaderConfig
+from elba_pl.reader.data import ReaderData
+from elba_pl.reader.module import ReaderModule
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.architectures.base import Job, Sources
@@ -34,7 +37,13 @@ NEEDS: dict[ModuleName, list[ModuleName]] = {"evaluator": ["actioner"]}  # to be
 _SAMPLE_EPOCHS = 3  # more validations would take longer than the training between them
 
 ModuleConfig = TypeVar(
-    "ModuleConfig", ActionerConfig, PlannerConfig, GeneratorConfig, EvaluatorConfig, BeliefConfig
+    "ModuleConfig",
+    ActionerConfig,
+    PlannerConfig,
+    GeneratorConfig,
+    EvaluatorConfig,
+    BeliefConfig,
+    ReaderConfig,
 )
 
 
@@ -59,7 +68,8 @@ def build(name: ModuleName, sources: Sources, start: Bundle | None = None) -> Jo
         depends_on,
         TWIN_VERSION,
         started_from,
-        with_synthetic=name != "generator" and len(sources.chosen_corpora(job.frames)) > 1,
+        with_synthetic=name not in ("generator", "reader")
+        and len(sources.chosen_corpora(job.frames)) > 1,
     )
     note_origin(job.module, name, recipe, sources)
     return job
@@ -73,6 +83,7 @@ def module_class(name: ModuleName, config: TrainConfig) -> type[LearnedModule]:
         "generator": GeneratorModule,
         "evaluator": EvaluatorModule,
         "belief": BeliefModule,
+        "reader": ReaderModule,
     }
     return classes[name]
 
@@ -118,12 +129,18 @@ def _belief(sources: Sources) -> Job:
     return Job(BeliefModule(config), BeliefData(sources.all_corpora(), config.schedule))
 
 
+def _reader(sources: Sources) -> Job:
+    config, alfred = _start(sources.config.reader, sources), sources.config.alfred
+    return Job(ReaderModule(config, alfred is not None), ReaderData(sources.corpus, config, alfred))
+
+
 _MAKERS: dict[ModuleName, Callable[[Sources], Job]] = {
     "actioner": _actioner,
     "planner": _planner,
     "generator": _generator,
     "evaluator": _evaluator,
     "belief": _belief,
+    "reader": _reader,
 }
 
 

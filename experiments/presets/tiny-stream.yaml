@@ -25,6 +25,9 @@ train:
     model: {width: 16, word_buckets: 64, cue_buckets: 1024, members: 2}
     samples: 32
     schedule: {<<: *short, steps: 20, sample_steps: 20, batch_size: 32, learning_rate: 2.0e-2}
+  reader:
+    model: {buckets: 256, embedding: 8, width: 8}
+    schedule: *short
 eval:
   qa: oracle
   budget: 5

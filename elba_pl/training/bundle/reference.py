@@ -22,6 +22,11 @@ def reference_for(preset: Preset) -> Bundle:
     return SHIPPED.get(preset, REFERENCE)
 
 
+def source_of(bundle: Bundle, name: str) -> Bundle:
+    """Return the bundle to load a module from. One that has no reader uses the shipped reader."""
+    return REFERENCE if name == "reader" and not bundle.has(name) else bundle
+
+
 def is_reference(bundle: Bundle) -> bool:
     return any(bundle.root.resolve() == each.root.resolve() for each in SHIPPED.values())
 

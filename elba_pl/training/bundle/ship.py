@@ -12,9 +12,8 @@ from elba_pl.training.config import ALL_MODULES, MODULES
 
 def ship(trained: Bundle, shipped: Bundle) -> None:
     """Copy the configs, weights, thresholds and curves, but for modules that are shared."""
-    names = [
-        name for name in ALL_MODULES if name in MODULES or shipped.has(name) or trained.has(name)
-    ]
+    needed = {*MODULES, *filter(shipped.has, ALL_MODULES)} - {"reader"}  # which reads no other
+    names = [name for name in ALL_MODULES if name in needed or trained.has(name)]
     for name in names:
         trained.weights_hash(name)  # so that an unfinished bundle replaces nothing
     for name in names:

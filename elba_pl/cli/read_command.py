@@ -1,0 +1,61 @@
+"""`elba read`"""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from elba_pl.cli.parser import command_parser, underscored
+from elba_pl.contracts.readings import SentenceReading
+from elba_pl.language.names import CLASSES
+from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.lexicon import uncut_type
+
+
+def read(argv: Sequence[str]) -> int:
+    """Read a sentence a line from standard input, and print what each means as a JSON line."""
+    parser = command_parser("read", read.__doc__)
+    parser.add_argument(
+        "--weights", type=Path | None, help="A bundle with a reader. Default: the shipped reader."
+    )
+    parser.add_argument("--topic", type=str | None, help='The object class that "it" means.')
+    parser.add_argument(
+        "--score",
+        type=Path | None,
+        help="ALFRED's json_2.1.0 folder: score the reader on its valid_seen, and read no input.",
+    )
+    arguments = parser.parse_args(underscored(argv))
+    if arguments.topic is not None and uncut_type(arguments.topic) not in CLASSES:
+        raise ElbaError(f"--topic is {arguments.topic}. Give an object class, such as Mug.")
+    if arguments.weights and not arguments.weights.exists():
+        raise ElbaError(f"{arguments.weights}: no such folder. Give a bundle, or no --weights.")
+
+    from elba_pl.reader.module import ReaderModule
+    from elba_pl.reader.reading import LearnedReader
+    from elba_pl.reader.scoring import SPLIT, score_on_alfred
+    from elba_pl.training.bundle.bundle import Bundle
+    from elba_pl.training.bundle.reference import REFERENCE, source_of
+
+    bundle = Bundle.named(arguments.weights) if arguments.weights else REFERENCE
+    if (source := source_of(bundle, "reader")) != bundle:
+        print(f"{bundle.root} has no reader, so this is the shipped one.", file=sys.stderr)
+    reader = LearnedReader(source.load("reader", ReaderModule).network)
+    if arguments.score:
+        scored = score_on_alfred(reader, arguments.score)
+        right = sum(each.is_right for each in scored)
+        print(f"ALFRED's {SPLIT}: {right} of {len(scored)} right ({right / len(scored):.1%})")
+        return 0
+    for line in sys.stdin.buffer:
+        text = line.decode(errors="replace").rstrip("\r\n")
+        (reading,) = reader.read([text], [arguments.topic])
+        print(json.dumps({"text": text} | _fields(reading)), flush=True)
+    return 0
+
+
+def _fields(reading: SentenceReading) -> dict[str, Any]:
+    """Leave out what is at its default, but for an instruction's `goal` and `avoid`."""
+    always = {"goal": (), "avoid": ()} if reading.kind == "instruction" else {}
+    return {"kind": reading.kind} | always | msgspec.to_builtins(reading)

@@ -1,0 +1,1 @@
+"""The reader: from what people type to what they want."""

@@ -1,0 +1,1 @@
+"""Draws labelled sentences from the rules in this folder."""

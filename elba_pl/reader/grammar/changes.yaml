@@ -1,0 +1,167 @@
+# One wanted change. A rule whose name is a verb takes its object as %.
+change: |
+  14* <placing>
+  4* <holding>
+  3* <washing>
+  3* <slicing>
+  3* <cooking>
+  5* <switching>
+  3* <opening>
+  4* <filling>
+  5* <chain>
+  (<taking>|<discarding>)
+
+# These take the object, and are followed by its end state.
+is_to_be: |
+  10* % <must> (be|be|be|be|be|end up|get|stay|be left|be kept|wind up|remain|finish)
+  3* <i_want> % (||to be|to end up)
+  3* <make_sure> % (is|is|are|ends up|end up|gets|stays|is left|has been|winds up)
+  (leave|keep|have|get|leave) %
+  (% (is|are) (needed|wanted|required|expected)|(finish|end|end up) with %|(as for|about|regarding|for) % [,] (it|they) <must> be|% [,|:] (it|that|they) <must> be)
+must: (|||||||still|also|just|now|really) (should|should|should|must|needs to|needs to|need to|has to|have to|ought to|is to|(is|are) (supposed|meant) to|(has got to|will need to|can|will have to|gotta|had better|shall|is going to|are to|wants to))
+i_want: (i want|i need|id like|i would like|we need|we want|you need|you want|(we will need|ill need|id love|i wanted|i still need|we still need|i expect|the task needs|the goal is to have|lets have|can i have|could i get|id prefer))
+make_sure: (make sure|make sure|make sure that|ensure|ensure that|see that|see to it that|be sure|check that|(it would be good if|itd be great if|what matters is that|the goal is that|i need it so that))
+needs: (needs|needs|need|still needs|wants|could use|could do with|requires|is due for)
+then: (and|and|and|and then|, then|then|, and|, and then|. then|,|.|(. after that|, next|. now|and afterwards|and finally|. once thats done ,))
+
+put: (put|put|put|put|put|put|place|place|place|set|leave|drop|stick|lay|(pop|store|stow|stash|deposit|position|rest|stack|pile|load|slide|slip|tuck|plop|insert|hang|keep|arrange|serve|add|get|throw|toss|chuck|shove|dump|park|sit|stand|gather|collect|replace|relocate|move|~))
+carry: (move|move|take|bring|carry|transfer|return|(deliver|shift|relocate|get|add|send|transport|run))
+get: (pick up %|pick up %|grab %|get %|take %|fetch %|find %|pick % up|(go get|go and get|retrieve|collect|take out|remove|locate|look for|gather|go grab|go find|lift) %)
+to_place: (<put> % <onto> <spot>|<put> % <onto> <spot>|<put> % <onto> <spot>|<carry> % (to|to|to|over to|back to|into|onto|across to) <spot>)
+placing: |
+  14* <to_place <load>>
+  6* <is_to_be <load>> (|||placed|put|moved|sitting|stored) <onto> <spot>
+  5* <load> (goes|go|belongs|belong|<must> go|<must> go|<must> (sit|lie|rest|land|live)|lives|ends up|gets put|will go|is going) <onto> <spot>
+  (<put>|put down|set down|put away|put back) <onto> <spot> <load>
+  (put down|set down|put away|put back|drop off|lay down) <load> <onto> <spot>
+  <onto> <spot> [,] (<put>|goes|go|i want|should go|is where you put|you need|there should be) <load>
+  <spot> ((is where|is the place where) <load> (goes|belongs|should go|should be|should end up)|is the (place|spot|home|destination) for <load>)
+  <spot> (<must> (hold|have|contain|get|end up with)|needs|gets) <load> [on it|in it]
+  (there <must> be <load> <on> <spot>|the (place|spot|right place) for <load> is [<on>] <spot>)
+  <the> $goal <small> (||:|,) (<onto>|to) <spot>
+  <put> <load> (in it|on it|in there|on that|inside it|into it) @before
+  <is_to_be <load>> (moved|taken|brought|carried|transferred|returned) to <spot>
+  (go|walk|head) (to|over to) <spot> <then> <put> <load> (there|on it|in it|in there|inside|down there)
+discarding: |
+  2* (throw away|throw out|toss|discard|dispose of|get rid of|bin|trash|chuck|toss out) <goal <small>> @GarbageCan
+  ((throw|toss|chuck) <goal <small>> (away|out)|<is_to_be <goal <small>>> (thrown away|thrown out|discarded|binned)) @GarbageCan
+  ((refrigerate|chill|cool) <goal <food>> @Fridge|(throw away|throw out|dispose of|discard) <goal <small>> (in|into) the $place GarbageCan)
+
+hold: |
+  5* (pick up|pick up|grab|get|take|fetch|hold) %
+  (pick|lift|hold) % up
+  (bring me|get me|give me|hand me|pass me|fetch me|grab me|find me) %
+  (hold on to|hold onto|keep holding|keep hold of|hang on to|hang onto|carry|be holding|keep a hold of|keep carrying|take hold of|get hold of|keep a grip on) %
+  (go get|go and get|go fetch|retrieve|collect|lift|take out|remove|find|bring|snag|pull out|grasp|pickup|go pick up|scoop up|obtain|keep) %
+  (keep|have|hold|take|carry|get) % (in your hand|in hand|in your hands|with you|on you)
+  ((take|get|pull) % out|(bring|hand|give|pass) % (to me|here|over))
+holding: |
+  10* <hold <load>> +held
+  2* <is_to_be <load>> (in your hand|in your hand|in hand|held|in your hands|in your grip|picked up|with you) +held
+  2* (you <must> (be|end up|finish|still be)|end up|finish|finish by|end by|i want you|make sure youre|stay) (holding|holding|carrying|holding on to) <load> +held
+  (<load> (stays|stay|goes|ends up|belongs|remains) in your hand|(dont|do not) (put down|let go of|drop) <load>|<get <load>> <then> (hold|keep|hold on to|keep holding|hang on to|keep hold of) <them>) +held
+  ((take|get|remove|grab|pull) <the> $goal <small> (out of|from|off) the <holder>|<load> <needs> picking up|you <must> have <load> (in your hand|in hand)) +held
+taking: |
+  (pick up <load>|pick <load> up|<is_to_be <load>> (picked up|lifted|handled)) (at some point|at least once|once|at some stage|along the way) +taken
+  (<load> <must> (be moved|have been picked up|have been moved)|(move|shift) <load> (||somewhere else|out of the way|anywhere|elsewhere)) +taken
+
+wash: |
+  6* (wash|wash|clean|clean|rinse|scrub) % +clean
+  (wash|rinse|clean|wipe|scrub) (% (off|out|up|down|clean)|(off|out|up) %) +clean
+  (give % a [good|quick] (wash|rinse|scrub|clean|wipe)|(get|make) % clean|(wash|get|rinse) the dirt off %) +clean
+washing: |
+  8* <wash <goal <washable>>> (|||||<with_water>)
+  5* <is_to_be <goal <washable>>> (clean|clean|washed|cleaned|rinsed|spotless|scrubbed|(rinsed off|washed up|nice and clean|sparkling|free of dirt)) +clean
+  2* <goal <washable>> <needs> (washing|cleaning|rinsing|scrubbing|a wash|a rinse|a clean|a good scrub) +clean
+  2* <goal <washable>> (is|are|looks|is still) (dirty|dirty|filthy|grubby|a mess|stained|not clean) +clean [(,|.|, so|and) (<wash <them>>|rinse with water|needs (washing|a wash|to be cleaned))]
+  (<i_want>|make sure you have|we should have) (a clean ^clean $goal <washable>|<few> clean ^clean $goal $plural <washable>)
+  ((do|wash|clean) (the #-all|#all the) $goal $plural Dishware/dish|(wash|clean|rinse) (the|that|<every>) dirty $goal <washable>|(wash|clean|rinse) <every> $goal <group>) +clean
+with_water: (in the Sink|with water|under the Faucet|with the DishSponge|at the Sink|in the Bathtub|using the Sink|with soap and water|well)
+
+chop: |
+  6* (slice|slice|slice|cut|cut|chop|(dice|carve|halve)) % +sliced
+  (slice|cut|chop) (up %|% up|% (into|in|in to) (slices|pieces|half)) +sliced
+slicing: |
+  7* <chop <goal <food>>> (|||(with|using) (a|the) <blade>)
+  4* <is_to_be <goal <food>>> (<cut>|<cut>|in slices|in pieces|cut into slices|sliced up) (|||(with|using) a <blade>) +sliced
+  <goal <food>> <needs> (slicing|cutting|chopping|cutting up) +sliced
+  2* (use (a|the) <blade> (to|and)|(get|grab|find|take|pick up) (a|the) <blade> (and|to|and then|, then|and use it to)|with (a|the) <blade> [,]) <chop <the> $goal <food>>
+  (make|cut|prepare|slice|i need|we need|cut me|make me) (a <slice>|#one <slice>|<few> <slices>|some <slices>) #-one of $goal <cuttable> +sliced
+  ((crack|break|crack open) <goal Egg>|<is_to_be the $goal Egg> (cracked|broken)|<i_want> (some|a) <cut> $goal <cuttable>) +sliced
+blade: (Knife/knife|Knife/knife|Knife|ButterKnife)
+
+cook: |
+  5* (cook|cook|cook|heat|heat up|warm|warm up|microwave|(fry|bake|roast|reheat|grill|nuke|cook up)) % +cooked
+  (heat|warm) % up +cooked
+cooking: |
+  5* <cook (<goal <food>>|<pieces>)> (|||(in|using|with) the (Microwave|Pan)|on the StoveBurner)
+  3* <is_to_be (<goal <food>>|<pieces>)> (<hot>|cooked|heated up|cooked through) +cooked
+  ((<goal <food>>|<pieces>) <needs> (cooking|heating|warming up|heating up)|use the (Microwave|StoveBurner) to <cook <the> $goal <food>>) +cooked
+  3* (boil|boil|boil|boil up|hard boil|simmer) <goal (Potato|Potato|Egg)> (|||in water|in (a|the) Pot [of water]|on the StoveBurner) +boiled
+  2* (<is_to_be <goal Potato>> boiled|<goal Potato> <needs> (boiling|a boil)|(make|<i_want>|prepare) a boiled $goal Potato|cook <the> $goal Potato in boiling water) +boiled
+  3* (toast <crumb> (|||in the Toaster|using the Toaster)|toast <crumb>|<is_to_be <crumb>> toasted|<crumb> <needs> toasting) +sliced +cooked
+  $goal Bread/toast (a <slice>|#one <slice>|the <slice>|<few> <slices>|#both <slices>|<few> of the <slices>) +sliced +cooked
+  2* (make|make|make me|prepare|<i_want>|fix me) <toast>
+  (make|prepare|make me) a $place Plate/plate of ^sliced ^cooked $goal Bread/toast
+  (make|prepare|<i_want>) (a|#one|<few>) <hot> ((<slice>|<slices>) of $goal <cuttable>|$goal <cuttable> (<slice>|<slices>)) +sliced +cooked
+crumb: (it|them|<the> $goal Bread|(a|the|#one|<few>) ((<slice>|<slices>) of [the] $goal Bread/bread|$goal Bread/bread (<slice>|<slices>)))
+
+turn: (turn|turn|turn|turn|switch|switch|(flip|flick|power|put|toggle|click))
+switching: |
+  5* (<turn> on <goal <switch>>|<turn> <goal <switch>> (|||back) on) +on
+  5* ((<turn>|shut) off <goal <switch>>|(<turn>|shut) <goal <switch>> (|||back) off) +off
+  2* (start|run|activate|start up|fire up|power up|light|boot up) <goal <switch>> +on
+  2* ((stop|deactivate|kill|power down|shut down|turn out|put out|cut|extinguish|blow out) <the> $goal <switch>|(stop|shut) <the> $goal <switch> (running|from running|down)) +off
+  4* <is_to_be <goal <switch>>> (on|on|on|turned on|switched on|running|(going|started|lit|powered on|active)) +on
+  4* <is_to_be <goal <switch>>> (off|off|off|turned off|switched off|shut off|(stopped|powered off|powered down|out)) +off
+  (<goal <switch>> (<needs> (turning|switching)|stays|goes|)|(turn|switch) <several> $goal $plural StoveKnob) (on +on|off +off)
+  (let <the> $goal Faucet run +on|(dont leave <the> $goal <switch> (on|running)) +off|(open +on|close +off|shut +off) the $goal Faucet|(turn|switch) the $goal (Faucet/sink|Faucet/water|$plural LightSwitch/light) (on +on|off +off))
+opening: |
+  4* ((open|open|open|open up|pull open) <doors>|(pull|swing|slide|prop) <doors> open|open <doors> up) +open
+  4* ((close|close|shut|close up) <doors>|(push|swing|slide|pull) <doors> (shut|closed)|(close|shut) <doors> (again|up)) +closed
+  3* <is_to_be <doors>> (open|open|open|opened|ajar|wide open|standing open|opened up) +open
+  3* <is_to_be <doors>> (closed|closed|shut) +closed
+  (<doors> (<needs> (opening +open|closing +closed|shutting +closed)|(stays|remains|) (open +open|closed +closed|shut +closed))|dont leave <doors> open +closed)
+doors: (<goal <door>>|<goal <door>>|<goal <door>>|the $goal <door> (door|door|doors|lid)|the door (of|to|on) the $goal <door>)
+
+fill: |
+  3* (fill|fill|fill up|refill|top up) % (with water|with water|with water|with some water||at the Sink|from the Faucet|with water from the Sink) +water
+  (fill % up [with water]|(put|pour|run|get|add) [some] water (in|into|to) %) +water
+brew: |
+  (fill|fill up) % with [some|fresh] coffee +coffee
+  (make|brew|put|pour|prepare|get) [some|a] coffee (in|into) % +coffee
+pour: |
+  2* (empty|empty|pour out|empty out|dump out|drain|tip out) % (||||into the Sink|in the Sink) +empty
+  ((pour|empty|dump|tip) % out|(pour|dump|tip|empty|get|drain) [out] (the water|the coffee|the liquid|everything|whats|the contents) (out of|from|in|of) %) +empty
+filling: |
+  3* <fill <goal <vessel>>>
+  2* (<is_to_be <goal <vessel>>> (filled with water|full of water|filled|filled up|full)|<goal <vessel>> (<needs> (water|water in it|filling|filling with water)|<must> (have|hold|contain) water [in it])) +water
+  2* (water|water|water|go water) <goal HousePlant> (||||with the <vessel>|using a <vessel>) +water
+  2* (<is_to_be <the> $goal HousePlant> watered|the $goal HousePlant (<needs> (water|watering|some water|a drink)|(is|looks) (dry|thirsty) [, water it])|give the $goal HousePlant (some water|water|a drink)|(pour|put) [some] water (on|into|over) the $goal HousePlant|use (a|the) <vessel> to water the $goal HousePlant) +water
+  3* (make|make|make me|brew|prepare|fix me|get me|<i_want>|pour me|i could use) ((|some|a|a fresh|the|my) $goal Mug/coffee|a ($goal Mug/mug|$goal Mug/cup) of coffee) (|||||with the CoffeeMachine|in the CoffeeMachine) +coffee
+  2* <brew (<goal Mug/mug>|<goal (Mug|Cup/cup)>|a clean ^clean $goal Mug/mug)>
+  2* (<is_to_be <goal Mug/mug>> (filled with|full of) coffee|<goal Mug/mug> (<needs>|<must> (have|hold|contain|end up with)) coffee [in it]|(there <must> be|<i_want>) coffee in the $goal Mug/mug|coffee (goes|<must> (go|be)) in the $goal Mug/mug) +coffee
+  4* <pour <goal <vessel>>>
+  2* (<is_to_be <goal <vessel>>> (empty|empty|emptied|poured out|drained|emptied out)|<goal <vessel>> <needs> (emptying|pouring out)) +empty
+
+# Several changes to one object.
+chain: |
+  6* <get <load>> <then> <to_place (<them>|<them>|<them>|)>
+  2* <get <goal <small>>> <then> <treat (<them>|<them>|)> [<then> <to_place <them>>]
+  6* <treated> <then> <to_place (<them>|<them>|<them>|)>
+  2* <treated> (<then> <treat <them>>|, <treat <them>> <then> <to_place <them>>|<then> (hold|keep holding|hold on to|pick up|bring me) <them> +held)
+  3* <chop <the> $goal <cuttable>> <then> (<to_place <share>>|<cook <share>> [<then> <to_place <them>>]|<hold <share>> +held)
+  (wash +clean|rinse +clean|slice +sliced|cut +sliced|cook +cooked|heat +cooked|empty +empty) (and|,) (<to_place <goal <small>>>|<treat <goal <small>>>)
+  4* <is_to_be <goal <small>>> <state> (and|and|, and|,|and then) (<state>|<state> and <on> <spot>|[put|placed] <on> <spot>|<on> <spot>|in your hand +held)
+  <is_to_be <goal <small>>> <on> <spot> (and|,|, and) <state>
+  (<to_place <load>> (after|once you have|when youve|but first) <treat <them>>|(after you|once you) <treated> , <to_place <them>>)
+  (toast <crumb> +sliced +cooked <then> <to_place <them>>|<chop the $goal Bread> <then> toast (<share>|it) +cooked|<wash <the> $goal Mug/mug> <then> (<brew it>|make coffee +coffee))
+  <put> <load> in the $place (Microwave|Toaster|CoffeeMachine) // <then> $again ((turn|switch) it on +on|start it +on)
+  (<put> <load> in the $place <door> // <then> $again (close|shut) (it|the door) +closed|open the $goal <door> +open // <then> <put> <load> (in it|inside|in there|in) @before)
+  <put> <the> $goal <small> <onto> (a clean ^clean|a clean ^clean|the washed ^clean) $prepared (Plate|Bowl|Pot|Pan)
+  <put> <pieces> <onto> a clean ^clean $prepared (Plate|Bowl)
+share: |
+  (a <slice>|a <slice>|#one <slice>|<few> <slices>|<few> of the <slices>|the <slices> #-several|#one|#all the <slices>)
+treat: (<wash %>|<wash %>|<chop %>|<cook %>|<cook %>|<fill %>|<pour %>|<brew %>|boil % +boiled)
+treated: (<wash <goal <washable>>>|<wash <goal <washable>>>|<chop <goal <food>>>|<cook (<goal <food>>|<pieces>)>|<fill <goal <vessel>>>|<pour <goal <vessel>>>|boil <goal Potato> +boiled|(make|brew) [some] $goal Mug/coffee +coffee)
+state: ((clean|washed|rinsed|cleaned) +clean|<cut> +sliced|<hot> +cooked|boiled +boiled|toasted +sliced +cooked|(filled with|full of) (water +water|coffee +coffee)|(empty|emptied|poured out) +empty)

@@ -1,0 +1,93 @@
+# Whole messages.
+message: |
+  48* <instruction> kind=instruction
+  7* <refusal> kind=instruction
+  11* <opener> <where> <end> kind=place
+  4* <yes> <end> kind=yes
+  6* <no> <end> kind=no
+  4* <done> <end> kind=done
+  2* <stop> <end> kind=stop
+  3* <absent> <end> kind=absent
+  4* <choice> <end> kind=choice
+  11* <unclear> <end>
+end: (||||.|.|.|.|!)
+opener: (||||||||||||<filler> [,]|<filler> [,|.])
+filler: (ok|okay|now|so|well|hey|hi|hello|alright|um|hmm|oh|right|also|and|actually|great|good|thanks|(hey robot|robot|sorry|good job|perfect|thank you|lets see|listen|good morning|nice work|oops|wait|~))
+
+instruction: |
+  12* <opener> <request> <close>
+  6* <opener> <request> <and> <clause> <close>
+  <opener> <request> (,|<and>) <clause> <and> <clause> <close>
+  (<request> , <clause> , <clause> <and> <clause>|<request> . <request> . <request>) <close>
+  2* (<yes_word> verdict=yes|<no_word> verdict=no) (,|,|.|:|) <request> <close>
+  (<request> (.|,) <lies> <whereabouts>|<the> $goal <small> is <whereabouts> (.|,) (<to_place it>|<treat it>|<hold it> +held)) <end>
+  <only> <clause> <end> last=yes
+  (<state>|<state>|(on|turned on|switched on) +on|(off|turned off) +off|open +open|(closed|shut) +closed|in your hand +held) [please] <end>
+clause: <change> //
+request: |
+  12* <clause>
+  5* <please> <clause>
+  3* <next> <clause>
+  <clause> (please|, please|for me|for me please|now|next|too|as well|first|, thanks|, thank you|, will you ?|if you can|right now|at the end|in the end|when youre done|by the end|instead|again|, ok ?|quickly)
+please: (please|please|please|can you|could you|would you|will you|can you please|could you please|pls|kindly|just|go|go and|(i want|i need|id like|i would like) you to|you (should|must|need to|have to|can|will need to|still need to|still have to|ought to)|we (need to|have to|should|must)|lets|(try to|go ahead and|be sure to|remember to|dont forget to|make sure to|make sure you|time to|its time to|would you mind|help me|do me a favor and|be so kind as to|how about you|why dont you|see if you can|id appreciate it if you could))
+next: ((next|now|then|first|after that|for now|to start|also|today|in the end|at the end|by the end) [,]|(the|your) (next|first) (step|thing|task|job) is [to|:]|(your task|the task|the goal|your job|the idea|the plan) is [to]|(one more thing|not yet|not quite|almost|still to do|still missing|whats missing|next up|you missed something|not done yet|theres more|you forgot something|one thing) (:|,|.)|(i think|i guess|i believe|looks like|it says))
+and: (<then>|<then>|<then>|and|and|.|;|, and also|. also|. also ,|, plus|, but|, while|. and)
+close: |
+  10* (||.|.|.|!|?)
+  2* (,|.|.|, and|and|;|. and) <thats_all> <end> last=yes
+thats_all: |
+  4* (thats|thats|that is|that will be|thatll be|that would be|that should be) (all|all|it|it|everything|the lot|all of it) (||||for now|for today|for that|for it|, thanks|i need|there is|for the <small>)
+  (then|after that|and then|with that|once thats done|) (youre|you are|were|we are|youll be|its) (done|finished|all done|all set|through)
+  (nothing (else|more|further) (||after that|is needed|to do|needed|besides)|no more [than that|after that]|(thats|that is|this is) the (last|final|only) (thing|step|one|bit)|just that|only that|that (finishes|completes|covers|does) it)
+only: ((finally|lastly|last of all|to finish|last thing|one last thing|last step|only one thing left|just one last thing) (,|:|)|(the (last|only|final) (thing|step|task) [left]|all thats left|all that remains|all you need to do) is (to|:|))
+
+refusal: |
+  8* (|||<opener>|no ,|no|no no ,|wait ,|stop ,|please|no !) <dont> <deed> $not // verdict=no (||||.|!|!|please|yet|, please)
+  4* <opener> <spare> // verdict=no <end>
+  3* <request> (, but|but|and|.|,|. but) (<dont> <deed> $not|<spare>) // <end>
+  2* (<dont> <deed> $not|<spare>) // (,|.|, just|;|, but|and) <clause> [instead] <end>
+  3* (<hold <the> $goal <small>> +held|<treat <the> $goal <small>>|<to_place <the> $goal <small>>) // (, not|not|, but not|and not|instead of|rather than|, never) <the> $avoid <small> <end>
+  ([no ,] not the $avoid <small> (,|.) <clause>|<put> <the> $goal <small> (, not|instead of|and not) the $avoid <small> [,] <onto> <spot>) <end>
+  (<clause> without (using|touching|moving|opening) the $avoid <anything>|<to_place <load>> (, not|and not|instead of|rather than) [<on>] the <holder>) <end>
+  [no ,] <dont> (<to_place <the> $goal <small>>|<treat <the> $goal <small>>) $forget (,|.|, just) (<to_place it>|<treat it>|<hold it> +held) [instead] <end>
+dont: (dont|dont|dont|dont|do not|do not|never|please dont|(you shouldnt|you must not|you mustnt|no need to|theres no need to|you dont need to|you dont have to|i dont want you to|try not to|i didnt ask you to|i told you not to|better not|lets not|make sure you dont|be careful not to))
+deed: |
+  3* (touch|use|move|take|grab|pick up|get|bother with|worry about|go near|mess with|break|disturb|bring) <goal <anything>>
+  3* <treat <goal <small>>>
+  2* (<chop <goal <food>>>|<to_place <load>>|throw (away <goal <small>>|<goal <small>> away)|toast <crumb>|water the $goal HousePlant)
+  2* ((open|close|shut) <doors>|<turn> (on|off) <goal <switch>>|<turn> <goal <switch>> (on|off))
+spare: |
+  3* leave <unwanted> (alone|alone|be|where it is|as it is|untouched|there|out of it)
+  2* (forget|forget about|ignore|skip|avoid|never mind|stay away from|keep away from|hands off|keep your hands off|keep off|steer clear of|do nothing with) <unwanted>
+  2* (you dont need|we dont need|i dont need|i dont want|no need for|you wont need|theres no need for|nothing to do with|nothing needs doing with|nothing for) <unwanted>
+  <unwanted> (isnt needed|is not needed|doesnt matter|is fine as it is|can stay where it is|is not part of it|is off limits|needs nothing|isnt part of the task|is fine where it is|can be left alone)
+  (stop|quit) (slicing|cutting|washing|moving|touching|opening|using|cooking) <unwanted>
+unwanted: (the|the|the|that|my|any|a) $avoid (|||$plural) <anything> (||||||||(and|or) the $avoid <anything>)
+
+where: |
+  8* <lies> <whereabouts>
+  5* <whereabouts>
+  3* (look|check|try|search|have a look|try looking|you should look|have you looked|did you check|go look|maybe) (<whereabouts>|the $container <holder> [<by>|<side>])
+  ((turn|go|look|head|move|turn to the|turn to your|keep going) (left side=left|right side=right)|turn (around|round|back) side=behind|(go|keep going|walk|move) (straight|forward|ahead|straight on) side=front) [(,|and|.) <lies> (<inside>|<by>)]
+  (go|walk|head|come|move) (to|over to|towards|toward) the $near <anything> [<side>]
+  (<yes_word> verdict=yes , <lies> <whereabouts>|<no_word> verdict=no , <lies> <whereabouts>|<lies> <whereabouts> , not <on> the <holder>|its not <on> the <holder> , its <whereabouts>|the $container <holder> [<side>] (has|holds) (it|one|the <small>))
+lies: |
+  5* (its|its|it is|theyre|they are|thats|its over|its right|its just|its somewhere)
+  5* (the|the|the|a|my|your) (<small>|<anything>|<cuttable> slice|$plural <small>) (is|is|is|are|is located|is sitting|is lying|sits|lies|was|can be found|is kept)
+  2* (theres|there is|there are|i see|i can see|i saw|you can find|youll find|you will find|youll see|i left|we keep|you should find|you should see) (it|one|one|some|them|a <small>|the <small>|another one)
+  (i think its|i believe its|its probably|it might be|it may be|maybe its|it was|last i saw it was|the one you need is|the one you want is|the nearest one is|the <small> you need is|the other one is other=yes|i think the <small> is)
+whereabouts: |
+  4* <inside>
+  4* <side>
+  3* <by>
+  3* (<inside> [,] <side>|<side> [,] <inside>)
+  3* <inside> (||,|thats|which is) <by>
+  2* (<inside> <side> [,] <by>|<side> [,] <inside> [,] <by>|<side> [,] <by>|<by> [,] <side>|<by> , <inside>|<inside> <by> [,] <side>)
+  (in|on) (the|a) $container (Bowl|Plate|Pot|Pan|Box|Cup) <on> the $near <holder>
+inside: (<on>|<on>|<on>|<on>|up in|down in|over on|hidden in|somewhere in) (the|the|the|the|the|a|that|) (||||<adjective>|(upper|lower|top|bottom)) $container <holder>
+by: <beside> (the|the|the|the|a|) $near <anything>
+side: |
+  ((to|on|to|on|off to|over to|over on|just to|a bit to|further to) (your|your|the) left (||||side|hand side)|left|left of you|to the left of you) side=left
+  ((to|on|to|on|off to|over to|over on|just to|a bit to|further to) (your|your|the) right (||||side|hand side)|right of you|to the right of you) side=right
+  (||right|just|directly) (in front of you|in front of you|in front|ahead|ahead of you|straight ahead|before you|up ahead|dead ahead|straight on|to your front|where youre facing) side=front
+  (||right|just|directly) (behind you|behind you|behind you|behind|in back of you|at your back|to your rear|back there|back the way you came) side=behind
