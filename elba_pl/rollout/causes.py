@@ -62,12 +62,12 @@ def cause_of(
     """
     if ending not in ("stop", "max_traj_steps", "max_api_fails"):
         return ending
-    if is_undone:
-        return "undone"
     # A condition that was met in passing did not have to be pursued.
     left = goal._replace(conditions=tuple(each for each in goal.conditions if each in unmet))
     if account and not would_meet(account.goal, left):
         return "wrong_goal"
+    if is_undone:
+        return "undone"
     if ending == "max_traj_steps":
         return "out_of_steps"
     if ending == "max_api_fails":

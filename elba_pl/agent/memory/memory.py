@@ -140,6 +140,7 @@ class Memory:
         before, click, count = self.percept, self.points[pixel].copy(), len(self.objects)
         in_hand = [each for each in percept.objects if each.is_held]
         is_changed = _has_changed(before, percept)
+        placed = self.held if action == Action.PLACE else None
         self.viewed.clear()
         if action == Action.PICKUP and (in_hand or is_changed):
             self._take(target, in_hand)
@@ -155,6 +156,8 @@ class Memory:
         elif action == Action.POUR and self.held:
             self.held.state = self.held.state._replace(liquid=None)
         self._enter(percept)
+        if placed and not self.held:
+            self._check_landing(placed, target)
         if action == Action.SLICE:
             return self._cut(target, count)
         if action == Action.POUR:
@@ -203,6 +206,13 @@ class Memory:
             each.state = each.state._replace(is_held=False)
             self.objects.set_down(each, click, self.eye)
         self.held, self.load = None, []
+
+    def _check_landing(self, item: Instance, receptacle: Instance) -> None:
+        """A click on a dish's rim can put a thing beside the dish."""
+        if receptacle.kind in DISHES and item in self.objects.in_view:
+            (low, high), (foot, top) = self.objects.box(receptacle), self.objects.box(item)
+            if np.maximum(low - top, foot - high)[::2].max() > 0:
+                item.holder = None
 
     def _cut(self, source: Instance, known_before: int) -> bool:
         """Return whether pieces have appeared, and give them what their source had."""

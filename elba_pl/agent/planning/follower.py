@@ -19,6 +19,7 @@ from elba_pl.contracts.observation import Percept
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.teach.lexicon import uncut_type
 
+_ROUNDING = 0.5 / 900  # TEACh rounds a click to a pixel's corner, and looks at that pixel's middle
 _MOST_TRIES = 4  # of one sub-goal; more means that it fails, or is undone, each time
 
 
@@ -86,8 +87,9 @@ class GoalFollower:
         if attempt.target is None or attempt.pixel is None:
             return Move(attempt.action)
         size, (row, column) = len(self.memory.percept.depth), attempt.pixel
+        point = (column + 0.5) / size - _ROUNDING, (row + 0.5) / size - _ROUNDING
         name = uncut_type(attempt.target.kind).removesuffix("Basin")
-        return Move(attempt.action, name, ((column + 0.5) / size, (row + 0.5) / size))
+        return Move(attempt.action, name, point)
 
     def remaining(self) -> list[SubGoal]:
         """Return the sub-goals that the goal still needs, as far as the agent can tell."""
@@ -114,6 +116,8 @@ class GoalFollower:
                 self.subgoal = subgoal
                 tries[subgoal[:4]] += 1
                 yield from self._attempt(subgoal)
+                if subgoal.instance and tries[subgoal[:4]] == _MOST_TRIES - 1:
+                    subgoal.instance.failures += 1  # so that another is preferred
                 if subgoal.instance is None:  # what it found, or did not, changes the plan
                     break
 

@@ -85,7 +85,7 @@ class Chores(Searcher):
 
         def cost(basin: Instance) -> float:
             is_rim, is_full = not basin.kind.endswith("Basin"), item.kind in basin.refuses
-            return 1.5 * is_rim + 6 * is_full - 3 * objects.lies_in(item, basin)
+            return 3 * is_rim + 6 * is_full - 3 * objects.lies_in(item, basin)
 
         basin = yield from self.tool(sorted(BASINS, reverse=True), cost)
 
@@ -148,7 +148,10 @@ class Chores(Searcher):
 
     def cook(self, food: Instance) -> Steps:
         """Toast a slice of bread, or cook anything else in the microwave."""
-        if food.kind == "BreadSliced" and "Toaster" not in self.missing:
+        objects = self.memory.objects
+        # A slice that could not be got out blocks a toaster for good.
+        is_jammed = any(not e.is_usable for t in objects.of("Toaster") for e in objects.contents(t))
+        if food.kind == "BreadSliced" and "Toaster" not in self.missing and not is_jammed:
             toaster = yield from self.tool(["Toaster"])
             if not (food.was_put and food.holder is toaster):
                 yield from self.put(food, toaster)

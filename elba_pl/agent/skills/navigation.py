@@ -140,7 +140,7 @@ class Navigator:
         )
         aim = points[is_near].mean(0) if aim is None else aim
         flaws = (
-            np.linalg.norm(points - aim, axis=1) + 0.1 * edges + 3 * np.maximum(ranges - 1.36, 0)
+            np.linalg.norm(points - aim, axis=1) + 0.3 * edges + 3 * np.maximum(ranges - 1.36, 0)
         )
         best = np.where(is_near, flaws, np.inf).argmin()
         return int(rows[best]), int(columns[best])

@@ -27,7 +27,8 @@ Guide = Callable[[str, bool], Move]  # from the sought class, and whether the se
 
 # Options are ranked by the chance of a find for each step that they cost.
 _CHANCE_A_CELL = 0.003
-_LAST_HOPE, _WORTH_A_SWEEP = 2e-5, 1.5e-4
+_LAST_HOPE, _WORTH_A_SWEEP, _FOR_FURNITURE = 6e-5, 1.5e-4, 1e-3
+_SMALL = {"Faucet", "LightSwitch", "Safe", "StoveBurner", "StoveKnob"}
 _GUIDED_STEPS = 100
 _QUARTERS = {"front": 0, "right": 1, "behind": 2, "left": 3}
 
@@ -93,7 +94,8 @@ class Searcher(Handler):
             return is_found
 
         if not until() and not self.missing.issuperset(wanted):
-            yield from self._search(wanted, until, _LAST_HOPE)
+            is_small = any(is_a(kind, name) for name in wanted for kind in PICKUPABLE | _SMALL)
+            yield from self._search(wanted, until, _LAST_HOPE if is_small else _FOR_FURNITURE)
         return DONE if until() else Outcome("not_found", wanted[0])
 
     def sweep(self, wanted: Sequence[str]) -> Skill:
@@ -215,7 +217,7 @@ class Searcher(Handler):
         rates[0] = 0  # it is there already
         best = int(rates.argmax())
         # What stands high shows only to a level look, which late views are given.
-        is_late = rates[best] < 4 * _LAST_HOPE and memory.steps % 2
+        is_late = rates[best] < 3 * _LAST_HOPE and memory.steps % 2
         return float(rates[best]), paths.pose(best, 0 if is_late else 30)
 
     def _best_container(self, wanted: Sequence[str]) -> tuple[float, Instance | None]:
