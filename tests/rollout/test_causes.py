@@ -39,7 +39,8 @@ def played(corpus, instance, moves, account=None):
     ("ending", "is_undone", "pursued", "given_up", "cause"),
     [
         ("crashed", True, WANTED, [], "crashed"),
-        ("max_traj_steps", True, Goal(), [], "undone"),
+        ("max_traj_steps", True, Goal(), [], "wrong_goal"),  # it was met only in passing
+        ("max_traj_steps", True, WANTED, [], "undone"),
         ("max_traj_steps", False, Goal((CLEAN,)), LOST, "wrong_goal"),
         ("max_traj_steps", False, WANTED, LOST, "out_of_steps"),
         ("max_api_fails", False, WANTED, LOST, "interaction_failed"),

@@ -211,7 +211,7 @@ class Memory:
         """A click on a dish's rim can put a thing beside the dish."""
         if receptacle.kind in DISHES and item in self.objects.in_view:
             (low, high), (foot, top) = self.objects.box(receptacle), self.objects.box(item)
-            if np.maximum(low - top, foot - high)[::2].max() > 0:
+            if np.maximum(low - top, foot - high)[::2].max() > 0.04:
                 item.holder = None
 
     def _cut(self, source: Instance, known_before: int) -> bool:

@@ -194,8 +194,9 @@ class Planning:
             is_there = self._counts_as_in(item, places[0])
         else:
             is_there = self._lies_at(item, target.place)
-        roomy = [each for each in places if item.kind not in each.refuses and each is not item]
-        if not is_there:
+        places = [each for each in places if each is not item]
+        roomy = [each for each in places if item.kind not in each.refuses]
+        if places and not is_there:
             place = (roomy or places)[0]
             yield SubGoal("put", item.kind, item, place, is_last_resort=len(roomy) <= 1)
 
@@ -225,7 +226,7 @@ class Planning:
             waiting = [each for each in items if not self._counts_as_in(each, place)]
             is_full = any(each.kind in place.refuses for each in waiting)
             there = (len(items) - len(waiting)) * target.is_together
-            is_small = place.kind == "Shelf" or objects.footprint(place) < 0.15
+            is_small = place.kind in ("Shelf", "Sink", "Bathtub") or objects.footprint(place) < 0.15
             is_small &= place.kind not in DISHES
             doubts = 2 * (place.sightings < 2) + 3 * place.failures + 2 * self._is_shut_in(place)
             is_named = place in self.chosen

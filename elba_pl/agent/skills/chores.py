@@ -191,8 +191,8 @@ class Chores(Searcher):
             yield from (
                 self._stove(vessel, food) if vessel.kind == "Pot" else self._microwave(vessel)
             )
-        except Failed:
-            vessel.failures += 1
+        except Failed as failure:
+            vessel.failures += failure.outcome.about != "StoveBurner"  # there are other burners
             raise
         food.done.add("boiled")
 

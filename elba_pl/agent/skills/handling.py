@@ -11,7 +11,7 @@ from elba_pl.agent.memory.objects import Instance
 from elba_pl.agent.skills.navigation import Navigator, Stance
 from elba_pl.agent.skills.outcome import DONE, Outcome, Skill
 from elba_pl.teach.actions import Action
-from elba_pl.teach.affordances import DISHES, SURFACES
+from elba_pl.teach.affordances import BASINS, DISHES, SURFACES
 from elba_pl.teach.lexicon import SHUT_AWAY
 from elba_pl.teach.pose import GRID, Cell
 
@@ -33,7 +33,9 @@ class Handler(Navigator):
         for _ in range(tries):
             if not (arrived := (yield from self._reach(instance, stance, avoid))):
                 return arrived
-            if pixel := self.pixel_on(instance):
+            # A click on a basin's rim may meet the counter around it.
+            aim = memory.objects.middle(instance) - (0, 0.3, 0) if instance.kind in BASINS else None
+            if pixel := self.pixel_on(instance, aim):
                 yield Attempt(action, instance, pixel)
                 if memory.worked:
                     return DONE
@@ -144,22 +146,27 @@ class Handler(Navigator):
         memory = self.memory
         (low, high), middle = memory.objects.box(container), memory.objects.middle(container)
         eyes, costs = memory.objects.anchors(container)[:, 3:], memory.floor.step_costs()
+        with_door = memory.objects.box(container, with_door=True)
 
         def face(side: tuple[int, int]) -> tuple[Floats, Floats]:
             axis, sign = side
             point, normal = middle.copy(), np.zeros(3, np.float32)
             point[axis], normal[axis] = (high if sign > 0 else low)[axis], sign
+            point[1] = min(
+                point[1], max(low[1] + 0.15, EYE_HEIGHT)
+            )  # a high one is barely in reach
             return point, normal
 
         def likelihood(side: tuple[int, int]) -> float:
-            point, normal = face(side)
+            (point, normal), (axis, sign) = face(side), side
             spots = (point + normal * metres for metres in (0.5, 0.75, 1.0))
             cells = [index_of((round(x / GRID), round(z / GRID))) for x, _, z in spots]
-            floor = sum(costs[cell] < np.inf for cell in cells)
-            width = float((high - low)[2 - side[0]])
-            return (
-                min(floor, 2) + 3 * bool(((eyes - point) @ normal > 0).any()) + 3 * min(width, 0.8)
-            )
+            floor = min(2, sum(costs[cell] < np.inf for cell in cells))
+            was_seen = bool(((eyes - point) @ normal > 0).any())
+            width = min(0.8, float((high - low)[2 - axis]))
+            # An open door stands out from the front. What lies behind is the inside.
+            swing = sign * float(with_door[int(sign > 0), axis] - point[axis]) * bool(floor)
+            return floor + 3 * was_seen + 3 * width + 20 * swing * (container.kind != "Cabinet")
 
         point, normal = face(max(_SIDES, key=likelihood))
         eye = point + normal

@@ -65,13 +65,12 @@ class Navigator:
         memory, motions = self.memory, paths.motions(end)
         if len(motions) > 3 and memory.pose.horizon < 30:  # to see the floor ahead
             yield from self.tilt(30)
-        is_bold = None
+        is_bold = bool(paths.costs[(*index_of(end.cell), end.yaw // 90)] > 12 + len(motions))
         for count, motion in enumerate(motions):
             cell = memory.pose.after(motion).cell
             if until() or count >= _STRETCH:
                 return False
             if count and cell != memory.pose.cell:
-                is_bold = bool(paths.costs[index_of(end.cell)].min() > 12 + len(motions))
                 if memory.floor.step_costs(is_bold)[index_of(cell)] == np.inf:
                     return False
                 if motion in _PANS and not self._has_landmarks():
@@ -110,9 +109,9 @@ class Navigator:
             found = self._best_pose(anchors, stance, tried)
             if found is None:
                 return Outcome("unreachable", instance.kind)
-            paths, end, is_final = found
+            paths, end = found
             if (yield from self.walk(paths, end, is_there)) and not is_there():
-                if stance.anchors is not None and is_final:
+                if stance.anchors is not None:
                     break
                 tried.append(end.cell)
         return DONE
@@ -147,7 +146,7 @@ class Navigator:
 
     def _best_pose(
         self, anchors: Floats, stance: Stance, tried: Sequence[Cell]
-    ) -> tuple[Paths, Pose, bool] | None:
+    ) -> tuple[Paths, Pose] | None:
         """Return the cheapest pose in reach of the anchors, or else one that is nearer to them."""
         cells = np.array([index_of(cell) for cell in tried], np.int64).reshape(-1, 2)
         horizon = self.memory.pose.horizon
@@ -170,7 +169,7 @@ class Navigator:
                 stance.most + extra,
             )
             if totals[best := int(totals.argmin())] < np.inf:
-                return paths, paths.pose(best, int(tilts[best])), extra < 0.1
+                return paths, paths.pose(best, int(tilts[best]))
         return None
 
     def _has_landmarks(self) -> bool:

@@ -117,6 +117,8 @@ class Searcher(Handler):
         elif not (outcome := (yield from self.open(container))):
             container.failures += 1
             return outcome
+        if not until() and not self._is_before(container):  # only its door has shown the front
+            yield from self.go_to(container, self.facing(container))
         if not until():
             drop = EYE_HEIGHT - memory.objects.middle(container)[1]
             angle = math.degrees(math.atan2(drop, memory.distance(container) + 0.2))
@@ -126,6 +128,14 @@ class Searcher(Handler):
         if not until():
             yield from self.close(container)
         return DONE
+
+    def _is_before(self, container: Instance) -> bool:
+        """Return whether the agent stands within 45 degrees of a container's front."""
+        anchors = self.facing(container).anchors
+        assert anchors is not None
+        point, before = anchors.reshape(2, 3)[:, ::2]
+        offset = self.memory.eye[::2] - point
+        return bool(offset @ (before - point) > 0.7 * np.linalg.norm(offset))
 
     def _search(
         self, wanted: Sequence[str], until: Callable[[], bool], least_rate: float
