@@ -16,7 +16,6 @@ from elba_pl.teach.affordances import (
     PICKUPABLE,
     RECEPTACLES,
     SLICEABLE,
-    is_a,
     is_piece,
 )
 from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type
@@ -103,7 +102,8 @@ class Planning:
         ]
         if target.place or "held" in target.states:
             options = [each for each in options if each.kind in PICKUPABLE]
-        options.sort(key=lambda each: self._cost(each, target, dish))
+        if len(options) > 1:
+            options.sort(key=lambda each: self._cost(each, target, dish))
         picked = options if target.number == ALL else options[: target.number]
         self.chosen += picked
         places = self._places(target, picked)
@@ -136,8 +136,7 @@ class Planning:
             is_served and item.holder is not dish and work > 0
         )  # another target's, perhaps
         if self.is_fresh and target.place and not item.was_put:  # moving it there changes nothing
-            support = objects.support(item)
-            work += 3 * (support is not None and is_a(support.kind, target.place))
+            work += 3 * any(objects.lies_in(item, each) for each in objects.of(target.place))
         for part in target.holds:
             load = [e for e in objects.contents(item) if e.kind == part.object]
             work -= 15 * min(len(load), part.number) - 40 * (part.object in item.refuses)
