@@ -6,6 +6,7 @@ from msgspec import structs
 from elba_pl.evaluation.agents import build_agent, build_answerer
 from elba_pl.evaluation.calibrate import with_thresholds
 from elba_pl.evaluation.models import Models
+from elba_pl.evaluation.world import with_perception
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
@@ -19,12 +20,11 @@ def roll_out(config, corpus, instances=None):
     instances = instances or corpus.instances(SPLIT).instances
     models = Models(corpus, config)
     config = with_thresholds(config, corpus, models)
-    agent, frame_size, on_queued, masks = build_agent(config, corpus, models, instances)
-    rules = Rules(frame_size, config.max_traj_steps, masks=masks)
-    episodes = open_episodes(corpus, SPLIT, instances, rules)
-    engine = Engine(
-        agent, build_answerer(config, corpus, instances), episodes, config.batch_size, on_queued
-    )
+    built = build_agent(config, corpus, models, instances)
+    rules = Rules(built.frame_size, config.max_traj_steps, masks=built.sees_masks)
+    episodes = open_episodes(corpus, SPLIT, instances, with_perception(rules, config, built))
+    answerer = build_answerer(config, corpus, instances)
+    engine = Engine(built.agent, answerer, episodes, config.batch_size, built.on_queued)
     networks = torch.nn.ModuleDict(models.networks).double()
     with torch.inference_mode():  # as under Trainer.test
         records = engine.run()

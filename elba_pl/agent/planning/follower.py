@@ -72,6 +72,10 @@ class GoalFollower:
         self.goal, self._shunned, self.skills.avoided = goal, shunned, avoid
         self._work, self._next = self._pursuit(), None
 
+    def run(self, skill: Iterator[Attempt]) -> None:
+        """Make the next moves those of one skill, in place of working towards the goal."""
+        self._work, self._next = skill, None
+
     def peek(self) -> Attempt | None:
         """Return what it would do next, or None if it can do no more for the goal."""
         if self._next is None:
