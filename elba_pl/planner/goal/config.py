@@ -22,7 +22,7 @@ class BeliefShape(Settings):
     width: int = setting(128, least=4, most=LARGEST_SIZE)
     word_buckets: int = setting(2048, least=1, most=2**24)
     members: int = setting(3, least=1, most=1000)
-    dropout: float = setting(0.3, **SHARE)
+    dropout: float = setting(0.4, **SHARE)
     cue_buckets: int = setting(16384, least=1, most=2**24)
     cue_dropout: float = setting(0.3, **SHARE)
 

@@ -11,7 +11,7 @@ from elba_pl.planner.goal.config import BeliefConfig
 from elba_pl.planner.goal.data import BeliefBatch, ConditionBatch, TaskBatch
 from elba_pl.planner.goal.network import BeliefNetwork
 
-_TASK_RATE = 3  # times the learning rate: a log-linear model takes larger steps
+_TASK_RATE = 2  # times the learning rate: a log-linear model takes larger steps
 
 
 class BeliefModule(LearnedModule):
