@@ -20,7 +20,7 @@ from elba_pl.evaluation.inference import ELBAInferenceModule
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.provenance import circumstances, identity_of
 from elba_pl.learning import ranks
-from elba_pl.report.run_folder import RunFolder
+from elba_pl.report.run_folder import CODE, RunFolder
 from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
 from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.storage.errors import ElbaError
@@ -43,6 +43,9 @@ def evaluate(config: EvalConfig) -> dict[str, Any]:
 
 def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, Any]:
     """Run or resume an evaluation on games and modules that are already open."""
+    stored = RunFolder(config.out).manifest() if config.out else {}
+    if stored and "follow" not in stored.get("settings", {}) and config.planner != "goal":
+        config = replace(config, follow=config.follow or "plans")  # as that run did
     module, episodes = ELBAInferenceModule(config, models), EpisodeDataModule.of(config, corpus)
     config, agent, answerer, weights, world = module.prepare(episodes)
     config = _with_precision(config, models)
@@ -105,6 +108,7 @@ def _conclude(
     provenance = provenance | {
         key: earlier[key] for key in ("versions", "machine") if key in earlier
     }
+    provenance[CODE] = run.manifest().get(CODE)
     metrics = {
         **teach_summary(records, config.max_traj_steps, config.max_api_fails),
         **elba_summary(records),

@@ -44,6 +44,7 @@ from elba_pl.settings.presets import configure
 from elba_pl.storage.cache import cache_root
 from elba_pl.storage.hashing import hash_value
 from elba_pl.storage.memo import Memo
+from elba_pl.storage.own_code import code_hash
 from elba_pl.storage.stopwatch import phase
 from elba_pl.teach.instance import Instance
 from elba_pl.training.architectures.base import ActionerArchitecture
@@ -58,7 +59,7 @@ from elba_pl.training.bundle.reference import (
 from elba_pl.training.config import ModuleName, TrainConfig
 from elba_pl.training.recipes import Training
 
-_MEMO_VERSION = 2  # raise it when the same weights come to give other plans, texts or embeddings
+_MEMO_MAKERS = ("contracts", "language", "learning", "planner", "qa_evaluator", "qa_generator")
 
 
 class Models:
@@ -205,7 +206,7 @@ class Models:
             return Memo(name, capacity=0) if self._cache == "none" else Memo(name)
         network, recipe = self.networks[module], self.bundle.recipe(module)
         weights = self.bundle.weights_hash(module), self._bases[module]
-        made_by = hash_value(_MEMO_VERSION, weights, recipe, settings)
+        made_by = hash_value(code_hash(*_MEMO_MAKERS), weights, recipe, settings)
 
         def file() -> Path:  # a Trainer chooses device and precision after the network is loaded
             key = hash_value(made_by, arithmetic_of(network))
@@ -217,11 +218,11 @@ class Models:
     def _planner_module(self) -> LearnedModule:
         return self._load("planner", planner_in(self.bundle).module)
 
-    def _trained_planner(self, samples: int) -> Planner:
+    def _trained_planner(self, samples: int, seed: int) -> Planner:
         def memos(kind: Any, *settings: object) -> Memo[Any]:
-            return self._memo("plans", kind, "planner", *settings)
+            return self._memo("plans", kind, "planner", seed, *settings)
 
-        return planner_in(self.bundle).planner(self._planner_module, samples, memos)
+        return planner_in(self.bundle).planner(self._planner_module, samples, memos, seed)
 
     @cached_property
     def _goal_planner(self) -> LearnedGoalPlanner:
@@ -255,15 +256,14 @@ class Models:
             return RecordedPlanner(instances)
         if config.planner:
             return PlannerAdapter(OutsidePlanner(config.planner))
-        planner = self._planner(config.plan_samples)
+        planner = self._planner(config.plan_samples, config.seed if config.plan_samples else 0)
         return planner if isinstance(planner, TypedPlanner) else PlannerAdapter(planner)
 
     def proposer(self, config: EvalConfig, instances: Sequence[Instance] = ()) -> Proposer:
         """Return one for each setting, so that a table's rows share its plans and questions."""
         parts = (ProposerConfig, PlanningConfig, InstancesConfig)  # the last, for recorded plans
         settings = {name: value for part in parts for name, value in part.values_in(config).items()}
-        is_users = settings.keys() & config.plugins.keys()  # which may draw by chance
-        key = hash_value(settings, config.seed if is_users else 0)
+        key = hash_value(settings, config.seed)
         if key not in self._proposers:
             self._proposers[key] = Proposer(
                 self.planner(config, instances),

@@ -11,8 +11,10 @@ from elba_pl.corpus.cutting import CUT_VERSION
 from elba_pl.evaluation.agents import ground_truth_used
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.learning.precision import default_accelerator
+from elba_pl.report.run_folder import CODE
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.hashing import hash_value
+from elba_pl.storage.own_code import code_hash
 from elba_pl.storage.plugins import source_hash
 
 # Manifests have always spelt these out, so run keys depend on them. Never add to this: any other
@@ -50,6 +52,7 @@ def identity_of(
     needs_twin = config.sim == "twin" or played.source == "cut"
     return {
         "settings": keyed_settings(config),
+        CODE: code_hash(),
         "class_sources": {k: source_hash(f"--{k}", spec) for k, spec in config.plugins.items()},
         "ground_truth": ground_truth_used(config, sees_masks, answerer),
         "data_kind": corpus.kind,

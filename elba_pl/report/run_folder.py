@@ -1,5 +1,6 @@
 """A run folder: its manifest, one durable record per episode, and the summary."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,9 @@ from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned, write_versioned
 from elba_pl.storage.hashing import differing_keys
 
+log = logging.getLogger(__name__)
+
+CODE = "code_hash"  # a key of the manifest
 _ELSEWHERE = "Choose another --out, or move that folder away."
 
 
@@ -32,10 +36,13 @@ class RunFolder:
         """
         manifest = self.root / "manifest.json"
         if manifest.exists():
-            if keys := differing_keys(read_versioned(manifest, "run", _ELSEWHERE), identity):
+            stored = self.manifest()
+            if keys := [key for key in differing_keys(stored, identity) if key != CODE]:
                 raise ElbaError(
                     f"{self.root}: it holds a run that differs in {', '.join(keys)}. {_ELSEWHERE}"
                 )
+            if stored.get(CODE) != identity.get(CODE):
+                self._note_other_code(is_known=CODE in stored)
         elif self.episodes_file.exists() or (self.root / "metrics.json").exists():
             raise ElbaError(f"{self.root}: it holds results without a manifest. {_ELSEWHERE}")
         else:
@@ -43,6 +50,21 @@ class RunFolder:
         for name in ("manifest.json", "episodes.jsonl", "metrics.json", "timing.json"):
             discard_drafts(self.root / name)
         return self.merge(keep_broken=False)
+
+    def manifest(self) -> dict[str, Any]:
+        """Return what decided the results of the run that is here; empty if there is none."""
+        path = self.root / "manifest.json"
+        return read_versioned(path, "run", _ELSEWHERE) if path.exists() else {}
+
+    def _note_other_code(self, is_known: bool) -> None:
+        """The first release kept no hash of its code, so its unfinished runs may go on."""
+        if is_known and not self.provenance():
+            raise ElbaError(f"{self.root}: it holds a run that other code began. {_ELSEWHERE}")
+        log.warning(
+            "Warning: %s was made by other code than this. For this code's results, choose "
+            "another --out.",
+            self.root,
+        )
 
     def append(self, record: EpisodeRecord, rank: int = 0) -> None:
         """Each rank has a file of its own until `merge`."""

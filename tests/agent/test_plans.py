@@ -195,3 +195,14 @@ def test_a_long_search_tries_the_door_that_an_answer_named():
     decoder.note(0, Move("Open", "Fridge"), worked=False)
     decoder.next_subgoal()
     assert choices(40)[0] == Move("Forward")
+
+
+def test_a_failed_move_is_banned_even_with_no_penalty_on_repeats():
+    decoder, tracker = Decoder(ExecutorConfig(repeat_penalty=0)), Tracker(WASH, None, 99)
+    logits = [float(action == Action.LOOK_UP) for action in ACTIONS]
+
+    def choice_after(worked):
+        decoder.note(7, Move(Action.LOOK_UP), worked)
+        return decoder.choose(logits, None, tracker, None, 7, Compass()).action
+
+    assert choice_after(worked=True) == Action.LOOK_UP != choice_after(worked=False)

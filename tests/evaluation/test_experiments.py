@@ -62,10 +62,16 @@ def test_rows_seeds_and_experiments_share_their_cells(run, capsys):
     run({"seeds": [3, 4], "baseline": "Silent", "rows": rows})
     assert "Means of 2 seeds" in capsys.readouterr().out
     found, files = results(), episode_files()
-    assert len(files) == 4
+    assert len(files) == 6  # the Planner draws by the seed, so each of three cells runs twice
+    assert "follow" not in settings_of(found, "Silent")[0]  # plans, as the Commander's row must
     assert [each["seed"] for each in settings_of(found, "Drawn")] == [3, 4]
     assert found.runs["Silent"] == found.runs["Silent too"] != found.runs["Best"]
-    run({"settings": ASKS | {"top_k": 3}, "rows": {"A": {}}}, "--seed", 4, name="other")
+    run(
+        {"settings": ASKS | {"top_k": 3, "follow": "plans"}, "rows": {"A": {}}},
+        "--seed",
+        4,
+        name="other",
+    )
     assert results("other").runs["A"] == found.runs["Drawn"][1:]
     assert episode_files() == files
 
@@ -80,6 +86,7 @@ def test_rows_seeds_and_experiments_share_their_cells(run, capsys):
 )
 def test_what_is_called_unused_changes_no_episode(changes, data, stream_weights):
     given = {"data": data, "weights": stream_weights, "limit": 3, "max_traj_steps": 8, "seed": 5}
+    given |= {"follow": "plans", "plan_samples": 0}
     config = configure(EvalConfig, "tiny-stream", **given, **changes)
     assert without_unused(config).seed == 0
     assert evaluate(without_unused(config))["traj_stats"] == evaluate(config)["traj_stats"]
@@ -122,7 +129,7 @@ def test_rows_override_flags_which_override_the_files_settings(run):
 
 
 def test_each_seed_can_have_its_own_weights(run, stream_weights, weights, capsys):
-    experiment = {"rows": {"Silent": {"ask": "never"}}}
+    experiment = {"rows": {"Silent": {"ask": "never", "follow": "plans"}}}
     run(experiment, "--bundles", stream_weights, weights, weights=None)
     first, second = (r.metrics["provenance"]["weights"] for r in results().runs["Silent"])
     assert first["actioner"] != second["actioner"]

@@ -1,5 +1,4 @@
 silent:
-  folder: runs/synthetic-19b47c61/cpu/eval/divided_val_seen/1ed97532
   manifest:
     format_version: 1
     settings:
@@ -62,7 +61,6 @@ silent:
       planner: 7a0a4369751a8957
     base_weights: {}
 scene, random choice:
-  folder: runs/synthetic-19b47c61/cpu/eval/divided_val_seen/2d732dc9
   manifest:
     format_version: 1
     settings:
@@ -128,7 +126,6 @@ scene, random choice:
     base_weights:
       evaluator: 1a76cdfe0d74cf67
 commander, random choice:
-  folder: runs/synthetic-19b47c61/cpu/eval/divided_val_seen/98c67d95
   manifest:
     format_version: 1
     settings:

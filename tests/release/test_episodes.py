@@ -17,6 +17,7 @@ pytestmark = pytest.mark.slow
 SAMPLE_GAMES = 8
 # In float64, no other CPU or thread count flips an arg-max.
 EPISODES = {"sample_games": SAMPLE_GAMES, "precision": "64-true", "max_traj_steps": 80}
+AS_RELEASED = {"follow": "plans"}
 ONE_STEP = {"sample_games": SAMPLE_GAMES, "limit": 1, "max_traj_steps": 1}
 # Many questions, from many poses, as the pose seeds the controls' draws.
 OFTEN = {"ask": "fixed", "interval": 4, "gap": 1, "budget": 8}
@@ -99,17 +100,17 @@ def story(episode):
 
 
 def stories(**settings):
-    result = elba_pl.evaluate(**EPISODES, **settings)
+    result = elba_pl.evaluate(**EPISODES, **AS_RELEASED, **settings)
     assert not result.broken
     return {episode.instance_id: story(episode) for episode in result.episodes}
 
 
 def identity(**settings):
-    folder = elba_pl.evaluate(**ONE_STEP, **settings).folder
-    return {
-        "folder": folder.resolve().relative_to(Path.cwd()).as_posix(),
-        "manifest": json.loads((folder / "manifest.json").read_text()),
-    }
+    """Return a run's manifest, but for the hash of the code, which the release did not keep."""
+    folder = elba_pl.evaluate(**ONE_STEP, **AS_RELEASED, **settings).folder
+    manifest = json.loads((folder / "manifest.json").read_text())
+    del manifest["code_hash"]
+    return {"manifest": manifest}
 
 
 @pytest.mark.parametrize(

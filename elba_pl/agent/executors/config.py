@@ -39,8 +39,3 @@ class ExecutorConfig(Settings):
     search_steps: int = setting(300, least=1, commands=("calibrate", "chat"))
     memory: bool = True
     replanning: bool = True
-
-
-# For DAgger and the validation rollouts, which are handed their plans and judge the network alone.
-# The reference weights were trained with these values.
-IN_TRAINING = ExecutorConfig(subgoal_steps=100, replans=0, door_urge=0.0)

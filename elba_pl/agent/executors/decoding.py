@@ -15,7 +15,7 @@ from elba_pl.teach.lexicon import SHUT_AWAY
 
 _MOTIONS = (Action.FORWARD, Action.TURN_LEFT, Action.TURN_RIGHT, Action.LOOK_UP, Action.LOOK_DOWN)
 _URGE_A_STEP, _ANY_DOOR_AFTER = 0.2, 30  # nats; steps
-_NEVER_AGAIN = 1000  # tries that a failure counts as
+_NEVER_AGAIN = 2000.0  # nats that a move loses for having failed from this view
 
 
 class Decoder:
@@ -24,13 +24,14 @@ class Decoder:
     def __init__(self, config: ExecutorConfig) -> None:
         self._config = config
         self._tries: Counter[tuple[int, Move]] = Counter()
+        self._failures: Counter[tuple[int, Move]] = Counter()
 
     def note(self, view_id: int, move: Move, worked: bool) -> None:
-        self._tries[view_id, move] += 1 if worked else _NEVER_AGAIN
+        (self._tries if worked else self._failures)[view_id, move] += 1
 
     def next_subgoal(self) -> None:
         """A path may be walked again for another purpose, but a wall stays a wall."""
-        self._tries = Counter({key: n for key, n in self._tries.items() if n >= _NEVER_AGAIN})
+        self._tries.clear()
 
     def choose(
         self,
@@ -71,6 +72,7 @@ class Decoder:
                 logits[ACTION_INDEX[Action(move.action)]]
                 + urges.get(move, 0)
                 - self._config.repeat_penalty * self._tries[view_id, move]
+                - _NEVER_AGAIN * self._failures[view_id, move]
             ),
         )
 

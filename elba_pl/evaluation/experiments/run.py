@@ -74,11 +74,13 @@ def run_experiment(
     for row in design.rows:  # a wrong split should fail before hours of training
         cells.corpus.folder.game_files(amend(base, row.changes).split)
     keys: dict[str, list[str]] = {row.label: [] for row in design.rows}
+    planned = []
     for row in design.rows:
         for seed, given in zip(seeds, weights, strict=True):
             own = _weights_of(row, given if uses_given[row.label] else None)
-            config = replace(bases[row.label], seed=seed, weights=own, out=None)
-            keys[row.label].append(cells.add(row, config))
+            planned.append((row, replace(bases[row.label], seed=seed, weights=own, out=None)))
+    for row, config in cells.following_alike(planned):
+        keys[row.label].append(cells.add(row, config))
 
     flags = _flags(design, base, bundles)
     name = f"{design.name}-{hash_value(flags)[:8]}" if flags else design.name
@@ -131,14 +133,37 @@ class _Cells:
         self._out = base.out
         self._models: dict[tuple[Preset, Path | None], Models] = {}
 
+    def following_alike(
+        self, rows: Sequence[tuple[ExperimentRow, EvalConfig]]
+    ) -> list[tuple[ExperimentRow, EvalConfig]]:
+        """Have all rows of some weights follow plans, if one must and the file does not say so.
+
+        Otherwise a row's gain would be that of one executor over another.
+        """
+        configs = [amend(base, row.changes) for row, base in rows]
+        unsaid = [each for each in configs if each.agent == "elba" and each.follow is None]
+        on_plans = {
+            (c.preset, c.weights) for c in unsaid if not self._models_of(c).follows_goals(c)
+        }
+        return [
+            (row, replace(base, follow="plans"))
+            if config in unsaid
+            and (config.preset, config.weights) in on_plans
+            and "goal" not in (config.planner, config.answerer)
+            else (row, base)
+            for (row, base), config in zip(rows, configs, strict=True)
+        ]
+
     def add(self, row: ExperimentRow, base: EvalConfig) -> str:
         """Train and calibrate what the row lacks, and return its cell's key."""
         config = amend(base, row.changes)
         if row.train:
             bundle = variant_bundle(row.train, config, self.corpus, self._models_of(config))
             config = replace(config, weights=bundle)
-        config = without_unused(config)
         models = self._models_of(config)
+        used = models.used_by(config)
+        draws_plans = "belief" in used or ("planner" in used and config.plan_samples > 0)
+        config = without_unused(models.settled(config), draws_plans)
         models.require(models.used_by(config))
         if config.agent == "elba" and not config.asks and "track" in models.architecture.refuses:
             config = replace(config, track=False)  # it is refused even where it is unused

@@ -7,16 +7,20 @@ from elba_pl.evaluation.config import AskingConfig, EvalConfig
 from elba_pl.settings.presets import configure
 
 
-def without_unused(config: EvalConfig) -> EvalConfig:
+def without_unused(config: EvalConfig, draws_plans: bool = False) -> EvalConfig:
     """Return the config with the settings that its run never reads at the preset's values.
 
     A run is known by its settings, so these would make it run again. A silent run, for example,
     ignores `--budget`.
+
+    Args:
+        config: A row's settings.
+        draws_plans: Whether its agent uses a trained module that samples plans or goals.
     """
     if "agent" in config.plugins:  # it may read anything
         return config
     unused = _unread(config)
-    if not _depends_on_seed(config, unused):
+    if not (draws_plans or _depends_on_seed(config, unused)):
         unused.append("seed")
     preset = configure(EvalConfig, config.preset)
     usual = {name: getattr(preset, name) for name in unused}

@@ -61,11 +61,11 @@ def _event_key(event: Utterance | Interaction) -> str:
 
 class ProgressPlanner(TypedPlanner):
     def __init__(
-        self, network: Forecasters, samples: int, memo: Memo[Forecast] | None = None
+        self, network: Forecasters, samples: int, memo: Memo[Forecast] | None = None, seed: int = 0
     ) -> None:
         """`samples` plans are drawn from each member; with 0, each decodes greedily."""
         self._network = network
-        self._samples = samples
+        self._samples, self._seed = samples, seed
         self._memo = memo or Memo("plans")
 
     def typed_plans(self, briefings: Sequence[Briefing]) -> list[TypedPlan]:
@@ -86,7 +86,8 @@ class ProgressPlanner(TypedPlanner):
     def _forecast(self, requests: list[_Request]) -> list[Forecast]:
         events = Events.of([r.timeline for r in requests], [r.is_whole for r in requests])
         rngs = [
-            np.random.default_rng(keyed_random(0, r.seed_key()).getrandbits(64)) for r in requests
+            np.random.default_rng(keyed_random(self._seed, r.seed_key()).getrandbits(64))
+            for r in requests
         ]
         drawn = [self._draw(member, requests, events, rngs) for member in self._network.members]
         forecasts = []

@@ -31,9 +31,11 @@ _LENGTH_POWER = 0.4
 
 
 class ConsensusPlanner:
-    def __init__(self, network: T5Planner, samples: int, memo: Memo[Plan] | None = None) -> None:
+    def __init__(
+        self, network: T5Planner, samples: int, memo: Memo[Plan] | None = None, seed: int = 0
+    ) -> None:
         self._network = network
-        self._samples = samples
+        self._samples, self._seed = samples, seed
         self._memo = memo or Memo("plans")
         goals = [
             SubGoal(verb, name, "object").text + SEPARATOR
@@ -53,7 +55,9 @@ class ConsensusPlanner:
 
     def _draw(self, sources: list[str]) -> list[list[Plan]]:
         network, length = self._network, self._network.config.output_tokens
-        draws = torch.stack([draws_for(source, self._samples, length) for source in sources])
+        draws = torch.stack(
+            [draws_for(source, self._samples, length, self._seed) for source in sources]
+        )
         tokens = sample_tokens(
             network.t5, network.encode(sources), self._allowed, draws, _TEMPERATURE, _END_PENALTY
         )

@@ -10,12 +10,12 @@ from elba_pl.learning.t5_decoding import decode
 from elba_pl.storage.draws import keyed_random
 
 
-def draws_for(source: str, samples: int, length: int) -> Tensor:
+def draws_for(source: str, samples: int, length: int, seed: int = 0) -> Tensor:
     """(samples, length) numbers in 0..1 that depend on the source alone, never on its batch.
 
     Each step's numbers are evenly spread, so that a few samples cover the distribution.
     """
-    rng = keyed_random(0, source, "plans")
+    rng = keyed_random(seed, source, "plans")
     steps = [
         [(rank + rng.random()) / samples for rank in rng.sample(range(samples), samples)]
         for _ in range(length)

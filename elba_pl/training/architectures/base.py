@@ -134,13 +134,16 @@ class PlannerArchitecture(ABC, Generic[Module]):
         """Return a new module with its data."""
 
     @abstractmethod
-    def planner(self, module: Module, samples: int, memos: PlanMemos | None = None) -> Planner:
+    def planner(
+        self, module: Module, samples: int, memos: PlanMemos | None = None, seed: int = 0
+    ) -> Planner:
         """Return the Planner that these weights make.
 
         Args:
             module: Holds the weights.
             samples: How many plans to draw and choose from; 0 is greedy.
             memos: Where to remember plans. None while the weights still change.
+            seed: Of the draws.
         """
 
     def pretrained(self, config: PlannerConfig) -> dict[str, Callable[[], object]]:

@@ -17,6 +17,8 @@ class ProgressArchitecture(PlannerArchitecture[ProgressModule]):
         return Job(ProgressModule(config), GameData(sources.all_corpora(), config.schedule))
 
     def planner(
-        self, module: ProgressModule, samples: int, memos: PlanMemos | None = None
+        self, module: ProgressModule, samples: int, memos: PlanMemos | None = None, seed: int = 0
     ) -> Planner:
-        return ProgressPlanner(module.network, samples, memos(Forecast, samples) if memos else None)
+        return ProgressPlanner(
+            module.network, samples, memos(Forecast, samples) if memos else None, seed
+        )

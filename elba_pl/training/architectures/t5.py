@@ -21,11 +21,11 @@ class T5Architecture(PlannerArchitecture[PlannerModule]):
         return Job(PlannerModule(config), PlannerData(sources.chosen_corpora(), config))
 
     def planner(
-        self, module: PlannerModule, samples: int, memos: PlanMemos | None = None
+        self, module: PlannerModule, samples: int, memos: PlanMemos | None = None, seed: int = 0
     ) -> Planner:
         if samples:
             return ConsensusPlanner(
-                module.network, samples, memos(Plan, samples) if memos else None
+                module.network, samples, memos(Plan, samples) if memos else None, seed
             )
         if memos:
             module.network.memo = memos(str, "greedy")

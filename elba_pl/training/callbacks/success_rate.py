@@ -7,7 +7,7 @@ from typing import Any
 
 from lightning import Trainer
 
-from elba_pl.agent.executors.config import IN_TRAINING
+from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.contracts.records import BROKEN
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning import ranks
@@ -44,7 +44,9 @@ class SuccessRateCurves(Curves):
         split, architecture = HELD_OUT[stage], self.architecture
         instances = spread(self.corpus.edh_instances(split), module.schedule.val_examples)
         actioner = architecture.actioner(module)
-        agent = architecture.executor(actioner, partial(RecordedPlanner, instances), IN_TRAINING)
+        agent = architecture.executor(
+            actioner, partial(RecordedPlanner, instances), ExecutorConfig()
+        )
         size, max_steps = actioner.config.frame_size, module.config.val_max_steps
         rules = Rules(size, max_steps, masks=architecture.sees_masks)
         episodes = open_episodes(self.corpus, split, own_part(instances), rules)

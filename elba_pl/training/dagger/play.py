@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from elba_pl.actioner.stream.features import ACTION_INDEX, AS_PLANNED
 from elba_pl.actioner.stream.inference import StreamActioner, opening_lines, packed_view
 from elba_pl.actioner.stream.trajectory import LabelledStep, Trajectory, compress_view
-from elba_pl.agent.executors.config import IN_TRAINING
+from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.agent.executors.stream import StreamExecutor
 from elba_pl.contracts.agent import Inquiry, Move
 from elba_pl.contracts.questioner import TypedPlan, TypedPlanner
@@ -87,7 +87,8 @@ class Round:
         key: str,
         asks: bool = True,
     ) -> None:
-        self._agent = StreamExecutor(actioner, _NoPlanner, IN_TRAINING)
+        # It is handed its plans, so there is no Planner to ask again.
+        self._agent = StreamExecutor(actioner, _NoPlanner, ExecutorConfig(replans=0))
         self._batch: EpisodeBatch[_LabelledEpisode] = EpisodeBatch()
         self._answerer = SceneAnswerer()
         self._help_rates, self._max_steps, self._key = help_rates, max_steps, key
