@@ -17,6 +17,7 @@ from elba_pl.teach.pose import Cell, Pose
 
 _PANS = (Action.PAN_LEFT, Action.PAN_RIGHT)
 _LANDMARKS = 4  # objects in view, below which a step sideways might not show
+_ANY_SIDE, _FROM_THE_FRONT = 9.0, 36.0  # steps that a side is worth
 _STRETCH = 8  # steps after which the way is worked out again
 _VAIN_POSES, _MOST_STEPS = 5, 150  # for one approach
 
@@ -167,6 +168,7 @@ class Navigator:
                 horizon,
                 stance.least,
                 stance.most + extra,
+                _ANY_SIDE if stance.anchors is None else _FROM_THE_FRONT,
             )
             if totals[best := int(totals.argmin())] < np.inf:
                 return paths, paths.pose(best, int(tilts[best]))

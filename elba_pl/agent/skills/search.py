@@ -130,12 +130,12 @@ class Searcher(Handler):
         return DONE
 
     def _is_before(self, container: Instance) -> bool:
-        """Return whether the agent stands within 45 degrees of a container's front."""
+        """Return whether the agent stands about squarely before a container's front."""
         anchors = self.facing(container).anchors
         assert anchors is not None
         point, before = anchors.reshape(2, 3)[:, ::2]
         offset = self.memory.eye[::2] - point
-        return bool(offset @ (before - point) > 0.7 * np.linalg.norm(offset))
+        return bool(offset @ (before - point) > 0.8 * np.linalg.norm(offset))
 
     def _search(
         self, wanted: Sequence[str], until: Callable[[], bool], least_rate: float

@@ -21,6 +21,7 @@ def approach_costs(
     horizon: int,
     least: float,
     most: float,
+    strictness: float,
 ) -> tuple[Floats, NDArray[np.int64]]:
     """Return for each reachable pose the cost of seeing an object from it, and the tilt for that.
 
@@ -32,6 +33,7 @@ def approach_costs(
         horizon: The camera's present tilt.
         least: Metres over the ground that must lie between the agent and the object.
         most: Metres from the body within which the object must be.
+        strictness: The cost, in steps, of seeing it from 90 degrees off the anchors' line of sight.
     """
     totals, tilts = np.full(len(reached), np.inf, np.float32), np.zeros(len(reached), np.int64)
     for row in range(len(reached)):
@@ -45,7 +47,10 @@ def approach_costs(
                 continue
             # Nothing hid it along the earlier line of sight; the further from that, the less sure.
             x, z = anchors[k, 0] - anchors[k, 3], anchors[k, 2] - anchors[k, 5]
-            cost = costs[i, j, heading] + 9 * (1 - (x * east + z * north) / (np.hypot(x, z) * flat))
+            cost = costs[i, j, heading] + strictness * (
+                1 - (x * east + z * north) / (np.hypot(x, z) * flat)
+            )
+            cost += strictness / 12 * side / ahead  # at the edge of the view, part of it is cut off
             for cell in range(len(tried)):
                 apart = abs(tried[cell, 0] - i) + abs(tried[cell, 1] - j)
                 cost += np.inf if apart == 0 else 5 / apart**2
