@@ -11,15 +11,14 @@ from elba_pl.agent.planning.subgoals import SubGoal, carry_out
 from elba_pl.agent.planning.targets import targets_of
 from elba_pl.agent.skills.chores import Chores
 from elba_pl.agent.skills.hints import Hints
+from elba_pl.agent.skills.moves import move_of
 from elba_pl.agent.skills.outcome import Failed, Outcome
 from elba_pl.agent.skills.search import Guide
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.goals import Goal
 from elba_pl.contracts.observation import Percept
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.teach.lexicon import uncut_type
 
-_ROUNDING = 0.5 / 900  # TEACh rounds a click to a pixel's corner, and looks at that pixel's middle
 _MOST_TRIES = 4  # of one sub-goal; more means that it fails, or is undone, each time
 
 
@@ -88,12 +87,7 @@ class GoalFollower:
         if attempt is None:
             return None
         self.memory.note(attempt)
-        if attempt.target is None or attempt.pixel is None:
-            return Move(attempt.action)
-        size, (row, column) = len(self.memory.percept.depth), attempt.pixel
-        point = (column + 0.5) / size - _ROUNDING, (row + 0.5) / size - _ROUNDING
-        name = uncut_type(attempt.target.kind).removesuffix("Basin")
-        return Move(attempt.action, name, point)
+        return move_of(attempt, self.memory)
 
     def remaining(self) -> list[SubGoal]:
         """Return the sub-goals that the goal still needs, as far as the agent can tell."""

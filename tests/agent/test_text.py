@@ -1,0 +1,113 @@
+"""Commands in words, run in the synthetic rooms."""
+
+import pytest
+from hypothesis import given, strategies
+
+from elba_pl.agent.text.commands import TARGETS, Command, parse_command
+from elba_pl.agent.text.driver import TextDriver
+from elba_pl.agent.text.names import type_name, types_named
+from elba_pl.oracle.perception import true_percept
+from elba_pl.rollout.rules import Rules
+from elba_pl.rollout.source import open_episodes
+from elba_pl.teach.affordances import PICKUPABLE, RECEPTACLES
+
+SPLIT = "valid_seen"
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        ("Pick up the Mug.", ("pickup", "mug")),
+        ("pick the mug 2 up", ("pickup", "mug 2")),
+        ("goto CounterTop_1", ("go to", "countertop 1")),
+        ("put mug 1 in the sink", ("place", "sink", "mug 1")),
+        ("put it down on top of the sofa", ("place", "sofa")),
+        ("place sink", ("place", "sink")),
+        ("put the mug down", ("place", None, "mug")),
+        ("drop it", ("place",)),
+        ("pour water into the plant", ("pour", "plant")),
+        ("turn the tap on", ("toggle on", "tap")),
+        ("ToggleOff faucet 1", ("toggle off", "faucet 1")),
+        ("find another remote", ("find another", "remote")),
+        ("Done!", ("stop",)),
+    ],
+)
+def test_everyday_spellings(text, command):
+    assert parse_command(text) == Command(*command)
+
+
+@pytest.mark.parametrize("text", ["", "pickup", "I think I will stop", "dance", "put in " * 9999])
+def test_other_text_is_no_command(text):
+    assert parse_command(text) is None
+
+
+def test_a_name_means_what_suits_the_verb():
+    assert types_named("cup") == ["Cup"]
+    assert types_named("sink", TARGETS["toggle on"]) == ["Faucet"]
+    assert types_named("sink", TARGETS["place"]) == ["Sink", "SinkBasin"]
+    assert types_named("slice of bread") == ["BreadSliced"]
+    assert {"Fork", "Spoon"} < set(types_named("cutlery", PICKUPABLE))
+    for kind in PICKUPABLE | RECEPTACLES:
+        assert kind in types_named(type_name(kind))
+
+
+class Played:
+    def __init__(self, corpus, index=0):
+        instance = corpus.instances(SPLIT, "tfd").instances[index]
+        rules = Rules(64, perceive=true_percept, sees_frames=False)
+        (self.episode,) = open_episodes(corpus, SPLIT, [instance], rules)
+        self.driver = TextDriver(self.episode.briefing)
+        self.driver.observe(self.episode.observe())
+
+    def do(self, command):
+        self.driver.start(command)
+        while not self.episode.ending and (move := self.driver.move()):
+            self.episode.take(move)
+            if not self.episode.ending:
+                self.driver.observe(self.episode.observe())
+        return self.driver.result
+
+
+@pytest.mark.slow
+def test_commands_change_the_room_and_count_every_step(corpus):
+    played = Played(corpus)
+    commands = ["pickup mug", "put it in the sink", "turn on the tap", "turn off faucet 1"]
+    commands += ["take mug 1", "pour it into the sink", "slice the bread", "open fridge", "stop"]
+    results = [played.do(command) for command in commands]
+    assert all(results), results
+    record = played.episode.record([])
+    assert sum(result.steps for result in results) == record.traj_len
+    done = [(each.action, each.target) for each in record.interactions if each.worked]
+    wanted = {("Pickup", "Mug"), ("ToggleOn", "Faucet"), ("Slice", "Bread"), ("Open", "Fridge")}
+    assert wanted <= set(done) and "Pour" in dict(done)
+    look = played.driver.look()
+    assert "knife" in look.held.name and "bread slice 1" in look.description
+    assert {"close fridge 1", "pickup bread slice 1"} <= set(look.commands)
+    for command in look.commands:
+        verb, target, _ = parse_command(command)
+        assert verb == "stop" or types_named(target.rpartition(" ")[0], TARGETS.get(verb)), command
+
+
+@pytest.mark.slow
+def test_each_failure_has_its_reason(corpus):
+    played = Played(corpus)
+    reasons = {
+        "dance": "not_understood",
+        "pickup unicorn": "unknown_object",
+        "pickup mug 9": "unknown_object",
+        "put mug in unicorn": "unknown_object",
+        "pickup fridge": "impossible",
+        "place sink": "hand",
+    }
+    assert {command: played.do(command)[1:] for command in reasons} == {
+        command: (reason, 0) for command, reason in reasons.items()
+    }
+    missing = played.do("find a tennis racket")
+    assert (missing.reason, missing.text) == ("not_found", "No tennis racket was found.")
+    assert missing.steps > 0
+
+
+@given(strategies.text())
+def test_any_text_can_be_parsed(text):
+    command = parse_command(f"put {text}")
+    assert command is None or command.verb == "place"
