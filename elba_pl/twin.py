@@ -1,12 +1,17 @@
-"""The twin for your own agents: a plain simulator, and a Gymnasium environment."""
+"""The twin for your own agents: a plain simulator, and Gymnasium environments."""
 
 import gymnasium
 
 from elba_pl.env.simulator import Simulator
+from elba_pl.env.twin_actions import ASK
 from elba_pl.env.twin_env import TwinEnv
 from elba_pl.teach.actions import ACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 
-__all__ = ["ACTIONS", "OBJECT_CLASSES", "Action", "Simulator", "TwinEnv"]
+__all__ = ["ACTIONS", "ASK", "OBJECT_CLASSES", "Action", "Simulator", "TwinEnv"]
 
-gymnasium.register("ELBA/Twin-v0", entry_point="elba_pl.twin:TwinEnv")
+gymnasium.register(
+    "ELBA/Twin-v0",
+    entry_point="elba_pl.twin:TwinEnv",
+    vector_entry_point="elba_pl.env.twin_env:TwinVectorEnv",
+)

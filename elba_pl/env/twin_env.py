@@ -1,44 +1,48 @@
-"""EDH and TfD episodes in the twin, as a Gymnasium environment under TEACh's protocol."""
+"""`ELBA/Twin-v0`: episodes in the twin under TEACh's protocol, an action at a time."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import gymnasium
-import msgspec
-import numpy as np
 from gymnasium import spaces
 
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.timeline import Frames
+from elba_pl.env import twin_actions
+from elba_pl.env.asking import BUDGET, asking_of, dialogue_space
+from elba_pl.env.checks import checked_integer
+from elba_pl.env.instances import InstancePool, transcript_of
+from elba_pl.env.past_frames import PastFrames
+from elba_pl.env.single import SingleEnv
+from elba_pl.env.slots import Fields, Slots, Transition, last_transition
+from elba_pl.env.twin_views import image_spaces, images_of
+from elba_pl.env.vector import NativeVectorEnv
 from elba_pl.oracle.experts.expert import Expert
 from elba_pl.oracle.experts.expert_agent import expert_for
-from elba_pl.rollout.batch import EpisodeBatch
-from elba_pl.rollout.episode import Episode
+from elba_pl.oracle.perception import true_percept
 from elba_pl.rollout.rules import Rules
-from elba_pl.settings.base import DataConfig
-from elba_pl.settings.workspace import open_corpus
-from elba_pl.sim.driver import Driver
-from elba_pl.sim.twin.backend import Twin
-from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.actions import ACTIONS
-from elba_pl.teach.instance import Benchmark, Instance
-from elba_pl.teach.lexicon import OBJECT_CLASSES
+from elba_pl.rollout.source import open_episodes
+from elba_pl.teach.actions import INTERACTIONS, TEXT
+from elba_pl.teach.instance import Instance
+from elba_pl.teach.pose import Pose
 
-Fields = dict[str, Any]
-
-_SLOT = 0
+_LARGEST_FRAME = 4096
+_KEPT_PIXELS = 256 * 64 * 64  # of each episode's views; 3 MB of frames
 
 
-class _Truth(NamedTuple):
-    """What the environment knows of the episode, and the agent does not."""
+@dataclass
+class _Play:
+    """One slot's episode, beyond what the `Episode` holds."""
 
-    instance: Instance
-    twin: Twin
-    expert: Expert
+    dialogue: str
+    expert: Expert | None
+    views: dict[Pose, Fields] = field(default_factory=dict)  # since the last interaction
 
 
-class TwinEnv(gymnasium.Env[Fields, Fields]):
-    """One episode at a time. The reward is 1 if the goal holds when it ends, and else 0.
+class TwinSlots(Slots[Move | str]):
+    """The reward is 1 if the goal holds when the episode ends, unless arguments add to it.
 
     Args:
         data: The dataset folder. Default: the synthetic sample.
@@ -46,102 +50,131 @@ class TwinEnv(gymnasium.Env[Fields, Fields]):
         benchmark: `edh`, `tfd` or `live`.
         frame_size: An observation's `frame` is (frame_size, frame_size, 3).
         expert: Put the expert's next action, which is ground truth, in each `info`.
-        render_mode: `rgb_array`, for `render` to return a larger frame.
+        instance_ids: Play only these.
+        masks: Observe each pixel's class, and its instance. They are ground truth.
+        depth: Observe each pixel's depth in metres. It is ground truth.
+        progress_reward: Paid out in shares as the goal's conditions are met, and taken back if
+            they are undone.
+        answerer: With one, the action `ASK` puts a question. Beyond the budget it fails.
+        budget: Most questions in an episode.
+        question_cost: Taken from the reward for each.
+        answering: The answerer's settings.
     """
-
-    metadata = {"render_modes": ["rgb_array"], "render_fps": 4}  # noqa: RUF012
 
     def __init__(
         self,
         data: str | Path | None = None,
         split: str = "train",
-        benchmark: Benchmark = "edh",
+        benchmark: str = "edh",
+        frame_size: int = 64,
+        expert: bool = False,
+        *,
+        instance_ids: Iterable[str] | None = None,
+        masks: bool = False,
+        depth: bool = False,
+        progress_reward: float = 0.0,
+        answerer: Any = None,
+        budget: int = BUDGET,
+        question_cost: float = 0.0,
+        **answering: Any,
+    ) -> None:
+        size = checked_integer("frame_size", frame_size, 1, _LARGEST_FRAME)
+        self._asking = asking_of(answerer, budget, question_cost, answering)
+        self._has_expert, self._masks, self._depth = expert, masks, depth
+        perceive = partial(true_percept, size=size) if masks or depth else None
+        rules = Rules(size, sees_history=False, perceive=perceive)
+        super().__init__(InstancePool(data, split, benchmark, instance_ids), rules, progress_reward)
+        self._plays: dict[int, _Play] = {}
+        parts: Fields = image_spaces(size, masks, depth)
+        parts["dialogue"] = dialogue_space(self.pool, self._asking)
+        if self._asking:
+            parts["questions_left"] = spaces.Discrete(self._asking.budget + 1)
+        self.observation_space = spaces.Dict(**parts)
+        self.action_space = twin_actions.action_space(can_ask=bool(self._asking))
+
+    def start(self, instances: Mapping[int, Instance]) -> dict[int, tuple[Any, Fields]]:
+        first = {}
+        for slot, briefing in self._open(instances).items():
+            instance = instances[slot]
+            expert = expert_for(instance, self._twins[slot]) if self._has_expert else None
+            self._plays[slot] = play = _Play(transcript_of(instance), expert)
+            if self._asking:
+                self._asking.begin(slot, play.dialogue)
+            frames = PastFrames(partial(self._past_frames, instance))
+            past = {"past_actions": briefing.actions, "past_frames": frames}
+            first[slot] = self._observe(slot), self._info(slot) | past
+        return first
+
+    def read_action(self, action: Any) -> Move | str:
+        return twin_actions.read_action(action, can_ask=bool(self._asking))
+
+    def step(self, actions: Mapping[int, Move | str]) -> dict[int, Transition]:
+        moves, rewards = {}, dict.fromkeys(actions, 0.0)
+        for slot, action in actions.items():
+            if isinstance(action, Move):
+                moves[slot] = twin_actions.aimed(action, self._twins[slot])
+            elif self._asking and self._asking.left[slot]:
+                self._asking.ask(self._batch, slot, action)
+                rewards[slot] -= self._asking.cost
+            else:  # TEACh fails this action, so that an episode of nothing but questions ends
+                moves[slot] = Move(TEXT)
+        ended = self._batch.step(moves)
+        for slot in (slot for slot, move in moves.items() if move.action in INTERACTIONS):
+            self._plays[slot].views.clear()
+            rewards[slot] += self._reward_for_progress(slot)
+        return {slot: self._transition(slot, rewards[slot], slot in ended) for slot in actions}
+
+    def _transition(self, slot: int, reward: float, has_ended: bool) -> Transition:
+        observation = self._observe(slot)
+        if has_ended:
+            return last_transition(observation, reward, self._batch.episodes[slot].record([]))
+        return Transition(observation, reward, False, False, self._info(slot))
+
+    def _observe(self, slot: int) -> Fields:
+        play, pose = self._plays[slot], self._twins[slot].pose
+        if (images := play.views.get(pose)) is None:
+            if len(play.views) * self._rules.frame_size**2 >= _KEPT_PIXELS:
+                del play.views[next(iter(play.views))]
+            view = self._batch.episodes[slot].observe()
+            images = play.views[pose] = images_of(view, self._masks, self._depth)
+        observation = {name: image.copy() for name, image in images.items()}
+        if not self._asking:
+            return observation | {"dialogue": play.dialogue}
+        dialogue, left = self._asking.dialogues[slot], self._asking.left[slot]
+        return observation | {"dialogue": dialogue, "questions_left": left}
+
+    def _info(self, slot: int) -> Fields:
+        info: Fields = {"instance_id": self._instance_id(slot)}
+        if expert := self._plays[slot].expert:
+            move = expert.next_move(self._twins[slot])
+            info["expert_action"] = twin_actions.action_of(move, can_ask=bool(self._asking))
+        return info
+
+    def _past_frames(self, instance: Instance) -> Frames:
+        rules = Rules(self._rules.frame_size)
+        (episode,) = open_episodes(self.pool.corpus, self.pool.split, [instance], rules)
+        return episode.briefing.frames
+
+
+class TwinEnv(SingleEnv):
+    """`ELBA/Twin-v0`, one episode at a time. `TwinSlots` describes the arguments."""
+
+    def __init__(
+        self,
+        data: str | Path | None = None,
+        split: str = "train",
+        benchmark: str = "edh",
         frame_size: int = 64,
         expert: bool = False,
         render_mode: str | None = None,
+        **options: Any,
     ) -> None:
-        self._corpus = open_corpus(DataConfig(None if data is None else Path(data)))
-        self._split, self._rules, self._labels = split, Rules(frame_size), expert
-        found = self._corpus.instances(split, benchmark).instances
-        self._instances = {instance.instance_id: instance for instance in found}
-        self._batch: EpisodeBatch[Episode] = EpisodeBatch()
-        self._truth: _Truth | None = None
-        self.instance_ids = tuple(self._instances)
-        self.render_mode = render_mode
-        dialogues = list(map(_transcript, found))
-        letters = "".join(sorted({letter for text in dialogues for letter in text}))
-        self.observation_space = spaces.Dict(
-            frame=spaces.Box(0, 255, (frame_size, frame_size, 3), np.uint8),
-            dialogue=spaces.Text(max(map(len, dialogues)), min_length=0, charset=letters),
-        )
-        self.action_space = spaces.Dict(
-            action=spaces.Discrete(len(ACTIONS)),
-            object=spaces.Discrete(len(OBJECT_CLASSES)),
-            point=spaces.Box(0, 1, (2,), np.float32),
-        )
-
-    def reset(
-        self, *, seed: int | None = None, options: Fields | None = None
-    ) -> tuple[Fields, Fields]:
-        """Start `options["instance_id"]`, or an instance drawn at random."""
-        super().reset(seed=seed)
-        drawn = self.instance_ids[self.np_random.integers(len(self.instance_ids))]
-        name = (options or {}).get("instance_id", drawn)
-        if name not in self._instances:
-            raise ElbaError(f"{self._split} has no instance {name!r}. Choose from instance_ids.")
-        instance = self._instances[name]
-        game, twin = self._corpus.twin(self._split, instance.game_id)
-        episode = Episode(instance, game, Driver(twin), self._rules)
-        briefing = self._batch.reset({_SLOT: episode})[_SLOT]
-        self._truth = _Truth(instance, twin, expert_for(instance, twin))
-        past = {"past_actions": briefing.actions, "past_frames": briefing.frames}
-        return self._observe(), self._info() | past
-
-    def step(self, action: Fields) -> tuple[Fields, float, bool, bool, Fields]:
-        """Take an action, and return what Gymnasium expects. The last `info` has the record."""
-        episode = self._batch.episodes.get(_SLOT)
-        if episode is None or episode.ending:
-            raise gymnasium.error.ResetNeeded("No episode is running. Call reset().")
-        if not self._batch.step({_SLOT: _move_of(action)}):
-            return self._observe(), 0.0, False, False, self._info()
-        record = episode.record([])
-        has_stopped = record.ended_by == "stop"
-        info = {"instance_id": record.instance_id, "record": msgspec.to_builtins(record)}
-        return self._observe(), float(record.success), has_stopped, not has_stopped, info
-
-    def render(self) -> Frames | None:
-        return self._truth.twin.render(448).frame if self._truth and self.render_mode else None
-
-    def _observe(self) -> Fields:
-        assert self._truth
-        frame = self._batch.observe()[_SLOT].frame
-        return {"frame": frame, "dialogue": _transcript(self._truth.instance)}
-
-    def _info(self) -> Fields:
-        assert self._truth
-        instance, twin, expert = self._truth
-        info: Fields = {"instance_id": instance.instance_id}
-        if self._labels:
-            move = expert.next_move(twin)
-            point = np.array(move.point or (0, 0), np.float32)
-            info["expert_action"] = {
-                "action": ACTIONS.index(move.action),
-                "object": 0,
-                "point": point,
-            }
-        return info
+        slots = TwinSlots(data, split, benchmark, frame_size, expert, **options)
+        super().__init__(slots, render_mode)
 
 
-def _move_of(action: Fields) -> Move:
-    """An interaction aims at the class `object`, or at `point` if that is 0 or absent."""
-    name = ACTIONS[action["action"]]
-    if action.get("object"):
-        return Move(name, OBJECT_CLASSES[action["object"]])
-    if "point" in action:
-        x, y = map(float, action["point"])
-        return Move(name, point=(x, y))
-    return Move(name)
+class TwinVectorEnv(NativeVectorEnv):
+    """`ELBA/Twin-v0`, many episodes at once."""
 
-
-def _transcript(instance: Instance) -> str:
-    return "\n".join(f"{speaker}: {text}" for speaker, text in instance.dialog_history)
+    def __init__(self, num_envs: int, render_mode: str | None = None, **options: Any) -> None:
+        super().__init__(TwinSlots(**options), num_envs, render_mode)

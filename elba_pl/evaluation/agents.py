@@ -25,18 +25,15 @@ from elba_pl.contracts.goals import GoalPlanner
 from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS, Answerer, Scene, knows_goal
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.evaluation.answerers import named_answerer
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.outside.agent import OutsideAgent
-from elba_pl.evaluation.outside.answerer import OutsideAnswerer
 from elba_pl.evaluation.outside.asking import OutsideConfusion, OutsidePolicy
 from elba_pl.evaluation.outside_model import OutsideModel, TeachModel
 from elba_pl.learning.batches import spread
-from elba_pl.oracle.answerers.commander import CommanderAnswerer
 from elba_pl.oracle.answerers.controls import TamperedAnswerer
-from elba_pl.oracle.answerers.goal.answerer import GoalAnswerer
 from elba_pl.oracle.answerers.goal.scene import commander_scene
-from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.oracle.experts.expert_agent import ExpertAgent
 from elba_pl.oracle.experts.human import HumanAgent
 from elba_pl.oracle.goals import TrueGoalPlanner
@@ -60,15 +57,10 @@ class BuiltAgent(NamedTuple):
 
 
 def build_answerer(config: EvalConfig, corpus: Corpus, instances: Sequence[Instance]) -> Answerer:
-    answerer: Answerer = SceneAnswerer(config.colours)
-    if config.answerer == "commander":
-        answerer = CommanderAnswerer(answerer)
-    elif config.answerer == "goal":
-        if config.tamper == "reworded":  # it has a bank of its own that training never sees
-            return GoalAnswerer(replace(config, wording="held-out"), config.seed)
-        answerer = GoalAnswerer(config, config.seed)
-    elif config.answerer != "scene":
-        answerer = OutsideAnswerer(config.answerer)
+    if config.answerer == "goal" and config.tamper == "reworded":
+        # It has a bank of its own that training never sees.
+        return named_answerer(replace(config, wording="held-out"), config.seed)
+    answerer = named_answerer(config, config.seed)
     if config.tamper is None:
         return answerer
     strangers = spread(instances, _FOREIGN_ROOMS) if config.tamper == "foreign" else []

@@ -99,6 +99,11 @@ class Episode(BaseEpisode):
         """Answer the questions that the budget allows, and note them for the record."""
         return self._questions.put(inquiry, len(self._actions), partial(self._ask, answerer))
 
+    def share_met(self) -> float:
+        """Return the goal-condition success that the episode would score if it ended now."""
+        now = check_progress(self._goal, self._driver.backend.objects)
+        return score_episode(self._initial, now, 0, 0).goal_condition_success
+
     def _scene_for(self, answerer: Answerer) -> Scene:
         room = self._driver.backend
         if sees_goal(answerer):
