@@ -15,3 +15,8 @@ gymnasium.register(
     entry_point="elba_pl.twin:TwinEnv",
     vector_entry_point="elba_pl.env.twin_env:TwinVectorEnv",
 )
+gymnasium.register(
+    "ELBA/Text-v0",
+    entry_point="elba_pl.env.text_env:TextEnv",
+    vector_entry_point="elba_pl.env.text_env:TextVectorEnv",
+)
