@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 
 from elba_pl.contracts.goals import Condition, Goal, TaskCall
-from elba_pl.teach.lexicon import classes_of, preposition
+from elba_pl.teach.lexicon import classes_of, preposition, uncut_type
 
 Change = tuple[str, str, str | None]  # a condition without its number
 
 PUT, PUT_TOGETHER, CLEAN, BREAKFAST = 110, 111, 115, 301  # task ids
+_WORKING_ORDER = """open taken clean sliced water boiled cooked empty coffee in on off closed
+held""".split()
 _SLICES = (107, 108)
 # By task, the positions of the parameters of which more meets a wish for fewer.
 _COUNTS = {
@@ -25,6 +27,11 @@ BREAKFAST_PARTS = {
     6: {7: "0", 8: "0"},
     9: {10: "0", 11: "0", 12: "0"},
 }
+
+
+def working_rank(condition: Condition) -> tuple[int, bool]:
+    """Return a key that sorts conditions so that none undoes an earlier one."""
+    return _WORKING_ORDER.index(condition.state), condition.object != uncut_type(condition.object)
 
 
 def canonical(task: TaskCall) -> TaskCall:

@@ -6,12 +6,15 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from elba_pl.agent.asking.goal.chooser import Chooser
+from elba_pl.agent.asking.goal.confusion import GoalConfusion
 from elba_pl.agent.asking.questioner import Questioner
 from elba_pl.agent.baselines import RandomAgent, StopAgent
 from elba_pl.agent.confusion import ConfusionMeasure, EntropyConfusion, GradientConfusion
 from elba_pl.agent.elba import ELBAAgent
 from elba_pl.agent.executors.base import Executor
 from elba_pl.agent.executors.goal import GoalExecutor
+from elba_pl.agent.goal_asker import AskingRules, GoalAskingAgent
 from elba_pl.agent.timing import (
     Always,
     AskingPolicy,
@@ -111,7 +114,7 @@ def build_elba(
 ) -> BuiltAgent:
     """Without `instances`, the agent is in someone else's simulator, and nobody answers."""
     if models.follows_goals(config):
-        return _build_goal_agent(config, models, instances, corpus)
+        return _build_goal_agent(config, models, instances, answerer, corpus)
     executor = build_executor(config, models, instances)
     size = models.actioner.config.frame_size
     silent = BuiltAgent(executor, size, sees_masks=models.architecture.sees_masks)
@@ -132,7 +135,11 @@ def build_elba(
 
 
 def _build_goal_agent(
-    config: EvalConfig, models: Models, instances: Sequence[Instance], corpus: Corpus | None
+    config: EvalConfig,
+    models: Models,
+    instances: Sequence[Instance],
+    answerer: Answerer | None,
+    corpus: Corpus | None,
 ) -> BuiltAgent:
     planner: GoalPlanner
     if config.planner == "goal":
@@ -142,13 +149,37 @@ def _build_goal_agent(
     else:
         planner = models.goal_planner(config)
     actioner = models.actioner if config.search == "actioner" else None
+    executor = GoalExecutor(planner, config, actioner)
     return BuiltAgent(
-        GoalExecutor(planner, config, actioner),
+        _goal_asker(config, models, executor, answerer) if config.asks else executor,
         actioner.config.frame_size if actioner else _DEFAULT_FRAME_SIZE,
         sees_masks=bool(actioner),
         sees_percept=True,
         sees_frames=bool(actioner),
     )
+
+
+def _goal_asker(
+    config: EvalConfig, models: Models, executor: GoalExecutor, answerer: Answerer | None
+) -> GoalAskingAgent:
+    knows = config.answerer == "goal" or _is_told_the_goal(config, answerer)
+    rules = AskingRules(
+        config.budget,
+        config.gap,
+        # A question that could be about the goal is spent only on a search that may well fail.
+        max(config.wait, config.search_steps // 3) if knows else config.wait,
+        config.answer_error,
+        config.seed,
+        is_closed=config.questions == "closed",
+        knows_goal=knows,
+        sees_room=config.answerer == "scene",
+        asks_again=bool(config.policy) or config.ask in ("entropy", "gradient", "always"),
+    )
+    confusion = GoalConfusion("entropy", config.goal_entropy)
+    if config.ask == "gradient":
+        confusion = GoalConfusion("gradient", config.goal_gradient)
+    chooser = Chooser(config.choice, config, lambda features: features[:, 0])
+    return GoalAskingAgent(executor, models.reader, confusion, _policy(config), chooser, rules)
 
 
 def _is_told_the_goal(config: EvalConfig, answerer: Answerer | None) -> bool:

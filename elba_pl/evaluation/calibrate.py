@@ -130,7 +130,7 @@ def _measure(
 def with_thresholds(config: EvalConfig, corpus: Corpus | None, models: Models) -> EvalConfig:
     """The same settings, with the thresholds that the timing needs and the flags left open."""
     names = {"entropy": ("action", "object"), "gradient": ("gradient",)}.get(config.ask, ())
-    if not config.asks or config.confusion:
+    if not config.asks or config.confusion or models.follows_goals(config):
         return config
     if config.policy:  # it is told whether the agent is confused
         names = names or ("action", "object")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
-from elba_pl.agent.asking.config import ProposerConfig, QuestionerConfig
+from elba_pl.agent.asking.config import GoalAskingConfig, ProposerConfig, QuestionerConfig
 from elba_pl.agent.config import ConfusionConfig, TimingConfig
 from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.oracle.answerers.config import AnswererConfig
@@ -132,7 +132,14 @@ class WorldConfig(PerceptionConfig):
 
 # Help lists the settings of the last base first, here and below.
 @dataclass(frozen=True)
-class AskingConfig(ProposerConfig, QuestionerConfig, TimingConfig, ConfusionConfig, AnswererConfig):
+class AskingConfig(
+    GoalAskingConfig,
+    ProposerConfig,
+    QuestionerConfig,
+    TimingConfig,
+    ConfusionConfig,
+    AnswererConfig,
+):
     """The settings that a silent run never reads."""
 
 
@@ -146,6 +153,8 @@ class EvalConfig(WorldConfig, ExecutorConfig, AskingConfig, RunConfig, AssessCon
         super().__post_init__()
         if (self.answerer, self.tamper) == ("commander", "foreign"):
             raise ElbaError("--tamper foreign swaps rooms, not goals. Use --answerer scene.")
+        if (self.choice, self.questions) == ("script", "closed"):
+            raise ElbaError("--choice script asks an open question. Leave out --questions closed.")
         if (self.agent, self.sim) == ("expert", "thor"):
             raise ElbaError("--agent expert plans in the twin. In AI2-THOR, use --agent human.")
 

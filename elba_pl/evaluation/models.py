@@ -116,6 +116,7 @@ class Models:
             needs: dict[ModuleName, bool] = {
                 "actioner": config.search == "actioner",
                 "belief": config.planner != "goal",
+                "reader": config.asks,
             }
             return [name for name, is_used in needs.items() if is_used]
         is_elba = config.agent == "elba"

@@ -33,12 +33,15 @@ class Kind:
 
     Attributes:
         name: The `kind` of its questions, which records store.
-        wording: Its text, where `{object}` stands for the object's name. None if a model words it.
+        wording: Its text, where `{object}` stands for the object's name, and `{phrase}` for what
+            is asked of the goal. None if a model words it.
         search_rank: Its place among the questions about the object that the agent is looking for.
             None if it is not one of them.
         for_each_object: Whether it is proposed for every object that a plan names.
         instructs: Whether it asks what to do. It is then proposed when the plan is in doubt, and
             its answer is followed without a trial.
+        is_about_goal: Whether the agent that follows goals asks it, to learn what is wanted.
+        is_closed: Whether a yes, a no, a choice or a number answers it.
         goes_stale: Whether its answer can change once the agent has moved.
         silence_means_absent: Whether the scene leaves it unanswered only if the object is absent.
         column: The column that counts it in the report of questions by type.
@@ -51,16 +54,18 @@ class Kind:
     search_rank: int | None = None
     for_each_object = False
     instructs = False
+    is_about_goal = False
+    is_closed = False
     goes_stale = False
     silence_means_absent = False
     column: str
     hides_object = False
     hint = "Answer in your own words."
 
-    def question(self, object_class: str | None = None) -> Question:
+    def question(self, object_class: str | None = None, phrase: str = "") -> Question:
         """Word a question of this kind, about an object class or about none."""
         assert self.wording is not None, f"{self.name} questions have no template"
-        text = self.wording.format(object=words(object_class or ""))
+        text = self.wording.format(object=words(object_class or ""), phrase=phrase)
         return Question(self.name, text, object_class)
 
     def for_plan(self, subgoals: Sequence[Phrase]) -> list[Candidate]:
@@ -152,7 +157,7 @@ class _WhatNext(Kind):
 
     name, column = "plan", "Sub-goal"
     wording = "What should I do next?"
-    instructs = True
+    instructs = is_about_goal = True
     hint = (
         "Spell out each step: “pick up the mug, then put it in the sink”. If those are the last, "
         f"or it has finished, press “{ALL_DONE}” After a skip, it will not ask this again."
@@ -160,6 +165,16 @@ class _WhatNext(Kind):
 
     def read(self, question: Question, answer: str) -> Instruction:
         return read_instruction(answer)
+
+
+class _OfGoal(Kind):
+    """Only the agent that follows goals asks these, and the reader reads their answers."""
+
+    column = "Goal"
+    is_about_goal = True
+
+    def __init__(self, name: str, wording: str, hint: str, is_closed: bool = False) -> None:
+        self.name, self.wording, self.hint, self.is_closed = name, wording, hint, is_closed
 
 
 class _Generated(Kind):
@@ -174,6 +189,11 @@ class _Generated(Kind):
 LOCATION, APPEARANCE, DIRECTION = _Location(), _Appearance(), _Direction()
 CURRENT_SUBGOAL, NEXT_SUBGOAL = _SubGoal("current", 0), _SubGoal("next", 1)
 WHAT_NEXT, GENERATED = _WhatNext(), _Generated()
+CONFIRM = _OfGoal("confirm", "Should I {phrase}?", "Say yes or no, or what to do instead.", True)
+CHOOSE = _OfGoal("choose", "Should I {phrase}?", "Name one, or say “neither”.", True)
+HOW_MANY = _OfGoal("how_many", "How many {phrase}?", "Give a number, or say “none”.", True)
+ABOUT = _OfGoal("about", "What should I do with the {object}?", "Say what to do, or “nothing”.")
+MISSING = _OfGoal("missing", "Is anything missing?", "Say what is left to do, or “that's all”.")
 
 # The first five are the paper's Table 1. Seeded draws depend on the order, so add at the end.
 KINDS: dict[str, Kind] = {
@@ -186,6 +206,11 @@ KINDS: dict[str, Kind] = {
         NEXT_SUBGOAL,
         WHAT_NEXT,
         GENERATED,
+        CONFIRM,
+        CHOOSE,
+        HOW_MANY,
+        ABOUT,
+        MISSING,
     )
 }
 

@@ -34,7 +34,7 @@ class ChatSession:
     def __init__(self, config: EvalConfig) -> None:
         # As a class of the user's, the person may be asked what to do, and a skip means nothing.
         answerer = f"{Person.__module__}.{Person.__name__}"
-        config = replace(config, answerer=answerer, ask_first=True)
+        config = replace(config, answerer=answerer, ask_first=True, follow=config.follow or "plans")
         self._corpus = corpus = open_corpus(config)
         found = corpus.instances(config.split, config.benchmark, config.instances)
         self._instances = {e.instance_id: e for e in spread(found.instances, config.limit)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from elba_pl.contracts.coverage import working_rank
 from elba_pl.contracts.goals import ALL, Condition, Goal
 from elba_pl.oracle.answerers.goal.hints import task_hints, task_names
 from elba_pl.oracle.answerers.goal.queries import (
@@ -22,8 +23,6 @@ from elba_pl.oracle.answerers.goal.queries import (
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import classes_of, uncut_type
 
-_WORKING_ORDER = """open taken clean sliced water boiled cooked empty coffee in on off closed
-held""".split()
 _STOVE = ("StoveBurner", "StoveKnob")
 _MEANS = {
     "sliced": ("Knives",), "clean": ("Sink", "Faucet"), "water": ("Sink", "Faucet"),
@@ -75,9 +74,7 @@ def in_working_order(needs: Iterable[Need]) -> list[Need]:
     """Return conditions in an order in which none undoes an earlier one. Hints keep theirs."""
 
     def rank(need: Need) -> tuple[int, bool]:
-        if isinstance(need, Hint):
-            return 0, False
-        return _WORKING_ORDER.index(need.state), is_piece(need.object)
+        return (0, False) if isinstance(need, Hint) else working_rank(need)
 
     return sorted(needs, key=rank)
 

@@ -1,0 +1,1 @@
+"""Asking about the goal: the posterior, the candidate questions, and what answers mean."""
