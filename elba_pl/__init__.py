@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from elba_pl.api import (
         Action,
         Answer,
+        AskContext,
         ElbaError,
         Inquiry,
         Move,
@@ -25,6 +26,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Action",
     "Answer",
+    "AskContext",
     "ElbaError",
     "Inquiry",
     "Move",

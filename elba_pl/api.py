@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from elba_pl.contracts.agent import Inquiry as Inquiry
 from elba_pl.contracts.agent import Move as Move
 from elba_pl.contracts.agent import SilentAgent as SilentAgent
+from elba_pl.contracts.ask_context import AskContext as AskContext
 from elba_pl.contracts.questions import Answer as Answer
 from elba_pl.contracts.questions import Question as Question
 from elba_pl.contracts.records import EpisodeRecord

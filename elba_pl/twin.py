@@ -2,13 +2,23 @@
 
 import gymnasium
 
+from elba_pl.contracts.ask_context import ASK_ACTIONS, ASK_FEATURES
 from elba_pl.env.simulator import Simulator
 from elba_pl.env.twin_actions import ASK
 from elba_pl.env.twin_env import TwinEnv
 from elba_pl.teach.actions import ACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 
-__all__ = ["ACTIONS", "ASK", "OBJECT_CLASSES", "Action", "Simulator", "TwinEnv"]
+__all__ = [
+    "ACTIONS",
+    "ASK",
+    "ASK_ACTIONS",
+    "ASK_FEATURES",
+    "OBJECT_CLASSES",
+    "Action",
+    "Simulator",
+    "TwinEnv",
+]
 
 gymnasium.register(
     "ELBA/Twin-v0",
@@ -19,4 +29,9 @@ gymnasium.register(
     "ELBA/Text-v0",
     entry_point="elba_pl.env.text_env:TextEnv",
     vector_entry_point="elba_pl.env.text_env:TextVectorEnv",
+)
+gymnasium.register(
+    "ELBA/Ask-v0",
+    entry_point="elba_pl.env.ask_env:AskEnv",
+    vector_entry_point="elba_pl.env.ask_env:AskVectorEnv",
 )

@@ -15,6 +15,7 @@ from elba_pl.agent.elba import ELBAAgent
 from elba_pl.agent.executors.base import Executor
 from elba_pl.agent.executors.goal import GoalExecutor
 from elba_pl.agent.goal_asker import AskingRules, GoalAskingAgent
+from elba_pl.agent.steered_asker import PolicyAsker
 from elba_pl.agent.timing import (
     Always,
     AskingPolicy,
@@ -24,6 +25,7 @@ from elba_pl.agent.timing import (
     WhenConfused,
 )
 from elba_pl.contracts.agent import RolloutAgent
+from elba_pl.contracts.ask_context import ContextPolicy
 from elba_pl.contracts.goals import GoalPlanner
 from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS, Answerer, Scene, knows_goal
 from elba_pl.contracts.timeline import Briefing
@@ -32,7 +34,7 @@ from elba_pl.evaluation.answerers import named_answerer
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.outside.agent import OutsideAgent
-from elba_pl.evaluation.outside.asking import OutsideConfusion, OutsidePolicy
+from elba_pl.evaluation.outside.asking import OutsideConfusion, OutsideContextPolicy, OutsidePolicy
 from elba_pl.evaluation.outside_model import OutsideModel, TeachModel
 from elba_pl.learning.batches import spread
 from elba_pl.oracle.answerers.controls import TamperedAnswerer
@@ -151,7 +153,7 @@ def _build_goal_agent(
     actioner = models.actioner if config.search == "actioner" else None
     executor = GoalExecutor(planner, config, actioner)
     return BuiltAgent(
-        _goal_asker(config, models, executor, answerer) if config.asks else executor,
+        goal_asker(config, models, executor, answerer) if config.asks else executor,
         actioner.config.frame_size if actioner else _DEFAULT_FRAME_SIZE,
         sees_masks=bool(actioner),
         sees_percept=True,
@@ -159,9 +161,17 @@ def _build_goal_agent(
     )
 
 
-def _goal_asker(
-    config: EvalConfig, models: Models, executor: GoalExecutor, answerer: Answerer | None
+def goal_asker(
+    config: EvalConfig,
+    models: Models,
+    executor: GoalExecutor,
+    answerer: Answerer | None,
+    make: Callable[..., GoalAskingAgent] = GoalAskingAgent,
 ) -> GoalAskingAgent:
+    """Return the asking agent around an executor. `make` may be a subclass."""
+    if config.policy and not missing_methods("--policy", config.policy, ContextPolicy):
+        make = partial(PolicyAsker, OutsideContextPolicy(config.policy))
+        config = replace(config, policy=None)
     knows = config.answerer == "goal" or _is_told_the_goal(config, answerer)
     rules = AskingRules(
         config.budget,
@@ -179,7 +189,7 @@ def _goal_asker(
     if config.ask == "gradient":
         confusion = GoalConfusion("gradient", config.goal_gradient)
     chooser = Chooser(config.choice, config, lambda features: features[:, 0])
-    return GoalAskingAgent(executor, models.reader, confusion, _policy(config), chooser, rules)
+    return make(executor, models.reader, confusion, _policy(config), chooser, rules)
 
 
 def _is_told_the_goal(config: EvalConfig, answerer: Answerer | None) -> bool:

@@ -26,11 +26,16 @@ def text_policy(step, observation, info):
     return ("What next, café?", commands[step % len(commands)], "stop")[step % 3]
 
 
+def ask_policy(step, observation, info):
+    return step % 3
+
+
 # Each environment's arguments, how many steps it is given, and a policy that ends episodes.
 TWIN = {"frame_size": 16, "expert": True, "masks": True, "depth": True, "progress_reward": 1}
 CASES = {
     "ELBA/Twin-v0": (TWIN | {"answerer": "goal", "question_cost": 0.1}, 60, twin_policy),
     "ELBA/Text-v0": ({"question_cost": 0.1}, 8, text_policy),
+    "ELBA/Ask-v0": ({}, 10, ask_policy),
 }
 
 

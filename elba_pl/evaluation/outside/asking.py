@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from elba_pl.agent.confusion import Confusion, ConfusionMeasure
 from elba_pl.agent.timing import AskingPolicy
+from elba_pl.contracts.ask_context import ASK_ACTIONS, AskContext, ContextPolicy
 from elba_pl.contracts.questioner import Plan, Planner, QuestionGenerator
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.evaluation.outside.part import Part
@@ -47,6 +48,20 @@ class OutsidePolicy:
 
     def should_keep(self, confusion_fell: bool) -> bool:
         return bool(self._part.call("should_keep", confusion_fell))
+
+
+class OutsideContextPolicy:
+    """A user's `ContextPolicy`."""
+
+    def __init__(self, spec: PluginSpec) -> None:
+        self._part = Part("--policy", spec, ContextPolicy)
+
+    def choose(self, contexts: Sequence[AskContext]) -> list[str | None]:
+        given, each = self._part.call("choose", contexts), f"one of {ASK_ACTIONS}"
+        kinds = self._part.checked_rows("choose", given, len(contexts), str | None, each)
+        if unknown := [kind for kind in kinds if kind not in ASK_ACTIONS]:
+            raise self._part.refusal("choose", unknown[0], each)
+        return kinds
 
 
 class OutsidePlanner:

@@ -1,0 +1,179 @@
+"""`ELBA/Ask-v0`: the shipped agent acts, and the learner decides when and what it asks.
+
+This module needs torch, so `elba_pl.twin` registers it by name and does not import it.
+"""
+
+import multiprocessing
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+
+from elba_pl.agent.executors.goal import GoalExecutor
+from elba_pl.agent.steered_asker import SteeredAsker
+from elba_pl.contracts.agent import Decision, Inquiry
+from elba_pl.contracts.ask_context import ASK_ACTIONS, ASK_FEATURES
+from elba_pl.env.asking import BUDGET
+from elba_pl.env.checks import checked_integer, checked_weight
+from elba_pl.env.instances import InstancePool
+from elba_pl.env.single import SingleEnv
+from elba_pl.env.slots import Fields, Slots, Transition, last_transition
+from elba_pl.env.vector import NativeVectorEnv
+from elba_pl.evaluation.agents import build_agent, build_answerer, goal_asker
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.models import Models
+from elba_pl.evaluation.parts import named_parts
+from elba_pl.evaluation.world import with_perception
+from elba_pl.planner.goal.data import is_held_out
+from elba_pl.rollout.rules import Rules
+from elba_pl.settings.base import Preset
+from elba_pl.settings.presets import configure, refuse_settings
+from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.game import game_id_of
+from elba_pl.teach.instance import Instance
+
+_NOT_ITS_OWN = {
+    **dict.fromkeys(("policy", "interval"), "The learner decides when to ask."),
+    **dict.fromkeys(("agent", "follow"), "It plays the agent that follows goals."),
+    **dict.fromkeys(("sim", "thor", "pointer", "detector"), "It plays in the twin."),
+    **dict.fromkeys(("limit", "instances"), "Give instance_ids."),
+    **dict.fromkeys(("out", "teach_files"), "It writes no files."),
+}
+
+
+class AskSlots(Slots[str | None]):
+    """A step runs the agent up to its next `AskContext`. The reward is success less the costs.
+
+    Args:
+        data: The dataset folder. Default: the synthetic sample.
+        split: The split whose instances are played.
+        benchmark: `edh`, `tfd` or `live`.
+        instance_ids: Play only these.
+        held_out: Play only the training games that the belief did not learn from. On the others
+            it is surer, and more often right, than on a new game.
+        question_cost: Taken from the reward for each question.
+        preset: Gives the defaults of `settings`.
+        settings: The agent's and the answerer's, as `elba_pl.evaluate` names them.
+    """
+
+    def __init__(
+        self,
+        data: str | Path | None = None,
+        split: str = "train",
+        benchmark: str = "edh",
+        *,
+        instance_ids: Iterable[str] | None = None,
+        held_out: bool = False,
+        question_cost: float = 0.02,
+        preset: Preset = "cpu",
+        **settings: Any,
+    ) -> None:
+        self._cost = checked_weight("question_cost", question_cost)
+        refuse_settings("Ask-v0", settings, _NOT_ITS_OWN)
+        if settings.get("ask", "entropy") not in ("entropy", "gradient"):
+            raise ElbaError("In Ask-v0, ask names only the confusion. Give entropy or gradient.")
+        if multiprocessing.parent_process():  # a forked worker would hang in its parent's threads
+            torch.set_num_threads(1)
+        pool = InstancePool(data, split, benchmark, instance_ids)
+        if held_out:
+            pool = InstancePool(data, split, benchmark, _held_out_ids(pool))
+        settings = {"answerer": "goal", "budget": BUDGET, "ask": "entropy"} | settings
+        settings |= {"data": pool.data, "split": split, "benchmark": pool.benchmark}
+        with named_parts(settings) as parts:
+            config = configure(EvalConfig, preset, **settings | parts, follow="goals")
+            rules = self._build_agent(config, pool)
+        super().__init__(pool, rules)
+        self.observation_space = spaces.Box(-1, 1, (len(ASK_FEATURES),), np.float32)
+        self.action_space = spaces.Discrete(len(ASK_ACTIONS))
+
+    def start(self, instances: Mapping[int, Instance]) -> dict[int, tuple[Any, Fields]]:
+        for slot in instances:
+            self._agent.end(slot)
+        self._agent.begin(self._open(instances))
+        self._look(instances)
+        return {slot: self._offer(slot) for slot in instances}
+
+    def read_action(self, action: Any) -> str | None:
+        return ASK_ACTIONS[checked_integer("The action", action, 0, len(ASK_ACTIONS) - 1)]
+
+    def step(self, actions: Mapping[int, str | None]) -> dict[int, Transition]:
+        decisions = {slot: self._agent.steer(slot, kind) for slot, kind in actions.items()}
+        costs = {slot: self._cost * isinstance(each, Inquiry) for slot, each in decisions.items()}
+        transitions = {}
+        for slot, decision in decisions.items():  # one at a time keeps a room in the CPU's cache
+            self._run(slot, decision)
+            transitions[slot] = self._transition(slot, 0.0 - costs[slot])
+        return transitions
+
+    def _build_agent(self, config: EvalConfig, pool: InstancePool) -> Rules:
+        """Build the agent and the answerer as an evaluation does, and return its rules."""
+        corpus, instances = pool.corpus, list(pool.instances.values())
+        models = Models(corpus, config)
+        models.require(models.used_by(config))
+        self._answerer = build_answerer(config, corpus, instances)
+        silent = build_agent(replace(config, ask="never"), corpus, models, instances)
+        assert isinstance(silent.agent, GoalExecutor)
+        agent = goal_asker(config, models, silent.agent, self._answerer, SteeredAsker)
+        assert isinstance(agent, SteeredAsker)
+        self._agent = agent
+        limits = config.max_traj_steps, config.max_api_fails
+        rules = Rules(silent.frame_size, *limits, masks=silent.sees_masks, sees_history=False)
+        return with_perception(replace(rules, budget=config.budget), config, silent)
+
+    def _look(self, slots: Iterable[int]) -> Mapping[int, Decision]:
+        return self._agent.act({slot: self._batch.episodes[slot].observe() for slot in slots})
+
+    def _run(self, slot: int, decision: Decision) -> None:
+        """Carry out decisions until the agent waits for the learner, or the episode is over."""
+        episode = self._batch.episodes[slot]
+        while not (episode.ending or slot in self._agent.waiting):
+            if isinstance(decision, Inquiry):
+                answers = self._batch.answer({slot: decision}, self._answerer)
+                decision = self._agent.resume(answers)[slot]
+            elif slot not in self._batch.step({slot: decision}):
+                decision = self._look([slot])[slot]
+
+    def _offer(self, slot: int) -> tuple[Any, Fields]:
+        context = self._agent.waiting[slot]
+        offered = [context.proposals.get(kind or "") for kind in ASK_ACTIONS]
+        return context.features(), {
+            "instance_id": context.episode_id,
+            "action_mask": np.array([True, *map(bool, offered[1:])], np.int8),
+            "questions": tuple(each.text if each else "" for each in offered),
+        }
+
+    def _transition(self, slot: int, reward: float) -> Transition:
+        agent, episode = self._agent, self._batch.episodes[slot]
+        if not episode.ending:
+            observation, info = self._offer(slot)
+            return Transition(observation, reward, False, False, info)
+        observation = agent.context(slot).features()
+        told = agent.trace(slot), agent.first_plan(slot), agent.account(slot)
+        last = last_transition(observation, reward, episode.record(agent.end(slot), *told))
+        # TEACh's limits are the acting agent's, not the learner's: nothing is left to bootstrap.
+        return last._replace(terminated=True, truncated=False)
+
+
+def _held_out_ids(pool: InstancePool) -> list[str]:
+    names = [name for name in pool.ids if is_held_out(game_id_of(name))]
+    if pool.split != "train" or not names:
+        raise ElbaError(f"These instances of {pool.split} have no held-out game. Drop held_out.")
+    return names
+
+
+class AskEnv(SingleEnv):
+    """`ELBA/Ask-v0`, one episode at a time. `AskSlots` describes the arguments."""
+
+    def __init__(self, render_mode: str | None = None, **options: Any) -> None:
+        super().__init__(AskSlots(**options), render_mode)
+
+
+class AskVectorEnv(NativeVectorEnv):
+    """`ELBA/Ask-v0`, many episodes at once."""
+
+    def __init__(self, num_envs: int, render_mode: str | None = None, **options: Any) -> None:
+        super().__init__(AskSlots(**options), num_envs, render_mode)
