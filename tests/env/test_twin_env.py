@@ -20,7 +20,7 @@ from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.game import read_game
 from elba_pl.twin import ACTIONS, ASK, OBJECT_CLASSES, Simulator
 
-MANUAL = CHECKOUT / "docs" / "own-agents.md"
+MANUAL = CHECKOUT / "docs" / "environments.md"
 
 
 def make(data, **settings):
@@ -222,8 +222,9 @@ def test_a_simulator_plays_a_recorded_game_and_leaves_its_fork_behind(data, corp
 
 
 def test_the_manuals_examples_run(data, capsys):
-    examples = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
-    assert len(examples) == 2
+    simulator = (MANUAL.parent / "own-agents.md").read_text().partition("## The simulator")[2]
+    pages = MANUAL.read_text(), simulator
+    examples = [re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0] for page in pages]
     for example in examples:
         exec(example.replace('"data/teach"', repr(str(data))), {})
     assert capsys.readouterr().out.splitlines()[0] == "1.0 stop"
