@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from elba_pl.agent.text.agent import TextAgent as TextAgent
 from elba_pl.contracts.agent import Inquiry as Inquiry
 from elba_pl.contracts.agent import Move as Move
 from elba_pl.contracts.agent import SilentAgent as SilentAgent

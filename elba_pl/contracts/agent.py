@@ -46,7 +46,12 @@ class Crash(Fault):
     """A user's part inside the agent raised an exception. The episode ends as `crashed`."""
 
 
-Decision = Move | Inquiry | Fault
+@dataclass(frozen=True)
+class Wait:
+    """No move yet. The slot takes no step, and is shown the same view at the next tick."""
+
+
+Decision = Move | Inquiry | Fault | Wait
 Trace = dict[str, list[float]]  # for each figure of confusion, its value before each action
 
 

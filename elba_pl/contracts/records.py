@@ -1,6 +1,6 @@
 """The record of one episode: a line of `episodes.jsonl`."""
 
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -35,6 +35,24 @@ class InteractionRecord(Struct):
     held: str | None  # the type that was in the hand before it
     target: str | None  # the type that it acted on; if it failed, any class that the move named
     worked: bool
+
+
+class LogEntry(NamedTuple):
+    """What a text agent logged, or a command of its own with the result."""
+
+    step: int
+    fields: dict[str, Any]
+
+
+class Usage(Struct):
+    """What an episode asked of the language model. Tokens count those of cached replies too."""
+
+    calls: int = 0
+    cached: int = 0  # of those calls
+    retries: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    unparsed: list[str] = []  # the replies that did not have the form that was asked for
 
 
 class EpisodeRecord(Score, kw_only=True):
@@ -72,3 +90,5 @@ class EpisodeRecord(Score, kw_only=True):
     plans: list[tuple[int, Plan]] = []  # each with its step; without an account, the first plan
     given_up: list[GivenUp] = []
     cause: Cause | Ending | None = None  # None on success; the ending if it was cut short
+    log: list[LogEntry] = []  # of a text agent
+    llm: Usage | None = None  # a reader's calls are with the episode that ended next

@@ -27,7 +27,7 @@ from elba_pl.agent.timing import (
 from elba_pl.contracts.agent import RolloutAgent
 from elba_pl.contracts.ask_context import ContextPolicy
 from elba_pl.contracts.goals import GoalPlanner
-from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS, Answerer, Scene, knows_goal
+from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS, Answerer, Scene, knows_goal, sees_goal
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.answerers import named_answerer
@@ -35,8 +35,11 @@ from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.outside.agent import OutsideAgent
 from elba_pl.evaluation.outside.asking import OutsideConfusion, OutsideContextPolicy, OutsidePolicy
+from elba_pl.evaluation.outside.text_agent import OutsideTextAgent, is_text_agent
 from elba_pl.evaluation.outside_model import OutsideModel, TeachModel
 from elba_pl.learning.batches import spread
+from elba_pl.llm.client import client_for
+from elba_pl.llm.commander import LLMCommander
 from elba_pl.oracle.answerers.controls import TamperedAnswerer
 from elba_pl.oracle.answerers.goal.scene import commander_scene
 from elba_pl.oracle.experts.expert_agent import ExpertAgent
@@ -59,20 +62,22 @@ class BuiltAgent(NamedTuple):
     sees_masks: bool = False
     sees_percept: bool = False
     sees_frames: bool = True  # False if the percept is all that it needs
+    sees_history: bool = True  # False if it is shown no frames of the past
 
 
 def build_answerer(config: EvalConfig, corpus: Corpus, instances: Sequence[Instance]) -> Answerer:
     if config.answerer == "goal" and config.tamper == "reworded":
         # It has a bank of its own that training never sees.
         return named_answerer(replace(config, wording="held-out"), config.seed)
-    answerer = named_answerer(config, config.seed)
+    is_llm = config.answerer == "llm"
+    answerer = LLMCommander(client_for(config)) if is_llm else named_answerer(config, config.seed)
     if config.tamper is None:
         return answerer
     strangers = spread(instances, _FOREIGN_ROOMS) if config.tamper == "foreign" else []
     rooms: list[Scene] = []
     for instance in strangers:
         game, room = corpus.start(config.split, instance)
-        rooms.append(commander_scene(room, instance, game) if config.answerer == "goal" else room)
+        rooms.append(commander_scene(room, instance, game) if sees_goal(answerer) else room)
     return TamperedAnswerer(answerer, config.tamper, rooms, config.seed)
 
 
@@ -87,6 +92,12 @@ def build_agent(
         return build_elba(config, models, instances, answerer, corpus)
     if is_teach_model(config):
         return BuiltAgent(OutsideModel(config.agent, instances), OutsideModel.frame_size)
+    if is_text_agent(config):
+        texter = OutsideTextAgent(config)
+        size, sees_frames = texter.frame_size or _DEFAULT_FRAME_SIZE, bool(texter.frame_size)
+        return BuiltAgent(
+            texter, size, sees_percept=True, sees_frames=sees_frames, sees_history=False
+        )
     if "agent" in config.plugins:
         agent = OutsideAgent(config.agent, _DEFAULT_FRAME_SIZE)
         return BuiltAgent(agent, agent.frame_size)
@@ -172,7 +183,7 @@ def goal_asker(
     if config.policy and not missing_methods("--policy", config.policy, ContextPolicy):
         make = partial(PolicyAsker, OutsideContextPolicy(config.policy))
         config = replace(config, policy=None)
-    knows = config.answerer == "goal" or _is_told_the_goal(config, answerer)
+    knows = config.answerer in ("goal", "llm") or _is_told_the_goal(config, answerer)
     rules = AskingRules(
         config.budget,
         config.gap,
@@ -189,7 +200,7 @@ def goal_asker(
     if config.ask == "gradient":
         confusion = GoalConfusion("gradient", config.goal_gradient)
     chooser = Chooser(config.choice, config, lambda features: features[:, 0])
-    return make(executor, models.reader, confusion, _policy(config), chooser, rules)
+    return make(executor, models.reader_for(config), confusion, _policy(config), chooser, rules)
 
 
 def _is_told_the_goal(config: EvalConfig, answerer: Answerer | None) -> bool:
@@ -212,7 +223,7 @@ def ground_truth_used(
     if config.agent in ("stop", "random") or is_teach_model(config):
         return []
     may_ask = config.asks or config.agent != "elba"
-    perceives = config.follow == "goals"
+    perceives = config.follow == "goals" or is_text_agent(config)
     seen = "instance masks, depth and the states of objects in view"
     used = {
         seen: perceives and config.perception != "noisy",
@@ -224,7 +235,7 @@ def ground_truth_used(
         "the scene, through answers": may_ask,
         "the goal and the recorded sub-goals, through answers": may_ask
         and _is_told_the_goal(config, answerer),
-        GOAL_THROUGH_ANSWERS: may_ask and config.answerer == "goal",
+        GOAL_THROUGH_ANSWERS: may_ask and config.answerer in ("goal", "llm"),
         "recorded sub-goals, as its plan": config.planner == "recorded",
     }
     return [truth for truth, is_used in used.items() if is_used]

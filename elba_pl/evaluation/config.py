@@ -10,6 +10,7 @@ from typing import ClassVar, Literal
 from elba_pl.agent.asking.config import GoalAskingConfig, ProposerConfig, QuestionerConfig
 from elba_pl.agent.config import ConfusionConfig, TimingConfig
 from elba_pl.agent.executors.config import ExecutorConfig
+from elba_pl.llm.config import REACT, LLMConfig
 from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.perception.config import PerceptionConfig
 from elba_pl.planner.config import PlanningConfig
@@ -34,6 +35,7 @@ class InstancesConfig(Settings):
         instances: official reads instance files, cut makes them from the games. Default: files
             if there are any.
         limit: Evaluate this many instances, evenly spaced through the split.
+        ids: Evaluate just these instances, whatever --limit says. Separate them by commas.
     """
 
     split: str = setting(
@@ -42,6 +44,15 @@ class InstancesConfig(Settings):
     benchmark: Benchmark = setting("edh", commands=("chat",))
     instances: Literal["cut", "official"] | None = setting(None, commands=("chat",))
     limit: int | None = setting(None, least=1, commands=("bench", "calibrate", "chat", "verify"))
+    ids: tuple[str, ...] | str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.ids is not None:  # in one spelling, so that the same instances are the same run
+            given = self.ids.split(",") if isinstance(self.ids, str) else self.ids
+            object.__setattr__(self, "ids", tuple(sorted({*map(str.strip, given)} - {""})))
+            if not self.ids:
+                raise ElbaError("--ids is empty. Give an instance's id, or leave it out.")
 
 
 @dataclass(frozen=True)
@@ -69,7 +80,8 @@ class RunConfig(Settings):
     Args:
         out: Folder for the results. Default: under runs/<dataset>/<preset>/eval.
         agent: elba, stop, random, human (replays the recorded future), expert (carries out the
-            recorded sub-goals), or a CLASS, which may be a model class for TEACh's runner.
+            recorded sub-goals), react (a language model), or a CLASS, which may be a text agent
+            or a model class for TEACh's runner.
         seed: Seed of every random draw.
         batch_size: Episodes that run at once in the twin.
         cache: Where plans, questions and embeddings are kept: on disk for later runs, or in
@@ -144,13 +156,20 @@ class AskingConfig(
 
 
 @dataclass(frozen=True)
-class EvalConfig(WorldConfig, ExecutorConfig, AskingConfig, RunConfig, AssessConfig):
+class EvalConfig(LLMConfig, WorldConfig, ExecutorConfig, AskingConfig, RunConfig, AssessConfig):
     """An evaluation. A CLASS is an import path, or a mapping with class_path and init_args."""
 
     section: ClassVar[str] = "eval"
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.agent == "react":  # a text agent like any other
+            object.__setattr__(self, "agent", REACT)
+        if self.agent == REACT:
+            self.require_llm("--agent react")
+        for name in ("answerer", "reader"):
+            if getattr(self, name) == "llm":
+                self.require_llm(f"--{name} llm")
         if (self.answerer, self.tamper) == ("commander", "foreign"):
             raise ElbaError("--tamper foreign swaps rooms, not goals. Use --answerer scene.")
         if (self.choice, self.questions) == ("script", "closed"):

@@ -1,8 +1,9 @@
 """The episodes of an evaluation, as a DataModule."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, Literal
@@ -22,7 +23,7 @@ from elba_pl.storage.stopwatch import phase
 from elba_pl.teach.dataset import DatasetFolder
 from elba_pl.teach.instance import Benchmark, Instance
 
-EPISODE_SETTINGS = ("split", "limit", "data", "benchmark", "instances", "sample_games")
+EPISODE_SETTINGS = ("split", "limit", "data", "benchmark", "instances", "sample_games", "ids")
 
 
 class EpisodeDataModule(LightningDataModule):
@@ -38,6 +39,7 @@ class EpisodeDataModule(LightningDataModule):
         instances: official reads instance files, cut makes them from the games. Default: files
             if there are any.
         sample_games: Training games in the synthetic sample. Default: as the agent's preset says.
+        ids: Play just these instances, whatever `limit` says.
     """
 
     corpus: Corpus  # this and `chosen` are there after `load`
@@ -53,9 +55,10 @@ class EpisodeDataModule(LightningDataModule):
         benchmark: Benchmark = "edh",
         instances: Literal["cut", "official"] | None = None,
         sample_games: int | None = None,
+        ids: Sequence[str] | None = None,
     ) -> None:
         super().__init__()
-        values = split, limit, data, benchmark, instances, sample_games
+        values = split, limit, data, benchmark, instances, sample_games, ids
         given = {k: v for k, v in zip(EPISODE_SETTINGS, values, strict=True) if v is not None}
         checked = amend(EvalConfig(), given)
         self._settings: dict[str, Any] = {name: getattr(checked, name) for name in given}
@@ -81,7 +84,7 @@ class EpisodeDataModule(LightningDataModule):
             if ranks.world_size() > 1:  # or each rank would start workers to cut the same games
                 ranks.share(lambda: corpus.instances(*choice).source)
             found = corpus.instances(*choice)
-        self.chosen = replace(found, instances=spread(found.instances, config.limit))
+        self.chosen = replace(found, instances=_chosen(found.instances, config))
         return config
 
     def skip(self, instance_ids: Collection[str]) -> None:
@@ -108,3 +111,16 @@ class EpisodeDataModule(LightningDataModule):
 
     def on_exception(self, exception: BaseException) -> None:
         self.resources.close()
+
+
+def _chosen(instances: Sequence[Instance], config: EvalConfig) -> list[Instance]:
+    if not config.ids:
+        return spread(instances, config.limit)
+    known = [each.instance_id for each in instances]
+    if unknown := sorted(set(config.ids).difference(known)):
+        nearest = ", ".join(get_close_matches(unknown[0], known, cutoff=0))
+        raise ElbaError(
+            f"--ids: {config.split} has no {config.benchmark} instance {', '.join(unknown[:5])}. "
+            f"Check --split and --benchmark. The nearest ids are {nearest}."
+        )
+    return [each for each in instances if each.instance_id in config.ids]

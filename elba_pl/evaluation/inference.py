@@ -17,6 +17,7 @@ from elba_pl.contracts.measures import MEASURES
 from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.evaluation.agents import BuiltAgent, build_agent, build_answerer
+from elba_pl.evaluation.annotations import annotator
 from elba_pl.evaluation.calibrate import with_thresholds
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.episodes import EPISODE_SETTINGS, EpisodeDataModule
@@ -106,6 +107,8 @@ class ELBAInferenceModule(LightningModule):
         """Load the episodes, and build the agent for the next test. `setup` does so if need be."""
         models = self._models
         config = models.settled(episodes.load(self._config))
+        if config.reader == "llm" and config.follow != "goals":
+            raise ElbaError("Only our agent under --follow goals has a reader. Drop --reader llm.")
         corpus, instances = episodes.corpus, episodes.chosen.instances
         answerer = build_answerer(config, corpus, instances)
         for name, spec in config.plugins.items():  # before training, as these find mistakes
@@ -144,6 +147,7 @@ class ELBAInferenceModule(LightningModule):
         config, agent, answerer, *_ = self._prepared or self.prepare(episodes)
         self._prepared, self.records, self._broken = None, [], 0
         self.metrics.reset()
+        self._annotate = annotator(config, agent.agent)
         own = episodes.own_instances()
         engine = open_engine(config, episodes.corpus, own, agent, answerer, self._folder)
         self._engine = episodes.engine = episodes.resources.enter_context(engine)
@@ -160,6 +164,7 @@ class ELBAInferenceModule(LightningModule):
         """Take one action in every running episode, and return those that ended."""
         records = self._engine.tick()
         for record in records:
+            self._annotate(record)
             (self._on_record or self.records.append)(record)
             self._broken += record.ended_by in BROKEN
         if records:

@@ -15,6 +15,7 @@ from elba_pl.agent.asking.proposer import Proposer
 from elba_pl.agent.asking.ranker import Ranker
 from elba_pl.contracts.goals import GoalBelief
 from elba_pl.contracts.questioner import Planner, QuestionGenerator, TypedPlanner
+from elba_pl.contracts.readings import Reader
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig, InstancesConfig
 from elba_pl.evaluation.default_weights import default_bundle
@@ -30,6 +31,8 @@ from elba_pl.learning.precision import (
     default_accelerator,
 )
 from elba_pl.learning.pretrained import frozen_hash
+from elba_pl.llm.client import client_for
+from elba_pl.llm.reader import LLMReader
 from elba_pl.oracle.reference import RecordedPlanner
 from elba_pl.planner.adapter import PlannerAdapter
 from elba_pl.planner.config import PlanningConfig
@@ -116,7 +119,7 @@ class Models:
             needs: dict[ModuleName, bool] = {
                 "actioner": config.search == "actioner",
                 "belief": config.planner != "goal",
-                "reader": config.asks,
+                "reader": config.asks and config.reader == "learned",
             }
             return [name for name, is_used in needs.items() if is_used]
         is_elba = config.agent == "elba"
@@ -239,6 +242,10 @@ class Models:
     def reader(self) -> LearnedReader:
         """The bundle's reader, or the shipped one if it has none."""
         return LearnedReader(self._load("reader", ReaderModule).network)
+
+    def reader_for(self, config: EvalConfig) -> Reader:
+        """Return the reader that `--reader` names."""
+        return LLMReader(client_for(config)) if config.reader == "llm" else self.reader
 
     @cached_property
     def trained_generator(self) -> QuestionGenerator:

@@ -93,7 +93,7 @@ def open_engine(
         assembly.sees_masks,
         is_stored=config.cache != "none",
         # Unity is sent the same calls as under TEACh, whether or not the agent looks.
-        sees_history=config.sim == "thor" or _looks(config),
+        sees_history=config.sim == "thor" or (_looks(config) and assembly.sees_history),
         budget=config.budget,
     )
     rules = with_perception(rules, config, assembly)

@@ -18,13 +18,17 @@ def episode_row(record: EpisodeRecord) -> dict[str, Any]:
     """Return a record's scores, and as lists of phrases what was wanted, planned and done."""
     first_plan = record.plans[0][1] if record.plans else record.first_plan
     asked = [each.chosen for each in record.consultations if each.chosen]
-    return {name: getattr(record, name) for name in _AS_RECORDED} | {
-        "goal": _goal_phrases(record.goal) if record.goal else [],
-        "unmet": [each if isinstance(each, str) else _condition(each) for each in record.unmet],
-        "plan": list(first_plan or ()),
-        "interactions": [_interaction(each) for each in record.interactions],
-        "questions": [each.question.text for each in asked],
-    }
+    return (
+        {name: getattr(record, name) for name in _AS_RECORDED}
+        | {
+            "goal": _goal_phrases(record.goal) if record.goal else [],
+            "unmet": [each if isinstance(each, str) else _condition(each) for each in record.unmet],
+            "plan": list(first_plan or ()),
+            "interactions": [_interaction(each) for each in record.interactions],
+            "questions": [each.question.text for each in asked],
+        }
+        | ({"log": [{"step": step} | fields for step, fields in record.log]} if record.log else {})
+    )
 
 
 def _goal_phrases(goal: Goal) -> list[str]:

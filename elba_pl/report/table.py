@@ -29,6 +29,11 @@ _HEADER = (
     "Truth",
 )
 
+_LLM_USE = (
+    "Language model of {}: {calls:,} calls ({cached:,} cached, {retries:,} retries), "
+    "{prompt_tokens:,} tokens in and {completion_tokens:,} out; {unparsed:,} replies did not parse."
+)
+
 
 def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """The first column is set left, the others right."""
@@ -70,6 +75,8 @@ def results_table(
         for row, each in zip(rows, runs.values(), strict=True):
             row.insert(column, value_text(estimate(episodes_of(each), words), words))
         legend.append("Words: those of the Commander's answers, per episode.")
+    for name, each in runs.items():
+        legend += [_LLM_USE.format(name, **m["llm"]) for m in each if "llm" in m]
     if (seeds := max(map(len, runs.values()))) > 1:
         legend.append(f"Means of {seeds} seeds, where the seed matters.")
     if baselines:

@@ -1,12 +1,14 @@
 """Episodes side by side, stepped together. Every loop that plays episodes goes through it."""
 
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from typing import Generic, TypeVar
 
 from elba_pl.contracts.agent import Fault, Inquiry, Move
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer
-from elba_pl.contracts.scene import Answerer
+from elba_pl.contracts.scene import Answerer, is_remote
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.rollout.base_episode import BaseEpisode
 
@@ -32,14 +34,21 @@ class EpisodeBatch(Generic[EpisodeT]):
         self.episodes |= episodes
         return {slot: episode.briefing for slot, episode in episodes.items()}
 
-    def observe(self) -> dict[int, Observation]:
-        """Return the present view of every running episode."""
-        return self._each(self.episodes, lambda slot: self.episodes[slot].observe())
+    def observe(self, known: Mapping[int, Observation] | None = None) -> dict[int, Observation]:
+        """Return the present view of every running episode. Those `known` are not drawn again."""
+        views = known or {}
+        return self._each(
+            self.episodes, lambda slot: views.get(slot) or self.episodes[slot].observe()
+        )
 
     def answer(
         self, inquiries: Mapping[int, Inquiry], answerer: Answerer
     ) -> dict[int, list[Answer | None]]:
         """Return an answer, or None, for each question of each inquiry. It takes no step."""
+        if is_remote(answerer) and len(inquiries) > 1:
+            with ThreadPoolExecutor(len(inquiries)) as threads:
+                answers = threads.map(self._answer, inquiries, inquiries.values(), repeat(answerer))
+                return dict(zip(inquiries, answers, strict=True))
         return {slot: self._answer(slot, inquiry, answerer) for slot, inquiry in inquiries.items()}
 
     def step(self, moves: Mapping[int, Move | Fault]) -> list[int]:

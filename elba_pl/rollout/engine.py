@@ -6,7 +6,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count, islice
 
-from elba_pl.contracts.agent import Account, Consultation, Fault, Inquiry, Move, RolloutAgent, Trace
+from elba_pl.contracts.agent import (
+    Account,
+    Consultation,
+    Fault,
+    Inquiry,
+    Move,
+    RolloutAgent,
+    Trace,
+    Wait,
+)
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer
@@ -28,7 +37,7 @@ def decide(
 ) -> dict[int, Move | Fault]:
     """Return the agent's move in each slot, answering its inquiries until it has one.
 
-    A slot that still asks after `MAX_INQUIRIES` gets a `Fault`.
+    A slot that still asks after `MAX_INQUIRIES` gets a `Fault`. One that waits is left out.
 
     Args:
         agent: It has begun an episode in each slot.
@@ -41,6 +50,8 @@ def decide(
     for answered in count():
         inquiries = {}
         for slot, decision in decisions.items():
+            if isinstance(decision, Wait):
+                continue
             if not isinstance(decision, Inquiry):
                 moves[slot] = decision
             elif answered < MAX_INQUIRIES:
@@ -100,6 +111,7 @@ class Engine(BaseEngine):
         self._on_queued = on_queued
         self._queue: deque[Episode] = deque()
         self._batch: EpisodeBatch[Episode] = EpisodeBatch()
+        self._waiting_views: dict[int, Observation] = {}  # of the slots that took no step
 
     def tick(self) -> list[EpisodeRecord]:
         """Fill the free slots, take one action in each, and return the episodes that ended."""
@@ -128,14 +140,17 @@ class Engine(BaseEngine):
             self._on_queued(briefings)
 
     def _begin(self, episodes: Mapping[int, Episode]) -> None:
+        for slot in episodes:
+            self._waiting_views.pop(slot, None)
         if episodes:
             self._agent.begin(self._batch.reset(episodes))
 
     def _step(self) -> list[EpisodeRecord]:
         with phase("simulator"):
-            observations = self._batch.observe()
+            observations = self._batch.observe(self._waiting_views)
             with phase("agent"):
                 moves = decide(self._agent, observations, self._answer) if observations else {}
+            self._waiting_views = {s: view for s, view in observations.items() if s not in moves}
             return [self._finish(slot) for slot in self._batch.step(moves)]
 
     def _answer(self, inquiries: Mapping[int, Inquiry]) -> dict[int, list[Answer | None]]:

@@ -12,7 +12,7 @@ from elba_pl.rollout.metrics import measure, official_metrics, per_episode_metri
 
 _LOGS = (
     "consultations", "confusion_trace", "first_plan", "interactions", "goal", "unmet", "pursued",
-    "plans", "given_up",
+    "plans", "given_up", "log",
 )  # fmt: skip
 
 
@@ -45,7 +45,7 @@ def elba_summary(records: Sequence[EpisodeRecord]) -> dict[str, Any]:
     about_objects = sum(
         bool(c.chosen and c.chosen.question.object) for r in records for c in r.consultations
     )
-    return {
+    return _llm_summary(records) | {
         "per_episode": measure(per_episode_metrics(), records),
         "causes": dict(Counter(r.cause for r in records if r.cause).most_common()),
         "questions": {
@@ -57,6 +57,14 @@ def elba_summary(records: Sequence[EpisodeRecord]) -> dict[str, Any]:
             / max(1, about_objects),
         },
     }
+
+
+def _llm_summary(records: Sequence[EpisodeRecord]) -> dict[str, Any]:
+    """Return the totals of the language model's use; nothing if the run had none."""
+    totals: Counter[str] = Counter()
+    for used in filter(None, (record.llm for record in records)):
+        totals.update(asdict(used) | {"unparsed": len(used.unparsed)})
+    return {"llm": dict(totals)} if totals else {}
 
 
 def traj_stats(records: Sequence[EpisodeRecord]) -> dict[str, dict[str, Any]]:

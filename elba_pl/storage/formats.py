@@ -24,6 +24,7 @@ FORMAT_VERSIONS = {
     "verify": 1,
     "thresholds": 1,
     "experiment": 1,
+    "reply": 1,
 }
 
 

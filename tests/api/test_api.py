@@ -15,7 +15,7 @@ from elba_pl.storage.fingerprint import fingerprint
 MANUAL = (CHECKOUT / "docs" / "extending.md").read_text(encoding="utf-8")
 PUBLIC = {
     "elba_pl": """Action Answer AskContext ElbaError Inquiry Move Question Result SceneAnswerer
-    SilentAgent build evaluate save ELBAInferenceModule EpisodeDataModule""".split(),
+    SilentAgent TextAgent build evaluate save ELBAInferenceModule EpisodeDataModule""".split(),
     "elba_pl.twin": """ACTIONS ASK ASK_ACTIONS ASK_FEATURES OBJECT_CLASSES Action Simulator
     TwinEnv""".split(),
     "elba_pl.cli.teach_model": ["ElbaModel"],

@@ -15,6 +15,7 @@ from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.experiments.definition import read_experiment
 from elba_pl.evaluation.experiments.launcher import Launcher
 from elba_pl.evaluation.provenance import identity_of
+from elba_pl.llm.client import read_reply
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.settings.presets import configure
 from elba_pl.storage.formats import FORMAT_VERSIONS, read_versioned
@@ -34,6 +35,7 @@ SAMPLES = {
     "verify": "verify.json",
     "thresholds": "tiny-stream/actioner/thresholds.json",
     "experiment": "asking/experiment.json",
+    "reply": "reply.json",
 }
 
 
@@ -41,6 +43,7 @@ SAMPLES = {
 def stored(tmp_path, monkeypatch):
     with tarfile.open(TESTS / "formats/1.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
+    (tmp_path / "reply.json").write_bytes((TESTS / "formats/reply-1.json").read_bytes())
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
@@ -54,6 +57,10 @@ def test_every_format_has_a_sample_of_its_present_version(stored):
 
     found = {name: set(map(version, stored.glob(files))) for name, files in SAMPLES.items()}
     assert found == {name: {number} for name, number in FORMAT_VERSIONS.items()}
+
+
+def test_a_cached_reply(stored):
+    assert read_reply(stored / "reply.json").completion_tokens > 0
 
 
 def test_a_dataset_and_its_cut_instances(stored):

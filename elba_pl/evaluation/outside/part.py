@@ -3,6 +3,7 @@
 import logging
 import reprlib
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -41,11 +42,17 @@ class Part:
         return getattr(self._object, name, default)
 
     def call(self, method: str, *arguments: object) -> Any:
-        """Call a method. The part's first exception is shown with its traceback."""
+        """Call a method."""
+        with self.blamed(method):
+            result = getattr(self._object, method)(*arguments)
+            return list(result) if isinstance(result, Iterator) else result  # it runs late
+
+    @contextmanager
+    def blamed(self, method: str) -> Iterator[None]:
+        """Run a method's code. The part's first exception is shown with its traceback."""
         try:
             with users_code(*self._ours):
-                result = getattr(self._object, method)(*arguments)
-                return list(result) if isinstance(result, Iterator) else result  # it runs late
+                yield
         except PartError as error:
             if not self._has_explained:
                 log.error("%s: %s raised:", self._name, method, exc_info=error.__cause__)

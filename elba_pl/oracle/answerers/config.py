@@ -18,7 +18,8 @@ class AnswererConfig(Settings):
 
     Args:
         answerer: scene (the paper's oracle), goal (who knows the goal too), commander (who reads
-            out the human's recorded steps), or a CLASS.
+            out the human's recorded steps), llm (a language model that sees what goal sees), or a
+            CLASS.
         colours: paper names colours by Appendix D's ranges; steady is less swayed by shade.
         tamper: A control: answers are blank, foreign (another episode's), or reworded in ways
             that training never saw.
@@ -29,7 +30,7 @@ class AnswererConfig(Settings):
     """
 
     answerer: PluginSpec = setting(
-        "scene", built_in=("scene", "commander", "goal"), draws=lambda who: who == "goal"
+        "scene", built_in=("scene", "commander", "goal", "llm"), draws=lambda who: who == "goal"
     )
     colours: Colours = "paper"
     tamper: Tampering | None = setting(None, draws=lambda how: how is not None)

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from elba_pl.contracts.agent import Consultation, Trace
-from elba_pl.contracts.records import BROKEN, EpisodeRecord
+from elba_pl.contracts.records import BROKEN, EpisodeRecord, LogEntry
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.checklist import Checklist, task_title
 from elba_pl.report.viewer.film import Album, FilmedDriver, ReplayedState, ReplayedStep
@@ -59,6 +59,7 @@ class Take(Struct):
     moments: list[ReplayedState]  # one more than the steps, or none if they cannot be replayed
     consultations: list[Consultation]
     trace: Trace
+    log: list[LogEntry] = []
 
 
 class Story(Struct):
@@ -89,7 +90,15 @@ def tell(runs: Sequence[ViewedRun], corpus: Corpus, episode_id: str, album: Albu
         success = bool(record.success) if checklist else None
         ending = ending_text(record, run.settings, checklist, moments)
         takes.append(
-            Take(success, ending, steps, moments, record.consultations, record.confusion_trace)
+            Take(
+                success,
+                ending,
+                steps,
+                moments,
+                record.consultations,
+                record.confusion_trace,
+                record.log,
+            )
         )
     return Story(setting_of(instance, game, checklist, start), takes)
 

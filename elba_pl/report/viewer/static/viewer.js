@@ -12,6 +12,14 @@ const NO_REPLAY =
   "This run was in AI2-THOR. Its frames, its path and when each goal condition was met were not " +
   "recorded, and a replay in the twin would be another episode. The rest is from its record.";
 
+function logView(log) {
+  const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+  const line = (fields) => Object.entries(fields).filter(([, value]) => value !== null)
+    .map(([name, value]) => `${name}: ${shown(value)}`).join(" · ");
+  return el("details", {}, el("summary", {}, "Log"),
+    log.map(([step, fields]) => el("p", { class: "note" }, `Step ${step} · ${line(fields)}`)));
+}
+
 function takeView(story, index, seek) {
   const [take, run, { setting }] = [story.takes[index], content.runs[index], story];
   const [steps, moments] = [take.steps.map(asStep), take.moments.map(asMoment)];
@@ -34,7 +42,7 @@ function takeView(story, index, seek) {
       el("p", { class: "ending" }, take.ending),
       el("div", {},
         frame ? el("div", { class: "stage" }, frame.node, map.node) : el("p", { class: "absent" }, NO_REPLAY),
-        caption, el("h5", {}, "Goal"), goal),
+        caption, el("h5", {}, "Goal"), goal, take.log.length > 0 && logView(take.log)),
       story.takes.length === 1 && asking),
     asking,
     show(position) {

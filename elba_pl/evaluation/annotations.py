@@ -1,0 +1,24 @@
+"""What a record gets after its episode: a text agent's log, and the language model's use."""
+
+from collections.abc import Callable
+
+from elba_pl.contracts.agent import RolloutAgent
+from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.outside.text_agent import OutsideTextAgent
+from elba_pl.llm.client import client_for
+
+
+def annotator(config: EvalConfig, agent: RolloutAgent) -> Callable[[EpisodeRecord], None]:
+    """Return a function that completes each record of a run that is about to begin."""
+    client = client_for(config) if config.llm_url else None
+    if client:
+        client.reset_usage()
+
+    def annotate(record: EpisodeRecord) -> None:
+        if isinstance(agent, OutsideTextAgent):
+            record.log = agent.logs.pop(record.instance_id, [])
+        if client:
+            record.llm = client.take_usage(record.instance_id)
+
+    return annotate

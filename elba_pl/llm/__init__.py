@@ -1,0 +1,1 @@
+"""Language models behind an OpenAI-compatible server: a client, and the parts built on it."""
