@@ -113,16 +113,26 @@ class GoalAskingAgent:
 
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
         """Return an `Inquiry` for each slot that asks at this step, and a move for the others."""
+        self.observe(observations)
+        return {slot: self._decide(slot, may_ask=True) for slot in observations}
+
+    def observe(self, observations: Mapping[int, Observation]) -> None:
+        """Take in each slot's view. With `decide` and `listen`, a chat can come between."""
         self.executor.observe(observations)
         for slot in observations:
             for figure, value in self._measure(slot).items():
                 self.conversations[slot].trace.setdefault(figure, []).append(round(value, 3))
-        return {slot: self._decide(slot, may_ask=True) for slot in observations}
+
+    def decide(self, slot: int, may_ask: bool) -> Decision:
+        """Ask or move, after `observe` or `listen`."""
+        step = self.executor.episodes[slot].follower.memory.steps
+        has_asked = any(each.step == step for each in self.conversations[slot].consultations)
+        return self._decide(slot, may_ask and (self._rules.asks_again or not has_asked))
 
     def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]:
         """Take in each answer, then ask again or move."""
         for slot, (answer,) in answers.items():
-            self._listen(slot, answer)
+            self.listen(slot, answer)
         return {slot: self._decide(slot, self._rules.asks_again) for slot in answers}
 
     def trace(self, slot: int) -> Trace:
@@ -235,7 +245,8 @@ class GoalAskingAgent:
                 return None
         return option
 
-    def _listen(self, slot: int, answer: Answer | None) -> None:
+    def listen(self, slot: int, answer: Answer | None) -> None:
+        """Take in the answer to the open question, or None if there was none."""
         conversation = self.conversations[slot]
         listener, asked = conversation.listener, conversation.asked[-1]
         consultation = conversation.consultations[-1]

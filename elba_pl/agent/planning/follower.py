@@ -36,6 +36,7 @@ class GoalFollower:
         goal: What it is working towards.
         subgoal: What it is doing now.
         plans: Each different plan that it has made, with its step.
+        finished: Each sub-goal whose skill worked.
         failures: Each sub-goal that failed, with why.
     """
 
@@ -47,6 +48,7 @@ class GoalFollower:
         self.goal = Goal()
         self.subgoal: SubGoal | None = None
         self.plans: list[tuple[int, tuple[str, ...]]] = []
+        self.finished: list[SubGoal] = []
         self.failures: list[tuple[SubGoal, Outcome]] = []
         self._config = config
         self._shunned: Collection[Instance] = ()
@@ -127,6 +129,7 @@ class GoalFollower:
     def _attempt(self, subgoal: SubGoal) -> Iterator[Attempt]:
         try:
             yield from carry_out(subgoal, self.skills)
+            self.finished.append(subgoal)
         except Failed as failure:
             outcome = failure.outcome
             if subgoal.verb == "find more":

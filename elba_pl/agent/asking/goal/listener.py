@@ -67,9 +67,8 @@ class Listener:
             asked: The question that it answers. An instruction that comes unasked replaces the
                 agent's own guess at the goal.
         """
-        held, skills = self._follower.memory.held, self._follower.skills
-        topic = (asked and asked.object) or self.topic or (held and uncut_type(held.kind)) or None
-        readings = read_message(self._reader, text, topic)
+        skills, topic = self._follower.skills, self._topic(asked)
+        readings = self._read(text, asked)
         before = self.understanding
         self.understanding = understood(before, readings, asked, self.progress())
         is_other = False
@@ -107,6 +106,13 @@ class Listener:
             return known.get(condition, False)
 
         return as_then
+
+    def _topic(self, asked: Option | None) -> str | None:
+        held = self._follower.memory.held
+        return (asked and asked.object) or self.topic or (held and uncut_type(held.kind)) or None
+
+    def _read(self, text: str, asked: Option | None) -> list[SentenceReading]:
+        return read_message(self._reader, text, self._topic(asked))
 
     def _is_met(self, is_fresh: bool, condition: Condition) -> bool:
         planning = Planning(self._follower.memory, is_fresh, swept=(condition.object,))
