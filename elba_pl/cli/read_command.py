@@ -23,6 +23,9 @@ def read(argv: Sequence[str]) -> int:
     )
     parser.add_argument("--topic", type=str | None, help='The object class that "it" means.')
     parser.add_argument(
+        "--literal", action="store_true", help='Read as the agent does: "cup" is never a Mug.'
+    )
+    parser.add_argument(
         "--score",
         type=Path | None,
         help="ALFRED's json_2.1.0 folder: score the reader on its valid_seen, and read no input.",
@@ -42,7 +45,7 @@ def read(argv: Sequence[str]) -> int:
     bundle = Bundle.named(arguments.weights) if arguments.weights else REFERENCE
     if (source := source_of(bundle, "reader")) != bundle:
         print(f"{bundle.root} has no reader, so this is the shipped one.", file=sys.stderr)
-    reader = LearnedReader(source.load("reader", ReaderModule).network)
+    reader = LearnedReader(source.load("reader", ReaderModule).network, arguments.literal)
     if arguments.score:
         scored = score_on_alfred(reader, arguments.score)
         right = sum(each.is_right for each in scored)

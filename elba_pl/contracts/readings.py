@@ -54,6 +54,7 @@ class SentenceReading(Struct, frozen=True, omit_defaults=True):
         vague: For each word with several meanings, such as "table": the chosen class, then others.
         uncounted: The goal's objects that were plural without a number. Their count of 2 is a
             lower bound.
+        unread: The sentences that were unclear, if others were not.
     """
 
     kind: SentenceKind
@@ -68,6 +69,7 @@ class SentenceReading(Struct, frozen=True, omit_defaults=True):
     verdict: Literal["yes", "no"] | None = None
     vague: tuple[tuple[str, ...], ...] = ()
     uncounted: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
 
 
 class Reader(ABC):

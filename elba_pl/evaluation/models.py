@@ -240,8 +240,11 @@ class Models:
 
     @cached_property
     def reader(self) -> LearnedReader:
-        """The bundle's reader, or the shipped one if it has none."""
-        return LearnedReader(self._load("reader", ReaderModule).network)
+        """The bundle's reader, or the shipped one if it has none.
+
+        It is literal, since an agent can see for itself which of a word's meanings the room has.
+        """
+        return LearnedReader(self._load("reader", ReaderModule).network, is_literal=True)
 
     def reader_for(self, config: EvalConfig) -> Reader:
         """Return the reader that `--reader` names."""

@@ -27,6 +27,12 @@ _CUES = {
     "sliced": re.compile(r"slic|cut|piece|chop|wedge|half|chunk|dice"),
 }
 _SOURCE = {"from", "off", "out"}
+_IMPLIED = {
+    "GarbageCan": re.compile(r"throw|discard|dispos|toss"),
+    "Fridge": re.compile(r"chill|cool|refrigerat"),
+    "Cabinet": re.compile(r"(under|underneath|below|beneath) (the |a )?(sink|counter)"),
+    "CounterTop": re.compile(r"(by|next to|near|beside|of) (the |a )?(sink|toaster|microw|stove)"),
+}
 _DOORS = re.compile(r"open|clos|shut")
 _PUTS = re.compile(r"\b(put|place|set|carry|bring|move|drop|leave)\b")
 _TASK_STATES = {
@@ -169,7 +175,11 @@ def _labelled(text: str, wanted: list[Wanted], is_step: bool = False) -> Sentenc
         if is_step and not each.place and "held" not in states:
             unsure.add("held")
         marks[at] = Mark(
-            "goal", each.object, each.states, tuple(sorted(unsure)), place or "nowhere"
+            "goal",
+            _meant(tokens[at], each.object),
+            each.states,
+            tuple(sorted(unsure)),
+            place or "nowhere",
         )
         marks[at].number = _count(tokens, at) if each.is_pair else None if is_step else "one"
         if not each.is_pair and any(token.number for token in tokens[:at]):
@@ -182,17 +192,19 @@ def _labelled(text: str, wanted: list[Wanted], is_step: bool = False) -> Sentenc
     return Sentence(tokens, facets, marks)
 
 
+def _meant(token: Token, name: str | None) -> str | None:
+    """A butter knife is a knife, so one that is called a knife teaches nothing."""
+    return None if name == "ButterKnife" and token.name == "knife" else name
+
+
 def _place(tokens: list[Token], place: str, goal: int) -> int | str | None:
     """Return the token that names where an object goes, rather than where it comes from."""
-    found = [
-        at
-        for at, token in enumerate(tokens)
-        if at != goal and place in token.meanings
-        if _SOURCE.isdisjoint(each.text for each in tokens[max(0, at - 3) : at])
-    ]
+    text = " ".join(token.text for token in tokens)
+    named = [at for at, token in enumerate(tokens) if at != goal and place in token.meanings]
+    found = [at for at in named if _SOURCE.isdisjoint(t.text for t in tokens[max(0, at - 3) : at])]
+    found = found or (named if re.search(r"\b(back|return|replace)\b", text) else [])
     if not found:
-        is_thrown = any(token.text in ("throw", "discard", "dispose", "toss") for token in tokens)
-        return place if is_thrown and place == "GarbageCan" else None
+        return place if place in _IMPLIED and _IMPLIED[place].search(text) else None
     return min(found, key=lambda at: (at < goal, tokens[at].meanings[0] != place, -at))
 
 

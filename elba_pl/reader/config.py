@@ -33,6 +33,13 @@ class ReaderConfig(Settings):
         sentences: The most sentences to draw from the grammar. A short training draws fewer.
     """
 
-    sentences: int = setting(200_000, least=1)
+    sentences: int = setting(300_000, least=1)
     model: ReaderModelConfig = field(default_factory=ReaderModelConfig)
-    schedule: Schedule = field(default_factory=Schedule)
+    schedule: Schedule = Schedule(
+        steps=9000,
+        sample_steps=9000,
+        batch_size=64,
+        learning_rate=6e-3,
+        weight_decay=0.05,
+        val_examples=1024,
+    )

@@ -16,7 +16,7 @@ from elba_pl.storage.draws import keyed_random
 
 log = logging.getLogger(__name__)
 
-_TASK_REPEATS = 2  # whole tasks are what people ask for; single steps are many and alike
+_TASK_REPEATS = 4  # whole tasks are what people ask for; single steps are many and alike
 _STEPS_A_TRIAL = 3
 
 

@@ -21,7 +21,7 @@ FACETS: dict[str, tuple[str, ...]] = {
 Role = Literal["word", "named", "goal", "avoid", "container", "near"]
 ROLES: tuple[Role, ...] = get_args(Role)
 # A goal's place and its count are each a token of the message, or else one of these.
-UNSAID_PLACES = ("nowhere", "GarbageCan", "Fridge")
+UNSAID_PLACES = ("nowhere", "GarbageCan", "Fridge", "CounterTop", "Cabinet")
 UNSAID_COUNTS = ("one", "several", "all")
 
 

@@ -13,12 +13,15 @@ from elba_pl.contracts.goals import ALL
 from elba_pl.language.names import MEANINGS, plural
 
 _WORD = re.compile(r"[^\W\d_]+|\d+|[.,;:!?]")
+_BREAK = re.compile(r"(?<=[.!?;])(?<!\.\.)(?<!\.\w\.)\s+|\n")  # not after "..." or "T.V."
+# "The egg's in the fridge" is about one egg, but "it's" and "its" are one word.
+_IS = re.compile(r"(?<!\bit)(?<!\bthat)(?<!here)(?<!\bwhat)(?<!\blet)(?<!thing)['`\u2019]s\b")
 _NUMERALS = "one two three four five six seven eight nine ten eleven twelve".split()
 NUMBERS = {word: value for value, word in enumerate(_NUMERALS, 1)} | {
     "single": 1, "both": 2, "pair": 2, "couple": 2, "all": ALL, "every": ALL, "each": ALL,
 }  # fmt: skip
 _DIGITS = re.compile(r"[1-9][0-9]?")
-_LONGEST_NAME = 3  # words
+_LONGEST_NAME = 4  # words
 _LONG_WORD = 8  # letters, from which two slips are forgiven
 
 
@@ -47,11 +50,17 @@ class Token(NamedTuple):
 TOPIC = Token("<topic>")  # begins every message, and stands for what "it" would mean
 
 
+def split_sentences(text: str) -> list[str]:
+    """Return the sentences that have a letter or a digit."""
+    return [each.strip() for each in _BREAK.split(text) if any(map(str.isalnum, each))]
+
+
 def split_words(text: str) -> list[str]:
     """Return the words and punctuation, without case, accents, apostrophes or repeated marks."""
-    plain = re.sub("['`\u2019\u0300-\u036f]|\\(s\\)", "", unicodedata.normalize("NFKD", text))
+    plain = _IS.sub(" s", unicodedata.normalize("NFKD", text).lower())
+    plain = re.sub(r"['`\u2019\u0300-\u036f]|\(s\)|(?<=\b\w)\.(?=\w\b)", "", plain)
     plain = re.sub(r"\s[-\u2013]+\s|\u2014", ",", plain)
-    return _WORD.findall(re.sub(r"([.,;:!?])[.,;:!?]+", r"\1", plain).lower())
+    return _WORD.findall(re.sub(r"([.,;:!?])[.,;:!?]+", r"\1", plain))
 
 
 def tokenize(text: str) -> list[Token]:

@@ -22,9 +22,6 @@ train:
     schedule: {steps: 400, sample_steps: 200, epochs: 4, batch_size: 64, weight_decay: 0.01, val_examples: 512}
   belief:
     schedule: {steps: 1800, sample_steps: 300, epochs: 6, batch_size: 128, learning_rate: 7.0e-3, weight_decay: 0.15, val_examples: 1024}
-  reader:
-    sentences: 110000
-    schedule: {steps: 3000, sample_steps: 3000, epochs: 5, batch_size: 64, learning_rate: 6.0e-3, weight_decay: 0.02, val_examples: 1024}
 eval:
   qa: oracle
   budget: 5

@@ -1,6 +1,6 @@
 # Whole messages.
 message: |
-  48* <instruction> kind=instruction
+  60* <instruction> kind=instruction
   7* <refusal> kind=instruction
   11* <opener> <where> <end> kind=place
   4* <yes> <end> kind=yes
@@ -15,10 +15,9 @@ opener: (||||||||||||<filler> [,]|<filler> [,|.])
 filler: (ok|okay|now|so|well|hey|hi|hello|alright|um|hmm|oh|right|also|and|actually|great|good|thanks|(hey robot|robot|sorry|good job|perfect|thank you|lets see|listen|good morning|nice work|oops|wait|~))
 
 instruction: |
-  12* <opener> <request> <close>
+  20* <opener> <request> <close>
   6* <opener> <request> <and> <clause> <close>
   <opener> <request> (,|<and>) <clause> <and> <clause> <close>
-  (<request> , <clause> , <clause> <and> <clause>|<request> . <request> . <request>) <close>
   2* (<yes_word> verdict=yes|<no_word> verdict=no) (,|,|.|:|) <request> <close>
   (<request> (.|,) <lies> <whereabouts>|<the> $goal <small> is <whereabouts> (.|,) (<to_place it>|<treat it>|<hold it> +held)) <end>
   <only> <clause> <end> last=yes
@@ -28,18 +27,18 @@ request: |
   12* <clause>
   5* <please> <clause>
   3* <next> <clause>
-  <clause> (please|, please|for me|for me please|now|next|too|as well|first|, thanks|, thank you|, will you ?|if you can|right now|at the end|in the end|when youre done|by the end|instead|again|, ok ?|quickly)
-please: (please|please|please|can you|could you|would you|will you|can you please|could you please|pls|kindly|just|go|go and|(i want|i need|id like|i would like) you to|you (should|must|need to|have to|can|will need to|still need to|still have to|ought to)|we (need to|have to|should|must)|lets|(try to|go ahead and|be sure to|remember to|dont forget to|make sure to|make sure you|time to|its time to|would you mind|help me|do me a favor and|be so kind as to|how about you|why dont you|see if you can|id appreciate it if you could))
+  <clause> (please|, please|for me|for me please|now|next|too|as well|first|, thanks|, thank you|, will you ?|if you can|right now|at the end|in the end|when youre done|by the end|instead|again|, ok ?|quickly|yet|, if you would|, would you ?|when you finish|for the task|right away|, if you dont mind|properly|, i think)
+please: (please|please|please|can you|could you|would you|will you|can you please|could you please|pls|kindly|just|go|go and|(i want|i need|id like|i would like) you to|you (should|must|need to|have to|can|will need to|still need to|still have to|ought to)|we (need to|have to|should|must)|lets|(try to|go ahead and|be sure to|remember to|dont forget to|make sure to|make sure you|time to|its time to|would you mind|help me|do me a favor and|be so kind as to|how about you|why dont you|see if you can|id appreciate it if you could|youll want to|youll need to|you forgot to|it would help to|it remains to|be a dear and|do|youre to|youre meant to|you are supposed to|youd better|what you need to do is|id ask you to|feel free to|see that you|now go|gotta|need you to))
 next: ((next|now|then|first|after that|for now|to start|also|today|in the end|at the end|by the end) [,]|(the|your) (next|first) (step|thing|task|job) is [to|:]|(your task|the task|the goal|your job|the idea|the plan) is [to]|(one more thing|not yet|not quite|almost|still to do|still missing|whats missing|next up|you missed something|not done yet|theres more|you forgot something|one thing) (:|,|.)|(i think|i guess|i believe|looks like|it says))
-and: (<then>|<then>|<then>|and|and|.|;|, and also|. also|. also ,|, plus|, but|, while|. and)
+and: (<then>|<then>|<then>|and|and|and|, and|,|, and also|, plus|, but|, while)
 close: |
   10* (||.|.|.|!|?)
   2* (,|.|.|, and|and|;|. and) <thats_all> <end> last=yes
 thats_all: |
   4* (thats|thats|that is|that will be|thatll be|that would be|that should be) (all|all|it|it|everything|the lot|all of it) (||||for now|for today|for that|for it|, thanks|i need|there is|for the <small>)
   (then|after that|and then|with that|once thats done|) (youre|you are|were|we are|youll be|its) (done|finished|all done|all set|through)
-  (nothing (else|more|further) (||after that|is needed|to do|needed|besides)|no more [than that|after that]|(thats|that is|this is) the (last|final|only) (thing|step|one|bit)|just that|only that|that (finishes|completes|covers|does) it)
-only: ((finally|lastly|last of all|to finish|last thing|one last thing|last step|only one thing left|just one last thing) (,|:|)|(the (last|only|final) (thing|step|task) [left]|all thats left|all that remains|all you need to do) is (to|:|))
+  (nothing (else|more|further) (||after that|is needed|to do|needed|besides)|no more [than that|after that]|(thats|that is|this is) the (last|final|only) (thing|step|one|bit)|theres nothing (else|more|beyond that)|thats the (whole|end) of it|just that|only that|that (finishes|completes|covers|does) it)
+only: ((finally|lastly|last of all|to finish|last thing|one last thing|last step|only one thing left|only this is left|only one thing remains|just one last thing) (,|:|)|(the (last|only|final) (thing|step|task) [left]|all thats left|all that remains|all you need to do) is (to|:|))
 
 refusal: |
   8* (|||<opener>|no ,|no|no no ,|wait ,|stop ,|please|no !) <dont> <deed> $not // verdict=no (||||.|!|!|please|yet|, please)
@@ -59,8 +58,8 @@ deed: |
 spare: |
   3* leave <unwanted> (alone|alone|be|where it is|as it is|untouched|there|out of it)
   2* (forget|forget about|ignore|skip|avoid|never mind|stay away from|keep away from|hands off|keep your hands off|keep off|steer clear of|do nothing with) <unwanted>
-  2* (you dont need|we dont need|i dont need|i dont want|no need for|you wont need|theres no need for|nothing to do with|nothing needs doing with|nothing for) <unwanted>
-  <unwanted> (isnt needed|is not needed|doesnt matter|is fine as it is|can stay where it is|is not part of it|is off limits|needs nothing|isnt part of the task|is fine where it is|can be left alone)
+  2* (you dont need|we dont need|i dont need|i dont want|no need for|you wont need|theres no need for|nothing to do with|nothing needs doing with|nothing for|nothing needs to (happen to|be done with)|theres nothing to do with|i have no use for) <unwanted>
+  <unwanted> (isnt needed|is not needed|doesnt matter|is fine as it is|can stay where it is|is not part of it|is off limits|needs nothing|isnt part of the task|is fine where it is|can be left alone|isnt involved|plays no part|is irrelevant|is of no use|isnt required|has nothing to do with it|can stay put)
   (stop|quit) (slicing|cutting|washing|moving|touching|opening|using|cooking) <unwanted>
 unwanted: (the|the|the|that|my|any|a) $avoid (|||$plural) <anything> (||||||||(and|or) the $avoid <anything>)
 
@@ -71,11 +70,14 @@ where: |
   ((turn|go|look|head|move|turn to the|turn to your|keep going) (left side=left|right side=right)|turn (around|round|back) side=behind|(go|keep going|walk|move) (straight|forward|ahead|straight on) side=front) [(,|and|.) <lies> (<inside>|<by>)]
   (go|walk|head|come|move) (to|over to|towards|toward) the $near <anything> [<side>]
   (<yes_word> verdict=yes , <lies> <whereabouts>|<no_word> verdict=no , <lies> <whereabouts>|<lies> <whereabouts> , not <on> the <holder>|its not <on> the <holder> , its <whereabouts>|the $container <holder> [<side>] (has|holds) (it|one|the <small>))
+  2* (||its|just|a bit|more|further|you need to (turn|go|look)|try|turn|go|look|now|to your|keep|take a) (left side=left|right side=right) (||||please|from here|of where you are|a little|and youll see it)
+  ([you need to|you have to] turn (around|round|all the way round) side=behind|(forward|straight|keep straight) side=front|(back|backwards|go back) side=behind)
 lies: |
   5* (its|its|it is|theyre|they are|thats|its over|its right|its just|its somewhere)
-  5* (the|the|the|a|my|your) (<small>|<anything>|<cuttable> slice|$plural <small>) (is|is|is|are|is located|is sitting|is lying|sits|lies|was|can be found|is kept)
+  5* (the|the|the|a|my|your) (<small>|<anything>|<cuttable> slice|$plural <small>) (is|is|is|are|s|is still|is located|is sitting|is lying|sits|lies|was|can be found|is kept)
   2* (theres|there is|there are|i see|i can see|i saw|you can find|youll find|you will find|youll see|i left|we keep|you should find|you should see) (it|one|one|some|them|a <small>|the <small>|another one)
   (i think its|i believe its|its probably|it might be|it may be|maybe its|it was|last i saw it was|the one you need is|the one you want is|the nearest one is|the <small> you need is|the other one is other=yes|i think the <small> is)
+  2* ((one|one|another|another one|the last one|a <small>) (is still|is still|is|remains|is left|still lies|still sits)|(theres|there is) (still|also) (one|a <small>|another)|you (missed|left|forgot|overlooked) (one|a <small>))
 whereabouts: |
   4* <inside>
   4* <side>
@@ -87,7 +89,7 @@ whereabouts: |
 inside: (<on>|<on>|<on>|<on>|up in|down in|over on|hidden in|somewhere in) (the|the|the|the|the|a|that|) (||||<adjective>|(upper|lower|top|bottom)) $container <holder>
 by: <beside> (the|the|the|the|a|) $near <anything>
 side: |
-  ((to|on|to|on|off to|over to|over on|just to|a bit to|further to) (your|your|the) left (||||side|hand side)|left|left of you|to the left of you) side=left
-  ((to|on|to|on|off to|over to|over on|just to|a bit to|further to) (your|your|the) right (||||side|hand side)|right of you|to the right of you) side=right
+  ((to|on|to|on|off to|over to|over on|just to|a bit to|further to) (your|your|the) left (||||side|hand side)|left of you|to the left of you|left side|left hand side|(your|the|) left) side=left
+  ((to|on|to|on|off to|over to|over on|just to|a bit to|further to) (your|your|the) right (||||side|hand side)|right of you|to the right of you|right side|right hand side|(your|the) right) side=right
   (||right|just|directly) (in front of you|in front of you|in front|ahead|ahead of you|straight ahead|before you|up ahead|dead ahead|straight on|to your front|where youre facing) side=front
   (||right|just|directly) (behind you|behind you|behind you|behind|in back of you|at your back|to your rear|back there|back the way you came) side=behind

@@ -7,40 +7,46 @@ praise: (good job|great job|well done|nice work|good work|great work|excellent w
   4* <opener> <yes_word> verdict=yes
   4* <yes_word> (,|,||.) <agreed> verdict=yes
   4* <agreed> verdict=yes
+  (<agreed> , <yes_word>|<yes_word> [,] (<thanks>|indeed|sir|definitely)) verdict=yes
 agreed: |
   3* (it|it|they|that|you) (should|does|is|must|do|are|has to|needs to|will|should be|sure does|certainly should|does indeed|ought to)
   3* (thats|that is|youre|this is|you are) (right|correct|so|true|good|fine|the one|the idea|what i want|the plan|exactly right|where it goes|needed|wanted|the place|part of it|the right one|what i need|what i meant|the goal)
   3* (please|please do|do that|do it|go ahead|go on|carry on|go for it|you got it|you bet|spot on|sounds good|sounds right|by all means|i think so|i believe so|it is so|for sure|why not|that works|do so|keep going|continue|id like that|i do|that one|of course it should|no doubt|no problem|right you are|quite right|just so|good idea|good guess)
-  2* (ok|okay|k|y|alright|all right|right|fine|good|great|perfect|uh huh|mhm|mm hmm|yes yes|precisely|agreed|confirmed|sure thing|totally|naturally|bingo|roger|positive|most definitely|very much so|okey dokey)
+  2* (ok|okay|k|y|alright|all right|fine|good|great|perfect|uh huh|mhm|mm hmm|yes yes|precisely|agreed|confirmed|sure thing|totally|naturally|bingo|roger|positive|most definitely|very much so|okey dokey)
+  (that would be (great|good|nice|right|fine|perfect)|you guessed it|i do want that|thats what im after|you have it|thats the way|it is indeed|i would|i agree|that sounds right|right on|works for me)
 "no": |
   4* <opener> <no_word> verdict=no
   5* <no_word> (,|,||.) <denied> verdict=no
   6* <opener> <denied> verdict=no
+  <no_word> [,] (sorry|<thanks>|(only|just) the (slices|pieces|slice)|not the whole (one|thing)|the slices only|im afraid not) verdict=no
 denied: |
   3* (it|it|they|that|you) (shouldnt|should not|doesnt|does not|isnt|is not|dont|must not|neednt|doesnt have to|doesnt need to|need not|wont) (||be)
   3* (thats|that is|its|this is) (not (right|it|correct|needed|necessary|so|what i want|the one|the plan|where it goes|required|wanted|part of it|the goal|what i meant|the place|part of the task)|wrong|incorrect|unnecessary|the wrong one|false)
   3* (not (that|that one|there|at all|really|needed|necessary|this time|now|like that|yet|this one|so|today)|(definitely|certainly|absolutely|of course|im afraid|afraid|better|probably|i think|id rather|please) not|i dont think so|no need|no need for that|no thanks|no thank you|dont|do not|please dont|dont do that|dont bother|n|uh uh|never|wrong one|wrong place|by no means|i wouldnt)
   3* (neither|neither|neither one|neither of (them|those|these|the two)|none|none of (them|those|these|that)|not either|its neither|neither place|zero|none at all|neither the <holder> nor the <holder>|somewhere else|not either of them) (|||||, sorry|, actually|is right)
   4* <nothing> (|||(,|.) <nothing>)
-  4* (<the> <small>|it|it|that|<the> <switch>) <need_not> (go <onto> the <holder>|be <on> the <holder>|end up <on> the <holder>|be (sliced|cooked|clean|washed|on|off|open|closed|filled|boiled|held|moved|toasted|empty|in your hand|turned on|picked up)|go there|be there)
+  4* (<the> <small>|it|it|that|<the> <device>) <need_not> (go <onto> the <holder>|be <on> the <holder>|end up <on> the <holder>|be (sliced|cooked|clean|washed|on|off|open|closed|filled|boiled|held|moved|toasted|empty|in your hand|turned on|picked up)|go there|be there)
   ((<the> <small>|it) (doesnt|does not) (need (washing|slicing|cooking|water|a wash|anything)|(go|belong) (there|<on> the <holder>))|not <on> the <holder>|(its|it is|the <small> is) (already (clean|there|done|sliced|fine)|not dirty|clean already|clean|fine|ok))
   (not that one|wrong one|no|not this one) , (the other one|the other|i meant the other one) other=yes
+  (that wont be (necessary|needed)|i dont want that|theres no need|not so|hardly|far from it|not a chance|i disagree|thats a no)
 need_not: (should not|shouldnt|doesnt need to|does not need to|doesnt have to|need not|isnt supposed to|is not meant to|must not|does not have to|is not to)
 nothing: |
   3* (nothing|nothing|nothing at all|do nothing|nothing really|not a thing) (|||with it|with that|for that one|to do with it|needs doing with it|for it|, its fine)
   3* (|just|you can) (leave (it|it|that|them|that one) (||alone|be|as it is|where it is|there|as is)|(ignore|skip|forget|forget about) (it|that|that one)|let it be)
   2* ((you|we|i) (dont|do not|wont) need (it|that|that one|them|to do anything with it)|(it|that) (isnt needed|doesnt matter|is fine as it is|can stay where it is|needs nothing|stays where it is|stays put|is fine where it is|isnt part of the task)|dont (worry about|bother with) (it|that))
+  2* (nothing needs to (happen to|be done with) it|theres nothing to do (with|for|about) (it|that|that one)|(it|that) (plays no part|isnt involved|is irrelevant|can stay as it is|can stay|is of no use|has no part in this)|no change [needed|to it]|i have no use for it|hands off)
 
 done: |
-  8* <opener> <finished> (||||(,|.|!) (<thanks>|<praise>|<finished>|bye))
-  2* (<thanks>|<praise>|(great|perfect|awesome|excellent|wonderful|lovely)) (,|.|!|) <finished>
+  8* <opener> <finished> last=yes (||||(,|.|!) (<thanks>|<praise>|<finished>|bye))
+  2* (<thanks>|<praise>|(great|perfect|awesome|excellent|wonderful|lovely)) (,|.|!|) <finished> last=yes
   2* ((great|perfect|awesome|ok|excellent|good|nice|<praise>) [,|!] <thanks>|<praise>|<thanks> (||, bye|for your help|, <praise>)|(bye|goodbye|see you))
-  (<no_word> verdict=no|<yes_word> verdict=yes) (,|,|.|) <finished>
+  (<no_word> verdict=no|<yes_word> verdict=yes) (,|,|.|) <finished> last=yes
 finished: |
   4* (thats|thats|that is|that will be|thatll be|that was|that should be|i think thats) (all|all|it|everything|the lot|the end|the whole task) (||||for now|for today|i need|i wanted|done|there is)
   4* (youre|you are|were|we are|its|its all|everything is|everythings|all is|the task is|the job is|task|job|all|all||i think were|looks like youre) (done|done|done|finished|complete|completed|all done|all set) (||||now|here|for today|already)
   3* (theres|there is|i need|||) (nothing (else|more|left|further)|no more) (|||to do|for now|is needed|needed|for you to do)
   2* (nothing (is missing|missing|remains|is left|left undone)|nothings (missing|left)|(you have|youve|you) (finished|done it all|done everything|did everything|completed the task|got everything|covered everything)|everything (is in place|is as it should be|looks good|has been done|is in order|is where it should be)|all good|mission accomplished|that (does|covers|completes|finishes|wraps up|did) (it|the task|everything)|thatll do|no more (tasks|steps|work)|i dont need anything else|were good|you can (rest|relax|stop) now , all done|thats a wrap|the goal is met)
+  (everythings (taken care of|sorted|in place|fine)|(its|thats) all (taken care of|sorted|there)|we can (wrap up|stop here|call it a day)|all is well|thats the (job|task) (done|finished)|i have nothing (else|more) for you|the work is done|you got them all)
 stop: |
   5* (|||please|no ,|hey|ok|just|no no|whoa) <halt> (|||please|now|right now|right there|for a second|a moment)
   2* <halt> [,|!] <halt>
@@ -53,12 +59,12 @@ missing: |
   ((it|that|the <small>) (doesnt exist|does not exist|isnt here|is not here|is gone|is nowhere|isnt in this room|is not in the room|is nowhere to be found)|its not here|no <small> here|none (here|left|around)|(were|we are|we ran) [all] out [of $plural <small>])
 
 choice: |
-  8* <lead> (the|the|the|the|a|) (<holder>|<holder>|<anything>|<cuttable> slice) (|||||please|, please|one|, i think|, of course|is right|it is|would be best|will do|is the one)
-  5* <lead> (<few>|<few>|#one|#1) (|||||of them|of them|please|slices|pieces|will do|is enough|in all|in total|are needed|, please|$plural <small>|<cuttable> slices|should do it)
-  (#all|#all of them|#both|#both of them|#every one|#every one of them|a #couple|a #single one|#one slice|#all of it|only #one|just the #one)
+  8* <lead> (the|the|the|the|a|) (<holder>|<holder>|<anything>|<cuttable> slice) (|||||please|, please|one|, i think|, of course|is right|it is|would be best|will do|is the one|, id say|is what i want|i want|, i guess|, thanks|for me|, definitely|is best|then|~)
+  5* <lead> (<few>|<few>|#one|#1) (|||||of them|of them|please|slices|pieces|will do|is enough|in all|in total|are needed|, please|$plural <small>|<cuttable> slices|should do it|would be right|, id say|altogether|, no more|is the number|~)
+  2* [<lead>] (#all|#each one|#each of them|#every last one|#all there are|#all you can find|#every single one|#all of them|#both|#both of them|#every one|#every one of them|a #couple|a #single one|#one slice|#all of it|only #one|just the #one)
   2* (the <anything> (, not|not|rather than|instead of) the $avoid <anything>|not the $avoid <anything> (,|, but|.) the <anything>|[no ,] not the $avoid <anything> verdict=no|no , [i meant|i said] the <anything> verdict=no)
   (|i mean|i meant|try|use) (the other one|the other one|the other <anything>|a different one|another one) other=yes
-lead: (|||||||just|only|exactly|i mean|i meant|use|go with|id say|make it|make that|it should be|i prefer|choose|definitely|that would be|i said|the answer is|probably|lets say|id pick|it has to be)
+lead: (|||||||just|only|exactly|i mean|i meant|use|go with|id say|make it|make that|it should be|i prefer|choose|definitely|that would be|i said|the answer is|probably|lets say|id pick|it has to be|its|(id go with|i want|i choose|the (first|second|latter|former) [one] (:|,)|lets go with|my choice is|i pick|go for|stick with|better|rather|id rather have|i was thinking of|thats|ill take|ill go with|that should be|the right one is)|~)
 
 unclear: |
   5* <opener> <unsure> (|||, sorry|(,|.) <unsure>)
@@ -67,11 +73,13 @@ unclear: |
   3* [<please>] (<put> (the|a|my) <stranger> <onto> the <holder>|<put> the <small> <onto> the <stranger>|(pick up|get|grab|wash|slice|open|close|turn on|turn off|cook|bring me|make|make me|clean|fill|find) (the|a|my|some) <stranger>|<carry> the <stranger> to the (<holder>|<stranger>)|the <stranger> (goes|should be) <on> the <holder>)
   2* [<please>] (eat|drink|paint|fix|repair|buy|sell|juggle|smash|kick|read|draw|describe|count|lick|burn|order|sit on|jump on|play with|smell|hug|charge|fold|peel|sharpen|admire|look at|taste|call|wear|climb|steal|imagine|spell) (<the> <anything>|<the> <anything>|it|<the> <stranger>)
   (<put> the <small>|<put>|pick up|pick up the|turn|go|put it|put the <small> <onto> the|do it again differently|do something|do the thing|make it better|tidy up|clean up|make (a|me a) (sandwich|salad)|make (breakfast|lunch|dinner)|clean the room|can you|please put)
+  2* [<please>] (put away <the> <small>|put <the> <small> (away|back|somewhere|there|here|over there)|get <the> <small> ready|<the> <small> (goes|should be|needs)|do something with <the> <small>|<put> <the> <small> (next to|by|near|under) the <small>)
 unsure: |
   4* (i|i|i really|i honestly|sorry , i|im afraid i) (dont|do not|didnt|did not|cant|couldnt) (know|know|understand|get that|follow|catch that|say|tell|remember|understand (that|you|the question)|get it|know (that|where it is|what you mean|which|about that|how many|about the <small>|where the <small> is)|answer that|tell you|make sense of that|help with that|quite get that|hear you|recall)
   2* (im|i am|) (not sure|unsure|not certain|confused|lost|not too sure|uncertain) (|||about that|about the <small>|what you mean|, to be honest)
   3* (no idea|no clue|ive no idea|i have no clue|not a clue|dunno|idk|who knows|hard to say|maybe|perhaps|could be|it depends|good question|i forget|your guess is as good as mine|cant say|couldnt tell you|search me|i wish i knew|not that i know|you tell me|whatever|that makes no sense|thats unclear to me|let me think|i havent the faintest|either way|possibly)
   3* (what|huh|pardon|sorry|come again|say that again|what do you mean|could you (rephrase|repeat) that|can you (say|ask|put) that (again|differently|another way)|excuse me|eh|what was that|please (rephrase|repeat|ask again)|try asking (again|another way)|hmm|um|which one|why|ask me something else) [?]
+  ((closed|simple|yes or no) questions only [, please]|ask me a (yes or no|closed|simpler) question|i (only|can only) (answer|say|take) (yes or no|closed questions)|i cant answer that (kind|sort) of question|stick to yes or no|thats not something i can answer)
 chatter: |
   2* (hello|hi|hey|hi there|good morning|good evening|how are you|whats up|lol|haha|oops|wow|test|testing|help|are you there|who are you|whats your name|nice to meet you|hello robot|yo)
   3* (what|who|why|how|when|where) (is|are|was|do you think of|did you do with|about|much is|old is|color is|big is|made|invented) (the|a|my|your|) (<stranger>|<stranger>|<anything>) (|today|tomorrow|like|for) [?]

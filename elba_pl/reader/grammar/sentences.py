@@ -139,6 +139,8 @@ class _Writer:
             self._add_goal(at)
         if self._role == "prepared":
             self._clause.goals.pop()
+        if self._role == "place" and self._is_plural:
+            self._number = None  # it counted the places
         self._role, self._is_plural, self._own_states = "named", False, []
 
     def _add_goal(self, at: int) -> None:
@@ -152,7 +154,7 @@ class _Writer:
     def _word(self, word: str) -> None:
         if self.is_careless and word in _NEEDLESS and self.rng.random() < _LEFT_OUT:
             return
-        if self.is_careless and self.rng.random() < _STRAY:
+        if self.rng.random() < (_STRAY if self.is_careless else _STRAY / 4):
             self.words.append(made_up_word(self.rng))
         self.words.append(self._typed(word))
 

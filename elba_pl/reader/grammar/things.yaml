@@ -10,13 +10,14 @@ dish: (Bowl|Cup|Mug|Plate|Pot|Pan|Bowl|Cup|Mug|Plate|Pot|Fork|Spoon|Knife|Butter
 vessel: (Bowl|Cup|Mug|Pot|Kettle|Bottle|WateringCan|WineBottle|Mug|Cup|Pan)
 washable: (<dish>|<dish>|<dish>|Cloth|<small>)
 switch: (Faucet|Faucet|Microwave|Toaster|CoffeeMachine|StoveKnob|StoveKnob|StoveKnob/stove|StoveKnob/burner|<light>)
+device: (Faucet|Microwave|Toaster|CoffeeMachine|StoveKnob|StoveBurner|DeskLamp|FloorLamp|LightSwitch|Television|ShowerHead)
 light: (DeskLamp|FloorLamp|LightSwitch|Television|Laptop|CellPhone|ShowerHead|Candle|Desktop|StoveKnob/hob)
 door: (Cabinet|Drawer|Fridge|Microwave|Cabinet|Drawer|Fridge|Microwave|(Safe|Box|Laptop|Book|Blinds|Toilet|ShowerDoor|ShowerCurtain|Kettle|Curtains|Window|LaundryHamper))
 holder: |
   3* (CounterTop|Sink|Plate|Bowl|DiningTable|Fridge|Cabinet|Drawer|Microwave|StoveBurner|Pot|Toaster|CoffeeMachine)
   3* (ArmChair|Bathtub|Bed|Box|Chair|CoffeeTable|Desk|Dresser|GarbageCan|Ottoman|Shelf|SideTable|Sofa|Toilet|Pan|Cup|Mug)
   (Cart|DogBed|Floor|Footstool|HandTowelHolder|LaundryHamper|Safe|ShelvingUnit|Stool|TVStand|ToiletPaperHanger|TowelHolder)
-anything: (<small>|<small>|<small>|<holder>|<switch>|<door>|(HousePlant|Mirror|Painting|Poster|Window|VacuumCleaner|ShowerGlass))
+anything: (<small>|<small>|<small>|<holder>|<holder>|<device>|<door>|(HousePlant|Mirror|Painting|Poster|Window|VacuumCleaner|ShowerGlass))
 group: |
   (Cookware|Dishware|Drinkware|Silverware|Tableware|Food|Fruit|SportsEquipment|MediaEntertainment|RoomDecor)
   $plural (Condiments|Electronics|KitchenUtensils|Vegetables|WritingUtensils|SmallHandheldObjects|CleaningProducts|HygieneProducts|Fruit|Appliances)
@@ -45,7 +46,7 @@ goal: |
   4* <it>
   ((the other one|another one|a different one|the other) other=yes|(#both|#all|<few>|#one) (of them|of those)|them (#all|#both))
   2* (<the> $goal % (and|and|and also|as well as|plus|along with)|the $goal % , the $goal % [,] and) <the> $goal %
-  ((<every>|<every>|the #-all|#every piece of) $goal <group> (|||items)|<several> $goal $plural % and <the> $goal %)
+  2* ((<every>|<every>|the #-all|#every piece of) $goal <group> (|||items)|<several> $goal $plural % and <the> $goal %)
 which: |
   2* (from|from|off|off of|out of|from inside) the <holder>
   (thats|that is|which is|you see|sitting|lying) <on> the <holder>
@@ -55,13 +56,15 @@ slices: (slices|slices|slices|slices|pieces|pieces|(wedges|bits|chunks|leaves))
 cut: (sliced|sliced|sliced|cut|chopped|cut up|diced)
 hot: (cooked|cooked|cooked|heated|hot|warm|warmed|microwaved|baked|fried|roasted)
 pieces: |
-  3* (a|a|the|#one|#1|that|another) (<slice> of (||||the) ^sliced $goal <cuttable>|^sliced $goal <cuttable> <slice>)
+  3* (a|a|the|#one|#1|that) (<slice> of (||||the) ^sliced $goal <cuttable>|^sliced $goal <cuttable> <slice>)
   3* (<several>|<several>|<several>|<every>) (<slices> of ^sliced $goal <cuttable>|^sliced $goal <cuttable> <slices>|<slice> of ^sliced $goal <cuttable>)
   (the|some|a|<few>|) <cut> ^sliced $goal <cuttable> (|||||<slices>)
   (a|the|#one|<few>|<few> of the|#one of the|#all the) (<slice>|<slices>) +sliced
-  (a|the|#one|<few>) ^sliced ^cooked (<hot> (<slice>|<slices>) of $goal <cuttable>|<hot> $goal <cuttable> (<slice>|<slices>)|(<slice>|<slices>) of <hot> $goal <cuttable>|<hot> [,|and] <cut> $goal <cuttable>)
+  2* (a|the|#one|<few>) ^sliced ^cooked (<hot> (<slice>|<slices>) of $goal <cuttable>|<hot> $goal <cuttable> (<slice>|<slices>)|(<slice>|<slices>) of <hot> $goal <cuttable>|<hot> [,|and] <cut> $goal <cuttable>)
   <toast>
   (the #-several ^sliced $goal <cuttable> <slices>|the (cracked|broken) ^sliced $goal Egg)
+  another (<slice> of ^sliced $goal <cuttable>|^sliced $goal <cuttable> <slice>) other=yes
+  (a|the|<few>) (|||<hot> ^cooked) cracked ^sliced $goal Egg
 toast: |
   2* ^sliced ^cooked (the|some|a <slice> of|#one <slice> of|<few> <slices> of|) $goal Bread/toast
   ^sliced ^cooked (a|the|<few>) toasted ($goal Bread/bread [<slice>|<slices>]|(<slice>|<slices>) of $goal Bread/bread)
@@ -70,6 +73,9 @@ prepared: |
   (a|the) (<hot> ^cooked $goal <food>|boiled ^boiled $goal (Potato|Egg))
   (a|the) (^water $goal <vessel> (of|full of|filled with) water|^coffee $goal Mug/mug (of|full of|filled with) coffee|^coffee $goal Mug/coffee)
   (the|that) (dirty|used|empty|cold|whole|raw|uncut) $goal <small>
+  (a|the|<few>) (clean ^clean|) ^coffee $goal (|$plural) Mug/mug of coffee
+  (a|the|<few>) (<hot> ^cooked $goal <food>|boiled ^boiled $goal Potato|filled ^water $goal <vessel>)
+  2* (the|a) $goal (Plate|Bowl) with the (Bread/toast|<cuttable>)
 load: |
   12* <goal <small>>
   4* <pieces>
@@ -79,12 +85,15 @@ load: |
 "on": (in|on|in|on|in|on|inside|on top of|inside of|at)
 onto: (in|on|in|on|in|on|in|on|into|onto|into|onto|inside|on top of|(in to|on to|inside of|down on|over on|back in|back on|upon|atop|away in|up on|at|within|to))
 spot: |
-  24* (the|the|the|the|the|the|a|a|my|that|any|) (||||||||<adjective>) $place <holder> (||||||||<landmark>)
+  30* (the|the|the|the|the|the|a|a|my|that|any|) (||||||||<adjective>) $place <holder> (||||||||<landmark>)
   2* (one|a single|the same|one and the same|one single) $place <holder>
   (one of the|any of the) $place $plural <holder>
-  ((any|one|a single|the same) $place (Tables/table|Furniture)|(any|a|one) piece of $place Furniture|(one of|any of) the $place $plural Tables/table)
+  ((any|one|a single|the same) $place (Tables/table|Furniture|Chairs/seat)|(any|a|one|the same|a single) piece of $place Furniture|(one of|any of) the $place $plural Tables/table)
   the (top|bottom|middle|edge|left side|right side|back|corner) of the $place <holder>
   (the (left|right|top|bottom|upper|lower|other|open|empty) $place <holder>)
+  3* (a|a|the|one|the same|a single) (clean|clean|washed) ^clean $prepared (Plate|Plate|Bowl|Pot|Pan)
+  2* the same (clean ^clean $prepared|clean ^clean $prepared|$place) (Plate|Bowl) as the (Bread/toast|<cuttable>)
+  each of <few> (clean ^clean $prepared|clean ^clean $prepared|$place) $plural (Plate|Bowl)
 landmark: |
   3* <beside> the <anything>
   (to your|on your|on the) (left|right)

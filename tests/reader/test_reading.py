@@ -1,0 +1,111 @@
+"""The shipped reader, on sentences that no training reads."""
+
+import io
+import json
+import sys
+
+import msgspec
+import pytest
+from everyday import TOPIC, everyday_cases, in_short
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from elba_pl.cli.main import main
+from elba_pl.contracts.readings import GoalEntry, SentenceReading, Whereabouts
+from elba_pl.language.names import CLASSES, MEANINGS
+from elba_pl.reader.config import LONGEST_TEXT
+from elba_pl.reader.module import ReaderModule
+from elba_pl.reader.reading import LearnedReader
+from elba_pl.training.bundle.reference import REFERENCE
+
+_WORDS = [*MEANINGS, *"put it in on the two all no don't slice and other 0 7 100 . , ? ;".split()]
+_TEXTS = st.text(max_size=LONGEST_TEXT) | st.lists(st.sampled_from(_WORDS)).map(" ".join)
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return LearnedReader(REFERENCE.load("reader", ReaderModule).network, is_literal=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "least"), [("everyday.txt", 0.96), ("answers.txt", 0.93), ("unseen.txt", 0.88)]
+)
+def test_it_reads_sentences_that_it_was_not_trained_on(reader, name, least):
+    texts, wanted = zip(*everyday_cases(name), strict=True)
+    found = map(in_short, reader.read(texts, [TOPIC] * len(texts)))
+    wrong = [case for case in zip(texts, wanted, found, strict=True) if case[1] != case[2]]
+    assert 1 - len(wrong) / len(texts) >= least, wrong
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("Get the cup. Rinse it. Then it goes in the sink.", "Cup>Sink+clean"),
+        ("Put the egg in the microwave. Turn it on.", "Egg>Microwave Microwave+on"),
+        ("Slice the apple. Put two slices in the bowl.", "Apple*2>Bowl+sliced"),
+        ("Put a pen on the bed. Put a pen on the desk.", "Pen>Bed Pen>Desk"),
+        ("Open the safe. That's all.", "Safe+open last"),
+        ("Open the safe. Thanks!", "Safe+open"),
+        ("Yes. Thank you.", "yes"),
+        ("It's behind you. Look in the drawer.", "place behind in=Drawer"),
+        ("Put the xylophone on the bed. Wash it.", "unclear"),
+    ],
+)
+def test_sentences_follow_on_from_each_other(reader, text, wanted):
+    assert in_short(reader.read([text], [TOPIC])[0]) == wanted
+
+
+def test_a_pronoun_needs_a_topic(reader):
+    known, unknown = reader.read(["put it on the plate"] * 2, ["TomatoSliced", None])
+    assert known.goal == (GoalEntry("Tomato", place="Plate"),)
+    assert (unknown.kind, unknown.goal) == ("unclear", ())
+
+
+def test_it_says_what_it_could_not_be_sure_of(reader):
+    (reading,) = reader.read(["No, put the pillows on the table. Blorp the znark."])
+    assert (reading.verdict, reading.uncounted) == ("no", ("Pillow",))
+    assert reading.unread == ("Blorp the znark.",)
+    assert reading.vague[0][0] == reading.goal[0].place and "SideTable" in reading.vague[0]
+
+
+def test_an_instruction_may_also_say_where_to_look(reader):
+    (reading,) = reader.read(["Wash the pan. It's in the cupboard."])
+    assert in_short(reading) == "Pan+clean" and reading.place == Whereabouts(container="Cabinet")
+
+
+def test_a_text_that_is_empty_or_too_long_is_unclear(reader):
+    texts = [
+        "",
+        " ?! ",
+        "open the safe".ljust(LONGEST_TEXT + 1),
+        "open the safe".ljust(LONGEST_TEXT),
+    ]
+    assert [each.kind for each in reader.read(texts)] == ["unclear"] * 3 + ["instruction"]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(_TEXTS, st.none() | st.sampled_from(CLASSES))
+def test_any_text_gets_a_whole_reading_whatever_is_read_with_it(reader, text, topic):
+    (reading,) = reader.read([text], [topic])
+    assert msgspec.json.decode(msgspec.json.encode(reading), type=SentenceReading).kind
+    assert (reading.kind == "instruction") >= bool(reading.goal)
+    assert reading.kind != "instruction" or reading.goal or reading.avoid
+    assert reading.kind != "place" or reading.place
+    assert all(e.object in CLASSES and (e.states or e.place in CLASSES) for e in reading.goal)
+    assert reader.read(["wash the mug and the plate", text], [None, topic])[1] == reading
+
+
+def test_the_command_prints_a_json_line_for_each_line(monkeypatch, capsys):
+    lines = b"put it in the fridge\r\n\n\xff\xfe\ndo not open the safe"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines)))
+    assert main(["read", "--topic", "Egg"]) == 0
+    first, empty, stray, last = map(json.loads, capsys.readouterr().out.splitlines())
+    assert first["goal"] == [{"object": "Egg", "count": 1, "in": "Fridge", "states": []}]
+    assert (first["avoid"], empty["kind"], stray["kind"]) == ([], "unclear", "unclear")
+    assert (last["kind"], last["goal"], last["avoid"]) == ("instruction", [], ["Safe"])
+
+
+@pytest.mark.parametrize("flag", ["--topic", "--weights", "--score"])
+def test_the_command_refuses_what_does_not_exist(flag, capsys):
+    assert main(["read", flag, "Nowhere"]) == 2
+    assert "Nowhere" in capsys.readouterr().err

@@ -1,0 +1,140 @@
+"""Tokens, and the labelled sentences that the reader learns from."""
+
+import json
+import re
+from pathlib import Path
+from random import Random
+
+import pytest
+from lightning import Trainer
+
+import elba_pl
+from elba_pl.contracts.readings import GoalEntry, Reader, SentenceReading
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.models import Models
+from elba_pl.language.names import CLASSES, MEANINGS
+from elba_pl.reader import alfred, grammar
+from elba_pl.reader.batch import SentenceBatch
+from elba_pl.reader.grammar.sentences import draw_sentences
+from elba_pl.reader.scoring import score_on_alfred
+from elba_pl.reader.tokens import split_sentences, tokenize
+from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.lexicon import OBJECT_CLASSES, classes_of
+from elba_pl.training.bundle.reference import REFERENCE
+
+
+@pytest.fixture
+def alfred_folder(tmp_path):
+    """Two made-up trials in ALFRED's layout."""
+    texts = ["Warm an egg from the table and leave it on the table.", "Take the egg to a desk."]
+    steps = [("PickupObject", ["egg"]), ("PutObject", ["egg", "desk"])]
+    trial = {
+        "task_type": "pick_heat_then_place_in_recep",
+        "pddl_params": dict.fromkeys(["mrecep_target", "toggle_target"], "")
+        | {"object_target": "Egg", "object_sliced": False, "parent_target": "Desk"},
+        "turk_annotations": {
+            "anns": [{"task_desc": t, "high_descs": ["Lift the egg.", "Walk."]} for t in texts]
+        },
+        "plan": {"high_pddl": [{"discrete_action": {"action": a, "args": b}} for a, b in steps]},
+    }
+    for split in ("train", "valid_seen"):
+        (folder := tmp_path / "json_2.1.0" / split / "task" / "trial").mkdir(parents=True)
+        (folder / "traj_data.json").write_text(json.dumps(trial))
+    return tmp_path / "json_2.1.0"
+
+
+def names_in(text):
+    return [token.meanings[0] for token in tokenize(text) if token.name]
+
+
+def test_every_class_can_be_named():
+    meant = {each for meanings in MEANINGS.values() for each in meanings}
+    groups = {group for name in OBJECT_CLASSES[1:] for group in classes_of(name)}
+    assert meant == set(CLASSES) and groups - meant <= {"SinkBasin", "BathtubBasin"} | {
+        "WallDecor",
+        "WaterSources",
+    }
+
+
+def test_a_slip_is_forgiven_but_another_word_is_not():
+    assert names_in("Teh cofee mahcine, knives and T.V.") == [
+        "CoffeeMachine",
+        "Knife",
+        "Television",
+    ]
+    assert names_in("look at that place soon") == []
+
+
+def test_dots_within_a_sentence_do_not_end_it():
+    assert split_sentences("Get the T.V. remote... now. Go!\n?") == [
+        "Get the T.V. remote... now.",
+        "Go!",
+    ]
+
+
+def test_no_word_of_the_grammar_is_taken_for_a_slip():
+    text = " ".join(path.read_text() for path in Path(grammar.__file__).parent.glob("*.yaml"))
+    words = set(re.findall(r"\b[a-z]+\b", text))
+    assert [word for word in words if tokenize(word)[1].is_misspelt] == []
+
+
+def test_the_grammar_is_seeded_and_wants_something_of_every_goal():
+    sentences = draw_sentences(3000, Random(0))
+    assert sentences[:50] == draw_sentences(50, Random(0))
+    for sentence in sentences:
+        goals = [mark for mark in sentence.marks.values() if mark.role == "goal"]
+        assert all(mark.states or mark.place != "nowhere" for mark in goals), sentence
+        assert not goals or sentence.facets["kind"] == "instruction", sentence
+    assert len(SentenceBatch.of(sentences).facets) == len(sentences)
+
+
+def test_alfred_teaches_only_what_a_sentence_says(alfred_folder):
+    trials = alfred.read_trials(alfred_folder, "train")
+    said, unsaid = (
+        next((s.tokens, m) for m in s.marks.values() if m.role == "goal")
+        for s in alfred.task_sentences(trials)
+    )
+    assert (said[1].states, said[1].unsure, unsaid[1].unsure) == (("cooked",), (), ("cooked",))
+    assert said[1].place == len(said[0]) - 2  # the second table, not the one that it comes from
+    assert len(list(alfred.step_sentences(trials))) == 2  # "Walk." names nothing
+
+
+def test_a_damaged_trial_is_named(alfred_folder):
+    (path := alfred_folder / "train/task/trial/traj_data.json").write_text("{}")
+    with pytest.raises(ElbaError, match=re.escape(str(path))):
+        alfred.read_trials(alfred_folder, "train")
+
+
+def test_the_score_takes_surfaces_alike_and_needs_every_state(alfred_folder):
+    class Fixed(Reader):
+        def read(self, texts, topics=()):
+            entries = [GoalEntry("Egg", 1, "Shelf", states) for states in (("cooked",), ())]
+            return [SentenceReading("instruction", (entry,)) for entry in entries]
+
+    assert [each.is_right for each in score_on_alfred(Fixed(), alfred_folder)] == [True, False]
+
+
+def test_a_bundle_without_a_reader_uses_the_shipped_one(tmp_path):
+    (tmp_path / "planner").symlink_to(REFERENCE.folder("planner"))
+    models = Models(None, EvalConfig(weights=tmp_path))
+    assert models.require(["reader"]) == {"reader": REFERENCE.weights_hash("reader")}
+    assert "reader from the reference" in models.origin(["planner", "reader"])
+    assert models.reader.read(["yes"])[0].kind == "yes"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("with_alfred", [False, True])
+def test_it_trains_under_any_trainer(with_alfred, alfred_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    module, data = elba_pl.build(
+        "reader", preset="tiny-stream", alfred=alfred_folder if with_alfred else None
+    )
+    warnings = []
+    monkeypatch.setattr("elba_pl.reader.data.log.warning", warnings.append)
+    before = module.network.keys.weight.clone()
+    trainer = Trainer(max_steps=4, logger=False, enable_checkpointing=False, accelerator="cpu")
+    trainer.fit(module, datamodule=data)
+    assert not module.network.keys.weight.equal(before)
+    assert "test/exact" in trainer.test(module, datamodule=data)[0]
+    assert module.hparams["with_alfred"] == with_alfred
+    assert any("without ALFRED" in line for line in warnings) != with_alfred
