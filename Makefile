@@ -74,8 +74,8 @@ train-generator: $(INSTALLED) ## Train the QA Generator
 	$(call TRAIN,generator)
 
 # For cpu-et too it builds on the shipped weights, or it would first have to train an Actioner.
-train-evaluator: $(INSTALLED) ## Train the QA Evaluator
-	$(call TRAIN,evaluator$(if $(filter cpu-et,$(PRESET)), --start reference))
+train-evaluator: $(INSTALLED) ## Train the QA Evaluator; for the cpu preset, that of questions about the goal
+	$(call TRAIN,$(if $(filter cpu,$(or $(PRESET),cpu)),goal_)evaluator$(if $(filter cpu-et,$(PRESET)), --start reference))
 
 train-belief: $(INSTALLED) ## Train the belief over goals
 	$(call TRAIN,belief)

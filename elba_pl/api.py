@@ -98,7 +98,7 @@ def build(
     """Return a learned module and its DataModule, for any Trainer to fit, validate and test.
 
     Args:
-        name: actioner, planner, generator, evaluator, belief or reader.
+        name: actioner, planner, generator, evaluator, belief, reader or goal_evaluator.
         preset: Gives the settings' defaults. Default: cpu, or with `weights` the settings that
             they were trained with.
         weights: The bundle to build on. The module starts from its weights, unless `start` says

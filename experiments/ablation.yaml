@@ -4,6 +4,7 @@ about: >-
   A setting at a time, then ours with parts taken out. A + row adds to the one above. Every row has
   the stream Actioner.
 baseline: No asking
+settings: {follow: plans}
 rows:
   No asking: {ask: never}
   The paper's asking: &paper {include: paper-asking, action_threshold: 0.9, object_threshold: 0.9}

@@ -2,6 +2,7 @@ format_version: 1
 title: Budgets
 about: Success against the budget of questions. Each budget has its own calibrated threshold.
 baseline: No asking
+settings: {follow: plans}
 rows:
   No asking: {ask: never}
   Scene: {sweep: {budget: [1, 3, 5, 10]}}

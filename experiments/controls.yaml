@@ -2,6 +2,7 @@ format_version: 1
 title: Controls
 about: What the gain from asking the scene comes from. Every asking row has the same budget.
 baseline: No asking
+settings: {follow: plans}
 rows:
   No asking: {ask: never}
   Entropy (default): {}

@@ -5,7 +5,7 @@ about: >-
   What a question buys. The curves have budgets of 1, 3, 5 and 10. The controls ask the scene with a
   budget of 5, but at other times, or get useless answers.
 baseline: No asking
-settings: {budget: 5}
+settings: {follow: plans, budget: 5}
 rows:
   No asking: {ask: never}
   Scene: {sweep: {budget: [1, 3, 5, 10]}}

@@ -34,8 +34,9 @@ def train(argv: Sequence[str]) -> int:
 
     names = config.modules if arguments.module == "all" else [arguments.module]
     bundle = run(config, names)
-    if "evaluator" in names and (summary := evaluator_summary(bundle, config.preset)):
-        print(summary)
+    for name in (name for name in names if name.endswith("evaluator")):
+        if summary := evaluator_summary(bundle, config.preset, name):
+            print(summary)
     print(tensorboard_hint(bundle.root))
     variables = {"WEIGHTS": bundle.root, "DATA": config.data}
     words = [f"{name}={shlex.quote(str(value))}" for name, value in variables.items() if value]

@@ -22,6 +22,7 @@ from elba_pl.learning.data import HELD_OUT, Stage
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.parts import own_part
 from elba_pl.learning.rouge import plan_rouge_l
+from elba_pl.qa_evaluator.goal.module import GoalEvaluatorModule
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.rollout.metrics import measure, official_metrics
 from elba_pl.settings.base import Preset
@@ -31,14 +32,16 @@ from elba_pl.training.architectures.presets import preset_of
 from elba_pl.training.architectures.table import actioner_in
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.callbacks.curves import Curves
-from elba_pl.training.config import TrainConfig
+from elba_pl.training.config import PORTABLE, ModuleName, TrainConfig
 
 log = logging.getLogger(__name__)
 
 
-def asking_config(preset: Preset, bundle: Bundle) -> EvalConfig:
+def asking_config(preset: Preset, bundle: Bundle, name: ModuleName = "evaluator") -> EvalConfig:
     """Return a preset's way of asking, or the bundle's own preset's if its Actioner refuses it."""
-    config = configure(EvalConfig, preset, weights=bundle.root)
+    if name == "goal_evaluator":
+        return configure(EvalConfig, preset, weights=bundle.root, answerer="goal", budget=3)
+    config = configure(EvalConfig, preset, weights=bundle.root, follow="plans")
     if bundle.has("actioner") and any(getattr(config, n) for n in actioner_in(bundle).refuses):
         return configure(EvalConfig, preset_of(bundle.root), weights=bundle.root)
     return config
@@ -50,21 +53,30 @@ class AskingCurves(Curves):
     The agent is the bundle's, with the preset's way of asking and the Evaluator as it stands.
     """
 
-    def __init__(self, corpus: Corpus, config: TrainConfig, bundle: Bundle) -> None:
+    def __init__(
+        self, corpus: Corpus, config: TrainConfig, bundle: Bundle, name: ModuleName = "evaluator"
+    ) -> None:
         self._corpus = corpus
         self._episodes = config.curve_episodes
-        self._config = asking_config(config.preset, bundle)
+        if name == "goal_evaluator":  # its episodes are longer, and its training is short
+            self._episodes = -(-self._episodes // 4)
+        self._config = asking_config(config.preset, bundle, name)
         self._models = Models(corpus, self._config)
         self._silent_sr: dict[Stage, float] = {}
 
     def missing_modules(self) -> list[str]:
         """Return those that the rollouts need, and the bundle lacks."""
         needed = [name for name in self._models.used_by(self._config) if name != "evaluator"]
-        return [name for name in needed if not self._models.bundle.has(name)]
+        return [
+            name for name in needed if name not in PORTABLE and not self._models.bundle.has(name)
+        ]
 
     def measure(self, trainer: Trainer, module: LearnedModule, stage: Stage) -> None:
-        assert isinstance(module, EvaluatorModule)
-        self._models.ranker = Ranker(module.network)  # anew, as it remembers embeddings
+        if isinstance(module, GoalEvaluatorModule):
+            self._models.goal_evaluator = module.network
+        else:
+            assert isinstance(module, EvaluatorModule)
+            self._models.ranker = Ranker(module.network)  # anew, as it remembers embeddings
         config = replace(self._config, split=HELD_OUT[stage])
         instances = spread(self._corpus.edh_instances(config.split), self._episodes)
         if stage not in self._silent_sr:

@@ -182,6 +182,11 @@ class EvalConfig(LLMConfig, WorldConfig, ExecutorConfig, AskingConfig, RunConfig
         return self.agent == "elba" and self.ask != "never" and self.budget != 0
 
     @property
+    def evaluates_goal_questions(self) -> bool:
+        """Whether an agent that follows goals may need its Evaluator. The scene knows no goal."""
+        return self.asks and self.choice == "evaluator" and self.answerer != "scene"
+
+    @property
     def detector_file(self) -> Path | None:
         """The detector that points for this agent, if one does."""
         by_default = self.detector or (self.preset == "paper" and self.sim == "thor")

@@ -38,6 +38,7 @@ from elba_pl.planner.adapter import PlannerAdapter
 from elba_pl.planner.config import PlanningConfig
 from elba_pl.planner.goal.module import BeliefModule
 from elba_pl.planner.goal.planning import LearnedGoalPlanner
+from elba_pl.qa_evaluator.goal.module import GainNetwork, GoalEvaluatorModule
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.module import GeneratorModule
@@ -59,7 +60,7 @@ from elba_pl.training.bundle.reference import (
     source_of,
     started_from_reference,
 )
-from elba_pl.training.config import ModuleName, TrainConfig
+from elba_pl.training.config import PORTABLE, ModuleName, TrainConfig
 from elba_pl.training.recipes import Training
 
 _MEMO_MAKERS = ("contracts", "language", "learning", "planner", "qa_evaluator", "qa_generator")
@@ -119,7 +120,12 @@ class Models:
             needs: dict[ModuleName, bool] = {
                 "actioner": config.search == "actioner",
                 "belief": config.planner != "goal",
+<<<<<<< HEAD
                 "reader": config.asks and config.reader == "learned",
+=======
+                "reader": config.asks,
+                "goal_evaluator": config.evaluates_goal_questions,
+>>>>>>> 40333eb (Learn which question about the goal to ask)
             }
             return [name for name, is_used in needs.items() if is_used]
         is_elba = config.agent == "elba"
@@ -135,7 +141,7 @@ class Models:
     def require(self, names: list[ModuleName]) -> dict[str, str]:
         """Make sure of these modules, and return the hashes of their weights."""
         if self._training:
-            self._training.train_missing(name for name in names if name != "reader")
+            self._training.train_missing(name for name in names if name not in PORTABLE)
         return {name: source_of(self.bundle, name).weights_hash(name) for name in names}
 
     @property
@@ -249,6 +255,11 @@ class Models:
     def reader_for(self, config: EvalConfig) -> Reader:
         """Return the reader that `--reader` names."""
         return LLMReader(client_for(config)) if config.reader == "llm" else self.reader
+
+    @cached_property
+    def goal_evaluator(self) -> GainNetwork:
+        """The bundle's Evaluator of questions about the goal, or the shipped one."""
+        return self._load("goal_evaluator", GoalEvaluatorModule).network
 
     @cached_property
     def trained_generator(self) -> QuestionGenerator:

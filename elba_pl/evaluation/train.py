@@ -38,6 +38,7 @@ def train(config: TrainConfig, names: Sequence[ModuleName]) -> Bundle:
         ranks.share(lambda: borrow_missing(config.preset, bundle, ["actioner"]))
     if borrows:  # the Evaluator's curves need them
         others = [name for name in ("planner", "generator") if name not in names]
+        others += ["belief"] * ("goal_evaluator" in names)
         ranks.share(lambda: borrow_missing(config.preset, bundle, others))
     for name in names:
         training.train(name)
@@ -55,6 +56,10 @@ def agent_curves(
     config: TrainConfig, corpus: Corpus, bundle: Bundle, name: ModuleName
 ) -> list[Callback]:
     """Return the callbacks that need a whole agent, which only this layer can build."""
+    if name == "goal_evaluator" and config.curve_episodes:
+        if all(map(bundle.has, ("actioner", "belief"))) and actioner_in(bundle).sees_masks:
+            return [AskingCurves(corpus, config, bundle, name)]
+        log.info("No SR or Rouge-L curve: %s lacks our Actioner or a belief.", bundle.root)
     if name != "evaluator" or not config.curve_episodes:
         return []
     curves = AskingCurves(corpus, config, bundle)

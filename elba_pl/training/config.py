@@ -9,15 +9,20 @@ from elba_pl.contracts.timeline import FrameKind
 from elba_pl.planner.config import PlannerConfig
 from elba_pl.planner.goal.config import BeliefConfig
 from elba_pl.qa_evaluator.config import EvaluatorConfig
+from elba_pl.qa_evaluator.goal.config import GoalEvaluatorConfig
 from elba_pl.qa_generator.config import GeneratorConfig
 from elba_pl.reader.config import ReaderConfig
 from elba_pl.settings.base import DataConfig
 from elba_pl.storage.settings import setting
 
-ModuleName = Literal["actioner", "planner", "generator", "evaluator", "belief", "reader"]
+ModuleName = Literal[
+    "actioner", "planner", "generator", "evaluator", "belief", "reader", "goal_evaluator"
+]
 ALL_MODULES: tuple[ModuleName, ...] = get_args(ModuleName)
 # Every bundle has the paper's four. The rest are our method's, and a bundle may lack them.
 MODULES = ALL_MODULES[:4]
+# These read no other module's state, so a bundle that lacks one uses the shipped one.
+PORTABLE: tuple[ModuleName, ...] = ("reader", "goal_evaluator")
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,8 @@ class TrainConfig(DataConfig):
         with_synthetic: E.T., the T5 Planner and the pair Evaluator also learn from the synthetic
             sample, so that their weights serve it too. Our method's modules need no flag.
         curve_episodes: Validation episodes that the agent plays after each epoch of the
-            Evaluator, for its SR and Rouge-L curves; 0 for none.
+            Evaluator, for its SR and Rouge-L curves; 0 for none. The goal Evaluator plays a
+            quarter as many.
     """
 
     section: ClassVar[str] = "train"
@@ -47,6 +53,7 @@ class TrainConfig(DataConfig):
     evaluator: EvaluatorConfig = field(default_factory=EvaluatorConfig)
     belief: BeliefConfig = field(default_factory=BeliefConfig)
     reader: ReaderConfig = field(default_factory=ReaderConfig)
+    goal_evaluator: GoalEvaluatorConfig = field(default_factory=GoalEvaluatorConfig)
     alfred: Path | None = None
     with_synthetic: bool = False
     curve_episodes: int = setting(96, least=0)
@@ -56,6 +63,9 @@ class TrainConfig(DataConfig):
         """The modules of this method, which `elba train all` trains.
 
         Without ALFRED the reader is not among them, since the shipped one would be the better.
+        Nor is the goal Evaluator, which serves any belief, and is trained only by name.
         """
         ours = ALL_MODULES if self.actioner.architecture == "stream" else MODULES
-        return tuple(name for name in ours if name != "reader" or self.alfred)
+        return tuple(
+            name for name in ours if name not in PORTABLE or (name == "reader" and self.alfred)
+        )

@@ -13,6 +13,7 @@ _MINUTES: dict[Preset, dict[ModuleName, int]] = {
         "evaluator": 5,
         "belief": 3,
         "reader": 6,
+        "goal_evaluator": 2,
     },
     "cpu-et": {"actioner": 40, "planner": 70, "generator": 15, "evaluator": 30},
 }

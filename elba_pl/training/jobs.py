@@ -13,7 +13,10 @@ from elba_pl.planner.config import PlannerConfig
 from elba_pl.planner.goal.config import BeliefConfig
 from elba_pl.planner.goal.data import BeliefData
 from elba_pl.planner.goal.module import BeliefModule
+from elba_pl.planner.goal.planning import LearnedGoalPlanner
 from elba_pl.qa_evaluator.config import EvaluatorConfig
+from elba_pl.qa_evaluator.goal.config import GoalEvaluatorConfig
+from elba_pl.qa_evaluator.goal.module import GoalEvaluatorModule
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.config import GeneratorConfig
 from elba_pl.qa_generator.data import GeneratorData
@@ -21,16 +24,18 @@ from elba_pl.qa_generator.module import GeneratorModule
 from elba_pl.reader.config import ReaderConfig
 from elba_pl.reader.data import ReaderData
 from elba_pl.reader.module import ReaderModule
+from elba_pl.reader.reading import LearnedReader
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.architectures.base import Job, Sources
 from elba_pl.training.architectures.presets import preset_of
 from elba_pl.training.architectures.table import ACTIONERS, PLANNERS, actioner_in
 from elba_pl.training.bundle.bundle import Bundle, Recipe
-from elba_pl.training.bundle.reference import warm_start
+from elba_pl.training.bundle.reference import REFERENCE, source_of, warm_start
 from elba_pl.training.callbacks.samples import PlanSamples, QuestionSamples
 from elba_pl.training.callbacks.success_rate import SuccessRateCurves
-from elba_pl.training.config import ModuleName, TrainConfig
+from elba_pl.training.config import PORTABLE, ModuleName, TrainConfig
+from elba_pl.training.evaluator_data.goal_gains import GoalGainData
 from elba_pl.training.origin import note_origin
 
 NEEDS: dict[ModuleName, list[ModuleName]] = {"evaluator": ["actioner"]}  # to be trained first
@@ -44,6 +49,7 @@ ModuleConfig = TypeVar(
     EvaluatorConfig,
     BeliefConfig,
     ReaderConfig,
+    GoalEvaluatorConfig,
 )
 
 
@@ -68,7 +74,7 @@ def build(name: ModuleName, sources: Sources, start: Bundle | None = None) -> Jo
         depends_on,
         TWIN_VERSION,
         started_from,
-        with_synthetic=name not in ("generator", "reader")
+        with_synthetic=name not in ("generator", *PORTABLE)
         and len(sources.chosen_corpora(job.frames)) > 1,
     )
     note_origin(job.module, name, recipe, sources)
@@ -84,6 +90,7 @@ def module_class(name: ModuleName, config: TrainConfig) -> type[LearnedModule]:
         "evaluator": EvaluatorModule,
         "belief": BeliefModule,
         "reader": ReaderModule,
+        "goal_evaluator": GoalEvaluatorModule,
     }
     return classes[name]
 
@@ -134,6 +141,16 @@ def _reader(sources: Sources) -> Job:
     return Job(ReaderModule(config, alfred is not None), ReaderData(sources.corpus, config, alfred))
 
 
+def _goal_evaluator(sources: Sources) -> Job:
+    """It learns from the bundle's belief and reader, or from the shipped ones."""
+    bundle = sources.bundle
+    belief = (bundle if bundle.has("belief") else REFERENCE).load("belief", BeliefModule)
+    planner = LearnedGoalPlanner(belief.network, belief.config.samples)
+    reader = LearnedReader(source_of(bundle, "reader").load("reader", ReaderModule).network)
+    config = _start(sources.config.goal_evaluator, sources)
+    return Job(GoalEvaluatorModule(config), GoalGainData(sources.corpus, config, planner, reader))
+
+
 _MAKERS: dict[ModuleName, Callable[[Sources], Job]] = {
     "actioner": _actioner,
     "planner": _planner,
@@ -141,6 +158,7 @@ _MAKERS: dict[ModuleName, Callable[[Sources], Job]] = {
     "evaluator": _evaluator,
     "belief": _belief,
     "reader": _reader,
+    "goal_evaluator": _goal_evaluator,
 }
 
 

@@ -28,6 +28,10 @@ train:
   reader:
     model: {buckets: 256, embedding: 8, width: 8}
     schedule: *short
+  goal_evaluator:
+    width: 8
+    conversations: 6
+    schedule: *short
 eval:
   qa: oracle
   budget: 5

@@ -12,3 +12,4 @@ track: false
 repeat: true
 gap: 1
 wait: 0
+follow: plans

@@ -10,7 +10,7 @@ from elba_pl.settings.base import Preset
 from elba_pl.storage.atomic import staged
 from elba_pl.training.bundle.bundle import SHIPPED_ROOT, Bundle
 from elba_pl.training.bundle.folders import CHECKPOINT, discard, if_free
-from elba_pl.training.config import ALL_MODULES
+from elba_pl.training.config import ALL_MODULES, PORTABLE
 
 REFERENCE = Bundle(SHIPPED_ROOT)
 SHIPPED: dict[Preset, Bundle] = {"cpu": REFERENCE, "cpu-et": Bundle(SHIPPED_ROOT / "cpu-et")}
@@ -23,8 +23,8 @@ def reference_for(preset: Preset) -> Bundle:
 
 
 def source_of(bundle: Bundle, name: str) -> Bundle:
-    """Return the bundle to load a module from. One that has no reader uses the shipped reader."""
-    return REFERENCE if name == "reader" and not bundle.has(name) else bundle
+    """Return the bundle to load a module from. One that lacks a portable module borrows ours."""
+    return REFERENCE if name in PORTABLE and not bundle.has(name) else bundle
 
 
 def is_reference(bundle: Bundle) -> bool:

@@ -7,12 +7,12 @@ from pathlib import Path
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.curves import CURVES, read_curves, write_curves
 from elba_pl.training.bundle.reference import SHIPPED
-from elba_pl.training.config import ALL_MODULES, MODULES
+from elba_pl.training.config import ALL_MODULES, MODULES, PORTABLE
 
 
 def ship(trained: Bundle, shipped: Bundle) -> None:
     """Copy the configs, weights, thresholds and curves, but for modules that are shared."""
-    needed = {*MODULES, *filter(shipped.has, ALL_MODULES)} - {"reader"}  # which reads no other
+    needed = {*MODULES, *filter(shipped.has, ALL_MODULES)} - {*PORTABLE}
     names = [name for name in ALL_MODULES if name in needed or trained.has(name)]
     for name in names:
         trained.weights_hash(name)  # so that an unfinished bundle replaces nothing

@@ -1,0 +1,1 @@
+"""The Evaluator of questions about the goal."""

@@ -1,0 +1,212 @@
+"""Asking about the goal: the posterior, the questions, what messages do, and whole episodes."""
+
+import random
+from dataclasses import replace
+
+import pytest
+from kitchen import Kitchen
+from playing import SPLIT, consultations, roll_out
+
+from elba_pl.agent.asking.config import GoalAskingConfig
+from elba_pl.agent.asking.goal.chooser import Chooser, features
+from elba_pl.agent.asking.goal.listener import Listener
+from elba_pl.agent.asking.goal.options import Option
+from elba_pl.agent.asking.goal.posterior import Posterior, wants
+from elba_pl.agent.asking.goal.proposals import proposals
+from elba_pl.agent.asking.goal.understanding import Understanding
+from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, Target
+from elba_pl.contracts.timeline import NO_FRAMES, Briefing
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.models import Models
+from elba_pl.evaluation.train import train
+from elba_pl.language.questions import ABOUT, CHOOSE, CONFIRM, HOW_MANY, LOCATION, MISSING
+from elba_pl.oracle.answerers.config import AnswererConfig
+from elba_pl.oracle.answerers.goal.parsing import parse_question
+from elba_pl.oracle.answerers.goal.queries import Choose, Claim, Confirm, HowMany
+from elba_pl.qa_evaluator.goal.module import FEATURES
+from elba_pl.settings.presets import configure
+from elba_pl.storage.errors import ElbaError
+from elba_pl.training.bundle.curves import read_curves
+from elba_pl.training.config import TrainConfig
+from elba_pl.training.evaluator_data.conversations import Rehearsal
+
+SINK, FRIDGE = Condition("Mug", "in", "Sink"), Condition("Mug", "in", "Fridge")
+SLICED, SLICES = Condition("Tomato", "sliced"), Condition("TomatoSliced", "in", "Plate", 2)
+OPTIONS = [
+    None,
+    Option.on(CONFIRM, (SINK,)),
+    Option.on(CHOOSE, (SINK, FRIDGE)),
+    Option.on(HOW_MANY, (SLICES,)),
+    Option(ABOUT, "Mug"),
+    Option(MISSING),
+    Option(LOCATION, "Mug"),
+]
+
+
+class TwoPlaces(GoalPlanner):
+    def beliefs(self, briefings, known=()):
+        if known and known[0]:
+            return [GoalBelief((Goal(tuple(sorted(known[0]))),), (1.0,))]
+        return [GoalBelief((Goal((SINK,)), Goal((FRIDGE,))), (0.6, 0.4))]
+
+
+def unsure():
+    briefing, planner = Briefing("episode", (), (), NO_FRAMES), TwoPlaces()
+    return Posterior(planner, briefing, planner.beliefs([briefing])[0], 0.05)
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return Models(None, configure(EvalConfig, "cpu")).reader
+
+
+@pytest.fixture
+def listener(reader):
+    follower = Kitchen().follower
+    follower.pursue(unsure().decision)
+    return Listener(reader, follower, Understanding(unsure()))
+
+
+@pytest.fixture
+def settings(data):
+    base = {"data": data, "split": SPLIT, "answerer": "goal", "budget": 2, "max_traj_steps": 12}
+    return lambda **changes: configure(EvalConfig, "cpu", **base | changes)
+
+
+def test_an_answer_is_trusted_only_as_far_as_its_error_rate():
+    after = unsure().weighed(wants([FRIDGE]))
+    assert after.chance(wants([SINK])) == pytest.approx(0.6 * 0.05 / (0.6 * 0.05 + 0.4 * 0.95))
+    assert after.decision == Goal((FRIDGE,))
+
+
+def test_an_answer_outside_the_belief_is_adopted():
+    after = unsure().adopted([SLICED])
+    assert SLICED in after.decision.conditions and 0.5 < after.chance(wants([SLICED])) < 1
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        SINK,
+        SLICED,
+        SLICES,
+        Condition("Knife", "held"),
+        Condition("Faucet", "off"),
+        Condition("Mug", "coffee"),
+        Condition("BreadSliced", "cooked"),
+        Condition("HousePlant", "water"),
+        Condition("RemoteControl", "in", "CounterTop"),
+    ],
+)
+def test_the_commander_understands_what_is_asked(condition):
+    def parsed(kind, *conditions):
+        return parse_question(Option.on(kind, conditions).question().text)
+
+    claim, other = Claim(*condition[:3]), Confirm((Claim(*FRIDGE[:3]),))
+    assert parsed(CONFIRM, condition) == Confirm((claim,))
+    assert parsed(CHOOSE, FRIDGE, condition) == Choose((other, Confirm((claim,))))
+    if condition.state == "in":
+        assert parsed(HOW_MANY, condition) == HowMany(claim)
+
+
+@pytest.mark.parametrize("questions", ["open", "closed"])
+@pytest.mark.parametrize("choice", ["gain", "likeliest"])
+def test_one_question_settles_two_goals(reader, choice, questions):
+    commander = AnswererConfig(answerer="goal", questions=questions)
+    start = Rehearsal(Goal((FRIDGE,)), Understanding(unsure()), reader, commander, 1)
+    *_, end = start.played(Chooser(choice, GoalAskingConfig()), 0.1)
+    assert start.acted().missing == 1 and end.missing == 0
+    assert questions == "open" or end.asked[0].kind.is_closed
+    options = proposals(start.prospects)
+    rows = features(start.prospects, options, list(map(start.prospects.outlook, options)))
+    assert rows.shape == (len(options), FEATURES)
+
+
+@pytest.mark.parametrize(
+    ("text", "asked", "goal"),
+    [
+        ("No.", OPTIONS[1], Goal((FRIDGE,))),
+        ("In the fridge.", OPTIONS[2], Goal((FRIDGE,))),
+        ("Put it in the fridge.", OPTIONS[4], Goal((FRIDGE,))),
+        ("I don't know.", OPTIONS[4], Goal((SINK,))),
+        ("Open the fridge.", None, Goal(targets=(Target("Fridge", ("open",)),))),
+        ("Don't touch the mug.", None, Goal()),
+        ("Stop!", None, Goal()),
+        ("That's all.", OPTIONS[5], Goal()),
+    ],
+)
+def test_a_message_changes_what_is_pursued(listener, text, asked, goal):
+    listener.hear(text, asked)
+    assert listener.understanding.goal() == goal
+
+
+def test_any_text_leaves_the_agent_able_to_go_on(reader):
+    rng, kitchen = random.Random(0), Kitchen()
+    listener = Listener(reader, kitchen.follower, Understanding(unsure()))
+    pieces = """put|slice|wash|boil|open|turn on|hold|don't|the|all the|two|999|other|mug|tomato
+    |fridge|table|fruit|sofa|it|in|on|no|yes|stop|that's all|there is no|to your left|.|?|é☃|\0|
+    """.split("|")
+    for _ in range(150):
+        if rng.random() < 0.3:
+            listener.understanding = Understanding(unsure())
+        text = " ".join(rng.choices(pieces, k=rng.choice((0, 1, 3, 4, 5, 6, 8, 400))))
+        assert listener.hear(text, rng.choice(OPTIONS))
+        kitchen.follower.peek()
+        assert sum(listener.understanding.posterior.belief.weights) == pytest.approx(1)
+    listener.understanding = replace(listener.understanding, avoided=frozenset())
+    listener.hear("Stop. Open the fridge.")
+    assert kitchen.follower.goal == Goal(targets=(Target("Fridge", ("open",)),))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"goal_entropy": -1, "choice": "random"},
+        {"ask": "gradient", "goal_gradient": -1, "choice": "likeliest"},
+        {"ask": "always"},
+        {"ask": "always", "questions": "closed"},
+        {"ask": "fixed", "tamper": "blank"},
+        {"ask": "start", "planner": "goal"},
+        {"answerer": "scene", "wait": 1},
+    ],
+    ids=str,
+)
+def test_episodes_keep_to_the_budget_and_to_what_is_answered(settings, corpus, changes):
+    config = settings(**changes)
+    records = roll_out(config, corpus, corpus.instances(SPLIT).instances[:4])
+    asked = consultations(records)
+    assert all(r.questions_consulted == len(r.consultations) <= 2 for r in records)
+    assert all(len(each) == r.traj_len for r in records for each in r.confusion_trace.values())
+    kinds = {each.chosen.question.kind for each in asked}
+    assert config.questions == "open" or kinds <= {"confirm", "choose", "how_many"}
+    assert config.answerer == "goal" or kinds == {"location"}
+    assert any(each.kept for each in asked) != (config.tamper == "blank")
+
+
+@pytest.mark.slow
+def test_an_agent_that_is_sure_asks_nothing(settings, corpus):
+    records = roll_out(settings(planner="goal"), corpus, corpus.instances(SPLIT).instances[:3])
+    assert not any(record.questions_consulted for record in records)
+
+
+def test_no_setting_of_either_way_of_asking_is_ignored(settings):
+    models = Models(None, settings())
+    assert models.follows_goals(settings()) and not models.follows_goals(settings(top_k=3))
+    with pytest.raises(ElbaError, match="--follow goals does not go with --qa combined"):
+        models.follows_goals(settings(follow="goals", qa="combined"))
+    with pytest.raises(ElbaError, match="--choice gain does not go with --follow plans"):
+        models.follows_goals(settings(follow="plans", choice="gain"))
+
+
+@pytest.mark.slow
+def test_a_trained_evaluator_has_curves_and_is_used(settings, data, tmp_path):
+    small = {"conversations": 4, "schedule": {"sample_steps": 4, "epochs": 1, "val_examples": 3}}
+    config = configure(
+        TrainConfig, "cpu", data=data, out=tmp_path, curve_episodes=4, goal_evaluator=small
+    )
+    bundle = train(config, ["goal_evaluator"])
+    assert {"val/sr", "val/sr_silent", "val/loss"} <= read_curves(bundle, "goal_evaluator").keys()
+    own = settings(weights=tmp_path)
+    hashes = [(m := Models(None, c)).require(m.used_by(c)) for c in (own, settings())]
+    assert hashes[0]["goal_evaluator"] != hashes[1]["goal_evaluator"]
