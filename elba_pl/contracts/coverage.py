@@ -85,7 +85,12 @@ def _covers_task(done: TaskCall, wanted: TaskCall) -> bool:
         at for count, details in parts.items() if wanted.params[count] == "0" for at in details
     }
     return all(
-        int(have) >= int(want) if at in _COUNTS.get(done.task_id, ()) else have == want
+        have == want
+        or (
+            at in _COUNTS.get(done.task_id, ())
+            and (have + want).isdigit()
+            and int(have) >= int(want)
+        )
         for at, (have, want) in enumerate(zip(done.params, wanted.params, strict=True))
         if at not in unread
     )

@@ -84,6 +84,7 @@ class Models:
         self._cache = config.cache
         self._bases: dict[str, str | None] = {}
         self._planner = cache(self._trained_planner)
+        self._goal_planner = cache(self._trained_belief)
 
     @property
     def may_train(self) -> bool:
@@ -235,14 +236,17 @@ class Models:
         return planner_in(self.bundle).planner(self._planner_module, samples, memos, seed)
 
     @cached_property
-    def _goal_planner(self) -> LearnedGoalPlanner:
-        module = self._load("belief", BeliefModule)
-        memo = self._memo("beliefs", GoalBelief, "belief")
-        return LearnedGoalPlanner(module.network, module.config.samples, memo)
+    def _belief_module(self) -> BeliefModule:
+        return self._load("belief", BeliefModule)
+
+    def _trained_belief(self, seed: int) -> LearnedGoalPlanner:
+        module = self._belief_module
+        memo = self._memo("beliefs", GoalBelief, "belief", seed)
+        return LearnedGoalPlanner(module.network, module.config.samples, memo, seed)
 
     def goal_planner(self, config: EvalConfig) -> LearnedGoalPlanner:
-        """Return the belief over goals. No setting changes it, so all rows share its memo."""
-        return self._goal_planner
+        """Return the belief over goals. Only the seed changes it, so rows share its memo."""
+        return self._goal_planner(config.seed)
 
     @cached_property
     def reader(self) -> LearnedReader:

@@ -14,4 +14,4 @@ def code_hash(*packages: str) -> str:
     """Return the hash of these packages' source. Default: all that can change an episode."""
     names = packages or [each.name for each in _ROOT.iterdir() if each.name not in _ONLY_SHOWS]
     files = (path for name in names for path in (_ROOT / name).rglob("*"))
-    return hash_files(path for path in files if path.suffix in (".py", ".yaml"))
+    return hash_files(path for path in files if path.suffix in (".py", ".txt", ".yaml"))

@@ -14,6 +14,7 @@ PICKUPABLE = frozenset(
     SprayBottle Statue TableTopDecor TeddyBear TennisRacket TissueBox ToiletPaper Towel Vase Watch
     WateringCan WineBottle""".split()
 ).union(SLICEABLE, PIECE_OF.values())
+COOKABLE = frozenset({"BreadSliced", "EggCracked", "Potato", "PotatoSliced"})
 FILLABLE = frozenset("Bottle Bowl Cup Kettle Mug Pot WateringCan WineBottle".split())
 DISHES = frozenset({"Bowl", "Box", "Cup", "Mug", "Pan", "Plate", "Pot"})  # they carry their load
 BASINS = frozenset({"BathtubBasin", "SinkBasin", "Bathtub", "Sink"})

@@ -3,7 +3,7 @@
 from functools import partial
 
 import pytest
-from kitchen import Kitchen, move_into
+from kitchen import Kitchen, first, move_into
 
 from elba_pl.agent.memory.memory import Attempt
 from elba_pl.agent.planning.outline import outline
@@ -201,3 +201,25 @@ def test_a_goal_is_outlined_as_a_person_would_do_it():
         "Pick up the knife, then slice the tomato, then put it on the counter top, then pick up "
         "the tomato, then put it on the plate."
     )
+
+
+def test_as_many_are_sliced_as_were_asked_for():
+    def two_tomatoes(objects):
+        first(objects, "Apple").update(objectType="Tomato")
+
+    kitchen = Kitchen(arrange=two_tomatoes).pursue(wanting(("Tomato", "sliced", None, 2)))
+    assert [each["isSliced"] for each in kitchen.all("Tomato")] == [True, True]
+
+
+def test_a_tool_is_avoided_by_its_class_and_only_for_as_long_as_was_said():
+    kitchen = Kitchen().pursue(wanting(("Tomato", "sliced")), avoid=["Knives"])
+    assert not kitchen.done(Action.PICKUP)
+    assert kitchen.pursue(wanting(("Tomato", "sliced"))).done(Action.SLICE)
+
+
+def test_an_interrupted_search_does_not_count():
+    kitchen = Kitchen(arrange=lambda objects: move_into(objects, "Mug", "Microwave", 0.97))
+    for _ in range(40):
+        kitchen.pursue(wanting(("Mug", "held")), steps=3)
+    searched = sum(each.searches for each in kitchen.follower.memory.objects)
+    assert searched <= len(kitchen.done(Action.OPEN)) > 0

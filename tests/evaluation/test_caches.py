@@ -115,7 +115,7 @@ def test_a_tick_waits_for_the_device_as_often_whatever_the_batch(config, corpus)
     models, counts = Models(corpus, config), []
     for size in (6, 2, 6):  # the first only fills the question caches
         instances = first(corpus, size)
-        agent, frame_size, on_queued, masks = build_agent(config, corpus, models, instances)
+        agent, frame_size, on_queued, masks, *_ = build_agent(config, corpus, models, instances)
         episodes = open_episodes(corpus, SPLIT, instances, Rules(frame_size, masks=masks))
         engine = Engine(agent, build_answerer(config, corpus, instances), episodes, size, on_queued)
         with torch.no_grad():

@@ -62,7 +62,7 @@ def test_rows_seeds_and_experiments_share_their_cells(run, capsys):
     run({"seeds": [3, 4], "baseline": "Silent", "rows": rows})
     assert "Means of 2 seeds" in capsys.readouterr().out
     found, files = results(), episode_files()
-    assert len(files) == 6  # the Planner draws by the seed, so each of three cells runs twice
+    assert len(files) == 5  # the Planner of these weights draws nothing, so only one cell is seeded
     assert "follow" not in settings_of(found, "Silent")[0]  # plans, as the Commander's row must
     assert [each["seed"] for each in settings_of(found, "Drawn")] == [3, 4]
     assert found.runs["Silent"] == found.runs["Silent too"] != found.runs["Best"]

@@ -33,6 +33,7 @@ class ActionerGuide:
     """
 
     view: Observation
+    _executor: StreamExecutor  # of the present search
 
     def __init__(self, actioner: StreamActioner, past: Briefing, config: ExecutorConfig) -> None:
         self._actioner, self._config = actioner, config

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from elba_pl.agent.memory.geometry import Floats
 from elba_pl.contracts.observation import Percept
 from elba_pl.storage.compiling import compiled
+from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.affordances import PICKUPABLE
 from elba_pl.teach.lexicon import SHUT_AWAY
 from elba_pl.teach.pose import GRID, Cell, Pose
@@ -48,6 +49,11 @@ class FloorMap:
     def tread(self, cell: Cell, is_free: bool) -> None:
         """Note that a step to a cell worked, or failed."""
         x, z = index_of(cell)
+        if not (0 < x < SIDE - 1 and 0 < z < SIDE - 1):
+            raise ElbaError(
+                f"The agent has walked over {MIDDLE * GRID:.0f} m from its start, which no "
+                "room allows. Check the episode's history."
+            )
         self.trodden[x, z] = WALKED if is_free else BLOCKED
         low_x, high_x, low_z, high_z = self.bounds.tolist()
         self.bounds[:] = min(low_x, x), max(high_x, x), min(low_z, z), max(high_z, z)

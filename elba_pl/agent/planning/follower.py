@@ -53,6 +53,7 @@ class GoalFollower:
         self._config = config
         self._shunned: Collection[Instance] = ()
         self._swept: set[str] = set()
+        self._unsuited: set[str] = set()  # missing, though some are known that were not allowed
         self._work: Iterator[Attempt] = iter(())
         self._next: Attempt | None = None
 
@@ -70,7 +71,9 @@ class GoalFollower:
             avoid: Classes not to use as tools.
             shunned: Instances not to choose, as after "the other one".
         """
-        self.goal, self._shunned, self.skills.avoided = goal, shunned, avoid
+        if tuple(avoid) != tuple(self.skills.avoided) or shunned != self._shunned:
+            self.skills.missing -= self._unsuited
+        self.goal, self._shunned, self.skills.avoided = goal, shunned, tuple(avoid)
         self._work, self._next = self._pursuit(), None
 
     def run(self, skill: Iterator[Attempt]) -> None:
@@ -138,6 +141,8 @@ class GoalFollower:
             self.failures.append((subgoal, outcome))
             if outcome.reason == "not_found":
                 self.skills.missing.add(outcome.about)
+                if self.memory.objects.of(outcome.about):
+                    self._unsuited.add(outcome.about)
 
     def _record(self, plan: list[SubGoal]) -> None:
         """Keep a plan, unless it is only what was left of the last."""

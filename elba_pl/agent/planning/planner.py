@@ -1,5 +1,6 @@
 """From targets and the memory to sub-goals on instances. What already holds is left alone."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -16,6 +17,7 @@ from elba_pl.teach.affordances import (
     PICKUPABLE,
     RECEPTACLES,
     SLICEABLE,
+    is_a,
     is_piece,
 )
 from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type
@@ -49,6 +51,9 @@ class Planning:
     swept: Collection[str] = ()
     shunned: Collection[Instance] = ()
     chosen: list[Instance] = field(default_factory=list)
+    _pieces: set[str] = field(default_factory=set)  # foods whose pieces are wanted
+    _uncut: Counter[str] = field(default_factory=Counter)  # how many of each are still to be cut
+    _cuts: Counter[str] = field(default_factory=Counter)  # and how many of those are planned
 
     def subgoals(self, targets: Sequence[Target]) -> list[SubGoal]:
         """Return what is still to be done, in order. Past a `find` it may be incomplete."""
@@ -74,9 +79,15 @@ class Planning:
         """Return a target for each food that must be cut before the others can be met."""
         wanted = [each for target in targets for each in (target, *target.holds)]
         self._pieces = {uncut_type(each.object) for each in wanted if is_piece(each.object)}
-        cut = {each.object for each in wanted if "sliced" in each.states}
-        self._uncut = {kind for kind in self._pieces | cut if not self._is_cut(kind)}
-        for kind in sorted(self._uncut - cut):
+        cut = Counter[str]()
+        for each in (each for each in wanted if "sliced" in each.states):
+            known = len(self.memory.objects.of(each.object))
+            cut[each.object] += max(1, known) if each.number == ALL else each.number
+        for kind in self._pieces | cut.keys():
+            cuts = sum("sliced" in each.done for each in self.memory.objects.of(kind))
+            self._uncut[kind] = max(1, cut[kind]) - self._is_cut(kind) * max(1, cuts)
+        self._uncut = +self._uncut
+        for kind in sorted(self._uncut.keys() - cut.keys()):
             # Slices of a cooked potato are cooked, which saves a trip for each.
             is_cooked = any(e.object == "PotatoSliced" and "cooked" in e.states for e in wanted)
             yield Target(
@@ -93,8 +104,13 @@ class Planning:
 
     def _for_target(self, target: Target, dish: Instance | None = None) -> Iterator[SubGoal]:
         kind = target.object
-        if "sliced" in target.states and kind not in self._uncut:
-            return
+        if "sliced" in target.states:
+            if (left := self._uncut[kind] - self._cuts[kind]) <= 0:
+                return
+            target = target._replace(
+                number=left if target.number == ALL else min(left, target.number)
+            )
+            self._cuts[kind] += target.number
         options = [
             each
             for each in self.memory.objects.of(kind)
@@ -108,7 +124,8 @@ class Planning:
         self.chosen += picked
         places = self._places(target, picked)
         is_stuck = bool(target.place) and not places and not dish
-        if is_stuck and target.place not in self.missing:
+        is_receptacle = any(is_a(each, target.place or "") for each in RECEPTACLES)
+        if is_stuck and is_receptacle and target.place not in self.missing:
             yield SubGoal("find", target.place or "")
         for each in picked:
             yield from self._for_states(each, target)
@@ -157,7 +174,7 @@ class Planning:
             return SubGoal(verb, item.kind, item, place=target.place)
 
         if item.kind == "HousePlant":
-            if "water" in states and not (state.liquid or "water" in done):
+            if "water" in states and not state.liquid:
                 yield do("water")
             return
         if "clean" in states and state.is_dirty:

@@ -7,10 +7,10 @@ import numpy as np
 
 from elba_pl.agent.memory.memory import Attempt
 from elba_pl.agent.memory.objects import Instance
-from elba_pl.agent.skills.outcome import Failed, Steps, must
+from elba_pl.agent.skills.outcome import Failed, Outcome, Steps, must
 from elba_pl.agent.skills.search import Searcher
 from elba_pl.teach.actions import Action
-from elba_pl.teach.affordances import BASINS, FILLABLE
+from elba_pl.teach.affordances import BASINS, COOKABLE, FILLABLE, is_a
 
 _SEATS = {"Toaster": ("BreadSliced",), "CoffeeMachine": ("Mug",), "StoveBurner": ("Pot", "Pan")}
 _CLEARINGS = 4  # rounds of making room
@@ -43,7 +43,7 @@ class Chores(Searcher):
 
         def options() -> list[Instance]:
             usable = (e for e in memory.objects.of(*kinds) if e.is_usable)
-            return [e for e in usable if e.kind not in self.avoided and cost(e) < np.inf]
+            return [e for e in usable if not self._is_avoided(e) and cost(e) < np.inf]
 
         def total(each: Instance) -> float:
             doubt = 6 * each.failures + 3 * (each.sightings < 2 and each is not memory.held)
@@ -135,6 +135,7 @@ class Chores(Searcher):
         yield from must(self.interact(Action.POUR, target), target)
         vessel.done.add("empty")
         target.done.add("water")
+        yield from self.go_to(target)  # its next view shows whether it worked
 
     def slice(self, food: Instance) -> Steps:
         """Cut food with any knife."""
@@ -151,6 +152,8 @@ class Chores(Searcher):
         objects = self.memory.objects
         # A slice that could not be got out blocks a toaster for good.
         is_jammed = any(not e.is_usable for t in objects.of("Toaster") for e in objects.contents(t))
+        if food.kind not in COOKABLE:
+            raise Failed(Outcome("refused", food.kind), food)
         if food.kind == "BreadSliced" and "Toaster" not in self.missing and not is_jammed:
             toaster = yield from self.tool(["Toaster"])
             if not (food.was_put and food.holder is toaster):
@@ -174,6 +177,8 @@ class Chores(Searcher):
     def boil(self, food: Instance, vessel_kind: str | None = None) -> Steps:
         """Cook food in water: in a pot on the stove, or in a bowl in the microwave."""
         objects = self.memory.objects
+        if food.kind not in COOKABLE:
+            raise Failed(Outcome("refused", food.kind), food)
 
         def cost(vessel: Instance) -> float:
             ready = 3 * bool(vessel.state.liquid) + 3 * objects.lies_in(food, vessel)
@@ -207,6 +212,9 @@ class Chores(Searcher):
                 raise
             yield from must(self.free_hand())
             yield from self.water(vessel)
+
+    def _is_avoided(self, instance: Instance) -> bool:
+        return any(is_a(instance.kind, name) for name in self.avoided)
 
     def _microwave(self, item: Instance) -> Steps:
         microwave = yield from self.tool(["Microwave"])

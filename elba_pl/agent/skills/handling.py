@@ -1,6 +1,6 @@
 """Each interaction on an instance, with what it needs: walking there, a door, a free hand."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Generator
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from elba_pl.agent.memory.objects import Instance
 from elba_pl.agent.skills.navigation import Navigator, Stance
 from elba_pl.agent.skills.outcome import DONE, Outcome, Skill
 from elba_pl.teach.actions import Action
-from elba_pl.teach.affordances import BASINS, DISHES, SURFACES
+from elba_pl.teach.affordances import DISHES, SURFACES
 from elba_pl.teach.lexicon import SHUT_AWAY
 from elba_pl.teach.pose import GRID, Cell
 
@@ -33,9 +33,7 @@ class Handler(Navigator):
         for _ in range(tries):
             if not (arrived := (yield from self._reach(instance, stance, avoid))):
                 return arrived
-            # A click on a basin's rim may meet the counter around it.
-            aim = memory.objects.middle(instance) - (0, 0.3, 0) if instance.kind in BASINS else None
-            if pixel := self.pixel_on(instance, aim):
+            if pixel := self.pixel_on(instance):
                 yield Attempt(action, instance, pixel)
                 if memory.worked:
                     return DONE
@@ -92,6 +90,8 @@ class Handler(Navigator):
         held = self.memory.held
         if held is None:
             return Outcome("hand")
+        if receptacle.kind in ("Sink", "Bathtub"):
+            receptacle = yield from self._basin_of(receptacle, held)
         door = receptacle if receptacle.kind in SHUT_AWAY else self.container_of(receptacle)
         if door and not (outcome := (yield from self.open(door))):
             return outcome
@@ -172,6 +172,13 @@ class Handler(Navigator):
         eye = point + normal
         eye[1] = EYE_HEIGHT
         return Stance(_SWING[container.kind] + 0.05, 1.4, np.concatenate([point, eye])[None])
+
+    def _basin_of(self, rim: Instance, item: Instance) -> Generator[Attempt, None, Instance]:
+        """Go to a sink or a tub, and return its basin. A click on the rim may meet the counter."""
+        yield from self.go_to(rim, Stance(most=1.0))
+        objects = self.memory.objects
+        basins = [e for e in objects.of(rim.kind) if e.kind != rim.kind and e in objects.in_view]
+        return next((e for e in basins if item.kind not in e.refuses and self.pixel_on(e)), rim)
 
     def _reach(self, instance: Instance, stance: Stance | None, avoid: list[Cell]) -> Skill:
         """Go to an instance. If there is no way, shut the doors that may be in it."""

@@ -111,11 +111,11 @@ class Searcher(Handler):
     def look_into(self, container: Instance, until: Callable[[], bool]) -> Skill:
         """Open a container and look inside. It stays open only if `until` then holds."""
         memory = self.memory
-        container.searches += 1
         if container.state.is_open:
             yield from self.go_to(container, self.facing(container))
         elif not (outcome := (yield from self.open(container))):
             container.failures += 1
+            container.searches += 1
             return outcome
         if not until() and not self._is_before(container):  # only its door has shown the front
             yield from self.go_to(container, self.facing(container))
@@ -123,8 +123,9 @@ class Searcher(Handler):
             drop = EYE_HEIGHT - memory.objects.middle(container)[1]
             angle = math.degrees(math.atan2(drop, memory.distance(container) + 0.2))
             yield from self.tilt(min(HORIZONS, key=lambda h: abs(h - angle) + abs(h - 30) / 3))
-        if not until() and container.searches > 1:  # shelves and doors hide some of it
+        if not until() and container.searches:  # shelves and doors hide some of it
             yield from self.go_to(container, self.facing(container), [memory.pose.cell])
+        container.searches += 1
         if not until():
             yield from self.close(container)
         return DONE

@@ -42,9 +42,13 @@ class LearnedGoalPlanner(GoalPlanner):
     """Each episode is computed alone, so that its belief does not depend on the batch."""
 
     def __init__(
-        self, network: BeliefNetwork, samples: int, memo: Memo[GoalBelief] | None = None
+        self,
+        network: BeliefNetwork,
+        samples: int,
+        memo: Memo[GoalBelief] | None = None,
+        seed: int = 0,
     ) -> None:
-        self._network, self._samples = network, samples
+        self._network, self._samples, self._seed = network, samples, seed
         self._memo = memo or Memo("beliefs")
 
     def beliefs(
@@ -75,7 +79,9 @@ class LearnedGoalPlanner(GoalPlanner):
             if briefing.is_whole_task:
                 return likeliest_tasks(self._network.tasks.choices(self._scores(briefing)))
             head, situation = self._network.conditions, self._situation(briefing)
-            rng = np.random.default_rng(keyed_random("belief", _key(request)).getrandbits(64))
+            rng = np.random.default_rng(
+                keyed_random("belief", _key(request)).getrandbits(64) ^ self._seed % 2**64
+            )
             hidden = head(situation)
             return drawn_conditions(head, hidden, situation.classes, known, self._samples, rng)
 
@@ -111,7 +117,8 @@ class LearnedGoalPlanner(GoalPlanner):
 
     def _situation(self, briefing: Briefing) -> Situations:
         tensors = Situations.of([situation_of(briefing)])
-        return Situations(*(tensor.to(self._device) for tensor in tensors))
+        cues = self._network.tasks.cues  # for the network's device and precision
+        return Situations(*(t.to(cues if t.is_floating_point() else cues.device) for t in tensors))
 
     @property
     def _device(self) -> torch.device:
