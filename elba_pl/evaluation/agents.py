@@ -199,14 +199,9 @@ def goal_asker(
     confusion = GoalConfusion("entropy", config.goal_entropy)
     if config.ask == "gradient":
         confusion = GoalConfusion("gradient", config.goal_gradient)
-<<<<<<< HEAD
-    chooser = Chooser(config.choice, config, lambda features: features[:, 0])
-    return make(executor, models.reader_for(config), confusion, _policy(config), chooser, rules)
-=======
     evaluator = models.goal_evaluator.gains if config.evaluates_goal_questions else None
     chooser = Chooser(config.choice, config, evaluator)
-    return GoalAskingAgent(executor, models.reader, confusion, _policy(config), chooser, rules)
->>>>>>> 40333eb (Learn which question about the goal to ask)
+    return make(executor, models.reader_for(config), confusion, _policy(config), chooser, rules)
 
 
 def _is_told_the_goal(config: EvalConfig, answerer: Answerer | None) -> bool:

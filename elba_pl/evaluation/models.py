@@ -121,12 +121,8 @@ class Models:
             needs: dict[ModuleName, bool] = {
                 "actioner": config.search == "actioner",
                 "belief": config.planner != "goal",
-<<<<<<< HEAD
                 "reader": config.asks and config.reader == "learned",
-=======
-                "reader": config.asks,
                 "goal_evaluator": config.evaluates_goal_questions,
->>>>>>> 40333eb (Learn which question about the goal to ask)
             }
             return [name for name, is_used in needs.items() if is_used]
         is_elba = config.agent == "elba"
