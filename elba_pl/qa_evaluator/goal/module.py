@@ -39,9 +39,9 @@ class GainNetwork(nn.Module):
 
     def gains(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
         """Return the gain of each of one moment's candidates."""
-        device = self.correction.weight.device
-        with torch.no_grad(), torch.autocast(device.type, enabled=False):
-            return np.asarray(self(torch.from_numpy(features).to(device)).cpu())
+        weight = self.correction.weight
+        with torch.no_grad(), torch.autocast(weight.device.type, enabled=False):
+            return np.asarray(self(torch.from_numpy(features).to(weight)).float().cpu())
 
 
 class GoalEvaluatorModule(LearnedModule):
