@@ -10,7 +10,9 @@ from elba_pl.storage.formats import read_versioned, write_versioned
 
 INDEX_FILE = "experiment.json"
 
-MeasureName = Literal["sr", "sr_tlw", "gc", "gc_tlw", "consulted", "kept", "previewed", "steps"]
+MeasureName = Literal[
+    "sr", "sr_tlw", "gc", "gc_tlw", "consulted", "kept", "previewed", "commander_words", "steps"
+]
 
 
 class Figure(msgspec.Struct, forbid_unknown_fields=True):

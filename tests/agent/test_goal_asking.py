@@ -206,7 +206,8 @@ def test_a_trained_evaluator_has_curves_and_is_used(settings, data, tmp_path):
         TrainConfig, "cpu", data=data, out=tmp_path, curve_episodes=4, goal_evaluator=small
     )
     bundle = train(config, ["goal_evaluator"])
-    assert {"val/sr", "val/sr_silent", "val/loss"} <= read_curves(bundle, "goal_evaluator").keys()
+    curves = read_curves(bundle, "goal_evaluator")
+    assert {"headline/evaluator_sr", "val/sr", "val/sr_silent", "val/loss"} <= curves.keys()
     own = settings(weights=tmp_path)
     hashes = [(m := Models(None, c)).require(m.used_by(c)) for c in (own, settings())]
     assert hashes[0]["goal_evaluator"] != hashes[1]["goal_evaluator"]

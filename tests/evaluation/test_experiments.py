@@ -204,6 +204,10 @@ def test_the_papers_experiments_ask_in_its_way(name, preset):
         assert config == replace(EvalConfig(follow="plans"), **free)  # whose defaults are the paper's
 
 
+def test_every_shipped_experiment_can_be_read():
+    assert all(read_experiment(name).rows for name in shipped_experiments())
+
+
 def test_the_shipped_experiments_share_cells(run):
     run("figure6")
     assert len(episode_files()) == 2

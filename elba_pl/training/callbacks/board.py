@@ -11,14 +11,16 @@ from lightning.pytorch.loggers import TensorBoardLogger
 from PIL.Image import Image
 from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 
+_EVALUATOR_HEADLINES = {
+    "val/sr": "headline/evaluator_sr",
+    "val/plan_rouge_l": "headline/evaluator_plan_rouge_l",
+}
 _HEADLINES = {
     "actioner": {"val/sr": "headline/actioner_sr"},
     "planner": {"val/rouge_l": "headline/planner_rouge_l"},
     "generator": {"val/rouge_l": "headline/question_rouge_l"},
-    "evaluator": {
-        "val/sr": "headline/evaluator_sr",
-        "val/plan_rouge_l": "headline/evaluator_plan_rouge_l",
-    },
+    "evaluator": _EVALUATOR_HEADLINES,
+    "goal_evaluator": _EVALUATOR_HEADLINES,
 }
 
 
