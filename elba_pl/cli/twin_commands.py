@@ -27,7 +27,11 @@ def replay(argv: Sequence[str]) -> int:
         "--draw", type=str | None, help="Only draw this GAME:EVENT, as replay.json names it."
     )
     parser.add_argument(
-        "--reachable", type=Path | None, help="AI2-THOR's walkable cells, to score the floor maps."
+        "--reachable",
+        type=Path | None,
+        help="A folder of AI2-THOR's walkable cells, to score the floor maps. It has a "
+        "FloorPlan<n>_0.25.json for each room, with (x, z) pairs under RaablePositions, as "
+        "darrrt/alfred_multiagent publishes them.",
     )
     arguments = parser.parse_args(argv)
 

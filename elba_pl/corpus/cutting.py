@@ -1,4 +1,17 @@
-"""Cutting games into EDH and TfD instances, with goals from the twin."""
+"""Cutting games into EDH and TfD instances, with goals from the twin.
+
+1. A candidate span runs from one utterance to the next, and holds an interaction attempt.
+2. The game is replayed in the twin, and the span's state changes become its goal.
+3. Changes are kept for the kinds of object that the game's task names, and for the tools that it
+   needs: knives, the tap, the coffee machine and what cooks. If nothing else changed, all are
+   kept. This stands in for TEACh's own filter, which is unpublished.
+4. Where TEACh's id lists cover a split, they decide which spans are instances. Elsewhere a span is
+   an instance if step 3 keeps some of its changes.
+5. An instance is left out if its goal holds at the start, or if the twin cannot replay it.
+
+In the files of `elba data cut`, state diffs hold only the 15 properties that goals read, and one
+more key, `cut_by_elba`, marks each file.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise

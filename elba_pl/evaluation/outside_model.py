@@ -1,4 +1,12 @@
-"""Other people's TEACh model classes, adapted to `RolloutAgent`."""
+"""Other people's TEACh model classes, adapted to `RolloutAgent`.
+
+A model is built once, as process 0 of 1, and runs one episode at a time on 900 px frames. An
+exception, a falsy start, or an interaction without a point ends that episode with `error` 1.
+
+Unlike TEACh's runner, this withholds the future and the goal. The instance's three lists about the
+future are empty, `interactions` ends with the history, the state diffs and goal counts are absent,
+and `edh_name` is a bare file name.
+"""
 
 import logging
 import math

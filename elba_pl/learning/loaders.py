@@ -1,4 +1,9 @@
-"""DataLoaders for any number of ranks. Together, the ranks see the batches of one process."""
+"""DataLoaders for any number of ranks. Together, the ranks see the batches of one process.
+
+Batches hold examples of like length. E.T.'s frames are memory-mapped, and DAgger's are held
+compressed in memory. A frozen ResNet runs once a frame, into a memory-mapped cache of 100 kB a
+frame in `paper`. With a GPU, up to four workers a rank make the batches, in pinned memory.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial

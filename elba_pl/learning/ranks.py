@@ -1,4 +1,14 @@
-"""Several processes on one command. Each runs all of it, so a command joins them once, first."""
+"""Several processes on one command. Each runs all of it, so a command joins them once, first.
+
+In training, the ranks divide each batch of the one-process run, and their gradients add up to its
+gradient. The Evaluator's N-pair loss compares the pairs of all ranks. They share the rounds of
+DAgger, the validation rollouts and the ResNet's work. The first alone renders frames, makes the
+Evaluator's examples, calibrates and writes. What differs from one process:
+
+- Dropout's draws, and the wrong answers that DAgger mixes in, from a rank's own episodes.
+- A pass's last examples are skipped if they are fewer than the ranks.
+- On CPUs, E.T.'s batch normalisation sees only its rank's part. On GPUs it is synchronised.
+"""
 
 import os
 import signal

@@ -1,4 +1,9 @@
-"""A table of the report as LaTeX that fits a page unscaled, and needs no package."""
+"""A table of the report as LaTeX that fits a page unscaled, and needs no package.
+
+It uses `booktabs` if that is loaded. Every four columns of figures make one table. Labels follow
+the path, as in `tab:asking:divided-val-seen:results`, with `:2` for the second part. Greek letters
+and common accents are converted, and other non-ASCII characters appear as code points.
+"""
 
 import re
 import unicodedata

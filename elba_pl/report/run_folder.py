@@ -1,4 +1,15 @@
-"""A run folder: its manifest, one durable record per episode, and the summary."""
+"""A run folder: its manifest, one durable record per episode, and the summary.
+
+- `manifest.json` has `format_version`, the settings, the ground truth used, and hashes of the code,
+  games, atlas, instances, weights, pretrained bases, detector and the user's classes. In AI2-THOR
+  it also names the build.
+- `episodes.jsonl` has an `EpisodeRecord` a line, sorted by id once the run is finished. A
+  consultation's `candidates` are stored as places in the line's `pairs`.
+- `metrics.json` has TEACh's summary keys as fractions, `per_episode`, `questions` as means,
+  `causes`, `broken`, and `provenance`: the manifest, with the kind of Actioner, the versions of the
+  libraries and the kind of machine.
+- `timing.json` has seconds by phase for each rank, of the last command that ran episodes here.
+"""
 
 import logging
 from collections.abc import Iterator

@@ -1,4 +1,11 @@
-"""An episode as the two files that TEACh's runner writes and its scorer reads."""
+"""An episode as the two files that TEACh's runner writes and its scorer reads.
+
+- `pred_actions__<id>.json` has each `action` and `obj_relative_coord`, with Stop.
+- `inference__<id>.json` is a game file: the history, the agent's actions without Stop, and
+  `final_state`. There the properties that goals read are the final ones, and others, such as
+  `visible`, keep their initial values. An interaction without a point is logged at (-1, -1), and
+  one that failed has a null `oid`.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,7 @@
-"""YAML that a person typed: settings and experiments."""
+"""YAML that a person typed: settings and experiments.
+
+`1e-5` is a number, `010` is ten, and a date is text. A repeated key is refused.
+"""
 
 import re
 from pathlib import Path

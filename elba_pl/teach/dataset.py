@@ -2,6 +2,11 @@
 
 TEACh's own tools want the divided splits moved or copied into folders of their names. So the
 files of a validation split and of its halves are looked for in all three folders.
+
+The folder may be read-only or linked, and hidden files are passed over. Games, instances and
+images may also be moved, copied or linked into `divided_*` folders, as TEACh's tools want. Such a
+folder of games takes the place of its list, and a copy is read once. A list may have `#` comments,
+and names with or without their folder and extension.
 """
 
 from collections.abc import Iterable

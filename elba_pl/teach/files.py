@@ -1,4 +1,11 @@
-"""Reading TEACh's JSON files, within limits far above the real data's (docs/data.md)."""
+"""Reading TEACh's JSON files, within limits far above the real data's (docs/data.md).
+
+A file may be UTF-8 or UTF-16, with a byte-order mark, any line ends and any key order.
+
+The largest of 2,150 released games has 1.2 MB, under 70,000 JSON values, 240 objects in a state,
+1,287 events, 139 utterances and 3,196 characters of dialogue, and no coordinate reaches 25 m.
+Every hundredth game was checked for nesting, and the deepest has 13 levels.
+"""
 
 import os
 import re

@@ -1,4 +1,8 @@
-"""A public copy of TEACh's games, which is installed only if it has the known digests."""
+"""A public copy of TEACh's games, which is installed only if it has the known digests.
+
+In a split's folder, `sha256sum $(LC_ALL=C ls *.game.json) | sha256sum` gives its digest. Only
+`games/<split>/*.game.json` is taken, from any depth of the archive.
+"""
 
 import hashlib
 import shutil

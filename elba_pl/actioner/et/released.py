@@ -1,4 +1,12 @@
-"""TEACh's released E.T. files, read without its packages and without running their pickles."""
+"""TEACh's released E.T. files, read without its packages and without running their pickles.
+
+A checkpoint's first 18 actions must be TEACh's. `Text` is found by name among the rest. Any other,
+such as `SearchObject`, is read as `Text` and never chosen.
+
+Past 1,250 steps or dialogue tokens the imported model drops the oldest, where TEACh's raises an
+error. Once a question is added, unknown words are dropped and not padded, so that the answer
+arrives.
+"""
 
 import logging
 import re

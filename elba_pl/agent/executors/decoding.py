@@ -1,4 +1,12 @@
-"""From the stream Actioner's logits to a move. Silent and asking agents decode alike."""
+"""From the stream Actioner's logits to a move. Silent and asking agents decode alike.
+
+A move that failed from the same view is never repeated. The agent interacts only for its sub-goal,
+to open or close a door, to stop a microwave, or to free its hand.
+
+The expert opens only the right door, so to a learner no door seems likely enough. So as a search
+drags on, opening one gains up to `door_urge` nats: the kind that an answer named, else the
+Actioner's guess, else after 30 steps any in view.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,14 @@
-"""The stream Actioner's executor, which follows a plan one sub-goal at a time."""
+"""The stream Actioner's executor, which follows a plan one sub-goal at a time.
+
+The stream opens with the last six utterances and interactions of the history, and reads none of
+its frames. A step's token holds the view; true masks of four classes (this sub-goal's object, the
+next one's, the class that the object head last chose, and the container that an answer named); the
+last, current and next sub-goal; what is held; whether the last action failed; whether the next cell
+was trodden or blocked; and where the compass puts the object.
+
+An object that is given up leads to a new plan only if no sub-goal is done yet. Later, a new plan
+undoes more than it gains. The agent stops when the plan ends.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence

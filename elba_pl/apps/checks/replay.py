@@ -1,4 +1,8 @@
-"""`elba replay`: the twin's agreement with recorded games, and pictures of where it fails."""
+"""`elba replay`: the twin's agreement with recorded games, and pictures of where it fails.
+
+`replay.json` has `format_version`, `games`, the shares (null without trials), their `trials`, and
+`disagreements` by measure, action, object type and cause. Each lists its events as `GAME:EVENT`.
+"""
 
 import logging
 from collections import Counter
@@ -109,7 +113,7 @@ def _score_floors(corpus: Corpus, split: str, reachable: Path) -> dict[str, floa
     both = mapped = true = 0
     for room, game_id in first_games.items():
         path = reachable / f"{room.removesuffix('_physics')}_0.25.json"
-        listed = read_json(path, _Reachable, "See docs/twin.md for what --reachable holds.")
+        listed = read_json(path, _Reachable, "`elba replay --help` describes --reachable.")
         cells = {Pose.snapped(x, z, 0, 0).cell for x, z in listed.positions}
         walkable = corpus.open(split, game_id)[1].backend.walkable
         both, mapped, true = both + len(cells & walkable), mapped + len(walkable), true + len(cells)

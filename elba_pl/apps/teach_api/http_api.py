@@ -1,4 +1,15 @@
-"""TEACh's HTTP API over a `ServedAgent`."""
+"""TEACh's HTTP API over a `ServedAgent`.
+
+A body is a form or JSON. `GET /`, `/ping` and `/test` give a fixed reply.
+
+- `POST /start_new_edh_instance` takes `edh_instance`, or the `edh_name` of a file under `--data`.
+  The files `edh_history_images` may come with it; else they are read from `images/` there.
+- `POST /get_next_action` takes the file `img`, or the `img_name` of one in `--images-dir`. It
+  returns `action`, and `obj_relative_coord` as `[y, x]` or null.
+
+A refusal is plain text. The status is 413 for a body over 256 MiB, and 400 for a name that leads
+out of its folder, an image over 2,048 px, or a history with more or fewer images than actions.
+"""
 
 import contextlib
 import threading

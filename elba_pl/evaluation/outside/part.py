@@ -1,4 +1,12 @@
-"""The boundary around a user's part: every call to it, and every value from it, passes here."""
+"""The boundary around a user's part: every call to it, and every value from it, passes here.
+
+NumPy and torch values become Python's. A value of the wrong type or number, NaN, or an unknown
+object class stops the run. An unknown action, or an interaction with no object, fails as in TEACh.
+
+An exception or `sys.exit` in `answer`, `should_ask`, `should_keep`, `is_high`, `has_fallen`,
+`trace`, `first_plan`, `account` or `end` crashes only its episode. After one in any other method,
+the running episodes begin again, each alone, and one that raises again has crashed.
+"""
 
 import logging
 import reprlib

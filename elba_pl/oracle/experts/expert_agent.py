@@ -1,4 +1,9 @@
-"""The expert as an agent: it is given the human's sub-goals, and shows what the twin allows."""
+"""The expert as an agent: it is given the human's sub-goals, and shows what the twin allows.
+
+For each interaction it takes the shortest way to a pose from which the click works, and prefers to
+have the object near and in the middle of its view. It first frees its hand, fetches what it needs,
+and opens or lifts what hides the object. What still cannot be done it skips.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 

@@ -1,4 +1,10 @@
-"""Plans from the progress Planner: draw many, and keep the one that most of them would accept."""
+"""Plans from the progress Planner: draw many, and keep the one that most of them would accept.
+
+Success is judged on the final state, so a plan is judged by the changes that it leaves behind. The
+one kept, or two in a row, covers the changes of the most draws. Such plans do more than the human
+did, which raises SR and lowers the length-weighted scores. The share of draws that it does not
+cover is the Planner's doubt.
+"""
 
 from collections.abc import Sequence
 from itertools import chain, groupby

@@ -1,4 +1,16 @@
-"""A weight bundle: a folder with a JSON config and safetensors for each module."""
+"""A weight bundle: a folder with a JSON config and safetensors for each module.
+
+In a module's folder:
+
+- `config.json` is its `Recipe`, with `format_version`.
+- `model.safetensors` has all but the frozen weights from the model hub. It is written last.
+- `last.ckpt` is the Lightning checkpoint, which loads with `weights_only=True`. Only resuming
+  needs it.
+- `thresholds.json`, for the Actioner, has its hash and its thresholds by budget.
+- `rounds/` holds DAgger's episodes, about 0.5 GB, until the Actioner is trained.
+- `copied-from-reference` marks a copy, which training may replace.
+- `tensorboard/` has the curves, samples and settings.
+"""
 
 import logging
 from dataclasses import dataclass

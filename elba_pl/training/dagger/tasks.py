@@ -1,4 +1,7 @@
-"""The stream Actioner's tasks in training: the humans' sub-goals, with a Planner's faults."""
+"""The stream Actioner's tasks in training: the humans' sub-goals, with a Planner's faults.
+
+The faults are drawn at fixed rates, not from the Planner, so that either can be retrained alone.
+"""
 
 import random
 from collections.abc import Iterator, Sequence
