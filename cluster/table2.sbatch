@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Table 2 in AI2-THOR: a job for each test split, with both seeds, on nodes without internet.
-# Submit it from the repository's root, after the steps in docs/reproducing.md. A job that runs out
+# Submit it from the repository's root, after the steps in docs/thor.md. A job that runs out
 # of time resumes when it is submitted again. For a job for each cell, see cluster/slurm.yaml.
 #SBATCH --job-name=elba-table2
 #SBATCH --array=0-1

@@ -67,7 +67,8 @@ def evaluate(data, weights, tmp_path, monkeypatch):
 
 
 def test_the_public_names_are_those_that_the_manual_lists():
-    rows = re.findall(r"^\| \[?`(elba_pl[\w.]*)`\S* \| (.*) \|$", MANUAL, re.MULTILINE)
+    page = (CHECKOUT / "docs" / "reference.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| \[?`(elba_pl[\w.]*)`\S* \| (.*) \|$", page, re.MULTILINE)
     assert {module: re.findall(r"`(\w+)`", names) for module, names in rows} == PUBLIC
     for name, names in PUBLIC.items():
         module = importlib.import_module(name)
@@ -95,6 +96,13 @@ def test_the_manuals_examples_run(evaluate, monkeypatch, capsys):
     answers = [c.answer for e in terse.episodes for log in e.consultations for c in log.candidates]
     assert {len(a.text.split()) for a in answers if a.source == "scene"} == {3}
     assert spinner.episodes[0].pred_actions == [("Turn Left", None)] * 20
+
+
+def test_the_manual_explains_a_failure(evaluate, monkeypatch):
+    monkeypatch.setitem(vars(elba_pl), "evaluate", evaluate)
+    page = (CHECKOUT / "docs" / "evaluation.md").read_text(encoding="utf-8")
+    failed = run_cell(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])["failed"]
+    assert len(failed) and failed["cause"].notna().all() and all(failed["unmet"])
 
 
 def test_a_part_is_a_path_a_class_or_an_object(evaluate):

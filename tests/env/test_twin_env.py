@@ -222,9 +222,6 @@ def test_a_simulator_plays_a_recorded_game_and_leaves_its_fork_behind(data, corp
 
 
 def test_the_manuals_examples_run(data, capsys):
-    simulator = (MANUAL.parent / "own-agents.md").read_text().partition("## The simulator")[2]
-    pages = MANUAL.read_text(), simulator
-    examples = [re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0] for page in pages]
-    for example in examples:
+    for example in re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL):
         exec(example.replace('"data/teach"', repr(str(data))), {})
     assert capsys.readouterr().out.splitlines()[0] == "1.0 stop"

@@ -201,7 +201,9 @@ def test_the_papers_experiments_ask_in_its_way(name, preset):
     for row in design.rows:
         config = amend(base, row.changes)
         free = {k: v for k, v in vars(config).items() if k in own or k.endswith("_threshold")}
-        assert config == replace(EvalConfig(follow="plans"), **free)  # whose defaults are the paper's
+        assert config == replace(
+            EvalConfig(follow="plans"), **free
+        )  # whose defaults are the paper's
 
 
 def test_every_shipped_experiment_can_be_read():
