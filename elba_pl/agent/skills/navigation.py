@@ -20,6 +20,8 @@ _LANDMARKS = 4  # objects in view, below which a step sideways might not show
 _ANY_SIDE, _FROM_THE_FRONT = 9.0, 36.0  # steps that a side is worth
 _STRETCH = 8  # steps after which the way is worked out again
 _VAIN_POSES, _MOST_STEPS = 5, 150  # for one approach
+_IN_REACH = ((False, -0.08), (False, 0.02), (True, 0.02))  # whether by a tight way; metres to spare
+_SHORT_BY = (0.8, 2, 3, 4, 5)  # metres; the floor towards a far object shows only on the way
 
 
 class Stance(NamedTuple):
@@ -152,13 +154,7 @@ class Navigator:
         cells = np.array([index_of(cell) for cell in tried], np.int64).reshape(-1, 2)
         horizon = self.memory.pose.horizon
         safe = self.paths()
-        for is_bold, extra in (
-            (False, -0.08),
-            (False, 0.02),
-            (True, 0.02),
-            (False, 0.8),
-            (False, 2),
-        ):
+        for is_bold, extra in (*_IN_REACH, *((False, extra) for extra in _SHORT_BY)):
             paths = self.paths(is_bold) if is_bold else safe
             totals, tilts = approach_costs(
                 paths.reached,
