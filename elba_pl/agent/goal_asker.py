@@ -21,7 +21,7 @@ from elba_pl.contracts.agent import Account, Consultation, Crash, Decision, Inqu
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Candidate
-from elba_pl.contracts.readings import Reader
+from elba_pl.contracts.readings import Reader, SentenceReading
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.language.questions import LOCATION
 from elba_pl.storage.blame import PartError
@@ -245,8 +245,16 @@ class GoalAskingAgent:
                 return None
         return option
 
-    def listen(self, slot: int, answer: Answer | None) -> None:
-        """Take in the answer to the open question, or None if there was none."""
+    def listen(
+        self, slot: int, answer: Answer | None, readings: Sequence[SentenceReading] = ()
+    ) -> None:
+        """Take in the answer to the open question, or None if there was none.
+
+        Args:
+            slot: Of the episode.
+            answer: It is recorded as it was given.
+            readings: What it means, if the caller has read it already.
+        """
         conversation = self.conversations[slot]
         listener, asked = conversation.listener, conversation.asked[-1]
         consultation = conversation.consultations[-1]
@@ -256,7 +264,8 @@ class GoalAskingAgent:
                 listener.note_absence(asked.object)
             return
         before = listener.understanding
-        readings = listener.hear(answer.text, asked)
+        readings = readings or listener.read(answer.text, asked)
+        listener.apply(readings, asked)
         consultation.confusion_after = self._measure(slot)
         consultation.kept = listener.understanding is not before or any(r.place for r in readings)
 

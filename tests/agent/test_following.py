@@ -8,6 +8,7 @@ from kitchen import Kitchen, first, move_into
 from elba_pl.agent.memory.memory import Attempt
 from elba_pl.agent.planning.outline import outline
 from elba_pl.agent.planning.targets import targets_of
+from elba_pl.agent.skills.navigation import Stance
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.goals import ALL, Condition, Goal, Target, TaskCall
 from elba_pl.contracts.questions import Place
@@ -223,3 +224,21 @@ def test_an_interrupted_search_does_not_count():
         kitchen.pursue(wanting(("Mug", "held")), steps=3)
     searched = sum(each.searches for each in kitchen.follower.memory.objects)
     assert searched <= len(kitchen.done(Action.OPEN)) > 0
+
+
+def test_it_sets_out_for_a_far_object_before_it_has_seen_the_floor_between():
+    kitchen = Kitchen()
+    follower, memory = kitchen.follower, kitchen.follower.memory
+    far = max(memory.objects, key=memory.distance)
+    memory.floor.seen[:] = 0
+    stance = Stance(most=memory.distance(far) - 2.6)  # it is that much out of reach
+    follower.run(follower.skills.go_to(far, stance))
+    assert follower.peek() is not None
+
+
+def test_a_caller_can_rule_instances_out_as_they_are_met():
+    kitchen = Kitchen()
+    cups = partial(kitchen.follower.memory.objects.of, "Cup")
+    kitchen.follower.rules_out = lambda each: each in cups()[:1]
+    kitchen.pursue(Goal(targets=(Target("Cup", ("held",)),)))
+    assert kitchen.follower.memory.held is cups()[1]

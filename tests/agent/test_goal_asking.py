@@ -159,6 +159,29 @@ def test_any_text_leaves_the_agent_able_to_go_on(reader):
 
 
 @pytest.mark.slow
+def test_the_other_one_outlasts_other_instructions_but_not_its_own(reader):
+    kitchen = Kitchen()
+    listener = Listener(reader, kitchen.follower, Understanding(unsure()))
+    orders = ["Put a cup in the sink.", "Open the fridge.", "Pick up the other cup."]
+    for text in [*orders, "Put both cups on the dining table."]:
+        listener.hear(text)
+        while move := kitchen.follower.move():
+            kitchen.take(move)
+    first, second = kitchen.done("Pickup")[:2]
+    assert first != second
+    assert all("DiningTable" in cup["simbotLastParentReceptacle"] for cup in kitchen.all("Cup"))
+
+
+@pytest.mark.slow
+def test_a_place_that_comes_unasked_is_about_the_object_that_it_names(reader):
+    follower = Kitchen().follower
+    listener = Listener(reader, follower, Understanding(unsure()))
+    listener.hear("Slice the bread.")
+    listener.hear("The knife is in the fridge.")
+    assert [*map(follower.skills.hints.odds, (["Knife"], ["Bread"]))] == [{"Fridge": 60}, {}]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes",
     [

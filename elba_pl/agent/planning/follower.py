@@ -1,7 +1,7 @@
 """One episode's pursuit of a goal: plan, run the first sub-goal's skill, and plan again."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.agent.memory.memory import Attempt, Memory
@@ -38,6 +38,7 @@ class GoalFollower:
         plans: Each different plan that it has made, with its step.
         finished: Each sub-goal whose skill worked.
         failures: Each sub-goal that failed, with why.
+        rules_out: If set, it is asked at each planning which further instances are not meant.
     """
 
     def __init__(
@@ -50,6 +51,7 @@ class GoalFollower:
         self.plans: list[tuple[int, tuple[str, ...]]] = []
         self.finished: list[SubGoal] = []
         self.failures: list[tuple[SubGoal, Outcome]] = []
+        self.rules_out: Callable[[Instance], bool] | None = None
         self._config = config
         self._shunned: Collection[Instance] = ()
         self._swept: set[str] = set()
@@ -97,8 +99,11 @@ class GoalFollower:
     def remaining(self) -> list[SubGoal]:
         """Return the sub-goals that the goal still needs, as far as the agent can tell."""
         goal, skills = self.goal, self.skills
+        shunned = self._shunned
+        if self.rules_out:
+            shunned = [*shunned, *filter(self.rules_out, self.memory.objects)]
         planning = Planning(
-            self.memory, bool(goal.conditions), skills.missing, self._swept, self._shunned
+            self.memory, bool(goal.conditions), skills.missing, self._swept, shunned
         )
         targets = targets_of(goal)
         subgoals = planning.subgoals(targets)

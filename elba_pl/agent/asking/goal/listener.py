@@ -1,7 +1,7 @@
 """From a message in English to a change in what an episode pursues."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache, partial
@@ -67,8 +67,17 @@ class Listener:
             asked: The question that it answers. An instruction that comes unasked replaces the
                 agent's own guess at the goal.
         """
+        readings = self.read(text, asked)
+        self.apply(readings, asked)
+        return readings
+
+    def read(self, text: str, asked: Option | None = None) -> list[SentenceReading]:
+        """Return the reading of each of a message's sentences, and change nothing."""
+        return read_message(self._reader, text, self._topic(asked))
+
+    def apply(self, readings: Sequence[SentenceReading], asked: Option | None = None) -> None:
+        """Act on a message's readings, which the caller may have amended since `read`."""
         skills, topic = self._follower.skills, self._topic(asked)
-        readings = self._read(text, asked)
         before = self.understanding
         self.understanding = understood(before, readings, asked, self.progress())
         is_other = False
@@ -77,15 +86,24 @@ class Listener:
             skills.missing -= {*named, *(entry.place for entry in reading.goal)}
             self.topic = topic = named[-1] if named else topic
             subject = topic if named or asked else skills.sought or topic
+            if not self.understanding.is_guessing and not reading.is_other:
+                self._admit({*named} & {*reading.named})
             is_other |= reading.is_other and self._shun(named or reading.named or [topic or ""])
             if reading.place and subject:
                 where = reading.place
+                if not (asked or named):  # "the knife is in the sink", while it seeks the bread
+                    landmarks = (where.container, where.near)
+                    subject = next((e for e in reading.named if e not in landmarks), subject)
                 skills.hear(Place(subject, where.side, where.container or where.near))
             if reading.kind == "absent" and (name := next(iter(reading.named), subject)):
                 self.note_absence(name)
         if self.understanding is not before or is_other:
             self._pursue(is_other)
-        return readings
+
+    def revise(self, understanding: Understanding) -> None:
+        """Take this to be what is wanted, and go on from there."""
+        self.understanding = understanding
+        self._pursue()
 
     def note_absence(self, name: str) -> None:
         """Give up on a class of which the room has no object, and doubt the goals that need it."""
@@ -111,9 +129,6 @@ class Listener:
         held = self._follower.memory.held
         return (asked and asked.object) or self.topic or (held and uncut_type(held.kind)) or None
 
-    def _read(self, text: str, asked: Option | None) -> list[SentenceReading]:
-        return read_message(self._reader, text, self._topic(asked))
-
     def _is_met(self, is_fresh: bool, condition: Condition) -> bool:
         planning = Planning(self._follower.memory, is_fresh, swept=(condition.object,))
         return not planning.subgoals([target_of(condition)])
@@ -121,9 +136,17 @@ class Listener:
     def _shun(self, names: Sequence[str]) -> bool:
         """Rule out the instances of these classes that it had chosen; return whether any were."""
         memory, chosen = self._follower.memory, self._follower.skills.keep
-        found = [e for e in memory.objects.of(*names) if e in chosen or e is memory.held]
-        self._shunned = [e for e in self._shunned if e not in memory.objects.of(*names)] + found
+        known = memory.objects.of(*names)
+        found = [e for e in known if e in chosen or e is memory.held]
+        found = found or [e for e in known if e.was_put]  # it has done other things since
+        self._admit(names)
+        self._shunned += found
         return bool(found)
+
+    def _admit(self, names: Collection[str]) -> None:
+        """Let any instance of these classes be chosen again."""
+        known = self._follower.memory.objects.of(*names)
+        self._shunned = [each for each in self._shunned if each not in known]
 
     def _pursue(self, is_other: bool = False) -> None:
         understanding, follower = self.understanding, self._follower
