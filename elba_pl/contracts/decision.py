@@ -1,9 +1,11 @@
 """From a belief to the goal to act on: the one that meets most of what may be wanted."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from elba_pl.contracts.coverage import CLEAN, PUT, PUT_TOGETHER, Change, changes_of, covers
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, TaskCall
@@ -62,6 +64,7 @@ def _effort(task: TaskCall | None) -> int:
     return effort + _GROUP_EFFORT * is_group
 
 
+@lru_cache(maxsize=64)  # an episode that asks begins with the silent agent's decision
 def _best_union(belief: GoalBelief, cost: float) -> Goal:
     """Begin with a likely goal, and keep joining the goal that adds most for what it costs."""
     changes = sorted(
@@ -108,6 +111,6 @@ def _best_union(belief: GoalBelief, cost: float) -> Goal:
     return Goal(tuple(sorted(kept)))
 
 
-def _conditions(changes: Iterable[Change], numbers: Iterable[int]) -> list[Condition]:
-    pairs = zip(changes, numbers, strict=True)
-    return [Condition(*change, int(number)) for change, number in pairs if number]  # type: ignore[arg-type]
+def _conditions(changes: Sequence[Change], numbers: ArrayLike) -> list[Condition]:
+    counts = np.asarray(numbers)
+    return [Condition(*changes[at], int(counts[at])) for at in counts.nonzero()[0].tolist()]  # type: ignore[arg-type]

@@ -146,7 +146,9 @@ def _goal_evaluator(sources: Sources) -> Job:
     bundle = sources.bundle
     belief = (bundle if bundle.has("belief") else REFERENCE).load("belief", BeliefModule)
     planner = LearnedGoalPlanner(belief.network, belief.config.samples)
-    reader = LearnedReader(source_of(bundle, "reader").load("reader", ReaderModule).network)
+    reader = LearnedReader(
+        source_of(bundle, "reader").load("reader", ReaderModule).network, is_literal=True
+    )
     config = _start(sources.config.goal_evaluator, sources)
     return Job(GoalEvaluatorModule(config), GoalGainData(sources.corpus, config, planner, reader))
 

@@ -78,6 +78,8 @@ class ObjectMemory:
         self.in_view: dict[Instance, int] = {}
         self._instances: list[Instance] = []
         self._by_kind: dict[str, list[Instance]] = {}
+        # By what `of` was asked: how many types had been met then, and those that fit.
+        self._matches: dict[tuple[str, ...], tuple[int, list[str]]] = {}
         self._codes: dict[str, int] = {}
         self._rows = np.zeros(128, _ROW)
 
@@ -87,12 +89,11 @@ class ObjectMemory:
 
     def of(self, *wanted: str) -> list[Instance]:
         """Return the instances of these types or classes, as far as they are thought to exist."""
-        return [
-            each
-            for kind, instances in self._by_kind.items()
-            if any(is_a(kind, name) for name in wanted)
-            for each in instances
-        ]
+        known, kinds = self._matches.get(wanted, (0, []))
+        if known != len(self._by_kind):
+            kinds = [kind for kind in self._by_kind if any(is_a(kind, name) for name in wanted)]
+            self._matches[wanted] = len(self._by_kind), kinds
+        return [each for kind in kinds for each in self._by_kind[kind]]
 
     def __iter__(self) -> Iterator[Instance]:
         return (each for instances in self._by_kind.values() for each in instances)

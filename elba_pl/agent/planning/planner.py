@@ -15,6 +15,7 @@ from elba_pl.teach.affordances import (
     DISHES,
     FILLABLE,
     PICKUPABLE,
+    PIECE_OF,
     RECEPTACLES,
     SLICEABLE,
     is_a,
@@ -95,7 +96,7 @@ class Planning:
             )
 
     def _is_cut(self, kind: str) -> bool:
-        objects, piece = self.memory.objects, [k for k in PICKUPABLE if uncut_type(k) == kind != k]
+        objects, piece = self.memory.objects, [PIECE_OF[kind]] if kind in PIECE_OF else []
         if any(each.is_usable and each.sightings > 1 for each in objects.of(*piece)):
             return True
         is_done = any("sliced" in each.done for each in objects.of(kind))
@@ -124,9 +125,9 @@ class Planning:
         self.chosen += picked
         places = self._places(target, picked)
         is_stuck = bool(target.place) and not places and not dish
-        is_receptacle = any(is_a(each, target.place or "") for each in RECEPTACLES)
-        if is_stuck and is_receptacle and target.place not in self.missing:
-            yield SubGoal("find", target.place or "")
+        place = target.place or ""
+        if is_stuck and place not in self.missing and any(is_a(e, place) for e in RECEPTACLES):
+            yield SubGoal("find", place)
         for each in picked:
             yield from self._for_states(each, target)
             yield from self._for_load(each, target)
