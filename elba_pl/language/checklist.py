@@ -103,7 +103,7 @@ def _component_text(component: Component) -> str:
 
 def _state_text(name: str, value: Any) -> str:
     if name == "simbotLastParentReceptacle":
-        return f"put {preposition(value)} the {words(value)}" if value else "taken from its place"
+        return f"put {preposition(value)} the {words(value)}" if value else "still in hand"
     return _STATES[name][bool(value)] if name in _STATES else f"{name} = {value}"
 
 

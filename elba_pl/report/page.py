@@ -22,7 +22,7 @@ from elba_pl.report.sheet import Sheet, as_csv, as_markdown
 from elba_pl.report.studies import SplitResults, Study, slug_of, studies_of
 from elba_pl.report.summaries import details, headline
 from elba_pl.report.survey import survey
-from elba_pl.report.viewer.fragment import viewer_html
+from elba_pl.report.viewer.fragment import conversations_html, viewer_html
 from elba_pl.report.watching import choose_runs
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.errors import ElbaError
@@ -131,7 +131,12 @@ def _viewer(
         return None
     watched = choose_runs(studies, row, [] if isinstance(episodes, int | None) else episodes, data)
     try:
-        html = viewer_html([*watched.runs.values()], data, episodes or EPISODES, [*watched.runs])
+        if watched.are_chats:
+            most = episodes if isinstance(episodes, int) else None
+            html = conversations_html(watched.runs, data, most)
+        else:
+            roots = [*watched.runs.values()]
+            html = viewer_html(roots, data, episodes or EPISODES, [*watched.runs])
     except ElbaError as error:
         if (data, episodes, row) != (None, None, None):
             raise

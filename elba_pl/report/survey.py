@@ -89,7 +89,8 @@ def _label_of(baseline: str, runs: Mapping[str, Run]) -> str:
     )
 
 
-def _is_chat(run: Run) -> bool:
+def is_chat(run: Run) -> bool:
+    """Return whether a run is a saved conversation with a person."""
     return bool(run.metrics["provenance"]["settings"].get("answerer") == "person")
 
 
@@ -99,14 +100,14 @@ def _table_key(run: Run) -> str:
     return hash_value(
         [source.get(key) for key in _WORLD],
         [source["settings"].get(key) for key in ("split", *METRIC_FORM)],
-        None if _is_chat(run) else source["instances_hash"],
+        None if is_chat(run) else source["instances_hash"],
     )
 
 
 def _as_results(runs: Mapping[str, Run], named: str | None) -> Results:
     first = next(iter(runs.values()))
     source, baseline = first.metrics["provenance"], None
-    if len(runs) > 1 and not _is_chat(first):
+    if len(runs) > 1 and not is_chat(first):
         baseline = named if named in runs else min(runs, key=lambda label: runs[label].asks)
     rows = [Row(label, label, [label]) for label in runs]
     if baseline and baseline != named:

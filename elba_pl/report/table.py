@@ -136,6 +136,9 @@ def caption(metrics: Metrics) -> str:
         room = f"a room of the {run['data_kind']} games, in {simulator_of(run)}"
         return f"A typed instruction, which has no goal to check and so no rates; {room}"
     settings = run["settings"]
+    if settings.get("answerer") == "person":
+        games = f"{settings['split']} of {run['data_kind']} games"
+        return f"Conversations with a person, one a row, on {games}, in {simulator_of(run)}"
     lost = lost_episodes(metrics)
     left_out = f", {len(run['left_out'])} left out" if run["left_out"] else ""
     name = settings["benchmark"]

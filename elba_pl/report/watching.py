@@ -7,12 +7,14 @@ from typing import NamedTuple
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.report.intervals import difference
 from elba_pl.report.studies import SplitResults, Study
+from elba_pl.report.survey import is_chat
 from elba_pl.storage.errors import ElbaError
 
 
 class Watched(NamedTuple):
     about: str
     runs: dict[str, Path]  # by row
+    are_chats: bool = False
 
 
 def choose_runs(
@@ -35,6 +37,9 @@ def choose_runs(
         (label for own, label in offers if own is view),
         key=lambda label: (_fitness(view, label, data_hash), _interest(view, label)),
     )
+    chats = {label: runs[0].root for label, runs in view.runs.items() if is_chat(runs[0])}
+    if len(offers) > 1 and row in chats and not ids:
+        return Watched(f"The conversations on {view.name}.", chats, are_chats=True)
     labels = [view.index.baselines[row], row] if view.baseline_of(row) else [row]
     shown = f"A is “{labels[0]}” and B is “{row}”" if len(labels) == 2 else f"The row “{row}”"
     about = f"{shown}, from “{view.index.title}” on {view.name}."

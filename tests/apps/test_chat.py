@@ -102,9 +102,9 @@ def test_a_person_answers_skips_and_opens_the_saved_run(page, url, tmp_path):
 def test_a_typed_instruction_has_no_goal_anywhere(page, url, tmp_path):
     page.goto(url)
     expect(page.locator(".places li").first).to_be_visible()
-    page.get_by_label("Or type an instruction").fill(MARKUP)
+    page.get_by_label("Type an instruction").fill(MARKUP)
     page.keyboard.press("Enter")
-    expect(page.locator(".said.Commander")).to_contain_text(MARKUP)
+    expect(page.locator(".said.You")).to_contain_text(MARKUP)
     page.get_by_role("button", name="That is all.").click()
     expect(page.locator("#end")).to_contain_text("No goal to checkThe agent chose Stop.")
 

@@ -1,13 +1,10 @@
 """One episode with a person as its Commander, advanced a step at a time."""
 
-from queue import SimpleQueue
-from threading import Thread
-from typing import NamedTuple
+from abc import ABC, abstractmethod
+from typing import Literal, NamedTuple
 
-import torch
 from msgspec import structs
 
-from elba_pl.apps.chat.person import Person
 from elba_pl.contracts.agent import Fault, Move
 from elba_pl.contracts.questions import Question
 from elba_pl.contracts.records import Ending, EpisodeRecord
@@ -19,7 +16,6 @@ from elba_pl.language.checklist import Checklist
 from elba_pl.report.viewer.film import Album, FilmedDriver
 from elba_pl.report.viewer.source import goal_of
 from elba_pl.report.viewer.story import setting_of
-from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.episode import Episode
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
@@ -32,6 +28,17 @@ FRAME_SIZE = 448
 _UNJUDGED = {
     field.name: field.type(0) for field in structs.fields(Score) if field.name != "traj_len"
 }
+
+
+# The person's lines are `message` and `answer`, which is empty for a skip. `action` is an
+# interaction that worked.
+LineKind = Literal["message", "answer", "question", "reply", "action"]
+
+
+class Line(NamedTuple):
+    step: int
+    kind: LineKind
+    text: str
 
 
 class AskedQuestion(NamedTuple):
@@ -54,8 +61,8 @@ class _LeavableEpisode(Episode):
             super().take(move)
 
 
-class LiveEpisode:
-    """Runs an `Engine` of one slot, and pauses it whenever the agent asks the person.
+class LiveEpisode(ABC):
+    """A conversation's room, log and record.
 
     Each call returns when the agent has moved, or has asked. Not for two threads at once.
 
@@ -65,7 +72,14 @@ class LiveEpisode:
         built: The agent, for this episode alone.
         instance: A task, or a typed instruction in a game's room.
         is_typed: Whether it is a typed instruction, which has no goal to be judged by.
+
+    Attributes:
+        listens: Whether the agent takes messages that it has not asked for.
+        is_waiting: Whether it has nothing to do until it is told more.
     """
+
+    listens = False
+    is_waiting = False
 
     def __init__(
         self,
@@ -84,6 +98,7 @@ class LiveEpisode:
         self.driver = FilmedDriver(self.twin, self.checklist, self.album)
         self.question: Question | None = None  # the one that awaits a reply
         self.asked: list[AskedQuestion] = []
+        self.log: list[Line] = []
         self.record: EpisodeRecord | None = None
         rules = Rules(
             built.frame_size,
@@ -97,50 +112,53 @@ class LiveEpisode:
         self._episode = _LeavableEpisode(
             instance, game, self.driver, rules, frames, is_replayed=True
         )
-        self._outbox: SimpleQueue[object] = SimpleQueue()
-        self._agent = built.agent
-        self._person = Person(self._outbox)
-        self._engine = Engine(built.agent, self._person, [self._episode], 1, built.on_queued)
+        self._built, self._may_ask = built, config.asks
 
+    @property
+    def doing(self) -> str | None:
+        """The sub-goal that the agent is working on, if it tells."""
+        return None
+
+    @property
+    def understood(self) -> list[str] | None:
+        """Each thing that the agent takes to be wanted now, if it tells."""
+        return None
+
+    @abstractmethod
+    def begin(self) -> None:
+        """Get ready for the first step."""
+
+    @abstractmethod
     def step(self) -> None:
-        """Let the agent take one action, unless a question is open or the episode is over."""
-        if self.question is None and self.record is None:
-            # A daemon, so that an unanswered question does not keep the program from ending.
-            Thread(target=self._tick, daemon=True).start()
-            self._wait()
+        """Let the agent act or ask, unless a question is open or the episode is over."""
 
+    @abstractmethod
     def reply(self, text: str | None) -> None:
-        """Answer the open question, or skip it with None, and let the agent go on."""
+        """Answer the open question, or skip it with None."""
+
+    @abstractmethod
+    def say(self, text: str) -> None:
+        """Give the agent a message. If a question is open, it is the answer."""
+
+    @abstractmethod
+    def leave(self) -> None:
+        """End it where it stands. An open question counts as skipped."""
+
+    def note(self, kind: LineKind, text: str) -> None:
+        """Add a line to the log."""
+        self.log.append(Line(len(self.driver.steps), kind, text))
+
+    def _close_question(self, text: str | None) -> Question:
         if self.question is None:
             raise ElbaError("The agent has no question open. Reload the page.")
         self.asked.append(AskedQuestion(len(self.driver.steps), self.question.text, text))
-        self._person.replies.put(text)
-        self._wait()
+        self.note("answer", text or "")
+        return self.question
 
-    def leave(self) -> None:
-        """End it where it stands. An open question counts as skipped."""
-        self._episode.is_left = True
-        if self.question:
-            self.reply(None)
-        elif self.record is None:  # not by another tick, in which it might ask what nobody sees
-            trace, plan = self._agent.trace(0), self._agent.first_plan(0)
-            account = self._agent.account(0)
-            self._finish(self._episode.record(self._agent.end(0), trace, plan, account))
-
-    def _tick(self) -> None:
-        try:
-            with torch.no_grad():
-                self._outbox.put(self._engine.tick())
-        except BaseException as error:  # for the thread that waits to raise
-            self._outbox.put(error)
-
-    def _wait(self) -> None:
-        news = self._outbox.get()
-        self.question = news if isinstance(news, Question) else None
-        if isinstance(news, BaseException):
-            raise news
-        if isinstance(news, list) and news:
-            self._finish(news[0])
+    def _finish_now(self) -> None:
+        agent = self._built.agent
+        trace, plan, account = agent.trace(0), agent.first_plan(0), agent.account(0)
+        self._finish(self._episode.record(agent.end(0), trace, plan, account))
 
     def _finish(self, record: EpisodeRecord) -> None:
         self.record = record if self.checklist else _without_goal(record)

@@ -9,9 +9,11 @@ from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.provenance import circumstances, identity_of
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.report.viewer.source import TYPED
+from elba_pl.report.viewer.source import MESSAGES, TYPED
 from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
 from elba_pl.settings.workspace import runs_folder
+
+_SPEAKERS = {"message": "Person", "answer": "Person", "question": "Agent", "reply": "Agent"}
 
 
 class Archive:
@@ -29,6 +31,9 @@ class Archive:
         identity["settings"]["answerer"], identity["weights"] = "person", self._weights
         if not record.has_goal:
             identity[TYPED] = live.instance.dialog_history[0][1]
+        if live.listens:
+            said = (line for line in live.log if line.kind in _SPEAKERS and line.text)
+            identity[MESSAGES] = [(step, _SPEAKERS[kind], text) for step, kind, text in said]
         summary = elba_summary([record])
         if record.total_goal_conditions:
             summary |= teach_summary([record], config.max_traj_steps, config.max_api_fails)

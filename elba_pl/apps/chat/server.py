@@ -94,6 +94,13 @@ def create_app(session: ChatSession, lock: threading.Lock) -> Flask:
         text = (body.text or "").strip() or None
         return then_state(lambda: session.live_episode(body.token).reply(text))
 
+    @app.post("/say")
+    def say() -> Response:
+        body = _body(_Turn)
+        if not (text := (body.text or "").strip()):
+            raise ElbaError("The message is empty. Type something.")
+        return then_state(lambda: session.live_episode(body.token).say(text))
+
     @app.post("/end")
     def end() -> Response:
         body = _body(_Turn)

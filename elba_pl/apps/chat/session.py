@@ -1,16 +1,19 @@
 """What the page can do: list the rooms, hold one conversation at a time, and save it."""
 
 import logging
+import re
 import secrets
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from elba_pl.apps.chat.goal_chat import GoalChat
 from elba_pl.apps.chat.live_episode import FRAME_SIZE, LiveEpisode
 from elba_pl.apps.chat.person import Person
+from elba_pl.apps.chat.plan_chat import PlanChat
 from elba_pl.apps.chat.saving import Archive
-from elba_pl.evaluation.agents import build_elba
+from elba_pl.evaluation.agents import BuiltAgent, build_elba
 from elba_pl.evaluation.calibrate import with_thresholds
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
@@ -34,17 +37,18 @@ class ChatSession:
     def __init__(self, config: EvalConfig) -> None:
         # As a class of the user's, the person may be asked what to do, and a skip means nothing.
         answerer = f"{Person.__module__}.{Person.__name__}"
-        config = replace(config, answerer=answerer, ask_first=True, follow=config.follow or "plans")
+        config = replace(config, answerer=answerer, ask_first=True)
         self._corpus = corpus = open_corpus(config)
         found = corpus.instances(config.split, config.benchmark, config.instances)
         self._instances = {e.instance_id: e for e in spread(found.instances, config.limit)}
         self._models = models = Models(corpus, config)
+        config = models.settled(config)
         models.require(models.used_by(config))
         self.config = with_thresholds(config, corpus, models)
         self._archive = Archive(self.config, corpus, models, found.source)
         self._rooms = self._tasks_by_room()
         # The networks and the ray caster load now, and not at the first click.
-        build_elba(self.config, models)
+        self._build([])
         self.preview(min(self._rooms))
         self.live: LiveEpisode | None = None
         self.token = ""  # names the conversation, so that a stale tab cannot steer another
@@ -82,8 +86,9 @@ class ChatSession:
 
     def close(self) -> None:
         """End and save the conversation, unless nothing has happened in it."""
-        if self.live and (self.live.driver.steps or self.live.question or self.live.record):
-            self.live.leave()
+        live = self.live
+        if live and (live.driver.steps or live.question or live.asked or live.record):
+            live.leave()
             self.save_if_over()
 
     def save_if_over(self) -> None:
@@ -115,15 +120,27 @@ class ChatSession:
             "spots": marked,
             "exchanges": [each._asdict() for each in live.asked],
             "question": live.question,
+            "log": [each._asdict() for each in live.log],
+            "listens": live.listens,
+            "waiting": live.is_waiting,
+            "doing": live.doing,
+            "understood": live.understood,
             "budget": self.config.budget,
             "end": end,
         }
 
     def _start(self, instance: Instance, is_typed: bool) -> None:
         self.close()
-        built = build_elba(self.config, self._models, [instance])
-        self.live = LiveEpisode(self.config, self._corpus, built, instance, is_typed)
-        self.token = secrets.token_hex(8)
+        kind = GoalChat if self.config.follow == "goals" else PlanChat
+        live = kind(self.config, self._corpus, self._build([instance]), instance, is_typed)
+        live.begin()
+        self.live, self.token = live, secrets.token_hex(8)
+
+    def _build(self, instances: list[Instance]) -> BuiltAgent:
+        config = self.config
+        if config.follow == "goals" and not config.asks:  # only the agent that can ask can listen
+            config = replace(config, ask="entropy", budget=None)
+        return build_elba(config, self._models, instances)
 
     def _typed(self, room: str, instruction: str) -> Instance:
         """The room is as the first of its games begins."""
@@ -145,7 +162,11 @@ class ChatSession:
                     "cue": _cue(instance),
                 }
                 rooms[game.room].append(task)
-        return dict(sorted(rooms.items()))
+        return {room: rooms[room] for room in sorted(rooms, key=_natural_order)}
+
+
+def _natural_order(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(6), name)
 
 
 def _cue(instance: Instance) -> str:

@@ -1,6 +1,6 @@
 """The episode viewer, as HTML that needs no other file and no network."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -8,12 +8,13 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
+from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.questions import KINDS
 from elba_pl.report.comparison import check_comparable
 from elba_pl.report.record_lines import with_numbered_pairs
 from elba_pl.report.viewer.choice import choose, outcome_of
 from elba_pl.report.viewer.film import Album, data_uri
-from elba_pl.report.viewer.source import ViewedRun
+from elba_pl.report.viewer.source import TYPED, ViewedRun
 from elba_pl.report.viewer.story import Take, tell
 from elba_pl.storage.errors import ElbaError
 
@@ -49,22 +50,38 @@ def viewer_html(
         episodes, choice = choose(instances, episodes, is_pair)
     else:
         choice = "These episodes were asked for by name."
-    stories = []
-    for name in episodes:
-        album = Album(_FRAME_SIZE)
-        story = tell(viewed, corpus, name, album)
-        outcome = outcome_of([run.record(name) for run in viewed], is_pair)
-        webps = (album.webp(number, _QUALITY) for number in range(len(album.frames)))
-        stories.append(
-            {
-                "setting": story.setting,
-                "takes": [*map(_packed, story.takes)],
-                "outcome": outcome if story.setting.goal is not None else "no goal",
-                "frames": list(map(data_uri, webps)),
-            }
-        )
+    stories = [_story(viewed, corpus, name, is_pair) for name in episodes]
     about = [*map(_about, viewed, names or [root.resolve().name for root in runs])]
     return _fragment({"choice": choice, "runs": about, "stories": stories})
+
+
+def conversations_html(chats: Mapping[str, Path], data: Path | None, most: int | None) -> str:
+    """Return a viewer that lists conversations in one world, or only the last `most` of them."""
+    viewed = {name: ViewedRun(chats[name]) for name in [*chats][-(most or 0) :]}
+    first = next(iter(viewed.values()))
+    corpus, stories = first.open_corpus(data), []
+    for name, run in viewed.items():
+        (episode_id,) = run.records
+        stories.append(story := _story([run], corpus, episode_id, is_pair=False))
+        setting = story["setting"]
+        setting.episode_id, setting.task = name, run.manifest.get(TYPED, setting.task)
+        story["outcome"] = name if setting.goal is None else f"{name}: {story['outcome']}"
+    about = [_about(first, "Conversations")]
+    choice = f"{len(viewed)} of {len(chats)} conversations are shown."
+    return _fragment({"choice": choice, "runs": about, "stories": stories})
+
+
+def _story(viewed: Sequence[ViewedRun], corpus: Corpus, name: str, is_pair: bool) -> dict[str, Any]:
+    album = Album(_FRAME_SIZE)
+    story = tell(viewed, corpus, name, album)
+    outcome = outcome_of([run.record(name) for run in viewed], is_pair)
+    webps = (album.webp(number, _QUALITY) for number in range(len(album.frames)))
+    return {
+        "setting": story.setting,
+        "takes": [*map(_packed, story.takes)],
+        "outcome": outcome if story.setting.goal is not None else "no goal",
+        "frames": list(map(data_uri, webps)),
+    }
 
 
 def static_text(name: str) -> str:
@@ -99,12 +116,17 @@ def _about(run: ViewedRun, name: str) -> dict[str, Any]:
         for name, value in settings.items()
         if name.endswith("_threshold") and value is not None and not settings["confusion"]
     }
+    limits = {name: settings.get(name) for name in ("budget", "gap", "wait")}
+    if settings.get("follow") == "goals":  # a question about the goal need not wait
+        figure = f"goal_{settings['ask']}"
+        thresholds = {figure: settings[figure]} if settings.get(figure) is not None else {}
+        limits |= {"gap": 1, "wait": 0}
     return {
         "name": name,
         "agent": f"{agent}, {manner}",
         "world": run.world,
         "thresholds": thresholds,
-        "limits": {name: settings.get(name) for name in ("budget", "gap", "wait")},
+        "limits": limits,
     }
 
 

@@ -23,6 +23,9 @@ _LABELS = {
     "GarbageCan": "bin",
     "Television": "tv",
     "ShelvingUnit": "shelves",
+    "ShowerGlass": "shower",
+    "TowelHolder": "towel",
+    "HandTowelHolder": "towel",
 }
 
 

@@ -17,6 +17,7 @@ from elba_pl.teach.instance import EdhInstance, Instance, TfdInstance
 from elba_pl.teach.tasks import Task, task_of
 
 TYPED = "typed_instruction"  # in a chat's manifest
+MESSAGES = "messages"  # likewise: all that was said, as step, speaker and text
 
 
 class ViewedRun:

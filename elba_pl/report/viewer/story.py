@@ -11,11 +11,11 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.checklist import Checklist, task_title
 from elba_pl.report.viewer.film import Album, FilmedDriver, ReplayedState, ReplayedStep
 from elba_pl.report.viewer.room_map import RoomMap, Spot, goal_spots, room_map
-from elba_pl.report.viewer.source import TYPED, ViewedRun, goal_of
+from elba_pl.report.viewer.source import MESSAGES, TYPED, ViewedRun, goal_of
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import Game, read_game
-from elba_pl.teach.instance import Instance
+from elba_pl.teach.instance import EdhInstance, Instance
 from elba_pl.teach.lexicon import words
 from elba_pl.teach.progress import check_progress
 from elba_pl.teach.tasks import task_name
@@ -48,6 +48,7 @@ class Setting(Struct):
     goal: list[str] | None  # None for a typed instruction
     map: RoomMap | None  # None if nothing is replayed
     spots: list[Spot]  # of the goal's objects
+    messages: list[tuple[int, str, str]] = []  # of a chat: step, speaker and text
 
 
 class Take(Struct):
@@ -100,7 +101,9 @@ def tell(runs: Sequence[ViewedRun], corpus: Corpus, episode_id: str, album: Albu
                 record.log,
             )
         )
-    return Story(setting_of(instance, game, checklist, start), takes)
+    setting = setting_of(instance, game, checklist, start)
+    setting.messages = runs[0].manifest.get(MESSAGES, [])
+    return Story(setting, takes)
 
 
 def setting_of(
@@ -108,13 +111,18 @@ def setting_of(
 ) -> Setting:
     return Setting(
         instance.instance_id,
-        game_title(game) if checklist else "a typed instruction",
+        _title(instance, game) if checklist else "a typed instruction",
         game.room,
         list(instance.dialog_history),
         checklist.lines if checklist else None,
         room_map(start) if start else None,
         goal_spots(start, checklist.task) if start and checklist else [],
     )
+
+
+def _title(instance: Instance, game: Game) -> str:
+    title = game_title(game)
+    return f"part of “{title}”" if isinstance(instance, EdhInstance) else title
 
 
 def game_title(game: Game) -> str:

@@ -2,21 +2,27 @@
 
 const $ = (id) => document.getElementById(id);
 const frame = frameView();
+const ANY_TIME = "Type at any time: an instruction, a correction, or where something is.";
+const WHAT_NEXT = "Say what is wanted, as in “put the mug in the sink”. If nothing is, press “That is all.”";
 let menu, state, map, timer;
 let isPaused = false;
 let requests = Promise.resolve();
+let pending = 0;
 
 // One at a time, so that an earlier reply never overwrites a later one.
 function call(path, body, then) {
   const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   clearTimeout(timer);
+  pending += 1;
   requests = requests.then(async () => {
     const response = await fetch(path, options).catch(() => null);
     $("setup").inert = false;
     $("error").hidden = Boolean(response?.ok);
-    if (response?.ok) return then(await response.json());
+    const content = response?.ok && (await response.json());
+    pending -= 1;
+    if (response?.ok) return then(content);
     $("error").textContent = response ? await response.text() : "The chat's server has stopped. Start elba chat again.";
-    $("reply").hidden = !state?.question;
+    if (state) showField();
     setPaused(true);
   });
 }
@@ -27,13 +33,18 @@ function turn(path, text) {
 
 function setPaused(value) {
   isPaused = value;
-  $("pause").textContent = isPaused ? "Go on" : "Pause";
+  $("pause").textContent = isPaused ? "Resume" : "Pause";
+  if (state) {
+    sessionStorage.paused = isPaused ? state.token : "";
+    showStatus();
+  }
   schedule();
 }
 
 function schedule() {
   clearTimeout(timer);
-  if (state && !isPaused && !state.question && !state.end) timer = setTimeout(turn, $("speed").value, "/step");
+  const isBusy = state && !state.question && !state.waiting && !state.end;
+  if (isBusy && !isPaused && !pending) timer = setTimeout(turn, $("speed").value, "/step");
 }
 
 function setStage(room) {
@@ -41,14 +52,19 @@ function setStage(room) {
   refill($("stage"), frame.node, map.node);
 }
 
+// A line for each kind of object, with the places that hold one.
 function placesList(heading, spots) {
-  const counts = new Map();
-  for (const text of spots.map(spotText).sort()) counts.set(text, (counts.get(text) ?? 0) + 1);
-  const items = [...counts].map(([text, count]) => el("li", {}, count > 1 ? `${text} (${count})` : text));
-  return [el("h5", {}, `◆ ${heading}`), items.length ? el("ul", { class: "places" }, items) : "There is none in this room."];
+  const kinds = [...Map.groupBy(spots, ({ name }) => name)].sort(([a], [b]) => a.localeCompare(b));
+  const items = kinds.map(([name, own]) => {
+    const places = [...new Set(own.map(({ place }) => place.replace(/^[io]n the /, "")).filter(Boolean))];
+    return el("li", {}, own.length > 1 ? `${name} ×${own.length}` : name, el("small", {}, places.join(", ")));
+  });
+  return [el("h5", {}, el("span", { class: "key" }, "◆ "), heading),
+    items.length ? el("ul", { class: "places" }, items) : "There is none in this room."];
 }
 
 function showSetup() {
+  if (state) sessionStorage.left = state.token;
   state = null;
   [$("setup").hidden, $("talk").hidden] = [false, true];
   const games = Map.groupBy(menu.rooms[$("room").value], ({ id }) => id.split(".")[0]);
@@ -70,7 +86,9 @@ function showState(next) {
   if (!previous) {
     [$("setup").hidden, $("talk").hidden] = [true, false];
     setStage(setting.map);
-    refill($("title"), setting.task, el("small", {}, `${setting.room} · ${setting.episode_id}`));
+    const [title, about] = setting.goal ? [setting.task, `${roomName(setting.room)} · ${setting.episode_id}`]
+      : [roomName(setting.room), "There is no goal to check, so you are the judge."];
+    refill($("title"), title, el("small", {}, about));
   }
   const moments = state.moments.map(asMoment);
   const now = moments.length - 1;
@@ -80,14 +98,15 @@ function showState(next) {
   $("caption").textContent = step ? `${counted(now, "step")} taken. Last: ${stepText(step)}` : "No step taken yet.";
   $("caption").classList.toggle("failed", step?.worked === false);
   const heading = question?.object ? "What it asks about" : setting.goal ? "The goal's objects" : "In this room";
-  refill($("facts"), el("h5", {}, "Goal, which the agent cannot see"), checklist(setting.goal, moments[now].ticks),
+  const { ticks, tallies } = moments[now];
+  refill($("facts"), setting.goal && [el("h5", {}, "Goal, which the agent cannot see"), checklist(setting.goal, ticks, tallies)],
     placesList(heading, spots));
 
-  const progress = (each) => each && `${each.exchanges.length} ${each.question?.text}`;
-  const wasAsking = progress(previous) === progress(state);
-  [$("reply").hidden, $("end").hidden, $("again").hidden] = [!question, !end, !end];
+  [$("end").hidden, $("again").hidden] = [!end, !end];
   for (const id of ["pause", "pace", "leave"]) $(id).hidden = Boolean(end);
-  if (!wasAsking) showTalk(now);
+  showField();
+  if (previous?.log.length !== state.log.length) showTalk();
+  if (!previous || (question && !previous.question) || previous.exchanges.length < exchanges.length) $("answer").focus();
   if (end) {
     refill($("end"), el("p", {}, verdict(end.success), end.text),
       el("p", { class: "note" }, "Saved as ", el("code", {}, end.folder)),
@@ -96,23 +115,57 @@ function showState(next) {
   schedule();
 }
 
-function showTalk(now) {
-  const { setting, question, exchanges, budget } = state;
-  const asking = (step, text, index) => [
-    el("p", { class: "note" }, `Step ${step}, question ${index + 1}${budget === null ? "" : ` of at most ${budget}`}`),
-    utterance("Agent", text),
-  ];
-  refill($("log"), setting.dialogue.map((said) => utterance(...said)),
-    exchanges.map(({ step, question, answer }, index) =>
-      [...asking(step, question, index), utterance("You", answer ?? el("i", {}, "skipped"))]),
-    question && asking(now, question.text, exchanges.length),
+function logLine({ kind, text }, index, log) {
+  if (kind === "message" || kind === "answer") return utterance("You", text || el("i", {}, "skipped"));
+  if (kind === "reply") return utterance("Agent", text);
+  if (kind === "action") {
+    if (log[index - 1]?.kind === "action") return null; // a run of them shares a line
+    const end = log.findIndex((line, at) => at > index && line.kind !== "action");
+    return el("p", { class: "actions" }, log.slice(index, end < 0 ? log.length : end).map((line) => line.text).join(" · "));
+  }
+  const number = log.slice(0, index + 1).filter((line) => line.kind === "question").length;
+  const limit = state.budget === null ? "" : ` of at most ${state.budget}`;
+  return utterance("Agent", [el("strong", {}, text), el("small", {}, `question ${number}${limit}`)]);
+}
+
+function showTalk() {
+  const { setting, exchanges, budget, log } = state;
+  const opening = setting.goal
+    ? [el("p", { class: "note" }, "From the recorded game"), ...setting.dialogue.map((said) => utterance(...said)),
+      el("p", { class: "note now" }, "From here on, you are the Commander")]
+    : utterance("You", setting.dialogue[0][1]);
+  refill($("log"), opening, log.map(logLine),
     exchanges.length === budget && el("p", { class: "note" }, "It has no question left; --budget sets how many."));
   $("log").scrollTop = $("log").scrollHeight;
-  if (!question) return;
-  $("hint").textContent = KINDS[question.kind].hint;
-  $("done").hidden = !KINDS[question.kind].instructs;
-  $("answer").value = "";
-  $("answer").focus();
+}
+
+// What is being typed stays, even if a question comes meanwhile.
+function showField() {
+  const { question, listens, understood, setting, end } = state;
+  $("reply").hidden = Boolean(end) || !(question || listens);
+  $("reply").classList.toggle("asking", Boolean(question));
+  $("send").textContent = question ? "Answer" : "Say";
+  $("hint").textContent = !question ? ANY_TIME : listens && KINDS[question.kind].instructs ? WHAT_NEXT : KINDS[question.kind].hint;
+  $("done").hidden = listens ? !setting.goal : !KINDS[question?.kind]?.instructs;
+  $("skip").hidden = !question;
+  $("stop").hidden = !listens;
+  $("stop").disabled = state.waiting;
+  $("understood").hidden = !understood?.length;
+  refill($("understood"), el("b", {}, "It thinks that it should "), understood?.join("; "), ".");
+  showStatus();
+}
+
+function showStatus() {
+  const { question, waiting, doing, end } = state;
+  const working = isPaused ? "Paused." : doing ? `Now: ${doing}…` : "Working…";
+  $("doing").textContent = end ? "" : question ? "It is waiting for your answer." : waiting ? "It is waiting for you." : working;
+}
+
+// iTHOR numbers its rooms by kind.
+function roomName(room) {
+  const number = /^FloorPlan(\d+)/.exec(room)?.[1];
+  const kind = { 0: "Kitchen", 2: "Living room", 3: "Bedroom", 4: "Bathroom" }[Math.floor(number / 100)];
+  return kind ? `${kind} ${number}` : room;
 }
 
 function start(event, body) {
@@ -123,15 +176,17 @@ function start(event, body) {
 }
 
 function answer(text) {
-  $("reply").hidden = true; // a second click must not answer the next question
-  turn("/answer", text);
+  if (state.question) $("reply").hidden = true; // a second click must not answer the next question
+  $("answer").value = "";
+  turn(text === null ? "/answer" : "/say", text);
 }
 
 $("room").onchange = $("again").onclick = showSetup;
 $("pick").onsubmit = (event) => start(event, { task: $("task").value });
 $("type").onsubmit = (event) => start(event, { room: $("room").value, instruction: $("instruction").value });
 $("reply").onsubmit = (event) => (event.preventDefault(), answer($("answer").value));
-$("done").onclick = () => answer(`${$("answer").value.trim().replace(/[^.!?]$/, "$&.")} That is all.`);
+$("done").onclick = () => answer(`${$("answer").value.trim().replace(/[^.!?]$/, "$&.")} That is all.`.trim());
+$("stop").onclick = () => turn("/say", "Stop.");
 $("skip").onclick = () => answer(null);
 $("pause").onclick = () => setPaused(!isPaused);
 $("leave").onclick = () => turn("/end");
@@ -140,6 +195,10 @@ call("/menu", null, (found) => {
   menu = found;
   $("world").textContent = menu.world;
   refill($("room"), Object.entries(menu.rooms).map(([room, tasks]) =>
-    el("option", { value: room }, `${room} (${counted(tasks.length, "task")})`)));
-  call("/state", null, (current) => (current && !current.end ? showState(current) : showSetup()));
+    el("option", { value: room }, `${roomName(room)} (${counted(tasks.length, "task")})`)));
+  call("/state", null, (current) => {
+    if (!current || current.token === sessionStorage.left) return showSetup();
+    showState(current);
+    setPaused(current.token === sessionStorage.paused);
+  });
 });

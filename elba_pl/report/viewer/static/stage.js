@@ -48,8 +48,8 @@ function mapView({ bounds, floor, fixtures }) {
   return {
     node: svg("svg", { class: "map", viewBox: `${left} ${-far} ${right - left} ${far - near}`, role: "img",
       "aria-label": "The room from above, with the agent's path" },
-      boxes, svg("path", { class: "floor", d: cells.join("") }), fixtureNames(fixtures, unit),
-      whole, walked, places, marks, agent),
+      boxes, svg("path", { class: "floor", d: cells.join("") }),
+      whole, walked, places, marks, fixtureNames(fixtures, unit), agent),
     show(moments, now, askedAt, spots) {
       whole.setAttribute("points", line(moments));
       walked.setAttribute("points", line(moments.slice(0, now + 1)));
@@ -70,12 +70,12 @@ function fixtureNames(fixtures, unit) {
   const size = 3.6 * unit;
   const taken = [];
   return fixtures.filter(({ label }) => label).reverse().map(({ label, area: [x0, z0, x1, z1] }) => {
-    const length = 0.52 * size * label.length;
+    const length = 0.62 * size * label.length;
     const isUpright = length > x1 - x0 && z1 - z0 > x1 - x0;
     const [x, y] = [(x0 + x1) / 2, -(z0 + z1) / 2];
     const [width, height] = isUpright ? [size, length] : [length, size];
     const covers = (o) => 2 * Math.abs(o.x - x) < o.width + width && 2 * Math.abs(o.y - y) < o.height + height;
-    if (length > 1.7 * Math.max(x1 - x0, z1 - z0) || taken.some(covers)) return null;
+    if (length > 2 * Math.max(x1 - x0, z1 - z0) || taken.some(covers)) return null;
     taken.push({ x, y, width, height });
     const transform = `translate(${x} ${y}) rotate(${isUpright ? -90 : 0}) scale(${unit})`;
     return svg("text", { class: "name", y: 1.2, transform }, label);

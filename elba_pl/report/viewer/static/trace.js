@@ -51,7 +51,7 @@ function traceView(take, run, seek) {
       for (const end of ["x1", "x2"]) cursor.setAttribute(end, x(now));
       refill(legend, series.map(({ name, values, colour, threshold }) =>
         el("span", {}, svg("svg", { viewBox: "0 0 2 2" }, svg("circle", { cx: 1, cy: 1, r: 1, fill: colour })),
-          `${name} ${(counts(name, now) ? values[now]?.toFixed(2) : null) ?? "–"}`,
+          `${name.replace("_", " ")} ${(counts(name, now) ? values[now]?.toFixed(2) : null) ?? "–"}`,
           threshold === undefined ? "" : ` (threshold ${threshold.toFixed(2)}, dashed)`)));
     },
   };

@@ -113,6 +113,9 @@ function storyView(story, firstStep) {
     el("h3", {}, setting.task, el("small", {}, `${setting.room} · ${setting.episode_id}`)),
     el("h5", {}, `Dialogue before the episode: ${counted(setting.dialogue.length, "line")}`),
     dialogue,
+    setting.messages.length > 0 && [el("h5", {}, "The conversation"),
+      el("div", { class: "dialogue" }, setting.messages.map(([step, speaker, text]) =>
+        utterance(speaker, [text, el("small", {}, `step ${step}`)])))],
     el("div", { class: "controls" }, play,
       el("button", { title, onclick: () => seek(Math.max(0, ...events.filter((step) => step < now()))) }, "Previous event"),
       el("button", { title, onclick: () => seek(Math.min(length, ...events.filter((step) => step > now()))) }, "Next event"),

@@ -1,0 +1,139 @@
+"""The agent's readings, sub-goals and failures in plain words."""
+
+from collections.abc import Sequence
+
+from elba_pl.agent.asking.goal.conditions import instructed_targets
+from elba_pl.agent.planning.subgoals import SubGoal
+from elba_pl.agent.skills.outcome import Outcome
+from elba_pl.contracts.goals import ALL, Target
+from elba_pl.contracts.readings import SentenceReading, Whereabouts
+from elba_pl.language.names import plural
+from elba_pl.teach.actions import Action
+from elba_pl.teach.affordances import is_piece
+from elba_pl.teach.lexicon import preposition, uncut_type, words
+
+_BEFORE_PLACING = {
+    "taken": "pick up {}", "clean": "wash {}", "empty": "empty {}", "water": "fill {} with water",
+    "coffee": "fill {} with coffee", "boiled": "boil {}", "cooked": "cook {}", "sliced": "slice {}",
+}  # fmt: skip
+_AFTER_PLACING = {
+    "open": "open {}", "closed": "close {}", "on": "turn {} on", "off": "turn {} off",
+    "held": "pick up {}",
+}  # fmt: skip
+_PAST: dict[str, str] = {
+    Action.PICKUP: "picked up the {}", Action.PLACE: "put it {}", Action.POUR: "poured it {}",
+    Action.OPEN: "opened the {}", Action.CLOSE: "closed the {}", Action.SLICE: "sliced the {}",
+    Action.TOGGLE_ON: "turned on the {}", Action.TOGGLE_OFF: "turned off the {}",
+}  # fmt: skip
+_REASONS = {
+    "not_found": "I found no {}",
+    "unreachable": "I could not reach the {}",
+    "refused": "it did not work on the {}",
+    "no_room": "it does not fit the {}",
+    "hand": "I did not have the right thing in my hand",
+}
+_SIDES = {"left": "to my left", "right": "to my right", "front": "ahead", "behind": "behind me"}
+
+
+def noun(kind: str) -> str:
+    """`TomatoSliced` → `tomato slice`, `SinkBasin` → `sink`."""
+    if kind.endswith("Sliced"):
+        return f"{words(uncut_type(kind))} slice"
+    return "cracked egg" if is_piece(kind) else words(kind.removesuffix("Basin"))
+
+
+def target_text(target: Target, is_other: bool = False) -> str:
+    """Such as `wash the mug and put it in the sink`."""
+    name = noun(target.object)
+    one = "the other" if is_other else "one" if is_piece(target.object) else "the"
+    counted = {1: f"{one} {name}", ALL: f"every {name}"}
+    subject = counted.get(target.number, f"{target.number} {plural(name)}")
+    if is_other and target.states == ("sliced",) and not target.place:
+        subject = f"another {name}"  # its number includes those that are cut already
+    forms = [form for state, form in _BEFORE_PLACING.items() if state in target.states]
+    if target.object == "HousePlant" and "water" in target.states:
+        forms = ["water {}"]
+    if target.object == "BreadSliced":
+        forms = [form.replace("cook", "toast") for form in forms]
+    if target.place:
+        forms.append("put {} " + place_text(target.place))
+    forms += [form for state, form in _AFTER_PLACING.items() if state in target.states]
+    first, *rest = forms or ["find {}"]
+    pronoun = "it" if target.number == 1 else "them"
+    later = [form.replace("up {}", "{} up").format(pronoun) for form in rest]
+    return " and ".join([first.format(subject), *later])
+
+
+def targets_text(targets: Sequence[Target], is_other: bool = False) -> str:
+    """Join the words of several targets."""
+    return ", and ".join(target_text(each, is_other) for each in targets)
+
+
+def subgoal_text(subgoal: SubGoal) -> str:
+    """Such as `put the mug in the sink`."""
+    if subgoal.verb == "find more":
+        return f"find another {noun(subgoal.kind)}"
+    verb = "make coffee in" if subgoal.verb == "brew" else subgoal.verb
+    text = f"{verb} the {noun(subgoal.kind)}"
+    return f"{text} {place_text(subgoal.other.kind)}" if verb == "put" and subgoal.other else text
+
+
+def action_text(action: str, target: str) -> str:
+    """Such as `turned on the faucet`, from an interaction and its target as a replay words it."""
+    if action in (Action.PLACE, Action.POUR):
+        target = target.replace(" ", " the ", 1).removesuffix(" basin")
+    return _PAST[action].format(target)
+
+
+def failure_reason(failures: Sequence[Outcome], absent: Sequence[str | None]) -> str:
+    """Such as `: I found no knife`, or nothing if no reason is known.
+
+    Args:
+        failures: Of the sub-goals, in order. A search in vain may only follow the true cause.
+        absent: The wanted classes that are taken not to be in the room.
+    """
+    causes = [each for each in failures if each.reason == "no_room"] or failures
+    if causes:
+        return ": " + _REASONS[causes[-1].reason or "refused"].format(noun(causes[-1].about))
+    return f": there is no {noun(absent[0])}" if absent and absent[0] else ""
+
+
+def reading_text(reading: SentenceReading, is_answer: bool, sought: str | None) -> str | None:
+    """Return what the agent says that a sentence has told it; None if it did not understand.
+
+    Args:
+        reading: Of the sentence.
+        is_answer: Whether it answers a question about the goal.
+        sought: The class that "there is none" would be about.
+    """
+    parts = []
+    if reading.goal:
+        parts.append(f"I will {targets_text(instructed_targets(reading), reading.is_other)}.")
+    elif reading.is_other and not is_answer:
+        parts.append("I will choose another.")
+    parts += [f"I will leave the {noun(name)} alone." for name in reading.avoid]
+    if reading.place and (where := whereabouts_text(reading.place)):
+        parts.append(f"I will look {where}.")
+    if reading.kind == "absent" and (name := next(iter(reading.named), sought)):
+        parts.append(f"I will stop looking for the {noun(name)}.")
+    if not parts and is_answer:
+        number = "all" if reading.number == ALL else reading.number
+        choice = ", ".join(map(noun, reading.named)) or number if reading.is_choice else None
+        if told := choice or reading.verdict or (reading.kind == "done" and "nothing"):
+            parts.append(f"I understood: {told}.")
+    return " ".join(parts) if parts or reading.kind != "unclear" else None
+
+
+def whereabouts_text(where: Whereabouts) -> str:
+    """Such as `to my left, in the cabinet`."""
+    parts = [
+        where.side and _SIDES[where.side],
+        where.container and place_text(where.container),
+        where.near and f"near the {noun(where.near)}",
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def place_text(place: str) -> str:
+    """Such as `in the sink`."""
+    return f"{preposition(place.removesuffix('Basin'))} the {noun(place)}"

@@ -1,0 +1,129 @@
+"""Whole conversations with the agent that follows goals, on the shipped weights."""
+
+import tarfile
+import threading
+
+import pytest
+from browser import page  # noqa: F401
+from paths import TESTS
+from playwright.sync_api import expect
+from werkzeug.serving import make_server
+
+from elba_pl.apps.chat.plan_chat import _with_subject
+from elba_pl.apps.chat.server import create_app
+from elba_pl.apps.chat.session import ChatSession, _natural_order
+from elba_pl.cli.main import main
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.language.checklist import Checklist
+from elba_pl.language.questions import DIRECTION
+from elba_pl.report.comparison import read_run
+from elba_pl.settings.presets import configure
+from elba_pl.teach.tasks import Component, Task
+
+# ruff: noqa: F811  (`page` is imported, and then asked for)
+pytestmark = pytest.mark.slow
+BATHROOM, KITCHEN = "Seen bathroom 0", "Seen kitchen 0"
+
+
+@pytest.fixture
+def open_chat(data, tmp_path):
+    fixed = {"data": data, "out": tmp_path / "chats", "split": "valid_seen"}
+    return lambda **settings: ChatSession(configure(EvalConfig, "cpu", **fixed, **settings))
+
+
+def rest(live):
+    """Let it work until it asks or waits, skipping questions about where things are."""
+    while not (live.record or live.is_waiting):
+        if live.question and live.question.kind != "location":
+            return
+        live.reply(None) if live.question else live.step()
+
+
+def test_an_answer_is_carried_out_and_done_ends_the_task(open_chat, tmp_path):
+    session = open_chat(ask="always", choice="script")
+    session.start_task(session.menu()["rooms"][BATHROOM][0]["id"])
+    live = session.live
+    assert live.setting.task == "part of “clean all cloth”"
+    live.step()
+    live.reply("Put the soap bottle on the toilet. That is all.")
+    assert session.state()["understood"] == ["put the soap bottle on the toilet"]
+    rest(live)
+    done = [line.text for line in live.log if line.kind == "action"]
+    assert done[-1] == "put it on the toilet" and "picked up the soap bottle" in done
+    session.save_if_over()
+    (record,) = read_run(tmp_path / "chats/chat-001").records
+    assert record.ended_by == "stop"
+    assert record.consultations[0].chosen.answer.text.startswith("Put the soap bottle")
+
+
+def test_an_agent_that_may_not_ask_still_listens(open_chat):
+    session = open_chat(ask="never")
+    session.start_typed(KITCHEN, "asdf qwerty")
+    live = session.live
+    assert live.is_waiting and [line.text for line in live.log] == ["I did not understand."]
+    live.say("open the fridge")
+    rest(live)
+    live.say("thanks")
+    assert not (live.asked or live.record) and live.log[-3].text == "Done: open the fridge."
+
+
+def test_a_person_corrects_it_in_the_page_and_finds_each_conversation_again(
+    page, open_chat, tmp_path
+):
+    session = open_chat()
+    session.start_typed(BATHROOM, "pick up the candle")
+    session.live.step()
+    session.close()
+    server = make_server("127.0.0.1", 0, create_app(session, threading.Lock()), threaded=True)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    page.goto(f"http://127.0.0.1:{server.port}")
+    page.get_by_text("New conversation").click()
+    page.get_by_label("Room", exact=True).select_option(KITCHEN)
+    expect(page.locator(".places")).to_contain_text("tomato")
+    layers = page.locator(".map").locator(".spot, .name").evaluate_all("e => e.map(e => e.tagName)")
+    assert layers == sorted(layers) and {*layers} == {"path", "text"}  # names lie over markers
+    assert page.evaluate("roomName('FloorPlan211_physics')") == "Living room 211"
+    page.evaluate("$('speed').selectedOptions[0].value = 1e6")  # so that it waits for this test
+    page.get_by_label("Type an instruction").fill("slice the tomato")
+    page.keyboard.press("Enter")
+    expect(page.locator("#understood")).to_contain_text("slice the tomato")
+    page.get_by_text("Pause").click()
+    page.reload()
+    expect(page.locator("#doing")).to_have_text("Paused.")
+    page.get_by_label("Your answer or message").fill("no, don't slice the tomato!")
+    page.keyboard.press("Enter")
+    expect(page.locator(".said.Agent").last).to_contain_text("I will leave the tomato alone.")
+    page.get_by_label("Your answer or message").fill("open the fridge")
+    page.keyboard.press("Enter")
+    page.get_by_label("Speed").select_option("fast")
+    page.get_by_text("Resume").click()
+    expect(page.locator(".actions")).to_have_text("opened the fridge", timeout=60_000)
+    page.get_by_text("End and save").click()
+    expect(page.locator("#end")).to_be_visible()
+    page.reload()
+    expect(page.locator("#end")).to_contain_text("The person ended the conversation.")
+    server.shutdown()
+
+    assert main(["report", str(tmp_path / "chats"), "--out", str(tmp_path / "report")]) == 0
+    page.goto((tmp_path / "report/index.html").as_uri())
+    conversations = page.locator(".elba nav button")
+    expect(conversations).to_contain_text(["pick up the candle", "slice the tomato"])
+    conversations.last.click()
+    expect(page.locator(".said.Person").first).to_contain_text("no, don't slice the tomato!")
+
+
+def test_chats_that_the_first_release_stored_are_listed(tmp_path, monkeypatch):
+    for name in ("1.tar.xz", "chats-1.tar.xz"):
+        with tarfile.open(TESTS / "formats" / name) as archive:
+            archive.extractall(tmp_path, filter="data")
+    monkeypatch.chdir(tmp_path)
+    assert main(["report", "chats", "--data", "data", "--out", "report"]) == 0
+    html = (tmp_path / "report/index.html").read_text()
+    assert "2 of 2 conversations are shown" in html and "1 EDH instance" not in html
+
+
+def test_what_a_person_reads_is_worded_truly():
+    held = Component(conditions={"objectType": "Mug", "simbotLastParentReceptacle": None})
+    assert Checklist(Task(0, "edh", {"mug": held})).lines == ["mug: still in hand"]
+    assert _with_subject(DIRECTION.question("Mug")).startswith("I am looking for the mug.")
+    assert sorted(["FloorPlan11", "FloorPlan2"], key=_natural_order)[0] == "FloorPlan2"

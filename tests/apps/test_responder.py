@@ -1,0 +1,179 @@
+"""What the chat's agent does and says about a person's messages, in an invented kitchen."""
+
+import random
+
+import pytest
+from kitchen import Kitchen, first, move_into
+
+from elba_pl.agent.asking.goal.listener import Listener
+from elba_pl.agent.asking.goal.options import Option
+from elba_pl.agent.asking.goal.posterior import Posterior
+from elba_pl.agent.asking.goal.understanding import Understanding
+from elba_pl.apps.chat.responder import Responder
+from elba_pl.apps.chat.vetting import vet
+from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner
+from elba_pl.contracts.readings import GoalEntry, SentenceReading
+from elba_pl.contracts.timeline import NO_FRAMES, Briefing
+from elba_pl.evaluation.config import EvalConfig
+from elba_pl.evaluation.models import Models
+from elba_pl.language.questions import ABOUT, LOCATION, MISSING, WHAT_NEXT
+from elba_pl.settings.presets import configure
+from elba_pl.teach.actions import INTERACTIONS, Action
+
+pytestmark = pytest.mark.slow  # the first test compiles the map's code
+
+
+class SlicesTheTomato(GoalPlanner):
+    def beliefs(self, briefings, known=()):
+        return [GoalBelief((Goal((Condition("Tomato", "sliced"),)),), (1.0,))]
+
+
+class Talk(Kitchen):
+    """An agent that would slice the tomato, if it were left to its guess."""
+
+    def __init__(self, reader, arrange=None):
+        super().__init__(arrange=arrange)
+        briefing, planner = Briefing("test", (), (), NO_FRAMES), SlicesTheTomato()
+        posterior = Posterior(planner, briefing, planner.beliefs([briefing])[0], 0.05)
+        self.follower.pursue(posterior.decision)
+        self.listener, self.said = Listener(reader, self.follower, Understanding(posterior)), []
+        self.responder = Responder(self.listener, self.follower, self.said.append)
+
+    def tell(self, text, steps=400, asked=None):
+        """Return all that it says, from the message until it rests or the steps are over."""
+        self.said.clear()
+        self.responder.hear(text, asked, lambda readings: self.listener.apply(readings, asked))
+        for _ in range(steps):
+            if self.responder.review() or (move := self.follower.move()) is None:
+                break
+            self.take(move)
+        return " ".join(self.said)
+
+    def interactions(self):
+        worked = ((move.action, target) for move, target, ok, _ in self.log if ok)
+        return [
+            (action, target.split("|")[0]) for action, target in worked if action in INTERACTIONS
+        ]
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return Models(None, configure(EvalConfig, "cpu")).reader
+
+
+@pytest.fixture
+def talk(reader):
+    return Talk(reader)
+
+
+def test_it_does_what_it_was_told_and_nothing_else(talk):
+    assert talk.tell("turn the tap on") == "I will turn the faucet on. Done: turn the faucet on."
+    assert talk.interactions() == [(Action.TOGGLE_ON, "Faucet")]
+
+
+@pytest.mark.parametrize("asked", [None, Option(WHAT_NEXT), Option(LOCATION, "Knife")])
+def test_what_it_does_not_understand_stops_it_until_it_is_told_to_go_on(talk, asked):
+    assert talk.tell("asdf qwerty", asked=asked).startswith("I did not understand. I have stopped.")
+    assert not talk.log
+    assert talk.tell("go on") == "I will go on." and talk.done(Action.SLICE)
+
+
+@pytest.mark.parametrize(
+    "objection", ["no, don't slice the tomato!", "stop", "no!", "great, done", "open the fridge"]
+)
+def test_a_person_can_interrupt_it(talk, objection):
+    talk.tell("slice the tomato", steps=2)
+    talk.tell(objection)
+    assert not talk.done(Action.SLICE)
+
+
+def test_a_correction_replaces_the_instruction_and_an_addition_does_not(talk):
+    talk.tell("slice the tomato", steps=2)
+    reply = talk.tell("no, the apple", steps=0)
+    assert reply == "I will no longer slice the tomato. I will slice the apple."
+    talk.tell("also open the fridge")
+    assert talk.interactions()[1:] == [(Action.SLICE, "Apple"), (Action.OPEN, "Fridge")]
+
+
+@pytest.mark.parametrize(
+    ("text", "asked", "is_dismissed"),
+    [
+        ("great, done", Option(ABOUT, "Mug"), True),
+        ("nothing", Option(ABOUT, "Mug"), False),
+        ("no", Option(MISSING), True),
+        ("Good job. Now open the fridge.", None, False),
+        ("That is all.", Option(WHAT_NEXT), True),
+    ],
+)
+def test_a_person_who_says_that_it_is_done_is_believed(talk, text, asked, is_dismissed):
+    talk.tell(text, asked=asked)
+    assert talk.responder.is_dismissed == is_dismissed == (not talk.log)
+
+
+def test_it_and_the_other_one_follow_what_was_handled(talk):
+    for text in ("pick up a cup", "put it in the sink", "grab it", "put it in the sink"):
+        talk.tell(text)
+    assert len(set(talk.done(Action.PICKUP))) == 1
+    assert "I will pick up the other cup." in talk.tell("now grab the other cup")
+    assert len(set(talk.done(Action.PICKUP))) == 2
+
+
+def test_it_believes_that_there_is_none(talk):
+    talk.tell("pick up the kettle", steps=5)
+    reply = talk.tell("there isn't one here", asked=Option(LOCATION, "Kettle"))
+    assert reply.endswith("I did not manage to pick up the kettle: I found no kettle.")
+    assert len(talk.log) <= 6
+
+
+@pytest.mark.parametrize("dirty", [0, 1])
+def test_the_cup_to_wash_is_a_dirty_one(reader, dirty):
+    def soil(objects):
+        for at, cup in enumerate(each for each in objects if each["objectType"] == "Cup"):
+            cup["isDirty"] = at == dirty
+
+    talk = Talk(reader, soil)
+    assert talk.tell("wash the cup").endswith("Done: wash the cup.")
+    assert not any(cup["isDirty"] for cup in talk.all("Cup"))
+
+
+def test_it_takes_the_one_from_where_it_was_told_and_shuts_what_it_filled(reader):
+    talk = Talk(reader, lambda objects: move_into(objects, "Cup", "Microwave", 0.97))
+    hidden = first(talk.twin.objects, "Cup")["objectId"]
+    talk.tell("move the cup from the microwave to the fridge")
+    assert talk.done(Action.PICKUP) == [hidden]
+    assert talk.interactions()[-2:] == [(Action.PLACE, "Fridge"), (Action.CLOSE, "Fridge")]
+
+
+def test_it_says_what_is_impossible_or_needless(talk):
+    assert "the fridge cannot be picked up" in talk.tell("pick up the fridge")
+    assert talk.tell("close the fridge").endswith("I found that done already.")
+    assert not talk.interactions()
+
+
+def test_it_walks_where_it_is_sent(talk):
+    talk.tell("stop")
+    assert talk.tell("go to the fridge") == "I will go to the fridge. I am at the fridge."
+    assert talk.follower.skills.pixel_on(*talk.follower.memory.objects.of("Fridge"))
+
+
+def test_a_vague_word_gets_a_meaning_that_the_room_has(talk):
+    meanings = (("CoffeeTable", "DiningTable"),)
+    reading = SentenceReading("instruction", (GoalEntry("Mug", 1, "CoffeeTable"),), vague=meanings)
+    talk.listener.read = lambda text, asked: [reading]
+    assert "I take you to mean the dining table" in talk.tell("put the mug on the table")
+    assert talk.interactions()[-1] == (Action.PLACE, "DiningTable")
+
+
+def test_a_reading_that_contradicts_itself_is_unclear(talk):
+    reading = SentenceReading("instruction", (GoalEntry("Faucet", states=("off", "on")),))
+    assert vet(reading, talk.follower.memory.objects).reading.kind == "unclear"
+
+
+def test_any_message_gets_a_reply(talk):
+    rng = random.Random(0)
+    pieces = """put|slice|wash|boil|open|turn on|get|don't|the|all the|two|other|cup|egg|fridge|from
+    |table|fruit|cutlery|it|in|on|no,|go on|stop|that's all|there is no|go to|left|.|☃""".split("|")
+    questions = [None, None, Option(MISSING), Option(ABOUT, "Cup"), Option(LOCATION, "Egg")]
+    for _ in range(150):
+        text = " ".join(rng.choices(pieces, k=rng.randint(1, 6)))
+        assert talk.tell(text, steps=3, asked=rng.choice(questions)), text
