@@ -50,7 +50,8 @@ class ReaderNetwork(nn.Module):
             marked: (marks, 2), the message and the position of each token to be labelled.
         """
         features = messages.features % self.embedding.num_embeddings
-        distinct = self.embedding(features, messages.offsets, messages.weights)
+        weights = messages.weights.to(self.embedding.weight.dtype)
+        distinct = self.embedding(features, messages.offsets, weights)
         hidden = self.lstm(self.dropout(nn.functional.embedding(messages.tokens, distinct)))[0]
         pooled = hidden.masked_fill((messages.tokens == 0)[..., None], -1).max(1).values
         facets = self.facets(self.dropout(pooled)).split([len(each) for each in FACETS.values()], 1)
