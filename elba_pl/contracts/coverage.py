@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from elba_pl.contracts.goals import Condition, Goal, TaskCall
+from elba_pl.teach.affordances import SLICEABLE
 from elba_pl.teach.lexicon import classes_of, preposition, uncut_type
 
 Change = tuple[str, str, str | None]  # a condition without its number
@@ -29,9 +30,12 @@ BREAKFAST_PARTS = {
 }
 
 
-def working_rank(condition: Condition) -> tuple[int, bool]:
-    """Return a key that sorts conditions so that none undoes an earlier one."""
-    return _WORKING_ORDER.index(condition.state), condition.object != uncut_type(condition.object)
+def working_rank(condition: Condition) -> tuple[int, int]:
+    """Return a key that sorts conditions so that none undoes or prevents another."""
+    rank = _WORKING_ORDER.index(condition.state)
+    if condition.object in SLICEABLE and condition.state in ("boiled", "cooked", "in"):
+        return _WORKING_ORDER.index("clean"), rank  # once it is cut, the whole food is gone
+    return rank, condition.object != uncut_type(condition.object)
 
 
 def canonical(task: TaskCall) -> TaskCall:

@@ -73,8 +73,8 @@ def yes_or_no(is_so: bool) -> Reply:
 def in_working_order(needs: Iterable[Need]) -> list[Need]:
     """Return conditions in an order in which none undoes an earlier one. Hints keep theirs."""
 
-    def rank(need: Need) -> tuple[int, bool]:
-        return (0, False) if isinstance(need, Hint) else working_rank(need)
+    def rank(need: Need) -> tuple[int, int]:
+        return (0, 0) if isinstance(need, Hint) else working_rank(need)
 
     return sorted(needs, key=rank)
 
