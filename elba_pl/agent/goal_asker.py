@@ -5,10 +5,11 @@ the goal only an answerer that knows the goal, and where an object is when a sea
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from elba_pl.agent.asking.goal.chooser import Chooser, Ranking
 from elba_pl.agent.asking.goal.confusion import GoalConfusion
+from elba_pl.agent.asking.goal.generated import GeneratedWording
 from elba_pl.agent.asking.goal.listener import Listener
 from elba_pl.agent.asking.goal.options import Option
 from elba_pl.agent.asking.goal.posterior import Posterior
@@ -47,6 +48,7 @@ class AskingRules:
         knows_goal: Whether the answerer knows the goal.
         sees_room: Whether the answerer is silent only about what the room lacks.
         asks_again: Whether the timing is consulted again after an answer, in the same step.
+        sure: While it may still ask, it acts only on what is at least this likely.
     """
 
     budget: int | None
@@ -58,6 +60,7 @@ class AskingRules:
     knows_goal: bool
     sees_room: bool
     asks_again: bool
+    sure: float = 0.0
 
 
 @dataclass
@@ -84,6 +87,7 @@ class GoalAskingAgent:
         policy: Decides when to ask. Every answer is weighed, so its rule for keeping is not used.
         chooser: Decides what to ask about the goal.
         rules: The budget, and what the answerer takes.
+        wording: Words the chosen question, in place of its template.
 
     Attributes:
         conversations: By slot. Each one's `listener` also takes messages that come unasked.
@@ -97,8 +101,9 @@ class GoalAskingAgent:
         policy: AskingPolicy,
         chooser: Chooser,
         rules: AskingRules,
+        wording: GeneratedWording | None = None,
     ) -> None:
-        self.executor, self.chooser = executor, chooser
+        self.executor, self.chooser, self._wording = executor, chooser, wording
         self._reader, self._confusion, self._policy, self._rules = reader, confusion, policy, rules
         self.conversations: dict[int, Conversation] = {}
 
@@ -109,6 +114,8 @@ class GoalAskingAgent:
             episode, planner = self.executor.episodes[slot], self.executor.planner
             posterior = Posterior(planner, briefing, episode.belief, self._rules.error_rate)
             listener = Listener(self._reader, episode.follower, Understanding(posterior))
+            if self._rules.sure:
+                listener.revise(Understanding(posterior, sure=self._rules.sure))
             self.conversations[slot] = Conversation(listener)
 
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
@@ -164,21 +171,32 @@ class GoalAskingAgent:
     def _decide(self, slot: int, may_ask: bool) -> Decision:
         try:
             ranking = self._ranking(slot) if may_ask and self._left(slot) else None
+            if ranking and ranking.options:
+                return self._ask(slot, ranking)
         except PartError as error:
             return Crash(str(error))
-        if not (ranking and ranking.options):
-            return self.executor.move([slot])[slot]
-        conversation, step = (
-            self.conversations[slot],
-            self.executor.episodes[slot].follower.memory.steps,
-        )
-        candidates = [Candidate(each.question()) for each in ranking.options]
-        chosen, scores = Candidate(ranking.best.question()), [round(s, 4) for s in ranking.scores]
+        self._guess_if_need_be(slot)
+        return self.executor.move([slot])[slot]
+
+    def _ask(self, slot: int, ranking: Ranking) -> Inquiry:
+        conversation, best = self.conversations[slot], ranking.best
+        step = self.executor.episodes[slot].follower.memory.steps
+        posterior = conversation.listener.understanding.posterior
+        question = self._wording.question(best, posterior) if self._wording else best.question()
+        candidates = [Candidate(question if e == best else e.question()) for e in ranking.options]
+        chosen, scores = Candidate(question), [round(s, 4) for s in ranking.scores]
         conversation.asked.append(ranking.best)
         conversation.consultations.append(
             Consultation(step, self._measure(slot), candidates, scores, chosen)
         )
         return Inquiry((chosen.question,), preview=False)
+
+    def _guess_if_need_be(self, slot: int) -> None:
+        """Act on the whole guess, once it cannot ask or has no sure work and no question."""
+        listener = self.conversations[slot].listener
+        follower = self.executor.episodes[slot].follower
+        if listener.understanding.sure and not (self._left(slot) and follower.peek()):
+            listener.revise(replace(listener.understanding, sure=0.0))
 
     def _left(self, slot: int) -> int:
         budget = self._rules.budget
@@ -258,7 +276,8 @@ class GoalAskingAgent:
         conversation = self.conversations[slot]
         listener, asked = conversation.listener, conversation.asked[-1]
         consultation = conversation.consultations[-1]
-        consultation.chosen = Candidate(asked.question(), answer)
+        assert consultation.chosen is not None
+        consultation.chosen = Candidate(consultation.chosen.question, answer)
         if answer is None:
             if asked.kind.silence_means_absent and self._rules.sees_room and asked.object:
                 listener.note_absence(asked.object)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from elba_pl.agent.asking.goal.chooser import Chooser
 from elba_pl.agent.asking.goal.confusion import GoalConfusion
+from elba_pl.agent.asking.goal.generated import GeneratedWording
 from elba_pl.agent.asking.questioner import Questioner
 from elba_pl.agent.baselines import RandomAgent, StopAgent
 from elba_pl.agent.confusion import ConfusionMeasure, EntropyConfusion, GradientConfusion
@@ -195,13 +196,16 @@ def goal_asker(
         knows_goal=knows,
         sees_room=config.answerer == "scene",
         asks_again=bool(config.policy) or config.ask in ("entropy", "gradient", "always"),
+        sure=config.sure,
     )
     confusion = GoalConfusion("entropy", config.goal_entropy)
     if config.ask == "gradient":
         confusion = GoalConfusion("gradient", config.goal_gradient)
     evaluator = models.goal_evaluator.gains if config.evaluates_goal_questions else None
     chooser = Chooser(config.choice, config, evaluator)
-    return make(executor, models.reader_for(config), confusion, _policy(config), chooser, rules)
+    generator, reader = models.generator(config), models.reader_for(config)
+    wording = GeneratedWording(generator, config.qa == "combined") if generator else None
+    return make(executor, reader, confusion, _policy(config), chooser, rules, wording)
 
 
 def _is_told_the_goal(config: EvalConfig, answerer: Answerer | None) -> bool:

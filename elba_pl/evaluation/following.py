@@ -40,9 +40,11 @@ def follows_goals(config: EvalConfig, sees_masks: bool, has_belief: bool) -> boo
 def _of_the_old_asking(config: EvalConfig) -> dict[str, object]:
     """Return whether each setting is in use that only the agent that follows plans can honour."""
     thresholds = (config.action_threshold, config.object_threshold, config.gradient_threshold)
+    wants_goals = config.follow == "goals" or config.planner == "goal"
     return {
-        "a --generator of your own": config.generator,
-        f"--qa {config.qa}": config.qa != "oracle",
+        # Either agent can use a Generator. Unless goals are asked for, it means the paper's way.
+        "a --generator of your own": config.generator and not wants_goals,
+        f"--qa {config.qa}": config.qa != "oracle" and not wants_goals,
         "--spacy-pipeline": config.spacy_pipeline,
         "a threshold on the Actioner's confusion": any(each is not None for each in thresholds),
         "--ask-first false": not config.ask_first,

@@ -122,6 +122,7 @@ class Models:
                 "actioner": config.search == "actioner",
                 "belief": config.planner != "goal",
                 "reader": config.asks and config.reader == "learned",
+                "generator": config.asks and not config.generator and config.qa != "oracle",
                 "goal_evaluator": config.evaluates_goal_questions,
             }
             return [name for name, is_used in needs.items() if is_used]
@@ -290,13 +291,14 @@ class Models:
             self._proposers[key] = Proposer(
                 self.planner(config, instances),
                 CandidateExtractor(config.spacy_pipeline),
-                self._generator(config),
+                self.generator(config),
                 config,
                 remembers=self._cache != "none",
             )
         return self._proposers[key]
 
-    def _generator(self, config: EvalConfig) -> QuestionGenerator | None:
+    def generator(self, config: EvalConfig) -> QuestionGenerator | None:
+        """Return the QA Generator that the settings name; None if only templates are asked."""
         if config.qa == "oracle":
             return None
         if config.generator:

@@ -13,9 +13,11 @@ from elba_pl.contracts.plans import (
 from elba_pl.contracts.questioner import TypedPlan, TypedPlanner
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.language.plans import typed_plan
+from elba_pl.language.questions import KINDS
 from elba_pl.teach.instance import ActionRecord, Instance
 from elba_pl.teach.lexicon import base_type
 
+_ABOUT_GOAL = frozenset(name for name, kind in KINDS.items() if kind.is_about_goal)
 _SKIPPABLE = 2  # sub-goals that an agent may leave out and still be on its way
 
 
@@ -67,11 +69,13 @@ def count_ill_timed(
     """Questions about another object than that of the reference's current sub-goal.
 
     `done` has the step of each of the agent's interactions. While a door is to be opened, the
-    object behind it counts as current too. A question about no object is never ill-timed.
+    object behind it counts as current too. A question about no object, or about the goal, is
+    never ill-timed.
     """
     count = 0
     for consultation in consultations:
-        if consultation.chosen and (subject := consultation.chosen.question.object):
+        question = consultation.chosen.question if consultation.chosen else None
+        if question and (subject := question.object) and question.kind not in _ABOUT_GOAL:
             ahead = still_to_do(reference, (d for step, d in done if step < consultation.step))
             current = ahead[: 2 if ahead and ahead[0].action in DOOR_ACTIONS else 1]
             count += all(interaction.target != subject for interaction in current)

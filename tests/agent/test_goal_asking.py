@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 from kitchen import Kitchen
@@ -9,11 +10,13 @@ from playing import SPLIT, consultations, roll_out
 
 from elba_pl.agent.asking.config import GoalAskingConfig
 from elba_pl.agent.asking.goal.chooser import Chooser, features
+from elba_pl.agent.asking.goal.generated import GeneratedWording
 from elba_pl.agent.asking.goal.listener import Listener
 from elba_pl.agent.asking.goal.options import Option
 from elba_pl.agent.asking.goal.posterior import Posterior, wants
 from elba_pl.agent.asking.goal.proposals import proposals
 from elba_pl.agent.asking.goal.understanding import Understanding
+from elba_pl.contracts.coverage import working_rank
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, Target
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
 from elba_pl.evaluation.config import EvalConfig
@@ -77,6 +80,36 @@ def test_an_answer_is_trusted_only_as_far_as_its_error_rate():
     after = unsure().weighed(wants([FRIDGE]))
     assert after.chance(wants([SINK])) == pytest.approx(0.6 * 0.05 / (0.6 * 0.05 + 0.4 * 0.95))
     assert after.decision == Goal((FRIDGE,))
+
+
+def test_a_cautious_agent_acts_on_what_is_likely_or_was_told():
+    assert unsure().sure_part(0.5) == Goal((SINK,)) and unsure().sure_part(0.7) == Goal()
+    assert unsure().adopted([SLICED]).sure_part(1) == Goal((SLICED,))
+
+
+def test_a_food_is_moved_before_it_is_cut_and_its_slices_after():
+    whole = Condition("Tomato", "in", "CounterTop")
+    assert sorted([SLICES, SLICED, whole], key=working_rank) == [whole, SLICED, SLICES]
+
+
+@pytest.mark.parametrize(
+    ("option", "text", "answer", "is_kept"),
+    [
+        (OPTIONS[4], "Where should I put the mug?", "place mug in sink", True),
+        (OPTIONS[4], "Where is the mug?", "place mug in sink", False),
+        (OPTIONS[4], "What about the plate?", "place mug in sink", False),
+        (OPTIONS[5], "Anything else?", "place mug in sink", True),
+        (OPTIONS[6], "Where can I find a mug?", "find mug", True),
+    ],
+)
+def test_the_generator_words_a_question_from_its_expected_answer(option, text, answer, is_kept):
+    generator = Mock(**{"generate.return_value": [text]})
+    worded = GeneratedWording(generator, keeps_meaning=True).question(option, unsure())
+    generator.generate.assert_called_once_with([(unsure().briefing, answer)])
+    assert worded.text == (text if is_kept else option.question().text)
+    free = GeneratedWording(generator, keeps_meaning=False)
+    assert free.question(option, unsure()).text == text
+    assert free.question(OPTIONS[1], unsure()) == OPTIONS[1].question()
 
 
 def test_an_answer_outside_the_belief_is_adopted():
@@ -208,6 +241,13 @@ def test_episodes_keep_to_the_budget_and_to_what_is_answered(settings, corpus, c
 
 
 @pytest.mark.slow
+def test_a_cautious_script_asks_before_it_acts_and_guesses_when_it_cannot_ask(settings, corpus):
+    config = settings(choice="script", sure=1, tamper="blank")
+    for record in roll_out(config, corpus, corpus.instances(SPLIT).instances[:2]):
+        assert [each.step for each in record.consultations] == [0, 0] and record.traj_len > 1
+
+
+@pytest.mark.slow
 def test_an_agent_that_is_sure_asks_nothing(settings, corpus):
     records = roll_out(settings(planner="goal"), corpus, corpus.instances(SPLIT).instances[:3])
     assert not any(record.questions_consulted for record in records)
@@ -216,8 +256,10 @@ def test_an_agent_that_is_sure_asks_nothing(settings, corpus):
 def test_no_setting_of_either_way_of_asking_is_ignored(settings):
     models = Models(None, settings())
     assert models.follows_goals(settings()) and not models.follows_goals(settings(top_k=3))
-    with pytest.raises(ElbaError, match="--follow goals does not go with --qa combined"):
-        models.follows_goals(settings(follow="goals", qa="combined"))
+    with pytest.raises(ElbaError, match="--follow goals does not go with --top-k"):
+        models.follows_goals(settings(follow="goals", top_k=3))
+    assert not models.follows_goals(settings(qa="combined"))
+    assert "generator" in models.used_by(settings(follow="goals", qa="combined"))
     with pytest.raises(ElbaError, match="--choice gain does not go with --follow plans"):
         models.follows_goals(settings(follow="plans", choice="gain"))
 

@@ -15,6 +15,8 @@ class ProposerConfig(Settings):
 
     Args:
         qa: oracle asks the templates, generated the QA Generator's questions, combined both.
+            Under --follow goals the Generator words the chosen open question, and combined keeps
+            the template wherever the Generator asks something else.
         generator: A CLASS in place of the trained QA Generator.
         fit_filter: Drop generated questions that their answer does not fit.
         spacy_pipeline: A spaCy pipeline to find nouns with, in place of the object lexicon.
@@ -67,6 +69,8 @@ class GoalAskingConfig(Settings):
         goal_gradient: The same for the norm of the belief's gradient, under --ask gradient.
         answer_error: The share of answers that the agent takes to be wrong.
         word_cost: The chance of success that one word of an answer must be worth.
+        sure: While it may still ask, the agent acts only on what it was told, and on conditions
+            at least this likely. At 0 it acts on its whole guess.
     """
 
     goal_entropy: float = setting(
@@ -77,3 +81,4 @@ class GoalAskingConfig(Settings):
     )
     answer_error: float = setting(0.05, above=0, below=0.5, commands=("chat",))
     word_cost: float = setting(0.002, least=0, commands=("chat",))
+    sure: float = setting(0.0, least=0, most=1)

@@ -138,7 +138,10 @@ class Rehearsal:
             if ranking.is_worthwhile:
                 yield from self.after(ranking.best).played(chooser, threshold)
                 return
-        if not self.is_idle and (acted := self.acted()).done != self.done:
+        if self.understanding.sure and (self.is_idle or not self.may_ask):
+            bolder = replace(self, understanding=replace(self.understanding, sure=0.0))
+            yield from bolder.played(chooser, threshold)
+        elif not self.is_idle and (acted := self.acted()).done != self.done:
             yield from acted.played(chooser, threshold) if acted.is_idle else [acted]
 
     def _rng(self, purpose: str) -> random.Random:

@@ -7,7 +7,7 @@ from functools import cached_property
 from math import log, prod
 
 from elba_pl.agent.asking.goal.conditions import Conditions, conditions_in, is_same, joined
-from elba_pl.contracts.decision import decide
+from elba_pl.contracts.decision import coverage, decide
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner
 from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.language.goal_questions import instruction
@@ -57,6 +57,21 @@ class Posterior:
             if not any(is_same(each, told, is_counted=False) for each in goal.conditions)
         ]
         return Goal(joined(lacking, goal.conditions)) if lacking else goal
+
+    def sure_part(self, least: float) -> Goal:
+        """Return the part of the decision that was told, or that is at least so likely."""
+        goal = self.decision
+        if not least or goal.targets:
+            return goal
+        if goal.task:
+            return goal if coverage(goal, self.belief) >= least else Goal()
+        told = self.trusted()
+
+        def is_sure(each: Condition) -> bool:
+            is_told = any(is_same(each, other, is_counted=False) for other in told)
+            return is_told or self.chance(wants([each], is_counted=False)) >= least
+
+        return Goal(tuple(filter(is_sure, goal.conditions)))
 
     @property
     def known(self) -> list[Condition]:

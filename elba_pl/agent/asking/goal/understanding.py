@@ -29,6 +29,7 @@ class Understanding:
             or once a person has given an instruction unasked.
         avoided: The classes that it was told to leave alone.
         disputed: Conditions that it took to be met, and was then told to bring about.
+        sure: Of its guess, it acts only on what is at least this likely.
     """
 
     posterior: Posterior
@@ -36,10 +37,11 @@ class Understanding:
     is_guessing: bool = True
     avoided: frozenset[str] = frozenset()
     disputed: Conditions = ()
+    sure: float = 0.0
 
     def goal(self) -> Goal:
         """Return all that is to be pursued."""
-        guess = self.posterior.decision if self.is_guessing else Goal()
+        guess = self.posterior.sure_part(self.sure) if self.is_guessing else Goal()
         planned = conditions_in(guess)
         targets = [
             target
