@@ -1,8 +1,9 @@
 """The room atlas: what all the games of a dataset reveal about each room."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from statistics import median, median_high
@@ -12,9 +13,12 @@ from msgspec import Struct
 
 from elba_pl.corpus.lattice import grids_of
 from elba_pl.corpus.parallel import map_games
-from elba_pl.corpus.survey import Sightings, Survey, survey
+from elba_pl.corpus.survey import SURVEY_VERSION, Sightings, Survey, survey
 from elba_pl.sim.twin.box import Triple
 from elba_pl.sim.twin.facts import Piece, RoomFacts
+from elba_pl.storage.cache import cached_value, store_value
+
+_BATCH = 32  # games
 
 
 class Atlas(Struct):
@@ -35,9 +39,9 @@ class RoomSurvey:
         self._piece_counts: dict[str, int] = {}
 
     def add(self, game: Survey) -> None:
-        self.games[game.game_id] = game.sightings
-        self._seen.add(game.sightings)
-        for pair, score in game.stove.items():
+        self.games[game.game_id] = sightings = Sightings.of(game.seen)
+        self._seen.add(sightings)
+        for pair, score in game.stove:
             self._stove[pair] += score
         for kind, count in game.piece_counts.items():
             self._piece_counts[kind] = max(count, self._piece_counts.get(kind, 0))
@@ -62,18 +66,39 @@ class RoomSurvey:
 
 
 def survey_rooms(game_files: Sequence[Path]) -> dict[str, RoomSurvey]:
-    rooms: dict[str, RoomSurvey] = defaultdict(RoomSurvey)
-    for game in map_games(survey, [(path,) for path in game_files], "Mapping rooms"):
-        rooms[game.room].add(game)
-    return dict(rooms)
+    return _by_room(_surveys(game_files))
 
 
-def build_atlas(game_files: Sequence[Path]) -> Atlas:
-    rooms = survey_rooms(game_files)
+def build_atlas(game_files: Sequence[Path], scratch: Path) -> Atlas:
+    """Surveys are stored in `scratch` a batch at a time, so that a killed build resumes."""
+    batches = {
+        scratch / f"{first}.v{SURVEY_VERSION}.msgpack": game_files[first : first + _BATCH]
+        for first in range(0, len(game_files), _BATCH)
+    }
+    missing = [file for file in batches if not file.exists()]
+    fresh = _surveys([path for file in missing for path in batches[file]])
+    for file, batch in zip(missing, iter(lambda: list(islice(fresh, _BATCH)), []), strict=True):
+        store_value(file, batch.copy)
+    rooms = _by_room(
+        game
+        for file, paths in batches.items()
+        for game in cached_value(file, list[Survey], partial(list, map(survey, paths)))
+    )
     return Atlas(
         {name: room.facts() for name, room in rooms.items()},
         {game_id: name for name, room in rooms.items() for game_id in room.games},
     )
+
+
+def _surveys(game_files: Sequence[Path]) -> Iterator[Survey]:
+    return map_games(survey, [(path,) for path in game_files], "Mapping rooms")
+
+
+def _by_room(games: Iterable[Survey]) -> dict[str, RoomSurvey]:
+    rooms: dict[str, RoomSurvey] = defaultdict(RoomSurvey)
+    for game in games:
+        rooms[game.room].add(game)
+    return dict(rooms)
 
 
 def _typical_pieces(seen: Counter[tuple[str, Piece]]) -> dict[str, Piece]:

@@ -1,6 +1,7 @@
 """A dataset folder together with everything derived from it, cached by content."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+import shutil
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from elba_pl.corpus.frames import FrameCache
 from elba_pl.corpus.live import live_instance
 from elba_pl.corpus.parallel import map_games
 from elba_pl.corpus.replay import open_twin
-from elba_pl.corpus.starts import Starts, starts_of
+from elba_pl.corpus.starts import STARTS_VERSION, Starts, starts_of
 from elba_pl.oracle.goals import true_goal
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import TWIN_VERSION, Twin
@@ -26,7 +27,7 @@ from elba_pl.storage.cache import cache_root, cached_value, reading_cached, stor
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_files, hash_value
 from elba_pl.teach.dataset import DatasetFolder
-from elba_pl.teach.game import Event, Game, game_id_of, read_game
+from elba_pl.teach.game import Event, Game, GameSetup, game_id_of, read_game
 from elba_pl.teach.instance import Benchmark, EdhInstance, Instance, is_cut_file, read_instance
 
 InstanceSource = Literal["cut", "official"]
@@ -63,8 +64,11 @@ class Corpus:
 
     @cached_property
     def atlas(self) -> Atlas:
-        files = self.folder.game_files()
-        return cached_value(self.cache / "atlas.msgpack", Atlas, lambda: build_atlas(files))
+        surveys = self.cache / "surveys"
+        build = partial(build_atlas, self.folder.game_files(), surveys)
+        atlas = cached_value(self.cache / "atlas.msgpack", Atlas, build)
+        shutil.rmtree(surveys, ignore_errors=True)  # they only serve to resume
+        return atlas
 
     def twin(self, split: str, game_id: str) -> tuple[Game, Twin]:
         """A game, and the twin at its initial state."""
@@ -75,12 +79,11 @@ class Corpus:
         game, twin = self.twin(split, game_id)
         return game, Driver(twin)
 
-    def start(self, split: str, instance: Instance) -> tuple[Game, Twin]:
+    def start(self, split: str, instance: Instance) -> tuple[GameSetup, Twin]:
         """An instance's game, and the twin after the instance's history."""
         game, starts = self._game_with_starts(split, instance.game_id)
         history = history_of(instance)
-        # An instance file need not be cut as ours are.
-        done = len(history) if len(history) in starts.after and _begins(game, history) else 0
+        done = len(history) if len(history) in starts.after and starts.begins_with(history) else 0
         facts = self.atlas.facts(game.game_id)
         with reading_cached(self._starts_file(game.game_id)):
             twin = starts.twin(game, facts, done)
@@ -97,10 +100,10 @@ class Corpus:
 
     def history_frames(self, split: str, instance: Instance, size: int) -> Frames | None:
         """The view before each step of the history; None if only a replay can give them."""
-        game, _ = self._game_with_starts(split, instance.game_id)
+        game, starts = self._game_with_starts(split, instance.game_id)
         if not (history := history_of(instance)):
             return np.empty((0, size, size, 3), np.uint8)
-        if size > _LARGEST_STORED_FRAME or not _begins(game, history):
+        if size > _LARGEST_STORED_FRAME or not starts.begins_with(history):
             return None
         frames = self.frames(split, size, [game.game_id])
         return frames.read(game.game_id, 0, sum(event.is_step for event in history))
@@ -113,22 +116,23 @@ class Corpus:
         if frame_size and frame_size <= _LARGEST_STORED_FRAME:
             self.frames(split, frame_size, game_ids)
 
-    def _read_with_starts(self, split: str, game_id: str) -> tuple[Game, Starts]:
+    def _read_with_starts(self, split: str, game_id: str) -> tuple[GameSetup, Starts]:
         starts = cached_value(self._starts_file(game_id), Starts, self._starts_of(split, game_id))
-        return read_game(self.folder.game_file(split, game_id)), starts
+        return starts.game(self.folder.game_file(split, game_id)), starts
 
     def _starts_of(self, split: str, game_id: str) -> Callable[[], Starts]:
         return partial(starts_of, self.folder.game_file(split, game_id), self.atlas.facts(game_id))
 
     def _starts_file(self, game_id: str) -> Path:
-        return self.cache / "starts" / f"{game_id}.msgpack"
+        return self.cache / "starts" / f"{game_id}.v{STARTS_VERSION}.msgpack"
 
     def cut_games(self, split: str) -> Iterator[CutGame]:
         """A game at a time, each from a file of its own, so that a killed preparation resumes."""
-        cuts = {
-            self.cache / "cuts" / f"{game_id_of(path.name)}.msgpack": partial(cut_game, path, facts)
-            for path, facts in self._jobs(self.folder.game_files(split))
-        }
+        cuts = {}
+        for path, facts in self._jobs(self.folder.game_files(split)):
+            name = game_id_of(path.name)
+            cut = partial(cut_game, path, facts, self._starts_file(name))
+            cuts[self.cache / "cuts" / f"{name}.msgpack"] = cut
         missing = [(file, cut) for file, cut in cuts.items() if not file.exists()]
         list(map_games(store_value, missing, f"Cutting {split}"))
         return (cached_value(file, CutGame, cut) for file, cut in cuts.items())
@@ -230,7 +234,3 @@ class Corpus:
 
 def history_of(instance: Instance) -> list[Event]:
     return instance.history if isinstance(instance, EdhInstance) else []
-
-
-def _begins(game: Game, history: Sequence[Event]) -> bool:
-    return [e.time_start for e in history] == [e.time_start for e in game.events[: len(history)]]

@@ -21,8 +21,9 @@ from typing import Any
 from msgspec import Struct, structs
 
 from elba_pl.corpus.relevance import relevant_changes
-from elba_pl.corpus.replay import open_game
+from elba_pl.corpus.starts import StartRecorder
 from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.storage.cache import store_value
 from elba_pl.teach.actions import ACTION_INDICES
 from elba_pl.teach.edh_goal import edh_task, state_changes, state_diff
 from elba_pl.teach.game import Event, Game, read_game
@@ -49,10 +50,11 @@ class CutGame(Struct):
     tfd: TfdInstance
 
 
-def cut_game(path: Path, facts: RoomFacts) -> CutGame:
+def cut_game(path: Path, facts: RoomFacts, starts_file: Path | None = None) -> CutGame:
+    """Cut a game. The same replay gives its `Starts`, which go to `starts_file` if there is one."""
     game = read_game(path)
     task = task_of(game)
-    driver = open_game(game, facts)
+    driver = StartRecorder(game, facts)
     events = [
         structs.replace(
             event,
@@ -80,6 +82,8 @@ def cut_game(path: Path, facts: RoomFacts) -> CutGame:
         if not all(followed):
             candidate.flaw = "the twin cannot replay it"
         candidates.append(candidate)
+    if starts_file:
+        store_value(starts_file, driver.finish)
     tfd = TfdInstance(instance_id=f"{game.game_id}.tfd", **_timeline(game, events, [], events))
     return CutGame(candidates, tfd)
 

@@ -7,10 +7,10 @@ from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.facts import RoomFacts
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.game import REDOWNLOAD, Event, Game
+from elba_pl.teach.game import REDOWNLOAD, Event, Game, GameSetup
 
 
-def open_twin(game: Game, facts: RoomFacts) -> Twin:
+def open_twin(game: GameSetup, facts: RoomFacts) -> Twin:
     """The twin at the game's initial state."""
     if not any(obj["objectType"] == "Floor" for obj in game.initial_state.objects):
         raise ElbaError(f"{game.path}: the initial state has no Floor. {REDOWNLOAD}")

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from elba_pl.sim.twin.body import Body, angles_of, rotation_of
+from elba_pl.sim.twin.body import Body, angles_of, own_place, rotation_of
 from elba_pl.sim.twin.box import Box, Triple, X, Y, Z
 from elba_pl.sim.twin.camera import Camera
 from elba_pl.sim.twin.facts import Piece
@@ -17,6 +18,8 @@ from elba_pl.teach.game import Game, read_game
 from elba_pl.teach.lexicon import SHUT_AWAY, base_type, source_id
 from elba_pl.teach.objects import SceneObject, index_by_id, lasting_name, xyz
 from elba_pl.teach.pose import Cell
+
+SURVEY_VERSION = 1  # in the names of stored surveys
 
 
 @dataclass
@@ -30,6 +33,10 @@ class Sightings:
     pieces: Counter[tuple[str, Piece]] = field(default_factory=Counter)
     slots: Counter[tuple[str, float]] = field(default_factory=Counter)
 
+    @classmethod
+    def of(cls, seen: "Seen") -> "Sightings":
+        return cls(**{kind: Counter(found) for kind, found in seen._asdict().items()})
+
     def add(self, other: "Sightings") -> None:
         for kind in fields(self):
             getattr(self, kind.name).update(getattr(other, kind.name))
@@ -38,12 +45,23 @@ class Sightings:
         return Sightings(*(getattr(self, k.name) - getattr(other, k.name) for k in fields(self)))
 
 
+class Seen(NamedTuple):
+    """What one game adds to each field of `Sightings`."""
+
+    walked: list[Cell]
+    blocked: list[Cell]
+    open_boxes: list[tuple[str, Box]]
+    spots: list[tuple[str, Triple]]
+    pieces: list[tuple[str, Piece]]
+    slots: list[tuple[str, float]]
+
+
 @dataclass
 class Survey:
     game_id: str
     room: str
-    sightings: Sightings
-    stove: dict[tuple[str, str], float]  # (knob, burner) → how well they go together
+    seen: Seen
+    stove: list[tuple[tuple[str, str], float]]  # a knob and a burner, and how well they go together
     piece_counts: dict[str, int]
 
 
@@ -53,17 +71,17 @@ def survey(path: Path) -> Survey:
     before, after = index_by_id(initial), index_by_id(final)
     cut = [obj for name, obj in after.items() if name not in before]
     walked, blocked = _steps(game)
-    sightings = Sightings(
-        Counter(walked),
-        Counter(blocked),
-        Counter(_open_boxes(final, before)),
-        Counter(sorted({*_spots(initial, before), *_spots(_put_down(final, before), after)})),
-        Counter(_pieces(cut, after)),
-        Counter(_slots(game, before)),
+    seen = Seen(
+        list(walked),
+        list(blocked),
+        list(_open_boxes(final, before)),
+        sorted({*_spots(initial, before), *_spots(_put_down(final, before), after)}),
+        list(_pieces(cut, after)),
+        list(_slots(game, before)),
     )
     counts = Counter(source_id(piece["objectId"]) for piece in cut)
     piece_counts = {base_type(source): count for source, count in counts.items()}
-    return Survey(game.game_id, game.room, sightings, _stove(initial), piece_counts)
+    return Survey(game.game_id, game.room, seen, list(_stove(initial).items()), piece_counts)
 
 
 def _steps(game: Game) -> tuple[set[Cell], set[Cell]]:
@@ -117,9 +135,13 @@ def _spots(
             and box.low[Y] - 0.02 <= foot <= box.high[Y]
         ]
         if below:
-            holder = min(below, key=lambda parent: math.prod(Box.of(parent).size[::2]))
-            across, up, along = Body.of(holder).to_own((x, foot, z)).tolist()
+            holder = below[0] if len(below) == 1 else min(below, key=_footprint)
+            across, up, along = own_place(holder, (x, foot, z))
             yield lasting_name(holder), (round(across, 3), round(up, 3), round(along, 3))
+
+
+def _footprint(obj: SceneObject) -> float:
+    return math.prod(Box.of(obj).size[::2])
 
 
 def _pieces(
@@ -141,16 +163,17 @@ def _pieces(
 
 def _slots(game: Game, index: dict[str, SceneObject]) -> Iterator[tuple[str, float]]:
     """Toast seldom stays in its toaster, but the click that takes it out shows its slot."""
-    pose, held = game.initial_state.pose, None
+    last_motion, held = None, None
     toasters: dict[str | None, SceneObject] = {}  # by the slice in it
     for event in game.events:
         if event.is_motion:
-            pose = event.pose_after
+            last_motion = event
         elif event.success and event.name == "Place" and (event.oid or "").startswith("Toaster|"):
             toasters[held] = index[event.oid or ""]
         elif event.success and event.name == "Pickup":
             held = event.oid
             if toaster := toasters.pop(held, None):
+                pose = last_motion.pose_after if last_motion else game.initial_state.pose
                 body, eye = Body.of(toaster), Camera.of(pose, game.initial_state.body_height)
                 top = eye.crossing((event.x or 0, event.y or 0), body.bounds.high[Y] - 0.04)
                 narrow = X if body.box.size[X] < body.box.size[Z] else Z

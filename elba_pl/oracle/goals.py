@@ -7,7 +7,7 @@ from typing import Any
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, State, TaskCall
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.teach.edh_goal import edh_task
-from elba_pl.teach.game import Game
+from elba_pl.teach.game import GameSetup
 from elba_pl.teach.instance import Changes, EdhInstance, Instance
 from elba_pl.teach.lexicon import base_type, exact_type, source_id
 from elba_pl.teach.objects import SceneObject
@@ -27,7 +27,7 @@ _STATES: dict[tuple[str, bool], State] = {
 _FOR_SLICES = frozenset({"Bowl", "Microwave", "Pan", "Plate", "Pot", "Toaster"})
 
 
-def true_goal(instance: Instance, game: Game) -> Goal:
+def true_goal(instance: Instance, game: GameSetup) -> Goal:
     """Return what an instance is judged on."""
     if isinstance(instance, EdhInstance):
         return Goal(conditions_of(instance.state_changes.objects))

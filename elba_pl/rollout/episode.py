@@ -28,7 +28,7 @@ from elba_pl.sim.backend import Point
 from elba_pl.sim.driver import Driver
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 from elba_pl.teach.edh_goal import edh_task
-from elba_pl.teach.game import Game
+from elba_pl.teach.game import GameSetup
 from elba_pl.teach.instance import EdhInstance, Instance
 from elba_pl.teach.lexicon import base_type, exact_type
 from elba_pl.teach.progress import Progress, check_progress
@@ -51,7 +51,7 @@ class Episode(BaseEpisode):
     def __init__(
         self,
         instance: Instance,
-        game: Game,
+        game: GameSetup,
         driver: Driver,
         rules: Rules,
         frames: Frames | None = None,
@@ -123,10 +123,10 @@ class Episode(BaseEpisode):
 
     def _note(self, move: Move, point: Point | None, held: str | None, succeeded: bool) -> None:
         self._fails += not succeeded
-        interactions = interactions_of([move.action], [base_type(self._driver.last_target or "")])
-        self._interactions += [(len(self._actions), interaction) for interaction in interactions]
         if move.action in INTERACTIONS:
             acted_on = self._driver.last_target
+            interactions = interactions_of([move.action], [base_type(acted_on or "")])
+            self._interactions += [(len(self._actions), each) for each in interactions]
             target = exact_type(acted_on) if acted_on else move.object_class
             step, action = len(self._actions), str(move.action)
             self._attempts.append(InteractionRecord(step, action, held, target, succeeded))

@@ -3,15 +3,16 @@
 import json
 import os
 import re
-from itertools import accumulate
 from pathlib import Path
+
+import numpy as np
 
 from elba_pl.storage.errors import ElbaError
 
 MB = 1_000_000
 MAX_DEPTH = 64  # of JSON and YAML
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{},"'))
-_DEEPER = dict.fromkeys(b"[{", 1) | dict.fromkeys(b"]}", -1)
+_DEEPER = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")  # 1 and -1
 
 
 def check_limit(count: float, limit: int, unit: str) -> None:
@@ -40,9 +41,12 @@ def read_text(path: Path, max_bytes: int, remedy: str) -> str:
 
 def check_json_shape(text: str, max_values: int) -> None:
     """Before parsing, since a few bytes of JSON can stand for many more in memory."""
-    unescaped = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = unescaped.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
-    check_limit(len(marks) - marks.count(b"]") - marks.count(b"}"), max_values, "values")
-    brackets = re.sub(rb'"[^"]*"?', b"", marks).replace(b",", b"")
-    depth = max(accumulate(map(_DEEPER.__getitem__, brackets)), default=0)
+    content = text.encode()
+    if b"\\" in content:
+        content = content.replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = content.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    if len(marks) > max_values:
+        check_limit(len(marks) - marks.count(b"]") - marks.count(b"}"), max_values, "values")
+    brackets = re.sub(rb'"[^"]*"?', b"", marks).translate(_DEEPER, b",")
+    depth = np.frombuffer(brackets, np.int8).cumsum().max(initial=0)
     check_limit(depth, MAX_DEPTH, "levels of nesting")

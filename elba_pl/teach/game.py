@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from elba_pl.storage.reading import check_limit
 from elba_pl.teach import files
-from elba_pl.teach.actions import ACTION_NAMES, INTERACTIONS, MOTIONS, TEXT
+from elba_pl.teach.actions import ACTION_IDS, ACTION_NAMES, INTERACTIONS, MOTIONS, TEXT
 from elba_pl.teach.files import REDOWNLOAD as REDOWNLOAD
 from elba_pl.teach.lexicon import source_id
 from elba_pl.teach.objects import SceneObject, Vector, xyz
@@ -16,13 +16,16 @@ from elba_pl.teach.pose import Pose
 
 Speaker = Literal["Commander", "Driver"]
 SPEAKERS: tuple[Speaker, Speaker] = ("Commander", "Driver")  # by `agent_id`
+_DRIVER = SPEAKERS.index("Driver")
+_MOTION_IDS = frozenset(ACTION_IDS[name] for name in MOTIONS)
+_INTERACTION_IDS = frozenset(ACTION_IDS[name] for name in INTERACTIONS)
 
 
 class DialogueActs(Struct):
     das: list[str | None] = []
 
 
-class Event(Struct, omit_defaults=True):
+class Event(Struct, omit_defaults=True, gc=False):
     """An entry of `interactions`: anything that either player did."""
 
     agent_id: Literal[0, 1]
@@ -45,11 +48,11 @@ class Event(Struct, omit_defaults=True):
     def __post_init__(self) -> None:
         if self.action_id not in ACTION_NAMES:
             raise ValueError(f"unknown action_id {self.action_id}")
-        if self.is_utterance and self.utterance is None:
+        if self.utterance is None and self.is_utterance:
             raise ValueError("a Text event has no utterance")
-        if self.is_motion and self.pose is None:
+        if self.pose is None and self.is_motion:
             raise ValueError("a motion has no pose")
-        if self.is_interaction and (self.x is None or self.y is None):
+        if (self.x is None or self.y is None) and self.is_interaction:
             raise ValueError("an interaction has no x and y")
 
     @property
@@ -62,21 +65,21 @@ class Event(Struct, omit_defaults=True):
 
     @property
     def is_utterance(self) -> bool:
-        return self.name == TEXT
+        return self.action_id == ACTION_IDS[TEXT]
 
     @property
     def is_motion(self) -> bool:
         """Whether the Driver tried to move; the Commander's motions steer only a camera."""
-        return self.speaker == "Driver" and self.name in MOTIONS
+        return self.agent_id == _DRIVER and self.action_id in _MOTION_IDS
 
     @property
     def is_interaction(self) -> bool:
-        return self.speaker == "Driver" and self.name in INTERACTIONS
+        return self.agent_id == _DRIVER and self.action_id in _INTERACTION_IDS
 
     @property
     def is_step(self) -> bool:
         """Whether instances list it among the Driver's actions."""
-        return self.speaker == "Driver" and self.success == 1
+        return self.agent_id == _DRIVER and self.success == 1
 
     @property
     def pose_after(self) -> Pose:
@@ -130,18 +133,23 @@ class _GameFile(Struct):
     tasks: Annotated[list[_Task], Meta(min_length=1, max_length=1)]
 
 
-class Game(Struct):
+class GameSetup(Struct):
+    """A game as it began: all that an episode needs of it."""
+
     path: Path
     task_id: int
     task_params: list[str]
     room: str
     initial_state: State
-    final_state: State
-    events: list[Event]
 
     @property
     def game_id(self) -> str:
         return game_id_of(self.path.name)
+
+
+class Game(GameSetup):
+    final_state: State
+    events: list[Event]
 
 
 def game_id_of(name: str) -> str:

@@ -17,7 +17,7 @@ Benchmark = Literal["edh", "tfd", "live"]  # live is our own, and has no files
 Changes = dict[str, dict[str, Any]]  # object id → property → new value
 
 
-class ActionRecord(Struct):
+class ActionRecord(Struct, gc=False):
     """A successful event of the Driver's."""
 
     action_id: int

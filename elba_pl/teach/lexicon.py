@@ -1,7 +1,7 @@
 """Object types, their classes, and their names in plain words."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 _CLASS_MEMBERS = {
     "Appliances": "CoffeeMachine Fridge Microwave StoveBurner StoveKnob Toaster VacuumCleaner",
@@ -95,6 +95,7 @@ def uncut_type(object_type: str) -> str:
     return object_type.replace("Sliced", "").replace("Cracked", "")
 
 
+@lru_cache(maxsize=4096)
 def words(object_type: str) -> str:
     """`CounterTop` → `counter top`, `TVStand` → `tv stand`."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", object_type).lower()

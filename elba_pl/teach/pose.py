@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from elba_pl.teach.actions import POSE_DELTAS
@@ -34,13 +35,18 @@ class Pose(NamedTuple):
 
     def after(self, motion: str) -> "Pose":
         """Where a motion leads if nothing blocks it."""
-        forward, left, _, _, down, turn = POSE_DELTAS[motion]
-        dx, dz = HEADINGS[self.yaw]
-        cell = (
-            self.cell[0] + round((forward * dx - left * dz) / GRID),
-            self.cell[1] + round((forward * dz + left * dx) / GRID),
-        )
-        return Pose(cell, int(self.yaw - turn) % 360, int(self.horizon + down))
+        dx, dz, yaw, down = _effect(motion, self.yaw)
+        x, z = self.cell
+        return Pose((x + dx, z + dz), yaw, self.horizon + down)
+
+
+@cache
+def _effect(motion: str, yaw: int) -> tuple[int, int, int, int]:
+    """A motion's steps along x and z, the yaw after it, and how far it looks down."""
+    forward, left, _, _, down, turn = POSE_DELTAS[motion]
+    dx, dz = HEADINGS[yaw]
+    steps = round((forward * dx - left * dz) / GRID), round((forward * dz + left * dx) / GRID)
+    return *steps, int(yaw - turn) % 360, int(down)
 
 
 def steps_from(sources: Iterable[Cell], walkable: frozenset[Cell]) -> dict[Cell, int]:

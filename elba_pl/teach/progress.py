@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from elba_pl.teach.conditions import holds
-from elba_pl.teach.lexicon import uncut_type
+from elba_pl.teach.lexicon import TWIN_TYPES, uncut_type
 from elba_pl.teach.objects import SceneObject, index_by_id, parent_ids
 from elba_pl.teach.tasks import Component, Relation, Task
 
@@ -87,7 +87,11 @@ class _Checker:
         full: list[SceneObject] = []
         near: list[tuple[int, int, SceneObject]] = []  # score, full objects before it, object
         slots = needed
-        for obj in self.objects:
+        objects = self.objects
+        if component.primary_condition == "objectType":  # most are ruled out at a glance
+            kinds = {component.wanted, TWIN_TYPES.get(component.wanted), source_type}
+            objects = [obj for obj in objects if obj["objectType"] in kinds]
+        for obj in objects:
             is_source = obj["objectType"] == source_type != component.wanted
             if not (is_source or self._is_primary(obj, component)):
                 continue

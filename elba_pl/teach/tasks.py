@@ -11,7 +11,7 @@ import yaml
 from msgspec import Struct
 
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.game import REDOWNLOAD, Game
+from elba_pl.teach.game import REDOWNLOAD, GameSetup
 
 
 class Component(Struct):
@@ -95,7 +95,7 @@ def task_name(task_id: int) -> str:
     return msgspec.json.decode(definition, type=Task).task_name if definition else str(task_id)
 
 
-def task_of(game: Game) -> Task:
+def task_of(game: GameSetup) -> Task:
     """The current definition of a game's task, which TfD is judged on."""
     try:
         return build_task(game.task_id, game.task_params)

@@ -12,7 +12,7 @@ from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned
 from elba_pl.teach.edh_goal import edh_task
-from elba_pl.teach.game import Game
+from elba_pl.teach.game import GameSetup
 from elba_pl.teach.instance import EdhInstance, Instance, TfdInstance
 from elba_pl.teach.tasks import Task, task_of
 
@@ -96,7 +96,7 @@ def typed_instance(game_id: str, instruction: str) -> Instance:
     )
 
 
-def goal_of(instance: Instance, game: Game) -> Task:
+def goal_of(instance: Instance, game: GameSetup) -> Task:
     if isinstance(instance, EdhInstance):
         return edh_task(instance.state_changes.objects)
     return task_of(game)

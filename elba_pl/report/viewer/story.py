@@ -14,7 +14,7 @@ from elba_pl.report.viewer.room_map import RoomMap, Spot, goal_spots, room_map
 from elba_pl.report.viewer.source import MESSAGES, TYPED, ViewedRun, goal_of
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.game import Game, read_game
+from elba_pl.teach.game import GameSetup, read_game
 from elba_pl.teach.instance import EdhInstance, Instance
 from elba_pl.teach.lexicon import words
 from elba_pl.teach.progress import check_progress
@@ -107,7 +107,7 @@ def tell(runs: Sequence[ViewedRun], corpus: Corpus, episode_id: str, album: Albu
 
 
 def setting_of(
-    instance: Instance, game: Game, checklist: Checklist | None, start: Twin | None
+    instance: Instance, game: GameSetup, checklist: Checklist | None, start: Twin | None
 ) -> Setting:
     return Setting(
         instance.instance_id,
@@ -120,12 +120,12 @@ def setting_of(
     )
 
 
-def _title(instance: Instance, game: Game) -> str:
+def _title(instance: Instance, game: GameSetup) -> str:
     title = game_title(game)
     return f"part of “{title}”" if isinstance(instance, EdhInstance) else title
 
 
-def game_title(game: Game) -> str:
+def game_title(game: GameSetup) -> str:
     return task_title(task_name(game.task_id), game.task_params)
 
 

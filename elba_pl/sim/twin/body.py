@@ -91,6 +91,15 @@ class Body(NamedTuple):
         return Body(self.box, origin, end.turn @ start.turn.T @ self.turn)
 
 
+def own_place(obj: SceneObject, point: Triple) -> Triple:
+    """`Body.of(obj).to_own(point)`, without working out the body's box."""
+    (x, y, z), (a, b, c) = point, xyz(obj["position"])
+    oriented = obj.get("objectOrientedBoundingBox")
+    if not oriented or not oriented["cornerPoints"]:
+        return x - a + 0.0, y - b + 0.0, z - c + 0.0  # + 0.0 turns -0.0 into 0.0
+    return triple(np.array((x - a, y - b, z - c)) @ rotation_of(obj))
+
+
 def set_body(obj: SceneObject, body: Body) -> None:
     """Move an object. Nested values are replaced, so shallow copies of it stay as they were."""
     bounds = body.bounds

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from elba_pl.teach.objects import SceneObject, Vector, xyz
+from elba_pl.teach.objects import SceneObject, Vector
 
 Triple = tuple[float, float, float]
 X, Y, Z = 0, 1, 2
@@ -23,7 +23,10 @@ class Box(NamedTuple):
     @classmethod
     def of(cls, obj: SceneObject) -> "Box":
         bounds = obj["axisAlignedBoundingBox"]
-        return cls.around(xyz(bounds["center"]), xyz(bounds["size"]))
+        centre, size = bounds["center"], bounds["size"]
+        x, y, z = centre["x"], centre["y"], centre["z"]
+        w, h, d = size["x"] / 2, size["y"] / 2, size["z"] / 2
+        return cls((x - w, y - h, z - d), (x + w, y + h, z + d))
 
     @classmethod
     def enclosing(cls, boxes: Iterable["Box"]) -> "Box":
@@ -66,14 +69,16 @@ class Box(NamedTuple):
     def part(self, low: Triple, high: Triple) -> "Box":
         """The box between two corners that are given as shares of this one."""
         (x, y, z), (w, h, d) = self.low, self.size
-        return Box(*((x + a * w, y + b * h, z + c * d) for a, b, c in (low, high)))
+        (a, b, c), (e, f, g) = low, high
+        return Box((x + a * w, y + b * h, z + c * d), (x + e * w, y + f * h, z + g * d))
 
     def shifted(self, offset: Triple) -> "Box":
         x, y, z = self.centre
         return Box.around((x + offset[X], y + offset[Y], z + offset[Z]), self.size)
 
     def contains(self, point: Triple) -> bool:
-        return all(self.low[axis] <= point[axis] <= self.high[axis] for axis in (X, Y, Z))
+        ((a, b, c), (d, e, f)), (x, y, z) = self, point
+        return a <= x <= d and b <= y <= e and c <= z <= f
 
     def ground_distance(self, x: float, z: float) -> float:
         """How far a spot on the floor is from the box's footprint."""
@@ -82,7 +87,9 @@ class Box(NamedTuple):
         return float((dx * dx + dz * dz) ** 0.5)
 
     def shares_ground(self, other: "Box") -> bool:
-        return all(other.low[a] < self.high[a] and other.high[a] > self.low[a] for a in (X, Z))
+        (x0, _, z0), (x1, _, z1) = self
+        (u0, _, w0), (u1, _, w1) = other
+        return u0 < x1 and u1 > x0 and w0 < z1 and w1 > z0
 
     def without(self, hole: "Box") -> list["Box"]:
         """What remains when the footprint of `hole` is cut out."""

@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -44,13 +44,13 @@ class Room:
         self.facts = facts
         self.ground = ground
         self._start = start
-        self._walked = np.array(sorted(facts.walked | {start})) * GRID
         self.items = [obj.copy() for obj in objects if obj["pickupable"]]
         self.fixtures = [obj.copy() for obj in objects if not obj["pickupable"]]
         (floor, *_) = self.of_type("Floor")
         self.name = floor["name"]  # it ends in a hash of the room's own
         # The recorded box rises above the ground.
         self.floor = Box.of(floor).spanning(Y, ground - 0.1, ground)
+        self.places: dict[Hashable, tuple[Array, Array]] = {}  # `spots.candidates` keeps them here
         self._doors: dict[str, Door] = {}
         self._heights: dict[str, float] = {}
 
@@ -179,6 +179,10 @@ class Room:
             if box.low[Y] < basin.low[Y] < box.high[Y] and box.shares_ground(basin.grown(-0.04)):
                 box = box.spanning(Y, box.low[Y], basin.low[Y])
         return box
+
+    @cached_property
+    def _walked(self) -> Array:
+        return np.array(sorted(self.facts.walked | {self._start})) * GRID
 
     @cached_property
     def _standing(self) -> Array:

@@ -1,5 +1,7 @@
 """The spots of a receptacle at which an object can be set down."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from elba_pl.sim.twin.body import Array, Body, triple
@@ -20,6 +22,13 @@ _KNOWN_AREA = 0.1  # metres around a spot that a game has shown, in which no oth
 
 def candidates(receptacle: SceneObject, frame: Body, room: Room) -> tuple[Array, Array]:
     """(n, 3) spots in the room, and for each (2, 3) the own-frame box to stay inside."""
+    key = receptacle["objectId"], frame.box, frame.origin.tobytes(), frame.turn.tobytes()
+    if key not in room.places:
+        room.places[key] = _candidates(receptacle, frame, room)
+    return room.places[key]
+
+
+def _candidates(receptacle: SceneObject, frame: Body, room: Room) -> tuple[Array, Array]:
     kind, box = receptacle["objectType"], frame.box
     height = room.resting_height(receptacle) - frame.origin[Y]
     if kind in DISHES:
@@ -62,7 +71,7 @@ def _known_and_guessed(
         tops = room.worktop(receptacle) if kind == "CounterTop" else []
         for area in [top.shifted(triple(-frame.origin)) for top in tops] or [whole]:
             across, along = (max(_LINES[0], round(area.size[a] / _COARSEST)) for a in (X, Z))
-            spots = _points(Grid(area.spanning(Y, height, height), (across, along)))
+            spots = _points(Grid(area.spanning(Y, height, height), (across, along))).copy()
             if len(seen):
                 gaps = np.linalg.norm(spots[:, None, ::2] - seen[:, ::2], axis=2)
                 spots[:, Y] = seen[gaps.argmin(1), Y]
@@ -73,10 +82,14 @@ def _known_and_guessed(
     return groups
 
 
+@lru_cache(maxsize=1024)  # a room's games share its grids
 def _points(grid: Grid) -> Array:
     (low, high), (across, along) = grid
     xs, zs = np.linspace(low[X], high[X], across), np.linspace(low[Z], high[Z], along)
-    return np.stack(np.meshgrid(xs, low[Y], zs), -1).reshape(-1, 3)
+    points = np.empty((across, along, 3))
+    points[..., X], points[..., Y], points[..., Z] = xs[:, None], low[Y], zs
+    points.flags.writeable = False
+    return points.reshape(-1, 3)
 
 
 def _is_over(spots: Array, area: Box) -> np.ndarray:

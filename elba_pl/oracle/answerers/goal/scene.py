@@ -10,7 +10,7 @@ from elba_pl.contracts.timeline import Frames
 from elba_pl.oracle.answerers.goal.hints import open_hints
 from elba_pl.oracle.answerers.goal.queries import Need
 from elba_pl.oracle.goals import open_conditions, true_goal
-from elba_pl.teach.game import Game
+from elba_pl.teach.game import GameSetup
 from elba_pl.teach.instance import EdhInstance, Instance
 from elba_pl.teach.objects import SceneObject
 from elba_pl.teach.pose import Cell, Pose
@@ -40,7 +40,7 @@ class CommanderScene:
 
 
 def commander_scene(
-    room: Scene, instance: Instance, game: Game, asked: Sequence[Candidate] = ()
+    room: Scene, instance: Instance, game: GameSetup, asked: Sequence[Candidate] = ()
 ) -> CommanderScene:
     """Return what the Commander sees of an instance now, after these questions and answers."""
     goal = true_goal(instance, game)
