@@ -95,6 +95,7 @@ def open_engine(
         # Unity is sent the same calls as under TEACh, whether or not the agent looks.
         sees_history=config.sim == "thor" or (_looks(config) and assembly.sees_history),
         budget=config.budget,
+        sees_frames=config.sim == "thor" or _looks(config),
     )
     rules = with_perception(rules, config, assembly)
     slots = config.batch_size if config.sim == "twin" else config.thor.simulators

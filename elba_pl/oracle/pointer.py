@@ -29,11 +29,12 @@ def pointed(objects: Sequence[SceneObject], mask: Mask) -> dict[str, int]:
 
 def _in_view(objects: Sequence[SceneObject], mask: Mask) -> list[tuple[int, str]]:
     """Indices and classes, the one to point at last among its class."""
-    areas = np.bincount(mask.ravel() - NO_OBJECT)[1:].tolist()
+    areas = np.bincount(mask.ravel() - NO_OBJECT)[1:]
+    seen = np.flatnonzero(areas)
     ranks = [
         (obj["objectType"] != (name := base_type(obj["objectId"])), area, -index, name)
-        for index, area in enumerate(areas)
-        if area and not (obj := objects[index])["isPickedUp"]
+        for index, area in zip(seen.tolist(), areas[seen].tolist(), strict=True)
+        if not (obj := objects[index])["isPickedUp"]
     ]
     return [(-index, name) for _, _, index, name in sorted(ranks)]
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
+from operator import itemgetter
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from elba_pl.teach.lexicon import base_type
 from elba_pl.teach.objects import SceneObject
 from elba_pl.teach.pose import Pose
 
+_ID = itemgetter("objectId")
 _COLOUR_RULES = {"paper": colour_name, "steady": steady_colour_name}
 
 
@@ -55,11 +57,20 @@ def _colour_of_bytes(rule: str, pixels: bytes) -> str:
 
 
 def _nearest(object_class: str, scene: Scene) -> SceneObject | None:
-    prefix = f"{object_class}|"
-    matches = [o for o in scene.objects if o["objectId"].startswith(prefix) and not o["isSliced"]]
+    objects = scene.objects
+    places = _places_by_class(tuple(map(_ID, objects))).get(object_class, ())
+    matches = [objects[place] for place in places if not objects[place]["isSliced"]]
     if len(matches) == 1:
         return matches[0]
     return min(matches, key=lambda obj: distance_to(obj, scene.pose), default=None)
+
+
+@lru_cache(maxsize=256)  # previews ask about many objects at step after step
+def _places_by_class(ids: tuple[str, ...]) -> dict[str, list[int]]:
+    places: dict[str, list[int]] = {}
+    for place, object_id in enumerate(ids):
+        places.setdefault(base_type(object_id), []).append(place)
+    return places
 
 
 def distance_to(obj: SceneObject, pose: Pose) -> float:

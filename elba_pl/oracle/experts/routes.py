@@ -4,12 +4,12 @@
 other step and clicks with the pointer, so a route is a field that the pointer has checked.
 """
 
-from collections import deque
 from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
+from elba_pl.oracle.experts.reachable import Field, Station
 from elba_pl.oracle.pointer import middle_of, pointed
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.selection import REACH
@@ -17,13 +17,15 @@ from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.box import Box
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import base_type
-from elba_pl.teach.pose import GRID, HEADINGS, HORIZONS, Cell, Pose
-
-Station = tuple[Cell, int]  # a cell and a yaw
+from elba_pl.teach.pose import GRID, HEADINGS, HORIZONS, Pose
 
 _TRAVEL_HORIZON = 30  # shows both the floor and what stands on counters
 _ALMOST_THERE = 2  # motions from the end, within which the head may stay as it is
 _MOST_REFUSALS = 30  # stations, after which the fault is not in the pose
+# These broadcast to (yaws, horizons, cells).
+_YAWS = list(HEADINGS)
+_DX, _DZ = np.array(list(HEADINGS.values())).T[..., None, None]
+_SIN, _COS = (of(np.radians(HORIZONS))[:, None] for of in (np.sin, np.cos))
 
 
 class _Ease(NamedTuple):
@@ -44,25 +46,25 @@ class Route:
         self._scout, self._targets, self._size = twin.fork(), targets, size
         self._floor = twin.walkable | {twin.pose.cell}
         self._eases = list(_EASES)
-        self._field: dict[Station, tuple[int, Station]] = {}
+        self._field: Field
         self._survey()
 
     def next_action(self, pose: Pose) -> Action | None:
         """A motion, the interaction itself, or None if there is no way."""
         here = (pose.cell, pose.yaw)
         while self._eases:
-            if here not in self._field or self._refusals > _MOST_REFUSALS:
+            if not (way := self._field.at(here)) or self._refusals > _MOST_REFUSALS:
                 del self._eases[0]
                 self._survey()
                 continue
-            steps, end = self._field[here]
+            steps, end = way
             horizons = sorted(self._ends[end], key=lambda h: abs(h - pose.horizon))
             horizon = next((h for h in horizons if self._works(Pose(end[0], end[1], h))), None)
             if horizon is not None:
                 return self._towards(pose, steps, horizon)
             del self._ends[end]
             self._refusals += 1
-            self._field = self._spread()
+            self._field = Field(self._ends, self._floor)
         return None
 
     def _towards(self, pose: Pose, steps: int, last_horizon: int) -> Action:
@@ -73,7 +75,7 @@ class Route:
             return Action.LOOK_DOWN if horizon > pose.horizon else Action.LOOK_UP
         for motion in (Action.FORWARD, Action.TURN_LEFT, Action.TURN_RIGHT):
             after = pose.after(motion)
-            if self._field.get((after.cell, after.yaw), (steps,))[0] < steps:
+            if (way := self._field.at((after.cell, after.yaw))) and way[0] < steps:
                 return motion
         return self.action
 
@@ -83,36 +85,19 @@ class Route:
         self._verdicts: dict[Pose, bool] = {}
         self._refusals = 0
         cells = sorted(self._floor)
-        eyes = np.array([(x * GRID, self._scout.camera.origin[1], z * GRID) for x, z in cells])
+        eyes = np.insert(np.array(cells) * GRID, 1, self._scout.camera.origin[1], axis=1)
         for index in self._targets if self._eases else ():
             box, (reach, margin) = Box.of(self._scout.objects[index]), self._eases[0]
             core = box.scaled(0.5, 0.5, 0.5) if margin else box
             east, up, north = (np.clip(eyes, core.low, core.high) - eyes).T
-            is_near = np.hypot(east, north) <= reach
-            for yaw, (dx, dz) in HEADINGS.items():
-                ahead, aside = east * dx + north * dz, east * dz - north * dx
-                for horizon in HORIZONS:
-                    sin, cos = np.sin(np.radians(horizon)), np.cos(np.radians(horizon))
-                    limit = (ahead * cos - up * sin) * (1 - 2 * margin)
-                    in_view = np.maximum(abs(aside), abs(ahead * sin + up * cos)) < limit
-                    for row in np.flatnonzero(is_near & in_view).tolist():
-                        self._ends.setdefault((cells[row], yaw), []).append(horizon)
-        self._field = self._spread()
-
-    def _spread(self) -> dict[Station, tuple[int, Station]]:
-        """For each station, the motions to the nearest end, and that end."""
-        field = {end: (0, end) for end in self._ends}
-        queue = deque(field)
-        while queue:
-            (x, z), yaw = station = queue.popleft()
-            steps, end = field[station]
-            dx, dz = HEADINGS[yaw]
-            turns = (((x, z), (yaw + 90) % 360), ((x, z), (yaw - 90) % 360))
-            for before in (((x - dx, z - dz), yaw), *turns):
-                if before not in field and before[0] in self._floor:
-                    field[before] = steps + 1, end
-                    queue.append(before)
-        return field
+            near = np.flatnonzero(np.hypot(east, north) <= reach)
+            east, up, north = east[near], up[near], north[near]
+            ahead, aside = east * _DX + north * _DZ, east * _DZ - north * _DX
+            limit = (ahead * _COS - up * _SIN) * (1 - 2 * margin)
+            in_view = np.maximum(abs(aside), abs(ahead * _SIN + up * _COS)) < limit
+            for turn, tilt, row in np.argwhere(in_view).tolist():
+                self._ends.setdefault((cells[near[row]], _YAWS[turn]), []).append(HORIZONS[tilt])
+        self._field = Field(self._ends, self._floor)
 
     def _works(self, pose: Pose) -> bool:
         if pose not in self._verdicts:

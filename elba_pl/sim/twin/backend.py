@@ -5,6 +5,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from elba_pl.contracts.timeline import Frames
 from elba_pl.sim.backend import NO_OBJECT, SCREEN, DepthView, Mask, Point, View
@@ -19,6 +20,7 @@ from elba_pl.sim.twin.placing import SEATS, landing
 from elba_pl.sim.twin.raycast import Trace
 from elba_pl.sim.twin.renderer import Renderer
 from elba_pl.sim.twin.room import BODY_HEIGHT, Room
+from elba_pl.sim.twin.sight import may_show
 from elba_pl.sim.twin.slicing import pieces_of
 from elba_pl.sim.twin.solids import OWNER, Parts
 from elba_pl.teach.actions import Action
@@ -57,6 +59,7 @@ class Twin:
         self._carried: list[int] = []  # the held object, then what lies on it
         self._moved: frozenset[int] = frozenset()
         self._walkable: frozenset[Cell] | None = None
+        self._corners: tuple[int, object, Array] | None = None
 
     def fork(self) -> "Twin":
         """An independent copy, in which to try something out."""
@@ -106,21 +109,27 @@ class Twin:
     def segment(self, rows: range, columns: range) -> Mask:
         return self._renderer.window(self.camera, SCREEN, rows, columns).mask
 
+    def may_show(
+        self, index: int, poses: NDArray[np.int64], reach: float, margin: float
+    ) -> NDArray[np.bool_]:
+        """Rule out poses, as rows of x, z, yaw and horizon, at which `points_on` finds none."""
+        parts = self._renderer.standing()
+        spread = 1 - 2 * margin + 2 / _GLIMPSE  # its window is rounded outwards, to whole pixels
+        own = parts[parts[:, OWNER] == index]
+        found: NDArray[np.bool_] = may_show(own, poses, self._body_height, reach, spread)
+        return found
+
     def points_on(self, index: int, reach: float, margin: float) -> list[Point]:
         """A few screen points that show an object within reach, the most central of it first."""
-        corners = self.camera.project(Body.of(self.objects[index]).corners)
-        if np.isnan(corners).all():
+        camera = self.camera
+        if not (bounds := camera.screen_bounds(self._corners_of(index), margin)):
             return []
-        if np.isnan(corners).any():
-            corners = np.array([(0, 0), (1, 1)])
-        low, high = (np.clip(end, margin, 1 - margin) for end in (corners.min(0), corners.max(0)))
-        if (high <= low).any():
+        (left, right), (top, bottom) = bounds
+        size = int(min(SCREEN, _GLIMPSE / max(right - left, bottom - top)))
+        columns, rows = (range(int(a * size), math.ceil(b * size)) for a, b in bounds)
+        seen = self._renderer.window(camera, size, rows, columns)
+        if index not in seen.mask:
             return []
-        size = int(min(SCREEN, _GLIMPSE / (high - low).max()))
-        columns, rows = (
-            range(int(a * size), math.ceil(b * size)) for a, b in zip(low, high, strict=True)
-        )
-        seen = self._renderer.window(self.camera, size, rows, columns)
         offsets = seen.rays * seen.depth + np.array([0, EYE_HEIGHT, 0])[:, None, None]
         pixels = np.argwhere((seen.mask == index) & (np.linalg.norm(offsets, axis=0) < reach))
         if not len(pixels):
@@ -224,8 +233,15 @@ class Twin:
         self._redraw(obj)
 
     def _indices(self, *objects: SceneObject) -> list[int]:
-        index_of = {id(obj): index for index, obj in enumerate(self.objects)}
-        return [index_of[id(obj)] for obj in objects]
+        ids = list(map(id, self.objects))
+        return [ids.index(id(obj)) for obj in objects]
+
+    def _corners_of(self, index: int) -> Array:
+        """The last object's are kept, as a search asks at many poses. A move replaces its box."""
+        box = self.objects[index]["axisAlignedBoundingBox"]
+        if not (self._corners and self._corners[0] == index and self._corners[1] is box):
+            self._corners = index, box, Body.of(self.objects[index]).corners
+        return self._corners[2]
 
     def _redraw(self, *objects: SceneObject) -> None:
         self._renderer.invalidate(self._indices(*objects))

@@ -1,6 +1,7 @@
 """A pinhole camera with AI2-THOR's 90° view."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,16 +16,21 @@ EYE_HEIGHT = 0.675  # above the agent's position
 NEAR = 0.01  # metres; nothing closer is seen
 
 
+@lru_cache
+def axes_of(yaw: float, pitch: float) -> Floats:
+    """Return the rows right, up and forward. Cameras share them."""
+    sy, cy = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
+    sp, cp = math.sin(math.radians(pitch)), math.cos(math.radians(pitch))
+    return np.array(((cy, 0, -sy), (sy * sp, cp, cy * sp), (sy * cp, -sp, cy * cp)), np.float32)
+
+
 class Camera(NamedTuple):
     origin: Floats  # (3,)
     axes: Floats  # rows: right, up, forward
 
     @classmethod
     def at(cls, origin: Triple, yaw: float, pitch: float) -> "Camera":
-        sy, cy = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
-        sp, cp = math.sin(math.radians(pitch)), math.cos(math.radians(pitch))
-        axes = ((cy, 0, -sy), (sy * sp, cp, cy * sp), (sy * cp, -sp, cy * cp))
-        return cls(np.array(origin, np.float32), np.array(axes, np.float32))
+        return cls(np.array(origin, np.float32), axes_of(yaw, pitch))
 
     @classmethod
     def of(cls, pose: Pose, body_height: float) -> "Camera":
@@ -46,3 +52,15 @@ class Camera(NamedTuple):
         across, up, ahead = ((points - self.origin) @ self.axes.T).T
         ahead = np.where(ahead > NEAR, ahead, np.nan)
         return np.stack([1 + across / ahead, 1 - up / ahead], 1) / 2
+
+    def screen_bounds(
+        self, points: NDArray[np.float64], margin: float
+    ) -> list[tuple[float, float]]:
+        """The spans of x and y that a hull may cover, inside a margin; nothing if it is outside."""
+        seen = [p for p in ((points - self.origin) @ self.axes.T).tolist() if p[2] > NEAR]
+        xs = [(1 + across / ahead) / 2 for across, _, ahead in seen]
+        ys = [(1 - up / ahead) / 2 for _, up, ahead in seen]
+        if len(seen) < len(points):  # it reaches behind the camera
+            xs = ys = [0, 1]
+        spans = [(max(min(ends), margin), min(max(ends), 1 - margin)) for ends in (xs, ys)]
+        return spans if seen and all(low < high for low, high in spans) else []

@@ -119,8 +119,10 @@ class Renderer:
         }
 
         def is_shut_in(obj: SceneObject) -> bool:
-            holders = (shut[p] for p in obj["parentReceptacles"] or () if p in shut)
-            return any(Box.of(holder).contains(Box.of(obj).centre) for holder in holders)
+            holders = shut.keys() & (obj["parentReceptacles"] or ())
+            return bool(holders) and any(
+                Box.of(shut[name]).contains(Box.of(obj).centre) for name in holders
+            )
 
         return [
             index
