@@ -6,6 +6,7 @@ from typing import Any
 import torch
 import transformers
 from torch import Tensor, nn
+from transformers.activations import NewGELUActivation
 
 from elba_pl.contracts.timeline import Utterance, transcript
 from elba_pl.learning.adapters import add_adapters
@@ -15,7 +16,7 @@ from elba_pl.learning.pretrained import load_pretrained, load_tokenizer
 from elba_pl.learning.t5_decoding import decode
 from elba_pl.storage.memo import Memo
 
-_GENERATION_BATCH = 64
+_GENERATION_BATCH = 192
 
 
 class TextToText(nn.Module):
@@ -54,8 +55,11 @@ class TextToText(nn.Module):
     def complete(self, sources: Sequence[str]) -> list[str]:
         """Greedy decoding."""
         return self.memo.map(
-            lambda new: map_by_length(self._decode, new, len, _GENERATION_BATCH), sources
+            lambda new: map_by_length(self._decode, new, self._length, _GENERATION_BATCH), sources
         )
+
+    def _length(self, source: str) -> int:
+        return len(self.tokenizer.encode(source, verbose=False))
 
     @torch.no_grad()
     def _decode(self, sources: list[str]) -> list[str]:
@@ -75,7 +79,11 @@ class TextToText(nn.Module):
 def _load_t5(config: T5Config, vocabulary_size: int) -> Any:
     if config.base != RANDOM_BASE:
         kind = transformers.AutoModelForSeq2SeqLM
-        return load_pretrained(kind, config.base, dropout_rate=config.dropout)
+        t5 = load_pretrained(kind, config.base, dropout_rate=config.dropout)
+        for layer in list(t5.modules()):
+            if isinstance(getattr(layer, "act", None), NewGELUActivation):
+                layer.act = nn.GELU("tanh")  # the same function, in one pass and not eight
+        return t5
     sizes: dict[str, Any] = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2}
     tiny = transformers.T5Config(vocab_size=vocabulary_size, dropout_rate=config.dropout, **sizes)
     tiny.decoder_start_token_id = 0

@@ -1,15 +1,25 @@
-"""T5's decoding loop. Unlike `generate`, it drops finished rows, which halves its work."""
+"""T5's decoding loop. It gives the tokens that `generate` would, and works on each prefix once.
+
+Finished rows are dropped. The samples of a source share its keys and values, and those that have
+drawn the same tokens so far are one row.
+"""
 
 from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import DynamicCache, EncoderDecoderCache
+from torch.nn.functional import scaled_dot_product_attention
 
-_SPARSEST = 0.8  # share of rows still running; dropping the others copies the cache
+from elba_pl.learning.onednn import OneDnnLinears
+
+_SPARSEST = 0.6  # share of sources still running; dropping the others copies keys and values
+_PASS_TOKENS = 768  # in one pass of the encoder on a CPU; more falls out of its cache
+
+Memory = tuple[Tensor, Tensor]  # a layer's keys and values, each (rows, heads, tokens, head width)
 
 
+@torch.no_grad()
 def decode(
     t5: Any, inputs: Any, samples: int, length: int, choose: Callable[[Tensor, Tensor, int], Tensor]
 ) -> Tensor:
@@ -17,34 +27,92 @@ def decode(
 
     `choose` gives the next tokens from the decoder's states, their rows' numbers and the step.
     """
-    config, device, mask = t5.config, t5.device, inputs["attention_mask"]
-    encoded = t5.encoder(**inputs).last_hidden_state
-    cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
-    last = torch.full((len(mask),), config.decoder_start_token_id, device=device)
-    rows = torch.arange(len(mask) * samples, device=device)
+    config, device, count = t5.config, t5.device, len(inputs["input_ids"])
+    rows = torch.arange(count * samples, device=device)
     tokens = torch.full((len(rows), length), config.pad_token_id, device=device)
-    running = torch.ones_like(rows, dtype=torch.bool)
+    prefixes = rows // samples  # of each row
+    last = torch.full((count,), config.decoder_start_token_id, device=device)
+    with OneDnnLinears():
+        decoder = _Decoder(t5, inputs["input_ids"], inputs["attention_mask"].bool(), length)
+        for step in range(length):
+            chosen = choose(decoder.step(last, step)[prefixes], rows, step)
+            tokens[rows, step] = chosen
+            if not len(going := (chosen != config.eos_token_id).nonzero()[:, 0]):
+                break
+            longer = (prefixes * config.vocab_size + chosen)[going]
+            distinct, prefixes = longer.unique(return_inverse=True)
+            rows, last = rows[going], distinct % config.vocab_size
+            decoder.keep(distinct // config.vocab_size)
+    return tokens.view(count, samples, length)
 
-    def keep(indices: Tensor) -> tuple[Tensor, Tensor]:
-        cache.batch_select_indices(indices)
-        return encoded[indices], mask[indices]
 
-    for step in range(length):
-        hidden = t5.decoder(
-            input_ids=last[:, None],
-            encoder_hidden_states=encoded,
-            encoder_attention_mask=mask,
-            cache=cache,
-            use_cache=True,
-        ).last_hidden_state[:, 0]
-        if step == 0 and samples > 1:  # so far the samples of a source were one row
-            (encoded, mask), hidden = keep(rows // samples), hidden[rows // samples]
-        last = choose(hidden, rows, step)
-        tokens[rows, step] = last.where(running, config.pad_token_id)
-        running &= last != config.eos_token_id
-        if not len(alive := running.nonzero()[:, 0]):
-            break
-        if len(alive) < _SPARSEST * len(rows):
-            encoded, mask = keep(alive)
-            rows, last, running = rows[alive], last[alive], running[alive]
-    return tokens.view(-1, samples, length)
+class _Decoder:
+    """A T5's decoder, a token at a time. It holds prefixes, in the order of their sources."""
+
+    def __init__(self, t5: Any, ids: Tensor, mask: Tensor, length: int) -> None:
+        self._stack, self._heads = t5.decoder, t5.config.num_heads
+        self._layers = [block.layer for block in self._stack.block]
+        self._bias = self._layers[0][0].SelfAttention.compute_bias(length, length)
+        encoded = _encode(t5.encoder, ids, mask)
+        self._sources = [
+            self._memory(cross.EncDecAttention, encoded) for _, cross, _ in self._layers
+        ]
+        self._mask = mask[:, None, None]
+        self._source_of = torch.arange(len(ids), device=ids.device)  # each prefix
+        self._pasts: list[Memory] = [(k[:, :, :0], v[:, :, :0]) for k, v in self._sources]
+
+    def step(self, tokens: Tensor, step: int) -> Tensor:
+        """Add a token to each prefix, and return the states, (prefixes, width)."""
+        hidden = self._stack.embed_tokens(tokens)[:, None]
+        bias = self._bias[:, :, step : step + 1, : step + 1]
+        # Each source's prefixes stand side by side, as the queries of one sequence.
+        firsts = torch.searchsorted(self._source_of, self._source_of)
+        place = self._source_of, torch.arange(len(tokens), device=tokens.device) - firsts
+        widest = int(place[1].max()) + 1
+        for depth, (own, cross, feed_forward) in enumerate(self._layers):
+            attention, normed = own.SelfAttention, own.layer_norm(hidden)
+            (keys, values), (key, value) = self._pasts[depth], self._memory(attention, normed)
+            past = self._pasts[depth] = torch.cat((keys, key), 2), torch.cat((values, value), 2)
+            hidden = hidden + attention.o(self._attend(attention.q(normed), past, bias))
+
+            attention = cross.EncDecAttention
+            queries = attention.q(cross.layer_norm(hidden))[:, 0]
+            grouped = queries.new_zeros(len(self._mask), widest, queries.shape[-1])
+            grouped[place] = queries
+            mixed = self._attend(grouped, self._sources[depth], self._mask)[place]
+            hidden = feed_forward(hidden + attention.o(mixed[:, None]))
+        return self._stack.final_layer_norm(hidden)[:, 0]
+
+    def keep(self, prefixes: Tensor) -> None:
+        """Go on with these prefixes, which are in order and may repeat."""
+        self._pasts = _rows_of(self._pasts, prefixes)
+        self._source_of = self._source_of[prefixes]
+        running, renumbered = self._source_of.unique_consecutive(return_inverse=True)
+        if len(running) < _SPARSEST * len(self._mask):
+            self._sources, self._mask = _rows_of(self._sources, running), self._mask[running]
+            self._source_of = renumbered
+
+    def _memory(self, attention: Any, tokens: Tensor) -> Memory:
+        return self._by_head(attention.k(tokens)), self._by_head(attention.v(tokens))
+
+    def _attend(self, queries: Tensor, memory: Memory, mask: Tensor) -> Tensor:
+        mixed = scaled_dot_product_attention(self._by_head(queries), *memory, mask, scale=1.0)
+        return mixed.transpose(1, 2).flatten(2)
+
+    def _by_head(self, rows: Tensor) -> Tensor:
+        return rows.unflatten(-1, (self._heads, -1)).transpose(1, 2)
+
+
+def _encode(encoder: Any, ids: Tensor, mask: Tensor) -> Tensor:
+    """(sources, tokens, width). A CPU takes a few sources at a time, without shared padding."""
+    size = max(1, _PASS_TOKENS // ids.shape[1]) if ids.is_cpu else len(ids)
+    parts = []
+    for some, is_token in zip(ids.split(size), mask.split(size), strict=True):
+        longest = int(is_token.any(0).nonzero()[-1]) + 1
+        part = encoder(some[:, :longest], is_token[:, :longest]).last_hidden_state
+        parts.append(torch.nn.functional.pad(part, (0, 0, 0, ids.shape[1] - longest)))
+    return torch.cat(parts)
+
+
+def _rows_of(memories: list[Memory], rows: Tensor) -> list[Memory]:
+    return [(keys.index_select(0, rows), values.index_select(0, rows)) for keys, values in memories]

@@ -11,6 +11,8 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from elba_pl.agent.asking.ranker import Ranker
 from elba_pl.contracts.timeline import Briefing, Utterance
+from elba_pl.language.questions import LEXICON_WORDS
+from elba_pl.learning import t5_decoding
 from elba_pl.learning.config import T5Config
 from elba_pl.learning.rouge import RougeL
 from elba_pl.planner.baselines import constant_plan, nearest_plans
@@ -162,3 +164,20 @@ def test_a_question_is_drawn_from_the_top_k_by_normalised_score():
     drawn = Counter(ranker.draw(scores, 2, rng) for _ in range(2000))
     assert drawn.keys() == {0, 2}
     assert drawn[2] / 2000 == pytest.approx(0.75, abs=0.03)
+
+
+def test_decoding_in_small_passes_and_through_onednn_gives_the_tokens_of_transformers(monkeypatch):
+    torch.manual_seed(0)
+    t5 = (planner := T5Planner(T5Config(base="random", lora_rank=0)).eval()).t5
+    for weight in t5.parameters():
+        torch.nn.init.normal_(weight)  # so that sources differ, and end at different steps
+    t5.generation_config.eos_token_id = t5.config.eos_token_id = -1
+    inputs = planner.encode([" ".join(LEXICON_WORDS[n : 2 * n]) for n in range(1, 13)])
+    endless = t5.generate(**inputs, max_new_tokens=10, do_sample=False)[:, 1:]
+    t5.generation_config.eos_token_id = t5.config.eos_token_id = int(endless.flatten().mode()[0])
+    theirs = t5.generate(**inputs, max_new_tokens=10, do_sample=False)[:, 1:]
+    monkeypatch.setattr(t5_decoding, "_PASS_TOKENS", 40)
+    monkeypatch.setattr(t5_decoding, "_SPARSEST", 1)
+    ours = t5_decoding.decode(t5, inputs, 2, 10, lambda rows, *_: t5.lm_head(rows).argmax(-1))
+    assert len({*(theirs != 0).sum(1).tolist()}) > 1
+    assert all(torch.equal(sample[:, : theirs.shape[1]], theirs) for sample in ours.unbind(1))
