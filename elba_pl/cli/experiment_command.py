@@ -3,10 +3,12 @@
 import json
 import logging
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from jsonargparse import Namespace
 
+from elba_pl.cli.finished import unless_finished
 from elba_pl.cli.hints import report_hint, tensorboard_hint
 from elba_pl.cli.model_commands import quiet_libraries, start
 from elba_pl.cli.parser import command_parser, parse_config
@@ -34,23 +36,33 @@ def experiment(argv: Sequence[str]) -> int:
     flags = [f"--config={json.dumps(design.settings)}", *weights, *argv]
     config, _ = _parse(flags)
 
+    parsed = cache(lambda *own: _parse([*flags, *own])[0])
+
     def settings_for(model: Changes) -> EvalConfig:
         own = [f"--{name}={value}" for name, value in model.items() if value is not None]
-        return _parse([*flags, *own])[0] if own else config
+        return parsed(*own) if own else config
 
     if config.data:
         for split in {str(row.changes.get("split", config.split)) for row in design.rows}:
             DatasetFolder(config.data).check(split)
     seeds = arguments.seeds or ([config.seed] if _gives_seed(argv) else [])
     launcher = arguments.launcher and read_launcher(arguments.launcher)
-    if launcher:  # its jobs join their own ranks
-        quiet_libraries()
+
+    def run() -> Path:
+        if launcher:  # its jobs join their own ranks
+            quiet_libraries()
+        else:
+            start(config)
+
+        from elba_pl.evaluation.experiments.run import run_experiment
+
+        return run_experiment(design, settings_for, seeds, bundles, launcher)
+
+    if launcher:
+        folder = run()
     else:
-        start(config)
-
-    from elba_pl.evaluation.experiments.run import run_experiment
-
-    folder = run_experiment(design, settings_for, seeds, bundles, launcher)
+        own = [settings_for(row.model) for row in design.rows]
+        folder = unless_finished(run, config, design, own, seeds, bundles)
     results = read_results(folder)
     metrics = {label: [run.metrics for run in runs] for label, runs in results.runs.items()}
     print(results_table(metrics, results.index.baselines))

@@ -1,10 +1,13 @@
 """The entry point: finds the command, and turns users' mistakes into one line."""
 
+import atexit
+import gc
 import logging
 import signal
 import sys
 from argparse import ArgumentError
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from elba_pl import __version__
 from elba_pl.cli import (
@@ -68,7 +71,8 @@ def _run(command: Callable[[Sequence[str]], int], argv: Sequence[str]) -> int:
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
     try:
-        return command(argv)
+        with _collecting_seldom():
+            return command(argv)
     except Exception as error:
         if (complaint := _complaint(error)) is None:
             raise
@@ -83,6 +87,18 @@ def _run(command: Callable[[Sequence[str]], int], argv: Sequence[str]) -> int:
             log.error("elba: terminated. Run the same command to resume.")
             return 128 + signal.SIGTERM
         raise
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Imports, games and records are millions of objects, which Python would search too often."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000, 5, 5)
+    atexit.register(gc.freeze)  # nor need it search them on the way out
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _complaint(error: Exception) -> str | None:

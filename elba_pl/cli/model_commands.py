@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from elba_pl.cli.finished import unless_finished
 from elba_pl.cli.hints import report_hint, tensorboard_hint
 from elba_pl.cli.parser import command_parser, parse_config
 from elba_pl.cli.verdict import exit_status
@@ -17,6 +18,7 @@ from elba_pl.evaluation.config import AssessConfig, EvalConfig
 from elba_pl.report.table import markdown_table, results_table
 from elba_pl.settings.base import DataConfig
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.formats import read_versioned
 from elba_pl.training.config import ModuleName, TrainConfig
 
 log = logging.getLogger(__name__)
@@ -75,14 +77,18 @@ def calibrate(argv: Sequence[str]) -> int:
 def evaluate(argv: Sequence[str]) -> int:
     """Roll one agent out on a split. A stopped evaluation resumes."""
     config, _ = parse_config(command_parser("eval", evaluate.__doc__), EvalConfig, argv)
-    start(config)
 
-    from elba_pl.evaluation.evaluate import evaluate as run
+    def run() -> Path:
+        start(config)
 
+        from elba_pl.evaluation.evaluate import evaluate
+
+        return Path(evaluate(config)["run_folder"])
+
+    folder = unless_finished(run, config, "eval")
     agent = config.agent if isinstance(config.agent, str) else str(config.agent.get("class_path"))
-    metrics = run(config)
+    metrics = read_versioned(folder / "metrics.json", "run", "Delete it, and evaluate again.")
     print(results_table({f"elba, ask {config.ask}" if agent == "elba" else agent: metrics}))
-    folder = Path(metrics["run_folder"])
     status = exit_status({folder: metrics})
     log.info("\n%s\n%s", report_hint(folder), tensorboard_hint(folder))
     return status

@@ -1,6 +1,7 @@
 """Whether an evaluation's figures can be taken at face value, as its exit status."""
 
 import logging
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,8 @@ _LISTED = 10
 
 def exit_status(results: Mapping[Path, Mapping[str, Any]]) -> int:
     """Of these run folders, each with its `metrics.json`. What is wrong with them is logged."""
-    from elba_pl.learning import ranks
-
-    if not ranks.is_first():  # Lightning would take it for a crash, and kill the first
+    ranks = sys.modules.get("elba_pl.learning.ranks")  # a run that is only shown has joined none
+    if ranks and not ranks.is_first():  # Lightning would take it for a crash, and kill the first
         return 0
     return max(int(_is_unsound(folder, metrics)) for folder, metrics in results.items())
 

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from elba_pl.learning.batches import spread
 from elba_pl.learning.rouge import plan_rouge_l
 from elba_pl.report.index import INDEX_FILE, read_index
 from elba_pl.report.run_folder import RunFolder
+from elba_pl.storage.hashing import hash_files, hash_value
+from elba_pl.storage.own_code import code_hash
 from elba_pl.teach.instance import Instance
 from elba_pl.teach.subgoals import SEPARATOR, future_plan
 from elba_pl.training.bundle.bundle import Bundle
@@ -44,7 +47,7 @@ _FILMED, _QUOTED, _EXCHANGES_EACH = 3, 8, 5  # episodes; episodes; questions of 
 def log_experiment(folder: Path, corpus: Corpus, bundles: Iterable[Bundle]) -> None:
     """Write a TensorBoard run for each row and seed, and the shipped weights' training curves."""
     logs = folder / CURVES
-    _remove(logs.rglob(f"*{_OURS}"))  # of rows or seeds that the experiment has lost
+    current = set()
     for row in read_index(folder / INDEX_FILE).rows:
         for run in row.runs:
             results = RunFolder(folder / run)
@@ -52,6 +55,9 @@ def log_experiment(folder: Path, corpus: Corpus, bundles: Iterable[Bundle]) -> N
             if len(row.runs) > 1:
                 name += f", seed {results.provenance()['settings']['seed']}"
             log_run(results, corpus, logs / name)
+            current.add(logs / name)
+    # Of rows or seeds that the experiment has lost.
+    _remove(file for file in logs.rglob(f"*{_OURS}") if file.parent not in current)
     used = {bundle.root.resolve() for bundle in bundles}
     for preset, shipped in SHIPPED.items():
         if shipped.root in used:
@@ -62,8 +68,12 @@ def log_run(run: RunFolder, corpus: Corpus, logs: Path) -> None:
     """Write a finished run's curves, some of its episodes' frames, and some of its exchanges.
 
     A curve's step is a number of episodes, taken in the order of their ids. So its last point is
-    the run's figure, and it does not depend on the batch or the ranks.
+    the run's figure, and it does not depend on the batch or the ranks. Logs that this code has
+    already written for these episodes are left as they are.
     """
+    ending = f".{hash_value(hash_files([run.episodes_file]), code_hash())}{_OURS}"
+    if any(logs.glob(f"*{ending}")):
+        return
     provenance, records = run.provenance(), run.records(with_logs=False)
     settings = provenance["settings"]
     if "planner" in provenance["weights"] and all(each.first_plan is None for each in records):
@@ -88,6 +98,9 @@ def log_run(run: RunFolder, corpus: Corpus, logs: Path) -> None:
                 start = corpus.twin_at(settings["split"], instances[record.instance_id])
                 pixels = np.asarray(film_strip(start, record))
                 writer.add_image("samples/episodes", pixels, number, dataformats="HWC")
+    for file in list(logs.glob(f"*{_OURS}")):  # only now, so that a torn file is written again
+        with suppress(FileNotFoundError):  # a command that shares the folder has replaced it
+            file.rename(file.with_name(file.name.removesuffix(_OURS) + ending))
 
 
 def _remove(files: Iterable[Path]) -> None:

@@ -21,6 +21,7 @@ def default_bundle(corpus: Corpus | None, config: DataConfig) -> Bundle:
         return shipped
     assert corpus is not None, f"{config.preset} ships no weights, so it needs games"
     own = Bundle(runs_folder(corpus, config))
+    own.watch()
     return shipped if shipped and not own.has("actioner") else own
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -42,6 +43,7 @@ from elba_pl.qa_evaluator.goal.module import GainNetwork, GoalEvaluatorModule
 from elba_pl.qa_evaluator.module import EvaluatorModule
 from elba_pl.qa_generator.candidates import CandidateExtractor
 from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.qa_generator.network import T5QuestionGenerator
 from elba_pl.reader.module import ReaderModule
 from elba_pl.reader.reading import LearnedReader
 from elba_pl.settings.presets import configure
@@ -77,6 +79,7 @@ class Models:
         self._training = None
         named = config.weights and Bundle.named(config.weights)
         self.bundle = named or default_bundle(corpus, config)
+        self.bundle.watch()
         # A bundle that the user names is theirs, and is never trained into.
         if corpus and not config.weights and not is_reference(self.bundle):
             self._training = Training(corpus, configure(TrainConfig, config.preset), self.bundle)
@@ -263,9 +266,17 @@ class Models:
         return self._load("goal_evaluator", GoalEvaluatorModule).network
 
     @cached_property
-    def trained_generator(self) -> QuestionGenerator:
+    def trained_generator(self) -> T5QuestionGenerator:
         network = self._load("generator", GeneratorModule).network
         network.memo = self._memo("questions", str, "generator")
+        return network
+
+    @cached_property
+    def _bf16_generator(self) -> QuestionGenerator:
+        """A copy, as other rows may need the exact one."""
+        network = deepcopy(self.trained_generator).to(torch.bfloat16)
+        network.memo = self._memo("questions", str, "generator", "bf16")
+        self.networks["generator_bf16"] = network
         return network
 
     @cached_property
@@ -303,4 +314,5 @@ class Models:
             return None
         if config.generator:
             return OutsideGenerator(config.generator)
-        return self.trained_generator
+        is_exact = config.generator_precision == "fp32"
+        return self.trained_generator if is_exact else self._bf16_generator

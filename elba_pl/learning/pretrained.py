@@ -22,6 +22,7 @@ from elba_pl.learning.finite import require_finite
 from elba_pl.storage.blame import ends_the_job
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
+from elba_pl.storage.watched import watch
 
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
 _VOCABULARIES = ("tokenizer.json", "spiece.model", "vocab.txt")
@@ -44,6 +45,9 @@ def load_pretrained(kind: Any, base: str, **options: Any) -> Any:
     """Load a model in fp32, like the layers that are added to it, however it was stored."""
     model = _load(kind, base, _WEIGHTS, dtype=torch.float32, **options)
     file = _stored_file(base, _WEIGHTS) or Path(base)
+    watch(file.parent, "*")
+    if not Path(base).is_dir():
+        watch(file.parent.parent.parent, "refs/*")  # which snapshot the hub's name stands for
     require_finite(file, dict(model.named_parameters()), _remedy(base, file))
     return model
 

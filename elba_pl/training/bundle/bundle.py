@@ -31,6 +31,7 @@ from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned, write_versioned
 from elba_pl.storage.hashing import hash_files
+from elba_pl.storage.watched import watch
 
 log = logging.getLogger(__name__)
 
@@ -74,6 +75,11 @@ class Bundle:
         """Return the folder that a module is read from."""
         own = self.root / name
         return _STORED_ELSEWHERE.get(own.resolve(), own)
+
+    def watch(self) -> None:
+        """Note that a command's result rests on these modules, and on the shipped ones."""
+        for root in (self.root, SHIPPED_ROOT):
+            watch(root, "*/*.json", "*/*.safetensors")
 
     def has(self, name: str) -> bool:
         return self._weights_file(name).exists()

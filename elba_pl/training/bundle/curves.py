@@ -23,9 +23,11 @@ def read_curves(bundle: Bundle, name: str) -> dict[str, list[ScalarEvent]]:
 
 
 def copy_curves(bundle: Bundle, target: Path) -> None:
-    """Write each module's curves into a folder of its name under `target`."""
+    """Copy each shipped module's curves into a folder of its name under `target`, if not there."""
     for name in ALL_MODULES:
-        write_curves(read_curves(bundle, name), target / name)
+        source, copy = bundle.folder(name) / CURVES / _EVENTS, target / name / _EVENTS
+        if source.exists() and not (copy.exists() and copy.read_bytes() == source.read_bytes()):
+            write_bytes(copy, source.read_bytes())
 
 
 def write_curves(curves: dict[str, list[ScalarEvent]], folder: Path) -> None:
