@@ -49,7 +49,7 @@ def test_an_answer_is_carried_out_and_done_ends_the_task(open_chat, tmp_path):
     assert session.state()["understood"] == ["put the soap bottle on the toilet"]
     rest(live)
     done = [line.text for line in live.log if line.kind == "action"]
-    assert done[-1] == "put it on the toilet" and "picked up the soap bottle" in done
+    assert "put the soap bottle on the toilet" in done and "picked up the soap bottle" in done
     session.save_if_over()
     (record,) = read_run(tmp_path / "chats/chat-001").records
     assert record.ended_by == "stop"
@@ -83,6 +83,8 @@ def test_a_person_corrects_it_in_the_page_and_finds_each_conversation_again(
     layers = page.locator(".map").locator(".spot, .name").evaluate_all("e => e.map(e => e.tagName)")
     assert layers == sorted(layers) and {*layers} == {"path", "text"}  # names lie over markers
     assert page.evaluate("roomName('FloorPlan211_physics')") == "Living room 211"
+    search = [{"text": f"{verb} the drawer"} for verb in ["opened", "closed"] * 2 + ["opened"]]
+    assert page.evaluate("actionsText", search) == "looked in the drawer ×2 · opened the drawer"
     page.evaluate("$('speed').selectedOptions[0].value = 1e6")  # so that it waits for this test
     page.get_by_label("Type an instruction").fill("slice the tomato")
     page.keyboard.press("Enter")

@@ -144,6 +144,10 @@ def test_it_takes_the_one_from_where_it_was_told_and_shuts_what_it_filled(reader
     assert talk.interactions()[-2:] == [(Action.PLACE, "Fridge"), (Action.CLOSE, "Fridge")]
 
 
+def test_it_says_how_many_it_found_of_all(talk):
+    assert talk.tell("put all the cups in the sink", steps=900).endswith("I found 2.")
+
+
 def test_it_says_what_is_impossible_or_needless(talk):
     assert "the fridge cannot be picked up" in talk.tell("pick up the fridge")
     assert talk.tell("close the fridge").endswith("I found that done already.")

@@ -111,17 +111,18 @@ class GoalChat(LiveEpisode):
         return question.text
 
     def _take(self, move: Move | Fault) -> None:
-        is_over = bool(self._batch.step({0: move}))
-        if isinstance(move, Move) and move.action in INTERACTIONS:
-            step = self.driver.steps[-1]
-            if step.worked:
-                self.note("action", action_text(move.action, step.target or ""))
-        if is_over:
+        memory = self._follower.memory
+        held = memory.held
+        if self._batch.step({0: move}):
             self.is_waiting = False
             self._finish_now()
-        else:
-            self._agent.observe(self._batch.observe())
-            self._review()
+            return
+        self._agent.observe(self._batch.observe())
+        step = self.driver.steps[-1]
+        if step.worked and step.action in INTERACTIONS:
+            item = held or memory.held
+            self.note("action", action_text(step.action, step.target or "", item and item.kind))
+        self._review()
 
     def _review(self) -> None:
         """Wait if the person's instructions are over. A task ends once they say that it is done."""

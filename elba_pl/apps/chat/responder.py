@@ -22,12 +22,12 @@ from elba_pl.apps.chat.wording import (
     target_text,
     targets_text,
 )
-from elba_pl.contracts.goals import Target
+from elba_pl.contracts.goals import ALL, Target
 from elba_pl.contracts.readings import GoalEntry, SentenceReading, Whereabouts
 from elba_pl.language.questions import MISSING, WHAT_NEXT
 from elba_pl.teach.actions import Action
 from elba_pl.teach.affordances import is_a
-from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type
+from elba_pl.teach.lexicon import uncut_type
 
 Readings = Sequence[SentenceReading]
 
@@ -64,7 +64,7 @@ class Responder:
         self.is_dismissed = False
         self._latest: tuple[GoalEntry, ...] = ()  # what "no, the other one" amends
         self._suspended: Understanding | None = None  # what "go on" takes up again
-        self._left_open: set[Instance] = set()  # doors that it is not to shut
+        self._opened: list[Instance] = []  # for the present instructions
         self._finished = self._failures = 0  # the follower's, before the present instructions
 
     @property
@@ -97,7 +97,6 @@ class Responder:
         if entries and not is_answer:
             self._make_way(is_added=bool(_ADDS.search(text)) and readings[0].verdict != "no")
             self._latest = entries
-            self._left_open = {each for each in follower.memory.objects if each.state.is_open}
             for each in vetted:
                 remarks += self._referents.note(text, each.reading, each.meanings)
         apply(readings)
@@ -132,31 +131,27 @@ class Responder:
             return False
         if listener.understanding.targets:
             self._referents.reconsider()
-        if follower.peek() is not None or self._shuts_doors():
+        if attempt := follower.peek():
+            if attempt.action == Action.OPEN and attempt.target:
+                self._opened.append(attempt.target)
+            return False
+        if self.wanted and self._shuts_doors():
             return False
         if wanted := self.wanted:
             unmet = tuple(each for each in wanted if not self._is_met(each))
             self._say(" ".join(self._outcome(each, each not in unmet) for each in wanted))
             self._suspended = replace(listener.understanding, targets=unmet) if unmet else None
         # Not by `revise`, as the follower's last choice of objects is what "it" means next.
-        listener.understanding = listener.understanding.ended()
+        listener.understanding, self._opened = listener.understanding.ended(), []
         self._finished, self._failures = len(follower.finished), len(follower.failures)
         return True
 
     def _shuts_doors(self) -> bool:
-        """Start to shut what it opened only to put something away; return whether there is any."""
-        follower, wanted = self._follower, self.wanted
-        filled = (each.other for each in follower.finished[self._finished :] if each.verb == "put")
-        doors = [
-            door
-            for door in dict.fromkeys(filled)
-            if door
-            and door.kind in SHUT_AWAY
-            and door.state.is_open
-            and door not in self._left_open
-            if not any(each.object == door.kind and "open" in each.states for each in wanted)
-        ]
-        self._left_open.update(doors)  # one try is enough
+        """Start to shut what it opened only on the way; return whether there is any."""
+        follower = self._follower
+        meant = [each.object for each in self.wanted if "open" in each.states]
+        doors = [each for each in self._opened if each.kind not in meant]
+        self._opened = []  # one try is enough
         follower.run(attempt for door in doors for attempt in follower.skills.close(door))
         return follower.peek() is not None
 
@@ -224,6 +219,9 @@ class Responder:
         }
         if not verbs and (target.states or target.place):
             return f"I did not need to {text}: I found that done already."
+        if target.number == ALL and "sliced" not in target.states:  # it may have missed some
+            found = sum(is_a(each.kind, target.object) for each in follower.skills.keep)
+            return f"Done: {text}. I found {found}."
         was_clean = "clean" in target.states and "rinse" not in verbs
         return f"Done: {text}.{' It needed no washing.' * was_clean}"
 

@@ -21,9 +21,10 @@ _AFTER_PLACING = {
     "held": "pick up {}",
 }  # fmt: skip
 _PAST: dict[str, str] = {
-    Action.PICKUP: "picked up the {}", Action.PLACE: "put it {}", Action.POUR: "poured it {}",
-    Action.OPEN: "opened the {}", Action.CLOSE: "closed the {}", Action.SLICE: "sliced the {}",
-    Action.TOGGLE_ON: "turned on the {}", Action.TOGGLE_OFF: "turned off the {}",
+    Action.PICKUP: "picked up the {held}", Action.SLICE: "sliced the {target}",
+    Action.PLACE: "put the {held} {target}", Action.POUR: "emptied the {held} {target}",
+    Action.OPEN: "opened the {target}", Action.CLOSE: "closed the {target}",
+    Action.TOGGLE_ON: "turned on the {target}", Action.TOGGLE_OFF: "turned off the {target}",
 }  # fmt: skip
 _REASONS = {
     "not_found": "I found no {}",
@@ -78,11 +79,17 @@ def subgoal_text(subgoal: SubGoal) -> str:
     return f"{text} {place_text(subgoal.other.kind)}" if verb == "put" and subgoal.other else text
 
 
-def action_text(action: str, target: str) -> str:
-    """Such as `turned on the faucet`, from an interaction and its target as a replay words it."""
+def action_text(action: str, target: str, held: str | None) -> str:
+    """Such as `put the mug in the sink`.
+
+    Args:
+        action: An interaction.
+        target: What was clicked, as a replay words it: `faucet`, `in sink`.
+        held: The type of what was in the hand before it, or else after.
+    """
     if action in (Action.PLACE, Action.POUR):
         target = target.replace(" ", " the ", 1).removesuffix(" basin")
-    return _PAST[action].format(target)
+    return _PAST[action].format(target=target, held=noun(held) if held else target)
 
 
 def failure_reason(failures: Sequence[Outcome], absent: Sequence[str | None]) -> str:

@@ -115,13 +115,20 @@ function showState(next) {
   schedule();
 }
 
+// A search opens and shuts many doors, which would bury what mattered.
+function actionsText(lines) {
+  const text = lines.map((line) => `${line.text} · `).join("");
+  return text.replace(/opened (the [\w ]+ · )closed \1/g, "looked in $1")
+    .replace(/(looked in [\w ]+) · (\1 · )+/g, (all, once) => `${once} ×${all.split("·").length - 1} · `).slice(0, -3);
+}
+
 function logLine({ kind, text }, index, log) {
   if (kind === "message" || kind === "answer") return utterance("You", text || el("i", {}, "skipped"));
   if (kind === "reply") return utterance("Agent", text);
   if (kind === "action") {
     if (log[index - 1]?.kind === "action") return null; // a run of them shares a line
     const end = log.findIndex((line, at) => at > index && line.kind !== "action");
-    return el("p", { class: "actions" }, log.slice(index, end < 0 ? log.length : end).map((line) => line.text).join(" · "));
+    return el("p", { class: "actions" }, actionsText(log.slice(index, end < 0 ? log.length : end)));
   }
   const number = log.slice(0, index + 1).filter((line) => line.kind === "question").length;
   const limit = state.budget === null ? "" : ` of at most ${state.budget}`;
