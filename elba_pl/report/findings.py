@@ -7,6 +7,7 @@ from elba_pl.contracts.measures import SUCCESS
 from elba_pl.report.sheet import Number
 from elba_pl.report.studies import SplitResults
 from elba_pl.report.summaries import gain, level
+from elba_pl.report.survey import is_chat
 
 _VERDICTS = {
     1: "For {rows}, success is clearly higher than for {baseline}.",
@@ -17,6 +18,10 @@ _VERDICTS = {
 
 def findings(view: SplitResults) -> list[str]:
     """Return a sentence for each baseline and verdict, clear gains first; else each row's rate."""
+    if all(is_chat(runs[0]) for runs in view.runs.values()):
+        judged = [each for row in view.runs for each in view.episodes[row] if each.has_goal]
+        counts = f"Conversations: {len(view.runs)}. With a goal to check: {len(judged)}"
+        return [f"{counts}, of which {sum(each.success for each in judged)} met it."]
     groups: dict[tuple[int, str], list[str]] = defaultdict(list)
     for row in view.runs:
         if isinstance(change := gain(view, row, SUCCESS), Number) and _has_value(change):

@@ -122,6 +122,7 @@ def test_chats_that_the_first_release_stored_are_listed(tmp_path, monkeypatch):
     assert main(["report", "chats", "--data", "data", "--out", "report"]) == 0
     html = (tmp_path / "report/index.html").read_text()
     assert "2 of 2 conversations are shown" in html and "1 EDH instance" not in html
+    assert "Conversations: 2. With a goal to check: 1, of which 0 met it." in html
 
 
 def test_what_a_person_reads_is_worded_truly():

@@ -112,7 +112,7 @@ class LiveEpisode(ABC):
         self._episode = _LeavableEpisode(
             instance, game, self.driver, rules, frames, is_replayed=True
         )
-        self._built, self._may_ask = built, config.asks
+        self._built, self._may_ask, self.sees_masks = built, config.asks, built.sees_masks
 
     @property
     def doing(self) -> str | None:

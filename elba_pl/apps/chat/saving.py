@@ -27,7 +27,7 @@ class Archive:
         record, config = live.record, self._config
         assert record is not None
         played = InstanceSet([live.instance], self._source, {})
-        identity = identity_of(config, self._corpus, played, self._models.architecture.sees_masks)
+        identity = identity_of(config, self._corpus, played, live.sees_masks)
         identity["settings"]["answerer"], identity["weights"] = "person", self._weights
         if not record.has_goal:
             identity[TYPED] = live.instance.dialog_history[0][1]

@@ -66,7 +66,7 @@ def conversations_html(chats: Mapping[str, Path], data: Path | None, most: int |
         setting = story["setting"]
         setting.episode_id, setting.task = name, run.manifest.get(TYPED, setting.task)
         story["outcome"] = name if setting.goal is None else f"{name}: {story['outcome']}"
-    about = [_about(first, "Conversations")]
+    about = [_about(first, "Conversation")]
     choice = f"{len(viewed)} of {len(chats)} conversations are shown."
     return _fragment({"choice": choice, "runs": about, "stories": stories})
 

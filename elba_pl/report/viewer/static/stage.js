@@ -71,7 +71,7 @@ function fixtureNames(fixtures, unit) {
   const taken = [];
   return fixtures.filter(({ label }) => label).reverse().map(({ label, area: [x0, z0, x1, z1] }) => {
     const length = 0.62 * size * label.length;
-    const isUpright = length > x1 - x0 && z1 - z0 > x1 - x0;
+    const isUpright = length > 1.2 * (x1 - x0) && z1 - z0 > x1 - x0;
     const [x, y] = [(x0 + x1) / 2, -(z0 + z1) / 2];
     const [width, height] = isUpright ? [size, length] : [length, size];
     const covers = (o) => 2 * Math.abs(o.x - x) < o.width + width && 2 * Math.abs(o.y - y) < o.height + height;
