@@ -34,7 +34,7 @@ def bench(argv: Sequence[str]) -> int:
     parser = command_parser("bench", bench.__doc__)
     parser.add_argument(
         "names",
-        type=Literal["actioner", "rollout", "twin", "scaling", "gpu", Wait],
+        type=Literal["actioner", "rollout", "twin", "scaling", "gpu", "generator", Wait],
         nargs="*",
         help=f"What to measure. Default: {', '.join(_USUAL)}.",
     )
@@ -92,7 +92,7 @@ def _benchmarks(config: EvalConfig, names: Sequence[str]) -> Benchmarks:
         return {}
     quiet_libraries()
 
-    from elba_pl.apps.bench import actioner, gpu, rollout, scaling, twin
+    from elba_pl.apps.bench import actioner, generator, gpu, rollout, scaling, twin
     from elba_pl.evaluation.experiments.definition import read_experiment
     from elba_pl.settings.presets import amend
     from elba_pl.settings.workspace import open_corpus
@@ -113,6 +113,7 @@ def _benchmarks(config: EvalConfig, names: Sequence[str]) -> Benchmarks:
         "rollout": lambda: rollout.bench_rollouts(asking, corpus()),
         "twin": lambda: twin.bench_twin(corpus(), config.split),
         "scaling": lambda: scaling.bench_scaling(config, corpus()),
+        "generator": lambda: generator.bench_generator(replace(config, cache="none"), corpus()),
         "gpu": lambda: gpu.bench_gpu(load, config.devices or 1),
     }
     return {name: benchmarks[name] for name in names}

@@ -15,7 +15,7 @@ from gymnasium import spaces
 
 from elba_pl.agent.executors.goal import GoalExecutor
 from elba_pl.agent.steered_asker import SteeredAsker
-from elba_pl.contracts.agent import Decision, Inquiry
+from elba_pl.contracts.agent import Decision, Inquiry, Wait
 from elba_pl.contracts.ask_context import ASK_ACTIONS, ASK_FEATURES
 from elba_pl.env.asking import BUDGET
 from elba_pl.env.checks import checked_integer, checked_weight
@@ -134,7 +134,7 @@ class AskSlots(Slots[str | None]):
             if isinstance(decision, Inquiry):
                 answers = self._batch.answer({slot: decision}, self._answerer)
                 decision = self._agent.resume(answers)[slot]
-            elif slot not in self._batch.step({slot: decision}):
+            elif isinstance(decision, Wait) or slot not in self._batch.step({slot: decision}):
                 decision = self._look([slot])[slot]
 
     def _offer(self, slot: int) -> tuple[Any, Fields]:

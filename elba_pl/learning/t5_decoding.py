@@ -11,8 +11,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
-from elba_pl.learning.onednn import OneDnnLinears
-
 _SPARSEST = 0.6  # share of sources still running; dropping the others copies keys and values
 _PASS_TOKENS = 768  # in one pass of the encoder on a CPU; more falls out of its cache
 
@@ -32,17 +30,16 @@ def decode(
     tokens = torch.full((len(rows), length), config.pad_token_id, device=device)
     prefixes = rows // samples  # of each row
     last = torch.full((count,), config.decoder_start_token_id, device=device)
-    with OneDnnLinears():
-        decoder = _Decoder(t5, inputs["input_ids"], inputs["attention_mask"].bool(), length)
-        for step in range(length):
-            chosen = choose(decoder.step(last, step)[prefixes], rows, step)
-            tokens[rows, step] = chosen
-            if not len(going := (chosen != config.eos_token_id).nonzero()[:, 0]):
-                break
-            longer = (prefixes * config.vocab_size + chosen)[going]
-            distinct, prefixes = longer.unique(return_inverse=True)
-            rows, last = rows[going], distinct % config.vocab_size
-            decoder.keep(distinct // config.vocab_size)
+    decoder = _Decoder(t5, inputs["input_ids"], inputs["attention_mask"].bool(), length)
+    for step in range(length):
+        chosen = choose(decoder.step(last, step)[prefixes], rows, step)
+        tokens[rows, step] = chosen
+        if not len(going := (chosen != config.eos_token_id).nonzero()[:, 0]):
+            break
+        longer = (prefixes * config.vocab_size + chosen)[going]
+        distinct, prefixes = longer.unique(return_inverse=True)
+        rows, last = rows[going], distinct % config.vocab_size
+        decoder.keep(distinct // config.vocab_size)
     return tokens.view(count, samples, length)
 
 

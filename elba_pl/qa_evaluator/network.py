@@ -12,7 +12,6 @@ from torch.nn.utils.rnn import pad_sequence
 from elba_pl.learning.adapters import add_adapters
 from elba_pl.learning.batches import map_by_length
 from elba_pl.learning.config import RANDOM_BASE
-from elba_pl.learning.onednn import OneDnnLinears
 from elba_pl.learning.pretrained import load_pretrained, load_tokenizer
 from elba_pl.qa_evaluator.config import ScorerConfig
 
@@ -84,8 +83,7 @@ class PairScorer(nn.Module):
         inputs = self.bert.get_input_embeddings()(ids.clamp(min=0))
         if self.config.representation == "markers":
             inputs = torch.where((ids < 0)[..., None], self.markers[ids.clamp(max=-1)], inputs)
-        with OneDnnLinears():
-            outputs = self.bert(inputs_embeds=inputs, attention_mask=is_token).last_hidden_state
+        outputs = self.bert(inputs_embeds=inputs, attention_mask=is_token).last_hidden_state
         # The first token is [CLS] or <q>. With <a>, the score is the mean of two cosines.
         read = (ids == _OPEN_A).to(outputs.dtype)
         read[:, 0] = 1

@@ -8,7 +8,7 @@ import torch
 from paths import CHECKOUT
 from torch.utils.flop_counter import FlopCounterMode
 
-from elba_pl.apps.bench import actioner, env_steps, gpu, rollout, twin
+from elba_pl.apps.bench import actioner, env_steps, generator, gpu, rollout, twin
 from elba_pl.apps.bench.actioner import TINY
 from elba_pl.apps.bench.checkout import Checkout, Cost
 from elba_pl.cli.main import main
@@ -82,6 +82,15 @@ def test_the_gpu_checks_pass_on_a_cpu(monkeypatch):
     monkeypatch.setattr(gpu, "_elba", in_this_process)
     figures = {f.key: f.value for f in gpu.bench_gpu(TINY, 1, presets=("tiny-stream",)).findings}
     assert figures["gpu_tiny-stream_fp32_differing_share"] == 0
+
+
+def test_the_generator_is_set_against_its_products(data, weights, monkeypatch, capsys):
+    monkeypatch.setattr(generator, "_cpu_seconds", lambda work: 1)
+    flags = ["--preset=tiny", f"--data={data}", f"--weights={weights}", "--limit=1", "--json"]
+    assert main(["bench", "generator", *flags]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    ratio = figures["generator_ms"] / figures["generator_floor_ms"]
+    assert figures["generator_over_floor"] == pytest.approx(ratio)
 
 
 def test_waits_are_set_against_the_baseline_in_caches_of_their_own(data, monkeypatch, capsys):

@@ -166,7 +166,7 @@ def test_a_question_is_drawn_from_the_top_k_by_normalised_score():
     assert drawn[2] / 2000 == pytest.approx(0.75, abs=0.03)
 
 
-def test_decoding_in_small_passes_and_through_onednn_gives_the_tokens_of_transformers(monkeypatch):
+def test_decoding_in_small_passes_gives_the_tokens_of_transformers(monkeypatch):
     torch.manual_seed(0)
     t5 = (planner := T5Planner(T5Config(base="random", lora_rank=0)).eval()).t5
     for weight in t5.parameters():
