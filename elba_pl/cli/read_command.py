@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -28,7 +28,13 @@ def read(argv: Sequence[str]) -> int:
     parser.add_argument(
         "--score",
         type=Path | None,
-        help="ALFRED's json_2.1.0 folder: score the reader on its valid_seen, and read no input.",
+        help="ALFRED's json_2.1.0 folder: score the reader on it, and read no input.",
+    )
+    parser.add_argument(
+        "--split",
+        type=Literal["valid_seen", "valid_unseen", "held-out"],
+        default="valid_seen",
+        help="What --score reads. held-out is the part of train that training leaves out.",
     )
     arguments = parser.parse_args(underscored(argv))
     if arguments.topic is not None and uncut_type(arguments.topic) not in CLASSES:
@@ -38,7 +44,7 @@ def read(argv: Sequence[str]) -> int:
 
     from elba_pl.reader.module import ReaderModule
     from elba_pl.reader.reading import LearnedReader
-    from elba_pl.reader.scoring import SPLIT, score_on_alfred
+    from elba_pl.reader.scoring import score_on_alfred
     from elba_pl.training.bundle.bundle import Bundle
     from elba_pl.training.bundle.reference import REFERENCE, source_of
 
@@ -47,9 +53,10 @@ def read(argv: Sequence[str]) -> int:
         print(f"{bundle.root} has no reader, so this is the shipped one.", file=sys.stderr)
     reader = LearnedReader(source.load("reader", ReaderModule).network, arguments.literal)
     if arguments.score:
-        scored = score_on_alfred(reader, arguments.score)
+        scored = score_on_alfred(reader, arguments.score, arguments.split)
         right = sum(each.is_right for each in scored)
-        print(f"ALFRED's {SPLIT}: {right} of {len(scored)} right ({right / len(scored):.1%})")
+        share = right / len(scored)
+        print(f"ALFRED's {arguments.split}: {right} of {len(scored)} right ({share:.1%})")
         return 0
     for line in sys.stdin.buffer:
         text = line.decode(errors="replace").rstrip("\r\n")

@@ -17,23 +17,23 @@ _OTHER_NAMES = {
     "Blinds": "blind",
     "Book": "novel, textbook, notebook",
     "Boots": "boot, shoe",
-    "Bottle": "glass bottle, water bottle, jar",
+    "Bottle": "glass bottle, water bottle, jar, jug, carafe",
     "Bowl": "",
     "Box": "cardboard box, carton, container",
     "Bread": "loaf, loaf of bread, bread loaf, toast",
     "ButterKnife": "table knife",
     "CD": "disc, disk, dvd, compact disc",
     "Cabinet": "cupboard, vanity, pantry, closet",
-    "Candle": "candle stick",
+    "Candle": "candle stick, candle holder",
     "Cart": "trolley",
     "CellPhone": "phone, mobile, mobile phone, smart phone, iphone, telephone, cell",
     "Chair": "seat",
-    "Cloth": "rag, wash cloth, wash rag, dish cloth, dish rag, flannel",
+    "Cloth": "rag, wash cloth, wash rag, dish cloth, dish rag, flannel, handkerchief",
     "CoffeeMachine": "coffee maker, espresso machine, coffee pot, machine, brewer",
-    "CoffeeTable": "",
+    "CoffeeTable": "cocktail table",
     "CounterTop": "counter, work top, island, work surface, bench, kitchen island, sink counter",
     "CreditCard": "card, bank card, debit card",
-    "Cup": "glass, tumbler, wine glass, goblet, tea cup",
+    "Cup": "glass, tumbler, wine glass, goblet, tea cup, chalice, glass cup",
     "Curtains": "curtain, drape",
     "Desk": "",
     "DeskLamp": "lamp, table lamp, desk light, bedside lamp, reading lamp",
@@ -42,7 +42,7 @@ _OTHER_NAMES = {
     "DishSponge": "sponge",
     "DogBed": "",
     "Drawer": "desk drawer, dresser drawer, cabinet drawer, table drawer, night stand drawer",
-    "Dresser": "chest of drawers, bureau, sideboard, credenza",
+    "Dresser": "chest of drawers, chest, bureau, sideboard, credenza",
     "Dumbbell": "weight",
     "Egg": "",
     "Faucet": "tap, water, water tap, sink faucet, sink tap, spigot",
@@ -87,7 +87,7 @@ _OTHER_NAMES = {
     "Safe": "vault, lock box",
     "SaltShaker": "salt, shaker",
     "ScrubBrush": "brush, toilet brush, scrubbing brush",
-    "Shelf": "book shelf, book case, rack",
+    "Shelf": "book shelf, book case, rack, mantel, mantle",
     "ShelvingUnit": "shelving",
     "ShowerCurtain": "",
     "ShowerDoor": "",
@@ -98,7 +98,8 @@ _OTHER_NAMES = {
     "SoapBar": "soap, bar of soap, bar soap, bar",
     "SoapBottle": "soap dispenser, dispenser, liquid soap, dish soap, hand soap, bottle of soap, "
     "lotion, lotion bottle, bottle of lotion, soap pump, soap container, container of soap, "
-    "hand soap bottle, pump bottle, hand soap dispenser, bottle of hand soap",
+    "hand soap bottle, pump bottle, hand soap dispenser, bottle of hand soap, "
+    "bottle of liquid soap, lotion dispenser",
     "Sofa": "couch, settee, love seat",
     "Spatula": "turner",
     "Spoon": "tea spoon",
@@ -113,13 +114,14 @@ _OTHER_NAMES = {
     "TeddyBear": "teddy, bear, stuffed animal",
     "Television": "tv, telly",
     "TennisRacket": "racket, racquet, tennis racquet",
-    "TissueBox": "tissue, box of tissues, kleenex, kleenex box, box of kleenex, tissue paper",
+    "TissueBox": "tissue, box of tissues, kleenex, kleenex box, box of kleenex, tissue paper, "
+    "box of tissue, tissues box",
     "Toaster": "",
-    "Toilet": "toilet tank, loo, commode, tank, water tank",
+    "Toilet": "toilet tank, toilet seat, water closet, loo, commode, tank, water tank",
     "ToiletPaper": "toilet roll, toilet paper roll, roll, loo roll, tp, toilet tissue, tube, "
     "cardboard tube, roll of toilet paper",
     "ToiletPaperHanger": "toilet paper holder, holder, toilet roll holder, hanger, "
-    "toilet paper dispenser",
+    "toilet paper dispenser, toilet paper hook",
     "Tomato": "",
     "Towel": "bath towel",
     "TowelHolder": "towel rack, towel rail, towel bar",
@@ -129,7 +131,9 @@ _OTHER_NAMES = {
     "WateringCan": "water can, watering pot, pitcher",
     "Window": "",
     "WineBottle": "wine, bottle of wine",
-    # TEACh's classes
+}
+# Likewise for TEACh's classes of types.
+_OTHER_GROUP_NAMES = {
     "Appliances": "appliance",
     "Chairs": "seating",
     "CleaningProducts": "cleaning product, cleaning supply",
@@ -168,6 +172,7 @@ _ALSO = {
     "table": f"{_SURFACES} Tables", "kitchen table": "CounterTop SideTable",
     "stand": "TVStand Dresser Shelf Cart", "night stand": "Dresser", "rack": "Cart TowelHolder",
     "shelf": "Cart", "island": "DiningTable", "bench": "Ottoman Sofa",
+    "cupboard": "Drawer", "sofa": "ArmChair", "jug": "WateringCan", "salt": "PepperShaker",
     "cabinet": "Drawer Dresser Shelf", "vanity": "CounterTop Drawer", "chair": "ArmChair Chairs",
     "seat": "ArmChair Sofa Chairs", "foot stool": "Ottoman", "stool": "Ottoman",
     "lamp": "FloorLamp Lamps", "light": "DeskLamp FloorLamp Lights",
@@ -199,11 +204,12 @@ def _meanings() -> dict[str, tuple[str, ...]]:
     return {name: (*first, *_ALSO.get(name, "").split()) for name, first in found.items()}
 
 
-CLASSES = tuple(_OTHER_NAMES)
+GROUPS = tuple(_OTHER_GROUP_NAMES)
+CLASSES = (*_OTHER_NAMES, *GROUPS)
 # A class → the names that usually mean it, its own first.
 NAMES = {
     name: (*([] if name in _NO_OWN_NAME else [words(name)]), *filter(None, others.split(", ")))
-    for name, others in _OTHER_NAMES.items()
+    for name, others in (_OTHER_NAMES | _OTHER_GROUP_NAMES).items()
 }
 # A name → the classes that it may mean, the usual one first.
 MEANINGS = _meanings()

@@ -1,11 +1,14 @@
 """Labelled sentences from ALFRED (Shridhar et al., CVPR 2020), whose crowd workers wrote them.
 
-ALFRED labels the demonstration, not the sentence. So a label is used only if the sentence has
-words for it: "put the egg on the table" must not come to mean that the egg is cooked.
+ALFRED labels the demonstration, not the sentence. So a label teaches what is said only if the
+sentence has words for it: "put the egg on the table" must not come to say that the egg is cooked.
+The other labels teach only the guess at what people usually mean.
 """
 
 import re
+import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,10 +16,12 @@ import msgspec
 from msgspec import Struct
 
 from elba_pl.language.names import CLASSES
-from elba_pl.reader.labels import Mark, Sentence, plain_facets
+from elba_pl.reader.labels import Mark, Role, Sentence, plain_facets
 from elba_pl.reader.tokens import Token, tokenize
 from elba_pl.storage.errors import ElbaError
 
+HELD_OUT = "held-out"  # one in `_FOLDS` of the trials in train/, which no training reads
+_FOLDS = 8
 _REMEDY = "Give ALFRED's json_2.1.0 folder, which holds train/ and valid_seen/."
 _TYPES = {name.lower(): name for name in CLASSES} | {
     "sinkbasin": "Sink", "bathtubbasin": "Bathtub", "glassbottle": "Bottle",
@@ -24,7 +29,14 @@ _TYPES = {name.lower(): name for name in CLASSES} | {
 _CUES = {
     "clean": re.compile(r"clean|wash(?! ?(cloth|rag))|rins|wet|damp|soak"),
     "cooked": re.compile(r"heat|cook|warm|hot|microwaved|^microwave|toast(?!er)|bake|nuke"),
-    "sliced": re.compile(r"slic|cut|piece|chop|wedge|half|chunk|dice"),
+    "sliced": re.compile(r"slic|cut|piece|chop|wedge|half|chunk|dice|section"),
+}
+# States that a sentence may say, though ALFRED has no label for them.
+_UNLABELLED = {
+    "water": re.compile(r"water(?!ing)|fill|full"),
+    "coffee": re.compile(r"coffee(?! ?(table|ma|cup|mug|pot))"),
+    "boiled": re.compile(r"boil"),
+    "empty": re.compile(r"empty (it|the|a)|pour|dump"),
 }
 _SOURCE = {"from", "off", "out"}
 _IMPLIED = {
@@ -35,6 +47,9 @@ _IMPLIED = {
 }
 _DOORS = re.compile(r"open|clos|shut")
 _PUTS = re.compile(r"\b(put|place|set|carry|bring|move|drop|leave)\b")
+_MOVES = re.compile(r"put|plac|set|carr|bring|mov|drop|leav|return|replac|stor|throw|toss|transf")
+_INTO_A_NAME = re.compile(r"\b(in|on|into|onto|inside|(?<!next )to) (?!front)(\w+ ){0,3}NAME")
+_SOMEWHERE = re.compile(r"\b(away|back|return|replace|next to|near|by|beside|behind|front|where)\b")
 _TASK_STATES = {
     "pick_clean_then_place_in_recep": "clean",
     "pick_heat_then_place_in_recep": "cooked",
@@ -79,6 +94,7 @@ class _Plan(Struct):
 class Trial(Struct):
     """What the reader needs of a `traj_data.json`."""
 
+    task_id: str
     task_type: str
     pddl_params: _Parameters
     turk_annotations: _Descriptions
@@ -95,6 +111,17 @@ class Wanted(NamedTuple):
 
 
 def read_trials(folder: Path, split: str) -> list[Trial]:
+    """Return the trials of one of ALFRED's splits, or of `HELD_OUT`, which `train` leaves out."""
+    if split not in ("train", HELD_OUT):
+        return _read_folder(folder, split)
+    return [
+        trial
+        for trial in _read_folder(folder, "train")
+        if (zlib.crc32(trial.task_id.encode()) % _FOLDS == 0) == (split == HELD_OUT)
+    ]
+
+
+def _read_folder(folder: Path, split: str) -> list[Trial]:
     files = sorted((folder / split).glob("*/*/traj_data.json"))
     if not files:
         raise ElbaError(f"{folder}: it has no {split}/*/*/traj_data.json. {_REMEDY}")
@@ -153,48 +180,70 @@ def _wanted_of_step(text: str, step: _Action) -> Wanted | None:
 
 
 def _labelled(text: str, wanted: list[Wanted], is_step: bool = False) -> Sentence | None:
-    """Find the wanted objects and places in a sentence. Return None if one is not named."""
+    """Find the wanted objects and places in a sentence. Return None if it does not fit them."""
     tokens, text = tokenize(text), text.lower()
-    objects = {each.object for each in wanted}
+    objects, is_whole = {each.object for each in wanted}, not is_step and len(wanted) == 1
     # Another name of a wanted object may repeat its goal, and a door may be meant to stay open.
+    repeated = set() if is_whole else objects
     marks = {
-        at: Mark(None if objects & {*token.meanings} or _DOORS.search(text) else "named")
+        at: Mark(None if repeated & {*token.meanings} or _DOORS.search(text) else "named")
         for at, token in enumerate(tokens)
         if token.name and token.name not in ("water", "microwave", "light")
     } | {0: Mark("word")}
     cued = {state for state, cue in _CUES.items() if cue.search(text)}
     for each in wanted:
         found = [at for at, token in enumerate(tokens) if each.object in token.meanings]
-        place = _place(tokens, each.place, found[0]) if each.place and found else None
-        if not found or (each.place and place is None):
+        if not found:
             return None
         at, states = found[0], set(each.states)
+        place = _place(tokens, each.place, at) if each.place else "nowhere"
+        place = place or (_unnamed_place(tokens, at, bool(cued & states)) if is_whole else None)
+        number = _count(tokens, found) if each.is_pair else None if is_step else "one"
+        if place is None or (each.is_pair and number is None):
+            return None
         unsure = (states & _CUES.keys()) - cued
-        if is_step or len(wanted) > 1:
+        unsure |= {state for state, cue in _UNLABELLED.items() if cue.search(text)}
+        if not is_whole:
             unsure |= cued - states
         if is_step and not each.place and "held" not in states:
             unsure.add("held")
-        marks[at] = Mark(
-            "goal",
-            _meant(tokens[at], each.object),
-            each.states,
-            tuple(sorted(unsure)),
-            place or "nowhere",
-        )
-        marks[at].number = _count(tokens, at) if each.is_pair else None if is_step else "one"
         if not each.is_pair and any(token.number for token in tokens[:at]):
-            marks[at].number = None
+            number = None
+        marks[at] = replace(
+            _named(tokens[at], "goal", each.object),
+            states=each.states,
+            unsure=tuple(sorted(unsure)),
+            place=place,
+            number=number,
+            shown_place=None if is_step else each.place,
+        )
         if isinstance(place, int) and each.place not in objects:
-            marks[place] = Mark(marks.get(place, Mark("named")).role, each.place)
+            marks[place] = _named(tokens[place], marks.get(place, Mark("named")).role, each.place)
     facets = plain_facets("instruction")
     if re.search("other|second", text):
         del facets["other"]
     return Sentence(tokens, facets, marks)
 
 
-def _meant(token: Token, name: str | None) -> str | None:
-    """A butter knife is a knife, so one that is called a knife teaches nothing."""
-    return None if name == "ButterKnife" and token.name == "knife" else name
+def _named(token: Token, role: Role | None, name: str | None) -> Mark:
+    """A "cup" that was a mug teaches what people mean, but not what the word says."""
+    if name == "ButterKnife" and token.name == "knife":  # a butter knife is a knife
+        return Mark(role)
+    is_said = token.own_class in (None, name)
+    return Mark(role, name if is_said else None, shown=name)
+
+
+def _unnamed_place(tokens: list[Token], goal: int, is_treated: bool) -> str | None:
+    """Return what a sentence says in place of the demonstration's place, unless it is another."""
+    text = " ".join(token.text for token in tokens)
+    puts = [at for at, token in enumerate(tokens) if _MOVES.match(token.text)]
+    if not puts:
+        return "nowhere" if is_treated else None
+    start = max(goal, puts[-1])
+    rest = " ".join("NAME" if token.name else token.text for token in tokens[start + 1 :])
+    if _INTO_A_NAME.search(rest) or any(cue.search(text) for cue in _IMPLIED.values()):
+        return None
+    return "somewhere" if _SOMEWHERE.search(text) else None
 
 
 def _place(tokens: list[Token], place: str, goal: int) -> int | str | None:
@@ -208,7 +257,11 @@ def _place(tokens: list[Token], place: str, goal: int) -> int | str | None:
     return min(found, key=lambda at: (at < goal, tokens[at].meanings[0] != place, -at))
 
 
-def _count(tokens: list[Token], goal: int) -> int | str | None:
-    """Return what says that there are two."""
+def _count(tokens: list[Token], found: list[int]) -> int | str | None:
+    """Return what says that there are two: a number, a plural, or "a roll and an empty roll"."""
     said = next((at for at, token in enumerate(tokens) if token.number == 2), None)
-    return said or ("several" if any(token.is_plural for token in tokens[: goal + 1]) else None)
+    first, last = found[0], found[-1]
+    is_plural = any(token.is_plural for token in tokens[: last + 1])
+    is_plural |= [token.text for token in tokens[first + 1 : first + 2]] == ["s"]  # "CD's"
+    is_repeated = any(token.text in ("and", "plus", "with", "as") for token in tokens[first:last])
+    return said or ("several" if is_plural or is_repeated else None)

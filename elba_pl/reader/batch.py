@@ -75,8 +75,8 @@ class SentenceBatch(NamedTuple):
     messages: Messages
     facets: Tensor  # (batch, facets)
     marked: Tensor  # (marks, 2): the message and the position of each marked token
-    choices: Tensor  # (marks, 4): role, meaning, place and count
-    states: Tensor  # (marks, states): 0 or 1
+    choices: Tensor  # (marks, 6): role, meaning, place, count, and the shown class and place
+    states: Tensor  # (marks, 2 * states): 0 or 1, as said and then as meant
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> "SentenceBatch":
@@ -85,11 +85,15 @@ class SentenceBatch(NamedTuple):
             facets.append([_index(sentence.facets.get(name), FACETS[name]) for name in FACETS])
             for at, mark in sentence.marks.items():
                 marked.append((row, at))
-                role, meaning = _index(mark.role, ROLES), CLASS_INDEX.get(mark.meaning or "")
                 pointers = _index(mark.place, UNSAID_PLACES), _index(mark.number, UNSAID_COUNTS)
-                choices.append((role, IGNORED if meaning is None else meaning, *pointers))
+                meaning, *shown = (
+                    CLASS_INDEX[name] if name else IGNORED
+                    for name in (mark.meaning, mark.shown, mark.shown_place)
+                )
+                choices.append((_index(mark.role, ROLES), meaning, *pointers, *shown))
                 unsure = mark.unsure if mark.role == "goal" else STATES
-                states.append([IGNORED if s in unsure else int(s in mark.states) for s in STATES])
+                said = {s: IGNORED if s in unsure else int(s in mark.states) for s in STATES}
+                states.append([*said.values(), *(said | dict.fromkeys(mark.states, 1)).values()])
         labels = (torch.from_numpy(np.array(each)) for each in (facets, marked, choices, states))
         return cls(Messages.of([sentence.tokens for sentence in sentences]), *labels)
 

@@ -19,7 +19,7 @@ class ReaderModelConfig(Settings):
         dropout: Dropout.
     """
 
-    buckets: int = setting(7168, least=1, most=2**24)
+    buckets: int = setting(7040, least=1, most=2**24)
     embedding: int = setting(56, least=1, most=LARGEST_SIZE)
     width: int = setting(96, least=1, most=LARGEST_SIZE)
     dropout: float = setting(0.1, **SHARE)

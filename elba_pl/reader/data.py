@@ -33,7 +33,7 @@ class ReaderData(ExampleData[Sentence]):
         return draw_sentences(count, keyed_random(schedule.seed, "sentences", split)) + people
 
     def _alfred(self, split: str) -> list[Sentence]:
-        """ALFRED's test splits have no labels, so it serves to train and to validate."""
+        """A part of ALFRED's `train` validates, so that only the score reads `valid_seen`."""
         folder = self.alfred_folder
         if folder is None and split == TRAIN_SPLIT:
             log.warning(
@@ -43,7 +43,7 @@ class ReaderData(ExampleData[Sentence]):
         if folder is None or split not in (TRAIN_SPLIT, VAL_SPLIT):
             return []
         if split == VAL_SPLIT:
-            return list(alfred.task_sentences(alfred.read_trials(folder, "valid_seen")))
+            return list(alfred.task_sentences(alfred.read_trials(folder, alfred.HELD_OUT)))
         trials = alfred.read_trials(folder, "train")
         steps = spread(list(alfred.step_sentences(trials)), _STEPS_A_TRIAL * len(trials))
         return list(alfred.task_sentences(trials)) * _TASK_REPEATS + steps

@@ -1,11 +1,14 @@
 """From the network's choices for one sentence to its reading."""
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from elba_pl.contracts.goals import ALL, State
 from elba_pl.contracts.readings import GoalEntry, SentenceReading, Whereabouts
-from elba_pl.reader.labels import UNSAID_COUNTS, UNSAID_PLACES, Role
+from elba_pl.reader.labels import SOMEWHERE, UNSAID_COUNTS, UNSAID_PLACES, Role
 from elba_pl.reader.tokens import Token
+
+_REACH = 4  # tokens from a number to its name: "two cooked slices of potato"
 
 
 class Choice(NamedTuple):
@@ -16,6 +19,7 @@ class Choice(NamedTuple):
     place: int
     amount: int
     states: tuple[State, ...]
+    usual_places: tuple[str, ...] = ()  # guesses at a place that is `somewhere`, likeliest first
 
 
 class Parse(NamedTuple):
@@ -32,7 +36,7 @@ def sentence_reading(parse: Parse, topic: str | None) -> SentenceReading:
     Its `is_last` is also set for a `done` that says so outright, rather than by thanks.
     """
     tokens, facets = parse.tokens, parse.facets
-    choices = parse.choices | {0: parse.choices[0]._replace(meaning=topic)}
+    choices = _counted(parse) | {0: parse.choices[0]._replace(meaning=topic)}
     used = {at: choice for at, choice in choices.items() if choice.role != "word"}
     names = {at: choice.meaning for at, choice in used.items() if at and choice.meaning}
 
@@ -56,6 +60,11 @@ def sentence_reading(parse: Parse, topic: str | None) -> SentenceReading:
     if {"place": not has_place, "choice": not (names or number or is_other)}.get(kind):
         kind = "unclear"
     is_read, several = kind != "unclear", UNSAID_COUNTS.index("several")
+    vague = [
+        tuple(dict.fromkeys((meaning, *tokens[at].meanings)))
+        for at, meaning in names.items()
+        if len(tokens[at].meanings) > 1
+    ]
     return SentenceReading(
         "unclear" if kind == "choice" else kind,
         goal,
@@ -67,25 +76,32 @@ def sentence_reading(parse: Parse, topic: str | None) -> SentenceReading:
         number=number,
         is_choice=kind == "choice",
         verdict=kind if kind in ("yes", "no") else verdict if is_read else None,
-        vague=tuple(
-            tuple(dict.fromkeys((meaning, *tokens[at].meanings)))
-            for at, meaning in names.items()
-            if len(tokens[at].meanings) > 1
-        ),
+        vague=(*vague, *(each.usual_places for each in goals if goal and each.usual_places)),
         uncounted=tuple(c.meaning for c in goals if goal and c.meaning and c.amount == several),
     )
 
 
+def _counted(parse: Parse) -> dict[int, Choice]:
+    """Let a number that counts nothing else count the next name, if that is to be put somewhere."""
+    choices, first = dict(parse.choices), len(UNSAID_COUNTS)
+    taken = {each.amount - first for each in choices.values() if each.role == "goal"}
+    for at, after in pairwise(sorted(at for at, each in choices.items() if each.role != "word")):
+        goal = choices[after]
+        is_spare = parse.tokens[at].number and at not in taken and after - at <= _REACH
+        if is_spare and goal.role == "goal" and goal.place and goal.amount < first:
+            choices[after] = goal._replace(amount=first + at)
+    return choices
+
+
 def _entry(choice: Choice, tokens: list[Token], choices: dict[int, Choice]) -> GoalEntry | None:
     """Return one object's end state; None if the object is unknown, or nothing is wanted of it."""
-    place = UNSAID_PLACES[choice.place] if 0 < choice.place < len(UNSAID_PLACES) else None
+    is_named = choice.place > SOMEWHERE
     if choice.place >= len(UNSAID_PLACES):
         place = choices[choice.place - len(UNSAID_PLACES)].meaning
-    if (
-        not choice.meaning
-        or place == choice.meaning
-        or not (place if choice.place else choice.states)
-    ):
+    else:
+        place = UNSAID_PLACES[choice.place] if is_named else next(iter(choice.usual_places), None)
+    is_wanted = place or (choice.states and not is_named)
+    if not choice.meaning or place == choice.meaning or not is_wanted:
         return None
     count = (1, 2, ALL, *(token.number or 1 for token in tokens))[choice.amount]
     states = sorted(state for state in choice.states if not (place and state == "held"))

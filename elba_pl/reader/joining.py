@@ -5,14 +5,13 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from elba_pl.contracts.goals import State
 from elba_pl.contracts.readings import GoalEntry, SentenceReading, Whereabouts
 from elba_pl.reader.decoding import Parse, sentence_reading
+from elba_pl.reader.labels import OPPOSITE
 from elba_pl.teach.lexicon import SHUT_AWAY
 
 T = TypeVar("T")
 
-_OPPOSITE: dict[State, State] = {"on": "off", "off": "on", "open": "closed", "closed": "open"}
 _WORKED = SHUT_AWAY | {"Toaster", "CoffeeMachine"}  # places that are shut or switched
 _ASIDE = 4  # tokens; an unclear sentence up to this long, such as "Hello!", keeps the topic
 # The message is of the first of these that any sentence is.
@@ -93,7 +92,7 @@ def _whereabouts(parts: list[SentenceReading]) -> Whereabouts | None:
 
 def _referent(parse: Parse, topic: str | None, goal: list[GoalEntry]) -> str | None:
     """In "Put the egg in the microwave. Turn it on.", "it" is the microwave."""
-    is_worked = _OPPOSITE.keys() & parse.choices[0].states
+    is_worked = OPPOSITE.keys() & parse.choices[0].states
     return goal[-1].place if goal and is_worked and goal[-1].place in _WORKED else topic
 
 
@@ -104,7 +103,7 @@ def _add(goal: list[GoalEntry], entry: GoalEntry, is_pronoun: bool) -> None:
         goal.append(entry)
         return
     first = goal[same[-1]]
-    undone = {_OPPOSITE.get(state) for state in entry.states} | {"held" if entry.place else None}
+    undone = {OPPOSITE.get(state) for state in entry.states} | {"held" if entry.place else None}
     goal[same[-1]] = replace(
         first,
         count=first.count if entry.count == 1 else entry.count,

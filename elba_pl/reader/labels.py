@@ -9,6 +9,7 @@ from elba_pl.contracts.readings import SentenceKind
 from elba_pl.reader.tokens import Token
 
 STATES: tuple[State, ...] = get_args(State)
+OPPOSITE: dict[State, State] = {"on": "off", "off": "on", "open": "closed", "closed": "open"}
 # The choices for the message as a whole. The first of each is the usual one.
 FACETS: dict[str, tuple[str, ...]] = {
     "kind": (*get_args(SentenceKind), "choice"),
@@ -21,7 +22,9 @@ FACETS: dict[str, tuple[str, ...]] = {
 Role = Literal["word", "named", "goal", "avoid", "container", "near"]
 ROLES: tuple[Role, ...] = get_args(Role)
 # A goal's place and its count are each a token of the message, or else one of these.
-UNSAID_PLACES = ("nowhere", "GarbageCan", "Fridge", "CounterTop", "Cabinet")
+# `somewhere` is a place that is wanted but not named: "put it away", "next to the book".
+UNSAID_PLACES = ("nowhere", "somewhere", "GarbageCan", "Fridge", "CounterTop", "Cabinet")
+SOMEWHERE = UNSAID_PLACES.index("somewhere")
 UNSAID_COUNTS = ("one", "several", "all")
 
 
@@ -32,9 +35,11 @@ class Mark:
     Attributes:
         meaning: The object class.
         states: Those that a goal is to reach.
-        unsure: The states that are unknown.
+        unsure: The states of which it is unknown whether the words say them.
         place: A token's index, or one of `UNSAID_PLACES`.
         number: A token's index, or one of `UNSAID_COUNTS`.
+        shown: The class that a demonstration had for this name, whatever the words say.
+        shown_place: Likewise, the class in or on which it ended.
     """
 
     role: Role | None = None
@@ -43,6 +48,8 @@ class Mark:
     unsure: tuple[str, ...] = ()
     place: int | str | None = None
     number: int | str | None = None
+    shown: str | None = None
+    shown_place: str | None = None
 
 
 @dataclass(slots=True)

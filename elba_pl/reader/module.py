@@ -36,7 +36,7 @@ class ReaderModule(LearnedModule):
 
         facets = torch.stack([each.argmax(1) for each in logits.facets], 1)
         choices = torch.stack([each.argmax(1) for each in _choices(logits)], 1)
-        marks = is_wrong(choices, batch.choices) | is_wrong(logits.states > 0, batch.states)
+        marks = is_wrong(choices, batch.choices) | is_wrong(_states(logits) > 0, batch.states)
         wrong = is_wrong(facets, batch.facets)
         wrong[batch.marked[marks, 0]] = True
         exact = 1 - wrong.float().mean()
@@ -44,13 +44,18 @@ class ReaderModule(LearnedModule):
 
 
 def _choices(logits: Logits) -> tuple[Tensor, ...]:
-    return logits.roles, logits.meanings, logits.places, logits.counts
+    said = logits.roles, logits.meanings, logits.places, logits.counts
+    return *said, logits.usual_meanings, logits.usual_places
+
+
+def _states(logits: Logits) -> Tensor:
+    return torch.cat([logits.states, logits.usual_states], 1)
 
 
 def _mean_loss(logits: Logits, batch: SentenceBatch) -> Tensor:
     """Return the negative log-likelihood of the known labels, for each sentence."""
     total = nn.functional.binary_cross_entropy_with_logits(
-        logits.states.float(),
+        _states(logits).float(),
         batch.states.clamp(min=0).float(),
         (batch.states != IGNORED).float(),
         reduction="sum",

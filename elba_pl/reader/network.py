@@ -15,15 +15,21 @@ _KEY = 32  # width of the queries and keys by which a goal points at its place a
 _MARK_SIZES = [
     len(ROLES), len(CLASSES), len(STATES), len(UNSAID_PLACES), len(UNSAID_COUNTS), _KEY, _KEY,
 ]  # fmt: skip
+_GUESS_SIZES = [len(CLASSES), len(CLASSES), len(STATES)]
 
 
 class Logits(NamedTuple):
+    """What the words say, and as `usual_*` what people who wrote such words meant."""
+
     facets: tuple[Tensor, ...]  # each (batch, choices)
     roles: Tensor  # (marks, roles)
     meanings: Tensor  # (marks, classes)
     places: Tensor  # (marks, unsaid places + length)
     counts: Tensor  # (marks, unsaid counts + length)
     states: Tensor  # (marks, states)
+    usual_meanings: Tensor  # (marks, classes)
+    usual_places: Tensor  # (marks, classes)
+    usual_states: Tensor  # (marks, states)
 
 
 class ReaderNetwork(nn.Module):
@@ -41,6 +47,7 @@ class ReaderNetwork(nn.Module):
             nn.Linear(config.width + _KEY, sum(_MARK_SIZES)),
         )
         self.keys = nn.Linear(width, _KEY)
+        self.guesses = nn.Linear(width, sum(_GUESS_SIZES))
 
     def forward(self, messages: Messages, marked: Tensor) -> Logits:
         """Read messages. The LSTM reads padding too, so they should be alike in length.
@@ -57,8 +64,11 @@ class ReaderNetwork(nn.Module):
         facets = self.facets(self.dropout(pooled)).split([len(each) for each in FACETS.values()], 1)
 
         rows, positions = marked.T
-        heads = self.marks(self.dropout(hidden[rows, positions])).split(_MARK_SIZES, 1)
+        own = self.dropout(hidden[rows, positions])
+        heads = self.marks(own).split(_MARK_SIZES, 1)
         roles, meanings, states, places, counts, place_query, count_query = heads
+        usual_meanings, usual_places, usual_states = self.guesses(own).split(_GUESS_SIZES, 1)
+        is_no_meaning = ~messages.meanings[messages.tokens[rows, positions]]
         tokens, keys = messages.tokens[rows], self.keys(hidden)[rows]
         is_another = torch.arange(tokens.shape[1], device=tokens.device) != positions[:, None]
 
@@ -69,8 +79,11 @@ class ReaderNetwork(nn.Module):
         return Logits(
             facets,
             roles,
-            meanings.masked_fill(~messages.meanings[messages.tokens[rows, positions]], _NEVER),
+            meanings.masked_fill(is_no_meaning, _NEVER),
             pointer(places, place_query, messages.is_thing[tokens] & is_another),
             pointer(counts, count_query, messages.is_number[tokens]),
             states,
+            usual_meanings.masked_fill(is_no_meaning, _NEVER),
+            usual_places,
+            usual_states,
         )

@@ -1,24 +1,29 @@
 """The trained reader: it splits messages into sentences, and has the network read each."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import torch
+from torch import Tensor
 
+from elba_pl.contracts.goals import State
 from elba_pl.contracts.readings import Reader, SentenceReading
 from elba_pl.language.names import CLASSES
 from elba_pl.learning.batches import chunks
 from elba_pl.reader.batch import Messages
 from elba_pl.reader.config import LONGEST_TEXT
 from elba_pl.reader.decoding import Choice, Parse
+from elba_pl.reader.guessing import Guess, as_usually_meant
 from elba_pl.reader.joining import message_reading
-from elba_pl.reader.labels import FACETS, ROLES, STATES
-from elba_pl.reader.network import ReaderNetwork
+from elba_pl.reader.labels import FACETS, OPPOSITE, ROLES, STATES
+from elba_pl.reader.network import Logits, ReaderNetwork
 from elba_pl.reader.tokens import Token, split_sentences, tokenize
-from elba_pl.teach.lexicon import classes_of, uncut_type, words
+from elba_pl.teach.lexicon import classes_of, uncut_type
 
 _SURE = 0.55  # a kind that is less probable than this is unclear
+_NO_WISH = 3.0  # log-odds against a goal with neither a state nor a place
 _BATCH = 256
+_ALTERNATIVES = 3  # how many places are listed for "put it away"
 
 
 class LearnedReader(Reader):
@@ -27,8 +32,8 @@ class LearnedReader(Reader):
 
         Args:
             network: In eval mode.
-            is_literal: Whether a type's own name always means that type. If not, "chair" may be
-                read as the armchair that people usually mean. `vague` lists both either way.
+            is_literal: Whether to read only what is said. If not, "chair" may be read as the
+                armchair that people usually mean, and "away" as a drawer. See `guessing.py`.
         """
         self._network, self._is_literal = network, is_literal
 
@@ -67,17 +72,45 @@ class LearnedReader(Reader):
             facets = {name: FACETS[name][chosen[i][row]] for i, name in enumerate(FACETS)}
             facets["kind"] = facets["kind"] if sureness >= _SURE else "unclear"
             parses.append(Parse(sentences[row], facets, {}))
-        heads = logits.roles, logits.meanings, logits.places, logits.counts
-        columns = [head.argmax(1).tolist() for head in heads] + [(logits.states > 0).tolist()]
-        for (row, at), role, index, place, amount, flags in zip(marked, *columns, strict=True):
-            states = tuple(state for state, is_set in zip(STATES, flags, strict=True) if is_set)
-            meaning = self._meaning(sentences[row][at], CLASSES[index])
-            parses[row].choices[at] = Choice(ROLES[role], meaning, place, amount, states)
-        return parses
+        guesses: list[dict[int, Guess]] = [{} for _ in sentences]
+        heads = logits.roles, logits.meanings, _places(logits), logits.counts
+        columns = [head.argmax(1).tolist() for head in heads] + [logits.states.tolist()]
+        for (row, at), guess, role, index, place, amount, scores in zip(
+            marked, _guesses(logits), *columns, strict=True
+        ):
+            meaning = _meaning(sentences[row][at], CLASSES[index])
+            parses[row].choices[at] = Choice(ROLES[role], meaning, place, amount, _states(scores))
+            guesses[row][at] = guess
+        return parses if self._is_literal else list(map(as_usually_meant, parses, guesses))
 
-    def _meaning(self, token: Token, chosen: str) -> str | None:
-        if not token.name:
-            return None
-        usual = token.meanings[0]
-        is_own_name = self._is_literal and words(usual) == token.name
-        return usual if is_own_name and chosen not in (*classes_of(usual), "StoveKnob") else chosen
+
+def _meaning(token: Token, chosen: str) -> str | None:
+    """A type's own name says that type, or a class of it. To turn on a burner is to turn a knob."""
+    if not token.name:
+        return None
+    own = token.own_class
+    return own if own and chosen not in (*classes_of(own), "StoveKnob") else chosen
+
+
+def _places(logits: Logits) -> Tensor:
+    """Something is wanted of every goal, so one with no state is the likelier to have a place."""
+    places = logits.places.clone()
+    places[:, 0] -= _NO_WISH * (logits.states <= 0).all(1)
+    return places
+
+
+def _states(logits: list[float]) -> tuple[State, ...]:
+    """Return the states that are likelier than not, and than their opposites."""
+    scores = dict(zip(STATES, logits, strict=True))
+    floors = {state: max(0.0, scores[opposite]) for state, opposite in OPPOSITE.items()}
+    return tuple(state for state, score in scores.items() if score > floors.get(state, 0.0))
+
+
+def _guesses(logits: Logits) -> Iterator[Guess]:
+    def likeliest(head: Tensor) -> Iterator[list[tuple[str, float]]]:
+        chances, indices = (each.tolist() for each in head.softmax(1).topk(_ALTERNATIVES))
+        for row in zip(indices, chances, strict=True):
+            yield [(CLASSES[index], chance) for index, chance in zip(*row, strict=True)]
+
+    states = (dict(zip(STATES, row, strict=True)) for row in logits.usual_states.sigmoid().tolist())
+    return map(Guess, likeliest(logits.usual_meanings), likeliest(logits.usual_places), states)

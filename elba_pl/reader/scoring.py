@@ -7,7 +7,6 @@ from elba_pl.contracts.readings import Reader, SentenceReading
 from elba_pl.reader.alfred import Wanted, read_trials, wanted_by
 from elba_pl.storage.errors import ElbaError
 
-SPLIT = "valid_seen"
 # The other kinds of task need cooling, a lamp, or one object inside another.
 _TASKS = (
     "pick_and_place_simple",
@@ -40,14 +39,16 @@ def _coarse(wanted: Wanted) -> tuple[object, ...]:
     return *names, _STATES.intersection(wanted.states), wanted.is_pair
 
 
-def score_on_alfred(reader: Reader, folder: Path) -> list[Scored]:
+def score_on_alfred(reader: Reader, folder: Path, split: str = "valid_seen") -> list[Scored]:
     cases = [
         (description.task_desc, wanted_by(trial)[0])
-        for trial in read_trials(folder, SPLIT)
+        for trial in read_trials(folder, split)
         if trial.task_type in _TASKS
         for description in trial.turk_annotations.anns
     ]
     if not cases:
-        raise ElbaError(f"{folder / SPLIT}: no task of a kind that is scored. Unpack all of it.")
+        raise ElbaError(
+            f"{folder}: {split} has no task of a kind that is scored. Unpack all of it."
+        )
     readings = reader.read([text for text, _ in cases])
     return [Scored(*case, reading) for case, reading in zip(cases, readings, strict=True)]

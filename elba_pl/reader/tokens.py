@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from elba_pl.contracts.goals import ALL
 from elba_pl.language.names import MEANINGS, plural
+from elba_pl.teach.lexicon import words as own_name
 
 _WORD = re.compile(r"[^\W\d_]+|\d+|[.,;:!?]")
 _BREAK = re.compile(r"(?<=[.!?;])(?<!\.\.)(?<!\.\w\.)\s+|\n")  # not after "..." or "T.V."
@@ -43,6 +44,11 @@ class Token(NamedTuple):
         return MEANINGS[self.name] if self.name else ()
 
     @property
+    def own_class(self) -> str | None:
+        """The class whose own name this is: `Cup` for "cup", but none for "glass"."""
+        return next((each for each in self.meanings[:1] if own_name(each) == self.name), None)
+
+    @property
     def number(self) -> int | None:
         return int(self.text) if _DIGITS.fullmatch(self.text) else NUMBERS.get(self.text)
 
@@ -59,6 +65,7 @@ def split_words(text: str) -> list[str]:
     """Return the words and punctuation, without case, accents, apostrophes or repeated marks."""
     plain = _IS.sub(" s", unicodedata.normalize("NFKD", text).lower())
     plain = re.sub(r"['`\u2019\u0300-\u036f]|\(s\)|(?<=\b\w)\.(?=\w\b)", "", plain)
+    plain = re.sub(r"[-=]+>|\u2192", " to ", plain).replace("&", " and ")
     plain = re.sub(r"\s[-\u2013]+\s|\u2014", ",", plain)
     return _WORD.findall(re.sub(r"([.,;:!?])[.,;:!?]+", r"\1", plain))
 

@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from random import Random
 
 import msgspec
 import pytest
@@ -10,16 +11,24 @@ from everyday import TOPIC, everyday_cases, in_short
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from elba_pl.agent.asking.goal.conditions import conditions_of, instructed_targets
 from elba_pl.cli.main import main
+from elba_pl.contracts.goals import ALL, Condition
 from elba_pl.contracts.readings import GoalEntry, SentenceReading, Whereabouts
 from elba_pl.language.names import CLASSES, MEANINGS
+from elba_pl.oracle.answerers.goal.queries import Reply
+from elba_pl.oracle.answerers.goal.wording import reply_text
 from elba_pl.reader.config import LONGEST_TEXT
+from elba_pl.reader.labels import OPPOSITE
 from elba_pl.reader.module import ReaderModule
 from elba_pl.reader.reading import LearnedReader
 from elba_pl.training.bundle.reference import REFERENCE
 
-_WORDS = [*MEANINGS, *"put it in on the two all no don't slice and other 0 7 100 . , ? ;".split()]
-_TEXTS = st.text(max_size=LONGEST_TEXT) | st.lists(st.sampled_from(_WORDS)).map(" ".join)
+_JOINTS = "put it in on off open shut away the two all no don't slice and other 0 7 100 . , ? ;"
+_WORDS = st.sampled_from(list(MEANINGS)) | st.sampled_from(_JOINTS.split())
+_SHORT = st.text(st.characters(), max_size=80) | st.lists(_WORDS).map(" ".join)
+# Hypothesis seldom draws a long text, so short ones are repeated up to the limit.
+_TEXTS = _SHORT | _SHORT.map(lambda text: (f"{text} " * LONGEST_TEXT)[:LONGEST_TEXT])
 
 
 @pytest.fixture(scope="module")
@@ -27,8 +36,14 @@ def reader():
     return LearnedReader(REFERENCE.load("reader", ReaderModule).network, is_literal=True)
 
 
+@pytest.fixture(scope="module")
+def guessing_reader():
+    return LearnedReader(REFERENCE.load("reader", ReaderModule).network)
+
+
 @pytest.mark.parametrize(
-    ("name", "least"), [("everyday.txt", 0.96), ("answers.txt", 0.93), ("unseen.txt", 0.88)]
+    ("name", "least"),
+    [("everyday.txt", 0.96), ("answers.txt", 0.93), ("chat.txt", 0.93), ("unseen.txt", 0.88)],
 )
 def test_it_reads_sentences_that_it_was_not_trained_on(reader, name, least):
     texts, wanted = zip(*everyday_cases(name), strict=True)
@@ -53,6 +68,36 @@ def test_it_reads_sentences_that_it_was_not_trained_on(reader, name, least):
 )
 def test_sentences_follow_on_from_each_other(reader, text, wanted):
     assert in_short(reader.read([text], [TOPIC])[0]) == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "meant"),
+    [
+        ("Put the pillow on the chair.", "Pillow>Chair", "Pillow>ArmChair"),
+        ("Put the spoon away.", "unclear", "Spoon>Drawer"),
+        ("Wash the cup.", "Cup+clean", "Cup+clean"),
+        ("Put all the fruit in the bowl.", "Fruit*all>Bowl", "Fruit*all>Bowl"),
+        ("Put the cup and the mug in the sink.", "Cup>Sink Mug>Sink", "Cup>Sink Mug>Sink"),
+        ("Put the cooked potato on the plate.", "Potato>Plate+cooked", "Potato>Plate+cooked"),
+    ],
+)
+def test_only_the_default_reader_guesses(reader, guessing_reader, text, said, meant):
+    assert [in_short(each.read([text])[0]) for each in (reader, guessing_reader)] == [said, meant]
+
+
+def test_it_reads_the_commanders_usual_instructions(reader):
+    rng = Random(0)
+    wanted = [
+        Condition(name, "in", place, number)
+        for name, number in [("Mug", 1), ("Pan", 1), ("Fork", ALL), ("TomatoSliced", 3)]
+        for place in ("Sink", "Plate", "CounterTop", "Shelf", "Fridge")
+    ] * 10
+    texts = [reply_text(None, Reply("needs", (each,)), rng) for each in wanted]
+    found = [
+        [c for t in instructed_targets(r) for c in conditions_of(t)] for r in reader.read(texts)
+    ]
+    wrong = [text for text, a, b in zip(texts, wanted, found, strict=True) if [a] != b]
+    assert len(wrong) <= 4, wrong
 
 
 def test_a_pronoun_needs_a_topic(reader):
@@ -84,14 +129,18 @@ def test_a_text_that_is_empty_or_too_long_is_unclear(reader):
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
-@given(_TEXTS, st.none() | st.sampled_from(CLASSES))
-def test_any_text_gets_a_whole_reading_whatever_is_read_with_it(reader, text, topic):
+@given(_TEXTS, st.none() | st.sampled_from(CLASSES), st.booleans())
+def test_any_text_gets_a_whole_reading_whatever_is_read_with_it(
+    reader, guessing_reader, text, topic, is_literal
+):
+    reader = reader if is_literal else guessing_reader
     (reading,) = reader.read([text], [topic])
     assert msgspec.json.decode(msgspec.json.encode(reading), type=SentenceReading).kind
     assert (reading.kind == "instruction") >= bool(reading.goal)
     assert reading.kind != "instruction" or reading.goal or reading.avoid
     assert reading.kind != "place" or reading.place
     assert all(e.object in CLASSES and (e.states or e.place in CLASSES) for e in reading.goal)
+    assert not any(OPPOSITE.get(state) in e.states for e in reading.goal for state in e.states)
     assert reader.read(["wash the mug and the plate", text], [None, topic])[1] == reading
 
 

@@ -25,7 +25,7 @@ from elba_pl.training.bundle.reference import REFERENCE
 
 @pytest.fixture
 def alfred_folder(tmp_path):
-    """Two made-up trials in ALFRED's layout."""
+    """Three made-up trials in ALFRED's layout, of which the second is held out."""
     texts = ["Warm an egg from the table and leave it on the table.", "Take the egg to a desk."]
     steps = [("PickupObject", ["egg"]), ("PutObject", ["egg", "desk"])]
     trial = {
@@ -37,9 +37,9 @@ def alfred_folder(tmp_path):
         },
         "plan": {"high_pddl": [{"discrete_action": {"action": a, "args": b}} for a, b in steps]},
     }
-    for split in ("train", "valid_seen"):
-        (folder := tmp_path / "json_2.1.0" / split / "task" / "trial").mkdir(parents=True)
-        (folder / "traj_data.json").write_text(json.dumps(trial))
+    for split, name in [("train", "trial"), ("train", "trial_6"), ("valid_seen", "trial")]:
+        (folder := tmp_path / "json_2.1.0" / split / "task" / name).mkdir(parents=True)
+        (folder / "traj_data.json").write_text(json.dumps(trial | {"task_id": name}))
     return tmp_path / "json_2.1.0"
 
 
@@ -97,6 +97,27 @@ def test_alfred_teaches_only_what_a_sentence_says(alfred_folder):
     assert (said[1].states, said[1].unsure, unsaid[1].unsure) == (("cooked",), (), ("cooked",))
     assert said[1].place == len(said[0]) - 2  # the second table, not the one that it comes from
     assert len(list(alfred.step_sentences(trials))) == 2  # "Walk." names nothing
+
+
+def test_training_leaves_out_the_held_out_trials(alfred_folder):
+    (trained,), (held_out,) = (alfred.read_trials(alfred_folder, s) for s in ("train", "held-out"))
+    assert trained.task_id == "trial" != held_out.task_id
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("Warm a cup and put it away.", "somewhere"),
+        ("Warm a cup in the microwave.", "nowhere"),
+        ("Warm a cup and put it back in the fridge.", None),  # the demonstration had a desk
+    ],
+)
+def test_what_only_a_demonstration_shows_teaches_only_the_guess(alfred_folder, text, place):
+    (trial,) = alfred.read_trials(alfred_folder, "train")
+    trial.pddl_params.object_target, trial.turk_annotations.anns[0].task_desc = "Mug", text
+    marks = [mark for each in alfred.task_sentences([trial]) for mark in each.marks.values()]
+    found = [(m.meaning, m.place, m.shown, m.shown_place) for m in marks if m.role == "goal"]
+    assert found == ([(None, place, "Mug", "Desk")] if place else [])
 
 
 def test_a_damaged_trial_is_named(alfred_folder):

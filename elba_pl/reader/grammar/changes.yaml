@@ -11,6 +11,7 @@ change: |
   5* <chain>
   (<taking>|<discarding>)
   2* <fronted>
+  (<tidying>|<complaint>)
 
 # These take the object, and are followed by its end state.
 is_to_be: |
@@ -52,6 +53,21 @@ placing: |
   2* (find <load> a (place|spot|home) <on> <spot>|<load> [,|:] (put|place|leave|set) (it|them|that) <onto> <spot>|<load> (ends|finishes|sits|rests|stays|is wanted|is needed|is due) <on> <spot>|(you havent|you didnt|you never) (put|placed|moved) <load> <onto> <spot> [yet]|let <load> (sit|rest|lie|end up) <on> <spot>|(with|as for|about) <load> , <to_place <them>>)
   (<put> <the> $goal <small> (next to|by|beside|near|in front of|to the left of) the (Sink|Toaster|CoffeeMachine|Microwave|StoveBurner) @CounterTop|<put> <the> $goal <small> (under|below|underneath) the Sink @Cabinet)
   <put> <load> <onto> <spot> // (and|, and|,) <the> $goal <small> <onto> <spot>
+  2* $goal <small> <small_word> (in|on|into|onto|to) [the] $place <holder>
+small_word: (||||goes|back|needs to go)
+# The place is wanted, but not named.
+tidying: |
+  3* (put away <load>|put <load> (away|away|back|back where (it was|it belongs|you found it)|where (it goes|they belong))|<put> <load> (next to|by|near|beside|behind|in front of) the <small>) @somewhere
+  3* <treated> <then> (put <them> (away|back)|return it) @somewhere
+  2* (take|get|grab) <the> $goal <small> (from|out of|off) the $place <holder> (,|<then>) <treat it> <then> (put it back|return it)
+  2* (take|get|grab) <the> $goal <small> (from|out of|off) the <holder> <then> <treat it>
+# What is wrong says what is wanted.
+complaint: |
+  2* (you|youve|someone|i|why did you) (left|left|leave) (the $goal <switch> (on|running|switched on) +off|the $goal <door> (open|ajar) +closed) (||again|(,|.) fix that)
+  (<turn> off the $goal <switch> , (you left it|its still|its been) (on|running) +off|(close|shut) the $goal <door> , (you left it|its still|its been) open +closed)
+  (open the $goal <door> , its [still] (closed|shut) +open|<turn> on the $goal <switch> , its [still] off +on)
+  2* (wrong|thats the wrong|not that|you got the wrong) $goal <small> (,|.) (<hold <another>> +held|<treat <another>>|<to_place <another>>) other=yes
+another: (the other one|the other one|the other|another one|a different one)
 discarding: |
   2* (throw away|throw out|toss|discard|dispose of|get rid of|bin|trash|chuck|toss out) <goal <small>> @GarbageCan
   ((throw|toss|chuck) <goal <small>> (away|out)|<is_to_be <goal <small>>> (thrown away|thrown out|discarded|binned)) @GarbageCan
@@ -112,7 +128,7 @@ cook: |
   (heat|warm) % up +cooked
   ((cook|fry|heat) % (up|through)|(make|get) % (hot|warm)|(put|apply) some heat (on|to|into) %|give % some heat) +cooked
 cooking: |
-  5* <cook (<goal <food>>|<pieces>)> (|||(in|using|with) the (Microwave|Pan)|on the StoveBurner)
+  5* <cook (<goal <food>>|<goal <food>>|<pieces>|<pieces>|<goal <dish>>)> (|||(in|in|using|with) (the|the|a) (Microwave|Microwave|Pan)|on the StoveBurner)
   3* <is_to_be (<goal <food>>|<pieces>)> (<hot>|cooked|heated up|cooked through) +cooked
   ((<goal <food>>|<pieces>) <needs> (cooking|heating|warming up|heating up)|use the (Microwave|StoveBurner) to <cook <the> $goal <food>>) +cooked
   3* (boil|boil|boil|boil up|hard boil|simmer) <goal (Potato|Potato|Egg)> (|||in water|in (a|the) Pot [of water]|on the StoveBurner) +boiled
@@ -130,6 +146,7 @@ crumb: (it|them|<the> $goal Bread|(a|the|#one|<few>) ((<slice>|<slices>) of [the
 turn: (turn|turn|turn|turn|switch|switch|(flip|flick|power|put|toggle|click))
 switching: |
   5* (<turn> on <goal <switch>>|<turn> <goal <switch>> (|||back) on) +on
+  (turn|switch|shut) (of <goal <switch>>|<goal <switch>> of) +off
   5* ((<turn>|shut) off <goal <switch>>|(<turn>|shut) <goal <switch>> (|||back) off) +off
   2* (start|run|activate|start up|fire up|power up|light|boot up|engage|enable|crank up|ignite|light up|kick on) <goal <switch>> +on
   2* ((stop|deactivate|kill|power down|shut down|turn out|put out|cut|extinguish|blow out|disable|cut off|cut the power to|unplug|silence) <goal <switch>>|(stop|shut) <the> $goal <switch> (running|from running|down)) +off
@@ -167,7 +184,7 @@ filling: |
   2* (<is_to_be <goal <vessel>>> (filled with water|full of water|filled|filled up|full)|<goal <vessel>> (<needs> (water|water in it|filling|filling with water)|<must> (have|hold|contain) water [in it])) +water
   2* (water|water|water|go water) <goal HousePlant> (||||with the <vessel>|using a <vessel>) +water
   2* (<is_to_be <the> $goal HousePlant> watered|the $goal HousePlant (<needs> (water|watering|some water|a drink)|(is|looks) (dry|thirsty) [, water it])|give the $goal HousePlant (some water|water|a drink)|(pour|put) [some] water (on|into|over) the $goal HousePlant|use (a|the) <vessel> to water the $goal HousePlant) +water
-  3* (make|make|make me|brew|prepare|fix me|get me|<i_want>|pour me|i could use) ((|some|a|a fresh|the|my) $goal Mug/coffee|a ($goal Mug/mug|$goal Mug/cup) of coffee) (|||||with the CoffeeMachine|in the CoffeeMachine) +coffee
+  3* (make|make|make me|brew|prepare|fix me|get me|<i_want>|<i_want>|pour me|i could use|i fancy|id kill for|im dying for|how about|any chance of) ((|some|a|a fresh|the|my) $goal Mug/coffee|a ($goal Mug/mug|$goal Mug/cup) of coffee) (|||||with the CoffeeMachine|in the CoffeeMachine) +coffee
   2* <brew (<goal Mug/mug>|<goal (Mug|Cup/cup)>|a clean ^clean $goal Mug/mug)>
   2* (<is_to_be <goal Mug/mug>> (filled with|full of) coffee|<goal Mug/mug> (<needs>|<must> (have|hold|contain|end up with)) coffee [in it]|(there <must> be|<i_want>) coffee in the $goal Mug/mug|coffee (goes|<must> (go|be)) in the $goal Mug/mug) +coffee
   4* <pour <goal <vessel>>>
@@ -191,6 +208,8 @@ chain: |
   (<put> <load> in the $place <door> // <then> $again (close|shut) (it|the door) +closed|open the $goal <door> +open // <then> <put> <load> (in it|inside|in there|in) @before)
   2* (<to_place <load>>|<is_to_be <load>> <on> <spot>) <then> <treat <them>>
   <treat <the> $goal <small>> , <treat it> <then> <treat it>
+  ((close|shut) the $goal (Laptop|Book|Box) +closed|open the $goal (Laptop|Book|Box) +open|(turn|switch) (off +off|on +on) the $goal (Laptop|CellPhone)) <then> <to_place it>
+  (before you <treat <the> $goal <small>> , <treat it>|if the $goal <washable> is (dirty|filthy|not clean) [,] <wash it>)
 fronted: |
   (<state>|<state>|on +on|off +off|open +open|(closed|shut) +closed) (is how (i want|i need|id like) <goal <anything>>|is (how|what) <goal <anything>> <must> be|, thats how <goal <anything>> <must> be)
   (washing +clean|cleaning +clean|slicing +sliced|cooking +cooked|boiling +boiled|emptying +empty|opening +open|closing +closed|holding +held|turning on +on|turning off +off|switching off +off|picking up +held) <goal <anything>> (is next|is needed|would help|is whats left|comes next|is the next step|is the job)

@@ -20,14 +20,19 @@ instruction: |
   <opener> <request> (,|<and>) <clause> <and> <clause> <close>
   2* (<yes_word> verdict=yes|<no_word> verdict=no) (,|,|.|:|) <request> <close>
   (<request> (.|,) <lies> <whereabouts>|<the> $goal <small> is <whereabouts> (.|,) (<to_place it>|<treat it>|<hold it> +held)) <end>
+  (<reason> (,|, so|.) <request>|<request> (,|because|since) <reason>) <end>
   <only> <clause> <end> last=yes
   (<state>|<state>|(on|turned on|switched on) +on|(off|turned off) +off|open +open|(closed|shut) +closed|in your hand +held) [please] <end>
 clause: <change> //
+reason: |
+  2* (im|i am|were|we are) (hungry|thirsty|cold|tired|leaving|in a hurry|going to bed|starving|done with it|having guests)
+  2* (its|it is|thats) (too (dark|bright|loud|noisy|hot|cold|messy)|getting (late|dark|cold)|in the way|gone (bad|off)|rotten|broken|a mess|dinner time|not needed any more) [in here]
+  (i (spilled something|cant see|cant reach it|need it later|want to read|dont like it there|made a mess)|we have guests coming|someone could trip)
 request: |
   12* <clause>
   5* <please> <clause>
   3* <next> <clause>
-  <clause> (please|, please|for me|for me please|now|next|too|as well|first|, thanks|, thank you|, will you ?|if you can|right now|at the end|in the end|when youre done|by the end|instead|again|, ok ?|quickly|yet|, if you would|, would you ?|when you finish|for the task|right away|, if you dont mind|properly|, i think)
+  <clause> (please|, please|for me|for me please|now|next|too|as well|first|, thanks|, thank you|, will you ?|if you can|right now|at the end|in the end|when youre done|if needed|when you get a chance|by the end|instead|again|, ok ?|quickly|yet|, if you would|, would you ?|when you finish|for the task|right away|, if you dont mind|properly|, i think)
 please: (please|please|please|can you|could you|would you|will you|can you please|could you please|pls|kindly|just|go|go and|(i want|i need|id like|i would like) you to|you (should|must|need to|have to|can|will need to|still need to|still have to|ought to)|we (need to|have to|should|must)|lets|(try to|go ahead and|be sure to|remember to|dont forget to|make sure to|make sure you|time to|its time to|would you mind|help me|do me a favor and|be so kind as to|how about you|why dont you|see if you can|id appreciate it if you could|youll want to|youll need to|you forgot to|it would help to|it remains to|be a dear and|do|youre to|youre meant to|you are supposed to|youd better|what you need to do is|id ask you to|feel free to|see that you|now go|gotta|need you to))
 next: ((next|now|then|first|after that|for now|to start|also|today|in the end|at the end|by the end) [,]|(the|your) (next|first) (step|thing|task|job) is [to|:]|(your task|the task|the goal|your job|the idea|the plan) is [to]|(one more thing|not yet|not quite|almost|still to do|still missing|whats missing|next up|you missed something|not done yet|theres more|you forgot something|one thing) (:|,|.)|(i think|i guess|i believe|looks like|it says))
 and: (<then>|<then>|<then>|and|and|and|, and|,|, and also|, plus|, but|, while)
@@ -59,6 +64,7 @@ spare: |
   3* leave <unwanted> (alone|alone|be|where it is|as it is|untouched|there|out of it)
   2* (forget|forget about|ignore|skip|avoid|never mind|stay away from|keep away from|hands off|keep your hands off|keep off|steer clear of|do nothing with) <unwanted>
   2* (you dont need|we dont need|i dont need|i dont want|no need for|you wont need|theres no need for|nothing to do with|nothing needs doing with|nothing for|nothing needs to (happen to|be done with)|theres nothing to do with|i have no use for) <unwanted>
+  (leave|keep) <unwanted> (whole|uncut|raw|dirty|as is|in one piece)
   <unwanted> (isnt needed|is not needed|doesnt matter|is fine as it is|can stay where it is|is not part of it|is off limits|needs nothing|isnt part of the task|is fine where it is|can be left alone|isnt involved|plays no part|is irrelevant|is of no use|isnt required|has nothing to do with it|can stay put)
   (stop|quit) (slicing|cutting|washing|moving|touching|opening|using|cooking) <unwanted>
 unwanted: (the|the|the|that|my|any|a) $avoid (|||$plural) <anything> (||||||||(and|or) the $avoid <anything>)
@@ -78,6 +84,13 @@ lies: |
   2* (theres|there is|there are|i see|i can see|i saw|you can find|youll find|you will find|youll see|i left|we keep|you should find|you should see) (it|one|one|some|them|a <small>|the <small>|another one)
   (i think its|i believe its|its probably|it might be|it may be|maybe its|it was|last i saw it was|the one you need is|the one you want is|the nearest one is|the <small> you need is|the other one is other=yes|i think the <small> is)
   2* ((one|one|another|another one|the last one|a <small>) (is still|is still|is|remains|is left|still lies|still sits)|(theres|there is) (still|also) (one|a <small>|another)|you (missed|left|forgot|overlooked) (one|a <small>))
+  3* (<lead_in> <denied_place> (,|, its|but|, but|. its|, try|, look|, it is) <whereabouts>|(<lies>|) <whereabouts> (,|,|and|) not <elsewhere>)
+  ((dont|do not) (go|turn|look) (left|right|back) , (go|turn|look)|(no|wrong way|other way|i said|i meant) [,]) (left side=left|right side=right)
+lead_in: (||no ,|sorry ,|actually|oops ,)
+denied_place: (not|not|its not|it isnt|it is not|the <small> isnt|the <small> is not) <elsewhere>
+elsewhere: |
+  3* ((to|on|) (your|the) (left|right)|left|right|behind you|in front of you|ahead|that way|there)
+  2* (<on> the <holder>|<beside> the <anything>|the <holder>)
 whereabouts: |
   4* <inside>
   4* <side>

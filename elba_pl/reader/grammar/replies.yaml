@@ -13,6 +13,7 @@ agreed: |
   3* (thats|that is|youre|this is|you are) (right|correct|so|true|good|fine|the one|the idea|what i want|the plan|exactly right|where it goes|needed|wanted|the place|part of it|the right one|what i need|what i meant|the goal)
   3* (please|please do|do that|do it|go ahead|go on|carry on|go for it|you got it|you bet|spot on|sounds good|sounds right|by all means|i think so|i believe so|it is so|for sure|why not|that works|do so|keep going|continue|id like that|i do|that one|of course it should|no doubt|no problem|right you are|quite right|just so|good idea|good guess)
   2* (ok|okay|k|y|alright|all right|fine|good|great|perfect|uh huh|mhm|mm hmm|yes yes|precisely|agreed|confirmed|sure thing|totally|naturally|bingo|roger|positive|most definitely|very much so|okey dokey)
+  ((dont|do not|no need to) (stop|quit|wait|give up) [now]|keep (at it|it up|on going)|youre on the right track|so far so good)
   (that would be (great|good|nice|right|fine|perfect)|you guessed it|i do want that|thats what im after|you have it|thats the way|it is indeed|i would|i agree|that sounds right|right on|works for me)
 "no": |
   4* <opener> <no_word> verdict=no
@@ -28,6 +29,8 @@ denied: |
   4* (<the> <small>|it|it|that|<the> <device>) <need_not> (go <onto> the <holder>|be <on> the <holder>|end up <on> the <holder>|be (sliced|cooked|clean|washed|on|off|open|closed|filled|boiled|held|moved|toasted|empty|in your hand|turned on|picked up)|go there|be there)
   ((<the> <small>|it) (doesnt|does not) (need (washing|slicing|cooking|water|a wash|anything)|(go|belong) (there|<on> the <holder>))|not <on> the <holder>|(its|it is|the <small> is) (already (clean|there|done|sliced|fine)|not dirty|clean already|clean|fine|ok))
   (not that one|wrong one|no|not this one) , (the other one|the other|i meant the other one) other=yes
+  3* ((youre|you are|were|we are|its|thats|that is|the task is|im|) not|(you|we) arent|(it|that|the job) isnt) [quite] (done|finished|all|everything|complete|through|over|all done) (||yet)
+  (theres (more|still more|more to do|something left)|you havent finished [yet]|(something|one thing) is [still] missing|<denied_place> (||, sorry|either))
   (that wont be (necessary|needed)|i dont want that|theres no need|not so|hardly|far from it|not a chance|i disagree|thats a no)
 need_not: (should not|shouldnt|doesnt need to|does not need to|doesnt have to|need not|isnt supposed to|is not meant to|must not|does not have to|is not to)
 nothing: |
@@ -39,8 +42,11 @@ nothing: |
 done: |
   8* <opener> <finished> last=yes (||||(,|.|!) (<thanks>|<praise>|<finished>|bye))
   2* (<thanks>|<praise>|(great|perfect|awesome|excellent|wonderful|lovely)) (,|.|!|) <finished> last=yes
+  (thanks|thank you|<praise>) (for|for|on|with) (<doing> <the> <anything>|the <small>|(putting|moving) the <small> <onto> the <holder>)
   2* ((great|perfect|awesome|ok|excellent|good|nice|<praise>) [,|!] <thanks>|<praise>|<thanks> (||, bye|for your help|, <praise>)|(bye|goodbye|see you))
   (<no_word> verdict=no|<yes_word> verdict=yes) (,|,|.|) <finished> last=yes
+doing: (washing|cleaning|slicing|cutting|cooking|opening|closing|getting|bringing|finding|turning on|turning off|filling|toasting|watering)
+did: (washed|cleaned|rinsed|sliced|cut|cooked|boiled|opened|closed|turned on|turned off|filled|emptied|toasted|watered|moved|picked up)
 finished: |
   4* (thats|thats|that is|that will be|thatll be|that was|that should be|i think thats) (all|all|it|everything|the lot|the end|the whole task) (||||for now|for today|i need|i wanted|done|there is)
   4* (youre|you are|were|we are|its|its all|everything is|everythings|all is|the task is|the job is|task|job|all|all||i think were|looks like youre) (done|done|done|finished|complete|completed|all done|all set) (||||now|here|for today|already)
@@ -50,6 +56,7 @@ finished: |
 stop: |
   5* (|||please|no ,|hey|ok|just|no no|whoa) <halt> (|||please|now|right now|right there|for a second|a moment)
   2* <halt> [,|!] <halt>
+  2* (stop|stop|wait|hold on|hang on|halt) (,|!|,) (thats (wrong|the wrong (one|<small>|way)|not (it|right|what i (meant|said)))|youre (doing it wrong|going the wrong way)|let me think|i changed my mind|i made a mistake|not (that one|there|yet))
 halt: (stop|stop|stop|stop|wait|halt|hold on|hang on|pause|freeze|cancel|abort|quit|enough|(stop|cancel|quit) (it|that|everything|moving|doing that|what you are doing|the task)|(hold it right there|hold up|dont move|stay where you are|stand still|thats enough|give up|cut it out|knock it off|never mind|stay put|dont do anything|wait a minute|one moment))
 absent: |
   6* (|||sorry ,|no ,|im afraid|unfortunately|i think|oh ,|actually|looks like|it seems) <missing> (|||here|in this room|in the room|around|anywhere|in here|in the house|at all|, sorry)
@@ -73,7 +80,9 @@ unclear: |
   3* [<please>] (<put> (the|a|my) <stranger> <onto> the <holder>|<put> the <small> <onto> the <stranger>|(pick up|get|grab|wash|slice|open|close|turn on|turn off|cook|bring me|make|make me|clean|fill|find) (the|a|my|some) <stranger>|<carry> the <stranger> to the (<holder>|<stranger>)|the <stranger> (goes|should be) <on> the <holder>)
   2* [<please>] (eat|drink|paint|fix|repair|buy|sell|juggle|smash|kick|read|draw|describe|count|lick|burn|order|sit on|jump on|play with|smell|hug|charge|fold|peel|sharpen|admire|look at|taste|call|wear|climb|steal|imagine|spell) (<the> <anything>|<the> <anything>|it|<the> <stranger>)
   (<put> the <small>|<put>|pick up|pick up the|turn|go|put it|put the <small> <onto> the|do it again differently|do something|do the thing|make it better|tidy up|clean up|make (a|me a) (sandwich|salad)|make (breakfast|lunch|dinner)|clean the room|can you|please put)
-  2* [<please>] (put away <the> <small>|put <the> <small> (away|back|somewhere|there|here|over there)|get <the> <small> ready|<the> <small> (goes|should be|needs)|do something with <the> <small>|<put> <the> <small> (next to|by|near|under) the <small>)
+  2* [<please>] (put <the> <small> (somewhere|there|here|over there)|get <the> <small> ready|<the> <small> (goes|should be|needs)|do something with <the> <small>|(swap|switch|exchange) the <small> (and|with|for) the <small>)
+  2* [<please>] (<put> <excepting> <onto> the <holder>|(wash|slice|cook|pick up|throw away|clean) <excepting>)
+excepting: (everything|everything|all|anything|all the $plural <small>|every <small>) (but|except|except for|apart from|other than|besides) (the <small>|the <small>|one|that one|the <adjective> one)
 unsure: |
   4* (i|i|i really|i honestly|sorry , i|im afraid i) (dont|do not|didnt|did not|cant|couldnt) (know|know|understand|get that|follow|catch that|say|tell|remember|understand (that|you|the question)|get it|know (that|where it is|what you mean|which|about that|how many|about the <small>|where the <small> is)|answer that|tell you|make sense of that|help with that|quite get that|hear you|recall)
   2* (im|i am|) (not sure|unsure|not certain|confused|lost|not too sure|uncertain) (|||about that|about the <small>|what you mean|, to be honest)
@@ -84,6 +93,8 @@ chatter: |
   2* (hello|hi|hey|hi there|good morning|good evening|how are you|whats up|lol|haha|oops|wow|test|testing|help|are you there|who are you|whats your name|nice to meet you|hello robot|yo)
   3* (what|who|why|how|when|where) (is|are|was|do you think of|did you do with|about|much is|old is|color is|big is|made|invented) (the|a|my|your|) (<stranger>|<stranger>|<anything>) (|today|tomorrow|like|for) [?]
   2* (do you (like|have|know|see|want)|have you (seen|got|ever had)|is there|is that|can you see|tell me about|did you (wash|slice|move|open|find|take)) (a|the|my|) (<stranger>|<anything>|$plural <small>) [?]
+  2* ((i|ive|we|she|someone|i have) (already|just|already|) <did> <the> <anything> (|||already|myself|earlier|this morning)|(why|when|how) did you (wash|slice|cut|cook|open|close|move|take|turn on|turn off) <the> <anything> [?]|(ill|i will|im going to|let me) (wash|slice|cook|get|open|close|move) the <anything> (myself|myself|later))
+  (i|we|they|my kids) (like|love|hate|dont like|prefer|never eat|never drink) (Bread/toast|Mug/coffee|Faucet/water|<hot> $plural <food>|<cut> <cuttable>|clean $plural <dish>)
   (is|are|was) the <anything> (clean|dirty|on|off|open|hot|ready|yours|<on> the <holder>) [?]
   3* (i|we|my (friend|mother|brother|dog|boss|wife|son|neighbor)|she|he|they|people|nobody) (love|loves|hate|hates|like|bought|sold|had|ate|broke|saw|lost|enjoy|dreamt of|painted|own|owns|once had|miss|talked about) (a|the|my|this|a new|an old|) (<stranger>|<anything>|$plural <small>) (|||yesterday|last week|a lot|today|so much)
   2* (the|this|that|my|your) (<stranger>|<anything>) (is|was|looks|seems|are) (|very|so|really) (nice|ugly|expensive|beautiful|great|boring|funny|old|tasty|heavy|blue|red|mine|strange|lovely|terrible|late|~)

@@ -38,6 +38,7 @@ them: (it|it|it|it|them|that)
 goal: |
   20* <the> $goal % (|||||||||<which>)
   3* <several> $goal $plural %
+  (<the> <material> $goal %|<few> <material> $goal $plural %)
   2* <every> $goal $plural % (|||||in the room|in here|you can find)
   (#every|#each|#every single|#every last) $goal %
   (#one|#one|#1|a #single|just #one|#one more) $goal %
@@ -47,6 +48,8 @@ goal: |
   ((the other one|another one|a different one|the other) other=yes|(#both|#all|<few>|#one) (of them|of those)|them (#all|#both))
   2* (<the> $goal % (and|and|and also|as well as|plus|along with)|the $goal % , the $goal % [,] and) <the> $goal %
   2* ((<every>|<every>|the #-all|#every piece of) $goal <group> (|||items)|<several> $goal $plural % and <the> $goal %)
+# A name that only describes the next one.
+material: (Cup/glass|Cup/glass|Newspaper/paper|Faucet/water|Mug/coffee|DiningTable/table|Bathtub/bath|Desk/desk|Fruit/fruit|Food/food|Laptop/computer|SoapBar/soap|kitchen|bathroom)
 which: |
   2* (from|from|off|off of|out of|from inside) the <holder>
   (thats|that is|which is|you see|sitting|lying) <on> the <holder>
