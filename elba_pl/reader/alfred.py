@@ -15,6 +15,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
+from elba_pl.contracts.goals import ALL
 from elba_pl.language.names import CLASSES
 from elba_pl.reader.labels import Mark, Role, Sentence, plain_facets
 from elba_pl.reader.tokens import Token, tokenize
@@ -259,6 +260,8 @@ def _place(tokens: list[Token], place: str, goal: int) -> int | str | None:
 
 def _count(tokens: list[Token], found: list[int]) -> int | str | None:
     """Return what says that there are two: a number, a plural, or "a roll and an empty roll"."""
+    if any(token.number == ALL for token in tokens):  # "all" says all, though there were two
+        return None
     said = next((at for at, token in enumerate(tokens) if token.number == 2), None)
     first, last = found[0], found[-1]
     is_plural = any(token.is_plural for token in tokens[: last + 1])

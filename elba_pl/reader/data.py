@@ -1,6 +1,7 @@
 """The reader's examples: the grammar's sentences, TEACh's Commanders' and, if given, ALFRED's."""
 
 import logging
+from math import ceil
 from pathlib import Path
 
 from elba_pl.corpus.corpus import Corpus
@@ -30,6 +31,8 @@ class ReaderData(ExampleData[Sentence]):
         needed = min(self.config.sentences, max(1, schedule.steps) * schedule.batch_size)
         count = needed if split == TRAIN_SPLIT else schedule.val_examples
         people = commander_sentences(self.corpus, split) + self._alfred(split)
+        if split == TRAIN_SPLIT:  # a short training keeps the mixture
+            people = spread(people, ceil(len(people) * needed / self.config.sentences))
         return draw_sentences(count, keyed_random(schedule.seed, "sentences", split)) + people
 
     def _alfred(self, split: str) -> list[Sentence]:

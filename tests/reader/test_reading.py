@@ -74,7 +74,7 @@ def test_sentences_follow_on_from_each_other(reader, text, wanted):
     ("text", "said", "meant"),
     [
         ("Put the pillow on the chair.", "Pillow>Chair", "Pillow>ArmChair"),
-        ("Put the spoon away.", "unclear", "Spoon>Drawer"),
+        ("Put away the CDs.", "unclear", "CD*2>Drawer"),
         ("Wash the cup.", "Cup+clean", "Cup+clean"),
         ("Put all the fruit in the bowl.", "Fruit*all>Bowl", "Fruit*all>Bowl"),
         ("Put the cup and the mug in the sink.", "Cup>Sink Mug>Sink", "Cup>Sink Mug>Sink"),
@@ -97,7 +97,7 @@ def test_it_reads_the_commanders_usual_instructions(reader):
         [c for t in instructed_targets(r) for c in conditions_of(t)] for r in reader.read(texts)
     ]
     wrong = [text for text, a, b in zip(texts, wanted, found, strict=True) if [a] != b]
-    assert len(wrong) <= 4, wrong
+    assert not wrong
 
 
 def test_a_pronoun_needs_a_topic(reader):

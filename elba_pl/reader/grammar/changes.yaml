@@ -35,6 +35,7 @@ get: (pick up %|pick up %|grab %|get %|take %|fetch %|find %|pick % up|(go get|g
 to_place: (<put> % <onto> <spot>|<put> % <onto> <spot>|<put> % <onto> <spot>|<carry> % (to|to|to|over to|back to|into|onto|across to) <spot>)
 placing: |
   14* <to_place <load>>
+  3* (i need|i need|i want|id like|we need) <load> (in|on) (<spot>|<spot>|the $place (Sink|Microwave|CounterTop))
   6* <is_to_be <load>> (|||placed|put|moved|sitting|stored) <onto> <spot>
   5* <load> (goes|go|belongs|belong|<must> go|<must> go|<must> (sit|lie|rest|land|live)|lives|ends up|gets put|will go|is going) <onto> <spot>
   (<put>|put down|set down|put away|put back) <onto> <spot> <load>
@@ -185,6 +186,7 @@ filling: |
   2* (water|water|water|go water) <goal HousePlant> (||||with the <vessel>|using a <vessel>) +water
   2* (<is_to_be <the> $goal HousePlant> watered|the $goal HousePlant (<needs> (water|watering|some water|a drink)|(is|looks) (dry|thirsty) [, water it])|give the $goal HousePlant (some water|water|a drink)|(pour|put) [some] water (on|into|over) the $goal HousePlant|use (a|the) <vessel> to water the $goal HousePlant) +water
   3* (make|make|make me|brew|prepare|fix me|get me|<i_want>|<i_want>|pour me|i could use|i fancy|id kill for|im dying for|how about|any chance of) ((|some|a|a fresh|the|my) $goal Mug/coffee|a ($goal Mug/mug|$goal Mug/cup) of coffee) (|||||with the CoffeeMachine|in the CoffeeMachine) +coffee
+  (id love|id like|i want|i need|time for) (a|some|my) [morning] $goal Mug/coffee +coffee
   2* <brew (<goal Mug/mug>|<goal (Mug|Cup/cup)>|a clean ^clean $goal Mug/mug)>
   2* (<is_to_be <goal Mug/mug>> (filled with|full of) coffee|<goal Mug/mug> (<needs>|<must> (have|hold|contain|end up with)) coffee [in it]|(there <must> be|<i_want>) coffee in the $goal Mug/mug|coffee (goes|<must> (go|be)) in the $goal Mug/mug) +coffee
   4* <pour <goal <vessel>>>
