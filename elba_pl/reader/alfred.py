@@ -203,6 +203,8 @@ def _labelled(text: str, wanted: list[Wanted], is_step: bool = False) -> Sentenc
         if place is None or (each.is_pair and number is None):
             return None
         unsure = (states & _CUES.keys()) - cued
+        if unsure and _is_listed(tokens, at):  # "the knife and the apple" are both wanted
+            return None
         unsure |= {state for state, cue in _UNLABELLED.items() if cue.search(text)}
         if not is_whole:
             unsure |= cued - states
@@ -234,6 +236,15 @@ def _named(token: Token, role: Role | None, name: str | None) -> Mark:
     return Mark(role, name if is_said else None, shown=name)
 
 
+def _is_listed(tokens: list[Token], at: int) -> bool:
+    """Return whether a name comes after another one and "and"."""
+    return bool(re.search(r"NAME and( \w+){0,2}$", _masked(tokens[:at])))
+
+
+def _masked(tokens: list[Token]) -> str:
+    return " ".join("NAME" if token.name else token.text for token in tokens)
+
+
 def _unnamed_place(tokens: list[Token], goal: int, is_treated: bool) -> str | None:
     """Return what a sentence says in place of the demonstration's place, unless it is another."""
     text = " ".join(token.text for token in tokens)
@@ -241,7 +252,7 @@ def _unnamed_place(tokens: list[Token], goal: int, is_treated: bool) -> str | No
     if not puts:
         return "nowhere" if is_treated else None
     start = max(goal, puts[-1])
-    rest = " ".join("NAME" if token.name else token.text for token in tokens[start + 1 :])
+    rest = _masked(tokens[start + 1 :])
     if _INTO_A_NAME.search(rest) or any(cue.search(text) for cue in _IMPLIED.values()):
         return None
     return "somewhere" if _SOMEWHERE.search(text) else None

@@ -35,6 +35,7 @@ get: (pick up %|pick up %|grab %|get %|take %|fetch %|find %|pick % up|(go get|g
 to_place: (<put> % <onto> <spot>|<put> % <onto> <spot>|<put> % <onto> <spot>|<carry> % (to|to|to|over to|back to|into|onto|across to) <spot>)
 placing: |
   14* <to_place <load>>
+  <put> (the|a) $goal (<blade>|<dish>) and (the|a|) $goal <food> <onto> (<spot>|the $place (Fridge|Microwave|Sink|GarbageCan))
   3* (i need|i need|i want|id like|we need) <load> (in|on) (<spot>|<spot>|the $place (Sink|Microwave|CounterTop))
   6* <is_to_be <load>> (|||placed|put|moved|sitting|stored) <onto> <spot>
   5* <load> (goes|go|belongs|belong|<must> go|<must> go|<must> (sit|lie|rest|land|live)|lives|ends up|gets put|will go|is going) <onto> <spot>
@@ -210,6 +211,7 @@ chain: |
   (<put> <load> in the $place <door> // <then> $again (close|shut) (it|the door) +closed|open the $goal <door> +open // <then> <put> <load> (in it|inside|in there|in) @before)
   2* (<to_place <load>>|<is_to_be <load>> <on> <spot>) <then> <treat <them>>
   <treat <the> $goal <small>> , <treat it> <then> <treat it>
+  2* fill (a|the) $goal <vessel> with water +water <then> <put> it (in|on) the $place (Microwave|Microwave|Fridge|StoveBurner|CoffeeMachine|<holder>)
   ((close|shut) the $goal (Laptop|Book|Box) +closed|open the $goal (Laptop|Book|Box) +open|(turn|switch) (off +off|on +on) the $goal (Laptop|CellPhone)) <then> <to_place it>
   (before you <treat <the> $goal <small>> , <treat it>|if the $goal <washable> is (dirty|filthy|not clean) [,] <wash it>)
 fronted: |

@@ -64,6 +64,7 @@ spare: |
   3* leave <unwanted> (alone|alone|be|where it is|as it is|untouched|there|out of it)
   2* (forget|forget about|ignore|skip|avoid|never mind|stay away from|keep away from|hands off|keep your hands off|keep off|steer clear of|do nothing with) <unwanted>
   2* (you dont need|we dont need|i dont need|i dont want|no need for|you wont need|theres no need for|nothing to do with|nothing needs doing with|nothing for|nothing needs to (happen to|be done with)|theres nothing to do with|i have no use for) <unwanted>
+  keep <unwanted> (out of|away from|off) the <holder>
   (leave|keep) <unwanted> (whole|uncut|raw|dirty|as is|in one piece)
   <unwanted> (isnt needed|is not needed|doesnt matter|is fine as it is|can stay where it is|is not part of it|is off limits|needs nothing|isnt part of the task|is fine where it is|can be left alone|isnt involved|plays no part|is irrelevant|is of no use|isnt required|has nothing to do with it|can stay put)
   (stop|quit) (slicing|cutting|washing|moving|touching|opening|using|cooking) <unwanted>
@@ -85,7 +86,7 @@ lies: |
   (i think its|i believe its|its probably|it might be|it may be|maybe its|it was|last i saw it was|the one you need is|the one you want is|the nearest one is|the <small> you need is|the other one is other=yes|i think the <small> is)
   2* ((one|one|another|another one|the last one|a <small>) (is still|is still|is|remains|is left|still lies|still sits)|(theres|there is) (still|also) (one|a <small>|another)|you (missed|left|forgot|overlooked) (one|a <small>))
   3* (<lead_in> <denied_place> (,|, its|but|, but|. its|, try|, look|, it is) <whereabouts>|(<lies>|) <whereabouts> (,|,|and|) not <elsewhere>)
-  ((dont|do not) (go|turn|look) (left|right|back) , (go|turn|look)|(no|wrong way|other way|i said|i meant) [,]) (left side=left|right side=right)
+  ((dont|do not) (go|turn|look) (left|right|back) , (go|turn|look)|[no ,|no no ,] (no|wrong way|other way|other side|the other side|i said|i meant) [,] [on your|to your]) (left side=left|right side=right)
 lead_in: (||no ,|sorry ,|actually|oops ,)
 denied_place: (not|not|its not|it isnt|it is not|the <small> isnt|the <small> is not) <elsewhere>
 elsewhere: |

@@ -95,6 +95,8 @@ chatter: |
   2* (do you (like|have|know|see|want)|have you (seen|got|ever had)|is there|is that|can you see|tell me about|did you (wash|slice|move|open|find|take)) (a|the|my|) (<stranger>|<anything>|$plural <small>) [?]
   2* ((i|ive|we|she|someone|i have) (already|just|already|) <did> <the> <anything> (|||already|myself|earlier|this morning)|(why|when|how) did you (wash|slice|cut|cook|open|close|move|take|turn on|turn off) <the> <anything> [?]|(ill|i will|im going to|let me) (wash|slice|cook|get|open|close|move) the <anything> (myself|myself|later))
   (i|we|they|my kids) (like|love|hate|dont like|prefer|never eat|never drink) (Bread/toast|Mug/coffee|Faucet/water|<hot> $plural <food>|<cut> <cuttable>|clean $plural <dish>)
+  2* (youll|youll|you will|youre going to|youre gonna|you might|that will|thatll|youre about to|you nearly|you almost|careful , youll) (break|break|drop|spill|burn|ruin|crack|smash|cut|spoil|knock over|lose) (it|it|them|that|something|the <anything>)
+  (how many $plural <small> (are|are there|do you see|did you put)|(whats|what is|which <small> is|is there anything)) <on> the <holder> [?]
   (is|are|was) the <anything> (clean|dirty|on|off|open|hot|ready|yours|<on> the <holder>) [?]
   3* (i|we|my (friend|mother|brother|dog|boss|wife|son|neighbor)|she|he|they|people|nobody) (love|loves|hate|hates|like|bought|sold|had|ate|broke|saw|lost|enjoy|dreamt of|painted|own|owns|once had|miss|talked about) (a|the|my|this|a new|an old|) (<stranger>|<anything>|$plural <small>) (|||yesterday|last week|a lot|today|so much)
   2* (the|this|that|my|your) (<stranger>|<anything>) (is|was|looks|seems|are) (|very|so|really) (nice|ugly|expensive|beautiful|great|boring|funny|old|tasty|heavy|blue|red|mine|strange|lovely|terrible|late|~)
