@@ -21,6 +21,7 @@ from elba_pl.reader.tokens import Token, split_sentences, tokenize
 from elba_pl.teach.lexicon import classes_of, uncut_type
 
 _SURE = 0.55  # a kind that is less probable than this is unclear
+_SURE_TO_END = 0.7  # the same for kinds that make the agent give something up
 _NO_WISH = 3.0  # log-odds against a goal with neither a state nor a place
 _BATCH = 256
 _ALTERNATIVES = 3  # how many places are listed for "put it away"
@@ -70,7 +71,8 @@ class LearnedReader(Reader):
         parses = []
         for row, sureness in enumerate(logits.facets[0].softmax(1).amax(1).tolist()):
             facets = {name: FACETS[name][chosen[i][row]] for i, name in enumerate(FACETS)}
-            facets["kind"] = facets["kind"] if sureness >= _SURE else "unclear"
+            if sureness < (_SURE_TO_END if facets["kind"] in ("stop", "absent") else _SURE):
+                facets["kind"] = "unclear"
             parses.append(Parse(sentences[row], facets, {}))
         guesses: list[dict[int, Guess]] = [{} for _ in sentences]
         heads = logits.roles, logits.meanings, _places(logits), logits.counts
