@@ -121,7 +121,8 @@ class GoalChat(LiveEpisode):
         step = self.driver.steps[-1]
         if step.worked and step.action in INTERACTIONS:
             item = held or memory.held
-            self.note("action", action_text(step.action, step.target or "", item and item.kind))
+            text = action_text(step.action, step.target or "", item.kind if item else None)
+            self.note("action", text)
         self._review()
 
     def _review(self) -> None:
