@@ -1,5 +1,6 @@
 """From the network's choices for one sentence to its reading."""
 
+import re
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -9,6 +10,8 @@ from elba_pl.reader.labels import SOMEWHERE, UNSAID_COUNTS, UNSAID_PLACES, Role
 from elba_pl.reader.tokens import Token
 
 _REACH = 4  # tokens from a number to its name: "two cooked slices of potato"
+_TURNING_OFF = re.compile(r"(please |can you |now )*(turn|switch) .*\boff\b")
+_MORE = re.compile(r"\b(on|and|then)\b")
 
 
 class Choice(NamedTuple):
@@ -105,4 +108,15 @@ def _entry(choice: Choice, tokens: list[Token], choices: dict[int, Choice]) -> G
         return None
     count = (1, 2, ALL, *(token.number or 1 for token in tokens))[choice.amount]
     states = sorted(state for state in choice.states if not (place and state == "held"))
+    if _only_turns_off(tokens):
+        states = ["off" if state == "on" else state for state in states]
     return GoalEntry(choice.meaning, "all" if count == ALL else count, place, tuple(states))
+
+
+def _only_turns_off(tokens: list[Token]) -> bool:
+    """Return whether all that is asked is to turn something off.
+
+    In ALFRED lamps are only ever turned on, so the network leans to that whatever is said.
+    """
+    text = " ".join(token.text for token in tokens[1:])
+    return bool(_TURNING_OFF.match(text)) and not _MORE.search(text)

@@ -158,3 +158,10 @@ def test_the_command_prints_a_json_line_for_each_line(monkeypatch, capsys):
 def test_the_command_refuses_what_does_not_exist(flag, capsys):
     assert main(["read", flag, "Nowhere"]) == 2
     assert "Nowhere" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("thing", ["lamp", "light", "tv", "tap"])
+@pytest.mark.parametrize("state", ["on", "off"])
+def test_a_switch_is_turned_the_way_that_was_said(reader, thing, state):
+    for reading in reader.read([f"turn {state} the {thing}", f"switch the {thing} {state}"]):
+        assert [entry.states for entry in reading.goal] == [(state,)]
