@@ -66,6 +66,12 @@ def test_any_dialogue_gives_a_distribution_over_goals(planner, lines, is_whole_t
     assert all(build_task(*goal.task) if is_whole_task else goal.conditions for goal in goals)
 
 
+def test_furniture_is_never_believed_to_be_moved(planner):
+    (belief,) = planner.beliefs([told("put the cabinet on the toilet", is_whole_task=False)])
+    moved = {c.object for goal in belief.goals for c in goal.conditions if c.state == "in"}
+    assert moved and moved.isdisjoint({"Cabinet", "Toilet"})
+
+
 def test_a_belief_depends_on_its_own_past_alone(network, planner, corpus):
     briefings = [briefing_of(each) for each in corpus.edh_instances("valid_seen")[:3]]
     renamed = replace(briefings[1], episode_id="another")

@@ -10,13 +10,21 @@ from torch import Tensor
 from elba_pl.contracts.coverage import CLEAN, PUT, canonical
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, TaskCall
 from elba_pl.planner.goal import condition_head
-from elba_pl.planner.goal.condition_head import END, Code, ConditionHead, padded
+from elba_pl.planner.goal.condition_head import END, OBJECTS, OUTCOMES, Code, ConditionHead, padded
 from elba_pl.planner.goal.slots import FAMILIES, SLOTS, Slot, is_read, put_call
 from elba_pl.planner.goal.task_head import TaskChoices
 from elba_pl.planner.goal.wording import NAMES
+from elba_pl.teach.affordances import PICKUPABLE
 
 _TASKS = 100  # in a belief
 _LONGEST = 10  # conditions that are drawn for a goal
+# (objects, outcomes): furniture cannot be moved, which the network knows only of what it met.
+_IS_IMPOSSIBLE = torch.tensor(
+    [
+        [name not in PICKUPABLE and state in ("in", "held", "taken") for state, _ in OUTCOMES]
+        for name in OBJECTS
+    ]
+)
 
 
 def likeliest_tasks(choices: TaskChoices) -> GoalBelief:
@@ -104,7 +112,9 @@ def drawn_conditions(
             break
         rows, objects = rows[goes_on], objects[goes_on]
         partial = head.with_object(partial.take(rows), classes, objects)
-        at, outcomes, counts = draw(head.outcome_logits(partial, classes, objects), 1, counts)
+        logits = head.outcome_logits(partial, classes, objects)
+        logits = logits.masked_fill(_IS_IMPOSSIBLE.to(objects.device)[objects], -1e4)
+        at, outcomes, counts = draw(logits, 1, counts)
         last, numbers, counts = draw(head.number_logits(partial.take(at), outcomes), 2, counts)
         table = torch.stack([rows[at][last], objects[at][last], outcomes[last], numbers], 1)
         for (row, thing, outcome, number), count in zip(table.tolist(), counts, strict=True):
