@@ -91,6 +91,7 @@ calibrate: $(INSTALLED) ## Set the thresholds of WEIGHTS on divided_val_*; ARGS=
 
 reference: $(INSTALLED) ## Retrain our reference weights from scratch on DATA, and put them in place
 	$(BIN)/elba train all --start scratch $(REAL_DATA) --out runs/reference $(ARGS)
+	$(BIN)/elba train goal_evaluator --start scratch $(REAL_DATA) --out runs/reference $(ARGS)
 	$(SHIP) runs/reference cpu
 
 reference-et: $(INSTALLED) ## The same for the paper's method, which shares our Generator

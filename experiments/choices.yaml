@@ -1,7 +1,8 @@
 format_version: 1
 title: What to ask about the goal
 about: >-
-  The learned Evaluator and its rivals, with at most 3 questions. Rows with closed questions are
+  The learned Evaluator and its rivals, with at most 3 questions. A script asks "What next?" when it
+  has done all that it guesses, or all that is likelier than not. Rows with closed questions are
   compared with a random choice among those.
 baseline: No asking
 settings: {answerer: goal, budget: 3}
@@ -9,9 +10,8 @@ rows:
   No asking: {ask: never}
   Evaluator: {}
   Computed gain: {choice: gain}
-  Likeliest first: {choice: likeliest}
-  Random choice: {choice: random}
   Fixed script: {choice: script}
+  Cautious script: {choice: script, sure: 0.5}
   Closed, random choice: {questions: closed, choice: random}
   Closed, Evaluator: &closed {questions: closed, baseline: "Closed, random choice"}
   Closed, computed gain: {<<: *closed, choice: gain}
