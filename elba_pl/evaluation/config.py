@@ -86,6 +86,8 @@ class RunConfig(Settings):
         batch_size: Episodes that run at once in the twin.
         cache: Where plans, questions and embeddings are kept: on disk for later runs, or in
             memory. none also replays histories and recomputes E.T., as a baseline for speed.
+        text_precision: Of the T5s' and DistilBERT's products on a CPU. bf16 is an approximation,
+            which is faster only if the CPU has bf16 instructions.
     """
 
     out: Path | None = setting(
@@ -114,6 +116,7 @@ class RunConfig(Settings):
     cache: Literal["disk", "memory", "none"] = setting(
         "disk", in_run_key=False, in_experiment_key=False, in_experiment_file="nowhere"
     )
+    text_precision: Literal["fp32", "bf16"] = setting("fp32", in_experiment_file="nowhere")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from copy import deepcopy
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -25,6 +24,7 @@ from elba_pl.evaluation.outside.asking import OutsideGenerator, OutsidePlanner
 from elba_pl.learning import ranks
 from elba_pl.learning.adapters import merge_adapters
 from elba_pl.learning.module import LearnedModule
+from elba_pl.learning.packing import pack_linears
 from elba_pl.learning.precision import (
     Precision,
     arithmetic_of,
@@ -84,7 +84,7 @@ class Models:
         if corpus and not config.weights and not is_reference(self.bundle):
             self._training = Training(corpus, configure(TrainConfig, config.preset), self.bundle)
         self._proposers: dict[str, Proposer] = {}
-        self._cache = config.cache
+        self._cache, self._text_precision = config.cache, config.text_precision
         self._bases: dict[str, str | None] = {}
         self._planner = cache(self._trained_planner)
         self._goal_planner = cache(self._trained_belief)
@@ -202,6 +202,7 @@ class Models:
             module = source_of(self.bundle, name).load(name, kind)
             self._bases[name] = frozen_hash(module.network)
         merge_adapters(module.network)
+        pack_linears(module.network, in_bf16=self._text_precision == "bf16")
         self.networks[name] = module.network.to(self._device)
         return module
 
@@ -216,7 +217,7 @@ class Models:
         if self._cache != "disk":
             return Memo(name, capacity=0) if self._cache == "none" else Memo(name)
         network, recipe = self.networks[module], self.bundle.recipe(module)
-        weights = self.bundle.weights_hash(module), self._bases[module]
+        weights = self.bundle.weights_hash(module), self._bases[module], self._text_precision
         made_by = hash_value(code_hash(*_MEMO_MAKERS), weights, recipe, settings)
 
         def file() -> Path:  # a Trainer chooses device and precision after the network is loaded
@@ -272,14 +273,6 @@ class Models:
         return network
 
     @cached_property
-    def _bf16_generator(self) -> QuestionGenerator:
-        """A copy, as other rows may need the exact one."""
-        network = deepcopy(self.trained_generator).to(torch.bfloat16)
-        network.memo = self._memo("questions", str, "generator", "bf16")
-        self.networks["generator_bf16"] = network
-        return network
-
-    @cached_property
     def ranker(self) -> Ranker:
         network = self._load("evaluator", EvaluatorModule).network
         return Ranker(network, self._memo("embeddings", bytes, "evaluator"))
@@ -314,5 +307,4 @@ class Models:
             return None
         if config.generator:
             return OutsideGenerator(config.generator)
-        is_exact = config.generator_precision == "fp32"
-        return self.trained_generator if is_exact else self._bf16_generator
+        return self.trained_generator

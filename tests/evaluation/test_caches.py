@@ -177,12 +177,12 @@ def test_damaged_caches_are_built_again_or_named(tmp_path):
         Memo("any", int, lambda: file).map(lambda new: new, [1])
 
 
-def test_questions_in_bf16_have_their_own_network_memo_and_run(data, corpus, weights, tmp_path):
+@pytest.mark.skipif(not torch.ops.mkldnn._is_mkldnn_bf16_supported(), reason="this CPU has no bf16")
+def test_text_models_in_bf16_have_their_own_memos_and_run(data, corpus, weights, tmp_path):
     settings = {"data": data, "weights": weights, "split": SPLIT, "limit": 1, "max_traj_steps": 1}
     exact = configure(EvalConfig, "tiny", **settings, ask="always", qa="generated")
-    models = Models(corpus, exact, memos=tmp_path)
-    configs = replace(exact, generator_precision="bf16"), exact
-    runs = {evaluate_with(each, corpus, models)["run_folder"] for each in configs}
-    kinds = [models.networks[name].t5.dtype for name in ("generator_bf16", "generator")]
-    assert kinds == [torch.bfloat16, torch.float32]
+    runs = {
+        evaluate_with(each, corpus, Models(corpus, each, memos=tmp_path))["run_folder"]
+        for each in (exact, replace(exact, text_precision="bf16"))
+    }
     assert len(runs) == len([*tmp_path.glob("questions-*")]) == 2

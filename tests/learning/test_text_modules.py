@@ -1,6 +1,7 @@
 import math
 import random
 from collections import Counter
+from functools import partial
 
 import nltk
 import numpy as np
@@ -14,6 +15,7 @@ from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.language.questions import LEXICON_WORDS
 from elba_pl.learning import t5_decoding
 from elba_pl.learning.config import T5Config
+from elba_pl.learning.packing import pack_linears
 from elba_pl.learning.rouge import RougeL
 from elba_pl.planner.baselines import constant_plan, nearest_plans
 from elba_pl.planner.t5.consensus import ConsensusPlanner, most_central
@@ -181,3 +183,20 @@ def test_decoding_in_small_passes_gives_the_tokens_of_transformers(monkeypatch):
     ours = t5_decoding.decode(t5, inputs, 2, 10, lambda rows, *_: t5.lm_head(rows).argmax(-1))
     assert len({*(theirs != 0).sum(1).tolist()}) > 1
     assert all(torch.equal(sample[:, : theirs.shape[1]], theirs) for sample in ours.unbind(1))
+
+
+@pytest.mark.parametrize(("in_bf16", "error"), [(False, 1e-6), (True, 1e-2)])
+def test_packed_products_differ_only_by_rounding(in_bf16, error):
+    if in_bf16 and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        pytest.skip("this CPU has no bf16")
+    torch.manual_seed(0)
+    scorer = PairScorer(ScorerConfig(base="random"), state_width=4).eval()
+    for layer in scorer.bert.modules():
+        if isinstance(layer, torch.nn.Linear):
+            torch.nn.init.normal_(layer.bias, std=0.1)
+    embed = partial(scorer.embed_pairs, [("where is the mug", "sink"), ("toast", None)], False)
+    plain = embed()
+    pack_linears(scorer, in_bf16)
+    assert torch.equal(embed(), plain)  # with gradients, nothing changes
+    with torch.no_grad():
+        assert torch.allclose(embed(), plain, atol=error)

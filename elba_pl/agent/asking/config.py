@@ -18,15 +18,12 @@ class ProposerConfig(Settings):
             Under --follow goals the Generator words the chosen open question, and combined keeps
             the template wherever the Generator asks something else.
         generator: A CLASS in place of the trained QA Generator.
-        generator_precision: bf16 generates faster on a CPU that has bf16
-            instructions, and far slower on others. It words a few questions differently.
         fit_filter: Drop generated questions that their answer does not fit.
         spacy_pipeline: A spaCy pipeline to find nouns with, in place of the object lexicon.
     """
 
     qa: Literal["oracle", "generated", "combined"] = setting("combined", commands=("serve",))
     generator: PluginSpec | None = setting(None, built_in=(), commands=("serve",))
-    generator_precision: Literal["fp32", "bf16"] = "fp32"
     fit_filter: bool = False
     spacy_pipeline: str | None = setting(None, commands=("serve",))
 

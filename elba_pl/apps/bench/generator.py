@@ -11,9 +11,12 @@ from elba_pl.contracts.timeline import briefing_of
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
+from elba_pl.learning.adapters import merge_adapters
 from elba_pl.learning.batches import spread
 from elba_pl.oracle.reference import RecordedPlanner
 from elba_pl.qa_generator.candidates import CandidateExtractor
+from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.training.bundle.reference import source_of
 
 _INSTANCES, _SIDE = 24, 1024
 
@@ -27,14 +30,15 @@ def bench_generator(config: EvalConfig, corpus: Corpus) -> Report:
     models = Models(corpus, config)
     models.require(["generator"])
     network = models.trained_generator.eval()
-    with FlopCounterMode(display=False) as counter:
-        exact = network.generate(requests)
+    network.generate(requests[:1])  # packs its weights
     spent = _cpu_seconds(lambda: network.generate(requests)) / len(requests)
     square = torch.ones(_SIDE, _SIDE)
-    rate = 2 * _SIDE**3 / min(_cpu_seconds(lambda: square @ square) for _ in range(10))
+    rate = 2 * _SIDE**3 / min(_cpu_seconds(lambda: square @ square) for _ in range(20))
+    unpacked = source_of(models.bundle, "generator").load("generator", GeneratorModule).network
+    merge_adapters(unpacked)
+    with FlopCounterMode(display=False) as counter:  # it would miss packed products
+        unpacked.generate(requests)
     floor = counter.get_total_flops() / len(requests) / rate
-    rounded = network.to(torch.bfloat16).generate(requests)
-    differing = sum(a != b for a, b in zip(exact, rounded, strict=True)) / len(requests)
     return Report(
         f"{len(requests)} questions about the recorded plans of {len(instances)} instances of "
         f"{corpus.kind} games, in CPU time",
@@ -43,7 +47,6 @@ def bench_generator(config: EvalConfig, corpus: Corpus) -> Report:
             Finding("generator_gflops", "One large fp32 product", rate / 1e9, "GFLOP/s"),
             Finding("generator_floor_ms", "A question's products at that rate", 1e3 * floor, "ms"),
             Finding("generator_over_floor", "Time over that floor", spent / floor, "×"),
-            Finding("generator_bf16_differing", "Share that bf16 words differently", differing),
         ],
     )
 

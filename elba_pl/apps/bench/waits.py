@@ -70,7 +70,7 @@ class Waits:
 
     def bf16(self) -> Report:
         exact = self._cold
-        cost = self._from_cold(self._ours, "bf16", "--generator-precision=bf16")
+        cost = self._from_cold(self._ours, "bf16", "--text-precision=bf16")
         findings = _seconds("bf16_cold", "Cold", [*exact[:-1], cost])
         folders = [self._ours.scratch / name for name in ("cold", "bf16")]
         findings.append(_differing("bf16", "fp32", *folders))
@@ -78,7 +78,7 @@ class Waits:
             rate = fmean(e["success"] for row, e in _episodes(folder) if row.startswith("ELBA"))
             label = f"SR of the rows that ask, {precision}"
             findings.append(Finding(f"bf16_sr_{precision}", label, 100 * rate, "%"))
-        return Report(f"Table 2 with --generator-precision bf16 on {self._episodes}", findings)
+        return Report(f"Table 2 with --text-precision bf16 on {self._episodes}", findings)
 
     def paper(self) -> Report:
         costs = [self._from_cold(c, "paper", "--preset=cpu-et") for c in self._checkouts]
