@@ -81,7 +81,11 @@ class Waits:
         return Report(f"Table 2 with --text-precision bf16 on {self._episodes}", findings)
 
     def paper(self) -> Report:
-        costs = [self._from_cold(c, "paper", "--preset=cpu-et") for c in self._checkouts]
+        from elba_pl.apps.bench.old_bundle import write_paper_bundle  # it imports torch
+
+        write_paper_bundle(bundle := self._ours.scratch / "cpu-et")
+        flags = "--preset=cpu-et", f"--weights={bundle}"
+        costs = [self._from_cold(checkout, "paper", *flags) for checkout in self._checkouts]
         return Report(
             f"Table 2 of the paper's method, cpu-et, with one seed on {self._episodes}",
             [
