@@ -71,7 +71,9 @@ class Waits:
     def bf16(self) -> Report:
         exact = self._cold
         cost = self._from_cold(self._ours, "bf16", "--text-precision=bf16")
-        findings = _seconds("bf16_cold", "Cold", [*exact[:-1], cost])
+        findings = _seconds("table2_cold", "Cold", exact)
+        findings += _seconds("bf16_cold", "Cold, bf16", [*exact[:-1], cost])
+        findings += self._against_baseline("table2", "cold")
         folders = [self._ours.scratch / name for name in ("cold", "bf16")]
         findings.append(_differing("bf16", "fp32", *folders))
         for precision, folder in zip(("fp32", "bf16"), folders, strict=True):
