@@ -6,7 +6,7 @@ about: >-
 baseline: Random timing
 settings: {answerer: goal, budget: 3}
 rows:
-  Random timing: {ask: random, interval: 48}
+  Random timing: {ask: random, interval: 38}
   Entropy: {goal_entropy: 3.3}
   Gradient: {ask: gradient, goal_gradient: 1.05}
   One question each: {budget: 1}

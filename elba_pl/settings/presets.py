@@ -48,7 +48,8 @@ def amend(config: Config, changes: Mapping[str, Any]) -> Config:
     except (msgspec.ValidationError, RuntimeError) as error:  # the second: ~ of nobody's
         # A config knows its setting's name, and only msgspec knows the group that it is in.
         if found := re.fullmatch(r"--(.*?)(?: - at `\$\.(.*)`)?", str(error)):
-            raise ElbaError(f"--{'.'.join(filter(None, (found[2], found[1])))}") from error
+            group = found[2] and found[2].replace("_", "-")
+            raise ElbaError(f"--{'.'.join(filter(None, (group, found[1])))}") from error
         raise ElbaError(f"Bad setting: {error}. See --help for the settings.") from error
 
 

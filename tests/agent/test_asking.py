@@ -33,7 +33,8 @@ from elba_pl.teach.lexicon import words
 def settings(data, stream_weights, tmp_path):
     def make(**changes):
         base = {"data": data, "weights": stream_weights, "split": SPLIT, "out": tmp_path / "run"}
-        return configure(EvalConfig, "tiny-stream", **base | {"max_traj_steps": 16} | changes)
+        base |= {"max_traj_steps": 16, "follow": "plans"}
+        return configure(EvalConfig, "tiny-stream", **base | changes)
 
     return make
 

@@ -215,7 +215,7 @@ def test_figure_6_counts_kept_pairs_per_step_of_successful_episodes(tmp_path):
     for record in episodes:
         RunFolder(tmp_path).append(record)
     sheet = question_types(view_of([line("E", episodes)], root=tmp_path), ["E"], "types")
-    assert values(sheet)["E"] == ["2", "5.0", "0.0", "0.0", "1.0", "6.0", "10.0", "+4.0"]
+    assert values(sheet)["E"] == ["2", "5.0", "0.0", "0.0", "1.0", "0.0", "6.0", "10.0", "+4.0"]
 
 
 def test_a_curve_is_drawn_where_its_numbers_are():

@@ -16,6 +16,7 @@ from elba_pl.storage.hashing import hash_value
 from elba_pl.training.config import TrainConfig
 
 THRESHOLDS = ["action_threshold", "object_threshold", "gradient_threshold", "plan_doubt"]
+THRESHOLDS += ["goal_entropy", "goal_gradient"]
 
 
 def numbers(kind, group=""):
