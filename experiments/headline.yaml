@@ -14,6 +14,6 @@ rows:
   Ours w/E: &asking {<<: *ours, ask: entropy, answerer: goal, budget: 3}
   Ours w/G: {<<: *asking, ask: gradient}
   Ours, closed questions: {<<: *asking, questions: closed}
-  Fixed script: {<<: *asking, choice: script}
+  Fixed script: {<<: *asking, choice: script, sure: 0.5}
 figures:
   gains: {kind: gains, title: Gain over the same agent when it is silent, y: [sr, gc]}

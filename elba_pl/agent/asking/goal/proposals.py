@@ -12,6 +12,7 @@ from elba_pl.language.questions import ABOUT, CHOOSE, CONFIRM, HOW_MANY, MISSING
 from elba_pl.teach.lexicon import uncut_type
 
 _LEAST, _SURE = 0.02, 0.95  # between these probabilities, a condition is in doubt
+_LEAST_IF_CLOSED = 0.005  # no open question will bring an unlikely condition up
 _CONFIRMED, _OBJECTS, _COUNTED = 6, 5, 2  # the most candidates of each kind
 _ALTERNATIVES = 4  # the most in one question
 
@@ -23,9 +24,9 @@ def proposals(prospects: Prospects) -> list[Option]:
         variants[each[:3]].append((chance, each))
     chances = {max(own)[1]: sum(chance for chance, _ in own) for own in variants.values()}
     miscounts = {max(own)[1]: chances[max(own)[1]] - max(own)[0] for own in variants.values()}
-    likely = _likeliest_first(chances)
+    likely = _likeliest_first(chances, _LEAST_IF_CLOSED if prospects.is_closed else _LEAST)
     doubted = [each for each in likely if chances[each] < _SURE]
-    counted = [each for each in _likeliest_first(miscounts) if each.number != ALL]
+    counted = [each for each in _likeliest_first(miscounts, _LEAST) if each.number != ALL]
     planned = set(compress(prospects.conditions, prospects.is_planned))
     options = [
         *(Option.on(CONFIRM, (each,)) for each in doubted[:_CONFIRMED]),
@@ -39,8 +40,8 @@ def proposals(prospects: Prospects) -> list[Option]:
     return list(dict.fromkeys(options))
 
 
-def _likeliest_first(chances: Mapping[Condition, float]) -> list[Condition]:
-    return sorted((each for each in chances if chances[each] > _LEAST), key=lambda c: -chances[c])
+def _likeliest_first(chances: Mapping[Condition, float], least: float) -> list[Condition]:
+    return sorted((each for each in chances if chances[each] > least), key=lambda c: -chances[c])
 
 
 def _choices(doubted: list[Condition], planned: set[Condition]) -> Iterator[tuple[Condition, ...]]:
