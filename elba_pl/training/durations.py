@@ -12,8 +12,8 @@ _MINUTES: dict[Preset, dict[ModuleName, int]] = {
         "generator": 15,
         "evaluator": 5,
         "belief": 3,
-        "reader": 6,
-        "goal_evaluator": 2,
+        "reader": 10,
+        "goal_evaluator": 4,
     },
     "cpu-et": {"actioner": 40, "planner": 70, "generator": 15, "evaluator": 30},
 }

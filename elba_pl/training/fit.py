@@ -64,7 +64,7 @@ def _trainer(folder: Path, job: Job, precision: Precision | None, done: int) -> 
         max_steps=schedule.steps,
         max_epochs=-1,
         # A whole validation first gives the Evaluator's curves the figures that it started from.
-        num_sanity_val_steps=-1 if folder.name == "evaluator" and not done else 0,
+        num_sanity_val_steps=-1 if folder.name.endswith("evaluator") and not done else 0,
         log_every_n_steps=max(1, min(10, schedule.steps_per_epoch)),
         logger=board_logger(folder, done),
         callbacks=[_Finite(), *ours],

@@ -17,6 +17,7 @@ from elba_pl.agent.asking.goal.posterior import Posterior, wants
 from elba_pl.agent.asking.goal.proposals import proposals
 from elba_pl.agent.asking.goal.prospects import Prospects
 from elba_pl.agent.asking.goal.understanding import Understanding
+from elba_pl.cli.training_summary import evaluator_summary
 from elba_pl.contracts.coverage import working_rank
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, Target
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
@@ -283,6 +284,7 @@ def test_a_trained_evaluator_has_curves_and_is_used(settings, data, tmp_path):
     bundle = train(config, ["goal_evaluator"])
     curves = read_curves(bundle, "goal_evaluator")
     assert {"headline/evaluator_sr", "val/sr", "val/sr_silent", "val/loss"} <= curves.keys()
+    assert "Shipped weights" in evaluator_summary(bundle, "cpu", "goal_evaluator")
     own = settings(weights=tmp_path)
     hashes = [(m := Models(None, c)).require(m.used_by(c)) for c in (own, settings())]
     assert hashes[0]["goal_evaluator"] != hashes[1]["goal_evaluator"]
