@@ -17,3 +17,9 @@ rows:
   Fixed script: {<<: *asking, choice: script, sure: 0.5}
 figures:
   gains: {kind: gains, title: Gain over the same agent when it is silent, y: [sr, gc]}
+  questions:
+    title: Success against questions
+    rows: &drawn ["Ours, no asking", Ours w/E, "Ours, closed questions", Fixed script]
+    x: consulted
+    y: [sr]
+  words: {title: Success against the Commander's words, rows: *drawn, x: commander_words, y: [sr]}
