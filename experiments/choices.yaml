@@ -13,8 +13,8 @@ rows:
   Fixed script: {choice: script}
   Cautious script: {choice: script, sure: 0.5}
   Closed, random choice: {questions: closed, choice: random}
-  Closed, computed gain: &closed {questions: closed, baseline: "Closed, random choice"}
-  Closed, Evaluator: {<<: *closed, closed_choice: evaluator}
+  Closed, Evaluator: &closed {questions: closed, baseline: "Closed, random choice"}
+  Closed, computed gain: {<<: *closed, choice: gain}
   Closed, likeliest first: {<<: *closed, choice: likeliest}
 figures:
   words: {title: Success against the Commander's words, x: commander_words, y: [sr]}

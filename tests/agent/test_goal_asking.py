@@ -15,7 +15,6 @@ from elba_pl.agent.asking.goal.listener import Listener
 from elba_pl.agent.asking.goal.options import Option
 from elba_pl.agent.asking.goal.posterior import Posterior, wants
 from elba_pl.agent.asking.goal.proposals import proposals
-from elba_pl.agent.asking.goal.prospects import Prospects
 from elba_pl.agent.asking.goal.understanding import Understanding
 from elba_pl.cli.training_summary import evaluator_summary
 from elba_pl.contracts.coverage import working_rank
@@ -112,15 +111,6 @@ def test_the_generator_words_a_question_from_its_expected_answer(option, text, a
     free = GeneratedWording(generator, keeps_meaning=False)
     assert free.question(option, unsure()).text == text
     assert free.question(OPTIONS[1], unsure()) == OPTIONS[1].question()
-
-
-def test_the_evaluator_ranks_closed_questions_only_if_asked_to():
-    prospects = Prospects(unsure(), lambda _: False, 1, is_idle=False, is_closed=True)
-    for closed_choice in ("gain", "evaluator"):
-        config = GoalAskingConfig(closed_choice=closed_choice)
-        chooser = Chooser("evaluator", config, lambda rows: -rows[:, 0])
-        ranking = chooser.rank(prospects, [], random.Random(0))
-        assert ranking.is_worthwhile == (closed_choice == "gain")
 
 
 def test_an_answer_outside_the_belief_is_adopted():

@@ -71,8 +71,6 @@ class GoalAskingConfig(Settings):
         word_cost: The chance of success that one word of an answer must be worth.
         sure: While it may still ask, the agent acts only on what it was told, and on conditions
             at least this likely. At 0 it acts on its whole guess.
-        closed_choice: Who picks under --choice evaluator if only closed questions are answered.
-            The computed gain does better there.
     """
 
     goal_entropy: float = setting(
@@ -84,4 +82,3 @@ class GoalAskingConfig(Settings):
     answer_error: float = setting(0.05, above=0, below=0.5, commands=("chat",))
     word_cost: float = setting(0.002, least=0, commands=("chat",))
     sure: float = setting(0.0, least=0, most=1)
-    closed_choice: Literal["gain", "evaluator"] = "gain"

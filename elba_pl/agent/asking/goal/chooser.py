@@ -62,7 +62,7 @@ class Chooser:
             kind = CONFIRM if prospects.is_closed else ABOUT
             pairs = zip(options, outlooks, strict=True)
             return Ranking(options, [seen.chance * (each.kind is kind) for each, seen in pairs])
-        if self.choice == "gain" or (prospects.is_closed and self.config.closed_choice == "gain"):
+        if self.choice == "gain":
             gains = [each.gain for each in outlooks]
         else:
             assert self.evaluator is not None
