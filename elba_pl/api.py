@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from elba_pl.agent.text.agent import TextAgent as TextAgent
 from elba_pl.contracts.agent import Inquiry as Inquiry
 from elba_pl.contracts.agent import Move as Move
 from elba_pl.contracts.agent import SilentAgent as SilentAgent
@@ -14,6 +13,7 @@ from elba_pl.contracts.questions import Question as Question
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.parts import named_parts
+from elba_pl.goal_agent.text.agent import TextAgent as TextAgent
 from elba_pl.oracle.answerers.scene import SceneAnswerer as SceneAnswerer
 from elba_pl.report.episode_rows import episode_row
 from elba_pl.report.run_folder import RunFolder

@@ -9,7 +9,7 @@ from huggingface_hub import try_to_load_from_cache
 
 from elba_pl.learning.config import RANDOM_BASE
 from elba_pl.learning.t5 import TextToText
-from elba_pl.qa_evaluator.network import PairScorer
+from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.training.architectures.table import ACTIONERS, PLANNERS
 from elba_pl.training.config import TrainConfig
 

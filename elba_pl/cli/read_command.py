@@ -42,9 +42,9 @@ def read(argv: Sequence[str]) -> int:
     if arguments.weights and not arguments.weights.exists():
         raise ElbaError(f"{arguments.weights}: no such folder. Give a bundle, or no --weights.")
 
-    from elba_pl.reader.module import ReaderModule
-    from elba_pl.reader.reading import LearnedReader
-    from elba_pl.reader.scoring import score_on_alfred
+    from elba_pl.goal_agent.reader.module import ReaderModule
+    from elba_pl.goal_agent.reader.reading import LearnedReader
+    from elba_pl.goal_agent.reader.scoring import score_on_alfred
     from elba_pl.training.bundle.bundle import Bundle
     from elba_pl.training.bundle.reference import REFERENCE, source_of
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 
-from elba_pl.actioner.et.config import RELEASED_QUIRKS, Quirks
 from elba_pl.cli.model_commands import quiet_libraries
 from elba_pl.cli.parser import command_parser, parse_config, underscored
 from elba_pl.cli.twin_commands import agreement_lines
 from elba_pl.evaluation.config import EvalConfig
+from elba_pl.paper_agent.actioner.et.config import RELEASED_QUIRKS, Quirks
 from elba_pl.sim.thor.build import install_build
 from elba_pl.sim.thor.config import ThorConfig
 from elba_pl.storage.errors import ElbaError

@@ -13,8 +13,6 @@ import numpy as np
 import torch
 from gymnasium import spaces
 
-from elba_pl.agent.executors.goal import GoalExecutor
-from elba_pl.agent.steered_asker import SteeredAsker
 from elba_pl.contracts.agent import Decision, Inquiry, Wait
 from elba_pl.contracts.ask_context import ASK_ACTIONS, ASK_FEATURES
 from elba_pl.env.asking import BUDGET
@@ -28,7 +26,9 @@ from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.parts import named_parts
 from elba_pl.evaluation.world import with_perception
-from elba_pl.planner.goal.data import is_held_out
+from elba_pl.goal_agent.belief.data import is_held_out
+from elba_pl.goal_agent.executor import GoalExecutor
+from elba_pl.goal_agent.steered_asker import SteeredAsker
 from elba_pl.rollout.rules import Rules
 from elba_pl.settings.base import Preset
 from elba_pl.settings.presets import configure, refuse_settings

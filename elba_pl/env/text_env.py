@@ -7,7 +7,6 @@ from typing import Any
 
 from gymnasium import spaces
 
-from elba_pl.agent.text.driver import TextDriver
 from elba_pl.contracts.agent import Move
 from elba_pl.env.asking import BUDGET, LONGEST_LINE, asking_of, dialogue_space
 from elba_pl.env.checks import checked_integer, checked_text
@@ -16,6 +15,7 @@ from elba_pl.env.single import SingleEnv
 from elba_pl.env.slots import Fields, Slots, Transition, last_transition
 from elba_pl.env.text_space import UnicodeText
 from elba_pl.env.vector import NativeVectorEnv
+from elba_pl.goal_agent.text.driver import TextDriver
 from elba_pl.oracle.perception import true_percept
 from elba_pl.rollout.rules import Rules
 from elba_pl.teach.actions import Action

@@ -6,17 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from elba_pl.agent.asking.goal.chooser import Chooser
-from elba_pl.agent.asking.goal.confusion import GoalConfusion
-from elba_pl.agent.asking.goal.generated import GeneratedWording
-from elba_pl.agent.asking.questioner import Questioner
 from elba_pl.agent.baselines import RandomAgent, StopAgent
 from elba_pl.agent.confusion import ConfusionMeasure, EntropyConfusion, GradientConfusion
-from elba_pl.agent.elba import ELBAAgent
-from elba_pl.agent.executors.base import Executor
-from elba_pl.agent.executors.goal import GoalExecutor
-from elba_pl.agent.goal_asker import AskingRules, GoalAskingAgent
-from elba_pl.agent.steered_asker import PolicyAsker
 from elba_pl.agent.timing import (
     Always,
     AskingPolicy,
@@ -38,6 +29,12 @@ from elba_pl.evaluation.outside.agent import OutsideAgent
 from elba_pl.evaluation.outside.asking import OutsideConfusion, OutsideContextPolicy, OutsidePolicy
 from elba_pl.evaluation.outside.text_agent import OutsideTextAgent, is_text_agent
 from elba_pl.evaluation.outside_model import OutsideModel, TeachModel
+from elba_pl.goal_agent.asker import AskingRules, GoalAskingAgent
+from elba_pl.goal_agent.asking.chooser import Chooser
+from elba_pl.goal_agent.asking.confusion import GoalConfusion
+from elba_pl.goal_agent.asking.generated import GeneratedWording
+from elba_pl.goal_agent.executor import GoalExecutor
+from elba_pl.goal_agent.steered_asker import PolicyAsker
 from elba_pl.learning.batches import spread
 from elba_pl.llm.client import client_for
 from elba_pl.llm.commander import LLMCommander
@@ -46,6 +43,9 @@ from elba_pl.oracle.answerers.goal.scene import commander_scene
 from elba_pl.oracle.experts.expert_agent import ExpertAgent
 from elba_pl.oracle.experts.human import HumanAgent
 from elba_pl.oracle.goals import TrueGoalPlanner
+from elba_pl.paper_agent.agent import ELBAAgent
+from elba_pl.paper_agent.executor import Executor
+from elba_pl.paper_agent.questioner import Questioner
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import missing_methods, plugin_class
 from elba_pl.teach.instance import Instance

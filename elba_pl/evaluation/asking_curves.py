@@ -8,7 +8,6 @@ from statistics import fmean
 
 from lightning import Trainer
 
-from elba_pl.agent.asking.ranker import Ranker
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.agents import build_answerer, build_elba
@@ -16,14 +15,15 @@ from elba_pl.evaluation.calibrate import with_thresholds
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.world import open_engine
+from elba_pl.goal_agent.evaluator.module import GoalEvaluatorModule
 from elba_pl.learning import ranks
 from elba_pl.learning.batches import spread
 from elba_pl.learning.data import HELD_OUT, Stage
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.parts import own_part
 from elba_pl.learning.rouge import plan_rouge_l
-from elba_pl.qa_evaluator.goal.module import GoalEvaluatorModule
-from elba_pl.qa_evaluator.module import EvaluatorModule
+from elba_pl.paper_agent.evaluator.module import EvaluatorModule
+from elba_pl.paper_agent.ranker import Ranker
 from elba_pl.rollout.metrics import measure, official_metrics
 from elba_pl.settings.base import Preset
 from elba_pl.settings.presets import configure

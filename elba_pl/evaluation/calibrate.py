@@ -10,7 +10,6 @@ import numpy as np
 from tqdm import tqdm
 
 from elba_pl.agent.confusion import EntropyConfusion, GradientConfusion
-from elba_pl.agent.executors.base import Executor
 from elba_pl.contracts.agent import Decision, SilentAgent
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing
@@ -21,6 +20,7 @@ from elba_pl.evaluation.models import Models
 from elba_pl.learning import ranks
 from elba_pl.learning.batches import spread
 from elba_pl.oracle.answerers.scene import SceneAnswerer
+from elba_pl.paper_agent.executor import Executor
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes

@@ -12,8 +12,8 @@ from elba_pl.agent.config import ConfusionConfig, TimingConfig
 from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.llm.config import REACT, LLMConfig
 from elba_pl.oracle.answerers.config import AnswererConfig
+from elba_pl.paper_agent.planner.config import PlanningConfig
 from elba_pl.perception.config import PerceptionConfig
-from elba_pl.planner.config import PlanningConfig
 from elba_pl.settings.base import DataConfig
 from elba_pl.sim.thor.config import ThorConfig
 from elba_pl.storage.errors import ElbaError

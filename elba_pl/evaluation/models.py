@@ -11,8 +11,6 @@ import torch
 from torch import nn
 
 from elba_pl.agent.asking.config import ProposerConfig
-from elba_pl.agent.asking.proposer import Proposer
-from elba_pl.agent.asking.ranker import Ranker
 from elba_pl.contracts.goals import GoalBelief
 from elba_pl.contracts.questioner import Planner, QuestionGenerator, TypedPlanner
 from elba_pl.contracts.readings import Reader
@@ -21,6 +19,11 @@ from elba_pl.evaluation.config import EvalConfig, InstancesConfig
 from elba_pl.evaluation.default_weights import default_bundle
 from elba_pl.evaluation.following import follows_goals
 from elba_pl.evaluation.outside.asking import OutsideGenerator, OutsidePlanner
+from elba_pl.goal_agent.belief.module import BeliefModule
+from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
+from elba_pl.goal_agent.evaluator.module import GainNetwork, GoalEvaluatorModule
+from elba_pl.goal_agent.reader.module import ReaderModule
+from elba_pl.goal_agent.reader.reading import LearnedReader
 from elba_pl.learning import ranks
 from elba_pl.learning.adapters import merge_adapters
 from elba_pl.learning.module import LearnedModule
@@ -35,17 +38,14 @@ from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.llm.client import client_for
 from elba_pl.llm.reader import LLMReader
 from elba_pl.oracle.reference import RecordedPlanner
-from elba_pl.planner.adapter import PlannerAdapter
-from elba_pl.planner.config import PlanningConfig
-from elba_pl.planner.goal.module import BeliefModule
-from elba_pl.planner.goal.planning import LearnedGoalPlanner
-from elba_pl.qa_evaluator.goal.module import GainNetwork, GoalEvaluatorModule
-from elba_pl.qa_evaluator.module import EvaluatorModule
-from elba_pl.qa_generator.candidates import CandidateExtractor
-from elba_pl.qa_generator.module import GeneratorModule
-from elba_pl.qa_generator.network import T5QuestionGenerator
-from elba_pl.reader.module import ReaderModule
-from elba_pl.reader.reading import LearnedReader
+from elba_pl.paper_agent.evaluator.module import EvaluatorModule
+from elba_pl.paper_agent.generator.candidates import CandidateExtractor
+from elba_pl.paper_agent.generator.module import GeneratorModule
+from elba_pl.paper_agent.generator.network import T5QuestionGenerator
+from elba_pl.paper_agent.planner.adapter import PlannerAdapter
+from elba_pl.paper_agent.planner.config import PlanningConfig
+from elba_pl.paper_agent.proposer import Proposer
+from elba_pl.paper_agent.ranker import Ranker
 from elba_pl.settings.presets import configure
 from elba_pl.storage.cache import cache_root
 from elba_pl.storage.hashing import hash_value
@@ -65,7 +65,7 @@ from elba_pl.training.bundle.reference import (
 from elba_pl.training.config import PORTABLE, ModuleName, TrainConfig
 from elba_pl.training.recipes import Training
 
-_MEMO_MAKERS = ("contracts", "language", "learning", "planner", "qa_evaluator", "qa_generator")
+_MEMO_MAKERS = ("contracts", "language", "learning", "paper_agent", "goal_agent")
 
 
 class Models:

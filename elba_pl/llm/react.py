@@ -2,9 +2,9 @@
 
 import re
 
-from elba_pl.agent.text.agent import TextAgent
-from elba_pl.agent.text.commands import USAGE
-from elba_pl.agent.text.episode import TextEpisode
+from elba_pl.goal_agent.text.agent import TextAgent
+from elba_pl.goal_agent.text.commands import USAGE
+from elba_pl.goal_agent.text.episode import TextEpisode
 
 _RULES = f"""You are the Driver, a household robot. Finish what the Commander has asked for.
 Reply in two lines:

@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal, get_args
 
-from elba_pl.actioner.config import ActionerConfig
 from elba_pl.contracts.timeline import FrameKind
-from elba_pl.planner.config import PlannerConfig
-from elba_pl.planner.goal.config import BeliefConfig
-from elba_pl.qa_evaluator.config import EvaluatorConfig
-from elba_pl.qa_evaluator.goal.config import GoalEvaluatorConfig
-from elba_pl.qa_generator.config import GeneratorConfig
-from elba_pl.reader.config import ReaderConfig
+from elba_pl.goal_agent.belief.config import BeliefConfig
+from elba_pl.goal_agent.evaluator.config import GoalEvaluatorConfig
+from elba_pl.goal_agent.reader.config import ReaderConfig
+from elba_pl.paper_agent.actioner.config import ActionerConfig
+from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
+from elba_pl.paper_agent.generator.config import GeneratorConfig
+from elba_pl.paper_agent.planner.config import PlannerConfig
 from elba_pl.settings.base import DataConfig
 from elba_pl.storage.settings import setting
 

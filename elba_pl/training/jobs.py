@@ -6,25 +6,26 @@ from typing import TypeVar
 
 import torch
 
-from elba_pl.actioner.config import ActionerConfig
+from elba_pl.goal_agent.belief.config import BeliefConfig
+from elba_pl.goal_agent.belief.data import BeliefData
+from elba_pl.goal_agent.belief.module import BeliefModule
+from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
+from elba_pl.goal_agent.evaluator.config import GoalEvaluatorConfig
+from elba_pl.goal_agent.evaluator.data import GoalGainData
+from elba_pl.goal_agent.evaluator.module import GoalEvaluatorModule
+from elba_pl.goal_agent.reader.config import ReaderConfig
+from elba_pl.goal_agent.reader.data import ReaderData
+from elba_pl.goal_agent.reader.module import ReaderModule
+from elba_pl.goal_agent.reader.reading import LearnedReader
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import default_accelerator
-from elba_pl.planner.config import PlannerConfig
-from elba_pl.planner.goal.config import BeliefConfig
-from elba_pl.planner.goal.data import BeliefData
-from elba_pl.planner.goal.module import BeliefModule
-from elba_pl.planner.goal.planning import LearnedGoalPlanner
-from elba_pl.qa_evaluator.config import EvaluatorConfig
-from elba_pl.qa_evaluator.goal.config import GoalEvaluatorConfig
-from elba_pl.qa_evaluator.goal.module import GoalEvaluatorModule
-from elba_pl.qa_evaluator.module import EvaluatorModule
-from elba_pl.qa_generator.config import GeneratorConfig
-from elba_pl.qa_generator.data import GeneratorData
-from elba_pl.qa_generator.module import GeneratorModule
-from elba_pl.reader.config import ReaderConfig
-from elba_pl.reader.data import ReaderData
-from elba_pl.reader.module import ReaderModule
-from elba_pl.reader.reading import LearnedReader
+from elba_pl.paper_agent.actioner.config import ActionerConfig
+from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
+from elba_pl.paper_agent.evaluator.module import EvaluatorModule
+from elba_pl.paper_agent.generator.config import GeneratorConfig
+from elba_pl.paper_agent.generator.data import GeneratorData
+from elba_pl.paper_agent.generator.module import GeneratorModule
+from elba_pl.paper_agent.planner.config import PlannerConfig
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.architectures.base import Job, Sources
@@ -35,7 +36,6 @@ from elba_pl.training.bundle.reference import REFERENCE, source_of, warm_start
 from elba_pl.training.callbacks.samples import PlanSamples, QuestionSamples
 from elba_pl.training.callbacks.success_rate import SuccessRateCurves
 from elba_pl.training.config import PORTABLE, ModuleName, TrainConfig
-from elba_pl.training.evaluator_data.goal_gains import GoalGainData
 from elba_pl.training.origin import note_origin
 
 NEEDS: dict[ModuleName, list[ModuleName]] = {"evaluator": ["actioner"]}  # to be trained first

@@ -14,20 +14,25 @@ from goldens import GOLDEN, golden
 from released import backbone_tensors, write_weights
 from safetensors.torch import load_file
 
-from elba_pl.actioner.et.config import Quirks
-from elba_pl.actioner.et.data import IGNORED, Batch
-from elba_pl.actioner.et.module import ActionerModule
-from elba_pl.actioner.et.network import joint_mask
-from elba_pl.actioner.et.released import _read_resnet, read_released
-from elba_pl.actioner.et.vision import compress, imported_encoder
-from elba_pl.actioner.et.vocabulary import CHOICE_STEP_IDS, STEP_NAMES, step_id, tokenize
 from elba_pl.agent.executors.config import ExecutorConfig
-from elba_pl.agent.executors.et import ETExecutor
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Fault, Move
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.learning.torch_files import read_checkpoint
+from elba_pl.paper_agent.actioner.et.config import Quirks
+from elba_pl.paper_agent.actioner.et.data import IGNORED, Batch
+from elba_pl.paper_agent.actioner.et.executor import ETExecutor
+from elba_pl.paper_agent.actioner.et.module import ActionerModule
+from elba_pl.paper_agent.actioner.et.network import joint_mask
+from elba_pl.paper_agent.actioner.et.released import _read_resnet, read_released
+from elba_pl.paper_agent.actioner.et.vision import compress, imported_encoder
+from elba_pl.paper_agent.actioner.et.vocabulary import (
+    CHOICE_STEP_IDS,
+    STEP_NAMES,
+    step_id,
+    tokenize,
+)
 from elba_pl.perception.detector import DETECTOR_CLASSES, Detector, load_detector
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import OBJECT_CLASSES
@@ -199,7 +204,7 @@ def read_with_actions(monkeypatch, names):
             saved["model"]["model.emb_action.weight"] = table
         return saved
 
-    monkeypatch.setattr("elba_pl.actioner.et.released.read_checkpoint", read)
+    monkeypatch.setattr("elba_pl.paper_agent.actioner.et.released.read_checkpoint", read)
     return read_released(GOLDEN / "et_tiny/latest.pth", None, Quirks(may_choose_speech=True))
 
 

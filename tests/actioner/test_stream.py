@@ -6,16 +6,16 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from elba_pl.actioner.stream.batch import stream_batch, varied
-from elba_pl.actioner.stream.features import ACTION_INDEX, StepFeatures
-from elba_pl.actioner.stream.inference import StreamState
-from elba_pl.actioner.stream.module import StreamModule
-from elba_pl.actioner.stream.trajectory import decompress_views
 from elba_pl.cli.main import main
 from elba_pl.contracts.observation import POINTED
 from elba_pl.contracts.timeline import briefing_of
 from elba_pl.oracle.pointer import observe_with_masks, point_at_class
 from elba_pl.oracle.reference import reference_plan
+from elba_pl.paper_agent.actioner.stream.batch import stream_batch, varied
+from elba_pl.paper_agent.actioner.stream.features import ACTION_INDEX, StepFeatures
+from elba_pl.paper_agent.actioner.stream.inference import StreamState
+from elba_pl.paper_agent.actioner.stream.module import StreamModule
+from elba_pl.paper_agent.actioner.stream.trajectory import decompress_views
 from elba_pl.settings.presets import configure
 from elba_pl.teach.actions import ACTIONS, Action
 from elba_pl.teach.edh_goal import edh_task

@@ -5,13 +5,13 @@ from functools import partial
 import pytest
 from kitchen import Kitchen, first, move_into
 
-from elba_pl.agent.memory.memory import Attempt
-from elba_pl.agent.planning.outline import outline
-from elba_pl.agent.planning.targets import targets_of
-from elba_pl.agent.skills.navigation import Stance
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.goals import ALL, Condition, Goal, Target, TaskCall
 from elba_pl.contracts.questions import Place
+from elba_pl.goal_agent.memory.memory import Attempt
+from elba_pl.goal_agent.planning.outline import outline
+from elba_pl.goal_agent.planning.targets import targets_of
+from elba_pl.goal_agent.skills.navigation import Stance
 from elba_pl.language.plans import instruction
 from elba_pl.perception.config import PerceptionConfig
 from elba_pl.perception.noise import noisy_percept

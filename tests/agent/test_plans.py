@@ -8,11 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elba_pl.actioner.stream.features import BLOCKED, StepFeatures, mirrored_features
-from elba_pl.agent.executors.compass import Compass
 from elba_pl.agent.executors.config import ExecutorConfig
-from elba_pl.agent.executors.decoding import Decoder
-from elba_pl.agent.executors.tracker import Tracker
 from elba_pl.contracts.agent import Consultation, Move
 from elba_pl.contracts.observation import POINTED, Observation
 from elba_pl.contracts.plans import Interaction, without_searching
@@ -33,8 +29,12 @@ from elba_pl.language.questions import (
 )
 from elba_pl.oracle.answerers.commander import CommanderAnswerer, GoalScene
 from elba_pl.oracle.reference import count_ill_timed
-from elba_pl.planner.adapter import PlannerAdapter
-from elba_pl.planner.progress.effects import effects, most_acceptable
+from elba_pl.paper_agent.actioner.stream.compass import Compass
+from elba_pl.paper_agent.actioner.stream.decoding import Decoder
+from elba_pl.paper_agent.actioner.stream.features import BLOCKED, StepFeatures, mirrored_features
+from elba_pl.paper_agent.planner.adapter import PlannerAdapter
+from elba_pl.paper_agent.planner.progress.effects import effects, most_acceptable
+from elba_pl.paper_agent.tracker import Tracker
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
 

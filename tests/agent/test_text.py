@@ -3,9 +3,9 @@
 import pytest
 from hypothesis import given, strategies
 
-from elba_pl.agent.text.commands import TARGETS, Command, parse_command
-from elba_pl.agent.text.driver import TextDriver
-from elba_pl.agent.text.names import type_name, types_named
+from elba_pl.goal_agent.text.commands import TARGETS, Command, parse_command
+from elba_pl.goal_agent.text.driver import TextDriver
+from elba_pl.goal_agent.text.names import type_name, types_named
 from elba_pl.oracle.perception import true_percept
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes

@@ -9,7 +9,7 @@ from paths import CHECKOUT
 from stand_in import StandIn, write_program
 
 from elba_pl.cli.main import main
-from elba_pl.planner.t5.module import PlannerModule
+from elba_pl.paper_agent.planner.t5.module import PlannerModule
 
 CLUSTER = CHECKOUT / "cluster"
 

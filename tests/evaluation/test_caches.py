@@ -20,9 +20,9 @@ from elba_pl.evaluation.models import Models
 from elba_pl.learning.batches import spread
 from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.learning.t5 import TextToText
-from elba_pl.planner.progress.planning import ProgressPlanner
-from elba_pl.planner.t5.consensus import ConsensusPlanner
-from elba_pl.qa_evaluator.network import PairScorer
+from elba_pl.paper_agent.evaluator.network import PairScorer
+from elba_pl.paper_agent.planner.progress.planning import ProgressPlanner
+from elba_pl.paper_agent.planner.t5.consensus import ConsensusPlanner
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.rules import Rules

@@ -18,7 +18,6 @@ from playing import SPLIT
 
 import elba_pl
 from elba_pl import Answer, ElbaError, Inquiry, Move, Question
-from elba_pl.agent.elba import ELBAAgent
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Account, Consultation, Crash, Fault
 from elba_pl.contracts.goals import Goal, TaskCall
@@ -32,6 +31,7 @@ from elba_pl.evaluation.outside.asking import (
     OutsidePolicy,
 )
 from elba_pl.language.questions import APPEARANCE, DIRECTION, LOCATION, WHAT_NEXT
+from elba_pl.paper_agent.agent import ELBAAgent
 from elba_pl.rollout.engine import MAX_INQUIRIES
 from elba_pl.sim.thor.unity import SimulatorError
 from elba_pl.storage.blame import PartError

@@ -10,8 +10,8 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from elba_pl.actioner.stream.module import StreamModule
 from elba_pl.cli.main import main
+from elba_pl.paper_agent.actioner.stream.module import StreamModule
 from elba_pl.training import recipes
 from elba_pl.training.dagger.play import Round
 

@@ -3,10 +3,10 @@
 import random
 
 from elba_pl.agent.executors.config import ExecutorConfig
-from elba_pl.agent.planning.follower import GoalFollower
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
 from elba_pl.corpus.synthetic.catalogue import make_object
 from elba_pl.corpus.synthetic.rooms import invent_room
+from elba_pl.goal_agent.planning.follower import GoalFollower
 from elba_pl.oracle.perception import true_percept
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin

@@ -11,7 +11,7 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.train import train
 from elba_pl.learning import ranks
 from elba_pl.learning.parts import own_part
-from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.paper_agent.generator.module import GeneratorModule
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training import recipes

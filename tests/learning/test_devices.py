@@ -23,8 +23,6 @@ from submitit.core.utils import UncompletedJobError
 from torch.nn import functional
 from torch.nn.modules.module import register_module_forward_hook
 
-from elba_pl.actioner.et import incremental
-from elba_pl.actioner.et.network import EpisodicTransformer, layers_of
 from elba_pl.apps.checks.assess import assess_planner
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing
@@ -35,10 +33,12 @@ from elba_pl.evaluation.models import Models
 from elba_pl.learning import loaders, ranks
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.pretrained import frozen_hash
-from elba_pl.qa_evaluator.config import ScorerConfig
-from elba_pl.qa_evaluator.data import EvaluatorData
-from elba_pl.qa_evaluator.gain import ChoiceData
-from elba_pl.qa_evaluator.network import PairScorer
+from elba_pl.paper_agent.actioner.et import incremental
+from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer, layers_of
+from elba_pl.paper_agent.evaluator.config import ScorerConfig
+from elba_pl.paper_agent.evaluator.data import EvaluatorData
+from elba_pl.paper_agent.evaluator.gain import ChoiceData
+from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.rollout.isolation import IsolatingEngine
 from elba_pl.settings.presets import configure
 from elba_pl.storage.hashing import hash_value

@@ -13,11 +13,11 @@ from elba_pl.contracts.goals import Condition, TaskCall
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Utterance, briefing_of
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
+from elba_pl.goal_agent.belief.config import BeliefConfig, BeliefShape
+from elba_pl.goal_agent.belief.data import BeliefData, ConditionExample
+from elba_pl.goal_agent.belief.module import BeliefModule
+from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
 from elba_pl.learning.config import Schedule
-from elba_pl.planner.goal.config import BeliefConfig, BeliefShape
-from elba_pl.planner.goal.data import BeliefData, ConditionExample
-from elba_pl.planner.goal.module import BeliefModule
-from elba_pl.planner.goal.planning import LearnedGoalPlanner
 from elba_pl.settings.presets import configure
 from elba_pl.teach.tasks import build_task
 from elba_pl.training.bundle.bundle import Bundle

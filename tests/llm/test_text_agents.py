@@ -90,7 +90,7 @@ class Troubled(elba_pl.TextAgent):
 
 
 def test_trouble_ends_only_its_own_episode(run, monkeypatch):
-    monkeypatch.setattr("elba_pl.agent.text.episode.MAX_IDLE_CALLS", 5)
+    monkeypatch.setattr("elba_pl.goal_agent.text.episode.MAX_IDLE_CALLS", 5)
     endings = [(r.ended_by, r.error_message) for r in run(agent=Troubled, limit=5).episodes]
     assert sorted(endings) == [
         ("crashed", "SystemExit: gave up"),

@@ -4,7 +4,7 @@ from elba_pl.apps.checks.assess_filter import Pair, assess_filter, filter_figure
 from elba_pl.cli.main import main
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
-from elba_pl.qa_generator.fit import answer_fits
+from elba_pl.paper_agent.generator.fit import answer_fits
 
 
 @pytest.mark.parametrize(

@@ -11,17 +11,17 @@ from everyday import TOPIC, everyday_cases, in_short
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from elba_pl.agent.asking.goal.conditions import conditions_of, instructed_targets
 from elba_pl.cli.main import main
 from elba_pl.contracts.goals import ALL, Condition
 from elba_pl.contracts.readings import GoalEntry, SentenceReading, Whereabouts
+from elba_pl.goal_agent.asking.conditions import conditions_of, instructed_targets
+from elba_pl.goal_agent.reader.config import LONGEST_TEXT
+from elba_pl.goal_agent.reader.labels import OPPOSITE
+from elba_pl.goal_agent.reader.module import ReaderModule
+from elba_pl.goal_agent.reader.reading import LearnedReader
 from elba_pl.language.names import CLASSES, MEANINGS
 from elba_pl.oracle.answerers.goal.queries import Reply
 from elba_pl.oracle.answerers.goal.wording import reply_text
-from elba_pl.reader.config import LONGEST_TEXT
-from elba_pl.reader.labels import OPPOSITE
-from elba_pl.reader.module import ReaderModule
-from elba_pl.reader.reading import LearnedReader
 from elba_pl.training.bundle.reference import REFERENCE
 
 _JOINTS = "put it in on off open shut away the two all no don't slice and other 0 7 100 . , ? ;"

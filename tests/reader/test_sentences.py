@@ -12,12 +12,12 @@ import elba_pl
 from elba_pl.contracts.readings import GoalEntry, Reader, SentenceReading
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
+from elba_pl.goal_agent.reader import alfred, grammar
+from elba_pl.goal_agent.reader.batch import SentenceBatch
+from elba_pl.goal_agent.reader.grammar.sentences import draw_sentences
+from elba_pl.goal_agent.reader.scoring import score_on_alfred
+from elba_pl.goal_agent.reader.tokens import split_sentences, tokenize
 from elba_pl.language.names import CLASSES, MEANINGS
-from elba_pl.reader import alfred, grammar
-from elba_pl.reader.batch import SentenceBatch
-from elba_pl.reader.grammar.sentences import draw_sentences
-from elba_pl.reader.scoring import score_on_alfred
-from elba_pl.reader.tokens import split_sentences, tokenize
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import OBJECT_CLASSES, classes_of
 from elba_pl.training.bundle.reference import REFERENCE
@@ -151,7 +151,7 @@ def test_it_trains_under_any_trainer(with_alfred, alfred_folder, tmp_path, monke
         "reader", preset="tiny-stream", alfred=alfred_folder if with_alfred else None
     )
     warnings = []
-    monkeypatch.setattr("elba_pl.reader.data.log.warning", warnings.append)
+    monkeypatch.setattr("elba_pl.goal_agent.reader.data.log.warning", warnings.append)
     before = module.network.keys.weight.clone()
     trainer = Trainer(max_steps=4, logger=False, enable_checkpointing=False, accelerator="cpu")
     trainer.fit(module, datamodule=data)

@@ -5,8 +5,8 @@ from typing import get_args, get_type_hints
 
 import pytest
 
-from elba_pl.actioner.config import ActionerConfig
-from elba_pl.planner.config import PlannerConfig
+from elba_pl.paper_agent.actioner.config import ActionerConfig
+from elba_pl.paper_agent.planner.config import PlannerConfig
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.architectures.presets import preset_for, preset_of

@@ -10,7 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from tensorboard.plugin_util import markdown_to_safe_html
 from tensorboard.plugins.hparams import metadata
 
-from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.paper_agent.generator.module import GeneratorModule
 from elba_pl.settings.presets import configure
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.callbacks.board import board_logger, show_table

@@ -7,7 +7,7 @@ import torch
 from safetensors.torch import save
 
 from elba_pl.learning.torch_files import read_checkpoint
-from elba_pl.qa_evaluator.module import EvaluatorModule
+from elba_pl.paper_agent.evaluator.module import EvaluatorModule
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.reference import REFERENCE, SHIPPED

@@ -8,22 +8,22 @@ import torch
 import transformers
 from safetensors.torch import load_file
 
-from elba_pl.actioner.et.features import FeatureCache
-from elba_pl.actioner.et.vision import FrozenResNet
-from elba_pl.actioner.stream.module import StreamModule
 from elba_pl.cli.main import main
 from elba_pl.contracts.timeline import dialogue_of
 from elba_pl.learning import loaders, ranks
 from elba_pl.learning.module import LearnedModule
-from elba_pl.qa_evaluator.config import ScorerConfig
-from elba_pl.qa_evaluator.network import PairScorer
+from elba_pl.paper_agent.actioner.et.features import FeatureCache
+from elba_pl.paper_agent.actioner.et.vision import FrozenResNet
+from elba_pl.paper_agent.actioner.stream.module import StreamModule
+from elba_pl.paper_agent.evaluator.config import ScorerConfig
+from elba_pl.paper_agent.evaluator.moments import hidden_state
+from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.settings.presets import configure
 from elba_pl.training.architectures.base import Sources
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.callbacks.success_rate import SuccessRateCurves
 from elba_pl.training.config import TrainConfig
 from elba_pl.training.dagger.rounds import Rounds
-from elba_pl.training.evaluator_data.moments import hidden_state
 from elba_pl.training.jobs import build
 from elba_pl.training.recipes import Training
 

@@ -9,7 +9,7 @@ from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.default_weights import default_bundle, with_own_bundle
 from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.learning.module import as_config
-from elba_pl.qa_evaluator.config import EvaluatorConfig
+from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
 from elba_pl.settings.presets import configure
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.training.bundle.bundle import Bundle

@@ -13,8 +13,8 @@ import pytest
 import torch
 
 from elba_pl.cli.main import main
-from elba_pl.qa_evaluator.module import EvaluatorModule
-from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.paper_agent.evaluator.module import EvaluatorModule
+from elba_pl.paper_agent.generator.module import GeneratorModule
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import MODULES
 

@@ -6,13 +6,13 @@ import torch
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from elba_pl.actioner.et.module import ActionerModule
 from elba_pl.learning.adapters import merge_adapters
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import choose_precision
-from elba_pl.planner.t5.module import PlannerModule
-from elba_pl.qa_evaluator.module import EvaluatorModule
-from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.paper_agent.actioner.et.module import ActionerModule
+from elba_pl.paper_agent.evaluator.module import EvaluatorModule
+from elba_pl.paper_agent.generator.module import GeneratorModule
+from elba_pl.paper_agent.planner.t5.module import PlannerModule
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.bundle.bundle import Bundle

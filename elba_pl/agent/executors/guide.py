@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from elba_pl.actioner.stream.inference import StreamActioner
 from elba_pl.agent.executors.config import ExecutorConfig
-from elba_pl.agent.executors.stream import StreamExecutor
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import Interaction
 from elba_pl.contracts.questioner import TypedPlan, TypedPlanner
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.language.plans import typed_plan
+from elba_pl.paper_agent.actioner.stream.executor import StreamExecutor
+from elba_pl.paper_agent.actioner.stream.inference import StreamActioner
 from elba_pl.teach.actions import Action
 
 

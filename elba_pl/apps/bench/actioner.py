@@ -8,13 +8,13 @@ import torch
 from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from elba_pl.actioner.et.inference import ETActioner, ETState
-from elba_pl.actioner.et.network import EpisodicTransformer
-from elba_pl.actioner.et.recomputing import RecomputingActioner
-from elba_pl.actioner.et.vocabulary import Vocabulary, collect_words
 from elba_pl.apps.bench.finding import Finding, Report
 from elba_pl.apps.bench.machine import bytes_a_second, flops_a_second, one_thread, seconds
 from elba_pl.contracts.timeline import Briefing, Utterance
+from elba_pl.paper_agent.actioner.et.inference import ETActioner, ETState
+from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer
+from elba_pl.paper_agent.actioner.et.recomputing import RecomputingActioner
+from elba_pl.paper_agent.actioner.et.vocabulary import Vocabulary, collect_words
 from elba_pl.settings.base import Preset
 from elba_pl.settings.presets import configure
 from elba_pl.teach.actions import Action

@@ -14,8 +14,8 @@ from elba_pl.evaluation.models import Models
 from elba_pl.learning.adapters import merge_adapters
 from elba_pl.learning.batches import spread
 from elba_pl.oracle.reference import RecordedPlanner
-from elba_pl.qa_generator.candidates import CandidateExtractor
-from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.paper_agent.generator.candidates import CandidateExtractor
+from elba_pl.paper_agent.generator.module import GeneratorModule
 from elba_pl.training.bundle.reference import source_of
 
 _INSTANCES, _SIDE = 24, 1024

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from elba_pl.learning.adapters import merge_adapters
-from elba_pl.qa_evaluator.module import EvaluatorModule
-from elba_pl.qa_evaluator.network import PairScorer
+from elba_pl.paper_agent.evaluator.module import EvaluatorModule
+from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.reference import SHIPPED
 from elba_pl.training.config import MODULES

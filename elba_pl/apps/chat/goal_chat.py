@@ -5,7 +5,6 @@ from queue import SimpleQueue
 
 import torch
 
-from elba_pl.agent.goal_asker import GoalAskingAgent
 from elba_pl.apps.chat.live_episode import LiveEpisode
 from elba_pl.apps.chat.person import Person
 from elba_pl.apps.chat.responder import Responder
@@ -13,6 +12,7 @@ from elba_pl.apps.chat.wording import action_text, noun, subgoal_text, target_te
 from elba_pl.contracts.agent import Fault, Inquiry, Move, Wait
 from elba_pl.contracts.goals import Goal
 from elba_pl.contracts.questions import Question
+from elba_pl.goal_agent.asker import GoalAskingAgent
 from elba_pl.language.questions import LOCATION
 from elba_pl.rollout.batch import EpisodeBatch
 from elba_pl.rollout.episode import Episode

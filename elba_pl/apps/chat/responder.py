@@ -6,13 +6,6 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from elba_pl.agent.asking.goal.listener import Listener
-from elba_pl.agent.asking.goal.options import Option
-from elba_pl.agent.asking.goal.understanding import Understanding
-from elba_pl.agent.memory.memory import Attempt
-from elba_pl.agent.memory.objects import Instance
-from elba_pl.agent.planning.follower import GoalFollower
-from elba_pl.agent.planning.targets import targets_of
 from elba_pl.apps.chat.referents import Referents
 from elba_pl.apps.chat.vetting import corrected, vet
 from elba_pl.apps.chat.wording import (
@@ -24,6 +17,13 @@ from elba_pl.apps.chat.wording import (
 )
 from elba_pl.contracts.goals import ALL, Target
 from elba_pl.contracts.readings import GoalEntry, SentenceReading, Whereabouts
+from elba_pl.goal_agent.asking.listener import Listener
+from elba_pl.goal_agent.asking.options import Option
+from elba_pl.goal_agent.asking.understanding import Understanding
+from elba_pl.goal_agent.memory.memory import Attempt
+from elba_pl.goal_agent.memory.objects import Instance
+from elba_pl.goal_agent.planning.follower import GoalFollower
+from elba_pl.goal_agent.planning.targets import targets_of
 from elba_pl.language.questions import MISSING, WHAT_NEXT
 from elba_pl.teach.actions import Action
 from elba_pl.teach.affordances import is_a

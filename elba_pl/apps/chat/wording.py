@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from elba_pl.agent.asking.goal.conditions import instructed_targets
-from elba_pl.agent.planning.subgoals import SubGoal
-from elba_pl.agent.skills.outcome import Outcome
 from elba_pl.contracts.goals import ALL, Target
 from elba_pl.contracts.readings import SentenceReading, Whereabouts
+from elba_pl.goal_agent.asking.conditions import instructed_targets
+from elba_pl.goal_agent.planning.subgoals import SubGoal
+from elba_pl.goal_agent.skills.outcome import Outcome
 from elba_pl.language.names import plural
 from elba_pl.teach.actions import Action
 from elba_pl.teach.affordances import is_piece

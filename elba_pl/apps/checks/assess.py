@@ -22,13 +22,13 @@ from elba_pl.learning import ranks
 from elba_pl.learning.data import TRAIN_SPLIT
 from elba_pl.learning.rouge import rouge_l
 from elba_pl.oracle.answerers.scene import SceneAnswerer
-from elba_pl.planner.baselines import constant_plan, nearest_plans
-from elba_pl.planner.t5.data import plan_examples
-from elba_pl.qa_evaluator.gain import read_choices
+from elba_pl.paper_agent.evaluator.gain import read_choices
+from elba_pl.paper_agent.evaluator.moments import moments
+from elba_pl.paper_agent.planner.baselines import constant_plan, nearest_plans
+from elba_pl.paper_agent.planner.t5.data import plan_examples
 from elba_pl.teach.subgoals import SEPARATOR
 from elba_pl.training.config import MODULES
 from elba_pl.training.evaluator_data.gains import choices_file
-from elba_pl.training.evaluator_data.moments import moments
 
 Figures = dict[str, float]
 

@@ -14,8 +14,8 @@ from elba_pl.learning import ranks
 from elba_pl.learning.batches import map_by_length, spread
 from elba_pl.learning.config import RANDOM_BASE, T5Config
 from elba_pl.learning.t5 import TextToText
-from elba_pl.qa_generator.candidates import CandidateExtractor
-from elba_pl.qa_generator.fit import answer_fits
+from elba_pl.paper_agent.generator.candidates import CandidateExtractor
+from elba_pl.paper_agent.generator.fit import answer_fits
 from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.subgoals import subgoals

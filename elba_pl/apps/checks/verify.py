@@ -10,7 +10,6 @@ from typing import Any
 
 from tqdm import tqdm
 
-from elba_pl.actioner.et.config import RELEASED_QUIRKS
 from elba_pl.apps.checks.replay import summarise
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.unity_fidelity import replay_in_unity
@@ -18,6 +17,7 @@ from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.evaluate import evaluate_with
 from elba_pl.evaluation.models import Models
 from elba_pl.learning.batches import spread
+from elba_pl.paper_agent.actioner.et.config import RELEASED_QUIRKS
 from elba_pl.report.intervals import wilson_interval
 from elba_pl.report.table import lost_episodes, markdown_table, simulator_of
 from elba_pl.sim.thor import build

@@ -13,9 +13,6 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from elba_pl.agent.text.agent import TextAgent
-from elba_pl.agent.text.driver import TextDriver
-from elba_pl.agent.text.episode import Channel, Messages, TextEpisode
 from elba_pl.contracts.agent import (
     Consultation,
     Crash,
@@ -32,6 +29,9 @@ from elba_pl.contracts.records import LogEntry
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.outside.part import Part
+from elba_pl.goal_agent.text.agent import TextAgent
+from elba_pl.goal_agent.text.driver import TextDriver
+from elba_pl.goal_agent.text.episode import Channel, Messages, TextEpisode
 from elba_pl.llm.client import client_for
 from elba_pl.oracle.answerers.goal.parsing import parse_question
 from elba_pl.oracle.answerers.goal.queries import Describe

@@ -8,15 +8,15 @@ from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 from lightning import LightningDataModule
 
-from elba_pl.actioner.config import ActionerConfig
-from elba_pl.agent.executors.base import Executor
 from elba_pl.contracts.questioner import Planner
 from elba_pl.contracts.timeline import FrameKind
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.synthetic.sample import sample_folder
 from elba_pl.learning.module import LearnedModule
-from elba_pl.planner.config import PlannerConfig
-from elba_pl.qa_evaluator.config import EvaluatorConfig
+from elba_pl.paper_agent.actioner.config import ActionerConfig
+from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
+from elba_pl.paper_agent.executor import Executor
+from elba_pl.paper_agent.planner.config import PlannerConfig
 from elba_pl.storage.memo import Memo
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.thresholds import Thresholds

@@ -6,21 +6,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from elba_pl.actioner.config import ActionerConfig
-from elba_pl.actioner.et.config import Quirks
-from elba_pl.actioner.et.data import ActionerData
-from elba_pl.actioner.et.inference import ETActioner
-from elba_pl.actioner.et.module import ActionerModule
-from elba_pl.actioner.et.recomputing import RecomputingActioner
-from elba_pl.actioner.et.vision import visual_encoder
-from elba_pl.agent.executors.et import ETExecutor
 from elba_pl.learning.data import sources_of
-from elba_pl.qa_evaluator.config import EvaluatorConfig
-from elba_pl.qa_evaluator.data import EvaluatorData
-from elba_pl.qa_evaluator.module import EvaluatorModule
+from elba_pl.paper_agent.actioner.config import ActionerConfig
+from elba_pl.paper_agent.actioner.et.config import Quirks
+from elba_pl.paper_agent.actioner.et.data import ActionerData
+from elba_pl.paper_agent.actioner.et.executor import ETExecutor
+from elba_pl.paper_agent.actioner.et.inference import ETActioner
+from elba_pl.paper_agent.actioner.et.module import ActionerModule
+from elba_pl.paper_agent.actioner.et.recomputing import RecomputingActioner
+from elba_pl.paper_agent.actioner.et.vision import visual_encoder
+from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
+from elba_pl.paper_agent.evaluator.data import EvaluatorData
+from elba_pl.paper_agent.evaluator.module import EvaluatorModule
+from elba_pl.paper_agent.evaluator.pairs import pairs_folder
 from elba_pl.training.architectures.base import ActionerArchitecture, Job, Sources
 from elba_pl.training.bundle.thresholds import Thresholds
-from elba_pl.training.evaluator_data.pairs import pairs_folder
 
 
 class ETArchitecture(ActionerArchitecture[ActionerModule]):

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from elba_pl.actioner.config import ActionerConfig
+from elba_pl.paper_agent.actioner.config import ActionerConfig
 from elba_pl.settings.base import DataConfig, Preset
 from elba_pl.settings.presets import configure
 from elba_pl.training.config import TrainConfig

@@ -1,10 +1,10 @@
 """Our Planner: an ensemble that also reads what the agent has done."""
 
 from elba_pl.contracts.questioner import Planner
-from elba_pl.planner.config import PlannerConfig
-from elba_pl.planner.progress.data import GameData
-from elba_pl.planner.progress.module import ProgressModule
-from elba_pl.planner.progress.planning import Forecast, ProgressPlanner
+from elba_pl.paper_agent.planner.config import PlannerConfig
+from elba_pl.paper_agent.planner.progress.data import GameData
+from elba_pl.paper_agent.planner.progress.module import ProgressModule
+from elba_pl.paper_agent.planner.progress.planning import Forecast, ProgressPlanner
 from elba_pl.training.architectures.base import Job, PlanMemos, PlannerArchitecture, Sources
 
 

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from elba_pl.actioner.config import ActionerConfig
-from elba_pl.actioner.stream.data import StreamData
-from elba_pl.actioner.stream.inference import StreamActioner
-from elba_pl.actioner.stream.module import StreamModule
-from elba_pl.agent.executors.stream import StreamExecutor
 from elba_pl.learning.data import TRAIN_SPLIT
-from elba_pl.qa_evaluator.config import EvaluatorConfig
-from elba_pl.qa_evaluator.gain import ChoiceData, GainModule
+from elba_pl.paper_agent.actioner.config import ActionerConfig
+from elba_pl.paper_agent.actioner.stream.data import StreamData
+from elba_pl.paper_agent.actioner.stream.executor import StreamExecutor
+from elba_pl.paper_agent.actioner.stream.inference import StreamActioner
+from elba_pl.paper_agent.actioner.stream.module import StreamModule
+from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
+from elba_pl.paper_agent.evaluator.gain import ChoiceData, GainModule
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.architectures.base import ActionerArchitecture, Job, Sources
 from elba_pl.training.dagger.rounds import Rounds

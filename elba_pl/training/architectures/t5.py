@@ -5,10 +5,10 @@ from functools import partial
 
 from elba_pl.contracts.questioner import Plan, Planner
 from elba_pl.learning.t5 import TextToText
-from elba_pl.planner.config import PlannerConfig
-from elba_pl.planner.t5.consensus import ConsensusPlanner
-from elba_pl.planner.t5.data import PlannerData
-from elba_pl.planner.t5.module import PlannerModule
+from elba_pl.paper_agent.planner.config import PlannerConfig
+from elba_pl.paper_agent.planner.t5.consensus import ConsensusPlanner
+from elba_pl.paper_agent.planner.t5.data import PlannerData
+from elba_pl.paper_agent.planner.t5.module import PlannerModule
 from elba_pl.training.architectures.base import Job, PlanMemos, PlannerArchitecture, Sources
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from elba_pl.actioner.config import ActionerConfig
-from elba_pl.planner.config import PlannerConfig
+from elba_pl.paper_agent.actioner.config import ActionerConfig
+from elba_pl.paper_agent.planner.config import PlannerConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.architectures.base import ActionerArchitecture, PlannerArchitecture
 from elba_pl.training.architectures.et import ETArchitecture

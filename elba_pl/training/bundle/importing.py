@@ -3,8 +3,8 @@
 import logging
 from pathlib import Path
 
-from elba_pl.actioner.et.config import Quirks
-from elba_pl.actioner.et.released import read_released
+from elba_pl.paper_agent.actioner.et.config import Quirks
+from elba_pl.paper_agent.actioner.et.released import read_released
 from elba_pl.storage.atomic import staged
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_files

@@ -14,9 +14,9 @@ from elba_pl.learning.data import HELD_OUT, Stage
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.parts import joined, own_part
 from elba_pl.learning.rouge import rouge_l
-from elba_pl.planner.t5.data import plan_examples
-from elba_pl.qa_generator.data import GeneratorData
-from elba_pl.qa_generator.module import GeneratorModule
+from elba_pl.paper_agent.generator.data import GeneratorData
+from elba_pl.paper_agent.generator.module import GeneratorModule
+from elba_pl.paper_agent.planner.t5.data import plan_examples
 from elba_pl.teach.subgoals import SEPARATOR
 from elba_pl.training.architectures.base import PlannerArchitecture
 from elba_pl.training.callbacks.board import has_board, show_table

@@ -3,11 +3,7 @@
 import random
 from collections.abc import Iterable, Sequence
 
-from elba_pl.actioner.stream.features import ACTION_INDEX, AS_PLANNED
-from elba_pl.actioner.stream.inference import StreamActioner, opening_lines, packed_view
-from elba_pl.actioner.stream.trajectory import LabelledStep, Trajectory, compress_view
 from elba_pl.agent.executors.config import ExecutorConfig
-from elba_pl.agent.executors.stream import StreamExecutor
 from elba_pl.contracts.agent import Inquiry, Move
 from elba_pl.contracts.questioner import TypedPlan, TypedPlanner
 from elba_pl.contracts.questions import Question
@@ -17,6 +13,10 @@ from elba_pl.language.questions import CURRENT_SUBGOAL, read_answer, search_ques
 from elba_pl.learning.batches import IGNORED
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.oracle.experts.teacher import Advice, Teacher
+from elba_pl.paper_agent.actioner.stream.executor import StreamExecutor
+from elba_pl.paper_agent.actioner.stream.features import ACTION_INDEX, AS_PLANNED
+from elba_pl.paper_agent.actioner.stream.inference import StreamActioner, opening_lines, packed_view
+from elba_pl.paper_agent.actioner.stream.trajectory import LabelledStep, Trajectory, compress_view
 from elba_pl.rollout.base_episode import BaseEpisode
 from elba_pl.rollout.batch import EpisodeBatch
 from elba_pl.rollout.rules import Rules

@@ -8,11 +8,15 @@ from pathlib import Path
 import msgspec
 from tqdm import tqdm
 
-from elba_pl.actioner.stream.module import StreamModule
-from elba_pl.actioner.stream.trajectory import Trajectory, read_trajectories, write_trajectories
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning import ranks
 from elba_pl.learning.data import HELD_OUT, TRAIN_SPLIT, Stage
+from elba_pl.paper_agent.actioner.stream.module import StreamModule
+from elba_pl.paper_agent.actioner.stream.trajectory import (
+    Trajectory,
+    read_trajectories,
+    write_trajectories,
+)
 from elba_pl.storage.atomic import staged
 from elba_pl.storage.checksums import is_sound, write_checksums
 from elba_pl.storage.errors import ElbaError

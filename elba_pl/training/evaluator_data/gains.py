@@ -8,16 +8,20 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from elba_pl.actioner.stream.batch import stream_batch
-from elba_pl.actioner.stream.features import ACTION_INDEX, StepFeatures
-from elba_pl.actioner.stream.inference import StreamActioner
-from elba_pl.actioner.stream.network import StreamNetwork
-from elba_pl.actioner.stream.trajectory import LabelledStep, Trajectory, decompress_views
-from elba_pl.agent.executors.compass import Compass
 from elba_pl.contracts.questions import Place
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.questions import read_answer
-from elba_pl.qa_evaluator.gain import Choice
+from elba_pl.paper_agent.actioner.stream.batch import stream_batch
+from elba_pl.paper_agent.actioner.stream.compass import Compass
+from elba_pl.paper_agent.actioner.stream.features import ACTION_INDEX, StepFeatures
+from elba_pl.paper_agent.actioner.stream.inference import StreamActioner
+from elba_pl.paper_agent.actioner.stream.network import StreamNetwork
+from elba_pl.paper_agent.actioner.stream.trajectory import (
+    LabelledStep,
+    Trajectory,
+    decompress_views,
+)
+from elba_pl.paper_agent.evaluator.gain import Choice
 from elba_pl.storage.cache import cached_path
 from elba_pl.storage.hashing import hash_value
 from elba_pl.teach.actions import ACTIONS, Action

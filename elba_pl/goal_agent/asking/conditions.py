@@ -1,0 +1,116 @@
+"""Conditions as the common terms of goals, questions and answers."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import product
+
+from elba_pl.contracts.coverage import working_rank
+from elba_pl.contracts.decision import is_consistent
+from elba_pl.contracts.goals import ALL, Condition, Goal, State, Target
+from elba_pl.contracts.readings import GoalEntry, SentenceReading
+from elba_pl.goal_agent.planning.targets import targets_of
+from elba_pl.teach.affordances import PIECE_OF
+from elba_pl.teach.lexicon import CLASS_INDEX, uncut_type
+
+Conditions = tuple[Condition, ...]
+IsMet = Callable[[Condition], bool]
+
+_UNUSUAL = 0.02  # the odds that a word means another type than usual, as "pot" a pan
+_IMPLYING = {"taken": ("in", "held"), "cooked": ("boiled",)}
+
+
+@lru_cache(maxsize=16384)
+def conditions_in(goal: Goal) -> Conditions:
+    """Return what a goal wants, in working order. A task's numbers count one serving."""
+    if not (goal.task or goal.targets):
+        return tuple(sorted(goal.conditions, key=working_rank))
+    return tuple(dict.fromkeys(c for target in targets_of(goal) for c in conditions_of(target)))
+
+
+def conditions_of(target: Target) -> Iterator[Condition]:
+    """Yield a target's conditions, those of what it holds first."""
+    for part in target.holds:
+        yield from conditions_of(part._replace(place=target.object))
+    yield from (Condition(target.object, state, None, target.number) for state in target.states)
+    if target.place:
+        yield Condition(target.object, "in", target.place, target.number)
+
+
+def target_of(condition: Condition) -> Target:
+    """Return the target that wants only this condition."""
+    states: tuple[State, ...] = () if condition.state == "in" else (condition.state,)
+    return Target(condition.object, states, condition.place, condition.number)
+
+
+def instructed_targets(
+    reading: SentenceReading, chance: Callable[[Target], float] = lambda target: 0.0
+) -> list[Target]:
+    """Return what an instruction wants.
+
+    Args:
+        reading: The instruction.
+        chance: How likely a target was beforehand. It settles words such as "table".
+    """
+    meanings = {each[0]: each for each in reading.vague}
+
+    def likeliest(entry: GoalEntry) -> Target:
+        scores = {}
+        places = meanings.get(entry.place or "", (entry.place,))
+        for name, place in product(meanings.get(entry.object, (entry.object,)), places):
+            target = _target(entry, name, place)
+            rare = sum(each in CLASS_INDEX for each in {name, place} - {entry.object, entry.place})
+            scores[target] = (chance(target) + _UNUSUAL) * _UNUSUAL**rare
+        return max(scores, key=scores.__getitem__)
+
+    return list(map(likeliest, reading.goal))
+
+
+def _target(entry: GoalEntry, name: str, place: str | None) -> Target:
+    """What is sliced and then cooked or placed is the slices."""
+    number = ALL if entry.count == "all" else entry.count
+    rest = tuple(state for state in entry.states if state != "sliced")
+    is_toast = name == "Bread" and "cooked" in rest
+    if name in PIECE_OF and (is_toast or ("sliced" in entry.states and (rest or place))):
+        return Target(PIECE_OF[name], rest, place, number)
+    return Target(name, entry.states, place, number)
+
+
+def is_same(wanted: Condition, told: Condition, is_counted: bool = True) -> bool:
+    """Return whether an instruction can stand for a wanted condition.
+
+    The reader does not tell "pick it up" from "keep hold of it", so either may be `taken`.
+    """
+    if wanted.object != told.object or wanted.place != told.place:
+        return False
+    is_alike = wanted.state == told.state or (wanted.state, told.state) == ("held", "taken")
+    return is_alike and (not is_counted or wanted.number == told.number)
+
+
+def brings_about(done: Condition, wanted: Condition) -> bool:
+    """Return whether making one change also makes another."""
+    if done.object != wanted.object:
+        return False
+    is_change = done[1:3] == wanted[1:3] or done.state in _IMPLYING.get(wanted.state, ())
+    return is_change and (done.number == ALL or done.number >= wanted.number != ALL)
+
+
+def spoils(done: Condition, wanted: Condition) -> bool:
+    """Return whether a change that cannot be undone puts an open condition out of reach."""
+    if done.object != wanted.object or done.state == wanted.state:
+        return False
+    return done.state == "sliced" or (done.state, wanted.state) == ("cooked", "boiled")
+
+
+def is_about(condition: Condition, name: str) -> bool:
+    """Return whether a condition is on an object or on its slices."""
+    return uncut_type(condition.object) == name
+
+
+def joined(first: Sequence[Condition], rest: Iterable[Condition]) -> Conditions:
+    """Return `first`, and those of `rest` that neither repeat nor contradict it."""
+    kept = list(first)
+    for each in rest:
+        rivals = [c for c in first if c.object == each.object or c.state == each.state == "held"]
+        if not any(brings_about(c, each) or not is_consistent((c, each)) for c in rivals):
+            kept = [c for c in kept if not brings_about(each, c)] + [each]
+    return tuple(sorted(kept))

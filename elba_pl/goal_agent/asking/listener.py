@@ -1,0 +1,169 @@
+"""From a message in English to a change in what an episode pursues."""
+
+import re
+from collections.abc import Collection, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cache, partial
+
+from elba_pl.contracts.goals import ALL, Condition, Target
+from elba_pl.contracts.questions import Place
+from elba_pl.contracts.readings import Reader, SentenceReading
+from elba_pl.goal_agent.asking.answers import understood, without
+from elba_pl.goal_agent.asking.conditions import IsMet, target_of
+from elba_pl.goal_agent.asking.options import Option
+from elba_pl.goal_agent.asking.understanding import Understanding
+from elba_pl.goal_agent.memory.objects import Instance
+from elba_pl.goal_agent.planning.follower import GoalFollower
+from elba_pl.goal_agent.planning.planner import Planning
+from elba_pl.teach.lexicon import uncut_type
+
+_MOST_SENTENCES = 16  # a longer message is read as one
+
+
+def read_message(reader: Reader, text: str, topic: str | None) -> list[SentenceReading]:
+    """Read each sentence alone, as "Slice it. Put it away." differs from "Put a slice away."
+
+    Args:
+        reader: Reads one sentence.
+        text: The message.
+        topic: What "it" means, until a sentence names another object.
+    """
+    sentences = re.split(r"(?<=[.!?])\s+", text.strip())
+    readings = []
+    for sentence in sentences if len(sentences) <= _MOST_SENTENCES else [text]:
+        readings += reader.read([sentence], [topic])
+        topic = readings[-1].goal[-1].object if readings[-1].goal else topic
+    return readings
+
+
+class Listener:
+    """Applies messages to one episode, at any step between `observe` and `move`.
+
+    Args:
+        reader: Turns text into readings.
+        follower: The episode's pursuit of its goal.
+        understanding: What is taken to be wanted at the start.
+
+    Attributes:
+        understanding: What is taken to be wanted now. `follower.goal` is what comes of it.
+        pursued: The last goal that it worked on, which outlasts "stop" and "that's all".
+        topic: The class that "it" would mean in the next message.
+    """
+
+    def __init__(self, reader: Reader, follower: GoalFollower, understanding: Understanding):
+        self._reader, self._follower = reader, follower
+        self.understanding = understanding
+        self.pursued = follower.goal
+        self.topic: str | None = None
+        self._shunned: list[Instance] = []
+        self._again: list[Target] = []
+
+    def hear(self, text: str, asked: Option | None = None) -> list[SentenceReading]:
+        """Act on a message, and return the reading of each of its sentences.
+
+        Args:
+            text: Anything at all. What is unclear changes nothing.
+            asked: The question that it answers. An instruction that comes unasked replaces the
+                agent's own guess at the goal.
+        """
+        readings = self.read(text, asked)
+        self.apply(readings, asked)
+        return readings
+
+    def read(self, text: str, asked: Option | None = None) -> list[SentenceReading]:
+        """Return the reading of each of a message's sentences, and change nothing."""
+        return read_message(self._reader, text, self._topic(asked))
+
+    def apply(self, readings: Sequence[SentenceReading], asked: Option | None = None) -> None:
+        """Act on a message's readings, which the caller may have amended since `read`."""
+        skills, topic = self._follower.skills, self._topic(asked)
+        before = self.understanding
+        self.understanding = understood(before, readings, asked, self.progress())
+        is_other = False
+        for reading in readings:
+            named = [entry.object for entry in reading.goal]
+            skills.missing -= {*named, *(entry.place for entry in reading.goal)}
+            self.topic = topic = named[-1] if named else topic
+            subject = topic if named or asked else skills.sought or topic
+            if not self.understanding.is_guessing and not reading.is_other:
+                self._admit({*named} & {*reading.named})
+            is_other |= reading.is_other and self._shun(named or reading.named or [topic or ""])
+            if reading.place and subject:
+                where = reading.place
+                if not (asked or named):  # "the knife is in the sink", while it seeks the bread
+                    landmarks = (where.container, where.near)
+                    subject = next((e for e in reading.named if e not in landmarks), subject)
+                skills.hear(Place(subject, where.side, where.container or where.near))
+            if reading.kind == "absent" and (name := next(iter(reading.named), subject)):
+                self.note_absence(name)
+        if self.understanding is not before or is_other:
+            self._pursue(is_other)
+
+    def revise(self, understanding: Understanding) -> None:
+        """Take this to be what is wanted, and go on from there."""
+        self.understanding = understanding
+        self._pursue()
+
+    def note_absence(self, name: str) -> None:
+        """Give up on a class of which the room has no object, and doubt the goals that need it."""
+        self._follower.skills.missing.add(name)
+        self.understanding = without(self.understanding, name)
+        self._pursue()
+
+    def progress(self) -> IsMet:
+        """Return the test of whether a condition holds now, as far as the agent can tell."""
+        posterior = self.understanding.posterior
+        is_met = cache(partial(self._is_met, not posterior.is_over_tasks))
+        steps, memory = self._follower.memory.steps, self._follower.memory
+        known: dict[Condition, bool] = {}
+
+        def as_then(condition: Condition) -> bool:  # evidence is tested again on later goals
+            if memory.steps == steps:
+                known[condition] = is_met(condition)
+            return known.get(condition, False)
+
+        return as_then
+
+    def _topic(self, asked: Option | None) -> str | None:
+        held = self._follower.memory.held
+        return (asked and asked.object) or self.topic or (held and uncut_type(held.kind)) or None
+
+    def _is_met(self, is_fresh: bool, condition: Condition) -> bool:
+        planning = Planning(self._follower.memory, is_fresh, swept=(condition.object,))
+        return not planning.subgoals([target_of(condition)])
+
+    def _shun(self, names: Sequence[str]) -> bool:
+        """Rule out the instances of these classes that it had chosen; return whether any were."""
+        memory, chosen = self._follower.memory, self._follower.skills.keep
+        known = memory.objects.of(*names)
+        found = [e for e in known if e in chosen or e is memory.held]
+        found = found or [e for e in known if e.was_put]  # it has done other things since
+        self._admit(names)
+        self._shunned += found
+        return bool(found)
+
+    def _admit(self, names: Collection[str]) -> None:
+        """Let any instance of these classes be chosen again."""
+        known = self._follower.memory.objects.of(*names)
+        self._shunned = [each for each in self._shunned if each not in known]
+
+    def _pursue(self, is_other: bool = False) -> None:
+        understanding, follower = self.understanding, self._follower
+        if not understanding.is_guessing:
+            self._again = []
+        elif understanding.disputed and not is_other:
+            self._again += map(self._one_more, understanding.disputed[-1:])
+        self.understanding = replace(understanding, disputed=())
+        goal = understanding.goal()
+        goal = goal._replace(targets=(*goal.targets, *self._again))
+        self.pursued = goal if any(goal) else self.pursued
+        if goal != follower.goal or is_other or follower.peek() is None or understanding.avoided:
+            follower.pursue(goal, understanding.avoided, copy(self._shunned))
+
+    def _one_more(self, condition: Condition) -> Target:
+        """Return a target for one further object, since those that it dealt with did not do."""
+        known = [e for e in self._follower.memory.objects.of(condition.object) if e.is_usable]
+        return target_of(
+            condition._replace(number=len(known) + 1 if condition.number == ALL else 1)
+        )

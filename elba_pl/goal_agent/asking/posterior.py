@@ -1,0 +1,162 @@
+"""The belief over goals, after answers that may be wrong."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import log, prod
+
+from elba_pl.contracts.decision import coverage, decide
+from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner
+from elba_pl.contracts.timeline import Briefing, Utterance
+from elba_pl.goal_agent.asking.conditions import Conditions, conditions_in, is_same, joined
+from elba_pl.language.goal_questions import instruction
+
+Test = Callable[[Conditions], bool]  # of what a goal wants
+
+_UNFORESEEN = 0.02  # the chance of one true answer that the belief does not hold
+_SAME_MISTAKE = 0.1  # the chance that a wrong answer is this very one
+_ENOUGH = 0.4  # of the belief; if less fits an answer, goals that fit it are drawn anew
+_MOST_GOALS = 256
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """A belief with all that has been heard. Hearing more returns a new one.
+
+    Args:
+        planner: Draws goals anew when an answer was unlikely.
+        briefing: The episode's past.
+        belief: The present belief.
+        error_rate: The share of answers that are taken to be wrong.
+        told: The conditions that answers gave, and that are still trusted.
+        evidence: For each answer, which goals it fits, and the weight that the others keep.
+    """
+
+    planner: GoalPlanner
+    briefing: Briefing
+    belief: GoalBelief
+    error_rate: float
+    told: Conditions = ()
+    evidence: tuple[tuple[Test, float], ...] = ()
+
+    @cached_property
+    def entropy(self) -> float:
+        """In nats."""
+        return max(0.0, -sum(weight * log(weight) for weight in self.belief.weights))
+
+    @cached_property
+    def decision(self) -> Goal:
+        """The goal to act on. Of conditions, it holds all that was told and is likely true."""
+        goal = decide(self.belief)
+        if goal.task or goal.targets:
+            return goal
+        lacking = [
+            told
+            for told in self.trusted()
+            if not any(is_same(each, told, is_counted=False) for each in goal.conditions)
+        ]
+        return Goal(joined(lacking, goal.conditions)) if lacking else goal
+
+    def sure_part(self, least: float) -> Goal:
+        """Return the part of the decision that was told, or that is at least so likely."""
+        goal = self.decision
+        if not least or goal.targets:
+            return goal
+        if goal.task:
+            return goal if coverage(goal, self.belief) >= least else Goal()
+        told = self.trusted()
+
+        def is_sure(each: Condition) -> bool:
+            is_told = any(is_same(each, other, is_counted=False) for other in told)
+            return is_told or self.chance(wants([each], is_counted=False)) >= least
+
+        return Goal(tuple(filter(is_sure, goal.conditions)))
+
+    @property
+    def known(self) -> list[Condition]:
+        """What was told, as the belief's network is given it."""
+        return [] if self.is_over_tasks else _with_one_held(self.told)
+
+    @property
+    def is_over_tasks(self) -> bool:
+        return self.belief.goals[0].task is not None
+
+    def chance(self, fits: Test) -> float:
+        """Return the probability that the goal passes a test."""
+        return sum(w for goal, w in zip(*self.belief, strict=True) if fits(conditions_in(goal)))
+
+    def trust(self, chance: float) -> float:
+        """Return the probability that an answer is right, from how likely it was beforehand."""
+        right = (1 - self.error_rate) * (chance + _UNFORESEEN)
+        return right / (right + self.error_rate * _SAME_MISTAKE)
+
+    def trusted(self) -> list[Condition]:
+        """Return what was told, less what later answers made unlikely."""
+        if self.is_over_tasks:  # a person may want what no task holds
+            return list(self.told)
+        return [each for each in self.told if self.chance(wants([each], False)) > 0.5]
+
+    def weighed(self, fits: Test, odds: float | None = None) -> "Posterior":
+        """Take in an answer that only rules goals out.
+
+        Args:
+            fits: Whether the answer is true of a goal.
+            odds: The weight that other goals keep. Default: the odds of a wrong answer.
+        """
+        kept = self.error_rate / (1 - self.error_rate) if odds is None else odds
+        weights = {
+            goal: weight * (1 if fits(conditions_in(goal)) else kept)
+            for goal, weight in zip(*self.belief, strict=True)
+        }
+        return replace(self, belief=_belief(weights), evidence=(*self.evidence, (fits, kept)))
+
+    def adopted(self, told: Sequence[Condition], is_counted: bool = True) -> "Posterior":
+        """Take in an answer that names conditions, whether or not the belief held them.
+
+        Args:
+            told: What the goal is said to want.
+            is_counted: Whether their numbers were said too.
+        """
+        fits, known = wants(told, is_counted), joined(told, self.trusted())
+        chance = self.chance(fits)
+        source = dict(zip(*self.belief, strict=True)) if chance >= _ENOUGH else self._redrawn(known)
+        fitting = {goal: weight for goal, weight in source.items() if fits(conditions_in(goal))}
+        trust, total = self.trust(chance), sum(fitting.values())
+        weights = Counter({g: (1 - trust) * w for g, w in zip(*self.belief, strict=True)})
+        weights.update({goal: trust * weight / total for goal, weight in fitting.items()})
+        evidence = (*self.evidence, (fits, self.error_rate))
+        return replace(self, belief=_belief(weights), told=known, evidence=evidence)
+
+    def _redrawn(self, known: Conditions) -> dict[Goal, float]:
+        """Return new goals that hold what is known, weighed by the earlier answers."""
+        if self.is_over_tasks:  # that head reads only dialogue
+            lines = tuple(Utterance("Commander", instruction(each), 0) for each in known)
+            longer = replace(self.briefing, dialogue=self.briefing.dialogue + lines)
+            beliefs = [self.planner.beliefs([longer])[0], self.planner.beliefs([self.briefing])[0]]
+        else:
+            beliefs = self.planner.beliefs([self.briefing], [_with_one_held(known)])
+        weights: dict[Goal, float] = defaultdict(float)
+        for goal, weight in (pair for each in beliefs for pair in zip(*each, strict=True)):
+            wanted = conditions_in(goal)
+            weights[goal] += weight * prod(k for fits, k in self.evidence if not fits(wanted))
+        return weights
+
+
+def wants(told: Sequence[Condition], is_counted: bool = True) -> Test:
+    """Return the test of whether a goal wants all of these."""
+    return lambda wanted: all(any(is_same(w, each, is_counted) for w in wanted) for each in told)
+
+
+def _with_one_held(known: Conditions) -> list[Condition]:
+    """Take "pick it up" to mean keeping hold of it, which meets both, if the hand is free."""
+    taken = [each for each in known if each.state == "taken" and each.number == 1]
+    if not taken or any(each.state == "held" for each in known):
+        return list(known)
+    return [each._replace(state="held") if each is taken[-1] else each for each in known]
+
+
+def _belief(weights: Mapping[Goal, float]) -> GoalBelief:
+    goals = sorted((g for g in weights if weights[g] > 0), key=lambda g: -weights[g])[:_MOST_GOALS]
+    total = sum(weights[goal] for goal in goals)
+    return GoalBelief(tuple(goals), tuple(weights[goal] / total for goal in goals))

@@ -1,0 +1,205 @@
+"""The condition head: an ensemble that names the conditions of a goal one after another.
+
+Each condition is three choices: an object (or the end of the goal), an outcome and a number.
+Tensors have the ensemble's members first, so that all of them run in one product.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from elba_pl.contracts.goals import Condition, State
+from elba_pl.goal_agent.belief.config import BeliefShape
+from elba_pl.goal_agent.belief.situation import FEATURES, FIELDS, Situation
+from elba_pl.goal_agent.belief.slots import PLACES
+from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES, uncut_type
+
+END = 0  # as an object: the goal has no more conditions
+_PIECES = "AppleSliced BreadSliced EggCracked LettuceSliced PotatoSliced TomatoSliced".split()
+OBJECTS = (*OBJECT_CLASSES, *_PIECES)
+_PLACES = [place for place in PLACES if place in CLASS_INDEX]
+OUTCOMES: tuple[tuple[State | Literal["in"], str | None], ...] = (
+    *((state, None) for state in get_args(State)),
+    *(("in", place) for place in _PLACES),
+)
+MOST = 7  # objects in a condition
+_HELD = OUTCOMES.index(("held", None))
+_CLASS_OF_OBJECT = [CLASS_INDEX[uncut_type(name)] for name in OBJECTS]
+_CLASS_OF_OUTCOME = [CLASS_INDEX[place or "None"] for _, place in OUTCOMES]
+_WORD_WIDTH, _CLASS_WIDTH = 24, 12
+_NEVER = -1e4
+
+Code = tuple[int, int, int]  # indices: object, outcome, number
+
+
+def code_of(condition: Condition) -> Code | None:
+    """Return a condition's three choices; None if the head has no such object or outcome."""
+    outcome = (condition.state, condition.place)
+    if condition.object not in OBJECTS[1:] or outcome not in OUTCOMES:
+        return None
+    number = min(max(condition.number, 1), MOST)
+    return OBJECTS.index(condition.object), OUTCOMES.index(outcome), number - 1
+
+
+def condition_of(code: Code) -> Condition:
+    return Condition(OBJECTS[code[0]], *OUTCOMES[code[1]], code[2] + 1)
+
+
+def padded(goals: Sequence[Sequence[Code]]) -> Tensor:
+    """Return (goals, longest + 1, 3), in which every goal is followed by at least one `END`."""
+    size = max(map(len, goals)) + 1
+    return torch.from_numpy(np.array([[*g, *[(END, 0, 0)] * (size - len(g))] for g in goals]))
+
+
+class Situations(NamedTuple):
+    hashes: Tensor
+    fields: Tensor  # counted through the batch
+    weights: Tensor
+    classes: Tensor  # (episodes, classes, FEATURES)
+
+    @classmethod
+    def of(cls, each: Sequence[Situation]) -> "Situations":
+        arrays = (
+            np.concatenate([one.hashes for one in each]),
+            np.concatenate([one.fields + row * FIELDS for row, one in enumerate(each)]),
+            np.concatenate([one.weights for one in each]),
+            np.stack([one.classes for one in each]),
+        )
+        return cls(*map(torch.from_numpy, arrays))
+
+
+class Partial(NamedTuple):
+    """Goals in the making, one a row."""
+
+    state: Tensor  # (members, rows, width)
+    episodes: Tensor  # (rows,)
+    named: Tensor  # (rows, conditions, 3): the codes so far, padded with `END`
+
+    def take(self, rows: Tensor) -> "Partial":
+        return Partial(self.state[:, rows], self.episodes[rows], self.named[rows])
+
+
+class _Linears(nn.Module):
+    def __init__(self, members: int, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter((torch.rand(members, inputs, outputs) * 2 - 1) / inputs**0.5)
+        self.bias = nn.Parameter(torch.zeros(members, 1, outputs))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.baddbmm(self.bias, inputs.expand(len(self.weight), -1, -1), self.weight)
+
+
+class ConditionHead(nn.Module):
+    def __init__(self, shape: BeliefShape) -> None:
+        super().__init__()
+        members, width = shape.members, shape.width
+
+        def table(rows: int, columns: int = width) -> nn.Parameter:
+            return nn.Parameter(torch.randn(members, rows, columns) * 0.2)
+
+        self.dropout = shape.dropout
+        self.words = table(shape.word_buckets, _WORD_WIDTH)
+        self.classes = table(len(OBJECT_CLASSES), _CLASS_WIDTH)
+        self.encoder = _Linears(members, FIELDS * _WORD_WIDTH + FEATURES * _CLASS_WIDTH, width)
+        self.objects, self.outcomes = table(len(OBJECTS)), table(len(OUTCOMES))
+        self.numbers = table(MOST)
+        self.of_features = _Linears(members, FEATURES, width)
+        self.of_named = _Linears(members, 2 * width, width)
+        self.of_object = _Linears(members, width, width)
+        # Beside a score for each choice: weights for its class's features and for its repeating.
+        self.to_object = _Linears(members, width, len(OBJECTS) + FEATURES + 1)
+        self.to_outcome = _Linears(members, width, len(OUTCOMES) + FEATURES + 1)
+        self.to_number = _Linears(members, width, MOST)
+        self.log_sharpness = nn.Parameter(torch.zeros(3))  # of the three choices: 1 / temperature
+
+    def forward(self, batch: Situations) -> Tensor:
+        """Return the hidden state: (members, episodes, width)."""
+        members, size = len(self.words), len(batch.classes)
+        words = self.words.index_select(1, batch.hashes % self.words.shape[1])
+        weights = self._drop(batch.weights.expand(members, -1))[..., None]
+        bags = words.new_zeros(members, size * FIELDS, _WORD_WIDTH)
+        bags = bags.index_add(1, batch.fields, words * weights).view(members, size, -1)
+        pooled = torch.einsum("bcf,mcw->mbfw", batch.classes, self.classes).flatten(2)
+        return self.encoder(self._drop(torch.cat([bags, pooled], -1))).relu()
+
+    def begin(self, hidden: Tensor, episodes: Tensor, named: Tensor) -> Partial:
+        """Return the state from which each row's next object is chosen."""
+        rows, at = (named[..., 0] != END).nonzero(as_tuple=True)
+        objects, outcomes, numbers = named[rows, at].T
+        each = self.objects[:, objects] + self.outcomes[:, outcomes] + self.numbers[:, numbers]
+        hidden = hidden.index_select(1, episodes)
+        so_far = each.new_zeros(hidden.shape).index_add(1, rows, each.relu())
+        state = hidden + self.of_named(torch.cat([self._drop(hidden), so_far], -1))
+        return Partial(self._drop(state.relu()), episodes, named)
+
+    def object_logits(self, partial: Partial, classes: Tensor) -> Tensor:
+        repeats = _marks(partial.named[..., 0], partial.named[..., 0] != END, len(OBJECTS))
+        features = classes[:, _CLASS_OF_OBJECT][partial.episodes]
+        return _scores(self.to_object(partial.state), features, repeats)
+
+    def with_object(self, partial: Partial, classes: Tensor, objects: Tensor) -> Partial:
+        features = classes[:, _CLASS_OF_OBJECT][partial.episodes, objects]
+        state = (
+            self.of_object(partial.state) + self.objects[:, objects] + self.of_features(features)
+        )
+        return partial._replace(state=self._drop(state.relu()))
+
+    def outcome_logits(self, partial: Partial, classes: Tensor, objects: Tensor) -> Tensor:
+        """`partial` is from `with_object`. No condition comes twice, and one thing is held."""
+        named, outcomes = partial.named[..., 0], partial.named[..., 1]
+        repeats = _marks(outcomes, named != END, len(OUTCOMES))
+        features = classes[:, _CLASS_OF_OUTCOME][partial.episodes]
+        logits = _scores(self.to_outcome(partial.state), features, repeats)
+        is_spent = (named != END) & ((named == objects[:, None]) | (outcomes == _HELD))
+        return logits.masked_fill(_marks(outcomes, is_spent, len(OUTCOMES)) > 0, _NEVER)
+
+    def number_logits(self, partial: Partial, outcomes: Tensor) -> Tensor:
+        logits: Tensor = self.to_number((partial.state + self.outcomes[:, outcomes]).relu())
+        return logits
+
+    def logits(self, hidden: Tensor, classes: Tensor, goals: Tensor) -> list["Choices"]:
+        """Return the choices of objects, outcomes and numbers that spell out `padded` goals."""
+        order = torch.arange(goals.shape[1], device=goals.device)
+        episodes, at = (order <= (goals[..., 0] != END).sum(1, keepdim=True)).nonzero(as_tuple=True)
+        partial = self.begin(hidden, episodes, goals[episodes] * (order < at[:, None])[..., None])
+        codes = goals[episodes, at]
+        first = Choices(self.object_logits(partial, classes), codes[:, 0], episodes)
+        rows = (codes[:, 0] != END).nonzero()[:, 0]
+        objects, outcomes, numbers = codes[rows].T
+        partial = self.with_object(partial.take(rows), classes, objects)
+        return [
+            first,
+            Choices(self.outcome_logits(partial, classes, objects), outcomes, partial.episodes),
+            Choices(self.number_logits(partial, outcomes), numbers, partial.episodes),
+        ]
+
+    def pooled(self, logits: Tensor, choice: int) -> Tensor:
+        """Return the ensemble's calibrated log-probabilities for one of the three choices."""
+        mean = logits.float().log_softmax(-1).logsumexp(0)
+        return (mean * self.log_sharpness[choice].exp()).log_softmax(-1)
+
+    def _drop(self, values: Tensor) -> Tensor:
+        if not self.training:
+            return values
+        # Several times faster on a CPU than torch's own dropout.
+        return values * ((torch.rand_like(values) >= self.dropout) / max(1 - self.dropout, 1e-6))
+
+
+class Choices(NamedTuple):
+    logits: Tensor  # (members, rows, options)
+    chosen: Tensor  # (rows,)
+    episodes: Tensor  # (rows,)
+
+
+def _marks(indices: Tensor, is_marked: Tensor, size: int) -> Tensor:
+    marks = torch.zeros(len(indices), size, device=indices.device)
+    return marks.scatter_add(1, indices, is_marked.float()).clamp(max=1)
+
+
+def _scores(outputs: Tensor, features: Tensor, repeats: Tensor) -> Tensor:
+    """Add to each option's own score those for its features (rows, options, FEATURES)."""
+    own, weights, again = outputs.split([features.shape[1], FEATURES, 1], -1)
+    return own + torch.einsum("mrf,rof->mro", weights, features) + again * repeats

@@ -1,0 +1,230 @@
+"""The objects that the agent has seen, as instances: where each is, and in what state."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+
+from elba_pl.contracts.observation import Percept, VisibleObject
+from elba_pl.goal_agent.memory import association
+from elba_pl.goal_agent.memory.association import ANCHORS, AWAY, NEW, VAGUE
+from elba_pl.goal_agent.memory.geometry import Detections, Floats
+from elba_pl.teach.affordances import DISHES, PICKUPABLE, RECEPTACLES, is_a, is_piece
+from elba_pl.teach.lexicon import SHUT_AWAY
+
+_TILED = frozenset({"Cabinet", "Drawer", "Shelf", "StoveBurner", "StoveKnob"})
+_ROW = np.dtype(
+    [
+        ("kind", np.int32),
+        ("pixels", np.int32),  # of the view that gave its box
+        ("boxes", np.float32, (2, 2, 3)),
+        ("anchors", np.float32, (ANCHORS, 6)),
+        ("rule", np.int8),
+        ("status", np.int8),
+        ("is_open", np.bool_),
+    ],
+    align=True,
+)
+
+
+@dataclass(eq=False)
+class Instance:
+    """One object.
+
+    Attributes:
+        number: Its place in the order in which the agent met the objects.
+        state: As it was last seen.
+        sightings: Views in which it was seen.
+        holder: What the agent put it in or on, or the container in which it was found.
+        was_put: Whether the agent put it where it is.
+        done: What the agent has done to it that does not show: `taken`, `water`, `empty`, `boiled`.
+        searches: For a container, how often the agent has looked into it.
+        failures: How many skills have failed on it.
+        refuses: For a receptacle, the types for which it had no room.
+    """
+
+    number: int
+    state: VisibleObject
+    sightings: int = 0
+    holder: "Instance | None" = None
+    was_put: bool = False
+    done: set[str] = field(default_factory=set)
+    searches: int = 0
+    failures: int = 0
+    refuses: set[str] = field(default_factory=set)
+    kind: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.kind = self.state.object_type
+
+    @property
+    def is_usable(self) -> bool:
+        """Whether it is whole, and still worth trying."""
+        return self.failures < 2 and "sliced" not in self.done
+
+    def __repr__(self) -> str:
+        return f"{self.kind} {self.number}"
+
+
+class ObjectMemory:
+    """Every instance met so far.
+
+    Attributes:
+        in_view: For each instance in the latest view, its index in that percept.
+    """
+
+    def __init__(self) -> None:
+        self.in_view: dict[Instance, int] = {}
+        self._instances: list[Instance] = []
+        self._by_kind: dict[str, list[Instance]] = {}
+        # By what `of` was asked: how many types had been met then, and those that fit.
+        self._matches: dict[tuple[str, ...], tuple[int, list[str]]] = {}
+        self._codes: dict[str, int] = {}
+        self._rows = np.zeros(128, _ROW)
+
+    def __len__(self) -> int:
+        """Count the instances ever met. It rises with each new one."""
+        return len(self._instances)
+
+    def of(self, *wanted: str) -> list[Instance]:
+        """Return the instances of these types or classes, as far as they are thought to exist."""
+        known, kinds = self._matches.get(wanted, (0, []))
+        if known != len(self._by_kind):
+            kinds = [kind for kind in self._by_kind if any(is_a(kind, name) for name in wanted)]
+            self._matches[wanted] = len(self._by_kind), kinds
+        return [each for kind in kinds for each in self._by_kind[kind]]
+
+    def __iter__(self) -> Iterator[Instance]:
+        return (each for instances in self._by_kind.values() for each in instances)
+
+    def exists(self, instance: Instance) -> bool:
+        """Return False for what was cut up, or proved not to be there."""
+        return instance in self._by_kind[instance.kind]
+
+    def box(self, instance: Instance, with_door: bool = False) -> Floats:
+        """Return the low and high corner, (2, 3), of all that was seen of it."""
+        box: Floats = self._rows["boxes"][instance.number, int(with_door)]
+        return box
+
+    def middle(self, instance: Instance) -> Floats:
+        """Return the middle of its box."""
+        low, high = self.box(instance)
+        return (low + high) / 2
+
+    def anchors(self, instance: Instance) -> Floats:
+        """Return (n, 6): points on it, each with the place that it was seen from."""
+        anchors: Floats = self._rows["anchors"][instance.number]
+        return anchors[~np.isnan(anchors[:, 0])]
+
+    def update(self, percept: Percept, detections: Detections, eye: Floats) -> None:
+        """Match a view's objects to those remembered, and add the new ones."""
+        seen, rows = percept.objects, self._rows[: len(self)]
+        kinds = np.array(
+            [-1 if each.is_held else self._code(each.object_type) for each in seen], np.int32
+        )
+        are_open = np.array([each.is_open for each in seen], np.bool_)
+        known = (rows["kind"], rows["is_open"], rows["boxes"][:, 0], rows["rule"], rows["status"])
+        matches = association.associate(
+            kinds, are_open, detections.boxes, detections.ranges, *known
+        )
+        self.in_view, found = {}, []
+        for index, (state, number) in enumerate(zip(seen, matches.tolist(), strict=True)):
+            if state.is_held or not detections.pixels[index]:
+                continue
+            if number == NEW:
+                found.append(self.add(state))
+                number = matches[index] = found[-1].number
+            instance = self._instances[number]
+            if instance.state.is_open != state.is_open:
+                self._rows["is_open"][number] = state.is_open
+            instance.state, self.in_view[instance] = state, index
+            instance.sightings += 1
+        rows = self._rows
+        measured = (detections.boxes, detections.pixels, detections.anchors, eye)
+        kept = (rows["boxes"], rows["pixels"], rows["anchors"], rows["rule"], rows["status"])
+        association.absorb(matches, are_open, *measured, *kept)
+        for instance in found:
+            if instance.kind in PICKUPABLE:
+                instance.holder = self._open_container_of(instance)
+
+    def add(self, state: VisibleObject) -> Instance:
+        """Return a new instance, which has no place yet."""
+        instance = Instance(len(self), state)
+        if len(self) == len(self._rows):
+            self._rows = np.concatenate([self._rows, np.zeros_like(self._rows)])
+        row = self._rows[instance.number]
+        row["kind"], row["rule"] = self._code(instance.kind), _rule(instance.kind)
+        row["is_open"], row["anchors"] = state.is_open, np.nan
+        self._instances.append(instance)
+        self._by_kind.setdefault(instance.kind, []).append(instance)
+        return instance
+
+    def expect_open(self, instance: Instance, is_open: bool) -> None:
+        """Look for a door in this state in the next view, where its neighbours look the same."""
+        self._rows["is_open"][instance.number] = is_open
+
+    def lift(self, instance: Instance) -> None:
+        """Note that it has left its place, for the hand."""
+        self._rows["status"][instance.number] = AWAY
+
+    def set_down(self, instance: Instance, point: Floats, eye: Floats) -> None:
+        """Note that it is somewhere near a point. The next view of it tells where."""
+        row = self._rows[instance.number]
+        row["status"], row["boxes"], row["anchors"] = VAGUE, point, np.nan
+        row["anchors"][0] = (*point, *eye)
+
+    def forget(self, instance: Instance) -> None:
+        """Drop an instance. If it is seen after all, it is met anew."""
+        if self.exists(instance):
+            self._rows["status"][instance.number] = AWAY
+            self._by_kind[instance.kind].remove(instance)
+            self.in_view.pop(instance, None)
+
+    def lies_in(self, item: Instance, receptacle: Instance) -> bool:
+        """Return whether an item is in or on a receptacle: it was put there, or is seen to be."""
+        if item.holder is not None and (item.was_put or receptacle.kind in SHUT_AWAY):
+            return item.holder is receptacle
+        if AWAY in self._rows["status"][[item.number, receptacle.number]]:
+            return False
+        if receptacle.kind in SHUT_AWAY or item is receptacle:
+            return False
+        (low, high), (foot, top) = self.box(receptacle).tolist(), self.box(item).tolist()
+        x, z = (foot[0] + top[0]) / 2, (foot[2] + top[2]) / 2
+        margin = 0.0 if receptacle.kind in DISHES else 0.03
+        is_over = low[0] - margin < x < high[0] + margin and low[2] - margin < z < high[2] + margin
+        return is_over and low[1] - 0.03 < foot[1] < high[1] + 0.06
+
+    def contents(self, receptacle: Instance) -> list[Instance]:
+        """Return the loose objects in or on a receptacle."""
+        return [e for e in self if e.kind in PICKUPABLE and self.lies_in(e, receptacle)]
+
+    def support(self, item: Instance) -> Instance | None:
+        """Return the smallest receptacle that an item is in or on."""
+        under = [e for e in self if e.kind in RECEPTACLES and self.lies_in(item, e)]
+        return min(under, key=self.footprint, default=None)
+
+    def footprint(self, instance: Instance) -> float:
+        """Return the square metres that it was seen to cover."""
+        low, high = self.box(instance).tolist()
+        return float((high[0] - low[0]) * (high[2] - low[2]))
+
+    def _open_container_of(self, item: Instance) -> Instance | None:
+        middle = self.middle(item)
+
+        def outside(container: Instance) -> float:
+            low, high = self.box(container, with_door=True)
+            return float(np.maximum(low - middle, middle - high).max())
+
+        opened = [e for e in self.in_view if e.state.is_open and e.kind in SHUT_AWAY]
+        return min((e for e in opened if outside(e) < 0.03), key=outside, default=None)
+
+    def _code(self, kind: str) -> int:
+        return self._codes.setdefault(kind, len(self._codes))
+
+
+@cache
+def _rule(kind: str) -> int:
+    if kind in PICKUPABLE:
+        return association.PIECE if is_piece(kind) else association.LOOSE
+    return association.TILED if kind in _TILED else association.WIDE

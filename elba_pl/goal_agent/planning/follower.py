@@ -1,0 +1,156 @@
+"""One episode's pursuit of a goal: plan, run the first sub-goal's skill, and plan again."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+
+from elba_pl.agent.executors.config import ExecutorConfig
+from elba_pl.contracts.agent import Move
+from elba_pl.contracts.goals import Goal
+from elba_pl.contracts.observation import Percept
+from elba_pl.contracts.timeline import Briefing
+from elba_pl.goal_agent.memory.memory import Attempt, Memory
+from elba_pl.goal_agent.memory.objects import Instance
+from elba_pl.goal_agent.planning.planner import Planning
+from elba_pl.goal_agent.planning.subgoals import SubGoal, carry_out
+from elba_pl.goal_agent.planning.targets import targets_of
+from elba_pl.goal_agent.skills.chores import Chores
+from elba_pl.goal_agent.skills.hints import Hints
+from elba_pl.goal_agent.skills.moves import move_of
+from elba_pl.goal_agent.skills.outcome import Failed, Outcome
+from elba_pl.goal_agent.skills.search import Guide
+
+_MOST_TRIES = 4  # of one sub-goal; more means that it fails, or is undone, each time
+
+
+class GoalFollower:
+    """Turns a goal into moves. The goal may change at any step; what was learnt and done stays.
+
+    Each step is `observe`, then any number of `pursue` and `peek`, then `move`.
+
+    Args:
+        briefing: The episode's past.
+        config: The executors' settings.
+        guide: Chooses the motions of a search, in place of the map.
+
+    Attributes:
+        goal: What it is working towards.
+        subgoal: What it is doing now.
+        plans: Each different plan that it has made, with its step.
+        finished: Each sub-goal whose skill worked.
+        failures: Each sub-goal that failed, with why.
+        rules_out: If set, it is asked at each planning which further instances are not meant.
+    """
+
+    def __init__(
+        self, briefing: Briefing, config: ExecutorConfig, guide: Guide | None = None
+    ) -> None:
+        self.memory = Memory(briefing)
+        self.skills = Chores(self.memory, Hints(briefing), config.search_steps, guide)
+        self.goal = Goal()
+        self.subgoal: SubGoal | None = None
+        self.plans: list[tuple[int, tuple[str, ...]]] = []
+        self.finished: list[SubGoal] = []
+        self.failures: list[tuple[SubGoal, Outcome]] = []
+        self.rules_out: Callable[[Instance], bool] | None = None
+        self._config = config
+        self._shunned: Collection[Instance] = ()
+        self._swept: set[str] = set()
+        self._unsuited: set[str] = set()  # missing, though some are known that were not allowed
+        self._work: Iterator[Attempt] = iter(())
+        self._next: Attempt | None = None
+
+    def observe(self, percept: Percept) -> None:
+        """Take in the present view."""
+        self.memory.observe(percept)
+
+    def pursue(
+        self, goal: Goal, avoid: Collection[str] = (), shunned: Collection[Instance] = ()
+    ) -> None:
+        """Work towards this goal from now on.
+
+        Args:
+            goal: All that is wanted, what is done included.
+            avoid: Classes not to use as tools.
+            shunned: Instances not to choose, as after "the other one".
+        """
+        if tuple(avoid) != tuple(self.skills.avoided) or shunned != self._shunned:
+            self.skills.missing -= self._unsuited
+        self.goal, self._shunned, self.skills.avoided = goal, shunned, tuple(avoid)
+        self._work, self._next = self._pursuit(), None
+
+    def run(self, skill: Iterator[Attempt]) -> None:
+        """Make the next moves those of one skill, in place of working towards the goal."""
+        self._work, self._next = skill, None
+
+    def peek(self) -> Attempt | None:
+        """Return what it would do next, or None if it can do no more for the goal."""
+        if self._next is None:
+            self._next = next(self._work, None)
+        return self._next
+
+    def move(self) -> Move | None:
+        """Return the next move and count it as made; None if it can do no more for the goal."""
+        attempt, self._next = self.peek(), None
+        if attempt is None:
+            return None
+        self.memory.note(attempt)
+        return move_of(attempt, self.memory)
+
+    def remaining(self) -> list[SubGoal]:
+        """Return the sub-goals that the goal still needs, as far as the agent can tell."""
+        goal, skills = self.goal, self.skills
+        shunned = self._shunned
+        if self.rules_out:
+            shunned = [*shunned, *filter(self.rules_out, self.memory.objects)]
+        planning = Planning(
+            self.memory, bool(goal.conditions), skills.missing, self._swept, shunned
+        )
+        targets = targets_of(goal)
+        subgoals = planning.subgoals(targets)
+        skills.keep, skills.preferred = planning.chosen, {each.object for each in targets}
+        return subgoals
+
+    def _pursuit(self) -> Iterator[Attempt]:
+        tries: Counter[tuple[object, ...]] = Counter()
+        while True:
+            if not self._config.memory:
+                self.memory.forget_unseen()
+            plan = [each for each in self.remaining() if self._may_try(each, tries)]
+            self._record(plan)
+            if not plan:
+                self.subgoal = None
+                return
+            for subgoal in plan[:1] if self._config.replanning else plan:
+                self.subgoal = subgoal
+                tries[subgoal[:4]] += 1
+                yield from self._attempt(subgoal)
+                if subgoal.instance and tries[subgoal[:4]] == _MOST_TRIES - 1:
+                    subgoal.instance.failures += 1  # so that another is preferred
+                if subgoal.instance is None:  # what it found, or did not, changes the plan
+                    break
+
+    def _may_try(self, subgoal: SubGoal, tries: Counter[tuple[object, ...]]) -> bool:
+        if subgoal.instance is None:  # a search ends by itself
+            return tries[subgoal[:4]] < 10 * _MOST_TRIES
+        return tries[subgoal[:4]] < (_MOST_TRIES if self._config.replanning else 1)
+
+    def _attempt(self, subgoal: SubGoal) -> Iterator[Attempt]:
+        try:
+            yield from carry_out(subgoal, self.skills)
+            self.finished.append(subgoal)
+        except Failed as failure:
+            outcome = failure.outcome
+            if subgoal.verb == "find more":
+                self._swept.add(subgoal.kind)
+                return
+            self.failures.append((subgoal, outcome))
+            if outcome.reason == "not_found":
+                self.skills.missing.add(outcome.about)
+                if self.memory.objects.of(outcome.about):
+                    self._unsuited.add(outcome.about)
+
+    def _record(self, plan: list[SubGoal]) -> None:
+        """Keep a plan, unless it is only what was left of the last."""
+        texts = tuple(each.text for each in plan)
+        if texts and not (self.plans and self.plans[-1][1][-len(texts) :] == texts):
+            self.plans.append((self.memory.steps, texts))

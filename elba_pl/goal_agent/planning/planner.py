@@ -1,0 +1,275 @@
+"""From targets and the memory to sub-goals on instances. What already holds is left alone."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from elba_pl.contracts.goals import ALL, State, Target
+from elba_pl.contracts.plans import Interaction
+from elba_pl.goal_agent.memory.memory import Memory
+from elba_pl.goal_agent.memory.objects import Instance
+from elba_pl.goal_agent.planning.subgoals import SubGoal, Verb
+from elba_pl.teach.actions import Action
+from elba_pl.teach.affordances import (
+    BASINS,
+    DISHES,
+    FILLABLE,
+    PICKUPABLE,
+    PIECE_OF,
+    RECEPTACLES,
+    SLICEABLE,
+    is_a,
+    is_piece,
+)
+from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type
+
+_SWITCHING: dict[State, Verb] = {
+    "open": "open",
+    "closed": "close",
+    "on": "turn on",
+    "off": "turn off",
+}
+
+
+@dataclass
+class Planning:
+    """One working out of a plan.
+
+    Args:
+        memory: What is known of the room.
+        is_fresh: Whether placing, filling and emptying count only if the agent did them, as in EDH.
+        missing: Classes that searching did not find.
+        swept: Classes of which no more are likely to be found.
+        shunned: Instances that are not to be chosen.
+
+    Attributes:
+        chosen: The instances that the targets were given.
+    """
+
+    memory: Memory
+    is_fresh: bool
+    missing: Collection[str] = ()
+    swept: Collection[str] = ()
+    shunned: Collection[Instance] = ()
+    chosen: list[Instance] = field(default_factory=list)
+    _pieces: set[str] = field(default_factory=set)  # foods whose pieces are wanted
+    _uncut: Counter[str] = field(default_factory=Counter)  # how many of each are still to be cut
+    _cuts: Counter[str] = field(default_factory=Counter)  # and how many of those are planned
+
+    def subgoals(self, targets: Sequence[Target]) -> list[SubGoal]:
+        """Return what is still to be done, in order. Past a `find` it may be incomplete."""
+        targets = [*self._sources(targets), *targets]
+        plans = [list(self._for_target(target)) for target in targets]
+        # All the slicing comes early and together, so that the knife is fetched once.
+        cutting = [plan for plan in plans if any(self._is_for_cutting(each) for each in plan)]
+        rest = [plan for plan in plans if not any(plan is each for each in cutting)]
+        before = [each for plan in cutting for each in plan if each.verb != "slice"]
+        cuts = [each for plan in cutting for each in plan if each.verb == "slice"]
+        held = self.memory.held
+        if not (held and "Knife" in held.kind):  # then finish with what is in the hand
+            first = [plan for plan in rest if plan and plan[0].instance is held is not None]
+            first = [plan for plan in first if plan[-1].verb != "take"][:1]
+            before = [each for plan in first for each in plan] + before
+            rest = [plan for plan in rest if not any(plan is each for each in first)]
+        return [*before, *cuts, *(each for plan in rest for each in plan)]
+
+    def _is_for_cutting(self, subgoal: SubGoal) -> bool:
+        return subgoal.verb == "slice" or (subgoal.verb == "find" and subgoal.kind in self._uncut)
+
+    def _sources(self, targets: Sequence[Target]) -> Iterator[Target]:
+        """Return a target for each food that must be cut before the others can be met."""
+        wanted = [each for target in targets for each in (target, *target.holds)]
+        self._pieces = {uncut_type(each.object) for each in wanted if is_piece(each.object)}
+        cut = Counter[str]()
+        for each in (each for each in wanted if "sliced" in each.states):
+            known = len(self.memory.objects.of(each.object))
+            cut[each.object] += max(1, known) if each.number == ALL else each.number
+        for kind in self._pieces | cut.keys():
+            cuts = sum("sliced" in each.done for each in self.memory.objects.of(kind))
+            self._uncut[kind] = max(1, cut[kind]) - self._is_cut(kind) * max(1, cuts)
+        self._uncut = +self._uncut
+        for kind in sorted(self._uncut.keys() - cut.keys()):
+            # Slices of a cooked potato are cooked, which saves a trip for each.
+            is_cooked = any(e.object == "PotatoSliced" and "cooked" in e.states for e in wanted)
+            yield Target(
+                kind, ("cooked", "sliced") if kind == "Potato" and is_cooked else ("sliced",)
+            )
+
+    def _is_cut(self, kind: str) -> bool:
+        objects, piece = self.memory.objects, [PIECE_OF[kind]] if kind in PIECE_OF else []
+        if any(each.is_usable and each.sightings > 1 for each in objects.of(*piece)):
+            return True
+        is_done = any("sliced" in each.done for each in objects.of(kind))
+        was_done = Interaction(Action.SLICE, kind) in self.memory.past
+        return (is_done or was_done) and not all(each in self.missing for each in piece)
+
+    def _for_target(self, target: Target, dish: Instance | None = None) -> Iterator[SubGoal]:
+        kind = target.object
+        if "sliced" in target.states:
+            if (left := self._uncut[kind] - self._cuts[kind]) <= 0:
+                return
+            target = target._replace(
+                number=left if target.number == ALL else min(left, target.number)
+            )
+            self._cuts[kind] += target.number
+        options = [
+            each
+            for each in self.memory.objects.of(kind)
+            if each.is_usable and each not in self.chosen and each not in self.shunned
+        ]
+        if target.place or "held" in target.states:
+            options = [each for each in options if each.kind in PICKUPABLE]
+        if len(options) > 1:
+            options.sort(key=lambda each: self._cost(each, target, dish))
+        picked = options if target.number == ALL else options[: target.number]
+        self.chosen += picked
+        places = self._places(target, picked)
+        is_stuck = bool(target.place) and not places and not dish
+        place = target.place or ""
+        if is_stuck and place not in self.missing and any(is_a(e, place) for e in RECEPTACLES):
+            yield SubGoal("find", place)
+        for each in picked:
+            yield from self._for_states(each, target)
+            yield from self._for_load(each, target)
+            yield from self._for_place(each, target, [dish] if dish else places)
+            yield from self._for_ending(each, target)
+        is_awaited = is_piece(kind) and uncut_type(kind) in self._uncut
+        if kind in self.missing or is_awaited:
+            return
+        if len(picked) < (1 if target.number == ALL else target.number):
+            yield SubGoal("find", kind)
+        elif target.number == ALL and kind not in self.swept:
+            yield SubGoal("find more", kind)
+
+    def _cost(self, item: Instance, target: Target, dish: Instance | None) -> float:
+        """Return roughly how many metres of work it would take to meet a target with this item."""
+        memory, objects = self.memory, self.memory.objects
+        work = 8.0 * len([*self._for_states(item, target), *self._for_ending(item, target)])
+        if dish:
+            work += 12 * (not objects.lies_in(item, dish))
+        elif target.place:
+            work += 12 * (not self._lies_at(item, target.place))
+        is_served = item.holder is not None and item.holder.kind in DISHES and item.was_put
+        work += 6 * (
+            is_served and item.holder is not dish and work > 0
+        )  # another target's, perhaps
+        if self.is_fresh and target.place and not item.was_put:  # moving it there changes nothing
+            work += 3 * any(objects.lies_in(item, each) for each in objects.of(target.place))
+        for part in target.holds:
+            load = [e for e in objects.contents(item) if e.kind == part.object]
+            work -= 15 * min(len(load), part.number) - 40 * (part.object in item.refuses)
+        if "boiled" in target.states and item.state.is_cooked and "boiled" not in item.done:
+            work += 100  # what is cooked already cannot be boiled
+        is_doubtful = item.sightings < 2 and not item.was_put and item is not memory.held
+        work += (
+            4 * item.failures + 2 * is_doubtful - 3 * (item is memory.held) - ("taken" in item.done)
+        )
+        return work + min(memory.distance(item), 5) + 1.5 * self._is_shut_in(item)
+
+    def _for_states(self, item: Instance, target: Target) -> Iterator[SubGoal]:
+        """Yield the sub-goals for those states that are brought about before it is put away."""
+        state, states, done = item.state, target.states, item.done
+        has_water = "water" in done if self.is_fresh else state.liquid == "water"
+
+        def do(verb: Verb) -> SubGoal:
+            return SubGoal(verb, item.kind, item, place=target.place)
+
+        if item.kind == "HousePlant":
+            if "water" in states and not state.liquid:
+                yield do("water")
+            return
+        if "clean" in states and state.is_dirty:
+            yield do("rinse")
+        elif "water" in states and not has_water and item.kind in FILLABLE:
+            yield do("rinse" if self.is_fresh or state.liquid else "fill")
+        is_empty = "empty" in done if self.is_fresh else not state.liquid
+        if "empty" in states and not is_empty and item.kind in FILLABLE:
+            yield do("pour out")
+        if "coffee" in states and state.liquid != "coffee":
+            yield do("brew")
+        if "boiled" in states and "boiled" not in done:
+            yield do("boil")
+        elif "cooked" in states and not state.is_cooked:
+            yield do("cook")
+        if "taken" in states and "taken" not in done:
+            yield do("take")
+
+    def _for_load(self, dish: Instance, target: Target) -> Iterator[SubGoal]:
+        loading = [each for part in target.holds for each in self._for_target(part, dish)]
+        holder = dish.holder or self.memory.objects.support(dish) if loading else None
+        is_cramped = holder is not None and holder.kind in SHUT_AWAY | BASINS
+        if loading and (is_cramped or dish is self.memory.held):
+            yield SubGoal("set aside", dish.kind, dish, loading[0].instance)
+        yield from loading
+
+    def _for_place(
+        self, item: Instance, target: Target, places: Sequence[Instance]
+    ) -> Iterator[SubGoal]:
+        if not places:
+            return
+        if target.is_together or not target.place:
+            is_there = self._counts_as_in(item, places[0])
+        else:
+            is_there = self._lies_at(item, target.place)
+        places = [each for each in places if each is not item]
+        roomy = [each for each in places if item.kind not in each.refuses]
+        if places and not is_there:
+            place = (roomy or places)[0]
+            yield SubGoal("put", item.kind, item, place, is_last_resort=len(roomy) <= 1)
+
+    def _for_ending(self, item: Instance, target: Target) -> Iterator[SubGoal]:
+        """Yield the sub-goals that would be undone, or made impossible, by moving it."""
+        if "sliced" in target.states and item.kind in SLICEABLE:
+            is_cramped = item.holder is not None and item.holder.kind in SHUT_AWAY
+            if is_cramped and item.kind in self._pieces and not target.place:
+                yield SubGoal("set aside", item.kind, item)
+            yield SubGoal("slice", item.kind, item)
+        is_open, is_on = item.state.is_open, item.state.is_on
+        holds = {"open": is_open, "closed": not is_open, "on": is_on, "off": not is_on}
+        for state, verb in _SWITCHING.items():
+            if state in target.states and not holds[state]:
+                yield SubGoal(verb, item.kind, item)
+        if "held" in target.states and item is not self.memory.held:
+            yield SubGoal("take", item.kind, item)
+
+    def _places(self, target: Target, items: Sequence[Instance]) -> list[Instance]:
+        """Return the receptacles that would do for a target, the best first."""
+        if not target.place:
+            return []
+        memory, objects = self.memory, self.memory.objects
+        options = [e for e in objects.of(target.place) if e.is_usable and e.kind in RECEPTACLES]
+
+        def cost(place: Instance) -> float:
+            waiting = [each for each in items if not self._counts_as_in(each, place)]
+            is_full = any(each.kind in place.refuses for each in waiting)
+            there = (len(items) - len(waiting)) * target.is_together
+            is_small = place.kind in ("Shelf", "Sink", "Bathtub") or objects.footprint(place) < 0.15
+            is_small &= place.kind not in DISHES
+            doubts = 2 * (place.sightings < 2) + 3 * place.failures + 2 * self._is_shut_in(place)
+            is_named = place in self.chosen
+            return (
+                memory.distance(place)
+                + 50 * is_full
+                - 8 * there
+                + 3 * is_small
+                + doubts
+                - 3 * is_named
+            )
+
+        return sorted(options, key=cost)
+
+    def _counts_as_in(self, item: Instance, place: Instance) -> bool:
+        if item.was_put or self.is_fresh:
+            return item.was_put and item.holder is place
+        if place.kind in DISHES:
+            return self.memory.objects.lies_in(item, place)
+        return (
+            self.memory.objects.lies_in(item, place) and self.memory.objects.support(item) is place
+        )
+
+    def _lies_at(self, item: Instance, place: str) -> bool:
+        return any(self._counts_as_in(item, each) for each in self.memory.objects.of(place))
+
+    def _is_shut_in(self, item: Instance) -> bool:
+        holder = item.holder
+        return holder is not None and holder.kind in SHUT_AWAY and not holder.state.is_open

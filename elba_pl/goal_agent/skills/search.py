@@ -1,0 +1,256 @@
+"""Finding objects: by looking where the agent has not looked, and into what is shut."""
+
+import math
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import astuple
+
+import numpy as np
+
+from elba_pl.contracts.agent import Move
+from elba_pl.contracts.plans import DOOR_ACTIONS
+from elba_pl.contracts.questions import Place
+from elba_pl.goal_agent.memory.floor import MIDDLE, SIDE, index_of
+from elba_pl.goal_agent.memory.geometry import EYE_HEIGHT, Floats
+from elba_pl.goal_agent.memory.memory import Attempt, Memory
+from elba_pl.goal_agent.memory.objects import Instance
+from elba_pl.goal_agent.skills.handling import Handler
+from elba_pl.goal_agent.skills.hints import HIDDEN_SHARES, Hints
+from elba_pl.goal_agent.skills.outcome import DONE, Outcome, Skill
+from elba_pl.goal_agent.skills.paths import STEPS, Paths
+from elba_pl.goal_agent.skills.viewpoints import discount_view, view_gains
+from elba_pl.teach.actions import MOTIONS, Action
+from elba_pl.teach.affordances import PICKUPABLE, is_a
+from elba_pl.teach.lexicon import CLASS_INDEX, SHUT_AWAY, uncut_type
+from elba_pl.teach.pose import GRID, HORIZONS, Pose
+
+Guide = Callable[[str, bool], Move]  # from the sought class, and whether the search is new
+
+# Options are ranked by the chance of a find for each step that they cost.
+_CHANCE_A_CELL = 0.003
+_LAST_HOPE, _WORTH_A_SWEEP, _FOR_FURNITURE = 6e-5, 1.5e-4, 1e-3
+_SMALL = {"Faucet", "LightSwitch", "Safe", "StoveBurner", "StoveKnob"}
+_GUIDED_STEPS = 100
+_QUARTERS = {"front": 0, "right": 1, "behind": 2, "left": 3}
+
+
+class Searcher(Handler):
+    """Finds objects. What one search has seen is not looked at again by the next.
+
+    Args:
+        memory: Of the episode.
+        hints: Where things are said to be.
+        patience: Steps after which a search is given up.
+        guide: Chooses the first motions of each search, in place of the map.
+
+    Attributes:
+        sought: The class that it is looking for now, if any.
+        search_steps: For how long it has been.
+        missing: The classes that it no longer looks for.
+    """
+
+    def __init__(
+        self, memory: Memory, hints: Hints, patience: int, guide: Guide | None = None
+    ) -> None:
+        super().__init__(memory)
+        self.hints, self._patience, self._guide = hints, patience, guide
+        self.sought: str | None = None
+        self.missing: set[str] = set()
+        self._began = 0
+        self._weights = np.ones((SIDE, SIDE), np.float32)
+        self._told: dict[str, Floats] = {}
+        self._revisited: set[Pose] = set()
+
+    @property
+    def search_steps(self) -> int:
+        return self.memory.steps - self._began if self.sought else 0
+
+    def hear(self, place: Place) -> None:
+        """Take in where an object was said to be."""
+        if place.holder:
+            self.hints.tell(place.object, place.holder)
+        if place.side:
+            pose = self.memory.pose
+            dx, dz = STEPS[(pose.yaw // 90 + _QUARTERS[place.side]) % 4].tolist()
+            x, z = np.indices((SIDE, SIDE)) - np.reshape(index_of(pose.cell), (2, 1, 1))
+            is_there = x * dx + z * dz + 2 >= abs(x * dz - z * dx)
+            self._told[uncut_type(place.object)] = np.where(is_there, 3, 0.1).astype(np.float32)
+
+    def find(self, wanted: Sequence[str], has_found: Callable[[], bool] | None = None) -> Skill:
+        """Search until an instance of these types or classes is known.
+
+        Args:
+            wanted: What to look for.
+            has_found: Tells when to stop. Default: at one that was not known before.
+        """
+        objects = self.memory.objects
+        known = set(objects.of(*wanted))
+        check = has_found or (lambda: not known.issuperset(objects.of(*wanted)))
+        checked_at, is_found = -1, False
+
+        def until() -> bool:  # only a new instance can change the answer
+            nonlocal checked_at, is_found
+            if checked_at != len(objects):
+                checked_at, is_found = len(objects), check()
+            return is_found
+
+        if not until() and not self.missing.issuperset(wanted):
+            is_small = any(is_a(kind, name) for name in wanted for kind in PICKUPABLE | _SMALL)
+            yield from self._search(wanted, until, _LAST_HOPE if is_small else _FOR_FURNITURE)
+        return DONE if until() else Outcome("not_found", wanted[0])
+
+    def sweep(self, wanted: Sequence[str]) -> Skill:
+        """Search until one more of these is found, or one more is unlikely."""
+        known = set(self.memory.objects.of(*wanted))
+
+        def until() -> bool:
+            return not known.issuperset(self.memory.objects.of(*wanted))
+
+        yield from self._search(wanted, until, _WORTH_A_SWEEP)
+        return DONE if until() else Outcome("not_found", wanted[0])
+
+    def look_into(self, container: Instance, until: Callable[[], bool]) -> Skill:
+        """Open a container and look inside. It stays open only if `until` then holds."""
+        memory = self.memory
+        if container.state.is_open:
+            yield from self.go_to(container, self.facing(container))
+        elif not (outcome := (yield from self.open(container))):
+            container.failures += 1
+            container.searches += 1
+            return outcome
+        if not until() and not self._is_before(container):  # only its door has shown the front
+            yield from self.go_to(container, self.facing(container))
+        if not until():
+            drop = EYE_HEIGHT - memory.objects.middle(container)[1]
+            angle = math.degrees(math.atan2(drop, memory.distance(container) + 0.2))
+            yield from self.tilt(min(HORIZONS, key=lambda h: abs(h - angle) + abs(h - 30) / 3))
+        if not until() and container.searches:  # shelves and doors hide some of it
+            yield from self.go_to(container, self.facing(container), [memory.pose.cell])
+        container.searches += 1
+        if not until():
+            yield from self.close(container)
+        return DONE
+
+    def _is_before(self, container: Instance) -> bool:
+        """Return whether the agent stands about squarely before a container's front."""
+        anchors = self.facing(container).anchors
+        assert anchors is not None
+        point, before = anchors.reshape(2, 3)[:, ::2]
+        offset = self.memory.eye[::2] - point
+        return bool(offset @ (before - point) > 0.8 * np.linalg.norm(offset))
+
+    def _search(
+        self, wanted: Sequence[str], until: Callable[[], bool], least_rate: float
+    ) -> Generator[Attempt, None, None]:
+        memory = self.memory
+        self.sought, self._began = wanted[0], memory.steps
+
+        def is_over() -> bool:
+            is_absent = self.missing.issuperset(wanted)
+            return until() or is_absent or self.search_steps >= self._patience
+
+        try:
+            if self._guide and wanted[0] in PICKUPABLE and uncut_type(wanted[0]) in CLASS_INDEX:
+                yield from self._be_guided(self._guide, uncut_type(wanted[0]), is_over)
+            yield from self._revisit(wanted, is_over)
+            yield from self._turn_around(is_over)
+            while not is_over():
+                paths = self.paths()
+                if len(paths.reached) < 40 and (yield from self._break_out()):
+                    continue
+                view_rate, viewpoint = self._best_view(wanted, paths)
+                door_rate, container = self._best_container(wanted)
+                if max(view_rate, door_rate) < least_rate:
+                    return
+                if container and door_rate > view_rate:
+                    yield from self.look_into(container, is_over)
+                elif (yield from self.walk(paths, viewpoint, is_over)):
+                    discount_view(self._weights, *index_of(viewpoint.cell), viewpoint.yaw // 90)
+        finally:
+            self.sought = None
+
+    def _be_guided(
+        self, guide: Guide, sought: str, is_over: Callable[[], bool]
+    ) -> Generator[Attempt, None, None]:
+        """Take the guide's motions, and work the doors that it names, until it has no more."""
+        memory = self.memory
+        while not is_over() and self.search_steps < _GUIDED_STEPS:
+            action, name, _ = astuple(guide(sought, self.search_steps == 0))
+            if action in MOTIONS:
+                yield Attempt(action)
+                continue
+            doors = [e for e in memory.objects.in_view if e.kind == name and action in DOOR_ACTIONS]
+            doors = [e for e in doors if e.state.is_open == (action == Action.CLOSE)]
+            door = min(doors, key=memory.distance, default=None)
+            if not (door and (pixel := self.pixel_on(door))):
+                return
+            yield Attempt(action, door, pixel)
+
+    def _revisit(
+        self, wanted: Sequence[str], is_over: Callable[[], bool]
+    ) -> Generator[Attempt, None, None]:
+        """Go back to where the past last handled such a thing."""
+        handled = self.memory.handled
+        names = [name for name in handled if any(is_a(name, uncut_type(w)) for w in wanted)]
+        for pose in (pose for name in names for pose in handled[name][:2]):
+            while pose not in self._revisited and not is_over():
+                paths = self.paths()
+                is_cut_off = paths.costs[(*index_of(pose.cell), pose.yaw // 90)] == np.inf
+                if is_cut_off or (yield from self.walk(paths, pose, is_over)):
+                    self._revisited.add(pose)
+
+    def _turn_around(self, is_over: Callable[[], bool]) -> Generator[Attempt, None, None]:
+        """Look once in each heading, since nothing is known of what lies behind."""
+        memory = self.memory
+        while not is_over() and len(faced := {pose.yaw for pose in memory.visited}) < 4:
+            yield from self.tilt(30)
+            is_right = (memory.pose.yaw + 90) % 360 not in faced
+            is_left = (memory.pose.yaw - 90) % 360 not in faced
+            yield Attempt(Action.TURN_LEFT if is_left and not is_right else Action.TURN_RIGHT)
+
+    def _break_out(self) -> Generator[Attempt, None, bool]:
+        """Shut an open door that may be penning the agent in, and return whether it did."""
+        doors = [e for e in self.memory.objects.of(*SHUT_AWAY) if e.state.is_open and e.is_usable]
+        if not doors:
+            return False
+        door = min(doors, key=self.memory.distance)
+        door.failures += not (yield from self.close(door))
+        return True
+
+    def _best_view(self, wanted: Sequence[str], paths: Paths) -> tuple[float, Pose]:
+        memory, floor = self.memory, self.memory.floor
+        weights = self._weights * self._told_weights(wanted)
+        for name, odds in self.hints.odds(wanted).items():
+            for each in memory.objects.of(name) if odds > 2 and name not in SHUT_AWAY else ():
+                low, high = (memory.objects.box(each)[:, ::2] / GRID + MIDDLE).astype(int).tolist()
+                weights[low[0] : high[0] + 2, low[1] : high[1] + 2] *= min(odds, 10) ** 0.6
+        gains = view_gains(paths.reached, floor.step_costs(), floor.seen, floor.looks, weights)
+        rates = gains * _CHANCE_A_CELL / (paths.costs[tuple(paths.reached.T)] + 4)
+        rates[0] = 0  # it is there already
+        best = int(rates.argmax())
+        # What stands high shows only to a level look, which late views are given.
+        is_late = rates[best] < 3 * _LAST_HOPE and memory.steps % 2
+        return float(rates[best]), paths.pose(best, 0 if is_late else 30)
+
+    def _best_container(self, wanted: Sequence[str]) -> tuple[float, Instance | None]:
+        memory, odds, told = self.memory, self.hints.odds(wanted), self._told_weights(wanted)
+        best: tuple[float, Instance | None] = 0.0, None
+        if not any(is_a(kind, name) for name in wanted for kind in PICKUPABLE):
+            return best
+        for kind, share in HIDDEN_SHARES.items():
+            containers = memory.objects.of(kind)
+            chance = share * odds.get(kind, 1) / max(len(containers), 4 if kind == "Cabinet" else 1)
+            for each in (each for each in containers if each.is_usable and each.sightings > 1):
+                x, _, z = memory.objects.middle(each).tolist()
+                steps = 6 + max(0, memory.distance(each) - 0.8) / GRID * 1.3
+                rate = chance * 0.03**each.searches / steps
+                rate *= told[index_of((round(x / GRID), round(z / GRID)))]
+                if rate > best[0]:
+                    best = rate, each
+        return best
+
+    def _told_weights(self, wanted: Sequence[str]) -> Floats:
+        told = (self._told.get(uncut_type(name)) for name in wanted)
+        return next((each for each in told if each is not None), _UNTOLD)
+
+
+_UNTOLD = np.ones((SIDE, SIDE), np.float32)

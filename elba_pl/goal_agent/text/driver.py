@@ -1,0 +1,216 @@
+"""One episode's Driver, commanded in words. Each command is run as a skill, a move at a time."""
+
+from collections.abc import Generator
+from typing import Literal, NamedTuple
+
+from elba_pl.agent.executors.config import ExecutorConfig
+from elba_pl.contracts.agent import Move
+from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.timeline import NO_FRAMES, Briefing
+from elba_pl.goal_agent.memory.memory import Attempt, Memory
+from elba_pl.goal_agent.memory.objects import Instance
+from elba_pl.goal_agent.skills.chores import Chores
+from elba_pl.goal_agent.skills.hints import Hints
+from elba_pl.goal_agent.skills.moves import move_of
+from elba_pl.goal_agent.skills.outcome import Failed, Reason, must
+from elba_pl.goal_agent.text.commands import TARGETS, USAGE, Command, Verb, parse_command
+from elba_pl.goal_agent.text.look import Look, look_at
+from elba_pl.goal_agent.text.names import InstanceNames, type_name, types_named
+from elba_pl.teach.actions import Action
+from elba_pl.teach.affordances import PICKUPABLE
+
+# These are found before the command's own action is tried.
+Mistake = Literal["not_understood", "unknown_object", "impossible"]
+_WORDING: dict[Reason, str] = {
+    "not_found": "No {} was found.",
+    "unreachable": "The {} could not be reached.",
+    "refused": "The action on the {} was refused.",
+    "no_room": "There was no room for what is in the hand.",
+    "hand": "The hand did not end up holding the {}.",
+}
+_LAST_CHOICE = 100.0  # metres; more than any walk
+
+
+class CommandResult(NamedTuple):
+    """How a command ended. It is true if the command worked.
+
+    Attributes:
+        text: What happened, in a sentence.
+        reason: None if it worked. The text was `not_understood`, named an `unknown_object`, or
+            asked for the `impossible`; the object was `not_found` or `unreachable`; the simulator
+            `refused`, or had `no_room`; or the `hand` did not hold what was needed.
+        steps: The actions that it took, failed ones included.
+    """
+
+    text: str
+    reason: Reason | Mistake | None = None
+    steps: int = 0
+
+    def __bool__(self) -> bool:
+        return self.reason is None
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class _Rejected(Exception):
+    """A command cannot be tried. Its arguments are the text and the reason of the result."""
+
+
+class TextDriver:
+    """Runs commands in words. It knows only what it is shown, and never steps a simulator itself.
+
+    `observe` the first view and `start` a command. Then take each `move` and `observe` the view
+    after it, until `move` returns None and `result` says how it went. `stop` yields TEACh's Stop.
+
+    Args:
+        briefing: The episode's past.
+        search_steps: Steps after which a search is given up.
+
+    Attributes:
+        result: Of the last command; None while one runs.
+    """
+
+    def __init__(self, briefing: Briefing, search_steps: int = ExecutorConfig.search_steps) -> None:
+        self.memory = Memory(briefing)
+        self.result: CommandResult | None = None
+        self._skills = Chores(self.memory, Hints(briefing), search_steps)
+        self._names = InstanceNames(self.memory.objects)
+        self._frame = NO_FRAMES
+        self._work: Generator[Attempt, None, None] | None = None
+
+    def observe(self, observation: Observation) -> None:
+        """Take in the present view, which must have a percept."""
+        assert observation.percept is not None, "commands in words need a percept"
+        self.memory.observe(observation.percept)
+        self._names.update()
+        self._frame = observation.frame
+
+    def look(self) -> Look:
+        """Return what is in view, remembered and held, and the admissible commands."""
+        return look_at(self.memory, self._names, self._frame)
+
+    def start(self, command: str) -> None:
+        """Begin a command, in place of any that is running. Any text is safe to give."""
+        if self._work:
+            self._work.close()
+        self.result, self._work = None, self._run(command)
+
+    def move(self) -> Move | None:
+        """Return the command's next move and count it as made; None once the command has ended."""
+        attempt = next(self._work, None) if self._work else None
+        if attempt is None:
+            return None
+        self.memory.note(attempt)
+        return move_of(attempt, self.memory)
+
+    def _run(self, text: str) -> Generator[Attempt, None, None]:
+        began, command = self.memory.steps, parse_command(text)
+        try:
+            if command is None:
+                raise _Rejected(f"That is not a command. They are: {USAGE}.", "not_understood")
+            result = CommandResult((yield from self._carry_out(command)))
+        except _Rejected as rejection:
+            result = CommandResult(*rejection.args)
+        except Failed as failure:
+            reason, about = failure.outcome
+            assert reason is not None
+            result = CommandResult(_WORDING[reason].format(type_name(about) or "object"), reason)
+        self.result = result._replace(steps=self.memory.steps - began)
+
+    def _carry_out(self, command: Command) -> Generator[Attempt, None, str]:
+        """Run a command's skills, and return what was done."""
+        skills, verb = self._skills, command.verb
+        if verb == "stop":
+            self.result = CommandResult("Stopped.", steps=1)  # no view follows Stop
+            yield Attempt(Action.STOP)
+            return "Stopped."
+        if verb in ("place", "pour"):
+            return (yield from self._deliver(command))
+        assert command.target is not None
+        target = yield from self._choose(verb, command.target)
+        name = self._names.of(target)
+        if verb in ("find", "find another"):
+            return f"Found {name}."
+        if verb == "pickup":
+            yield from must(skills.take(target), target)
+            return f"Picked up {name}."
+        if verb == "slice":
+            if "sliced" in target.done:
+                raise _Rejected(f"What is left of {name} cannot be sliced.", "impossible")
+            yield from skills.slice(target)
+            return f"Sliced {name}."
+        self._require_put_down(target)
+        skill, done = {
+            "go to": (skills.go_to(target), "Went to"),
+            "open": (skills.open(target), "Opened"),
+            "close": (skills.close(target), "Closed"),
+            "toggle on": (skills.switch(target, True), "Switched on"),
+            "toggle off": (skills.switch(target, False), "Switched off"),
+        }[verb]
+        yield from must(skill, target)
+        return f"{done} {name}."
+
+    def _deliver(self, command: Command) -> Generator[Attempt, None, str]:
+        """Place or pour, after picking the item up if it is named."""
+        skills, (verb, where, what) = self._skills, command
+        if where:
+            self._meaning(verb, where)  # a mistake should cost no steps
+        item = (yield from self._choose("pickup", what)) if what else self.memory.held
+        if item is None:
+            raise _Rejected("The hand is empty. Pick something up first.", "hand")
+        name = self._names.of(item)
+        if verb == "pour" and not item.state.liquid:
+            raise _Rejected(f"There is nothing in {name} to pour.", "impossible")
+        yield from must(skills.take(item), item)
+        if where is None:
+            yield from must(skills.free_hand())
+            return f"Put {name} down."
+        target = yield from self._choose(verb, where)
+        self._require_put_down(target)
+        if verb == "pour":
+            yield from must(skills.interact(Action.POUR, target), target)
+            return f"Poured {name} into {self._names.of(target)}."
+        yield from must(skills.place(target))
+        return f"Placed {name} {self._names.place(target)}."
+
+    def _meaning(self, verb: Verb, text: str) -> tuple[list[str], Instance | None]:
+        """Return the types that a verb's object may have, and the instance if it is numbered."""
+        name, _, last = text.rpartition(" ")
+        name, number = (name, int(last)) if last.isdecimal() else (text, None)
+        if not (kinds := types_named(name, TARGETS.get(verb))):
+            if types_named(name):
+                raise _Rejected(f"The command {verb} does not apply to the {name}.", "impossible")
+            raise _Rejected(f"No kind of object is called '{name or last}'.", "unknown_object")
+        instance = None if number is None else self._names.find(kinds, number)
+        if number is not None and instance is None:
+            raise _Rejected(f"There is no {text} in view or in memory.", "unknown_object")
+        return kinds, instance
+
+    def _choose(self, verb: Verb, text: str) -> Generator[Attempt, None, Instance]:
+        """Return the instance that is named or, of a class, the handiest; search if need be."""
+        kinds, instance = self._meaning(verb, text)
+        memory, known = self.memory, set(self.memory.objects.of(*kinds))
+
+        def cost(each: Instance) -> float:
+            if verb == "find another" and each in known:
+                return float("inf")
+            is_pointless = {
+                "pickup": each.was_put,  # the one that it moved is where it was wanted
+                "open": each.state.is_open,
+                "close": not each.state.is_open,
+                "toggle on": each.state.is_on,
+                "toggle off": not each.state.is_on,
+                "place": memory.held is not None and memory.held.kind in each.refuses,
+            }.get(verb, False) or (verb != "pickup" and each is memory.held)
+            is_rim = each.kind in ("Sink", "Bathtub")
+            return _LAST_CHOICE * is_pointless + 3 * is_rim + 2 * (each.kind != kinds[0])
+
+        if instance is None or verb == "find another":
+            instance = yield from self._skills.tool(kinds, cost)
+        return instance
+
+    def _require_put_down(self, target: Instance) -> None:
+        if target.kind in PICKUPABLE and target in (self.memory.held, *self.memory.load):
+            text = f"The hand holds {self._names.of(target)}. Put it down first."
+            raise _Rejected(text, "impossible")

@@ -1,0 +1,144 @@
+"""An episode as a `TextAgent` sees it. Its requests cross from the event loop to the rollout."""
+
+import asyncio
+import threading
+from collections import deque
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import Future
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from elba_pl.contracts.agent import Fault
+from elba_pl.contracts.records import LogEntry
+from elba_pl.contracts.timeline import Briefing
+from elba_pl.goal_agent.text.driver import CommandResult, TextDriver
+from elba_pl.goal_agent.text.look import Look
+from elba_pl.storage.blame import writable
+
+MAX_IDLE_CALLS = 500  # to the episode with no step between; no other limit would end them
+
+Messages = Sequence[Mapping[str, Any]]  # in the form of OpenAI's chat API
+
+
+class Request(NamedTuple):
+    """A command or a question that a coroutine is waiting on."""
+
+    kind: Literal["do", "ask"]
+    text: str
+    reply: Future[Any]
+
+
+class Channel:
+    """What a coroutine and the rollout share. They run in different threads.
+
+    Args:
+        driver: Runs the episode's commands. Hold `lock` while using it.
+        wake: Tells the rollout that there is a request, or that the coroutine has ended.
+
+    Attributes:
+        requests: Those not yet replied to, oldest first.
+        fault: Why the coroutine broke down, if it did.
+        is_over: Whether the coroutine or the episode has ended.
+        idle_calls: The coroutine's calls since the last step.
+    """
+
+    def __init__(self, driver: TextDriver, wake: Callable[[], None]) -> None:
+        self.driver, self.wake = driver, wake
+        self.lock = threading.Lock()
+        self.requests: deque[Request] = deque()
+        self.log: list[LogEntry] = []
+        self.fault: Fault | None = None
+        self.is_over = False
+        self.idle_calls = 0
+
+    def finish(self, fault: Fault | None = None) -> None:
+        """End the coroutine's part. Only the first ending counts."""
+        if not self.is_over:
+            self.fault, self.is_over = fault, True
+            self.wake()
+
+    def note(self, **fields: object) -> None:
+        """Add an entry to the log. What JSON cannot hold is kept as its `repr`."""
+        values = {writable(name): _plain(value) for name, value in fields.items()}
+        self.log.append(LogEntry(self.driver.memory.steps, values))
+
+
+class TextEpisode:
+    """One episode, for `TextAgent.run`.
+
+    Args:
+        briefing: The episode's past.
+        channel: To the rollout.
+        complete: Asks the language model, on this episode's account.
+
+    Attributes:
+        id: The instance's.
+        dialogue: What was said before the episode, a line for each message: `Commander: ...`.
+    """
+
+    def __init__(
+        self, briefing: Briefing, channel: Channel, complete: Callable[[Messages], Awaitable[str]]
+    ) -> None:
+        self.id = briefing.episode_id
+        self.dialogue = "\n".join(f"{each.speaker}: {each.text}" for each in briefing.dialogue)
+        self._channel, self._complete = channel, complete
+
+    def look(self) -> Look:
+        """Return what is in view, remembered and held, the admissible commands, and the frame."""
+        self._count_call()
+        with self._channel.lock:
+            return self._channel.driver.look()
+
+    async def do(self, *command: str) -> CommandResult:
+        """Run a command as a skill: `do("pickup", "mug")`, or `do("put mug 1 in the sink")`.
+
+        Returns:
+            How it went. It is false if the command failed, and then has a `reason`.
+        """
+        if len(command) == 3:  # a verb, an item and a place
+            command = (*command[:2], "in", command[2])
+        result: CommandResult = await self._request("do", " ".join(command))
+        return result
+
+    async def ask(self, question: str) -> str | None:
+        """Return the reply to a question in any words; None if there is none, or no budget left."""
+        answer: str | None = await self._request("ask", question)
+        return answer
+
+    async def complete(self, prompt: str | Messages) -> str:
+        """Return the reply of the language model that `--llm-url` and `--llm-model` name."""
+        self._count_call()
+        is_text = isinstance(prompt, str)
+        messages: Any = [{"role": "user", "content": prompt}] if is_text else prompt
+        return await self._complete(messages)
+
+    def log(self, **fields: object) -> None:
+        """Keep these values in the episode's record, with the present step."""
+        self._count_call()
+        self._channel.note(**fields)
+
+    async def _request(self, kind: Literal["do", "ask"], text: str) -> Any:
+        self._count_call()
+        if not isinstance(text, str):
+            raise TypeError(f"{kind} takes a string, not a {type(text).__name__}")
+        request = Request(kind, writable(text), Future())
+        request.reply.set_running_or_notify_cancel()  # a skill is never left half done
+        self._channel.requests.append(request)
+        self._channel.wake()
+        return await asyncio.wrap_future(request.reply)
+
+    def _count_call(self) -> None:
+        channel = self._channel
+        channel.idle_calls += 1
+        if channel.idle_calls > MAX_IDLE_CALLS:
+            channel.finish(Fault(f"It made {MAX_IDLE_CALLS} calls in a row that took no step."))
+        if channel.is_over:
+            raise asyncio.CancelledError
+
+
+def _plain(value: object) -> Any:
+    try:
+        return msgspec.json.decode(msgspec.json.encode(value, enc_hook=repr))
+    except (TypeError, ValueError, OverflowError, RecursionError, msgspec.MsgspecError):
+        return writable(repr(value))

@@ -1,0 +1,105 @@
+"""The Episodic Transformer (E.T.).
+
+Language sees only language. Frame t and action t see the language, frames up to t, and action
+t - 1. The output at frame t is the hidden state, which predicts action t.
+"""
+
+from typing import cast
+
+import torch
+from torch import Tensor, nn
+
+from elba_pl.paper_agent.actioner.et.config import ETConfig
+from elba_pl.paper_agent.actioner.et.layer import Layer, position_table
+from elba_pl.paper_agent.actioner.et.vision import feature_stack, visual_encoder
+from elba_pl.paper_agent.actioner.et.vocabulary import PAD, STEP_NAMES
+from elba_pl.teach.lexicon import OBJECT_CLASSES
+
+
+def joint_mask(words: int, steps: int, device: torch.device) -> Tensor:
+    """`allowed[query, key]` over language, then frames, then actions."""
+    step = torch.arange(steps, device=device)
+    allowed = torch.zeros(words + 2 * steps, words + 2 * steps, dtype=torch.bool, device=device)
+    allowed[:, :words] = True
+    on_steps = torch.cat((step <= step[:, None], step == step[:, None] - 1), 1)
+    allowed[words:, words:] = on_steps.repeat(2, 1)
+    return allowed
+
+
+class EpisodicTransformer(nn.Module):
+    def __init__(
+        self, config: ETConfig, vocabulary_size: int, visual: nn.Module | None = None
+    ) -> None:
+        """`visual` replaces the config's encoder; it needs a `shape` of (channels, side)."""
+        super().__init__()
+        self.config = config
+        self.visual = visual or visual_encoder(config)
+        shape = cast(tuple[int, int], self.visual.shape)
+        self.feature_dropout = nn.Dropout(config.feature_dropout)
+        self.frame_stack = feature_stack(shape, config)
+        self.object_stack = feature_stack(shape, config)
+        self.word_table = nn.Embedding(vocabulary_size, config.width)
+        self.action_table = nn.Embedding(len(STEP_NAMES), config.width)
+        self.positions = nn.Buffer(position_table(config.positions, config.width), persistent=False)
+        self.language_norm = nn.LayerNorm(config.width)
+        self.joint_norm = nn.LayerNorm(config.width)
+        self.language_layers = nn.ModuleList(Layer(config) for _ in range(config.layers))
+        self.joint_layers = nn.ModuleList(Layer(config) for _ in range(config.layers))
+        self.action_head = nn.Linear(config.width, config.width)
+        self.object_head = nn.Linear(config.width, len(OBJECT_CLASSES))
+        for weight in (self.word_table.weight, self.action_table.weight, self.action_head.weight):
+            nn.init.uniform_(weight, -0.1, 0.1)
+        nn.init.zeros_(self.action_head.bias)
+
+    def see(self, frames: Tensor) -> tuple[Tensor, Tensor]:
+        """uint8 (n, size, size, 3) → frame embeddings and object skips, each (n, width)."""
+        return self.embed(self.features(frames))
+
+    def features(self, frames: Tensor) -> Tensor:
+        return self.visual(frames.permute(0, 3, 1, 2).to(self.positions.dtype) / 255)
+
+    def embed(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.feature_dropout(features)
+        return self.frame_stack(features), self.object_stack(features)
+
+    def forward(self, words: Tensor, frames: Tensor, actions: Tensor) -> Tensor:
+        """Hidden states, (batch, steps, width), of whole sequences that are padded at the end.
+
+        Args:
+            words: (batch, words) ids.
+            frames: (batch, steps, width) embeddings.
+            actions: (batch, steps) ids; action t follows frame t.
+        """
+        length, steps = words.shape[1], actions.shape[1]
+        is_word = words != PAD
+        language = self.language_norm(self.word_table(words) + self.positions[:length])
+        for layer in layers_of(self.language_layers):
+            language = layer.attend(language, layer.memory(language), is_word[:, None])
+
+        # As many tokens go on as there are words, so padding within a dialogue cuts off its end.
+        count = is_word.sum(1, keepdim=True)
+        goes_on = torch.arange(length, device=words.device) < count
+        first = count.clamp(max=self.config.positions - steps)
+        timing = self.positions[first + torch.arange(steps, device=words.device)]
+        parts = (
+            language + self.positions[:length],
+            frames + timing,
+            self.action_table(actions) + timing,
+        )
+        tokens = self.joint_norm(torch.cat(parts, 1))
+        is_key = nn.functional.pad(goes_on, (0, 2 * steps), value=True)
+        allowed = joint_mask(length, steps, words.device) & is_key[:, None]
+        wanted = slice(length, length + steps)
+        for layer in layers_of(self.joint_layers):
+            rows = wanted if layer is self.joint_layers[-1] else slice(None)
+            tokens = layer.attend(tokens[:, rows], layer.memory(tokens), allowed[:, rows])
+        return tokens
+
+    def heads(self, hidden: Tensor, object_skip: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits over `STEP_NAMES` and `OBJECT_CLASSES`. Both heads are linear, as in E.T."""
+        actions = nn.functional.linear(self.action_head(hidden), self.action_table.weight)
+        return actions, self.object_head(hidden + object_skip)
+
+
+def layers_of(stack: nn.ModuleList) -> list[Layer]:
+    return cast(list[Layer], list(stack))
