@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from elba_pl.agents import eval_config
 from elba_pl.contracts.agent import Inquiry as Inquiry
 from elba_pl.contracts.agent import Move as Move
 from elba_pl.contracts.agent import SilentAgent as SilentAgent
@@ -11,7 +12,6 @@ from elba_pl.contracts.ask_context import AskContext as AskContext
 from elba_pl.contracts.questions import Answer as Answer
 from elba_pl.contracts.questions import Question as Question
 from elba_pl.contracts.records import EpisodeRecord
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.parts import named_parts
 from elba_pl.goal_agent.text.agent import TextAgent as TextAgent
 from elba_pl.oracle.answerers.scene import SceneAnswerer as SceneAnswerer
@@ -19,11 +19,9 @@ from elba_pl.report.episode_rows import episode_row
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.table import results_table
 from elba_pl.settings.base import Preset
-from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError as ElbaError
 from elba_pl.teach.actions import Action as Action
 from elba_pl.teach.dataset import DatasetFolder
-from elba_pl.training.config import ModuleName
 
 if TYPE_CHECKING:
     from lightning import LightningDataModule, LightningModule
@@ -59,13 +57,13 @@ class Result:
         return pandas.DataFrame(map(episode_row, self.episodes)).set_index("instance_id")
 
 
-def evaluate(*, preset: Preset = "cpu", **settings: Any) -> Result:
+def evaluate(*, preset: Preset | None = None, **settings: Any) -> Result:
     """Run or resume what `elba eval` would with these flags, spelled with underscores.
 
     An agent, answerer, confusion, policy, planner or generator may also be a class or an object.
     """
     with named_parts(settings) as parts:
-        config = configure(EvalConfig, preset, **settings | parts)
+        config = eval_config(({"preset": preset} if preset else {}) | settings | parts)
         if (config.devices or 1) * (config.nodes or 1) > 1:
             raise ElbaError("The Python API runs in one process. For more, use `elba eval`.")
         if config.data:
@@ -89,7 +87,7 @@ def evaluate(*, preset: Preset = "cpu", **settings: Any) -> Result:
 
 
 def build(
-    name: ModuleName,
+    name: str,
     *,
     preset: Preset | None = None,
     weights: str | Path | None = None,
@@ -98,15 +96,16 @@ def build(
     """Return a learned module and its DataModule, for any Trainer to fit, validate and test.
 
     Args:
-        name: actioner, planner, generator, evaluator, belief, reader or goal_evaluator.
-        preset: Gives the settings' defaults. Default: cpu, or with `weights` the settings that
-            they were trained with.
+        name: actioner, planner, generator, evaluator or pointer, of the paper's agent; or belief,
+            reader or goal_evaluator, of the goal agent.
+        preset: Gives the settings' defaults. Default: cpu-et or cpu, whichever has the module, or
+            with `weights` the settings that they were trained with.
         weights: The bundle to build on. The module starts from its weights, unless `start` says
             otherwise, and `save` copies the other modules from it. Default: the preset's.
         **settings: Those of `elba train`, such as `data`. A group is a mapping, as in
             `planner={"schedule": {"learning_rate": 1e-3}}`.
     """
-    from elba_pl.evaluation.building import build_on
+    from elba_pl.evaluation.bundles import build_on
 
     job = build_on(name, preset, weights, settings)
     return job.module, job.data
@@ -122,17 +121,8 @@ def save(module: "LightningModule | str | Path", folder: str | Path) -> Path:
         module: One from `build`, or the path of its checkpoint.
         folder: The bundle, for `weights=`, `--weights` and `from_bundle`.
     """
-    from elba_pl.evaluation.saving import save_bundle
-    from elba_pl.learning.module import LearnedModule
-    from elba_pl.training.callbacks.checkpoints import module_from
+    from elba_pl.evaluation.bundles import save_bundle
 
-    if isinstance(module, str | Path):
-        module = module_from(Path(module).expanduser())
-    if not isinstance(module, LearnedModule):
-        raise ElbaError(
-            f"A {type(module).__name__} cannot be saved as a bundle. Give a module from "
-            "elba_pl.build, or the path of its checkpoint."
-        )
     root = Path(folder).expanduser()
     save_bundle(module, root)
     return root

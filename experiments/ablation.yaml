@@ -1,24 +1,18 @@
 format_version: 1
-title: From the paper's asking to ours
+title: Why the paper's literal recipe gains so little
 about: >-
-  A setting at a time, then ours with parts taken out. A + row adds to the one above. Every row has
-  the stream Actioner.
-baseline: No asking
-settings: {follow: plans}
+  Each row puts back one part of the paper's recipe, or tries another Planner. Those with `train`
+  first train modules of their own, which takes hours on real games.
+baseline: ELBA w/E
+settings: {preset: cpu-et}
 rows:
-  No asking: {ask: never}
-  The paper's asking: &paper {include: paper-asking, action_threshold: 0.9, object_threshold: 0.9}
-  + question filter: &filter {<<: *paper, fit_filter: true}
-  + steady colours: &colours {<<: *filter, colours: steady}
-  + tracker: &track {<<: *colours, track: true}
-  + no repeats, a gap and a wait: &fresh {<<: *track, repeat: false, gap: 10, wait: 8}
-  + templates only: &oracle {<<: *fresh, qa: oracle}
-  + ask-first, best question: &first {<<: *oracle, ask_first: true, top_k: 1}
-  + budget of 5, calibrated: {keep: fell}
-  + every pair kept (ours): {}
-  Ours, with no urge to open doors: {door_urge: 0}
-  Silent, with no urge to open doors: {ask: never, door_urge: 0}
-  Silent, with no penalty on repeats: {ask: never, repeat_penalty: 0}
-  Silent, with greedy plans: {ask: never, plan_samples: 0}
-  Silent, given the humans' sub-goals: {ask: never, planner: recorded}
-  Ours, given the humans' sub-goals: {planner: recorded}
+  ELBA w/E: {}
+  Never heard an answer: {train: &deaf {actioner: {dagger: {hears: false}}}}
+  Never heard an answer, silent: {ask: never, train: *deaf}
+  No DAgger: {train: {actioner: {dagger: {episodes: 0}}}}
+  Blind Planner, no tracker:
+    track: false
+    train: {planner: {architecture: t5, model: {output_tokens: 48}, schedule: {steps: 1400, batch_size: 8}}}
+  Contrastive Evaluator: {train: {evaluator: {objective: pairs}}}
+  Progress Planner:
+    train: {planner: {architecture: progress, schedule: {steps: 1300, epochs: 5, learning_rate: 4.0e-3, weight_decay: 0.1}}}

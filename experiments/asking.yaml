@@ -1,14 +1,16 @@
 format_version: 1
-title: What asking adds
+title: What asking adds to the goal agent
 about: >-
-  Our agent against itself when silent. It puts 5 questions at most to the scene, which knows only
-  where things are, or 3 to a Commander that knows the goal. The last row is a ceiling for the agent
-  that follows plans: its Commander reads out the human's recorded steps.
+  The goal agent against itself when silent. It asks the scene, which knows only where things are,
+  or a Commander that knows the goal. The last three rows spoil the Commander's answers.
 baseline: No asking
+settings: {preset: cpu, answerer: goal, budget: 3}
 rows:
   No asking: {ask: never}
-  Asking the scene: {}
-  Ours w/E: &asking {answerer: goal, budget: 3}
-  Ours w/G: {<<: *asking, ask: gradient}
-  Following plans, no asking: &plans {follow: plans, ask: never, baseline: "Following plans, no asking"}
-  Asking the Commander (knows the goal): {<<: *plans, ask: entropy, answerer: commander}
+  Asking the scene: {answerer: scene}
+  Goal agent w/E: {}
+  Goal agent w/G: {ask: gradient}
+  Fixed script: {choice: script, sure: 0.5}
+  Held-out wording: {wording: held-out}
+  10% wrong answers: {wrong_answers: 0.1}
+  Blank answers: {tamper: blank}

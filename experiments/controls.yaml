@@ -1,20 +1,17 @@
 format_version: 1
-title: Controls
-about: What the gain from asking the scene comes from. Every asking row has the same budget.
-baseline: No asking
-settings: {follow: plans}
+title: Controls of the paper's agent
+about: >-
+  What its gain comes from. Rows that take one part away are compared with w/E. The last three
+  change what it is told, or how it clicks.
+baseline: ELBA w/E
+settings: {preset: cpu-et}
 rows:
+  ELBA w/E: {}
   No asking: {ask: never}
-  Entropy (default): {}
-  Gradient: {ask: gradient}
-  # The intervals give about as many questions as the entropy does on divided_val_*.
-  Random timing: {ask: random, interval: 30, gap: 1}
-  Fixed timing: {ask: fixed, interval: 25, gap: 1}
-  Once, at the start: {ask: start}
-  Always: {ask: always, gap: 1}
-  Blank answers: {tamper: blank}
-  Another episode's answers: {tamper: foreign}
-  Answers in unseen wording: {tamper: reworded}
-  Random choice of question: {choice: random}
-  The paper's keep rule: {keep: fell}
-  Blind: {blind: true}
+  Blank answers: {tamper: blank, baseline: No asking}
+  The Planner's answers alone: {qa: planner}
+  Random choice of pair: {choice: random}
+  At every step: {ask: always}
+  Learned pointer: {pointer: learned}
+  Asking the Commander: {answerer: goal, budget: 3}
+  Given the humans' sub-goals: {planner: recorded}

@@ -4,7 +4,7 @@ about: >-
   Asking when confused (w/E) against asking every few steps (w/F), with the oracle's templates only
   (§6.3). The paper counts a question as asked if its pair is kept.
 published: figure3
-settings: {include: paper-asking, qa: oracle}
+settings: {preset: cpu-et, qa: oracle}
 baseline: No asking
 rows:
   No asking: {ask: never}

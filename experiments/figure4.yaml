@@ -4,7 +4,7 @@ about: >-
   How much the thresholds matter (§6.4). The entropy's two are varied apart, each with the other at
   its default.
 published: figure4
-settings: {include: paper-asking}
+settings: {preset: cpu-et}
 baseline: No asking
 rows:
   No asking: {ask: never}

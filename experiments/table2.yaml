@@ -1,11 +1,11 @@
 format_version: 1
 title: "Table 2: does asking help?"
 about: >-
-  The paper's way of asking (§6.1), by entropy and by gradient, against the same agent when it is
-  silent. The first two rows are the floor that agents reach without learning.
+  The paper's agent (§6.1), asking by entropy and by gradient, against itself when silent and against
+  the rule of asking at each new sub-goal. The first two rows are the floor that agents reach without
+  learning. The second figure is the paper's Figure 6.
 published: table2
-seeds: [0, 1]
-settings: {include: paper-asking}
+settings: {preset: cpu-et}
 baseline: No asking
 rows:
   Stop at once: {agent: stop}
@@ -13,5 +13,7 @@ rows:
   No asking: {ask: never}
   ELBA w/E: {ask: entropy}
   ELBA w/G: {ask: gradient}
+  At each new sub-goal: {ask: subgoal, track: true}
 figures:
-  gains: {kind: gains, title: Gain over no asking, rows: [ELBA w/E, ELBA w/G], y: [sr, gc]}
+  gains: {kind: gains, title: Gain over no asking, rows: [ELBA w/E, ELBA w/G, At each new sub-goal], y: [sr, gc]}
+  types: {kind: question_types, title: Questions asked in successful episodes, rows: [ELBA w/E, ELBA w/G]}

@@ -2,8 +2,7 @@ format_version: 1
 title: "Table 3: types of question"
 about: Templates that the oracle answers, generated questions, and both together (§6.2).
 published: table3
-seeds: [0, 1]
-settings: {include: paper-asking}
+settings: {preset: cpu-et}
 baseline: No asking
 rows:
   No asking: {ask: never}

@@ -56,6 +56,13 @@ class AtRandom(_KeepsAll):
         return keyed_random(self.seed, episode_id, step, "timing").random() * self.interval < 1
 
 
+class WhenDue(_KeepsAll):
+    """A question whenever the agent says that one is due, as at each new sub-goal."""
+
+    def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
+        return is_confused
+
+
 class AtStart(_KeepsAll):
     """One question, before the first action."""
 
@@ -68,3 +75,15 @@ class Always(_KeepsAll):
 
     def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
         return True
+
+
+def policy_for(timing: str, interval: int, seed: int) -> AskingPolicy:
+    """Return the policy that a value of `--ask` names."""
+    policies: dict[str, AskingPolicy] = {
+        "fixed": FixedInterval(interval),
+        "random": AtRandom(interval, seed),
+        "start": AtStart(),
+        "subgoal": WhenDue(),
+        "always": Always(),
+    }
+    return policies.get(timing, WhenConfused())

@@ -17,8 +17,8 @@ from sys import maxsize
 import msgspec
 
 from elba_pl.contracts.records import BROKEN, never_acted
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.report.index import INDEX_FILE, read_index
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.cache import cache_root
 from elba_pl.storage.formats import read_versioned

@@ -19,7 +19,7 @@ def report_hint(folder: Path) -> str:
 def tensorboard_hint(folder: Path) -> str:
     return (
         "For the SR and Rouge-L curves:\n"
-        f"  {_command('tensorboard', '--logdir', folder)}\n"
+        f"  {_command('elba', 'tensorboard', folder)}\n"
         "  and open http://localhost:6006"
     )
 

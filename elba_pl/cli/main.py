@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from elba_pl import __version__
 from elba_pl.cli import (
     bench_command,
+    board_command,
     chat_command,
     compare_command,
     data_commands,
@@ -39,6 +40,7 @@ _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
     ("experiment",): experiment_command.experiment,
     ("compare",): compare_command.compare,
     ("report",): report_command.report,
+    ("tensorboard",): board_command.tensorboard,
     ("gif",): gif_command.gif,
     ("chat",): chat_command.chat,
     ("read",): read_command.read,

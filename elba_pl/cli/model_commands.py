@@ -10,16 +10,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from elba_pl.agents import MODULES, train_config
 from elba_pl.cli.finished import unless_finished
 from elba_pl.cli.hints import report_hint, tensorboard_hint
-from elba_pl.cli.parser import command_parser, parse_config
+from elba_pl.cli.parser import command_parser, parse_evaluation, parse_settings
 from elba_pl.cli.verdict import exit_status
-from elba_pl.evaluation.config import AssessConfig, EvalConfig
 from elba_pl.report.table import markdown_table, results_table
 from elba_pl.settings.base import DataConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned
-from elba_pl.training.config import ModuleName, TrainConfig
+from elba_pl.training.config import TrainConfig
 
 log = logging.getLogger(__name__)
 
@@ -27,56 +27,52 @@ log = logging.getLogger(__name__)
 def train(argv: Sequence[str]) -> int:
     """Train one module or all of them. A stopped training resumes."""
     parser = command_parser("train", train.__doc__)
-    parser.add_argument("module", type=ModuleName | Literal["all"], help="What to train.")
-    config, arguments = parse_config(parser, TrainConfig, argv)
+    parser.add_argument("module", choices=[*MODULES, "all"], help="What to train.")
+    given, inherited, arguments = parsed = parse_settings(parser, TrainConfig, argv)
+    config = parsed.checked(train_config(given, inherited, arguments.module), "train")
     start(config)
 
     from elba_pl.cli.training_summary import evaluator_summary
-    from elba_pl.evaluation.train import train as run
+    from elba_pl.training.training import train as run
 
     names = config.modules if arguments.module == "all" else [arguments.module]
     bundle = run(config, names)
     for name in (name for name in names if name.endswith("evaluator")):
-        if summary := evaluator_summary(bundle, config.preset, name):
+        if summary := evaluator_summary(bundle, name):
             print(summary)
     print(tensorboard_hint(bundle.root))
-    variables = {"WEIGHTS": bundle.root, "DATA": config.data}
+    own_preset = config.preset if config.preset != config.shipped else None
+    variables = {"WEIGHTS": config.out, "DATA": config.data, "PRESET": own_preset}
     words = [f"{name}={shlex.quote(str(value))}" for name, value in variables.items() if value]
-    words += [f"PRESET={config.preset}"] * (config.preset != "cpu")
-    print(f"To evaluate these weights: make eval-seen {' '.join(words)}")
+    print(f"To evaluate these weights: {' '.join(['make', 'eval-seen', *words])}")
     return 0
 
 
 def calibrate(argv: Sequence[str]) -> int:
-    """Set a bundle's confusion thresholds on divided_val_*, for budgets of questions."""
+    """Set the confusion thresholds of the paper's agent on divided_val_*."""
     parser = command_parser("calibrate", calibrate.__doc__)
     parser.add_argument(
         "--budgets", type=int, nargs="+", default=[1, 3, 5, 10], help="Questions an episode."
     )
-    config, arguments = parse_config(
-        parser, EvalConfig, argv, only=EvalConfig.names_for("calibrate")
-    )
+    config, arguments = parse_evaluation(parser, argv, "calibrate", "cpu-et")
     if min(arguments.budgets) < 1:
         raise ElbaError(f"--budgets has {min(arguments.budgets)}. Give 1 or more.")
     quiet_libraries()
 
-    from elba_pl.evaluation.calibrate import calibrate as run
-    from elba_pl.evaluation.default_weights import with_own_bundle
-    from elba_pl.evaluation.models import Models
+    from elba_pl.assembly.models import open_models
     from elba_pl.settings.workspace import open_corpus
 
     corpus = open_corpus(config)
-    models = Models(corpus, with_own_bundle(corpus, config))
-    found = run(config, corpus, models, arguments.budgets).by_budget
+    root, found = open_models(corpus, config).calibrate(config, arguments.budgets)
     rows = [(str(budget), f"{t.action:.3f}", f"{t.gradient:.3f}") for budget, t in found.items()]
-    print(f"Thresholds of {models.bundle.root}, from {corpus.kind} games in the twin\n")
+    print(f"Thresholds of {root}, from {corpus.kind} games in the twin\n")
     print(markdown_table(("Budget", "Entropy", "Gradient"), rows))
     return 0
 
 
 def evaluate(argv: Sequence[str]) -> int:
     """Roll one agent out on a split. A stopped evaluation resumes."""
-    config, _ = parse_config(command_parser("eval", evaluate.__doc__), EvalConfig, argv)
+    config, _ = parse_evaluation(command_parser("eval", evaluate.__doc__), argv)
 
     def run() -> Path:
         start(config)
@@ -88,7 +84,7 @@ def evaluate(argv: Sequence[str]) -> int:
     folder = unless_finished(run, config, "eval")
     agent = config.agent if isinstance(config.agent, str) else str(config.agent.get("class_path"))
     metrics = read_versioned(folder / "metrics.json", "run", "Delete it, and evaluate again.")
-    print(results_table({f"elba, ask {config.ask}" if agent == "elba" else agent: metrics}))
+    print(results_table({f"ask {config.ask}" if agent == "elba" else agent: metrics}))
     status = exit_status({folder: metrics})
     log.info("\n%s\n%s", report_hint(folder), tensorboard_hint(folder))
     return status
@@ -100,22 +96,26 @@ def assess(argv: Sequence[str]) -> int:
     choices = Literal["planner", "generator", "filter", "evaluator", "belief", "all"]
     parser.add_argument("module", type=choices, help="What to assess.")
     parser.add_argument("--json", action="store_true", help="Print JSON instead of a table.")
-    config, arguments = parse_config(
-        parser, AssessConfig, argv, only=AssessConfig.names_for("assess")
-    )
+    # The filter is the Generator's.
+    named = (MODULES.get(word.replace("filter", "generator")) for word in argv[:1])
+    preset = next((agent.training.shipped for agent in named if agent), None)
+    config, arguments = parse_evaluation(parser, argv, "assess", preset)
     quiet_libraries()
 
     from elba_pl.apps.checks.assess import ASSESSMENTS
-    from elba_pl.evaluation.models import Models
+    from elba_pl.assembly.models import open_models
     from elba_pl.settings.workspace import open_corpus
 
-    settings = EvalConfig(**vars(config))
-    corpus = open_corpus(settings)
-    corpus.folder.game_files(settings.split)  # a wrong split should fail before any training
-    models = Models(corpus, settings)
-    present = [name for name in ASSESSMENTS if name != "belief" or models.has_belief]
-    names = present if arguments.module == "all" else [arguments.module]
-    figures = {name: ASSESSMENTS[name](settings, corpus, models) for name in names}
+    corpus = open_corpus(config)
+    corpus.folder.game_files(config.split)  # a wrong split should fail before any training
+    models = open_models(corpus, config)
+    names = [
+        n for n in ASSESSMENTS if n.replace("filter", "generator") in models.training.module_names
+    ]
+    if arguments.module not in (*names, "all"):
+        raise ElbaError(f"These weights have no {arguments.module}. Choose {', '.join(names)}.")
+    names = names if arguments.module == "all" else [arguments.module]
+    figures = {name: ASSESSMENTS[name](config, corpus, models) for name in names}
     if arguments.json:
         print(json.dumps(figures))
         return 0

@@ -1,22 +1,29 @@
 """Flags, YAML and help, all from the typed configs. Nothing here imports torch."""
 
+import os
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn
 
+import msgspec
+import yaml
 from jsonargparse import ArgumentParser, Namespace
 
-from elba_pl.cli.config_files import ConfigFile, configs_first
+from elba_pl.agents import AGENTS, agent_of, eval_config
 from elba_pl.settings.base import DataConfig, Preset
-from elba_pl.settings.presets import amend, configure
+from elba_pl.settings.evaluation import EvalConfig
+from elba_pl.settings.presets import configure, merged
+from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
+from elba_pl.storage.migrations import is_dump, migrated_settings
+from elba_pl.storage.settings import Command
+from elba_pl.storage.yaml_files import parse_yaml, read_yaml
 from elba_pl.teach.dataset import DatasetFolder
-from elba_pl.training.architectures.presets import preset_of
 from elba_pl.training.config import TrainConfig
 
-Config = TypeVar("Config", bound=DataConfig)
+_REMEDY = "Give --config a YAML file of the settings that --help lists."
 
 
 class _Parser(ArgumentParser):
@@ -32,56 +39,92 @@ class _Parser(ArgumentParser):
         super().error(line.replace("NoneType", "null"), ex)
 
 
+class Parsed(NamedTuple):
+    """A command line.
+
+    Attributes:
+        given: The settings that its flags and its `--config` give. Flags win.
+        inherited: The settings of an older `--print_config`, which has both agents'.
+        arguments: The command's other arguments.
+    """
+
+    given: dict[str, Any]
+    inherited: dict[str, Any]
+    arguments: Namespace
+
+    def checked(self, config: Any, split: str | None = None) -> Any:
+        """Return a config, once its data is checked, before torch is imported. Or print it."""
+        if self.arguments.print_config:
+            values = msgspec.to_builtins(config, enc_hook=str)
+            print(
+                yaml.safe_dump(
+                    {"format_version": FORMAT_VERSIONS["config"], **values}, sort_keys=False
+                )
+            )
+            raise SystemExit(0)
+        if config.data and split:
+            DatasetFolder(config.data).check(split)
+        return config
+
+
 def command_parser(command: str, description: str | None) -> ArgumentParser:
     return _Parser(
         prog=f"elba {command}", description=description, exit_on_error=False, allow_abbrev=False
     )
 
 
-def parse_config(
+def parse_settings(
     parser: ArgumentParser,
-    kind: type[Config],
+    shared: type[DataConfig],
     argv: Sequence[str],
     only: Collection[str] | None = None,
-    preset: Preset = DataConfig.preset,
-    checks_data: bool = True,
-) -> tuple[Config, Namespace]:
-    """Flags override `--config`, which overrides the preset. Also returns every argument.
+) -> Parsed:
+    """Read a command line that has a flag for each setting of both agents, or `only` for some."""
+    parser.add_argument("--print_config", action="store_true", help="Print the settings as YAML.")
+    own_names = {*vars(parser.get_defaults())}
+    parser.add_argument("--config", action="append", help="A YAML file with any of these settings.")
+    names = _add_flags(parser, shared, only)
+    words = underscored(argv)
+    flags = parser.parse_args(words, defaults=False).as_dict()
+    arguments = parser.parse_args(words)
+    given: dict[str, Any] = {}
+    inherited: dict[str, Any] = {}
+    for source in flags.get("config") or ():
+        settings, is_whole = _read_config(source)
+        settings = {k: v for k, v in settings.items() if k not in own_names}
+        if only is not None and not is_whole and (others := settings.keys() - names):
+            raise ElbaError(f"{source}: this command has no setting {min(others)!r}. Remove it.")
+        if is_whole:
+            inherited = merged(inherited, settings)
+        else:
+            given = merged(given, settings)
+    given = merged(given, {name: value for name, value in flags.items() if name in names})
+    return Parsed(given, inherited, arguments)
 
-    If `only` names some settings, the others have no flags and keep the preset's values.
-    A command that works on a split has its data checked here, before it imports torch.
+
+def parse_evaluation(
+    parser: ArgumentParser,
+    argv: Sequence[str],
+    command: Command | None = None,
+    preset: Preset | None = None,
+    **fixed: Any,
+) -> tuple[Any, Namespace]:
+    """Return the config of the agent that a command line chooses, and every argument.
+
+    Args:
+        parser: With the command's own arguments.
+        argv: Its words.
+        command: Has flags only for the settings that name it. Default: for all.
+        preset: The default one, if not that of `elba eval`.
+        **fixed: Settings that the command gives itself.
     """
-    names = [field.name for field in fields(kind) if only is None or field.name in only]
-
-    def defaults(config: Config) -> dict[str, Any]:
-        return _dotted({name: value for name, value in asdict(config).items() if name in names})
-
-    parser.add_argument(
-        "--config", action=ConfigFile, help="A YAML file with any of these settings."
-    )
-    parser.add_argument(
-        "--format_version",
-        type=int,
-        default=FORMAT_VERSIONS["config"],
-        help="Format of the YAML file.",
-    )
-    parser.add_class_arguments(kind, skip={field.name for field in fields(kind)} - {*names})
-    flags = configs_first(underscored(argv))
-    parser.set_defaults(defaults(configure(kind, preset)))  # for --help
-    quiet = [word for word in flags if word != "--print_config"]
-    bundle = parser.parse_args(quiet).get("out" if kind is TrainConfig else "weights")
-    if preset == "cpu" and bundle:
-        preset = preset_of(Path(bundle))
-        parser.set_defaults(defaults(configure(kind, preset)))
-    preset = parser.parse_args(quiet).get("preset", preset)
-    parser.set_defaults(defaults(configure(kind, preset)))
-    arguments = parser.parse_args(flags)
-    check_version(Path("--config"), "config", arguments.format_version)
-    values = arguments.as_dict()
-    config = amend(configure(kind, preset), {name: values[name] for name in names})
-    if checks_data and config.data and ("split" in names or kind is TrainConfig):
-        DatasetFolder(config.data).check(values.get("split", "train"))
-    return config, arguments
+    kinds = [agent.training.evaluation for agent in AGENTS]
+    only = command and {name for kind in kinds for name in kind.names_for(command)}
+    parsed = parse_settings(parser, EvalConfig, argv, only)
+    inherited = ({"preset": preset} if preset else {}) | parsed.inherited
+    config = eval_config(parsed.given | fixed, inherited)
+    has_split = only is None or "split" in only
+    return parsed.checked(config, config.split if has_split else None), parsed.arguments
 
 
 def underscored(argv: Sequence[str]) -> list[str]:
@@ -92,6 +135,48 @@ def underscored(argv: Sequence[str]) -> list[str]:
         return f"--{name.replace('-', '_')}{equals}{value}" if word.startswith("--") else word
 
     return list(map(spelled, argv))
+
+
+def _add_flags(
+    parser: ArgumentParser, shared: type[DataConfig], only: Collection[str] | None
+) -> set[str]:
+    """Add a group of flags that both agents have, and one for each agent. Return their names."""
+    kinds: dict[Any, Preset] = {}
+    for agent in reversed(AGENTS):
+        kind = agent.training if shared is TrainConfig else agent.training.evaluation
+        kinds[kind] = agent.training.shipped
+    common = next(
+        base for base in next(iter(kinds)).__mro__ if all(issubclass(k, base) for k in kinds)
+    )
+    added: set[str] = set()
+    for kind, preset in {common: DataConfig.preset, **kinds}.items():
+        names = {n for n in kind.traits() if n not in added and (only is None or n in only)}
+        if names:
+            parser.add_class_arguments(kind, skip=kind.traits().keys() - names)
+            own = agent_of(preset).training
+            usual = asdict(configure(own if shared is TrainConfig else own.evaluation, preset))
+            parser.set_defaults(_dotted({name: usual[name] for name in names}))  # for --help
+        added |= names
+    return added
+
+
+def _read_config(source: str) -> tuple[dict[str, Any], bool]:
+    """Return the settings of a file, or of YAML in its place, and whether they are a dump."""
+    if (source.startswith("{") or ": " in source) and not os.path.lexists(source):
+        name, settings = "--config", parse_yaml(source, "--config", dict[str, Any], _REMEDY)
+    else:
+        name, settings = source, read_yaml(Path(source), dict[str, Any], _REMEDY)
+    check_version(Path(name), "config", settings.pop("format_version", 1))
+    settings.pop("module", None)  # the argument of `elba train`, which its dumps once held
+    nested: dict[str, Any] = {}
+    for key, value in settings.items():  # a dotted key is a flag's spelling
+        for part in reversed(key.split(".")):
+            value = {part: value}
+        nested = merged(nested, value)
+    try:
+        return migrated_settings(nested), is_dump(nested)
+    except ElbaError as error:
+        raise ElbaError(f"{name}: {error}") from error
 
 
 def _dotted(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 
+from elba_pl.agents import train_config
 from elba_pl.cli.model_commands import quiet_libraries
-from elba_pl.cli.parser import command_parser, parse_config, underscored
+from elba_pl.cli.parser import command_parser, parse_evaluation, parse_settings, underscored
 from elba_pl.cli.twin_commands import agreement_lines
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.paper_agent.actioner.et.config import RELEASED_QUIRKS, Quirks
 from elba_pl.sim.thor.build import install_build
 from elba_pl.sim.thor.config import ThorConfig
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.config import MODULES, TrainConfig
+from elba_pl.training.config import TrainConfig
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def import_et(argv: Sequence[str]) -> int:
     parser.add_class_arguments(Quirks, "quirks", default=asdict(RELEASED_QUIRKS))
     arguments = parser.parse_args(underscored(argv))
 
-    from elba_pl.training.bundle import importing
+    from elba_pl.paper_agent.actioner.et import importing
 
     quirks = Quirks(**arguments.quirks.as_dict())
     importing.import_et(arguments.model, arguments.backbone, quirks, arguments.out)
@@ -40,12 +40,10 @@ def import_et(argv: Sequence[str]) -> int:
 
 def fetch_models(argv: Sequence[str]) -> int:
     """Download a preset's pretrained models now, for nodes that are offline."""
-    config, _ = parse_config(
-        command_parser("fetch models", fetch_models.__doc__),
-        TrainConfig,
-        argv,
-        only=("preset", *MODULES),
-    )
+    parser = command_parser("fetch models", fetch_models.__doc__)
+    only = ("preset", "actioner", "planner", "generator", "evaluator")
+    given, inherited, _ = parsed = parse_settings(parser, TrainConfig, argv, only)
+    config = parsed.checked(train_config(given, {"preset": "cpu-et"} | inherited))
     quiet_libraries()
 
     from elba_pl.apps import prefetch
@@ -69,7 +67,7 @@ def fetch_unity(argv: Sequence[str]) -> int:
 def doctor(argv: Sequence[str]) -> int:
     """Say what this machine can run, and the remedy for each lack."""
     parser = command_parser("doctor", f"{doctor.__doc__} Without --data, it looks in data/teach.")
-    config, _ = parse_config(parser, EvalConfig, argv, only=EvalConfig.names_for("doctor"))
+    config, _ = parse_evaluation(parser, argv, "doctor", "cpu-et", sim="thor")
     quiet_libraries()
 
     from elba_pl.apps.checks.doctor import ABILITIES, examine
@@ -93,9 +91,7 @@ def serve(argv: Sequence[str]) -> int:
     parser.add_argument(
         "--images_dir", type=Path | None, help="Where the runner saves the frames that it names."
     )
-    config, arguments = parse_config(
-        parser, EvalConfig, argv, only=EvalConfig.names_for("serve"), preset="cpu-et"
-    )
+    config, arguments = parse_evaluation(parser, argv, "serve", "cpu-et")
     if not 0 <= arguments.port < 1 << 16:
         raise ElbaError(f"--port is {arguments.port}. Give 0 to 65535.")
     quiet_libraries()
@@ -117,8 +113,7 @@ def verify(argv: Sequence[str]) -> int:
     """Test Unity against the games, the paper's E.T. scores and the twin."""
     parser = command_parser("verify", f"{verify.__doc__} --out defaults to runs/verify.")
     parser.add_argument("--games", type=int, default=30, help="Games of --split to replay.")
-    settings = EvalConfig.names_for("verify")
-    config, arguments = parse_config(parser, EvalConfig, argv, only=settings, preset="paper")
+    config, arguments = parse_evaluation(parser, argv, "verify", "paper", sim="thor", ask="never")
     if config.data is None or arguments.games < 1:
         raise ElbaError("Give TEACh's folder as --data, and at least 1 for --games.")
     quiet_libraries()

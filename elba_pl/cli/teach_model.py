@@ -10,8 +10,7 @@ from typing import Any
 
 from PIL import Image
 
-from elba_pl.cli.parser import command_parser, parse_config
-from elba_pl.evaluation.config import EvalConfig
+from elba_pl.cli.parser import command_parser, parse_evaluation
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.images import read_frames
 
@@ -23,8 +22,7 @@ class ElbaModel:
         from elba_pl.apps.teach_api.agent import ServedAgent
 
         parser = command_parser("teach_model", self.__doc__)
-        settings = set(EvalConfig.names_for("serve")) - {"data"}  # the runner has that
-        config, _ = parse_config(parser, EvalConfig, model_args, only=settings)
+        config, _ = parse_evaluation(parser, model_args, "serve", "cpu-et")
         if config.weights is None:
             raise ElbaError("ElbaModel has no weights. Add --weights DIR to the runner's flags.")
         self._agent = ServedAgent(config, process_index)

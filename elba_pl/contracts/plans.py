@@ -18,9 +18,6 @@ class Interaction(NamedTuple):
     target: str  # for Place and Pour, the destination
 
 
-Deed = Interaction  # its name in the first release, where answerers met it
-
-
 def interactions_of(actions: Iterable[str], targets: Iterable[str | None]) -> list[Interaction]:
     """The interactions among some actions, as far as their objects have a class."""
     return [
@@ -62,3 +59,8 @@ def past_of(briefing: Briefing) -> list[Utterance | Interaction]:
     ]
     events: list[tuple[int, int, Utterance | Interaction]] = [*said, *done]
     return [event for _, _, event in sorted(events, key=lambda entry: entry[:2])]
+
+
+def held_in(briefing: Briefing) -> str | None:
+    """Return the class that is in the hand after a past."""
+    return held_after(interactions_of(briefing.actions, briefing.targets))

@@ -24,7 +24,7 @@ class TypedPlan(NamedTuple):
 
 
 class TypedPlanner(ABC):
-    """A `Planner` whose plans need no reading. `PlannerAdapter` makes one of any other."""
+    """A `Planner` whose plans need no reading."""
 
     @abstractmethod
     def typed_plans(self, briefings: Sequence[Briefing]) -> list[TypedPlan]:

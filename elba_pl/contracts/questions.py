@@ -5,8 +5,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from elba_pl.contracts.plans import Interaction
-
 QuestionKind = str  # a key of `language.questions.KINDS`, such as "location"
 AnswerSource = str  # who answered: "scene", "planner", "commander", "person", or a user's name
 Bearing = Literal["front", "right", "behind", "left"]
@@ -28,31 +26,6 @@ class Candidate(Struct, frozen=True):
 
     question: Question
     answer: Answer | None = None
-
-
-class Place(Struct, frozen=True):
-    """Where an object is, as seen from where the agent stood when it asked."""
-
-    object: str
-    side: Bearing | None
-    holder: str | None  # the class of what it is in or on
-
-
-class Instruction(Struct, frozen=True):
-    """What to do next."""
-
-    text: str
-    interactions: tuple[Interaction, ...]  # those that the text spells out
-    is_last: bool  # whether it says that they complete the task
-
-
-class Absence(Struct, frozen=True):
-    """The room has no object of this class."""
-
-    object: str
-
-
-Reading = Place | Instruction | Absence
 
 
 def open_questions(candidates: Sequence[Candidate]) -> tuple[Question, ...]:

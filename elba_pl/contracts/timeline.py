@@ -1,7 +1,7 @@
 """What has happened in an episode, as far as the agent may know it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -33,6 +33,22 @@ class Briefing:
     targets: tuple[str | None, ...] = ()  # the class of each action's object
     missing: frozenset[str] = frozenset()  # classes that the agent has given up looking for
     is_whole_task: bool = False  # TfD and live: the goal is a task, from its initial state
+
+    def after(self, interactions: Iterable[tuple[str, str]]) -> "Briefing":
+        """Return this past with further interactions, each an action and an object class."""
+        added = list(interactions)
+        targets = *self.targets, *[None] * (len(self.actions) - len(self.targets))
+        return replace(
+            self,
+            actions=(*self.actions, *(action for action, _ in added)),
+            targets=(*targets, *(target for _, target in added)),
+        )
+
+    def told(self, question: str, answer: str) -> "Briefing":
+        """Return this past with a question of the Driver's, and the Commander's answer."""
+        step = len(self.actions)
+        exchange = Utterance("Driver", question, step), Utterance("Commander", answer, step)
+        return replace(self, dialogue=(*self.dialogue, *exchange))
 
 
 def dialogue_of(events: Iterable[Event]) -> tuple[Utterance, ...]:

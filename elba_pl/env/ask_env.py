@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from gymnasium import spaces
 
+from elba_pl.assembly.models import Models
 from elba_pl.contracts.agent import Decision, Inquiry, Wait
 from elba_pl.contracts.ask_context import ASK_ACTIONS, ASK_FEATURES
 from elba_pl.env.asking import BUDGET
@@ -22,8 +23,6 @@ from elba_pl.env.single import SingleEnv
 from elba_pl.env.slots import Fields, Slots, Transition, last_transition
 from elba_pl.env.vector import NativeVectorEnv
 from elba_pl.evaluation.agents import build_agent, build_answerer, goal_asker
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.parts import named_parts
 from elba_pl.evaluation.world import with_perception
 from elba_pl.goal_agent.belief.data import is_held_out
@@ -31,6 +30,7 @@ from elba_pl.goal_agent.executor import GoalExecutor
 from elba_pl.goal_agent.steered_asker import SteeredAsker
 from elba_pl.rollout.rules import Rules
 from elba_pl.settings.base import Preset
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure, refuse_settings
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import game_id_of

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from elba_pl.contracts.agent import RolloutAgent
 from elba_pl.contracts.records import EpisodeRecord
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.outside.text_agent import OutsideTextAgent
 from elba_pl.llm.client import client_for
+from elba_pl.settings.evaluation import EvalConfig
 
 
 def annotator(config: EvalConfig, agent: RolloutAgent) -> Callable[[EpisodeRecord], None]:

@@ -21,18 +21,16 @@ from elba_pl.storage.hashing import hash_files, hash_value
 from elba_pl.storage.own_code import code_hash
 from elba_pl.teach.instance import Instance
 from elba_pl.teach.subgoals import SEPARATOR, future_plan
-from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.curves import CURVES, copy_curves
-from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.bundle.curves import CURVES
 from elba_pl.training.callbacks.board import html_table
 from elba_pl.training.callbacks.film import film_strip
 
 log = logging.getLogger(__name__)
 
-# TensorBoard sorts by tag, so these two lead the page.
-_ROUGE_TAG = "headline/2_eval_rouge_l"
+# TensorBoard sorts by tag, so these two follow the training's curves.
+_ROUGE_TAG = "2_evaluation/2_rouge_l_of_the_plans"
 _TAGS = {
-    "sr": "headline/1_eval_sr",
+    "sr": "2_evaluation/1_sr",
     "gc": "rates/gc",
     "sr_tlw": "rates/sr_tlw",
     "gc_tlw": "rates/gc_tlw",
@@ -44,24 +42,20 @@ _OURS = ".elba-evaluation"  # ends our event files; --out may hold the user's ow
 _FILMED, _QUOTED, _EXCHANGES_EACH = 3, 8, 5  # episodes; episodes; questions of an episode
 
 
-def log_experiment(folder: Path, corpus: Corpus, bundles: Iterable[Bundle]) -> None:
-    """Write a TensorBoard run for each row and seed, and the shipped weights' training curves."""
+def log_experiment(folder: Path, corpus: Corpus) -> None:
+    """Write a TensorBoard run for each row and seed."""
     logs = folder / CURVES
     current = set()
     for row in read_index(folder / INDEX_FILE).rows:
         for run in row.runs:
             results = RunFolder(folder / run)
-            name = re.sub(r"[/\\]|^\.", "_", row.label)
+            name = re.sub(r"\\|^\.", "_", row.label.replace("/", "\N{DIVISION SLASH}"))
             if len(row.runs) > 1:
                 name += f", seed {results.provenance()['settings']['seed']}"
             log_run(results, corpus, logs / name)
             current.add(logs / name)
     # Of rows or seeds that the experiment has lost.
     _remove(file for file in logs.rglob(f"*{_OURS}") if file.parent not in current)
-    used = {bundle.root.resolve() for bundle in bundles}
-    for preset, shipped in SHIPPED.items():
-        if shipped.root in used:
-            copy_curves(shipped, logs / "training of the shipped weights" / preset)
 
 
 def log_run(run: RunFolder, corpus: Corpus, logs: Path) -> None:
@@ -76,12 +70,6 @@ def log_run(run: RunFolder, corpus: Corpus, logs: Path) -> None:
         return
     provenance, records = run.provenance(), run.records(with_logs=False)
     settings = provenance["settings"]
-    if "planner" in provenance["weights"] and all(each.first_plan is None for each in records):
-        log.info(
-            "%s has no Rouge-L curve, as its episodes record no plan. If the first release wrote "
-            "it, delete it and evaluate again.",
-            run.root,
-        )
     found = corpus.instances(settings["split"], settings["benchmark"], settings["instances"])
     instances = {each.instance_id: each for each in found.instances}
     _remove(logs.glob(f"*{_OURS}"))

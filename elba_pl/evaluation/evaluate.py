@@ -11,17 +11,17 @@ from filelock import FileLock
 from lightning import Trainer
 from tqdm import tqdm
 
+from elba_pl.assembly.models import Models, open_models
 from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.curves import log_run
 from elba_pl.evaluation.episodes import EpisodeDataModule
 from elba_pl.evaluation.inference import ELBAInferenceModule
-from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.provenance import circumstances, identity_of
 from elba_pl.learning import ranks
 from elba_pl.report.run_folder import CODE, RunFolder
 from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 def evaluate(config: EvalConfig) -> dict[str, Any]:
     """Run or resume an evaluation, and return what `metrics.json` holds and its `run_folder`."""
     corpus = open_corpus(config)
-    metrics = evaluate_with(config, corpus, Models(corpus, config))
+    metrics = evaluate_with(config, corpus, open_models(corpus, config))
     run = RunFolder(Path(metrics["run_folder"]))
     ranks.share(lambda: log_run(run, corpus, run.root / CURVES))
     return metrics
@@ -43,24 +43,17 @@ def evaluate(config: EvalConfig) -> dict[str, Any]:
 
 def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, Any]:
     """Run or resume an evaluation on games and modules that are already open."""
-    stored = RunFolder(config.out).manifest() if config.out else {}
-    if stored and "follow" not in stored.get("settings", {}) and config.planner != "goal":
-        config = replace(config, follow=config.follow or "plans")  # as that run did
     module, episodes = ELBAInferenceModule(config, models), EpisodeDataModule.of(config, corpus)
-    config, agent, answerer, weights, world = module.prepare(episodes)
-    config = _with_precision(config, models)
-    identity = identity_of(config, corpus, episodes.chosen, agent.sees_masks, answerer)
-    identity |= world | {"weights": weights, "base_weights": models.base_hashes(list(weights))}
-    if "actioner" in weights:
-        identity |= models.architecture.identity(models.actioner)
+    config, agent, _, world = module.prepare(episodes)
+    precision = config.precision or models.precision  # fp32 is left unsaid, as a CPU's default
+    config = replace(config, precision=None if precision == "32-true" else precision)
+    identity = identity_of(config, corpus, episodes.chosen, models, agent) | world
     run = RunFolder(
         config.out or runs_folder(corpus, config) / "eval" / config.split / hash_value(identity)[:8]
     )
-    origin = models.origin(list(weights)) if weights else None
+    provenance = identity | circumstances(config, models)
+    origin = provenance["weights_origin"]
     log.info("Results: %s%s", run.root, f"; weights: {origin}" if origin else "")
-    provenance = identity | circumstances(
-        config, origin, models.architecture.label if "actioner" in weights else None
-    )
     with ExitStack() as held:
 
         def claim() -> set[str]:
@@ -83,12 +76,6 @@ def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[st
     return metrics | {"run_folder": str(run.root)}
 
 
-def _with_precision(config: EvalConfig, models: Models) -> EvalConfig:
-    """So that it is recorded. fp32 is left unsaid, as it is a CPU's default."""
-    precision = config.precision or (models.precision if config.agent == "elba" else "32-true")
-    return replace(config, precision=None if precision == "32-true" else precision)
-
-
 def _conclude(
     config: EvalConfig, run: RunFolder, instances: Sequence[Instance], provenance: dict[str, Any]
 ) -> dict[str, Any]:
@@ -98,12 +85,6 @@ def _conclude(
             "All nodes must share this folder, and nothing else may write to it."
         )
     records, earlier = run.records(with_logs=False), run.provenance()
-    if "agent" in config.plugins and any(_escaped_budget(r, config.budget) for r in records):
-        log.warning(
-            "Warning: %s has episodes from the first release, which let an agent ask beyond its "
-            "budget. Delete the folder and evaluate again.",
-            run.root,
-        )
     # A finished run that is only shown again was still made there, and with those versions.
     provenance = provenance | {
         key: earlier[key] for key in ("versions", "machine") if key in earlier
@@ -118,10 +99,6 @@ def _conclude(
     }
     run.write_metrics(metrics)
     return metrics
-
-
-def _escaped_budget(record: EpisodeRecord, budget: int | None) -> bool:
-    return budget is not None and record.questions_consulted + record.answers_previewed > budget
 
 
 def _roll_out(

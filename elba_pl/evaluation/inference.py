@@ -13,25 +13,25 @@ from typing import Any, NamedTuple
 from lightning import LightningModule
 from torch import nn
 
+from elba_pl.agents import eval_config
+from elba_pl.assembly.built import BuiltAgent
+from elba_pl.assembly.models import Models, open_models
 from elba_pl.contracts.measures import MEASURES
 from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.contracts.scene import Answerer
-from elba_pl.evaluation.agents import BuiltAgent, build_agent, build_answerer
+from elba_pl.evaluation.agents import build_answerer
 from elba_pl.evaluation.annotations import annotator
-from elba_pl.evaluation.calibrate import with_thresholds
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.episodes import EPISODE_SETTINGS, EpisodeDataModule
-from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.parts import named_parts
-from elba_pl.evaluation.world import check_perception, check_world, open_engine
+from elba_pl.evaluation.world import check_world, open_engine
 from elba_pl.learning import ranks
 from elba_pl.rollout.metrics import RateMetric, UndefinedMetric, official_metrics
 from elba_pl.settings.base import Preset
-from elba_pl.settings.presets import amend, configure, refuse_settings
+from elba_pl.settings.evaluation import EvalConfig
+from elba_pl.settings.presets import amend, refuse_settings
 from elba_pl.storage.blame import Terminated
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import plugin_class
-from elba_pl.training.architectures.presets import preset_of
 from elba_pl.training.bundle.reference import SHIPPED
 
 _GIVEN_ELSEWHERE = {
@@ -48,8 +48,7 @@ class Prepared(NamedTuple):
     config: EvalConfig  # with the episodes' settings, and the thresholds
     agent: BuiltAgent
     answerer: Answerer
-    weights: dict[str, str]  # the hash of each module that it uses
-    world: dict[str, Any]  # what tells this simulator and pointer from others
+    world: dict[str, Any]  # what tells this simulator from others
 
 
 class ELBAInferenceModule(LightningModule):
@@ -90,39 +89,32 @@ class ELBAInferenceModule(LightningModule):
 
         Args:
             folder: What `elba train` or `elba_pl.save` wrote. Default: the shipped weights.
-            preset: Gives the settings' defaults. Default: cpu, or cpu-et if the bundle has an E.T.
+            preset: Gives the settings' defaults. Default: cpu, or cpu-et for a bundle of the
+                paper's agent.
             **settings: The agent's settings of `elba_pl.evaluate`, such as `ask="gradient"`.
         """
         refuse_settings("from_bundle", settings, _GIVEN_ELSEWHERE)
-        preset = preset or preset_of(Path(folder).expanduser() if folder else None)
+        chosen = {name: value for name, value in (("preset", preset), ("weights", folder)) if value}
         with named_parts(settings) as names:
-            config = configure(EvalConfig, preset, weights=folder, **settings | names)
-        if folder is None and preset not in SHIPPED:
+            config = eval_config(chosen | settings | names)
+        if folder is None and config.preset not in SHIPPED:
             raise ElbaError(f"The preset {preset} ships no weights. Give a bundle's folder.")
-        models = Models(None, config)
-        models.require(models.used_by(config))
-        return cls(config, models, {name: settings[name] for name in names})
+        models = open_models(None, config)
+        return cls(models.settled(config), models, {name: settings[name] for name in names})
 
     def prepare(self, episodes: EpisodeDataModule) -> Prepared:
         """Load the episodes, and build the agent for the next test. `setup` does so if need be."""
-        models = self._models
-        config = models.settled(episodes.load(self._config))
-        if config.reader == "llm" and config.follow != "goals":
-            raise ElbaError("Only our agent under --follow goals has a reader. Drop --reader llm.")
+        models, config = self._models, episodes.load(self._config)
         corpus, instances = episodes.corpus, episodes.chosen.instances
+        models.corpus = corpus
         answerer = build_answerer(config, corpus, instances)
         for name, spec in config.plugins.items():  # before training, as these find mistakes
             plugin_class(f"--{name}", spec)
-        needs_masks = config.agent == "elba" and models.architecture.sees_masks
-        world = check_world(config, corpus, instances, needs_masks)
-        weights = models.require(models.used_by(config))
-        config = with_thresholds(config, corpus, models)
-        agent = build_agent(config, corpus, models, instances, answerer)
-        check_perception(config, agent)
-        if config.agent == "elba":
-            models.bundle.warn_of_other_frames("official" if config.sim == "thor" else "twin")
+        world = check_world(config, corpus, instances)
+        config = models.settled(config)
+        agent = models.build(config, instances, answerer)
         self.networks.update(models.networks)
-        self._prepared = Prepared(config, agent, answerer, weights, world)
+        self._prepared = Prepared(config, agent, answerer, world)
         return self._prepared
 
     def write_to(self, folder: Path, on_record: Callable[[EpisodeRecord], None]) -> None:

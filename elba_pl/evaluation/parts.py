@@ -6,11 +6,13 @@ from typing import Any
 
 import msgspec
 
-from elba_pl.evaluation.config import EvalConfig
+from elba_pl.agents import EVAL_CONFIGS
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import PluginSpec, given
 
-_PARTS = [name for name, traits in EvalConfig.traits().items() if "built_in" in traits]
+_PARTS = sorted(
+    {n for kind in EVAL_CONFIGS for n, traits in kind.traits().items() if "built_in" in traits}
+)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The agent that follows goals, and asks about them.
+"""The goal agent that asks.
 
 At each step it may ask any number of questions, one after another, before it moves. It asks about
 the goal only an answerer that knows the goal, and where an object is when a search drags on.
@@ -17,7 +17,6 @@ from elba_pl.contracts.readings import Reader, SentenceReading
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.goal_agent.asking.chooser import Chooser, Ranking
 from elba_pl.goal_agent.asking.confusion import GoalConfusion
-from elba_pl.goal_agent.asking.generated import GeneratedWording
 from elba_pl.goal_agent.asking.listener import Listener
 from elba_pl.goal_agent.asking.options import Option
 from elba_pl.goal_agent.asking.posterior import Posterior
@@ -87,7 +86,6 @@ class GoalAskingAgent:
         policy: Decides when to ask. Every answer is weighed, so its rule for keeping is not used.
         chooser: Decides what to ask about the goal.
         rules: The budget, and what the answerer takes.
-        wording: Words the chosen question, in place of its template.
 
     Attributes:
         conversations: By slot. Each one's `listener` also takes messages that come unasked.
@@ -101,9 +99,8 @@ class GoalAskingAgent:
         policy: AskingPolicy,
         chooser: Chooser,
         rules: AskingRules,
-        wording: GeneratedWording | None = None,
     ) -> None:
-        self.executor, self.chooser, self._wording = executor, chooser, wording
+        self.executor, self.chooser = executor, chooser
         self._reader, self._confusion, self._policy, self._rules = reader, confusion, policy, rules
         self.conversations: dict[int, Conversation] = {}
 
@@ -181,10 +178,8 @@ class GoalAskingAgent:
     def _ask(self, slot: int, ranking: Ranking) -> Inquiry:
         conversation, best = self.conversations[slot], ranking.best
         step = self.executor.episodes[slot].follower.memory.steps
-        posterior = conversation.listener.understanding.posterior
-        question = self._wording.question(best, posterior) if self._wording else best.question()
-        candidates = [Candidate(question if e == best else e.question()) for e in ranking.options]
-        chosen, scores = Candidate(question), [round(s, 4) for s in ranking.scores]
+        candidates = [Candidate(each.question()) for each in ranking.options]
+        chosen, scores = Candidate(best.question()), [round(s, 4) for s in ranking.scores]
         conversation.asked.append(ranking.best)
         conversation.consultations.append(
             Consultation(step, self._measure(slot), candidates, scores, chosen)

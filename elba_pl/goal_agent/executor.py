@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.agent.executors.guide import ActionerGuide
 from elba_pl.contracts.agent import Account, Consultation, Decision, GivenUp, Move, SilentAgent
 from elba_pl.contracts.decision import decide
@@ -12,6 +11,7 @@ from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import held_after
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.goal_agent.config import ActingConfig
 from elba_pl.goal_agent.planning.follower import GoalFollower
 from elba_pl.goal_agent.planning.outline import outline
 from elba_pl.goal_agent.planning.targets import targets_of
@@ -41,7 +41,7 @@ class GoalExecutor(SilentAgent):
     """
 
     def __init__(
-        self, planner: GoalPlanner, config: ExecutorConfig, actioner: StreamActioner | None = None
+        self, planner: GoalPlanner, config: ActingConfig, actioner: StreamActioner | None = None
     ) -> None:
         self.planner, self.config, self._actioner = planner, config, actioner
         self.episodes: dict[int, GoalEpisode] = {}

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from elba_pl.contracts.plans import Interaction, held_after
-from elba_pl.contracts.questioner import TypedPlan
-from elba_pl.contracts.questions import Instruction
+from elba_pl.contracts.questioner import Plan, TypedPlan
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES, preposition, words
-from elba_pl.teach.subgoals import NAVIGATE, SubGoal
+from elba_pl.teach.subgoals import NAVIGATE, SEPARATOR, SubGoal
 
 ALL_DONE = "That is all."
 
@@ -71,6 +70,13 @@ def subgoal_texts(interactions: Iterable[Interaction], held: str | None) -> tupl
     return tuple(texts)
 
 
+def subgoal_text(plan: Sequence[Interaction], held: str | None, index: int = 0) -> str:
+    """Word one sub-goal of a plan that starts with `held` in the hand. Past its end: `stop`."""
+    if index >= len(plan):
+        return "stop"
+    return SubGoal(*plan[index], held_after(plan[:index], held) or "object").text
+
+
 def typed_plan(interactions: Sequence[Interaction], held: str | None) -> TypedPlan:
     """Return a plan with its words. `held` is the class that is in the hand at its start."""
     return TypedPlan(tuple(interactions), subgoal_texts(interactions, held))
@@ -87,6 +93,11 @@ def instruction(interactions: Iterable[Interaction]) -> str:
     return f"{', then '.join(map(clause, interactions)).capitalize()}."
 
 
+def read_plan(plan: Plan) -> TypedPlan:
+    """Return a plan in words with its interactions. `find mug` stays in the words alone."""
+    return TypedPlan(tuple(read_interactions(SEPARATOR.join(plan))), tuple(plan))
+
+
 def read_interactions(text: str) -> list[Interaction]:
     """Return the interactions that sub-goals or an instruction spell out, and skip the rest."""
     interactions = []
@@ -100,13 +111,3 @@ def read_interactions(text: str) -> list[Interaction]:
                 Interaction(action, named[-1 if action in (Action.PLACE, Action.POUR) else 0])
             )
     return interactions
-
-
-def read_instruction(text: str) -> Instruction:
-    """Read a Commander's reply to the question of what to do."""
-    return Instruction(text, tuple(read_interactions(text)), ends_task(text))
-
-
-def ends_task(text: str) -> bool:
-    """Return whether an instruction says that nothing comes after it."""
-    return text.endswith(ALL_DONE)

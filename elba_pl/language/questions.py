@@ -1,10 +1,9 @@
-"""Every kind of question: when it is proposed, how it is worded, and what its answer means.
+"""Every kind of question: when it is proposed, and how it is worded.
 
 To add a kind, subclass `Kind`, list an instance in `KINDS`, and teach an answerer to answer it. The
 agent, its training data, the reports, the viewer and the chat all consult that table.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -12,12 +11,8 @@ from elba_pl.contracts.questions import (
     Answer,
     Bearing,
     Candidate,
-    Instruction,
-    Place,
     Question,
-    Reading,
 )
-from elba_pl.language.plans import ALL_DONE, mentions, read_instruction
 from elba_pl.teach.lexicon import OBJECT_CLASSES, preposition, words
 
 
@@ -35,12 +30,8 @@ class Kind:
         name: The `kind` of its questions, which records store.
         wording: Its text, where `{object}` stands for the object's name, and `{phrase}` for what
             is asked of the goal. None if a model words it.
-        search_rank: Its place among the questions about the object that the agent is looking for.
-            None if it is not one of them.
         for_each_object: Whether it is proposed for every object that a plan names.
-        instructs: Whether it asks what to do. It is then proposed when the plan is in doubt, and
-            its answer is followed without a trial.
-        is_about_goal: Whether the agent that follows goals asks it, to learn what is wanted.
+        is_about_goal: Whether it asks what is wanted, so that only the Commander can answer.
         is_closed: Whether a yes, a no, a choice or a number answers it.
         goes_stale: Whether its answer can change once the agent has moved.
         silence_means_absent: Whether the scene leaves it unanswered only if the object is absent.
@@ -51,9 +42,7 @@ class Kind:
 
     name: str
     wording: str | None = None
-    search_rank: int | None = None
     for_each_object = False
-    instructs = False
     is_about_goal = False
     is_closed = False
     goes_stale = False
@@ -72,10 +61,6 @@ class Kind:
         """Propose questions about a plan as a whole, with their answers if the plan holds them."""
         return []
 
-    def read(self, question: Question, answer: str) -> Reading | None:
-        """Return what an answer tells the executor, beyond the words that its Actioner hears."""
-        return None
-
 
 _ARROW = "The arrow on the map is the way it faces."
 
@@ -83,14 +68,8 @@ _ARROW = "The arrow on the map is the way it faces."
 class _Location(Kind):
     name, column = "location", "Location"
     wording = "Where is the {object}?"
-    search_rank = 0
     for_each_object = goes_stale = silence_means_absent = True
     hint = f"It knows sides and furniture: “to your left, on the counter”. {_ARROW}"
-
-    _SIDES: dict[str, Bearing] = {
-        "left": "left", "right": "right", "behind": "behind", "front": "front", "ahead": "front",
-    }  # fmt: skip
-    _SIDE = re.compile(rf"\b({'|'.join(_SIDES)})\b")
 
     def answer(self, object_class: str, bearing: Bearing, container: str | None) -> str:
         sides = {"front": "in front of you", "behind": "behind you"}
@@ -100,18 +79,10 @@ class _Location(Kind):
     def held_answer(self, object_class: str) -> str:
         return f"The {words(object_class)} is in your hand."
 
-    def read(self, question: Question, answer: str) -> Place | None:
-        if question.object is None:
-            return None
-        side = self._SIDE.search(answer.lower())
-        holder = next((name for name in mentions(answer) if name != question.object), None)
-        return Place(question.object, self._SIDES[side[0]] if side else None, holder)
-
 
 class _Appearance(Kind):
     name, column = "appearance", "Appearance"
     wording = "What does the {object} look like?"
-    search_rank = 2
     for_each_object = True
 
     def answer(self, object_class: str, colour: str, materials: Sequence[str]) -> str:
@@ -122,7 +93,6 @@ class _Appearance(Kind):
 class _Direction(Kind):
     name, column = "direction", "Direction"
     wording = "Which direction should I turn to?"
-    search_rank = 1
     goes_stale = silence_means_absent = hides_object = True
     hint = f"For example “turn left”, “turn around” or “go straight”. {_ARROW}"
 
@@ -152,23 +122,8 @@ class _SubGoal(Kind):
         return [Candidate(self.question(subgoal.object), Answer(subgoal.text, "planner"))]
 
 
-class _WhatNext(Kind):
-    """Not one of the paper's. Only an answerer that knows the goal is asked it."""
-
-    name, column = "plan", "Sub-goal"
-    wording = "What should I do next?"
-    instructs = is_about_goal = True
-    hint = (
-        "Spell out each step: “pick up the mug, then put it in the sink”. If those are the last, "
-        f"or it has finished, press “{ALL_DONE}” After a skip, it will not ask this again."
-    )
-
-    def read(self, question: Question, answer: str) -> Instruction:
-        return read_instruction(answer)
-
-
 class _OfGoal(Kind):
-    """Only the agent that follows goals asks these, and the reader reads their answers."""
+    """Not the paper's. Only an answerer that knows the goal is asked these."""
 
     column = "Goal"
     is_about_goal = True
@@ -188,7 +143,8 @@ class _Generated(Kind):
 
 LOCATION, APPEARANCE, DIRECTION = _Location(), _Appearance(), _Direction()
 CURRENT_SUBGOAL, NEXT_SUBGOAL = _SubGoal("current", 0), _SubGoal("next", 1)
-WHAT_NEXT, GENERATED = _WhatNext(), _Generated()
+GENERATED = _Generated()
+WHAT_NEXT = _OfGoal("plan", "What should I do next?", "Say what to do, or “that's all”.")
 CONFIRM = _OfGoal("confirm", "Should I {phrase}?", "Say yes or no, or what to do instead.", True)
 CHOOSE = _OfGoal("choose", "Should I {phrase}?", "Name one, or say “neither”.", True)
 HOW_MANY = _OfGoal("how_many", "How many {phrase}?", "Give a number, or say “none”.", True)
@@ -218,22 +174,6 @@ KINDS: dict[str, Kind] = {
 def kind_of(question: Question) -> Kind:
     """Return a question's entry in the table of kinds."""
     return KINDS[question.kind]
-
-
-def read_answer(question: Question, answer: str) -> Reading | None:
-    """Return what an answer tells the executor, beyond the words that its Actioner hears."""
-    return kind_of(question).read(question, answer)
-
-
-def search_questions(sought: str) -> list[Question]:
-    """Return the questions about an object class that the agent is looking for."""
-    ranks = {kind: kind.search_rank for kind in KINDS.values() if kind.search_rank is not None}
-    return [kind.question(sought) for kind in sorted(ranks, key=ranks.__getitem__)]
-
-
-def doubt_questions() -> list[Question]:
-    """Return the questions of an agent that doubts its plan."""
-    return [kind.question() for kind in KINDS.values() if kind.instructs]
 
 
 def plan_candidates(objects: Iterable[str], subgoals: Sequence[Phrase]) -> list[Candidate]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from torch import Tensor
 
-from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.contracts.timeline import Briefing
 
 State = TypeVar("State")
 
@@ -25,17 +25,14 @@ class Belief:
 
 
 class Actioner(Protocol[State]):
-    """States are opaque and never changed in place: going on with a trial's state commits it."""
+    """States are opaque and never changed in place: going on with a trial's state commits it.
 
-    can_stop: bool
+    Its executor adds each step through `advance`, whose arguments are the architecture's own.
+    """
+
+    config: Any  # with its `width` and `frame_size`
 
     def start(self, briefings: Sequence[Briefing]) -> list[State]: ...
-
-    def advance(
-        self, states: Sequence[State], actions: Sequence[str | None], frames: Sequence[Frames]
-    ) -> list[State]:
-        """Add the action last taken (None at an episode's first step) and the view after it."""
-        ...
 
     def try_utterances(
         self, states: Sequence[State], utterances: Sequence[Sequence[str]]

@@ -1,6 +1,7 @@
-"""The base of the four LightningModules."""
+"""The base of the learned LightningModules."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -74,6 +75,12 @@ class LearnedModule(LightningModule):
         self.log("step", float(self.global_step), batch_size=1)
         return loss
 
+    def means_over(self, batches: Iterable[Any]) -> dict[str, float]:
+        """Return `measure`'s figures over every rank's batches, with no Trainer."""
+        for batch in batches:
+            self.validation_step(batch, 0)
+        return self._means()
+
     def validation_step(self, batch: Any, batch_idx: int) -> None:
         if batch is not None:
             figures = self.measure(batch)
@@ -91,6 +98,10 @@ class LearnedModule(LightningModule):
         self._log_means("test")
 
     def _log_means(self, stage: str) -> None:
+        means = {f"{stage}/{name}": mean for name, mean in self._means().items()}
+        self.log_dict(means, prog_bar=True, sync_dist=True)
+
+    def _means(self) -> dict[str, float]:
         totals: dict[str, float] = defaultdict(float)
         weights: dict[str, int] = defaultdict(int)
         for figures in joined(self._measured):
@@ -98,8 +109,7 @@ class LearnedModule(LightningModule):
                 totals[name] += float(mean) * weight
                 weights[name] += weight
         self._measured = []
-        means = {f"{stage}/{name}": totals[name] / n for name, n in weights.items() if n}
-        self.log_dict(means, prog_bar=True, sync_dist=True)
+        return {name: totals[name] / n for name, n in weights.items() if n}
 
     def configure_callbacks(self) -> list[Callback]:
         return self.curves

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
 
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.settings import Settings, setting
@@ -24,17 +23,15 @@ class LLMConfig(Settings):
         llm_concurrency: Most requests at once.
         llm_timeout: Seconds without a reply after which a request is tried again.
         llm_retries: How often, after a timeout, a 429 or a server error.
-        reader: Who reads the answers to our agent: the learned reader, or the llm.
     """
 
     llm_url: str | None = None
     llm_model: str | None = None
-    llm_temperature: float = setting(0.0, least=0, draws=lambda temperature: temperature > 0)
+    llm_temperature: float = setting(0.0, least=0)
     llm_max_tokens: int = setting(256, least=1)
     llm_concurrency: int = setting(64, least=1, in_run_key=False, in_experiment_key=False)
     llm_timeout: float = setting(120.0, above=0, in_run_key=False, in_experiment_key=False)
     llm_retries: int = setting(4, least=0, in_run_key=False, in_experiment_key=False)
-    reader: Literal["learned", "llm"] = "learned"
 
     def __post_init__(self) -> None:
         super().__post_init__()

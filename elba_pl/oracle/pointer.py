@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from elba_pl.contracts.observation import POINTED, Observation
 from elba_pl.sim.backend import NO_OBJECT, Backend, Mask, Point
@@ -48,6 +49,18 @@ def observe_with_masks(backend: Backend, size: int) -> Observation:
         codes[index] = code if code in marked else code + POINTED
         marked.add(code)
     return Observation(sight.frame, codes.take(sight.mask))
+
+
+def class_map(backend: Backend, size: int, cell: int) -> NDArray[np.uint8]:
+    """Return the class of each square of `cell` pixels: that of the smallest object in it."""
+    mask, objects = backend.render(size).mask - NO_OBJECT, backend.objects
+    ranks = np.bincount(mask.ravel()) * 256
+    ranks[0] = mask.size * 256
+    for index in np.flatnonzero(ranks[1:]).tolist():
+        if not objects[index]["isPickedUp"]:
+            ranks[index + 1] += CLASS_INDEX.get(base_type(objects[index]["objectId"]), 0)
+    squares = ranks[mask].reshape(size // cell, cell, size // cell, cell)
+    return squares.min((1, 3)).astype(np.uint8)
 
 
 def middle_of(mask: Mask, index: int) -> Point | None:

@@ -1,11 +1,13 @@
-"""ELBA: the agent that asks.
+"""ELBA: the agent that asks, with Algorithm 1 as its loop.
 
-In the paper's way a confused step takes two inquiries. The first previews the answer to every
-candidate, since it ranks pairs; the second puts the chosen question. In ask-first mode questions
-are ranked alone, and there is only the second. Then the Actioner tries the pair.
+A confused step takes two inquiries. The first previews the answer to every candidate, since pairs
+are ranked; the second puts the chosen question. In ask-first mode questions are ranked alone, and
+there is only the second. Then the Actioner tries the pair.
+
+An answer that is for the Planner changes the plan, and the step begins again.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from elba_pl.agent.confusion import Confusion, ConfusionMeasure
 from elba_pl.agent.timing import AskingPolicy
@@ -14,7 +16,6 @@ from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Candidate, open_questions, with_answers
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.language.questions import kind_of
 from elba_pl.paper_agent.executor import Executor
 from elba_pl.paper_agent.questioner import AskingHistory, Questioner
 from elba_pl.storage.blame import PartError
@@ -55,18 +56,12 @@ class ELBAAgent:
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
         """Return an `Inquiry` for each slot that asks at this step, and a move for the others."""
         self._executor.observe(observations)
-        confusions = self._confusion.measure(self._executor.belief(observations.keys()))
-        asking, crashes = {}, {}
-        for slot, confusion in zip(observations, confusions, strict=True):
-            history = self._histories[slot]
-            history.note(confusion)
-            try:
-                if self._questioner.may_ask(history) and self._wants_to_ask(history, confusion):
-                    asking[slot] = confusion
-            except PartError as error:
-                crashes[slot] = Crash(str(error))
-        moves = self._executor.move([slot for slot in observations if slot not in asking])
-        return moves | self._propose(asking) | crashes
+        belief = self._executor.belief(observations.keys())
+        stops = (belief.logits()[0].argmax(-1) == 0).tolist()  # Stop is the first action
+        confusions = self._confusion.measure(belief)
+        for slot, confusion, is_stopping in zip(observations, confusions, stops, strict=True):
+            self._histories[slot].note(confusion, is_stopping)
+        return self._consider(observations.keys())
 
     def resume(self, answers: Replies) -> Mapping[int, Decision]:
         """Go on after an `Inquiry`: from previews to a question, or from its answer to a move."""
@@ -80,45 +75,66 @@ class ELBAAgent:
         return self._histories[slot].trace if slot in self._histories else {}
 
     def first_plan(self, slot: int) -> Plan | None:
-        """Return the plan that the executor began with, or else the one that was asked about."""
-        followed = self._executor.first_plan(slot)
-        if followed is None and slot in self._histories:
-            return self._histories[slot].plan
-        return followed
+        return self._executor.first_plan(slot)
 
     def account(self, slot: int) -> Account | None:
-        """Return the executor's account of the episode."""
         return self._executor.account(slot)
 
     def end(self, slot: int) -> list[Consultation]:
         """Free a slot and hand over its consultations."""
+        self._executor.end(slot)
         self._previewing.discard(slot)
         history = self._histories.pop(slot, None)
         return history.consultations if history else []
 
-    def _wants_to_ask(self, history: AskingHistory, confusion: Confusion) -> bool:
-        is_lost = self._confusion.is_high(confusion) and self._questioner.has_waited(history)
-        is_confused = is_lost or self._questioner.doubts_plan(history)
+    def _consider(self, slots: Collection[int]) -> dict[int, Decision]:
+        """Ask what to do, ask for the Actioner's sake (line 4), or move."""
+        asking: list[int] = []
+        decisions: dict[int, Decision] = {}
+        for slot in slots:
+            history = self._histories[slot]
+            try:
+                question = self._questioner.about_goal(history)
+                if question and self._is_time(history, is_confused=True):
+                    history.open([Candidate(question)]).scores = [1.0]
+                    decisions[slot] = history.put(Candidate(question))
+                elif self._wants_to_ask(history):
+                    asking.append(slot)
+            except PartError as error:
+                decisions[slot] = Crash(str(error))
+        decisions |= self._propose(asking)
+        return decisions | self._executor.move([slot for slot in slots if slot not in decisions])
+
+    def _wants_to_ask(self, history: AskingHistory) -> bool:
+        questioner = self._questioner
+        if questioner.checks_stop(history) and not questioner.config.policy:
+            return True
+        if not questioner.may_ask(history):
+            return False
+        if questioner.config.ask == "subgoal":
+            return self._is_time(history, history.is_new_subgoal)
+        is_lost = questioner.has_waited(history) and self._confusion.is_high(history.confusion)
+        return self._is_time(history, is_lost or questioner.checks_stop(history))
+
+    def _is_time(self, history: AskingHistory, is_confused: bool) -> bool:
         episode = history.episode
         return self._policy.should_ask(episode.briefing.episode_id, episode.step, is_confused)
 
-    def _propose(self, asking: Mapping[int, Confusion]) -> dict[int, Decision]:
-        """Open a consultation in each of these slots, and return its first inquiry."""
-        proposals = self._questioner.candidates([self._histories[slot] for slot in asking])
-        for (slot, confusion), candidates in zip(asking.items(), proposals, strict=True):
-            self._histories[slot].open(confusion, candidates)
+    def _propose(self, slots: Sequence[int]) -> dict[int, Decision]:
+        """Open a consultation in each of these slots that has candidates, and inquire."""
+        proposals = self._questioner.candidates([self._histories[slot] for slot in slots])
+        opened = {slot: each for slot, each in zip(slots, proposals, strict=True) if each}
+        for slot, candidates in opened.items():
+            self._histories[slot].open(candidates)
         if self._questioner.config.ask_first:
-            return self._choose(dict.fromkeys(asking))
-        self._previewing |= asking.keys()
-        return {
-            slot: Inquiry(open_questions(candidates), preview=True)
-            for slot, candidates in zip(asking, proposals, strict=True)
-        }
+            return self._choose(dict.fromkeys(opened))
+        self._previewing |= opened.keys()
+        return {slot: Inquiry(open_questions(each), preview=True) for slot, each in opened.items()}
 
     def _choose(
         self, previews: Mapping[int, Sequence[Answer | None] | None]
     ) -> dict[int, Decision]:
-        """Score each slot's candidates, draw one, and return the inquiry that puts it.
+        """Score each slot's candidates, draw one, and return the inquiry that puts it (line 6).
 
         Args:
             previews: For each slot, the answers to its open candidates; None in ask-first mode.
@@ -134,54 +150,59 @@ class ELBAAgent:
         inquiries: dict[int, Decision] = {}
         for slot, candidates, scores in zip(previews, rivals, all_scores, strict=True):
             history = self._histories[slot]
-            consultation = history.latest
-            consultation.candidates, consultation.scores = candidates, scores
-            if candidates:
+            history.latest.candidates, history.latest.scores = candidates, scores
+            # A preview only ranks. To learn that the room lacks something, it must ask.
+            answered = {each.question for each in candidates}
+            unanswered = (each for each in proposed[slot] if each.question not in answered)
+            chosen = next(filter(self._questioner.shows_absence, unanswered), None)
+            if candidates and not chosen:
                 drawn = candidates[self._questioner.draw(history, scores)]
                 # What the Planner answered consults nobody; any other answer must be asked for.
-                consultation.chosen = (
-                    drawn if drawn in proposed[slot] else Candidate(drawn.question)
-                )
-            questions = open_questions([consultation.chosen] if consultation.chosen else [])
-            history.consulted += len(questions)
-            inquiries[slot] = Inquiry(questions, preview=False)
+                chosen = drawn if drawn in proposed[slot] else Candidate(drawn.question)
+            inquiries[slot] = history.put(chosen)
         return inquiries
 
     def _listen(self, replies: Replies) -> dict[int, Decision]:
-        """Decide which answers to keep, tell the executor what they mean, and move."""
-        pairs: dict[int, tuple[str, str]] = {}
+        """Give each answer to the Planner or to the Actioner, and go on."""
+        pairs: dict[int, Candidate] = {}
+        replanning = []
         for slot, answers in replies.items():
-            consultation = self._histories[slot].latest
-            if consultation.chosen is None:
+            history = self._histories[slot]
+            if (chosen := history.latest.chosen) is None:
                 continue
-            question = consultation.chosen.question
-            answer = consultation.chosen.answer or answers[0]
-            consultation.chosen = Candidate(question, answer)
-            if kind_of(question).instructs:
-                consultation.kept = bool(answer and answer.text)
-            elif answer:
-                pairs[slot] = (question.text, answer.text)
+            pair = history.latest.chosen = Candidate(chosen.question, chosen.answer or answers[0])
+            if self._questioner.changes_plan(history, pair):
+                replanning.append(slot)
+            elif pair.answer:
+                pairs[slot] = pair
+        self._executor.replan(replanning)
         crashes = self._try(pairs) if pairs else {}
-        readings = {slot: self._questioner.read(self._histories[slot].latest) for slot in replies}
-        self._executor.receive({slot: each for slot, each in readings.items() if each})
-        return self._executor.move(replies.keys()) | crashes
+        moves = self._executor.move([slot for slot in replies if slot not in replanning])
+        return moves | crashes | self._consider(replanning)
 
-    def _try(self, pairs: Mapping[int, tuple[str, str]]) -> dict[int, Crash]:
-        """Let the Actioner hear each pair, and keep those that help (Algorithm 1, lines 8-19).
+    def _try(self, pairs: Mapping[int, Candidate]) -> dict[int, Crash]:
+        """Let the Actioner hear each pair, and keep those that help (lines 8 to 19).
 
         Returns:
             The slots in which a user's measure or policy raised an exception.
         """
-        crashes = {}
+        crashes, kept = {}, {}
         trial = self._executor.try_answers(pairs)
-        keeps_all = self._questioner.config.keep == "all"
         for slot, after in zip(pairs, self._confusion.measure(trial.belief), strict=True):
-            consultation = self._histories[slot].latest
-            consultation.confusion_after = after
+            history = self._histories[slot]
+            history.latest.confusion_after = after
             try:
-                has_fallen = self._confusion.has_fallen(consultation.confusion_before, after)
-                consultation.kept = keeps_all or self._policy.should_keep(has_fallen)
+                history.latest.kept = self._keeps(history, after)
             except PartError as error:
                 crashes[slot] = Crash(str(error))
-        self._executor.keep(trial, [slot for slot in pairs if self._histories[slot].latest.kept])
+            if history.latest.kept:
+                kept[slot] = pairs[slot]
+        self._executor.keep(trial, kept)
         return crashes
+
+    def _keeps(self, history: AskingHistory, after: Confusion) -> bool:
+        """An answer that holds a sure Stop back raises the confusion, and must be kept."""
+        has_fallen = self._confusion.has_fallen(history.confusion, after)
+        is_needed = self._questioner.checks_stop(history)
+        keeps_all = self._questioner.config.keep == "all"
+        return keeps_all or self._policy.should_keep(has_fallen or is_needed)

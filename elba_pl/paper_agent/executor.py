@@ -1,25 +1,24 @@
-"""The `Executor` interface: all that the agent that asks knows of the part that moves."""
+"""The part of the agent that moves: it steps an Actioner, and keeps the plan up to date."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
 
-from elba_pl.agent.executors.config import ExecutorConfig
-from elba_pl.contracts.agent import Decision, SilentAgent
+from elba_pl.contracts.agent import Account, Consultation, Decision, Fault, Move, SilentAgent
 from elba_pl.contracts.observation import Observation
+from elba_pl.contracts.plans import Interaction
 from elba_pl.contracts.questioner import Plan, TypedPlanner
-from elba_pl.contracts.questions import Reading
+from elba_pl.contracts.questions import Candidate
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.learning.belief import Actioner, Belief
+from elba_pl.paper_agent.config import ExecutorConfig
+from elba_pl.paper_agent.tracker import Tracker
+from elba_pl.teach.actions import Action
 
-
-class Search(NamedTuple):
-    """What an executor is looking for."""
-
-    briefing: Briefing
-    sought: str  # an object class
-    subgoal: Plan  # the sub-goal that needs it, in words
+# Nats that a move loses for each time that it was made from this view, and for having failed there.
+_REPEATED, _FAILED = 2.0, 2000.0
 
 
 class Trial(NamedTuple):
@@ -31,75 +30,103 @@ class Trial(NamedTuple):
 
 @dataclass(kw_only=True)
 class EpisodeState:
-    """What any executor tells of one episode. The defaults are those of one without a plan."""
+    """One episode, as the agent knows it from its own actions and views."""
 
     briefing: Briefing
     actioner_state: Any
+    tracker: Tracker
     step: int = 0  # actions taken so far
-    view_id: int = 0  # a checksum of the present view
-    first_plan: Plan | None = None
-    doubt: float | None = None  # the Planner's in that plan, from 0 to 1
+    view: Observation = field(init=False)  # set by the first `see`
+    last_move: Move | None = None
+    failed: bool = False  # whether that move did
+    views: Counter[int] = field(default_factory=Counter)  # how often each was seen
+    _penalties: Counter[tuple[int, Move]] = field(default_factory=Counter)
 
-    @property
-    def search(self) -> Search | None:
-        """What it is looking for now, if it knows."""
-        return None
+    def see(self, view: Observation) -> None:
+        """Take in the next view. TEACh gives no flag for success, but a failure changes nothing."""
+        if move := self.last_move:
+            self.failed = view.view_id == self.view.view_id
+            self._penalties[self.view.view_id, move] += _FAILED if self.failed else _REPEATED  # type: ignore[assignment]
+            target = move.object_class
+            done = Interaction(Action(move.action), target) if target else None
+            self.tracker.note(done, worked=not self.failed)
+        self.view = view
+        self.views[view.view_id] += 1
 
-    @property
-    def search_steps(self) -> int:
-        """Steps spent on the present search. Without a plan, the whole episode is one search."""
-        return self.step
-
-    @property
-    def is_out_of_plan(self) -> bool:
-        """Whether no sub-goal is left, so that its next move is to stop."""
-        return False
-
-    @property
-    def is_end_confirmed(self) -> bool:
-        """Whether it was told that its plan completes the task, and has skipped none of it."""
-        return False
+    def penalty(self, move: Move) -> float:
+        """Return the nats that a move loses for having been made from the present view."""
+        return self._penalties[self.view.view_id, move]
 
 
 class Executor(SilentAgent, ABC):
     """Turns an Actioner into moves, for many episodes at once, one in each slot.
 
     Alone, it is the silent agent. `ELBAAgent` asks its questions between `observe` and `move`.
+    It stops on seeing one frame more than `patience` times, which ends cycles.
 
     Args:
         actioner: The network, of the architecture that the subclass is written for.
-        make_planner: Returns the Planner. An executor that follows no plan never calls it, so
-            that none need be trained or loaded.
-        config: The executors' settings.
+        planner: None for an agent that needs no plan.
+        config: Its limits.
     """
 
-    episodes: Mapping[int, EpisodeState]  # by slot
+    state: ClassVar[type[EpisodeState]] = EpisodeState
 
     def __init__(
-        self,
-        actioner: Actioner[Any],
-        make_planner: Callable[[], TypedPlanner],
-        config: ExecutorConfig,
+        self, actioner: Actioner[Any], planner: TypedPlanner | None, config: ExecutorConfig
     ) -> None:
-        self.actioner = actioner
-        self.config = config
-        self.episodes = {}
+        self.actioner, self.planner, self.config = actioner, planner, config
+        self.episodes: dict[int, EpisodeState] = {}
 
     @abstractmethod
+    def _look(self, episodes: Sequence[EpisodeState]) -> Sequence[object]:
+        """Return the Actioner's states after each episode's last move and present view."""
+
+    @abstractmethod
+    def _choose(
+        self, episode: EpisodeState, actions: list[float], objects: list[float]
+    ) -> Move | Fault:
+        """Return an episode's move, given the Actioner's logits."""
+
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         """Start an episode in each of these slots."""
+        states = self.actioner.start(list(briefings.values()))
+        for (slot, past), state in zip(briefings.items(), states, strict=True):
+            tracker = Tracker(past, self.config.subgoal_steps)
+            self.episodes[slot] = self.state(briefing=past, actioner_state=state, tracker=tracker)
 
-    @abstractmethod
     def observe(self, observations: Mapping[int, Observation]) -> None:
         """Take in each slot's present view, which also shows how its last move went."""
+        episodes = [self.episodes[slot] for slot in observations]
+        for episode, view in zip(episodes, observations.values(), strict=True):
+            episode.see(view)
+        self.replan(observations)
+        for episode, state in zip(episodes, self._look(episodes), strict=True):
+            episode.actioner_state = state
 
-    @abstractmethod
-    def receive(self, readings: Mapping[int, Reading]) -> None:
-        """Act on what an answer meant in each of these slots, before their next move."""
+    def replan(self, slots: Iterable[int]) -> None:
+        """Plan in those of these slots whose plan is yet to be made, or is out of date."""
+        episodes = [self.episodes[slot] for slot in slots]
+        due = [e for e in episodes if e.tracker.is_due(self.config.replans)]
+        if self.planner and due:
+            pasts = [episode.tracker.past for episode in due]
+            for episode, plan in zip(due, self.planner.typed_plans(pasts), strict=True):
+                episode.tracker.adopt(plan, episode.step)
 
-    @abstractmethod
     def move(self, slots: Collection[int]) -> dict[int, Decision]:
         """Choose the next move of each of these slots, and count it as made."""
+        if not slots:
+            return {}
+        moves: dict[int, Decision] = {}
+        logits = (each.tolist() for each in self.belief(slots).logits())
+        for slot, actions, objects in zip(slots, *logits, strict=True):
+            episode = self.episodes[slot]
+            is_stuck = 0 < self.config.patience < episode.views[episode.view.view_id]
+            move = Move(Action.STOP) if is_stuck else self._choose(episode, actions, objects)
+            moves[slot] = move
+            if isinstance(move, Move):
+                episode.last_move, episode.step = move, episode.step + 1
+        return moves
 
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
         """Observe and move, with no question between."""
@@ -110,21 +137,28 @@ class Executor(SilentAgent, ABC):
         """Return the Actioner's output at the present step, with a row for each slot."""
         return self.actioner.belief([self.episodes[slot].actioner_state for slot in slots])
 
-    def try_answers(self, pairs: Mapping[int, tuple[str, str]]) -> Trial:
-        """Let the Actioner hear answers on trial. No episode changes until `keep`.
-
-        Args:
-            pairs: For each slot, the texts of a question and of its answer.
-        """
+    def try_answers(self, pairs: Mapping[int, Candidate]) -> Trial:
+        """Let the Actioner hear an answered question in each slot. Nothing changes until `keep`."""
         states = [self.episodes[slot].actioner_state for slot in pairs]
-        tried = self.actioner.try_utterances(states, list(pairs.values()))
+        texts = [(c.question.text, c.answer.text if c.answer else "") for c in pairs.values()]
+        tried = self.actioner.try_utterances(states, texts)
         return Trial(self.actioner.belief(tried), dict(zip(pairs, tried, strict=True)))
 
-    def keep(self, trial: Trial, slots: Iterable[int]) -> None:
-        """Go on in these slots as having heard the trial's answers."""
-        for slot in slots:
+    def keep(self, trial: Trial, pairs: Mapping[int, Candidate]) -> None:
+        """Go on in these slots as having heard the trial's pairs."""
+        for slot in pairs:
             self.episodes[slot].actioner_state = trial.actioner_states[slot]
 
     def first_plan(self, slot: int) -> Plan | None:
         """Return the plan that the episode began with, if it had one."""
-        return self.episodes[slot].first_plan if slot in self.episodes else None
+        plans = self.episodes[slot].tracker.plans if slot in self.episodes else []
+        return plans[0][1] if plans else None
+
+    def account(self, slot: int) -> Account | None:
+        """Return its plans, and what it gave up on. It has no goal in mind."""
+        tracker = self.episodes[slot].tracker if slot in self.episodes else None
+        return Account(None, tracker.plans, tracker.given_up) if tracker and tracker.plans else None
+
+    def end(self, slot: int) -> list[Consultation]:
+        self.episodes.pop(slot, None)
+        return []

@@ -1,23 +1,25 @@
 """The Questioner of Algorithm 1: what may be asked now, which of it is, and what came of it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
 from torch import Tensor
 
-from elba_pl.agent.asking.config import QuestionerConfig
 from elba_pl.agent.confusion import Confusion
-from elba_pl.contracts.agent import Consultation, Trace
-from elba_pl.contracts.questioner import Plan
-from elba_pl.contracts.questions import Absence, Candidate, Question, Reading
+from elba_pl.contracts.agent import Consultation, Inquiry, Trace
+from elba_pl.contracts.questioner import TypedPlanner
+from elba_pl.contracts.questions import Answer, Candidate, Question, open_questions
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.language.plans import ends_task
-from elba_pl.language.questions import doubt_questions, kind_of, read_answer
+from elba_pl.language.questions import MISSING, WHAT_NEXT, kind_of
+from elba_pl.paper_agent.config import PaperConfig
 from elba_pl.paper_agent.executor import EpisodeState
-from elba_pl.paper_agent.proposer import Proposer
+from elba_pl.paper_agent.proposer import Proposer, Topic
 from elba_pl.paper_agent.ranker import Ranker
 from elba_pl.storage.draws import keyed_random
+
+_ABOUT_GOAL = 3  # of a budget, the questions that are kept for an answerer that knows the goal
+_MOST_ABOUT_GOAL = 10  # so that an episode without a budget ends
 
 
 @dataclass
@@ -26,115 +28,133 @@ class AskingHistory:
 
     episode: EpisodeState
     consultations: list[Consultation] = field(default_factory=list)
-    views: list[int] = field(default_factory=list)  # at each consultation
     consulted: int = 0  # questions put to the answerer
     trace: Trace = field(default_factory=dict)
-    plan: Plan | None = None  # the Planner's, once questions have been made from it
-
-    def note(self, confusion: Confusion) -> None:
-        """Add the present step's confusion to the trace."""
-        for figure, value in confusion.items():
-            self.trace.setdefault(figure, []).append(round(value, 3))
-
-    def open(self, confusion: Confusion, candidates: list[Candidate]) -> None:
-        """Begin a consultation at the present step."""
-        self.consultations.append(Consultation(self.episode.step, confusion, candidates))
-        self.views.append(self.episode.view_id)
-
-    def has_settled(self, question: Question) -> bool:
-        """Return whether it was asked, and its answer cannot have changed since."""
-        for past, view in zip(self.consultations, self.views, strict=True):
-            if past.chosen and past.chosen.question == question:
-                is_stale = kind_of(question).goes_stale and view != self.episode.view_id
-                if past.chosen.answer is None or not is_stale:
-                    return True
-        return False
+    confusion: Confusion = field(default_factory=dict)  # at the present step
+    is_stopping: bool = False  # whether Stop is the likeliest action there
+    told: list[tuple[int, bool]] = field(default_factory=list)  # see `Questioner.about_goal`
+    last_asked: tuple[int, int] | None = None  # for the Actioner: the step and the tracker's turn
+    _settled: set[Hashable] = field(default_factory=set)
 
     @property
     def latest(self) -> Consultation:
         return self.consultations[-1]
 
     @property
-    def instructions(self) -> list[str]:
-        """The replies to questions about what to do; empty strings where none came."""
-        pairs = (each.chosen for each in self.consultations if each.chosen)
-        return [p.answer.text if p.answer else "" for p in pairs if kind_of(p.question).instructs]
+    def is_new_subgoal(self) -> bool:
+        """Whether nothing has been asked about the current sub-goal."""
+        return self.last_asked is None or self.last_asked[1] != self.episode.tracker.turn
+
+    def note(self, confusion: Confusion, is_stopping: bool) -> None:
+        """Begin a step."""
+        self.confusion, self.is_stopping = confusion, is_stopping
+        for figure, value in confusion.items():
+            self.trace.setdefault(figure, []).append(round(value, 3))
+
+    def open(self, candidates: list[Candidate]) -> Consultation:
+        """Begin a consultation at the present step."""
+        self.consultations.append(Consultation(self.episode.step, self.confusion, candidates))
+        return self.latest
+
+    def put(self, chosen: Candidate | None) -> Inquiry:
+        """Return the inquiry for the open consultation's choice, which is empty if none is due."""
+        self.latest.chosen = chosen
+        questions = open_questions([chosen] if chosen else [])
+        self.consulted += len(questions)
+        if chosen:
+            self._settled.add(self._key(chosen.question))
+        return Inquiry(questions, preview=False)
+
+    def has_settled(self, question: Question) -> bool:
+        """Return whether it was asked, and its answer cannot have changed since."""
+        return self._key(question) in self._settled
+
+    def _key(self, question: Question) -> Hashable:
+        view = self.episode.view.view_id if kind_of(question).goes_stale else None
+        return question, self.episode.tracker.turn, view
 
 
 @dataclass(frozen=True)
 class Questioner:
-    """Keeps to the budget, proposes candidates, draws one, and reads its answer.
+    """Keeps to the budget, proposes candidates, draws one, and passes answers to the Planner.
 
     Args:
+        planner: The executor's.
         proposer: Makes the candidates.
-        ranker: Scores them with the QA Evaluator.
+        ranker: Scores them with the QA Evaluator. None if the choice is random.
         config: The rules of asking.
-        seed: Seed of the draw among the best candidates.
         answerer_knows_goal: Whether it is of any use to ask what to do.
         answerer_sees_room: Whether the answerer is silent only about what the room lacks. That is
             true of the scene, but not of a person who skips a question.
     """
 
+    planner: TypedPlanner
     proposer: Proposer
-    ranker: Ranker
-    config: QuestionerConfig
-    seed: int
+    ranker: Ranker | None
+    config: PaperConfig
     answerer_knows_goal: bool
     answerer_sees_room: bool
 
     def prepare(self, briefings: Sequence[Briefing]) -> None:
         """Work ahead for queued episodes: the text models are far faster on a batch."""
-        if not self.config.track:
-            proposals = self.proposer.candidates(briefings)
-            self.ranker.embed([c for each in proposals for c in each if c.answer is not None])
+        plans = zip(briefings, self.planner.typed_plans(briefings), strict=True)
+        topics = [
+            t for past, plan in plans for t in Topic.along(past, plan, bool(self.config.track))
+        ]
+        pairs = [c for each in self.proposer.candidates(topics) for c in each if c.answer]
+        if self.ranker and not self.config.ask_first:
+            self.ranker.embed(pairs)
+
+    def about_goal(self, history: AskingHistory) -> Question | None:
+        """Return what to ask if the first plan is likely wrong, or a plan has run out.
+
+        `history.told` has the step of each such question, and whether it was answered. One who did
+        not answer is not asked again, and nor is one whose answer left nothing to do.
+        """
+        tracker, told = history.episode.tracker, history.told
+        if not (self._may_ask_about_goal(history) and self._budget_left(history) > 0):
+            return None
+        if told and told[-1][0] == history.episode.step:
+            return None
+        if history.episode.step:
+            return None if tracker.current else MISSING.question()
+        is_in_doubt = (
+            not tracker.current or self.planner.doubt(tracker.past) > self.config.plan_doubt
+        )
+        return WHAT_NEXT.question() if is_in_doubt else None
+
+    def checks_stop(self, history: AskingHistory) -> bool:
+        """Return whether the Actioner is about to stop with a sub-goal left, and should ask."""
+        has_work = self.config.track and history.episode.tracker.current
+        return bool(history.is_stopping and has_work and self.config.ask != "start")
 
     def may_ask(self, history: AskingHistory) -> bool:
-        """Return whether the budget, and the gap between questions, allow one at this step."""
-        budget, episode = self.config.budget, history.episode
-        budget_left = math.inf if budget is None else budget - history.consulted
-        if self.doubts_plan(history):
-            return budget_left > 0
-        if episode.is_out_of_plan:
-            return False
-        if history.consultations and episode.step - history.latest.step < self.config.gap:
-            return False
-        reserved = 1 if self._awaits_instruction(history) else 0
-        return budget_left > reserved
+        """Return whether the gap between questions allows one at this step."""
+        last = history.last_asked
+        return last is None or history.episode.step - last[0] >= self.config.gap
 
     def has_waited(self, history: AskingHistory) -> bool:
-        """Return whether confusion counts yet. Most searches begin confused, and end unaided."""
-        return history.episode.search_steps >= self.config.wait
-
-    def doubts_plan(self, history: AskingHistory) -> bool:
-        """Return whether the plan is likely wrong, or ended without the Commander saying so."""
+        """Return whether confusion counts yet. Without a tracker, the episode is one search."""
         episode = history.episode
-        if not self.answerer_knows_goal or episode.doubt is None:
-            return False
-        told = history.instructions
-        if not all(told):  # one who did not answer is not asked again
-            return False
-        if episode.is_out_of_plan:
-            return not episode.is_end_confirmed
-        return not told and episode.doubt > self.config.plan_doubt
+        return (episode.tracker.steps if self.config.track else episode.step) >= self.config.wait
 
     def candidates(self, histories: Sequence[AskingHistory]) -> list[list[Candidate]]:
-        """Return what each of these episodes could ask now."""
-        propose = self._about_searches if self.config.track else self._about_plans
+        """Return what each of these episodes could ask now. The Planner's answers are free."""
+        episodes, track = [history.episode for history in histories], bool(self.config.track)
+        topics = [Topic.now(episode.briefing, episode.tracker, track) for episode in episodes]
         return [
-            list(map(Candidate, doubt_questions()))
-            if self.doubts_plan(history)
-            else [c for c in each if self.config.repeat or not history.has_settled(c.question)]
-            for history, each in zip(histories, propose(histories), strict=True)
+            [
+                self._tampered(candidate)
+                for candidate in candidates
+                if (candidate.answer or self._may_consult(history))
+                and (self.config.repeat or not history.has_settled(candidate.question))
+            ]
+            for history, candidates in zip(histories, self.proposer.candidates(topics), strict=True)
         ]
 
     def scores(self, hidden: Tensor, rivals: Sequence[Sequence[Candidate]]) -> list[list[float]]:
-        """Score each episode's candidates.
-
-        Args:
-            hidden: The Actioner's hidden states, (episodes, width).
-            rivals: The candidates of each episode.
-        """
-        if self.config.choice == "random":
+        """Score each episode's candidates against its hidden state, (episodes, width)."""
+        if self.ranker is None:
             return [[0.0] * len(each) for each in rivals]
         if self.config.ask_first:  # not even the Planner's own answers count
             rivals = [[Candidate(c.question) for c in each] for each in rivals]
@@ -143,36 +163,45 @@ class Questioner:
     def draw(self, history: AskingHistory, scores: Sequence[float]) -> int:
         """Return the index of the candidate to ask."""
         episode = history.episode
-        rng = keyed_random(self.seed, episode.briefing.episode_id, episode.step, "pair")
-        top_k = len(scores) if self.config.choice == "random" else self.config.top_k
-        return self.ranker.draw(scores, top_k, rng)
+        rng = keyed_random(self.config.seed, episode.briefing.episode_id, episode.step, "pair")
+        if self.ranker is None:
+            return rng.randrange(len(scores))
+        return self.ranker.draw(scores, self.config.top_k, rng)
 
-    def read(self, consultation: Consultation) -> Reading | None:
-        """Return what a finished consultation means for the executor, if anything."""
-        if consultation.chosen is None:
-            return None
-        question, answer = consultation.chosen.question, consultation.chosen.answer
-        if answer is not None:
-            return read_answer(question, answer.text) if consultation.kept else None
-        is_telling = self.config.track and self.answerer_sees_room
-        if is_telling and kind_of(question).silence_means_absent and question.object:
-            return Absence(question.object)
-        return None
+    def shows_absence(self, pair: Candidate) -> bool:
+        """Return whether getting no answer to this means that the room lacks its object."""
+        is_telling = self.config.track and self.answerer_sees_room and not pair.answer
+        return bool(is_telling and kind_of(pair.question).silence_means_absent)
 
-    def _awaits_instruction(self, history: AskingHistory) -> bool:
-        """Return whether the budget's last question is kept for the rest of the plan."""
-        if not self.answerer_knows_goal:
-            return False
-        told = history.instructions
-        return not told or (bool(told[-1]) and not ends_task(told[-1]))
+    def changes_plan(self, history: AskingHistory, pair: Candidate) -> bool:
+        """Take in a finished consultation, and return whether it was one for the Planner."""
+        question, answer, episode = pair.question, pair.answer, history.episode
+        if kind_of(question).is_about_goal:
+            history.told.append((episode.step, bool(answer and answer.text)))
+            if answer and answer.text:
+                episode.tracker.tell(question.text, answer.text)
+                history.latest.kept = True
+            return True
+        if self.shows_absence(pair) and question.object:
+            episode.tracker.give_up(question.object)
+            return True
+        history.last_asked = episode.step, episode.tracker.turn
+        return False
 
-    def _about_plans(self, histories: Sequence[AskingHistory]) -> list[list[Candidate]]:
-        proposals = self.proposer.propose([history.episode.briefing for history in histories])
-        for history, proposal in zip(histories, proposals, strict=True):
-            history.plan = proposal.plan
-        return [proposal.candidates for proposal in proposals]
+    def _may_ask_about_goal(self, history: AskingHistory) -> bool:
+        told, tracker = history.told, history.episode.tracker
+        is_ended = bool(told) and (not told[-1][1] or tracker.is_end_confirmed)
+        is_open = len(told) < _MOST_ABOUT_GOAL and not is_ended
+        return bool(self.config.track and self.answerer_knows_goal and is_open)
 
-    def _about_searches(self, histories: Sequence[AskingHistory]) -> list[list[Candidate]]:
-        searches = [history.episode.search for history in histories]
-        found = iter(self.proposer.about([search for search in searches if search]))
-        return [next(found) if search else [] for search in searches]
+    def _may_consult(self, history: AskingHistory) -> bool:
+        reserved = max(0, _ABOUT_GOAL - len(history.told)) * self._may_ask_about_goal(history)
+        return self.config.qa != "planner" and self._budget_left(history) > reserved
+
+    def _budget_left(self, history: AskingHistory) -> float:
+        return math.inf if self.config.budget is None else self.config.budget - history.consulted
+
+    def _tampered(self, candidate: Candidate) -> Candidate:
+        """The control with blank answers must blank the Planner's too."""
+        is_blanked = self.config.tamper == "blank" and candidate.answer
+        return Candidate(candidate.question, Answer("", "planner")) if is_blanked else candidate

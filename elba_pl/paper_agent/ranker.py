@@ -16,10 +16,13 @@ from elba_pl.storage.memo import Memo
 
 
 class Ranker:
-    def __init__(self, scorer: PairScorer, memo: Memo[bytes] | None = None) -> None:
-        """The same texts recur at every step and in many episodes, so `memo` keeps embeddings."""
+    def __init__(self, scorer: PairScorer, memo: Memo[bytes], is_learning: bool = False) -> None:
+        """The same texts recur at every step and in many episodes, so `memo` keeps embeddings.
+
+        While the scorer `is_learning`, the memo is short-lived, so the scorer keeps what it can.
+        """
         self._scorer = scorer
-        self._memo = memo or Memo("embeddings")
+        self._memo, self._is_learning = memo, is_learning
 
     def embed(self, candidates: Sequence[Candidate]) -> NDArray[np.floating]:
         """Return the candidates' embeddings end to end, (candidates × width,)."""
@@ -60,5 +63,5 @@ class Ranker:
 
     @torch.no_grad()
     def _embed(self, pairs: list[Pair]) -> list[bytes]:
-        rows = self._on_host(self._scorer.embed_pairs(pairs, remember=False))
+        rows = self._on_host(self._scorer.embed_pairs(pairs, remember=self._is_learning))
         return [row.tobytes() for row in rows]

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from elba_pl.storage.settings import SHARE, Settings, setting
+from elba_pl.storage.settings import SHARE, Need, Settings, setting
+
+_NOISY = Need(lambda config: config.perception == "noisy", "--perception noisy")
 
 
 @dataclass(frozen=True)
@@ -16,9 +18,11 @@ class PerceptionConfig(Settings):
         drop_rate: Under noisy perception, the chance that an object of middling size is missed.
         mislabel_rate: Under noisy perception, the chance that an object is taken for a look-alike.
         depth_error: Under noisy perception, the standard deviation of depth, as a share of it.
+        search_steps: Steps after which such an agent gives a search up.
     """
 
-    perception: Literal["true", "noisy"] = setting("true", draws=lambda kind: kind == "noisy")
-    drop_rate: float = setting(0.1, **SHARE)
-    mislabel_rate: float = setting(0.03, **SHARE)
-    depth_error: float = setting(0.02, **SHARE)
+    perception: Literal["true", "noisy"] = "true"
+    drop_rate: float = setting(0.1, **SHARE, needs=(_NOISY,))
+    mislabel_rate: float = setting(0.03, **SHARE, needs=(_NOISY,))
+    depth_error: float = setting(0.02, **SHARE, needs=(_NOISY,))
+    search_steps: int = setting(300, least=1, commands=("chat",))

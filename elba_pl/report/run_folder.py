@@ -25,6 +25,7 @@ from elba_pl.storage.atomic import discard_drafts, staged
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned, write_versioned
 from elba_pl.storage.hashing import differing_keys
+from elba_pl.storage.own_code import code_hash
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +54,7 @@ class RunFolder:
                     f"{self.root}: it holds a run that differs in {', '.join(keys)}. {_ELSEWHERE}"
                 )
             if stored.get(CODE) != identity.get(CODE):
-                self._note_other_code(is_known=CODE in stored)
+                self._note_other_code()
         elif self.episodes_file.exists() or (self.root / "metrics.json").exists():
             raise ElbaError(f"{self.root}: it holds results without a manifest. {_ELSEWHERE}")
         else:
@@ -67,9 +68,12 @@ class RunFolder:
         path = self.root / "manifest.json"
         return read_versioned(path, "run", _ELSEWHERE) if path.exists() else {}
 
-    def _note_other_code(self, is_known: bool) -> None:
-        """The first release kept no hash of its code, so its unfinished runs may go on."""
-        if is_known and not self.provenance():
+    def refuse_other_code(self) -> None:
+        if (stored := self.manifest()) and stored.get(CODE) != code_hash():
+            raise ElbaError(f"{self.root}: it holds a run that other code made. {_ELSEWHERE}")
+
+    def _note_other_code(self) -> None:
+        if not self.provenance():
             raise ElbaError(f"{self.root}: it holds a run that other code began. {_ELSEWHERE}")
         log.warning(
             "Warning: %s was made by other code than this. For this code's results, choose "

@@ -8,7 +8,7 @@ from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.records import Ending
 from elba_pl.contracts.scene import Answerer, Scene
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.oracle.pointer import POINTER_SIZE, point_at_class
+from elba_pl.oracle.pointer import point_at_class
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.views import Views
 from elba_pl.sim.backend import Point
@@ -87,9 +87,10 @@ class BaseEpisode:
     def _point(self, move: Move) -> Point | None:
         if move.point or not move.object_class:
             return move.point
+        if self._rules.masks:
+            return point_at_class(self._driver.backend, move.object_class, self._rules.frame_size)
         if self._rules.detector is None:
-            size = self._rules.frame_size if self._rules.masks else POINTER_SIZE
-            return point_at_class(self._driver.backend, move.object_class, size)
+            return self._rules.pointer(self._driver.backend, move.object_class)
         rng = keyed_random(self._rules.seed, self.briefing.episode_id, len(self._actions), "click")
         return self._rules.detector(self._views.screen, move.object_class, rng)
 

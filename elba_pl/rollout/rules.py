@@ -7,6 +7,7 @@ from pathlib import Path
 
 from elba_pl.contracts.observation import Percept
 from elba_pl.contracts.timeline import Frames
+from elba_pl.oracle.pointer import point_at_class
 from elba_pl.sim.backend import Backend, Point
 from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS
 
@@ -19,7 +20,8 @@ class Rules:
         frame_size: The side of the agent's frames, in pixels.
         max_traj_steps: The episode ends after this many actions.
         max_api_fails: The episode ends after this many failed actions.
-        detector: Finds an object class in a full-size frame. Without it, the true mask does.
+        detector: Finds an object class in a full-size frame.
+        pointer: Turns an object class into a click, unless the detector or the masks do.
         seed: Of the detector's random clicks.
         teach_files: A folder for each episode's files in TEACh's form.
         masks: The agent sees the masks that it clicks by, and no frames of the history.
@@ -45,6 +47,7 @@ class Rules:
     perceive: Callable[[Backend], Percept] | None = None
     noise: Callable[[Percept, tuple[str, int]], Percept] | None = None
     sees_frames: bool = True
+    pointer: Callable[[Backend, str], Point | None] = point_at_class
 
     @property
     def history_frame_size(self) -> int | None:

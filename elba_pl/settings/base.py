@@ -16,8 +16,9 @@ class DataConfig(Settings):
 
     Args:
         data: Dataset folder, which holds games/. Default: the synthetic sample.
-        preset: cpu is our method, for a laptop. cpu-et is the paper's at that size, and paper
-            the same for GPUs. tiny and tiny-stream are the two methods for tests.
+        preset: Chooses the agent and its size. cpu, the default, is the goal agent. cpu-et is the
+            paper's agent for a laptop, and paper its literal recipe for GPUs. For tests, tiny is
+            the paper's agent and tiny-stream the goal agent.
         sample_games: Training games in the synthetic sample.
         devices: Processes on each node, one for each GPU, or sharing the cores. Default: those
             that torchrun or srun started, or else 1.
@@ -30,12 +31,11 @@ class DataConfig(Settings):
         None,
         in_run_key=False,
         in_experiment_key=False,
-        in_experiment_file="nowhere",
+        in_experiment_file=False,
         commands=("assess", "bench", "calibrate", "chat", "doctor", "serve", "verify"),
     )
     preset: Preset = setting(
         "cpu",
-        in_experiment_file="rows",
         commands=("assess", "bench", "calibrate", "chat", "doctor", "serve"),
     )
     sample_games: int = setting(
@@ -44,7 +44,7 @@ class DataConfig(Settings):
         most=1_000_000,
         in_run_key=False,
         in_experiment_key=False,
-        in_experiment_file="nowhere",
+        in_experiment_file=False,
         commands=("assess", "bench", "calibrate", "chat"),
     )
     devices: int | None = setting(
@@ -53,10 +53,10 @@ class DataConfig(Settings):
         most=1024,
         in_run_key=False,
         in_experiment_key=False,
-        in_experiment_file="nowhere",
+        in_experiment_file=False,
         commands=("bench",),
     )
     nodes: int | None = setting(
-        None, least=1, in_run_key=False, in_experiment_key=False, in_experiment_file="nowhere"
+        None, least=1, in_run_key=False, in_experiment_key=False, in_experiment_file=False
     )
-    precision: Precision | None = setting(None, in_experiment_file="nowhere")
+    precision: Precision | None = setting(None, in_experiment_file=False)

@@ -21,21 +21,20 @@ EXPERIMENTS = files("elba_pl") / "experiments"
 
 def preset_values(kind: type[DataConfig], preset: Preset) -> dict[str, Any]:
     """What a preset sets in one kind of config."""
-    if preset not in get_args(Preset):
-        raise ElbaError(f"There is no preset {preset!r}. Choose {', '.join(get_args(Preset))}.")
     file = EXPERIMENTS / "presets" / f"{preset}.yaml"
     sections = parse_yaml(file.read_text(), str(file), dict[str, Any], "Install elba_pl again.")
-    return {"preset": preset, **sections["data"], **sections[kind.section]}
+    values = {"preset": preset, **sections["data"], **sections[kind.section]}
+    return {name: value for name, value in values.items() if name in kind.traits()}
 
 
-def configure(kind: type[Config], preset: Preset = "cpu", **changes: Any) -> Config:
+def configure(kind: type[Config], preset: Preset, **changes: Any) -> Config:
     """A preset's config with some values changed. Nested changes are mappings."""
-    return amend(kind(), _merge(preset_values(kind, preset), changes))
+    return amend(kind(), merged(preset_values(kind, preset), changes))
 
 
 def amend(config: Config, changes: Mapping[str, Any]) -> Config:
     _refuse_unknown(config, changes)
-    values = _merge(
+    values = merged(
         msgspec.to_builtins(config, enc_hook=str), msgspec.to_builtins(changes, enc_hook=str)
     )
     for each in fields(config):  # YAML reads the choice `true` as a boolean
@@ -53,12 +52,13 @@ def amend(config: Config, changes: Mapping[str, Any]) -> Config:
         raise ElbaError(f"Bad setting: {error}. See --help for the settings.") from error
 
 
-def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Return `base` with `changes`, group by group."""
+    values = dict(base)
     for key, value in changes.items():
         is_group = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = _merge(base[key], value) if is_group and "class_path" not in value else value
-    return merged
+        values[key] = merged(base[key], value) if is_group and "class_path" not in value else value
+    return values
 
 
 def unknown_setting(name: str, known: Collection[str]) -> ElbaError:

@@ -4,7 +4,7 @@ A setting is a field of a component's config, and its help is its line under `Ar
 
     gap: int = setting(1, least=1, commands=("calibrate", "chat"))
 
-A plain field is a setting too, with the default `Traits`. `EvalConfig` inherits from the
+A plain field is a setting too, with the default `Traits`. An agent's config inherits from its
 components' configs, so flags, YAML and manifests are flat, and each component is handed the whole.
 """
 
@@ -13,7 +13,7 @@ import operator
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypedDict, TypeVar, Unpack
+from typing import Any, Literal, NamedTuple, TypedDict, TypeVar, Unpack
 
 from elba_pl.storage.errors import ElbaError
 
@@ -32,6 +32,13 @@ _BOUNDS = {
 }
 
 
+class Need(NamedTuple):
+    """A condition on a whole config, without which a setting is not read."""
+
+    holds: Callable[[Any], object]
+    words: str  # they complete "It is read only with …"
+
+
 class Traits(TypedDict, total=False):
     """What the rest of the program must know of a setting. Each may be left out.
 
@@ -44,12 +51,11 @@ class Traits(TypedDict, total=False):
             No setting may be NaN.
         commands: The commands that have a flag for it, besides `eval` and `experiment`.
         built_in: Marks a setting that can name a class of the user's, and lists its other values.
-        timings: The values of `--ask` under which it is read, if not all.
-        draws: Tells of a value whether the run then depends on `--seed`.
+        needs: What must hold for it to be read. Giving it otherwise is refused.
         in_run_key: False if it says only where things are or how fast they go, so that a run may
             resume with another value.
         in_experiment_key: False if another value does not make it another experiment.
-        in_experiment_file: Where an experiment's file may set it, if not anywhere.
+        in_experiment_file: False if all rows of an experiment share it, so that it is only a flag.
     """
 
     least: float
@@ -59,11 +65,10 @@ class Traits(TypedDict, total=False):
     may_be_infinite: bool
     commands: tuple[Command, ...]
     built_in: tuple[str, ...]
-    timings: tuple[str, ...]
-    draws: Callable[[Any], bool]
+    needs: tuple[Need, ...]
     in_run_key: bool
     in_experiment_key: bool
-    in_experiment_file: Literal["rows", "nowhere"]
+    in_experiment_file: bool
 
 
 def setting(default: T, **traits: Unpack[Traits]) -> T:
@@ -95,6 +100,19 @@ class Settings:
                     raise ElbaError(f"--{name.replace('_', '-')} is {value}. Give {wanted}.")
             if value == -math.inf:  # JSON has no infinities, so a run's key would take it for +inf
                 object.__setattr__(self, name, -sys.float_info.max)
+
+    def unread(self) -> dict[str, str | None]:
+        """Return the settings that these values leave unread, each with what would have it read.
+
+        With None in place of that, giving the setting is no mistake. Nested names have dots.
+        """
+        unread: dict[str, str | None] = {}
+        for name, traits in self.traits().items():
+            if unmet := [need for need in traits.get("needs", ()) if not need.holds(self)]:
+                unread[name] = unmet[0].words
+            elif isinstance(group := getattr(self, name), Settings):
+                unread |= {f"{name}.{inner}": words for inner, words in group.unread().items()}
+        return unread
 
     @classmethod
     def traits(cls) -> dict[str, Traits]:

@@ -12,12 +12,11 @@ from elba_pl.learning import ranks
 from elba_pl.learning.parts import summed
 from elba_pl.learning.precision import Precision, choose_precision
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.architectures.base import Job
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.folders import CHECKPOINT
 from elba_pl.training.callbacks.board import Board, board_logger
 from elba_pl.training.callbacks.checkpoints import EachEpoch, WholeFiles, restore
-from elba_pl.training.origin import store
+from elba_pl.training.job import Job, store
 
 _REMEDY = "Train into a new folder with a lower learning rate."
 
@@ -56,7 +55,7 @@ def _trainer(folder: Path, job: Job, precision: Precision | None, done: int) -> 
     schedule, options = job.module.schedule, ranks.trainer_options(find_unused_parameters=True)
     options["plugins"] = [*options.get("plugins", ()), WholeFiles()]
     accelerator = options["accelerator"]
-    ours = [Board(folder, job.unread), EachEpoch(folder / CHECKPOINT), TQDMProgressBar()]
+    ours = [Board(folder), EachEpoch(folder / CHECKPOINT), TQDMProgressBar()]
     trainer = Trainer(
         **options,
         precision=precision or choose_precision(accelerator, job.module.survives_fp16),

@@ -1,4 +1,4 @@
-# The paper's sizes, for GPUs. Appendix A gives no number of steps for the Planner or the Evaluator.
+# The paper's literal recipe, for GPUs. Appendix A gives no number of steps for the Planner or the Evaluator.
 data:
   sample_games: 192
 train:
@@ -20,6 +20,8 @@ train:
     model: {trained_layers: null, dropout: 0.1, max_tokens: 64}
     head_learning_rate: 1.0e-5
     schedule: {steps: 11000, sample_steps: 500, epochs: 10, batch_size: 32, learning_rate: 1.0e-5, weight_decay: 0.33, decay: none, val_examples: 2048}
+  pointer:
+    schedule: {steps: 6000, sample_steps: 600, epochs: 4, batch_size: 32, learning_rate: 3.0e-3, val_examples: 512}
 eval:
   patience: 0
   plan_samples: 0

@@ -4,6 +4,8 @@ import random
 
 import pytest
 import torch
+from elba_pl.paper_agent.actioner.stream.batch import stream_batch, varied
+from elba_pl.paper_agent.actioner.stream.trajectory import decompress_views
 from safetensors.torch import load_file
 
 from elba_pl.cli.main import main
@@ -11,11 +13,11 @@ from elba_pl.contracts.observation import POINTED
 from elba_pl.contracts.timeline import briefing_of
 from elba_pl.oracle.pointer import observe_with_masks, point_at_class
 from elba_pl.oracle.reference import reference_plan
-from elba_pl.paper_agent.actioner.stream.batch import stream_batch, varied
 from elba_pl.paper_agent.actioner.stream.features import ACTION_INDEX, StepFeatures
 from elba_pl.paper_agent.actioner.stream.inference import StreamState
 from elba_pl.paper_agent.actioner.stream.module import StreamModule
-from elba_pl.paper_agent.actioner.stream.trajectory import decompress_views
+from elba_pl.paper_agent.dagger.play import Round
+from elba_pl.paper_agent.dagger.tasks import TaskSampler, TrainingTask
 from elba_pl.settings.presets import configure
 from elba_pl.teach.actions import ACTIONS, Action
 from elba_pl.teach.edh_goal import edh_task
@@ -23,8 +25,6 @@ from elba_pl.teach.lexicon import CLASS_INDEX
 from elba_pl.teach.progress import check_progress
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import TrainConfig
-from elba_pl.training.dagger.play import Round
-from elba_pl.training.dagger.tasks import TaskSampler, TrainingTask
 
 
 @pytest.fixture(scope="module")

@@ -12,17 +12,17 @@ from playing import SPLIT, consultations, decisions, roll_out, with_other_future
 from elba_pl.apps.checks import assess
 from elba_pl.cli.main import main
 from elba_pl.contracts.questions import Answer, Place
-from elba_pl.evaluation.calibrate import questions_asked, threshold_for
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.language.plans import mentions, read_interactions
 from elba_pl.language.questions import KINDS, Kind
 from elba_pl.oracle.reference import reference_plan
 from elba_pl.paper_agent.actioner.stream.compass import Compass
+from elba_pl.paper_agent.calibration import questions_asked, threshold_for
 from elba_pl.paper_agent.evaluator.gain import Choice
 from elba_pl.paper_agent.ranker import Ranker
 from elba_pl.report.question_types import _columns
 from elba_pl.report.viewer.fragment import kinds_script
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import given

@@ -5,19 +5,18 @@ from dataclasses import replace
 from unittest.mock import Mock
 
 import pytest
+from elba_pl.agent.asking.config import GoalAskingConfig
+from elba_pl.evaluation.train import train
+from elba_pl.goal_agent.asking.generated import GeneratedWording
 from kitchen import Kitchen
 from playing import SPLIT, consultations, roll_out
 
-from elba_pl.agent.asking.config import GoalAskingConfig
+from elba_pl.assembly.models import Models
 from elba_pl.cli.training_summary import evaluator_summary
 from elba_pl.contracts.coverage import working_rank
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, Target
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.models import Models
-from elba_pl.evaluation.train import train
 from elba_pl.goal_agent.asking.chooser import Chooser, features
-from elba_pl.goal_agent.asking.generated import GeneratedWording
 from elba_pl.goal_agent.asking.listener import Listener
 from elba_pl.goal_agent.asking.options import Option
 from elba_pl.goal_agent.asking.posterior import Posterior, wants
@@ -29,6 +28,7 @@ from elba_pl.language.questions import ABOUT, CHOOSE, CONFIRM, HOW_MANY, LOCATIO
 from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.oracle.answerers.goal.parsing import parse_question
 from elba_pl.oracle.answerers.goal.queries import Choose, Claim, Confirm, HowMany
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.bundle.curves import read_curves

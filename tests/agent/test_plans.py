@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 import pytest
+from elba_pl.agent.executors.config import ExecutorConfig
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.contracts.agent import Consultation, Move
 from elba_pl.contracts.observation import POINTED, Observation
 from elba_pl.contracts.plans import Interaction, without_searching
@@ -33,7 +33,7 @@ from elba_pl.paper_agent.actioner.stream.compass import Compass
 from elba_pl.paper_agent.actioner.stream.decoding import Decoder
 from elba_pl.paper_agent.actioner.stream.features import BLOCKED, StepFeatures, mirrored_features
 from elba_pl.paper_agent.planner.adapter import PlannerAdapter
-from elba_pl.paper_agent.planner.progress.effects import effects, most_acceptable
+from elba_pl.paper_agent.planner.effects import effects, most_acceptable
 from elba_pl.paper_agent.tracker import Tracker
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES

@@ -16,12 +16,12 @@ from elba_pl.apps.chat.server import create_app
 from elba_pl.apps.chat.session import ChatSession
 from elba_pl.cli.main import main
 from elba_pl.contracts.questions import Answer
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.language.questions import (
     WHAT_NEXT,
 )
 from elba_pl.report.comparison import read_run
 from elba_pl.report.viewer.fragment import viewer_html
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 
 # ruff: noqa: F811  (`page` is imported, and then asked for)

@@ -13,10 +13,10 @@ from elba_pl.apps.chat.plan_chat import _with_subject
 from elba_pl.apps.chat.server import create_app
 from elba_pl.apps.chat.session import ChatSession, _natural_order
 from elba_pl.cli.main import main
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.language.checklist import Checklist
 from elba_pl.language.questions import DIRECTION
 from elba_pl.report.comparison import read_run
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.teach.tasks import Component, Task
 

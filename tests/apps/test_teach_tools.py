@@ -15,10 +15,10 @@ from elba_pl.apps.teach_api import http_api
 from elba_pl.cli.main import main
 from elba_pl.cli.teach_model import ElbaModel
 from elba_pl.contracts.agent import Move
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.perception.detector import Detector
 from elba_pl.report.run_folder import RunFolder
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import ACTIONS, Action
 from elba_pl.teach.edh_goal import edh_task

@@ -8,11 +8,11 @@ from types import SimpleNamespace
 import pytest
 
 from elba_pl.apps.checks import assess
+from elba_pl.assembly.models import Models
 from elba_pl.cli.main import main
 from elba_pl.cli.parser import command_parser, parse_config
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.models import Models
 from elba_pl.paper_agent.ranker import Ranker
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.teach.subgoals import future_plan
 from elba_pl.training.config import TrainConfig

@@ -8,8 +8,8 @@ from elba_pl.apps.checks.goals import score_filter
 from elba_pl.apps.checks.replay import replay_split
 from elba_pl.cli.main import main
 from elba_pl.corpus.cutting import cut_game
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.evaluate import evaluate
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.instance import read_instance
 from elba_pl.teach.progress import check_progress

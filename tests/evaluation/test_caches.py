@@ -11,12 +11,11 @@ import torch
 from playing import SPLIT, decisions
 from torch.overrides import TorchFunctionMode
 
+from elba_pl.assembly.models import Models
 from elba_pl.corpus.corpus import history_of
 from elba_pl.corpus.replay import replay_frames
 from elba_pl.evaluation.agents import build_agent, build_answerer
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.evaluate import evaluate, evaluate_with
-from elba_pl.evaluation.models import Models
 from elba_pl.learning.batches import spread
 from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.learning.t5 import TextToText
@@ -27,6 +26,7 @@ from elba_pl.report.run_folder import RunFolder
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.storage.cache import cached_value
 from elba_pl.storage.errors import ElbaError

@@ -9,8 +9,8 @@ import yaml
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import elba_pl
+from elba_pl.assembly.curves import asking_config
 from elba_pl.cli.main import main
-from elba_pl.evaluation.asking_curves import asking_config
 from elba_pl.learning.rouge import rouge_l
 from elba_pl.paper_agent.planner.t5.data import plan_examples
 from elba_pl.training.bundle.bundle import Bundle

@@ -6,15 +6,15 @@ from pathlib import Path
 import pytest
 import submitit  # noqa: F401  (its import resets logging, which must not happen under capsys)
 import yaml
+from elba_pl.evaluation.experiments.unused import without_unused
 from safetensors.torch import load_file
 
 from elba_pl.cli.main import main
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.evaluation.experiments.definition import read_experiment, shipped_experiments
-from elba_pl.evaluation.experiments.unused import without_unused
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.report.results import read_results
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import amend, configure
 
 PAPERS = ["table2", "table3", "figure3", "figure4", "figure6", "pair-representation"]

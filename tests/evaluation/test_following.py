@@ -7,9 +7,9 @@ import pytest
 from playing import decisions, roll_out, with_other_futures
 
 import elba_pl
+from elba_pl.assembly.models import Models
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.models import Models
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.bundle.reference import REFERENCE

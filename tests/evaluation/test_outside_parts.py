@@ -18,18 +18,18 @@ from playing import SPLIT
 
 import elba_pl
 from elba_pl import Answer, ElbaError, Inquiry, Move, Question
+from elba_pl.agent.outside import (
+    OutsideConfusion,
+    OutsideGenerator,
+    OutsidePlanner,
+    OutsidePolicy,
+)
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Account, Consultation, Crash, Fault
 from elba_pl.contracts.goals import Goal, TaskCall
 from elba_pl.contracts.questions import Candidate
 from elba_pl.evaluation.outside.agent import OutsideAgent
 from elba_pl.evaluation.outside.answerer import OutsideAnswerer
-from elba_pl.evaluation.outside.asking import (
-    OutsideConfusion,
-    OutsideGenerator,
-    OutsidePlanner,
-    OutsidePolicy,
-)
 from elba_pl.language.questions import APPEARANCE, DIRECTION, LOCATION, WHAT_NEXT
 from elba_pl.paper_agent.agent import ELBAAgent
 from elba_pl.rollout.engine import MAX_INQUIRIES

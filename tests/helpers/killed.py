@@ -12,8 +12,8 @@ from pathlib import Path
 
 from elba_pl.cli.main import main
 from elba_pl.paper_agent.actioner.stream.module import StreamModule
+from elba_pl.paper_agent.dagger.play import Round
 from elba_pl.training import recipes
-from elba_pl.training.dagger.play import Round
 
 _LIKE_THE_OTHERS = ("planner", "generator", "belief")  # modules that are not worth more kills
 

@@ -3,10 +3,10 @@
 import torch
 from msgspec import structs
 
+from elba_pl.assembly.models import Models
 from elba_pl.evaluation.agents import build_agent, build_answerer
-from elba_pl.evaluation.calibrate import with_thresholds
-from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.world import with_perception
+from elba_pl.paper_agent.calibration import with_thresholds
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes

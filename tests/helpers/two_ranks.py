@@ -4,22 +4,22 @@ import sys
 from pathlib import Path
 
 import torch
+from elba_pl.evaluation.train import train
+from elba_pl.training.jobs import build
 from torch import nn
 
 from elba_pl.cli.main import main as elba
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.train import train
 from elba_pl.learning import ranks
 from elba_pl.learning.parts import own_part
 from elba_pl.paper_agent.generator.module import GeneratorModule
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training import recipes
-from elba_pl.training.architectures.base import Sources
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import MODULES, TrainConfig
 from elba_pl.training.fit import fit
-from elba_pl.training.jobs import build
+from elba_pl.training.job import Sources
 
 # Batches of 5 split unevenly. Some modules validate on 1 batch, and the stream Actioner on 3.
 _SCHEDULE = {"batch_size": 5, "sample_steps": 4, "val_examples": 11}

@@ -16,6 +16,7 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import torch
+from elba_pl.training.jobs import build
 from lightning import Trainer
 from paths import CHECKOUT
 from stand_in import write_program
@@ -24,28 +25,27 @@ from torch.nn import functional
 from torch.nn.modules.module import register_module_forward_hook
 
 from elba_pl.apps.checks.assess import assess_planner
+from elba_pl.assembly.models import Models
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.evaluation import outside_model, world
-from elba_pl.evaluation.calibrate import calibrate
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.models import Models
 from elba_pl.learning import loaders, ranks
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.paper_agent.actioner.et import incremental
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer, layers_of
+from elba_pl.paper_agent.calibration import calibrate
 from elba_pl.paper_agent.evaluator.config import ScorerConfig
 from elba_pl.paper_agent.evaluator.data import EvaluatorData
 from elba_pl.paper_agent.evaluator.gain import ChoiceData
 from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.rollout.isolation import IsolatingEngine
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.storage.hashing import hash_value
-from elba_pl.training.architectures.base import Sources
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import TrainConfig
-from elba_pl.training.jobs import build
+from elba_pl.training.job import Sources
 
 WITH_X = CHECKOUT / "cluster" / "with-x"
 SECOND_GPU = torch.device("cuda", 1)

@@ -8,16 +8,16 @@ from lightning import Trainer
 
 import elba_pl
 from elba_pl.apps.checks.assess_belief import assess_belief
+from elba_pl.assembly.models import Models
 from elba_pl.cli.main import main
 from elba_pl.contracts.goals import Condition, TaskCall
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Utterance, briefing_of
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.models import Models
 from elba_pl.goal_agent.belief.config import BeliefConfig, BeliefShape
 from elba_pl.goal_agent.belief.data import BeliefData, ConditionExample
 from elba_pl.goal_agent.belief.module import BeliefModule
 from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
 from elba_pl.learning.config import Schedule
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.teach.tasks import build_task
 from elba_pl.training.bundle.bundle import Bundle

@@ -1,9 +1,9 @@
 import pytest
 from scenes import LEFT, MIDDLE, RIGHT, do, find, kitchen, microwave, potato, thing
 
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.oracle.experts.expert import Expert, Use, with_hands
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.teach.actions import Action
 from elba_pl.teach.game import read_game
 from elba_pl.teach.pose import Pose

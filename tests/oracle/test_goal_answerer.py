@@ -16,7 +16,6 @@ from elba_pl.contracts.goals import Condition, Goal, TaskCall
 from elba_pl.contracts.questions import Question
 from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS
 from elba_pl.evaluation.agents import build_answerer
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.oracle.answerers.goal.answerer import GoalAnswerer
 from elba_pl.oracle.answerers.goal.hints import open_hints, task_hints
@@ -28,6 +27,7 @@ from elba_pl.oracle.answerers.goal.truth import needs_of, true_reply
 from elba_pl.oracle.answerers.goal.wording import banks, reply_text
 from elba_pl.rollout.episode import Episode
 from elba_pl.rollout.rules import Rules
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import read_game
 from elba_pl.teach.progress import check_progress

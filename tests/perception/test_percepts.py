@@ -9,12 +9,12 @@ import pytest
 
 from elba_pl.contracts.observation import NO_INSTANCE, Observation
 from elba_pl.evaluation.agents import BuiltAgent
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.world import check_perception, with_perception
 from elba_pl.oracle.perception import PERCEPT_SIZE, true_percept
 from elba_pl.perception.config import PerceptionConfig
 from elba_pl.perception.noise import LOOK_ALIKES, noisy_percept
 from elba_pl.rollout.rules import Rules
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.storage.errors import ElbaError

@@ -1,10 +1,10 @@
 import pytest
 
 from elba_pl.apps.checks.assess_filter import Pair, assess_filter, filter_figures, judge_figures
+from elba_pl.assembly.models import Models
 from elba_pl.cli.main import main
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.models import Models
 from elba_pl.paper_agent.generator.fit import answer_fits
+from elba_pl.settings.evaluation import EvalConfig
 
 
 @pytest.mark.parametrize(

@@ -9,15 +9,15 @@ import pytest
 from lightning import Trainer
 
 import elba_pl
+from elba_pl.assembly.models import Models
 from elba_pl.contracts.readings import GoalEntry, Reader, SentenceReading
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.models import Models
 from elba_pl.goal_agent.reader import alfred, grammar
 from elba_pl.goal_agent.reader.batch import SentenceBatch
 from elba_pl.goal_agent.reader.grammar.sentences import draw_sentences
 from elba_pl.goal_agent.reader.scoring import score_on_alfred
 from elba_pl.goal_agent.reader.tokens import split_sentences, tokenize
 from elba_pl.language.names import CLASSES, MEANINGS
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import OBJECT_CLASSES, classes_of
 from elba_pl.training.bundle.reference import REFERENCE

@@ -10,13 +10,13 @@ from elba_pl.agent.baselines import RandomAgent
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Move
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import Action

@@ -9,7 +9,7 @@ from typing import get_args, get_type_hints
 import pytest
 
 from elba_pl.cli.main import main
-from elba_pl.evaluation.config import EvalConfig
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import amend
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value

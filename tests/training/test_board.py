@@ -15,7 +15,7 @@ from elba_pl.settings.presets import configure
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.callbacks.board import board_logger, show_table
 from elba_pl.training.config import TrainConfig
-from elba_pl.training.recipes import Training
+from elba_pl.training.training import Training
 
 
 @pytest.fixture(params=["weights", "stream_weights"])

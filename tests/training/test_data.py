@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from elba_pl.training.callbacks.success_rate import SuccessRateCurves
+from elba_pl.training.jobs import build
 from safetensors.torch import load_file
 
 from elba_pl.cli.main import main
@@ -15,17 +17,15 @@ from elba_pl.learning.module import LearnedModule
 from elba_pl.paper_agent.actioner.et.features import FeatureCache
 from elba_pl.paper_agent.actioner.et.vision import FrozenResNet
 from elba_pl.paper_agent.actioner.stream.module import StreamModule
+from elba_pl.paper_agent.dagger.rounds import Rounds
 from elba_pl.paper_agent.evaluator.config import ScorerConfig
 from elba_pl.paper_agent.evaluator.moments import hidden_state
 from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.settings.presets import configure
-from elba_pl.training.architectures.base import Sources
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.callbacks.success_rate import SuccessRateCurves
 from elba_pl.training.config import TrainConfig
-from elba_pl.training.dagger.rounds import Rounds
-from elba_pl.training.jobs import build
-from elba_pl.training.recipes import Training
+from elba_pl.training.job import Sources
+from elba_pl.training.training import Training
 
 
 @pytest.fixture

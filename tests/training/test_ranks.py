@@ -8,16 +8,16 @@ import sys
 import pytest
 import torch
 import two_ranks
+from elba_pl.evaluation.train import train
+from elba_pl.training.bundle.thresholds import read_calibration
+from elba_pl.training.jobs import build
 from lightning import Trainer
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from elba_pl.evaluation.train import train
-from elba_pl.training.architectures.base import Sources
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.thresholds import read_calibration
 from elba_pl.training.config import MODULES
-from elba_pl.training.jobs import build
+from elba_pl.training.job import Sources
 
 pytestmark = pytest.mark.slow
 

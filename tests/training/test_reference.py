@@ -3,22 +3,22 @@
 import shlex
 
 import pytest
+from elba_pl.evaluation.default_weights import default_bundle, with_own_bundle
+from elba_pl.training.bundle.thresholds import read_calibration
+from elba_pl.training.durations import expected_duration
+from elba_pl.training.migration import as_begun
 
 from elba_pl.cli.main import main
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.default_weights import default_bundle, with_own_bundle
 from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.learning.module import as_config
 from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.curves import read_curves
 from elba_pl.training.bundle.reference import REFERENCE, SHIPPED, is_borrowed
-from elba_pl.training.bundle.thresholds import read_calibration
 from elba_pl.training.config import MODULES, TrainConfig
-from elba_pl.training.durations import expected_duration
-from elba_pl.training.migration import as_begun
 
 
 def test_all_that_ships_is_small():

@@ -17,7 +17,7 @@ from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import TrainConfig
-from elba_pl.training.recipes import Training
+from elba_pl.training.training import Training
 
 KINDS = {
     "actioner": ActionerModule,

@@ -1,7 +1,12 @@
-"""The paper's E.T. with its cache, against recomputing. Neither side has the frozen ResNet."""
+"""E.T. with its cache, and the listening E.T., against TEACh's E.T., which recomputes each step.
+
+The paper's E.T. is timed without its frozen ResNet. The listening one is as wide and as deep, and
+is timed with its own frame encoder.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,14 +16,17 @@ from torch.utils.flop_counter import FlopCounterMode
 from elba_pl.apps.bench.finding import Finding, Report
 from elba_pl.apps.bench.machine import bytes_a_second, flops_a_second, one_thread, seconds
 from elba_pl.contracts.timeline import Briefing, Utterance
-from elba_pl.paper_agent.actioner.et.inference import ETActioner, ETState
+from elba_pl.paper_agent.actioner.et.inference import ETActioner
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer
 from elba_pl.paper_agent.actioner.et.recomputing import RecomputingActioner
 from elba_pl.paper_agent.actioner.et.vocabulary import Vocabulary, collect_words
+from elba_pl.paper_agent.actioner.listening.config import ListeningConfig
+from elba_pl.paper_agent.actioner.listening.inference import ListeningActioner
+from elba_pl.paper_agent.actioner.listening.network import Cues, ListeningTransformer
+from elba_pl.paper_agent.config import PaperTrainConfig
 from elba_pl.settings.base import Preset
 from elba_pl.settings.presets import configure
 from elba_pl.teach.actions import Action
-from elba_pl.training.config import TrainConfig
 
 _PAIR = ("Where is the mug?", "The mug is to your left in the sink.")
 _TIMED_STEPS, _KEPT_ONE_IN = 7, 4
@@ -43,8 +51,9 @@ class _Features(nn.Identity):
 
 
 class _Player:
-    def __init__(self, actioner: ETActioner, load: Load, episodes: int, history: int) -> None:
-        channels, side = _Features.shape
+    def __init__(self, actioner: Any, load: Load, episodes: int, history: int) -> None:
+        self._listens = isinstance(actioner, ListeningActioner)
+        channels, side = (3, actioner.config.frame_size) if self._listens else _Features.shape
         shape = (load.history + 1, side, side, channels)
         self._frames = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
         said = (Utterance("Commander", "mug " * (load.words - 1), 0),)
@@ -61,17 +70,18 @@ class _Player:
         self._logits(trials)
         self._states = trials if keep else self._states
 
-    def _advance(self, states: Sequence[ETState], action: str | None) -> list[ETState]:
+    def _advance(self, states: Sequence[Any], action: str | None) -> list[Any]:
         frame, self._step = self._frames[self._step % len(self._frames)], self._step + 1
-        return self._actioner.advance(states, [action] * len(states), [frame] * len(states))
+        last = Cues(last_action=int(bool(action))) if self._listens else action
+        return list(self._actioner.advance(states, [last] * len(states), [frame] * len(states)))
 
-    def _logits(self, states: Sequence[ETState]) -> torch.Tensor:
+    def _logits(self, states: Sequence[Any]) -> torch.Tensor:
         return torch.cat(self._actioner.belief(states).logits(), 1)
 
 
 def _random_actioner(preset: Preset) -> ETActioner:
     torch.manual_seed(0)
-    words, config = collect_words([]), configure(TrainConfig, preset).actioner.model
+    words, config = collect_words([]), configure(PaperTrainConfig, preset).actioner.model
     return ETActioner(
         EpisodicTransformer(config, len(words), _Features()).eval(), Vocabulary(words)
     )
@@ -92,7 +102,11 @@ def bench_actioner(load: Load, device: str = "cpu") -> Report:
         )
         floor = _floor(fast, cached, load, step) if device == "cpu" else []
         del fast
+        shape = cached.config
+        listening = ListeningConfig(shape.width, shape.heads, layers=2 * shape.layers)
+        listener = ListeningActioner(ListeningTransformer(listening).eval().to(device))
         whole = _episode(cached, load, min(load.batch, 8)), _episode(plain, load, 1)
+        heard = _episode(listener, load, load.batch)
     return Report(
         f"E.T. of the {load.preset} preset with random weights, on {device} with one thread: "
         f"{load.words} dialogue tokens, history {load.history}, batch {load.batch} against 1",
@@ -108,11 +122,12 @@ def bench_actioner(load: Load, device: str = "cpu") -> Report:
                 whole[1] / whole[0],
                 "×",
             ),
+            Finding("listening_speedup", "The same for the listening E.T.", whole[1] / heard, "×"),
         ],
     )
 
 
-def _episode(actioner: ETActioner, load: Load, episodes: int) -> float:
+def _episode(actioner: Any, load: Load, episodes: int) -> float:
     """Seconds an episode. Trials are evenly spread, and one in four is kept."""
 
     def play() -> None:

@@ -28,17 +28,14 @@ def check_gpu() -> None:
         )
 
 
-def bench_gpu(
-    load: Load, devices: int, presets: tuple[str, ...] = ("tiny", "tiny-stream")
-) -> Report:
-    """Both methods' modules are trained and rolled out with no download. Raises if one fails."""
+def bench_gpu(load: Load, devices: int) -> Report:
+    """The paper's agent is trained and rolled out with no download. Raises if that fails."""
     device = "cuda" if torch.cuda.is_available() else "cpu"  # the tests have only the latter
     actioner = bench_actioner(load, device)
     findings = [each._replace(key=f"gpu_{each.key}") for each in actioner.findings]
     _require(findings, "gpu_actioner_logit_error", _LOGIT_TOLERANCE)
     with TemporaryDirectory() as scratch:
-        for preset in presets:
-            findings += _train_and_roll_out(preset, Path(scratch, preset), devices)
+        findings += _train_and_roll_out("tiny", Path(scratch, "tiny"), devices)
     name = torch.cuda.get_device_name() if device == "cuda" else "CPU"
     return Report(f"{devices} × {name}, on synthetic games. {actioner.caption}", findings)
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from elba_pl.apps.bench.finding import Finding, Report
+from elba_pl.assembly.models import open_models
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.evaluate import evaluate_with
-from elba_pl.evaluation.models import Models
 from elba_pl.report.comparison import differing_share
 from elba_pl.report.run_folder import RunFolder
+from elba_pl.settings.evaluation import EvalConfig
 
 _SETTING_UP = ("loading", "other")  # the same on both sides, and once however long the run is
 
@@ -22,18 +22,20 @@ def bench_rollouts(config: EvalConfig, corpus: Corpus) -> Report:
 
         def run(name: str, settings: EvalConfig) -> tuple[float, list[EpisodeRecord]]:
             out = Path(scratch, name)
-            models = Models(corpus, settings, memos=Path(scratch, "memos"))
+            models = open_models(corpus, settings, memos=Path(scratch, "memos"))
             evaluate_with(replace(settings, out=out), corpus, models)
             (spent,) = json.loads((out / "timing.json").read_text())["seconds_by_rank"]
             seconds = sum(each for phase, each in spent.items() if phase not in _SETTING_UP)
             return seconds, RunFolder(out).records()
 
-        run("starts", replace(config, agent="stop"))  # which are made once for a dataset
+        run(
+            "starts", replace(config, ask="never", max_traj_steps=1)
+        )  # which are made once for a dataset
         (cold, records), (warm, _) = run("cold", config), run("warm", config)
         plain, plain_records = run("plain", replace(config, batch_size=1, cache="none"))
     differ = differing_share(records, plain_records)
     return Report(
-        f"ELBA w/E, {config.qa} questions: {len(records)} instances of {corpus.kind} games in the "
+        f"--preset {config.preset}: {len(records)} instances of {corpus.kind} games in the "
         f"twin, of at most {config.max_traj_steps} steps, without the time to load",
         [
             Finding("rollout_plain_s", "Batch 1, no cache", plain, "s"),

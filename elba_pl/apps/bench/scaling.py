@@ -14,8 +14,8 @@ import psutil
 
 from elba_pl.apps.bench.finding import Finding, Report
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.learning.batches import spread
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.errors import ElbaError
 
 # It prints its own time, once its workers have started and loaded their compiled code.
@@ -62,7 +62,12 @@ def _tenfold(what: str, count: int, costs: Sequence[tuple[float, float]]) -> lis
 def _evaluate(config: EvalConfig, corpus: Corpus, limit: int, scratch: Path) -> tuple[float, float]:
     out = scratch / f"run-{limit}"
     flags = {"data": corpus.folder.root, "split": config.split, "preset": config.preset}
-    flags |= {"weights": config.weights, "limit": limit, "out": out, "cache": "memory"}
+    flags |= {
+        "weights": getattr(config, "weights", None),
+        "limit": limit,
+        "out": out,
+        "cache": "memory",
+    }
     flags |= {"batch_size": _BATCH}
     given = [f"--{name}={value}" for name, value in flags.items() if value]
     _, memory = _watch(["-m", "elba_pl", "eval", *given], {})

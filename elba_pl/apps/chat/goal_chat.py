@@ -31,8 +31,8 @@ class GoalChat(LiveEpisode):
     @torch.no_grad()
     def begin(self) -> None:
         """Show the agent the room, and give it the typed instruction if there is one."""
-        assert isinstance(self._built.agent, GoalAskingAgent)
-        self._agent = self._built.agent
+        assert isinstance(self.built.agent, GoalAskingAgent)
+        self._agent = self.built.agent
         self._batch: EpisodeBatch[Episode] = EpisodeBatch()
         self._agent.begin(self._batch.reset({0: self._episode}))
         own, self._conversation = self._agent.executor.episodes[0], self._agent.conversations[0]

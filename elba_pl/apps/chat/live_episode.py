@@ -1,24 +1,23 @@
 """One episode with a person as its Commander, advanced a step at a time."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from msgspec import structs
 
+from elba_pl.assembly.built import BuiltAgent
 from elba_pl.contracts.agent import Fault, Move
 from elba_pl.contracts.questions import Question
 from elba_pl.contracts.records import Ending, EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.agents import BuiltAgent
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.world import with_perception
 from elba_pl.language.checklist import Checklist
 from elba_pl.report.viewer.film import Album, FilmedDriver
 from elba_pl.report.viewer.source import goal_of
 from elba_pl.report.viewer.story import setting_of
 from elba_pl.rollout.episode import Episode
-from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import read_game
 from elba_pl.teach.instance import Instance
@@ -100,19 +99,13 @@ class LiveEpisode(ABC):
         self.asked: list[AskedQuestion] = []
         self.log: list[Line] = []
         self.record: EpisodeRecord | None = None
-        rules = Rules(
-            built.frame_size,
-            config.max_traj_steps,
-            config.max_api_fails,
-            masks=built.sees_masks,
-        )
-        rules = with_perception(rules, config, built)
+        rules = replace(built.rules(config), budget=None)  # the agent keeps to its own
         # The history's frames, as a rollout gets them; our own twin starts after the history.
         frames = next(open_episodes(corpus, config.split, [instance], rules)).briefing.frames
         self._episode = _LeavableEpisode(
             instance, game, self.driver, rules, frames, is_replayed=True
         )
-        self._built, self._may_ask, self.sees_masks = built, config.asks, built.sees_masks
+        self.built, self._may_ask = built, config.asks
 
     @property
     def doing(self) -> str | None:
@@ -156,7 +149,7 @@ class LiveEpisode(ABC):
         return self.question
 
     def _finish_now(self) -> None:
-        agent = self._built.agent
+        agent = self.built.agent
         trace, plan, account = agent.trace(0), agent.first_plan(0), agent.account(0)
         self._finish(self._episode.record(agent.end(0), trace, plan, account))
 

@@ -1,4 +1,4 @@
-"""A conversation with an agent that follows plans, which hears a person only when it asks."""
+"""A conversation with the paper's agent, which hears a person only when it asks."""
 
 from queue import SimpleQueue
 from threading import Thread
@@ -19,7 +19,7 @@ class PlanChat(LiveEpisode):
 
     def begin(self) -> None:
         self._outbox: SimpleQueue[object] = SimpleQueue()
-        self._person, built = Person(self._outbox), self._built
+        self._person, built = Person(self._outbox), self.built
         self._engine = Engine(built.agent, self._person, [self._episode], 1, built.on_queued)
 
     def step(self) -> None:
@@ -35,7 +35,7 @@ class PlanChat(LiveEpisode):
 
     def say(self, text: str) -> None:
         if self.question is None:
-            raise ElbaError("An agent that follows plans hears only answers. Wait until it asks.")
+            raise ElbaError("The paper's agent hears only answers. Wait until it asks.")
         self.reply(text)
 
     def leave(self) -> None:

@@ -4,13 +4,13 @@ from itertools import count
 from pathlib import Path
 
 from elba_pl.apps.chat.live_episode import LiveEpisode
+from elba_pl.assembly.models import Models
 from elba_pl.corpus.corpus import Corpus, InstanceSet
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.provenance import circumstances, identity_of
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.viewer.source import MESSAGES, TYPED
 from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.workspace import runs_folder
 
 _SPEAKERS = {"message": "Person", "answer": "Person", "question": "Agent", "reply": "Agent"}
@@ -21,14 +21,13 @@ class Archive:
         self.root = config.out or runs_folder(corpus, config) / "chat"
         self.root.mkdir(parents=True, exist_ok=True)  # now, and not after a conversation
         self._config, self._corpus, self._models, self._source = config, corpus, models, source
-        self._weights = models.require(models.used_by(config))
 
     def save(self, live: LiveEpisode) -> Path:
         record, config = live.record, self._config
         assert record is not None
         played = InstanceSet([live.instance], self._source, {})
-        identity = identity_of(config, self._corpus, played, live.sees_masks)
-        identity["settings"]["answerer"], identity["weights"] = "person", self._weights
+        identity = identity_of(config, self._corpus, played, self._models, live.built)
+        identity["settings"]["answerer"] = "person"
         if not record.has_goal:
             identity[TYPED] = live.instance.dialog_history[0][1]
         if live.listens:
@@ -39,8 +38,7 @@ class Archive:
             summary |= teach_summary([record], config.max_traj_steps, config.max_api_fails)
         else:  # no rate is defined
             summary = {"questions": summary["questions"]}
-        origin = self._models.origin(list(self._weights))
-        provenance = identity | circumstances(config, origin, self._models.architecture.label)
+        provenance = identity | circumstances(config, self._models)
         run = RunFolder(self._new_folder())
         run.claim(identity)
         run.append(record)

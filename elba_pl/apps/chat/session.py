@@ -4,24 +4,21 @@ import logging
 import re
 import secrets
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from elba_pl.apps.chat.goal_chat import GoalChat
 from elba_pl.apps.chat.live_episode import FRAME_SIZE, LiveEpisode
-from elba_pl.apps.chat.person import Person
 from elba_pl.apps.chat.plan_chat import PlanChat
 from elba_pl.apps.chat.saving import Archive
-from elba_pl.evaluation.agents import BuiltAgent, build_elba
-from elba_pl.evaluation.calibrate import with_thresholds
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.models import Models
+from elba_pl.assembly.built import BuiltAgent
+from elba_pl.assembly.models import open_models
 from elba_pl.learning.batches import spread
 from elba_pl.report.viewer.film import Album, FilmedDriver, data_uri
 from elba_pl.report.viewer.room_map import goal_spots, room_map, spots
 from elba_pl.report.viewer.source import typed_instance
 from elba_pl.report.viewer.story import ending_text, game_title
+from elba_pl.settings.evaluation import AgentConfig
 from elba_pl.settings.workspace import open_corpus
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import read_game
@@ -34,17 +31,12 @@ QUALITY = 85  # of the frames
 
 
 class ChatSession:
-    def __init__(self, config: EvalConfig) -> None:
-        # As a class of the user's, the person may be asked what to do, and a skip means nothing.
-        answerer = f"{Person.__module__}.{Person.__name__}"
-        config = replace(config, answerer=answerer, ask_first=True)
+    def __init__(self, config: AgentConfig) -> None:
         self._corpus = corpus = open_corpus(config)
         found = corpus.instances(config.split, config.benchmark, config.instances)
         self._instances = {e.instance_id: e for e in spread(found.instances, config.limit)}
-        self._models = models = Models(corpus, config)
-        config = models.settled(config)
-        models.require(models.used_by(config))
-        self.config = with_thresholds(config, corpus, models)
+        self._models = models = open_models(corpus, config)
+        self.config = models.settled(config.for_chat() if config.asks else config)
         self._archive = Archive(self.config, corpus, models, found.source)
         self._rooms = self._tasks_by_room()
         # The networks and the ray caster load now, and not at the first click.
@@ -131,16 +123,15 @@ class ChatSession:
 
     def _start(self, instance: Instance, is_typed: bool) -> None:
         self.close()
-        kind = GoalChat if self.config.follow == "goals" else PlanChat
-        live = kind(self.config, self._corpus, self._build([instance]), instance, is_typed)
+        built = self._build([instance])
+        kind = GoalChat if built.listens else PlanChat
+        live = kind(self.config, self._corpus, built, instance, is_typed)
         live.begin()
         self.live, self.token = live, secrets.token_hex(8)
 
     def _build(self, instances: list[Instance]) -> BuiltAgent:
-        config = self.config
-        if config.follow == "goals" and not config.asks:  # only the agent that can ask can listen
-            config = replace(config, ask="entropy", budget=None)
-        return build_elba(config, self._models, instances)
+        built: BuiltAgent = self._models.build(self.config.for_chat(), instances)
+        return built
 
     def _typed(self, room: str, instruction: str) -> Instance:
         """The room is as the first of its games begins."""

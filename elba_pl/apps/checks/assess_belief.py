@@ -9,9 +9,9 @@ from elba_pl.contracts.decision import coverage, decide
 from elba_pl.contracts.goals import Goal, GoalBelief, TaskCall
 from elba_pl.contracts.timeline import briefing_of
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.models import Models
+from elba_pl.goal_agent.models import GoalModels
 from elba_pl.oracle.goals import conditions_of, true_goal
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.teach.game import read_game
 from elba_pl.teach.instance import Benchmark, EdhInstance, Instance
 
@@ -19,13 +19,13 @@ _BENCHMARKS: dict[Benchmark, str] = {"edh": "EDH", "tfd": "TfD", "live": "live"}
 _QUARTILES = 4
 
 
-def assess_belief(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, float]:
+def assess_belief(config: EvalConfig, corpus: Corpus, models: GoalModels) -> dict[str, float]:
     """Score the beliefs on each benchmark."""
     figures: dict[str, float] = {}
     for benchmark, title in _BENCHMARKS.items():
         instances = corpus.instances(config.split, benchmark).instances
         with models.running(["belief"]):
-            beliefs = models.goal_planner(config).beliefs(list(map(briefing_of, instances)))
+            beliefs = models.belief(config.seed).beliefs(list(map(briefing_of, instances)))
         truths = [_truth(corpus, config.split, instance) for instance in instances]
         figures |= {f"{title}, {k}": value for k, value in figures_of(beliefs, truths).items()}
     return figures

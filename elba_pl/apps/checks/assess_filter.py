@@ -8,14 +8,14 @@ import torch
 
 from elba_pl.contracts.timeline import briefing_of
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.models import Models
 from elba_pl.learning import ranks
 from elba_pl.learning.batches import map_by_length, spread
 from elba_pl.learning.config import RANDOM_BASE, T5Config
 from elba_pl.learning.t5 import TextToText
 from elba_pl.paper_agent.generator.candidates import CandidateExtractor
 from elba_pl.paper_agent.generator.fit import answer_fits
+from elba_pl.paper_agent.models import PaperModels
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.subgoals import subgoals
@@ -38,7 +38,7 @@ class Pair(NamedTuple):
 Judge = Callable[[Sequence[Pair]], list[float]]  # log-odds that each answer fits its question
 
 
-def assess_filter(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, float]:
+def assess_filter(config: EvalConfig, corpus: Corpus, models: PaperModels) -> dict[str, float]:
     """What `answer_fits` keeps and how that is judged, beside a check of the judge itself."""
     pairs = generated_pairs(corpus, config.split, models, _REQUESTS)
     if not pairs:
@@ -96,7 +96,7 @@ def load_judge(base: str) -> Judge:
     return lambda pairs: map_by_length(log_odds, [_PROMPT.format(*p) for p in pairs], len, _BATCH)
 
 
-def generated_pairs(corpus: Corpus, split: str, models: Models, requests: int) -> list[Pair]:
+def generated_pairs(corpus: Corpus, split: str, models: PaperModels, requests: int) -> list[Pair]:
     """Distinct pairs. Reference sub-goals stand in for plans, so the Planner plays no part."""
     extractor = CandidateExtractor()
     wanted = []
@@ -106,7 +106,7 @@ def generated_pairs(corpus: Corpus, split: str, models: Models, requests: int) -
         wanted += [(briefing, a.text) for a in extractor.answers(tuple(g.text for g in goals))]
     wanted = spread(wanted, requests)
     with models.running(["generator"]):
-        questions = models.trained_generator.generate(wanted)
+        questions = models.generator.generate(wanted)
     return sorted({Pair(q, answer) for q, (_, answer) in zip(questions, wanted, strict=True)})
 
 

@@ -11,19 +11,18 @@ from typing import NamedTuple
 
 import torch
 
+from elba_pl.agents import train_config
 from elba_pl.apps.prefetch import is_here, pretrained_bases
-from elba_pl.evaluation.config import EvalConfig
+from elba_pl.assembly.models import open_models
 from elba_pl.learning.precision import choose_precision, default_accelerator
 from elba_pl.perception.detector import import_torchvision
-from elba_pl.settings.presets import configure
+from elba_pl.settings.evaluation import AgentConfig
 from elba_pl.sim.backend import SCREEN
 from elba_pl.sim.thor import build
 from elba_pl.sim.thor.config import ThorConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.archives import FOLDERS, Archives
 from elba_pl.teach.dataset import DIVIDED_SPLITS, DatasetFolder
-from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.config import MODULES, TrainConfig
 
 _USUAL_DATA = Path("data/teach")  # where `make data` puts it
 
@@ -45,7 +44,7 @@ class Diagnosis(NamedTuple):
     text: str  # what was found, or what is lacking and its remedy
 
 
-def examine(config: EvalConfig) -> Iterator[Diagnosis]:
+def examine(config: AgentConfig) -> Iterator[Diagnosis]:
     data = config.data or _USUAL_DATA
     checks: dict[str, Callable[[], str]] = {
         "GPU": _gpu,
@@ -61,7 +60,7 @@ def examine(config: EvalConfig) -> Iterator[Diagnosis]:
         "pretrained": partial(_pretrained, config),
     }
     if config.weights:
-        checks["bundle"] = partial(_bundle, Bundle(config.weights))
+        checks["bundle"] = partial(_bundle, config)
     for subject, check in checks.items():
         try:
             yield Diagnosis(subject, True, check())
@@ -138,8 +137,8 @@ def _unpacked(data: Path, choice: Archives) -> str:
     return ", ".join(map(str, folders))
 
 
-def _pretrained(config: EvalConfig) -> str:
-    bases = pretrained_bases(configure(TrainConfig, config.preset))
+def _pretrained(config: AgentConfig) -> str:
+    bases = pretrained_bases(train_config({"preset": config.preset}))
     if missing := [base for base in bases if not is_here(base)]:
         raise ElbaError(
             f"{', '.join(missing)} will be downloaded on first use. For an offline node, first run "
@@ -148,7 +147,6 @@ def _pretrained(config: EvalConfig) -> str:
     return ", ".join(bases) or "none needed"
 
 
-def _bundle(bundle: Bundle) -> str:
-    for name in MODULES:
-        bundle.weights_hash(name)
-    return f"all four modules, for {bundle.recipe('actioner').frames} frames"
+def _bundle(config: AgentConfig) -> str:
+    models = open_models(None, config)
+    return ", ".join(models.require(models.used_by(models.settled(config))))

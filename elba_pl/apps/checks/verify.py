@@ -11,22 +11,22 @@ from typing import Any
 from tqdm import tqdm
 
 from elba_pl.apps.checks.replay import summarise
+from elba_pl.assembly.models import open_models
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.unity_fidelity import replay_in_unity
-from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.evaluate import evaluate_with
-from elba_pl.evaluation.models import Models
 from elba_pl.learning.batches import spread
 from elba_pl.paper_agent.actioner.et.config import RELEASED_QUIRKS
+from elba_pl.paper_agent.actioner.et.importing import import_et
 from elba_pl.report.intervals import wilson_interval
 from elba_pl.report.table import lost_episodes, markdown_table, simulator_of
+from elba_pl.settings.evaluation import EvalConfig, OtherConfig
 from elba_pl.sim.thor import build
 from elba_pl.sim.thor.unity import UnityLauncher
 from elba_pl.storage.formats import write_versioned
 from elba_pl.teach.archives import BACKBONE_FILE, ET_FOLDER
 from elba_pl.teach.scores import MAX_TRAJ_STEPS
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.importing import import_et
 
 # The E.T. row of the paper's Table 2.
 _PUBLISHED = {"divided_test_seen": 0.152, "divided_test_unseen": 0.048}
@@ -39,7 +39,6 @@ def verify(
     config: EvalConfig, corpus: Corpus, games: int, out: Path, describe: Describe
 ) -> Iterator[str]:
     """Yield each step's text as it ends. `verify.json` holds the steps so far."""
-    config = replace(config, sim="thor", ask="never")
     report: dict[str, Any] = {"thor": build.provenance(config.thor), "data_hash": corpus.data_hash}
     steps = {
         "replay": partial(_replay, games=games, describe=describe),
@@ -69,11 +68,11 @@ def _replay(config: EvalConfig, corpus: Corpus, games: int, describe: Describe) 
     return figures, "\n".join([caption, *describe(figures)])
 
 
-def _released_et(config: EvalConfig, corpus: Corpus, out: Path) -> Outcome:
+def _released_et(config: Any, corpus: Corpus, out: Path) -> Outcome:
     root, config = corpus.folder.root, replace(config, weights=out / "et")
     if not Bundle(out / "et").has("actioner"):
         import_et(root / ET_FOLDER, root / BACKBONE_FILE, RELEASED_QUIRKS, out / "et")
-    models = Models(corpus, config)
+    models = open_models(corpus, config)
     figures, rows, departures = {}, [], []
     for split, published in _PUBLISHED.items():
         metrics = evaluate_with(replace(config, split=split, out=out / split), corpus, models)
@@ -120,8 +119,9 @@ def _departures(metrics: dict[str, Any]) -> list[str]:
 
 def _side_by_side(config: EvalConfig, corpus: Corpus, out: Path) -> Outcome:
     """With the humans' actions, which, unlike any model's, do not depend on the kind of frame."""
-    config = replace(config, agent="human", max_traj_steps=MAX_TRAJ_STEPS)
-    models = Models(corpus, config)
+    config = OtherConfig(**EvalConfig.values_in(config) | {"agent": "human"})
+    config = replace(config, max_traj_steps=MAX_TRAJ_STEPS)
+    models = open_models(corpus, config)
     in_twin = evaluate_with(replace(config, sim="twin", out=out / "human-twin"), corpus, models)
     in_unity = evaluate_with(replace(config, out=out / "human-thor"), corpus, models)
     pairs = Counter(

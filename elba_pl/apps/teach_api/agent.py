@@ -9,16 +9,14 @@ import numpy as np
 import torch
 from PIL import Image
 
+from elba_pl.assembly.models import open_models
 from elba_pl.contracts.agent import Fault, Inquiry
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.timeline import Briefing, Frames, Utterance, dialogue_of
-from elba_pl.evaluation.agents import build_elba
-from elba_pl.evaluation.calibrate import with_thresholds
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.models import Models
-from elba_pl.perception.detector import load_detector
 from elba_pl.rollout.engine import decide
+from elba_pl.settings.evaluation import AgentConfig
+from elba_pl.settings.presets import amend
 from elba_pl.settings.workspace import RUNS, open_corpus
 from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.errors import ElbaError
@@ -30,7 +28,7 @@ from elba_pl.training.bundle.reference import SHIPPED
 log = logging.getLogger(__name__)
 
 _SLOT = 0
-_CENTRE = (0.5, 0.5)
+_CORNER = (0.0, 0.0)  # the runner needs a click, even if the object is not in view
 
 
 class _Step(msgspec.Struct):
@@ -61,7 +59,7 @@ def _no_answers(inquiries: Mapping[int, Inquiry]) -> dict[int, list[Answer | Non
     return {slot: [None] * len(inquiry.questions) for slot, inquiry in inquiries.items()}
 
 
-def _needs_games(config: EvalConfig) -> bool:
+def _needs_games(config: AgentConfig) -> bool:
     """Return whether the weights are to be found, or trained, by the games."""
     if config.weights:
         return False
@@ -77,32 +75,25 @@ class ServedAgent:
         process_index: Chooses the GPU, if there are any.
     """
 
-    def __init__(self, config: EvalConfig, process_index: int = 0) -> None:
+    def __init__(self, config: AgentConfig, process_index: int = 0) -> None:
         gpus = torch.cuda.device_count()
         device = torch.device(f"cuda:{process_index % gpus}" if gpus else "cpu")
         corpus = open_corpus(config) if _needs_games(config) else None
-        models = Models(corpus, config)
-        if models.architecture.sees_masks:
+        models = open_models(corpus, config)
+        detector = getattr(config, "detector", None)
+        if "pointer" not in models.training.module_names or models.architecture.sees_masks:
             raise ElbaError(
-                f"{models.bundle.root}: {models.architecture.title} sees the simulator's masks, "
-                "which TEACh's runner does not send. Give the weights of an E.T., or use `elba "
-                "eval --sim thor`."
+                f"{models.bundle.root}: this agent sees the simulator's masks, which TEACh's "
+                "runner does not send. Give the weights of an E.T., or use `elba eval --sim thor`."
             )
-        models.require(models.used_by(config))
-        config = with_thresholds(config, corpus, models)
-        models.bundle.warn_of_other_frames("official")
-        built = build_elba(config, models)
+        pointer = {"pointer": "detector" if detector else "learned", "sim": "thor"}
+        built = models.build(models.settled(amend(config, pointer)))
         for network in models.networks.values():
             network.to(device)
-        self._agent, self.frame_size, self._seed = built.agent, built.frame_size, config.seed
-        self._detector = load_detector(config.detector, device) if config.detector else None
+        self._agent, self.frame_size, self._seed = built.agent, built.shown.frame_size, config.seed
+        self._detector, self._pointer = built.shown.detector, None if detector else models.pointer()
         self._episode: str | None = None
         self._step = 0
-        if not self._detector:
-            log.warning(
-                "Warning: no --detector, so every interaction clicks the centre of the frame. "
-                "Most will miss."
-            )
         if config.asks:
             log.info("With no scene to see, only questions that the Planner answers are asked.")
 
@@ -141,7 +132,10 @@ class ServedAgent:
         self._step += 1
         if move.action not in INTERACTIONS:
             return str(move.action), None
-        x, y = _CENTRE
+        x, y = _CORNER
         if self._detector and move.object_class:
-            x, y = self._detector.point(np.array(image.convert("RGB")), move.object_class, rng)
+            x, y = self._detector(np.array(image.convert("RGB")), move.object_class, rng)
+        elif self._pointer and move.object_class:
+            frame = resized(image, self._pointer.frame_size)
+            x, y = self._pointer.point(frame, move.object_class) or _CORNER
         return str(move.action), [y, x]

@@ -7,21 +7,22 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from elba_pl.evaluation.config import EvalConfig
+from elba_pl.agents import MODULES, eval_config, train_config
 from elba_pl.report.index import Figure
 from elba_pl.report.published import published_sheet
-from elba_pl.settings.presets import EXPERIMENTS, amend
+from elba_pl.settings.evaluation import EvalConfig
+from elba_pl.settings.presets import EXPERIMENTS
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import check_version
+from elba_pl.storage.migrations import migrated_settings
 from elba_pl.storage.yaml_files import read_yaml
-from elba_pl.training.config import ALL_MODULES, TrainConfig
 
 Changes = dict[str, Any]
 
 DEFAULT = "default"  # a sweep's word for leaving the setting as it is
-_PLACES = {name: traits.get("in_experiment_file") for name, traits in EvalConfig.traits().items()}
-_SHARED = [name for name, place in _PLACES.items() if place == "nowhere"]
-_MODEL = [name for name, place in _PLACES.items() if place == "rows"]  # for all rows, use a flag
+_SHARED = [
+    n for n, traits in EvalConfig.traits().items() if not traits.get("in_experiment_file", True)
+]
 _FORMAT = "(docs/experiments.md has the format.)"
 _FOLDER = Path(str(EXPERIMENTS))
 
@@ -36,6 +37,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     settings: Changes = {}
     figures: dict[str, Figure] = {}
     published: str | None = None  # a table of the paper, to show beside this one
+    with_trained: bool = False  # each row is followed by one with the user's own weights
 
 
 class ExperimentRow(NamedTuple):
@@ -46,11 +48,6 @@ class ExperimentRow(NamedTuple):
     swept: str | None = None
     x: Any = None
     baseline: str | None = None  # in place of the experiment's
-
-    @property
-    def model(self) -> Changes:
-        """The preset and the weights that the row names for itself."""
-        return {key: self.changes[key] for key in _MODEL if key in self.changes}
 
 
 class Experiment(NamedTuple):
@@ -63,6 +60,7 @@ class Experiment(NamedTuple):
     baseline: str | None
     figures: dict[str, Figure]
     published: str | None
+    with_trained: bool
 
 
 def shipped_experiments() -> dict[str, Path]:
@@ -91,7 +89,7 @@ def read_experiment(name: str) -> Experiment:
         cause = str(error).removeprefix(f"{source}: ")
         raise ElbaError(f"{source}: {cause.removesuffix(_FORMAT).strip()} {_FORMAT}") from error
     title = file.title or source.stem
-    shown = (file.baseline, file.figures, file.published)
+    shown = (file.baseline, file.figures, file.published, file.with_trained)
     return Experiment(source.stem, title, file.about, file.seeds, settings, rows, *shown)
 
 
@@ -99,13 +97,13 @@ def _with_included(changes: Changes, source: Path) -> Changes:
     """`include` names a shipped set of settings, or a `--config` file beside the experiment."""
     own = dict(changes)
     if (name := own.pop("include", None)) is None:
-        return own
+        return migrated_settings(own)
     shipped = {path.stem: path for path in (_FOLDER / "settings").glob("*.yaml")}
     if not (path := shipped.get(str(name), source.parent / str(name))).is_file():
         raise ElbaError(f"Cannot include {name}. Give a YAML file or one of: {', '.join(shipped)}.")
     included = read_yaml(path, Changes, _FORMAT)
     check_version(path, "config", included.pop("format_version", 1))
-    return included | own
+    return migrated_settings(included | own)
 
 
 def _expanded(series: str, changes: Changes) -> Iterator[ExperimentRow]:
@@ -133,10 +131,8 @@ def _with_value(changes: Changes, dotted: str, value: Any) -> Changes:
 
 def _row(label: str, series: str, changes: Changes) -> ExperimentRow:
     train = msgspec.convert(changes.get("train", {}), Changes)
-    if "train" in changes and not train.keys() & set(ALL_MODULES):
-        raise ElbaError(
-            f"`train` of {label!r} names no module. Give one of: {', '.join(ALL_MODULES)}."
-        )
+    if "train" in changes and not train.keys() & set(MODULES):
+        raise ElbaError(f"`train` of {label!r} names no module. Give one of: {', '.join(MODULES)}.")
     baseline = msgspec.convert(changes.get("baseline"), str | None)
     settings = {key: value for key, value in changes.items() if key not in ("train", "baseline")}
     return ExperimentRow(label, series, settings, train, baseline=baseline)
@@ -146,14 +142,14 @@ def _check(file: _File, settings: Changes, rows: list[ExperimentRow]) -> None:
     """Find mistakes now, and not hours into the run."""
     if not rows:
         raise ElbaError("It has no rows. Give one or more.")
-    common = amend(EvalConfig(), settings)
     for row in rows:
         if shared := [key for key in (*settings, *row.changes, *row.train) if key in _SHARED]:
             raise ElbaError(f"All rows share {shared[0]}. Pass it as a flag.")
-        if misplaced := [key for key in (*settings, *row.train) if key in _MODEL]:
+        if misplaced := [key for key in (*settings, *row.train) if key == "weights"]:
             raise ElbaError(f"Give {misplaced[0]} in a row, or for all rows as a flag.")
-        amend(common, row.changes)
-        amend(TrainConfig(), row.train)
+        eval_config({}, settings | row.changes)
+        for module in row.train.keys() & MODULES.keys():
+            train_config(row.train, module=module)
     labels = [row.label for row in rows]
     if repeated := [label for label in labels if labels.count(label) > 1]:
         raise ElbaError(f"Two rows are called {repeated[0]!r}. Rename one.")

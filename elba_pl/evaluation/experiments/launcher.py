@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from elba_pl.evaluation.config import EvalConfig
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import check_version
 from elba_pl.storage.yaml_files import read_yaml

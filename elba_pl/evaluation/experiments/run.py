@@ -3,36 +3,34 @@
 import logging
 import os
 import re
-from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from elba_pl.evaluation.calibrate import with_thresholds
-from elba_pl.evaluation.config import EvalConfig
+from filelock import FileLock
+
+from elba_pl.agents import EVAL_CONFIGS, agent_of, agents_in, train_config
+from elba_pl.assembly.models import BundleModels, open_models
 from elba_pl.evaluation.curves import log_experiment
 from elba_pl.evaluation.evaluate import evaluate_with
-from elba_pl.evaluation.experiments.definition import (
-    DEFAULT,
-    Changes,
-    Experiment,
-    ExperimentRow,
-)
+from elba_pl.evaluation.experiments.definition import DEFAULT, ExperimentRow
 from elba_pl.evaluation.experiments.launcher import Launcher
-from elba_pl.evaluation.experiments.unused import without_unused
-from elba_pl.evaluation.experiments.variants import variant_bundle
-from elba_pl.evaluation.models import Models
+from elba_pl.evaluation.experiments.rows import Request
 from elba_pl.learning import ranks
 from elba_pl.report.index import Index, Row, write_index
-from elba_pl.settings.base import Preset
-from elba_pl.settings.presets import amend, configure
+from elba_pl.report.run_folder import RunFolder
+from elba_pl.settings.base import DataConfig
+from elba_pl.settings.evaluation import AgentConfig, EvalConfig
 from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.bundle.reference import SHIPPED, copy_missing
+from elba_pl.training.training import Training, train
 
 log = logging.getLogger(__name__)
+
+_YOURS = "{}, yours"
 
 
 class _Cell(NamedTuple):
@@ -40,49 +38,26 @@ class _Cell(NamedTuple):
     label: str  # of the first row that needs it
 
 
-def run_experiment(
-    design: Experiment,
-    settings_for: Callable[[Changes], EvalConfig],
-    seeds: Sequence[int] = (),
-    bundles: Sequence[Path] = (),
-    launcher: Launcher | None = None,
-) -> Path:
+def run_experiment(request: Request, launcher: Launcher | None = None) -> Path:
     """Run or resume an experiment, and return the folder of its index.
 
     Args:
-        design: The experiment's rows.
-        settings_for: Gives the settings that the preset, the file and the user's flags make, as
-            if the flags also named a row's own preset and weights.
-        seeds: Those of the rollouts' draws. Default: the file's.
-        bundles: The weights of each seed.
+        request: The experiment, and the command's flags.
         launcher: Runs the cells as jobs, in place of this process.
     """
-    base = settings_for({})
-    seeds = _seeds(design, base, seeds, bundles)
-    weights: Sequence[Path | None] = bundles or [base.weights] * len(seeds)
-    bases = {row.label: settings_for(row.model) if row.model else base for row in design.rows}
-    uses_given = {row.label: _uses_given_weights(row, base) for row in design.rows}
-    is_preset_unused = all(config.preset != base.preset for config in bases.values())
-    if (base.weights and not any(uses_given.values())) or (
-        is_preset_unused and base.preset != EvalConfig.preset
-    ):
-        raise ElbaError(
-            f"No row of {design.name} would use {base.weights or f'--preset {base.preset}'}: each "
-            "has weights of its own, or another preset. Choose another experiment, such as table2."
-        )
+    design, planned = request.design, request.cells()
+    base = request.base(*request.bundles[:1])
     cells = _Cells(base)
-    for row in design.rows:  # a wrong split should fail before hours of training
-        cells.corpus.folder.game_files(amend(base, row.changes).split)
-    keys: dict[str, list[str]] = {row.label: [] for row in design.rows}
-    planned = []
-    for row in design.rows:
-        for seed, given in zip(seeds, weights, strict=True):
-            own = _weights_of(row, given if uses_given[row.label] else None)
-            planned.append((row, replace(bases[row.label], seed=seed, weights=own, out=None)))
-    for row, config in cells.following_alike(planned):
-        keys[row.label].append(cells.add(row, config))
+    for _, config in planned:  # a wrong split should fail before hours of training
+        cells.corpus.folder.game_files(config.split)
+    planned = [(row, _with_shipped(row, config)) for row, config in planned]
+    if design.with_trained:
+        planned = cells.beside_trained(planned, design.baseline, getattr(base, "weights", None))
+    keys: dict[str, list[str]] = {}
+    for row, config in planned:
+        keys.setdefault(row.label, []).append(cells.add(row, config))
 
-    flags = _flags(design, base, bundles)
+    flags = _flags(request)
     name = f"{design.name}-{hash_value(flags)[:8]}" if flags else design.name
     folder = base.out or runs_folder(cells.corpus, base) / "experiments" / name / base.split
     runs = cells.run(launcher, folder / "jobs")
@@ -92,16 +67,16 @@ def run_experiment(
             cells.by_key[keys[row.label][0]].config,
             [os.path.relpath(runs[key].resolve(), folder.resolve()) for key in keys[row.label]],
         )
-        for row in design.rows
+        for row, _ in planned
     }
-    for row in design.rows:
+    for row, _ in planned:
         rows[row.label].baseline = row.baseline and rows[row.baseline].label
     index = Index(
         name=design.name,
         title=design.title,
         about=design.about,
         split=base.split,
-        seeds=seeds,
+        seeds=list(dict.fromkeys(config.seed for _, config in planned)),
         flags=flags,
         baseline=design.baseline and rows[design.baseline].label,
         published=design.published,
@@ -109,19 +84,15 @@ def run_experiment(
         rows=list(rows.values()),
     )
     ranks.share(lambda: write_index(folder, index))
-    ranks.share(lambda: log_experiment(folder, cells.corpus, cells.bundles()))
+    ranks.share(lambda: log_experiment(folder, cells.corpus))
     return folder
 
 
-def _uses_given_weights(row: ExperimentRow, base: EvalConfig) -> bool:
-    """Return whether the command's --weights are for this row: they go with its preset."""
-    return "weights" not in row.model and row.model.get("preset", base.preset) == base.preset
-
-
-def _weights_of(row: ExperimentRow, given: Path | None) -> Path | None:
+def _with_shipped(row: ExperimentRow, config: Any) -> Any:
     """A row that names its preset means the shipped weights, whatever was trained under runs/."""
-    shipped = SHIPPED.get(row.model.get("preset", ""))
-    return given or (shipped.root if shipped else None)
+    shipped = SHIPPED.get(row.changes.get("preset", ""))
+    has_none = isinstance(config, AgentConfig) and not config.weights
+    return replace(config, weights=shipped.root) if shipped and has_none else config
 
 
 class _Cells:
@@ -131,48 +102,59 @@ class _Cells:
         self.corpus = open_corpus(base)
         self.by_key: dict[str, _Cell] = {}
         self._out = base.out
-        self._models: dict[tuple[Preset, Path | None], Models] = {}
+        self._models: dict[object, Any] = {}
 
-    def following_alike(
-        self, rows: Sequence[tuple[ExperimentRow, EvalConfig]]
-    ) -> list[tuple[ExperimentRow, EvalConfig]]:
-        """Have all rows of some weights follow plans, if one must and the file does not say so.
+    def beside_trained(
+        self, planned: list[tuple[ExperimentRow, Any]], baseline: str | None, given: Path | None
+    ) -> list[tuple[ExperimentRow, Any]]:
+        """Follow each row by one with the user's weights, where those that it uses are others."""
+        extended, doubled = [], set()
+        for row, config in planned:
+            extended.append((row, config))
+            own = isinstance(config, AgentConfig) and self._trained_for(config, given)
+            if own and self._weights_of(own) != self._weights_of(config):
+                doubled.add(row.label)
+                against = row.baseline or baseline
+                label, series = _YOURS.format(row.label), _YOURS.format(row.series)
+                against = _YOURS.format(against) if against in doubled else against
+                extended.append((row._replace(label=label, series=series, baseline=against), own))
+        return extended
 
-        Otherwise a row's gain would be that of one executor over another.
-        """
-        configs = [amend(base, row.changes) for row, base in rows]
-        unsaid = [each for each in configs if each.agent == "elba" and each.follow is None]
-        on_plans = {
-            (c.preset, c.weights) for c in unsaid if not self._models_of(c).follows_goals(c)
-        }
-        return [
-            (row, replace(base, follow="plans"))
-            if config in unsaid
-            and (config.preset, config.weights) in on_plans
-            and "goal" not in (config.planner, config.answerer)
-            else (row, base)
-            for (row, base), config in zip(rows, configs, strict=True)
-        ]
+    def _trained_for(self, config: AgentConfig, given: Path | None) -> AgentConfig | None:
+        """Return the config with the given bundle, or with the one that `elba train` wrote."""
+        bundle, agent = Bundle(given or runs_folder(self.corpus, config)), agent_of(config.preset)
+        bundle.watch()
+        if given:
+            Bundle.named(given, bundle.modules())
+        if agent not in agents_in(bundle.root)[:1]:
+            return None
+        own = replace(config, weights=bundle.root)
+        try:
+            self._weights_of(own)
+        except ElbaError as error:
+            if given:
+                raise
+            log.warning("Warning: your weights are left out. %s", error)
+            return None
+        return own
 
-    def add(self, row: ExperimentRow, base: EvalConfig) -> str:
+    def _weights_of(self, config: AgentConfig) -> dict[str, str]:
+        models: BundleModels = self._models_of(config)
+        return models.require(models.used_by(config))
+
+    def add(self, row: ExperimentRow, config: Any) -> str:
         """Train and calibrate what the row lacks, and return its cell's key."""
-        config = amend(base, row.changes)
         if row.train:
-            bundle = variant_bundle(row.train, config, self.corpus, self._models_of(config))
-            config = replace(config, weights=bundle)
-        models = self._models_of(config)
-        used = models.used_by(config)
-        draws_plans = "belief" in used or ("planner" in used and config.plan_samples > 0)
-        config = without_unused(models.settled(config), draws_plans)
-        models.require(models.used_by(config))
-        if config.agent == "elba" and not config.asks and "track" in models.architecture.refuses:
-            config = replace(config, track=False)  # it is refused even where it is unused
-        config = with_thresholds(config, self.corpus, models)
-        if (key := hash_value(asdict(config))) not in self.by_key:
-            self.by_key[key] = _Cell(replace(config, out=self._folder(row, base.seed)), row.label)
+            config = replace(config, weights=self._variant(row.train, config))
+        config = self._models_of(config).settled(config)
+        if (key := hash_value(config.kind, asdict(config))) not in self.by_key:
+            self.by_key[key] = _Cell(replace(config, out=self._folder(row, config.seed)), row.label)
         return key
 
     def run(self, launcher: Launcher | None, logs: Path) -> dict[str, Path]:
+        for config, _ in self.by_key.values():
+            if config.out:  # a gain between runs of different code would say nothing
+                RunFolder(config.out).refuse_other_code()
         if launcher:
             folders = launcher.run([cell.config for cell in self.by_key.values()], logs)
             return dict(zip(self.by_key, folders, strict=True))
@@ -184,13 +166,36 @@ class _Cells:
             runs[key] = Path(metrics["run_folder"])
         return runs
 
-    def bundles(self) -> list[Bundle]:
-        return [models.bundle for models in self._models.values()]
+    def _variant(self, changes: dict[str, Any], config: AgentConfig) -> Path:
+        """Train, resume or find a row's own bundle. Its other modules are copies of the row's.
 
-    def _models_of(self, config: EvalConfig) -> Models:
-        key = config.preset, config.weights
+        It is named by what it is made from, so experiments share it.
+        """
+        base: BundleModels = self._models_of(config)
+        shared = DataConfig.values_in(config) | {"start": "scratch"}
+        recipe = train_config(changes, shared)
+        needs = Training(self.corpus, recipe, base.bundle).recipes.needs
+        used = base.used_by(config)
+        trained = [m for m in recipe.module_names if m in changes]
+        trained += [m for m in used if m not in trained and {*needs.get(m, ())} & {*trained}]
+        copied = [m for m in recipe.module_names if m not in trained and base.bundle.has(m)]
+        copied += [m for m in used if m not in (*trained, *copied)]
+        name = hash_value(changes, base.require(copied), config.precision)[:8]
+        bundle = Bundle(runs_folder(self.corpus, config) / "variants" / name)
+
+        def copy() -> None:
+            bundle.root.mkdir(parents=True, exist_ok=True)
+            with FileLock(bundle.root / ".copy.lock"):  # two experiments may share the variant
+                copy_missing(base.bundle, bundle, copied)
+
+        ranks.share(copy)
+        Training(self.corpus, recipe, bundle).announce(m for m in trained if not bundle.has(m))
+        return train(replace(recipe, out=bundle.root), trained).root
+
+    def _models_of(self, config: EvalConfig) -> Any:
+        key = config.kind, config.preset, getattr(config, "weights", None)
         if key not in self._models:
-            self._models[key] = Models(self.corpus, config)
+            self._models[key] = open_models(self.corpus, config)
         return self._models[key]
 
     def _folder(self, row: ExperimentRow, seed: int) -> Path | None:
@@ -205,28 +210,15 @@ class _Cells:
         return self._out / name
 
 
-def _seeds(
-    design: Experiment, base: EvalConfig, seeds: Sequence[int], bundles: Sequence[Path]
-) -> list[int]:
-    chosen = list(seeds or range(len(bundles)) or design.seeds or [base.seed])
-    if len(set(chosen)) < len(chosen):
-        raise ElbaError(f"The seeds {chosen} repeat one. Give each once.")
-    if bundles and len(bundles) != len(chosen):
-        raise ElbaError(
-            f"--bundles has {len(bundles)} and --seeds {len(chosen)}. Give a bundle for each seed."
-        )
-    return chosen
-
-
-def _flags(design: Experiment, base: EvalConfig, bundles: Sequence[Path]) -> dict[str, Any]:
-    usual = asdict(configure(EvalConfig, base.preset, **design.settings))
-    given = asdict(replace(base, weights=None) if bundles else base)
+def _flags(request: Request) -> dict[str, Any]:
+    """Return the flags that make this another experiment than the file's own."""
+    traits = {name: each for kind in EVAL_CONFIGS for name, each in kind.traits().items()}
     flags = {
-        name: given[name]
-        for name, traits in base.traits().items()
-        if traits.get("in_experiment_key", True) and given[name] != usual[name]
+        name: value
+        for name, value in (request.inherited | request.flags).items()
+        if name != "preset" and traits[name].get("in_experiment_key", True)
     }
-    return flags | ({"bundles": list(bundles)} if bundles else {})
+    return flags | ({"bundles": list(request.bundles)} if request.bundles else {})
 
 
 def _indexed(row: ExperimentRow, config: EvalConfig, runs: list[str]) -> Row:

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from elba_pl.agent.outside import PLAN_IN_WORDS
+from elba_pl.agent.part import Part
 from elba_pl.contracts.agent import (
     Account,
     Agent,
@@ -19,8 +21,6 @@ from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.evaluation.outside.asking import PLAN_IN_WORDS
-from elba_pl.evaluation.outside.part import Part
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import PluginSpec
 from elba_pl.teach.actions import ACTIONS, CHOICES, INTERACTIONS

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from elba_pl.agent.part import Part
 from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.scene import Answerer, Scene
 from elba_pl.contracts.timeline import Frames
-from elba_pl.evaluation.outside.part import Part
 from elba_pl.oracle.answerers.commander import GoalScene
 from elba_pl.sim.thor.unity import SimulatorError
 from elba_pl.storage.plugins import PluginSpec

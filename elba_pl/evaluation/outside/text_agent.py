@@ -13,6 +13,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from elba_pl.agent.part import Part
 from elba_pl.contracts.agent import (
     Consultation,
     Crash,
@@ -27,14 +28,13 @@ from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.records import LogEntry
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.evaluation.config import EvalConfig
-from elba_pl.evaluation.outside.part import Part
 from elba_pl.goal_agent.text.agent import TextAgent
 from elba_pl.goal_agent.text.driver import TextDriver
 from elba_pl.goal_agent.text.episode import Channel, Messages, TextEpisode
 from elba_pl.llm.client import client_for
 from elba_pl.oracle.answerers.goal.parsing import parse_question
 from elba_pl.oracle.answerers.goal.queries import Describe
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.blame import PartError, described
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import plugin_class

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
-from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.goals import Goal
 from elba_pl.contracts.observation import Percept
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.goal_agent.config import ActingConfig
 from elba_pl.goal_agent.memory.memory import Attempt, Memory
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.planner import Planning
@@ -42,7 +42,7 @@ class GoalFollower:
     """
 
     def __init__(
-        self, briefing: Briefing, config: ExecutorConfig, guide: Guide | None = None
+        self, briefing: Briefing, config: ActingConfig, guide: Guide | None = None
     ) -> None:
         self.memory = Memory(briefing)
         self.skills = Chores(self.memory, Hints(briefing), config.search_steps, guide)

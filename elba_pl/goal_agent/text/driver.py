@@ -3,10 +3,10 @@
 from collections.abc import Generator
 from typing import Literal, NamedTuple
 
-from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
+from elba_pl.goal_agent.config import ActingConfig
 from elba_pl.goal_agent.memory.memory import Attempt, Memory
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.chores import Chores
@@ -71,7 +71,7 @@ class TextDriver:
         result: Of the last command; None while one runs.
     """
 
-    def __init__(self, briefing: Briefing, search_steps: int = ExecutorConfig.search_steps) -> None:
+    def __init__(self, briefing: Briefing, search_steps: int = ActingConfig.search_steps) -> None:
         self.memory = Memory(briefing)
         self.result: CommandResult | None = None
         self._skills = Chores(self.memory, Hints(briefing), search_steps)

@@ -29,11 +29,9 @@ class AnswererConfig(Settings):
         unknown_answers: The share of questions to which it says that it does not know.
     """
 
-    answerer: PluginSpec = setting(
-        "scene", built_in=("scene", "commander", "goal", "llm"), draws=lambda who: who == "goal"
-    )
+    answerer: PluginSpec = setting("scene", built_in=("scene", "commander", "goal", "llm"))
     colours: Colours = "paper"
-    tamper: Tampering | None = setting(None, draws=lambda how: how is not None)
+    tamper: Tampering | None = None
     questions: Literal["open", "closed"] = "open"
     wording: Wording = "usual"
     wrong_answers: float = setting(0.0, **SHARE)

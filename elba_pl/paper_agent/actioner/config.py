@@ -5,8 +5,11 @@ from typing import Literal
 
 from elba_pl.learning.config import Schedule
 from elba_pl.paper_agent.actioner.et.config import ETConfig
-from elba_pl.paper_agent.actioner.stream.config import DaggerConfig, StreamConfig
-from elba_pl.storage.settings import Settings, setting
+from elba_pl.paper_agent.actioner.listening.config import DaggerConfig, ListeningConfig
+from elba_pl.storage.settings import Need, Settings, setting
+
+_ET = (Need(lambda c: c.architecture == "et", "--actioner.architecture et"),)
+_LISTENING = (Need(lambda c: c.architecture == "listening", "--actioner.architecture listening"),)
 
 
 @dataclass(frozen=True)
@@ -14,17 +17,17 @@ class ActionerConfig(Settings):
     """The Actioner.
 
     Args:
-        architecture: et is the paper's, cloned from the humans and shaped by `model`. stream
-            follows a plan and listens to answers; `stream` shapes it and `dagger` trains it.
+        architecture: et is the paper's, cloned from the humans and shaped by `model`. listening
+            hears answers as it goes; `listening` shapes it and `dagger` trains it.
         next_object_weight: Weight of an object loss on motion steps too, whose label is the
-            object used next. E.T. has none.
+            object used next. The paper's E.T. has none.
         val_max_steps: Step limit of the validation rollouts.
     """
 
-    architecture: Literal["et", "stream"] = "et"
-    model: ETConfig = field(default_factory=ETConfig)
-    stream: StreamConfig = field(default_factory=StreamConfig)
-    dagger: DaggerConfig = field(default_factory=DaggerConfig)
+    architecture: Literal["et", "listening"] = "et"
+    model: ETConfig = setting(ETConfig(), needs=_ET)
+    listening: ListeningConfig = setting(ListeningConfig(), needs=_LISTENING)
+    dagger: DaggerConfig = setting(DaggerConfig(), needs=_LISTENING)
     schedule: Schedule = field(default_factory=Schedule)
-    next_object_weight: float = setting(0.0, least=0)
+    next_object_weight: float = setting(0.0, least=0, needs=_ET)
     val_max_steps: int = setting(1000, least=1)

@@ -36,12 +36,12 @@ class EvaluatorConfig(Settings):
     """The QA Evaluator.
 
     Args:
-        objective: pairs is the paper's N-pair loss, for E.T. gain prefers the question whose
-            answer helps most, for the stream Actioner.
+        objective: pairs is the paper's contrastive N-pair loss. gain predicts how much each
+            pair helps the Actioner, which must be a listening one.
         head_learning_rate: Peak learning rate of what is not pretrained.
         question_weight: Weight of the same loss on questions without their answers.
-        moments: Steps of each training instance at which oracle pairs are made.
-        episodes: Episodes that the stream Actioner plays, to measure gains in.
+        moments: Steps of each training instance at which the paper's E.T. gets oracle pairs.
+        episodes: Episodes that a listening Actioner plays, to find examples in.
     """
 
     objective: Literal["pairs", "gain"] = "pairs"

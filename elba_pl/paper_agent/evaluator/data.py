@@ -1,53 +1,55 @@
-"""The QA Evaluator's examples: pairs with the Actioner's hidden state, from prepared files."""
+"""The QA Evaluator's examples: the Actioner's hidden state, with pairs that it could hear."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable
 from typing import NamedTuple
 
-import msgspec
+import numpy as np
 import torch
-from safetensors.torch import load_file, save
+from msgspec import Struct
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.data import ExampleData
 
 
-class PairExample(NamedTuple):
-    hidden: Tensor  # (width,)
-    question: str
-    answer: str
+class Choice(Struct, array_like=True):
+    """One step's candidates.
+
+    Attributes:
+        hidden: The state, as fp32 bytes.
+        pairs: Questions with their answers. The first is the one that the contrastive loss takes.
+        gains: By how many nats each lowers the Actioner's loss. Empty for the paper's E.T.
+    """
+
+    hidden: bytes
+    pairs: list[tuple[str, str]]
+    gains: list[float] = []
+
+    @classmethod
+    def of(cls, hidden: Tensor, pairs: list[tuple[str, str]], gains: list[float]) -> "Choice":
+        return cls(hidden.float().cpu().numpy().tobytes(), pairs, gains)
 
 
-class PairBatch(NamedTuple):
-    hidden: Tensor  # (batch, width)
-    questions: list[str]
-    answers: list[str]
+class ChoiceBatch(NamedTuple):
+    hidden: Tensor  # (choices, width)
+    gains: Tensor  # (choices, candidates), padded with 0
+    pairs: list[list[tuple[str, str]]]
 
 
-def write_pairs(folder: Path, examples: Sequence[PairExample]) -> None:
-    folder.mkdir()
-    states = {"hidden": torch.stack([e.hidden for e in examples])}
-    (folder / "states.safetensors").write_bytes(save(states))
-    (folder / "pairs.json").write_bytes(msgspec.json.encode([e[1:] for e in examples]))
-
-
-def read_pairs(folder: Path) -> list[PairExample]:
-    states = load_file(folder / "states.safetensors")["hidden"]
-    texts = msgspec.json.decode((folder / "pairs.json").read_bytes())
-    return [PairExample(hidden, *pair) for hidden, pair in zip(states, texts, strict=True)]
-
-
-class EvaluatorData(ExampleData[PairExample]):
-    def __init__(self, pairs_of: Callable[[str], Sequence[Path]], schedule: Schedule) -> None:
-        """`pairs_of` gives, for a split, folders made by `write_pairs`."""
+class EvaluatorData(ExampleData[Choice]):
+    def __init__(self, choices_of: Callable[[str], list[Choice]], schedule: Schedule) -> None:
+        """`choices_of` gives a split's examples."""
         super().__init__(schedule)
-        self.pairs_of = pairs_of
+        self.choices_of = choices_of
 
-    def examples(self, split: str) -> list[PairExample]:
-        return [example for folder in self.pairs_of(split) for example in read_pairs(folder)]
+    def examples(self, split: str) -> list[Choice]:
+        return self.choices_of(split)
 
     @staticmethod
-    def collate(examples: list[PairExample]) -> PairBatch:
-        hidden, questions, answers = zip(*examples, strict=True)
-        return PairBatch(torch.stack(hidden), list(questions), list(answers))
+    def collate(examples: list[Choice]) -> ChoiceBatch:
+        return ChoiceBatch(
+            torch.from_numpy(np.stack([np.frombuffer(e.hidden, np.float32) for e in examples])),
+            pad_sequence([torch.tensor(each.gains) for each in examples], batch_first=True),
+            [each.pairs for each in examples],
+        )

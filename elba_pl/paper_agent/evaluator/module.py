@@ -1,16 +1,25 @@
-"""The QA Evaluator's LightningModule: CLIP's N-pair loss."""
+"""The QA Evaluator's LightningModule: the gain of each pair, or CLIP's N-pair loss.
+
+The paper's loss asks which pair belongs to a state. Once every candidate is about the current
+sub-goal they all belong, and what differs is how much each answer is worth.
+"""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from elba_pl.learning.module import Figures, LearnedModule, as_config
 from elba_pl.learning.parts import joined, joined_rows
+from elba_pl.learning.rouge import rouge_l
 from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
-from elba_pl.paper_agent.evaluator.data import PairBatch
+from elba_pl.paper_agent.evaluator.data import ChoiceBatch
 from elba_pl.paper_agent.evaluator.network import Pair, PairScorer
+
+_MOST_GAIN = 4.0  # nats; a few sure mistakes would outweigh all the rest
 
 
 def unanswered(pairs: Sequence[Pair]) -> list[Pair]:
@@ -36,6 +45,15 @@ def n_pair_loss(logits: Tensor) -> Tensor:
     ) / 2
 
 
+def gain_loss(scores: Tensor, gains: Tensor) -> Tensor:
+    """The squared error of each candidate's gain, against the mean of its rivals'."""
+    is_candidate = scores.isfinite()
+    errors = (scores - gains.clamp(-_MOST_GAIN, _MOST_GAIN)).masked_fill(~is_candidate, 0)
+    counts = is_candidate.sum(-1, keepdim=True)
+    centred = (errors - errors.sum(-1, keepdim=True) / counts) * is_candidate
+    return (centred.square() / counts).sum(-1).mean()
+
+
 def recall_at(k: int, logits: Tensor) -> Tensor:
     """The share of states whose own pair is among the k best. A tie counts against it."""
     return ((logits >= logits.diagonal()[:, None]).sum(1) <= k).float().mean()
@@ -56,35 +74,65 @@ class EvaluatorModule(LearnedModule):
         head = {"params": list(trained.values()), "lr": self.config.head_learning_rate}
         return [{"params": pretrained}, head]
 
-    def forward(self, batch: PairBatch) -> tuple[Tensor, Tensor]:
-        """(state, text) logits for whole pairs, and for their questions alone.
+    def loss(self, batch: ChoiceBatch) -> Tensor:
+        if self.config.objective == "pairs":
+            pairs, questions = map(n_pair_loss, self._across_batch(batch))
+            return pairs + self.config.question_weight * questions
+        pairs, questions = (
+            gain_loss(scores, batch.gains) for scores in self._within_choices(batch)
+        )
+        return self.weighted(pairs + self.config.question_weight * questions, len(batch.pairs))
+
+    def measure(self, batch: ChoiceBatch) -> Figures:
+        """`rouge_l` sets the top-ranked pair against the best one, or else the state's own."""
+        values = {"loss": self.loss(batch)}
+        if batch.gains.numel():
+            scores, questions = self._within_choices(batch)
+            gains, rivals = batch.gains.masked_fill(scores.isinf(), -torch.inf), batch.pairs
+            values["gain"] = gains.gather(1, scores.argmax(-1, keepdim=True)).mean()
+            values["question_gain"] = gains.gather(1, questions.argmax(-1, keepdim=True)).mean()
+            values["random_gain"] = (batch.gains.sum(-1) / scores.isfinite().sum(-1)).mean()
+            values["best_gain"], wanted = gains.amax(-1).mean(), gains.argmax(-1).tolist()
+        else:
+            scores, _ = self._across_batch(batch)
+            values |= {f"recall_at_{k}": recall_at(k, scores) for k in (1, 5)}
+            rivals, wanted = [[own[0] for own in batch.pairs]] * len(scores), [*range(len(scores))]
+        picks = zip(rivals, scores.argmax(-1).tolist(), wanted, strict=True)
+        overlap = fmean(
+            rouge_l(" ".join(own[top]), " ".join(own[best])) for own, top, best in picks
+        )
+        values["rouge_l"] = torch.tensor(overlap)
+        return {name: (value, len(scores)) for name, value in values.items()}
+
+    def _states(self, batch: ChoiceBatch) -> Tensor:
+        return self.network.embed_states(batch.hidden) / self.network.temperature
+
+    def _within_choices(self, batch: ChoiceBatch) -> list[Tensor]:
+        """(choices, candidates) logits for whole pairs, and for their questions alone."""
+        sizes = [len(each) for each in batch.pairs]
+        pairs: list[Pair] = [(q, a) for each in batch.pairs for q, a in each]
+        owners = self._states(batch).repeat_interleave(torch.tensor(sizes, device=self.device), 0)
+        scores = (
+            at_least_fp32((owners * self.network.embed_pairs(texts)).sum(-1))
+            for texts in (pairs, unanswered(pairs))
+        )
+        return [pad_sequence(list(each.split(sizes)), True, -torch.inf) for each in scores]
+
+    def _across_batch(self, batch: ChoiceBatch) -> tuple[Tensor, Tensor]:
+        """(state, text) logits for each choice's first pair, and for its question alone.
 
         In training each rank embeds its own part, and all compare the whole batch.
         """
-        own: list[Pair] = list(zip(batch.questions, batch.answers, strict=True))
+        own: list[Pair] = [(q, a) for (q, a), *_ in batch.pairs]
         everyone = joined(own) if self.training else own
 
         def whole(rows: Tensor) -> Tensor:
             return joined_rows(rows, len(everyone)) if self.training else rows
 
-        states = whole(self.network.embed_states(batch.hidden) / self.network.temperature)
+        states = whole(self._states(batch))
 
         def logits(part: list[Pair], pairs: list[Pair]) -> Tensor:
             scores = states @ whole(self.network.embed_pairs(part)).T
             return without_copies(at_least_fp32(scores), pairs)
 
         return logits(own, everyone), logits(unanswered(own), unanswered(everyone))
-
-    def loss(self, batch: Any) -> Tensor:
-        return self._loss(*self(batch))
-
-    def measure(self, batch: Any) -> Figures:
-        pairs, questions = self(batch)
-        values = {"loss": self._loss(pairs, questions)}
-        for k in (1, 5):
-            values[f"recall_at_{k}"] = recall_at(k, pairs)
-            values[f"question_recall_at_{k}"] = recall_at(k, questions)
-        return {name: (value, len(pairs)) for name, value in values.items()}
-
-    def _loss(self, pairs: Tensor, questions: Tensor) -> Tensor:
-        return n_pair_loss(pairs) + self.config.question_weight * n_pair_loss(questions)

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from elba_pl.learning.config import Schedule, T5Config
-from elba_pl.storage.plugins import PluginSpec
-from elba_pl.storage.settings import LARGEST_SIZE, SHARE, Settings, setting
+from elba_pl.storage.settings import LARGEST_SIZE, SHARE, Need, Settings, setting
+
+_A_T5 = Need(lambda c: c.architecture in ("t5", "tracking"), "a T5 as --planner.architecture")
+_PROGRESS = Need(lambda c: c.architecture == "progress", "--planner.architecture progress")
 
 
 @dataclass(frozen=True)
@@ -26,29 +28,16 @@ class ProgressConfig(Settings):
 
 
 @dataclass(frozen=True)
-class PlannerConfig:
+class PlannerConfig(Settings):
     """The Planner.
 
     Args:
-        architecture: t5 is the paper's, reads the dialogue alone, and is shaped by `model`.
-            progress also reads what the agent has done, and is shaped by `progress`.
+        architecture: t5 is the paper's, which reads the dialogue alone. tracking is a T5 that
+            also reads what has been done and answered. `model` shapes both. progress is an
+            ensemble of small GRUs that reads the same, and `progress` shapes it.
     """
 
-    architecture: Literal["t5", "progress"] = "t5"
-    model: T5Config = field(default_factory=T5Config)
-    progress: ProgressConfig = field(default_factory=ProgressConfig)
+    architecture: Literal["t5", "tracking", "progress"] = "t5"
+    model: T5Config = setting(T5Config(), needs=(_A_T5,))
+    progress: ProgressConfig = setting(ProgressConfig(), needs=(_PROGRESS,))
     schedule: Schedule = field(default_factory=Schedule)
-
-
-@dataclass(frozen=True)
-class PlanningConfig(Settings):
-    """How an agent comes by its plans.
-
-    Args:
-        planner: A CLASS in place of the trained Planner, or a ceiling: recorded gives the humans'
-            sub-goals, and goal the true goal.
-        plan_samples: The Planner draws this many plans and keeps the most central; 0 is greedy.
-    """
-
-    planner: PluginSpec | None = setting(None, built_in=("recorded", "goal"), commands=("serve",))
-    plan_samples: int = setting(24, least=0, most=10_000, commands=("assess", "calibrate", "serve"))

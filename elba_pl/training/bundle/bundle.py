@@ -7,12 +7,13 @@ In a module's folder:
 - `last.ckpt` is the Lightning checkpoint, which loads with `weights_only=True`. Only resuming
   needs it.
 - `thresholds.json`, for the Actioner, has its hash and its thresholds by budget.
-- `rounds/` holds DAgger's episodes, about 0.5 GB, until the Actioner is trained.
+- `rounds/` holds DAgger's episodes, about 1.5 GB, until the Actioner is trained.
 - `copied-from-reference` marks a copy, which training may replace.
 - `tensorboard/` has the curves, samples and settings.
 """
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -39,8 +40,6 @@ Module = TypeVar("Module", bound=LearnedModule)
 
 IMPORTED = "imported"  # the `data_kind` of weights that were not trained here
 SHIPPED_ROOT = Path(elba_pl.__file__).resolve().parent / "weights"
-# The two bundles that ship have the same Generator, which is stored once.
-_STORED_ELSEWHERE = {SHIPPED_ROOT / "cpu-et" / "generator": SHIPPED_ROOT / "generator"}
 
 
 class Recipe(msgspec.Struct):
@@ -54,6 +53,7 @@ class Recipe(msgspec.Struct):
     twin_version: int = 1
     started_from: str | None = None  # the hash of its first weights, unless from scratch
     with_synthetic: bool = False  # `--with-synthetic` added the sample to real games
+    presets_version: int = 1
 
 
 @dataclass(frozen=True)
@@ -61,24 +61,38 @@ class Bundle:
     root: Path
 
     @classmethod
-    def named(cls, path: Path) -> "Bundle":
-        """Return the bundle that a user names as weights. A checkpoint is not one."""
+    def named(cls, path: Path, names: Sequence[str]) -> "Bundle":
+        """Return the bundle that a user names as weights. It must have begun one of `names`."""
         if path.is_file() or (path.suffix == ".ckpt" and not path.is_dir()):
             raise ElbaError(
-                f"{path}: weights must be a bundle: a folder that holds actioner/, planner/, "
-                "generator/ and evaluator/, as `elba train` writes it. To make one from a "
-                f'checkpoint, run elba_pl.save("{path}", "runs/mine") in Python.'
+                f"{path}: weights must be a bundle: a folder with one for each module, as `elba "
+                f'train` writes it. To make one from a checkpoint, run elba_pl.save("{path}", '
+                '"runs/mine") in Python.'
+            )
+        if not any(map(cls(path).has_started, names)):
+            raise ElbaError(
+                f"{path}: it holds no trained module. Give a folder that `elba train --out` or "
+                "elba_pl.save wrote."
             )
         return cls(path)
 
-    def folder(self, name: str) -> Path:
-        """Return the folder that a module is read from."""
-        own = self.root / name
-        return _STORED_ELSEWHERE.get(own.resolve(), own)
+    def modules(self) -> list[str]:
+        """Return the modules that it has begun, each after those that it was trained on."""
+        found = (file.parent.name for file in self.root.glob("*/config.json"))
+        names = sorted(name for name in found if name.isidentifier())  # not drafts, or set aside
+        return sorted(names, key=lambda name: len(self.recipe(name).depends_on))
+
+    def refuse_unfinished(self, names: Sequence[str]) -> None:
+        for name in names:
+            if self.has_started(name) and not self.has(name):
+                raise ElbaError(
+                    f"{self.root / name}: this training is unfinished. To resume it, run `elba "
+                    f"train {name} --out {self.root}` with the flags that began it."
+                )
 
     def watch(self) -> None:
         """Note that a command's result rests on these modules, and on the shipped ones."""
-        for root in (self.root, SHIPPED_ROOT):
+        for root in (self.root, SHIPPED_ROOT, SHIPPED_ROOT / "cpu-et"):
             watch(root, "*/*.json", "*/*.safetensors")
 
     def has(self, name: str) -> bool:
@@ -98,21 +112,16 @@ class Bundle:
         except msgspec.ValidationError as error:
             raise ElbaError(f"{path}: {error}. {self.retrain(name)}") from error
 
-    def setting(self, name: str, key: str) -> object:
-        """A top-level value of a trained module's config; None if it is newer than the module."""
-        self._require(name)
-        return self.recipe(name).arguments.get("config", {}).get(key)
-
     def is_imported(self, name: str) -> bool:
         return self.has(name) and self.recipe(name).data_kind == IMPORTED
 
-    def warn_of_other_frames(self, shown: FrameKind) -> None:
-        """Say so if the Actioner is about to see a kind of frame that it was not trained on."""
-        recipe = self.recipe("actioner")
+    def warn_of_other_frames(self, name: str, shown: FrameKind) -> None:
+        """Say so if a module is about to see a kind of frame that it was not trained on."""
+        recipe = self.recipe(name)
         trained, now = _name(recipe.frames, recipe.twin_version), _name(shown, TWIN_VERSION)
         if trained != now:
             log.warning(
-                f"Warning: the Actioner in {self.root} was trained on {trained}, and is shown "
+                f"Warning: the {name} in {self.root} was trained on {trained}, and is shown "
                 f"{now}. Expect it to do badly."
             )
 
@@ -170,16 +179,17 @@ class Bundle:
         )
 
     def _require(self, name: str) -> None:
+        self.refuse_unfinished([name])
         if not self.has(name):
             raise ElbaError(
                 f"{self.root}: no trained {name}. Run `elba train {name} --out {self.root}`."
             )
 
     def _config_file(self, name: str) -> Path:
-        return self.folder(name) / "config.json"
+        return self.root / name / "config.json"
 
     def _weights_file(self, name: str) -> Path:
-        return self.folder(name) / "model.safetensors"
+        return self.root / name / "model.safetensors"
 
 
 def _name(frames: FrameKind, twin_version: int) -> str:

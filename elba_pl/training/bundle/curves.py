@@ -8,7 +8,6 @@ from torch.utils.tensorboard import SummaryWriter
 
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.config import ALL_MODULES
 
 CURVES = "tensorboard"  # the folder of event files, in a module's folder or a run's
 _EVENTS = "events.out.tfevents.curves"
@@ -16,18 +15,10 @@ _EVENTS = "events.out.tfevents.curves"
 
 def read_curves(bundle: Bundle, name: str) -> dict[str, list[ScalarEvent]]:
     """Return the points of each of a module's curves, by tag; nothing if it has none."""
-    if not (folder := bundle.folder(name) / CURVES).is_dir():
+    if not (folder := bundle.root / name / CURVES).is_dir():
         return {}
     events = EventAccumulator(str(folder), size_guidance={"scalars": 0}).Reload()
     return {tag: events.Scalars(tag) for tag in events.Tags()["scalars"]}
-
-
-def copy_curves(bundle: Bundle, target: Path) -> None:
-    """Copy each shipped module's curves into a folder of its name under `target`, if not there."""
-    for name in ALL_MODULES:
-        source, copy = bundle.folder(name) / CURVES / _EVENTS, target / name / _EVENTS
-        if source.exists() and not (copy.exists() and copy.read_bytes() == source.read_bytes()):
-            write_bytes(copy, source.read_bytes())
 
 
 def write_curves(curves: dict[str, list[ScalarEvent]], folder: Path) -> None:

@@ -59,17 +59,14 @@ def set_aside(bundle: Bundle, name: str) -> Path:
     return (bundle.root / name).rename(next(path for path in names if not path.exists()))
 
 
-def set_aside_evaluator(bundle: Bundle) -> None:
-    """Move an Evaluator out of the way if its Actioner has been replaced."""
-    if not (bundle.has("actioner") and bundle.has_started("evaluator")):
-        return
-    if bundle.recipe("evaluator").depends_on != {"actioner": bundle.weights_hash("actioner")}:
-        moved = set_aside(bundle, "evaluator")
-        log.info("The Evaluator was trained on another Actioner. It is now in %s.", moved)
-
-
-def has_set_aside(bundle: Bundle) -> bool:
-    return any(bundle.root.glob("earlier-evaluator-*"))
+def set_aside_unfit(bundle: Bundle, name: str) -> None:
+    """Move a module out of the way if one that it was trained on has been replaced."""
+    needs = bundle.recipe(name).depends_on if bundle.has_started(name) else {}
+    for other, needed in needs.items():
+        if bundle.has(other) and bundle.weights_hash(other) != needed:
+            moved = set_aside(bundle, name)
+            log.info("The %s was trained on another %s. It is now in %s.", name, other, moved)
+            return
 
 
 def tidy(bundle: Bundle, name: str) -> None:

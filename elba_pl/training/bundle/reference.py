@@ -5,26 +5,43 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.module import LearnedModule
-from elba_pl.settings.base import Preset
+from elba_pl.settings.base import DataConfig
+from elba_pl.settings.workspace import runs_folder
 from elba_pl.storage.atomic import staged
 from elba_pl.training.bundle.bundle import SHIPPED_ROOT, Bundle
 from elba_pl.training.bundle.folders import CHECKPOINT, discard, if_free
-from elba_pl.training.config import ALL_MODULES, PORTABLE
+from elba_pl.training.config import TrainConfig
 
-REFERENCE = Bundle(SHIPPED_ROOT)
-SHIPPED: dict[Preset, Bundle] = {"cpu": REFERENCE, "cpu-et": Bundle(SHIPPED_ROOT / "cpu-et")}
+SHIPPED = {"cpu": Bundle(SHIPPED_ROOT), "cpu-et": Bundle(SHIPPED_ROOT / "cpu-et")}
 _MARK = "copied-from-reference"
 
 
-def reference_for(preset: Preset) -> Bundle:
-    """Return the weights that `--start reference` means under a preset."""
-    return SHIPPED.get(preset, REFERENCE)
+def reference_for(agent: TrainConfig | type[TrainConfig]) -> Bundle:
+    return SHIPPED[agent.shipped]
 
 
-def source_of(bundle: Bundle, name: str) -> Bundle:
+def source_of(bundle: Bundle, name: str, agent: TrainConfig | type[TrainConfig]) -> Bundle:
     """Return the bundle to load a module from. One that lacks a portable module borrows ours."""
-    return REFERENCE if name in PORTABLE and not bundle.has(name) else bundle
+    is_lacking = name in agent.portable and not bundle.has_started(name)
+    return reference_for(agent) if is_lacking else bundle
+
+
+def default_bundle(corpus: Corpus | None, config: DataConfig, agent: type[TrainConfig]) -> Bundle:
+    """Return the preset's shipped weights, or the folder that `elba train` writes by default.
+
+    That folder serves a preset that ships no weights. It also serves once it holds an Actioner, so
+    that `elba train` and then `elba eval`, with `--preset cpu-et`, evaluate the training.
+    """
+    is_shipped = config.preset == agent.shipped
+    if corpus is None:
+        assert is_shipped, f"{config.preset} ships no weights, so it needs games"
+        return reference_for(agent)
+    own = Bundle(runs_folder(corpus, config))
+    own.watch()
+    is_trained = "actioner" in agent.module_names and own.has("actioner")
+    return reference_for(agent) if is_shipped and not is_trained else own
 
 
 def is_reference(bundle: Bundle) -> bool:
@@ -52,39 +69,37 @@ def is_borrowed(bundle: Bundle, name: str) -> bool:
     return (bundle.root / name / _MARK).exists()
 
 
-def borrow_missing(preset: Preset, bundle: Bundle, names: Sequence[str] = ALL_MODULES) -> None:
-    """Copy the reference's modules that the bundle lacks, if they fit those that it has."""
-    copy_missing(reference_for(preset), bundle, names)
+def fits(source: Bundle, name: str, bundle: Bundle) -> bool:
+    """Return whether a source's module was trained on no other weights than this bundle's."""
+    needs = source.recipe(name).depends_on
+    return all(bundle.has(n) and bundle.weights_hash(n) == needed for n, needed in needs.items())
 
 
-def copy_missing(source: Bundle, bundle: Bundle, names: Sequence[str] = ALL_MODULES) -> None:
+def copy_missing(source: Bundle, bundle: Bundle, names: Sequence[str]) -> None:
     """Copy those of a source's modules that the bundle lacks, if they fit those that it has."""
     for name in filter(source.has, names):
         if_free(bundle, name, partial(_copy_module, source, bundle, name))
 
 
 def _copy_module(source: Bundle, bundle: Bundle, name: str) -> None:
-    needs = source.recipe(name).depends_on
-    fits = all(bundle.has(n) and bundle.weights_hash(n) == needed for n, needed in needs.items())
-    if fits and not (bundle.root / name).exists():
+    if fits(source, name, bundle) and not (bundle.root / name).exists():
         with staged(bundle.root / name) as draft:
-            _copy_files(source.folder(name), draft)
+            _copy_files(source.root / name, draft)
             if is_reference(source):
                 (draft / _MARK).touch()
 
 
 def give_back(bundle: Bundle, name: str) -> None:
     """Remove a copied module, and the copies that were trained on it."""
-    for other in reversed(ALL_MODULES):  # so that no copy outlives the one that it depends on
-        is_tied = is_borrowed(bundle, other) and name in (other, *bundle.recipe(other).depends_on)
-        if is_tied:
+    for other in reversed(bundle.modules()):  # so that no copy outlives one that it depends on
+        if is_borrowed(bundle, other) and name in (other, *bundle.recipe(other).depends_on):
             discard(bundle.root / other)
 
 
 def _copy_files(source: Path, target: Path) -> None:
-    """Without their permissions, since an installed package may be read-only."""
+    """Without permissions, as a package may be read-only, and without another training's curves."""
     for file in source.rglob("*"):
-        if file.is_file() and file.name != CHECKPOINT:
+        if file.is_file() and file.name != CHECKPOINT and "tfevents" not in file.name:
             copy = target / file.relative_to(source)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)

@@ -1,7 +1,7 @@
-"""What TensorBoard shows beside the curves. It sorts by tag, so `headline/` comes first."""
+"""What TensorBoard shows beside the curves. It sorts by tag, so `1_training/` comes first."""
 
 import html
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +12,14 @@ from PIL.Image import Image
 from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 
 _EVALUATOR_HEADLINES = {
-    "val/sr": "headline/evaluator_sr",
-    "val/plan_rouge_l": "headline/evaluator_plan_rouge_l",
+    "val/sr": "1_training/1_sr",
+    "val/rouge_l": "1_training/2_rouge_l_of_the_chosen_pair",
+    "val/plan_rouge_l": "1_training/3_rouge_l_of_the_plans",
 }
 _HEADLINES = {
-    "actioner": {"val/sr": "headline/actioner_sr"},
-    "planner": {"val/rouge_l": "headline/planner_rouge_l"},
-    "generator": {"val/rouge_l": "headline/question_rouge_l"},
+    "actioner": {"val/sr": "1_training/4_sr_of_the_silent_actioner"},
+    "planner": {"val/rouge_l": "1_training/3_rouge_l_of_the_plans"},
+    "generator": {"val/rouge_l": "1_training/5_rouge_l_of_the_questions"},
     "evaluator": _EVALUATOR_HEADLINES,
     "goal_evaluator": _EVALUATOR_HEADLINES,
 }
@@ -32,9 +33,8 @@ def board_logger(folder: Path, done: int) -> TensorBoardLogger:
 
 
 class Board(Callback):
-    def __init__(self, folder: Path, unread: Collection[str] = ()) -> None:
-        """`unread` names the groups of settings that the module ignores."""
-        self.folder, self.unread = folder, unread
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         """Each training is one row of the HParams tab.
@@ -42,8 +42,8 @@ class Board(Callback):
         `add_hparams` would also fix the tab's columns, for all trainings, to those of the first.
         """
         if trainer.is_global_zero:
-            config = pl_module.hparams["config"]
-            settings = dict(_flat({k: v for k, v in config.items() if k not in self.unread}))
+            config, unread = pl_module.hparams["config"], pl_module.config.unread()  # type: ignore[union-attr,operator]
+            settings = dict(_flat({k: v for k, v in config.items() if k not in unread}))
             row = hparams_pb(settings | {"module": self.folder.name}, self.folder.as_posix())
             _writer(trainer).file_writer.add_summary(row, trainer.global_step)
 
@@ -51,7 +51,7 @@ class Board(Callback):
         figures, tags = trainer.callback_metrics, _HEADLINES.get(self.folder.name, {})
         points = {tag: figures[source] for source, tag in tags.items() if source in figures}
         if trainer.sanity_checking:  # Lightning logs nothing of it
-            points |= {tag: value for tag, value in figures.items() if tag.startswith("val/")}
+            points |= {tag: value for tag, value in figures.items() if "/" in tag}
         for tag, value in points.items():
             _writer(trainer).add_scalar(tag, value, _step(trainer))
         _writer(trainer).flush()  # before the checkpoint, so that a kill loses no point

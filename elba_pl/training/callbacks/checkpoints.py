@@ -1,6 +1,7 @@
 """Lightning checkpoints: written whole after each epoch, and read with no unsafe unpickling."""
 
 import pickle
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,7 @@ from elba_pl.learning.module import ORIGIN_KEY, LearnedModule, as_config
 from elba_pl.storage.atomic import staged
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import check_version
-from elba_pl.training.jobs import module_class
-from elba_pl.training.origin import Origin
+from elba_pl.training.job import Origin
 
 # What torch raises for a cut or foreign file, and what a look into another program's raises.
 _UNREADABLE = (pickle.UnpicklingError, RuntimeError, EOFError, OSError, LookupError, TypeError)
@@ -57,7 +57,7 @@ def restore(path: Path, module: LearnedModule) -> int:
         ) from error
 
 
-def module_from(path: Path) -> LearnedModule:
+def module_from(path: Path, class_of: Callable[[Origin], type[LearnedModule]]) -> LearnedModule:
     """Return the module that a checkpoint holds, whichever Trainer wrote it."""
     remedy = "Give a .ckpt file of a module from elba_pl.build or `elba train`."
     if not path.is_file():
@@ -71,7 +71,7 @@ def module_from(path: Path) -> LearnedModule:
                 "`elba train`'s, run that command again to finish its bundle."
             )
         origin = msgspec.convert(checkpoint[ORIGIN_KEY], Origin)
-        module = module_class(origin.name, origin.config)(**origin.recipe.arguments)
+        module = class_of(origin)(**origin.recipe.arguments)
         module.load_state_dict(checkpoint["state_dict"])
     except (*_UNREADABLE, msgspec.ValidationError) as error:
         raise ElbaError(f"{path}: it is damaged, or is not of elba_pl. {remedy}") from error

@@ -1,1 +1,1 @@
-"""The Actioner that listens: one causal stream of lines of dialogue and steps."""
+"""The stream Actioner, which sees true masks. Bundles that hold one still play."""

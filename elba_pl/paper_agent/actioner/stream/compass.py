@@ -5,19 +5,20 @@ the agent walks on, and crosses it with later answers.
 """
 
 import math
+import re
 from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from elba_pl.contracts.questions import Place
+from elba_pl.language.plans import mentions
 from elba_pl.paper_agent.actioner.stream.features import BLOCKED, DISTANCES, SECTORS, StepFeatures
 from elba_pl.teach.actions import MOTIONS, Action
 from elba_pl.teach.lexicon import CLASS_INDEX
 from elba_pl.teach.pose import GRID, Cell, Pose
 
-_DEGREES = {"front": 0, "right": 90, "behind": 180, "left": 270}
+_DEGREES = {"front": 0, "ahead": 0, "right": 90, "behind": 180, "left": 270}
 _ANGLES, _RANGES = np.meshgrid(np.linspace(-42, 42, 15), np.linspace(0.5, 3.5, 13))
 
 
@@ -49,12 +50,14 @@ class Compass:
         elif worked and action == Action.CLOSE:  # the door may have been what blocked the way
             self._blocked.clear()
 
-    def hear(self, place: Place) -> None:
-        """Take in where an object is, if that names a side or a holder."""
-        old = self._hints.get(place.object)
+    def hear(self, sought: str, answer: str) -> None:
+        """Take in where an object is, if the answer names a side or a holder."""
+        side = next((word for word in re.findall(r"\w+", answer.lower()) if word in _DEGREES), None)
+        holder = next((name for name in mentions(answer) if name != sought), None)
+        old = self._hints.get(sought)
         places = old.places if old else np.empty((0, 2))
-        if place.side:
-            heading = self.pose.yaw + _DEGREES[place.side]
+        if side:
+            heading = self.pose.yaw + _DEGREES[side]
             east, north = (places - self.pose.xz).T
             places = places[
                 abs((np.degrees(np.arctan2(east, north)) - heading + 180) % 360 - 180) <= 45
@@ -63,8 +66,8 @@ class Compass:
                 angles = np.radians(heading + _ANGLES)
                 offsets = np.stack([np.sin(angles), np.cos(angles)], -1) * _RANGES[..., None]
                 places = offsets.reshape(-1, 2) + self.pose.xz
-        if place.side or place.holder:
-            self._hints[place.object] = _Hint(places, place.holder)
+        if side or holder:
+            self._hints[sought] = _Hint(places, holder)
 
     def holder_of(self, object_class: str | None) -> str | None:
         """Return the class that an object was said to be in or on."""

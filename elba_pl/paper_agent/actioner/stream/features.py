@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from elba_pl.teach.actions import ACTIONS, Action
+from elba_pl.teach.actions import ACTIONS
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 
 ACTION_INDEX = {action: index for index, action in enumerate(ACTIONS)}
-AS_PLANNED = 0  # the object head's class for the current sub-goal's own object
 COUNTS = 6  # counts are cut off below this
 BLOCKED = 4  # as `ahead`
 SECTORS, DISTANCES = 8, 5
@@ -55,14 +54,3 @@ FEATURE_SIZES = StepFeatures(
     SECTORS + 1,
     DISTANCES + 1,
 )
-
-_TURNS = (ACTION_INDEX[Action.TURN_LEFT], ACTION_INDEX[Action.TURN_RIGHT])
-
-
-def mirrored_action(index: int) -> int:
-    return _TURNS[1 - _TURNS.index(index)] if index in _TURNS else index
-
-
-def mirrored_features(features: StepFeatures) -> StepFeatures:
-    sector = features.sector and 1 + (1 - features.sector) % SECTORS
-    return features._replace(last_action=mirrored_action(features.last_action), sector=sector)

@@ -1,7 +1,7 @@
-"""The stream Actioner, a step at a time. Every call costs only the tokens that it adds."""
+"""The stream Actioner as a bundle stores it, and a step at a time. It is no longer trained."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,12 +10,13 @@ from torch.nn.utils.rnn import pack_sequence
 
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import Interaction, past_of
-from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.contracts.timeline import Briefing
 from elba_pl.language.plans import instruction
 from elba_pl.learning.belief import Belief
-from elba_pl.paper_agent.actioner.stream.features import ACTION_INDEX, StepFeatures
-from elba_pl.paper_agent.actioner.stream.network import StreamNetwork
-from elba_pl.teach.actions import Action
+from elba_pl.learning.config import Schedule
+from elba_pl.learning.module import LearnedModule, as_config
+from elba_pl.paper_agent.actioner.stream.features import StepFeatures
+from elba_pl.paper_agent.actioner.stream.network import StreamConfig, StreamNetwork
 
 
 class StreamState(NamedTuple):
@@ -24,56 +25,32 @@ class StreamState(NamedTuple):
     features: StepFeatures
 
 
-def opening_lines(briefing: Briefing, count: int) -> list[str]:
-    recent = past_of(briefing)[-count:]
-    return [f"did {instruction([e])}" if isinstance(e, Interaction) else e.text for e in recent]
-
-
-def packed_view(observation: Observation, blind: bool = False) -> Frames:
-    """Return the network's input: (size, size, 4), the frame's RGB and then the masks.
-
-    Args:
-        observation: It must have masks.
-        blind: Return zeros, for the control that sees nothing.
-    """
-    frame, masks = observation.frame, observation.masks
-    assert masks is not None, "the stream Actioner must be granted masks"
-    view = np.zeros((*masks.shape, 4), np.uint8)
-    if not blind:
-        for channel in range(3):  # several times quicker than one copy of triples
-            view[..., channel] = frame[..., channel]
-        view[..., 3] = masks
-    return view
-
-
 class StreamActioner:
-    """An `Actioner` whose frames are `packed_view`s. Set a state's features, then advance."""
-
-    can_stop = True
-
     def __init__(self, network: StreamNetwork) -> None:
         self.network = network
         self.config = network.config
 
     def start(self, briefings: Sequence[Briefing]) -> list[StreamState]:
         blank = self.network.outlines.weight.new_zeros(self.config.width)
-        lines = [opening_lines(briefing, self.config.history_lines) for briefing in briefings]
-        return self.try_utterances(
-            [StreamState(blank, blank, StepFeatures())] * len(briefings), lines
-        )
+        pasts = [past_of(briefing)[-self.config.history_lines :] for briefing in briefings]
+        lines = [
+            [f"did {instruction([e])}" if isinstance(e, Interaction) else e.text for e in past]
+            for past in pasts
+        ]
+        states = [StreamState(blank, blank, StepFeatures())] * len(briefings)
+        return self.try_utterances(states, [each or [""] for each in lines])
 
     @torch.no_grad()
     def advance(
-        self, states: Sequence[StreamState], actions: Sequence[str | None], frames: Sequence[Frames]
+        self,
+        states: Sequence[StreamState],
+        features: Sequence[StepFeatures],
+        views: Sequence[Observation],
     ) -> list[StreamState]:
-        features = [
-            state.features._replace(last_action=ACTION_INDEX[Action(action or Action.STOP)])
-            for state, action in zip(states, actions, strict=True)
-        ]
         device = self.network.offsets.device
-        steps = self.network.see(
-            torch.from_numpy(np.stack(frames)).to(device), torch.tensor(features, device=device)
-        )
+        pixels = np.stack([np.dstack([view.frame, np.asarray(view.masks)]) for view in views])
+        numbers = torch.tensor(features, device=device)
+        steps = self.network.see(torch.from_numpy(pixels).to(device), numbers)
         hidden, _ = self.network.memory(steps[:, None], self._hidden(states)[None])
         return list(map(StreamState, hidden[:, 0], steps, features))
 
@@ -81,19 +58,17 @@ class StreamActioner:
     def try_utterances(
         self, states: Sequence[StreamState], utterances: Sequence[Sequence[str]]
     ) -> list[StreamState]:
-        trials = list(states)
-        rows = [row for row, lines in enumerate(utterances) if lines]
-        if not rows:
-            return trials
-        tokens = self.network.hear(
-            [line for row in rows for line in utterances[row]],
-            [states[row].features for row in rows for _ in utterances[row]],
-        )
-        packed = pack_sequence(tokens.split([len(utterances[row]) for row in rows]), False)
-        _, hidden = self.network.memory(packed, self._hidden([states[row] for row in rows])[None])
-        for row, after in zip(rows, hidden[0], strict=True):
-            trials[row] = states[row]._replace(hidden=after)
-        return trials
+        said = [
+            (line, s.features)
+            for s, lines in zip(states, utterances, strict=True)
+            for line in lines
+        ]
+        tokens = self.network.hear(*zip(*said, strict=True))
+        packed = pack_sequence(tokens.split(list(map(len, utterances))), False)
+        _, hidden = self.network.memory(packed, self._hidden(states)[None])
+        return [
+            state._replace(hidden=after) for state, after in zip(states, hidden[0], strict=True)
+        ]
 
     def belief(self, states: Sequence[StreamState]) -> Belief:
         steps = torch.stack([state.step for state in states]).to(self.network.outlines.weight)
@@ -101,3 +76,10 @@ class StreamActioner:
 
     def _hidden(self, states: Sequence[StreamState]) -> Tensor:
         return torch.stack([s.hidden.to(self.network.outlines.weight) for s in states])
+
+
+class StreamModule(LearnedModule):
+    def __init__(self, config: dict[str, Any]) -> None:
+        super().__init__(Schedule(), config=config)
+        network = self.network = StreamNetwork(as_config(config["stream"], StreamConfig))
+        self.actioner = StreamActioner(network)

@@ -5,6 +5,7 @@ choose an action, so an answer changes the choice without a second look at the f
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 
 import torch
@@ -13,7 +14,6 @@ from torch import Tensor, nn
 from elba_pl.contracts.observation import POINTED
 from elba_pl.language.plans import mentions
 from elba_pl.learning.lines import LineEncoder
-from elba_pl.paper_agent.actioner.stream.config import StreamConfig
 from elba_pl.paper_agent.actioner.stream.features import FEATURE_SIZES, StepFeatures
 from elba_pl.teach.actions import ACTIONS
 from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
@@ -22,6 +22,15 @@ _MASKED = [
     StepFeatures._fields.index(name) for name in ("target", "focus", "holder", "next_target")
 ]
 _MOMENTS = 6  # numbers that describe one mask
+
+
+@dataclass(frozen=True)
+class StreamConfig:
+    width: int
+    frame_size: int
+    cnn_channels: tuple[int, int, int]
+    word_buckets: int
+    history_lines: int
 
 
 class StreamNetwork(nn.Module):

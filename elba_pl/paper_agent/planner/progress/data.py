@@ -10,10 +10,10 @@ from elba_pl.contracts.plans import DOOR_ACTIONS, Interaction
 from elba_pl.contracts.timeline import briefing_after
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.batches import IGNORED, spread
-from elba_pl.learning.config import Schedule
 from elba_pl.learning.data import TRAIN_SPLIT, ExampleData, sources_of
+from elba_pl.paper_agent.planner.config import PlannerConfig
 from elba_pl.paper_agent.planner.progress.network import END, Events
-from elba_pl.paper_agent.planner.progress.timeline import Timeline, timeline_of
+from elba_pl.paper_agent.planner.timeline import Timeline, timeline_of
 from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.lexicon import CLASS_INDEX
 
@@ -33,9 +33,9 @@ class GameBatch(NamedTuple):
 class GameData(ExampleData[GameExample]):
     is_heavy = True
 
-    def __init__(self, corpora: list[Corpus], schedule: Schedule) -> None:
+    def __init__(self, corpora: list[Corpus], config: PlannerConfig) -> None:
         """Only the first corpus validates."""
-        super().__init__(schedule)
+        super().__init__(config.schedule)
         self.corpora = corpora
 
     def examples(self, split: str) -> list[GameExample]:

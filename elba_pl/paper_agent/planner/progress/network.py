@@ -15,7 +15,7 @@ from elba_pl.paper_agent.planner.progress.class_features import (
     STATE_FEATURES,
     class_features_of,
 )
-from elba_pl.paper_agent.planner.progress.timeline import Timeline
+from elba_pl.paper_agent.planner.timeline import Timeline
 from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
 

@@ -1,10 +1,4 @@
-"""Plans from the progress Planner: draw many, and keep the one that most of them would accept.
-
-Success is judged on the final state, so a plan is judged by the changes that it leaves behind. The
-one kept, or two in a row, covers the changes of the most draws. Such plans do more than the human
-did, which raises SR and lowers the length-weighted scores. The share of draws that it does not
-cover is the Planner's doubt.
-"""
+"""Plans from the progress Planner: draw many, and keep the one that most of them would accept."""
 
 from collections.abc import Sequence
 from itertools import chain, groupby
@@ -14,15 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from elba_pl.contracts.plans import NEEDS_HAND, Interaction, held_after, interactions_of
-from elba_pl.contracts.questioner import TypedPlan, TypedPlanner
-from elba_pl.contracts.timeline import Briefing, Utterance
-from elba_pl.language.plans import typed_plan
+from elba_pl.contracts.plans import NEEDS_HAND, Interaction, held_in
+from elba_pl.contracts.timeline import Briefing
 from elba_pl.learning.batches import chunks
+from elba_pl.paper_agent.planner.effects import Forecast, SamplingPlanner
 from elba_pl.paper_agent.planner.progress.class_features import enter_interactions, held_classes
-from elba_pl.paper_agent.planner.progress.effects import most_acceptable
 from elba_pl.paper_agent.planner.progress.network import END, Events, Forecaster, Forecasters
-from elba_pl.paper_agent.planner.progress.timeline import Timeline, is_whole_game, timeline_of
+from elba_pl.paper_agent.planner.timeline import Timeline, is_whole_game, timeline_of
 from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.memo import Memo
 from elba_pl.teach.actions import INTERACTIONS, Action
@@ -32,11 +24,6 @@ _LONGEST, _LONGEST_GAME = 14, 60  # interactions
 _BATCH = 16  # episodes
 _PICKUP = INTERACTIONS.index(Action.PICKUP)
 _WITH_HAND = [INTERACTIONS.index(a) for a in NEEDS_HAND]
-
-
-class Forecast(NamedTuple):
-    plan: TypedPlan
-    doubt: float
 
 
 class _Request(NamedTuple):
@@ -49,23 +36,11 @@ class _Request(NamedTuple):
 
     @classmethod
     def of(cls, briefing: Briefing) -> "_Request":
-        held = held_after(interactions_of(briefing.actions, briefing.targets))
+        held = held_in(briefing)
         return cls(timeline_of(briefing), sorted(briefing.missing), is_whole_game(briefing), held)
 
-    def seed_key(self) -> str:
-        """Return the text that seeds this request's draws. Any change to it changes scores."""
-        events = ", ".join(map(_event_key, self.timeline))
-        return f"([{events}], {self.missing!r}, {self.is_whole})"
 
-
-def _event_key(event: Utterance | Interaction) -> str:
-    if isinstance(event, Utterance):
-        return f"Utterance(speaker={event.speaker!r}, text={event.text!r}, step={event.step})"
-    action = f"<Action.{event.action.name}: {event.action.value!r}>"
-    return f"Deed(action={action}, target={event.target!r})"
-
-
-class ProgressPlanner(TypedPlanner):
+class ProgressPlanner(SamplingPlanner):
     def __init__(
         self, network: Forecasters, samples: int, memo: Memo[Forecast] | None = None, seed: int = 0
     ) -> None:
@@ -74,14 +49,7 @@ class ProgressPlanner(TypedPlanner):
         self._samples, self._seed = samples, seed
         self._memo = memo or Memo("plans")
 
-    def typed_plans(self, briefings: Sequence[Briefing]) -> list[TypedPlan]:
-        return [forecast.plan for forecast in self._forecasts(briefings)]
-
-    def doubt(self, briefing: Briefing) -> float:
-        """Return the share of the drawn plans that the chosen one would not satisfy."""
-        return self._forecasts([briefing])[0].doubt
-
-    def _forecasts(self, briefings: Sequence[Briefing]) -> list[Forecast]:
+    def forecasts(self, briefings: Sequence[Briefing]) -> list[Forecast]:
         return self._memo.map(self._in_batches, list(map(_Request.of, briefings)), repr)
 
     def _in_batches(self, requests: list[_Request]) -> list[Forecast]:
@@ -92,15 +60,12 @@ class ProgressPlanner(TypedPlanner):
     def _forecast(self, requests: list[_Request]) -> list[Forecast]:
         events = Events.of([r.timeline for r in requests], [r.is_whole for r in requests])
         rngs = [
-            np.random.default_rng(keyed_random(self._seed, r.seed_key()).getrandbits(64))
+            np.random.default_rng(keyed_random(self._seed, repr(r)).getrandbits(64))
             for r in requests
         ]
         drawn = [self._draw(member, requests, events, rngs) for member in self._network.members]
-        forecasts = []
-        for request, *plans in zip(requests, *drawn, strict=True):
-            plan, share = most_acceptable(list(chain(*plans)), request.held)
-            forecasts.append(Forecast(typed_plan(plan, request.held), 1 - share))
-        return forecasts
+        rows = zip(requests, *drawn, strict=True)
+        return [Forecast.of(list(chain(*plans)), request.held) for request, *plans in rows]
 
     @torch.no_grad()
     def _draw(

@@ -12,8 +12,10 @@ import torch
 
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.language.plans import read_plan
 from elba_pl.learning.batches import map_by_length
 from elba_pl.learning.rouge import rouge_l
+from elba_pl.paper_agent.planner.effects import Forecast, SamplingPlanner
 from elba_pl.paper_agent.planner.t5.network import T5Planner, split_plan
 from elba_pl.paper_agent.planner.t5.sampling import draws_for, sample_tokens
 from elba_pl.storage.memo import Memo
@@ -30,9 +32,9 @@ _END_PENALTY = 0.8
 _LENGTH_POWER = 0.4
 
 
-class ConsensusPlanner:
+class ConsensusPlanner(SamplingPlanner):
     def __init__(
-        self, network: T5Planner, samples: int, memo: Memo[Plan] | None = None, seed: int = 0
+        self, network: T5Planner, samples: int, memo: Memo[Forecast] | None = None, seed: int = 0
     ) -> None:
         self._network = network
         self._samples, self._seed = samples, seed
@@ -45,13 +47,18 @@ class ConsensusPlanner:
         self._allowed = sorted({i for ids in network.tokenizer(goals)["input_ids"] for i in ids})
 
     @torch.no_grad()
-    def plan(self, briefings: Sequence[Briefing]) -> list[Plan]:
+    def forecasts(self, briefings: Sequence[Briefing]) -> list[Forecast]:
         sources = [self._network.source(briefing.dialogue) for briefing in briefings]
         return self._memo.map(self._central_plans, sources)
 
-    def _central_plans(self, sources: list[str]) -> list[Plan]:
-        drawn = map_by_length(self._draw, sources, len, max(1, _ROWS // self._samples))
-        return list(map(most_central, drawn))
+    def _central_plans(self, sources: list[str]) -> list[Forecast]:
+        """With no samples, the plans are greedy. It has no measure of doubt."""
+        if self._samples:
+            drawn = map_by_length(self._draw, sources, len, max(1, _ROWS // self._samples))
+            plans = map(most_central, drawn)
+        else:
+            plans = map(split_plan, self._network.complete(sources))
+        return [Forecast(read_plan(plan), 1.0) for plan in plans]
 
     def _draw(self, sources: list[str]) -> list[list[Plan]]:
         network, length = self._network, self._network.config.output_tokens

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from elba_pl.contracts.questioner import Plan
-from elba_pl.contracts.timeline import Briefing, Utterance
+from elba_pl.contracts.timeline import Utterance
 from elba_pl.learning.t5 import TextToText
 from elba_pl.teach.actions import ACTIONS
 from elba_pl.teach.lexicon import words
@@ -15,10 +15,6 @@ _ACTION_NAMES = " ".join(words(action) for action in ACTIONS)
 class T5Planner(TextToText):
     def source(self, dialogue: Sequence[Utterance]) -> str:
         return f"{self.recent(dialogue)} actions: {_ACTION_NAMES}"
-
-    def plan(self, briefings: Sequence[Briefing]) -> list[Plan]:
-        texts = self.complete([self.source(briefing.dialogue) for briefing in briefings])
-        return [split_plan(text) for text in texts]
 
 
 def split_plan(text: str) -> Plan:

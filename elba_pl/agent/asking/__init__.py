@@ -1,1 +1,0 @@
-"""What to ask: proposing candidate questions, ranking them, and keeping to the budget."""

@@ -1,1 +1,0 @@
-"""Executors: each turns one kind of Actioner into an agent that moves."""

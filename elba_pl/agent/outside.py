@@ -1,0 +1,92 @@
+"""A user's parts inside the ELBA agent: its confusion measure, timing, Planner and Generator."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from msgspec import Meta
+
+from elba_pl.agent.confusion import Confusion, ConfusionMeasure
+from elba_pl.agent.part import Part
+from elba_pl.agent.timing import AskingPolicy
+from elba_pl.contracts.ask_context import ASK_ACTIONS, AskContext, ContextPolicy
+from elba_pl.contracts.questioner import Plan, Planner, QuestionGenerator, TypedPlan, TypedPlanner
+from elba_pl.contracts.timeline import Briefing
+from elba_pl.language.plans import read_plan
+from elba_pl.learning.belief import Belief
+from elba_pl.storage.plugins import PluginSpec
+
+PLAN_IN_WORDS = "a tuple of sub-goals, such as ('pickup mug', 'place mug in sink')"
+_Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class OutsideConfusion:
+    """A user's `ConfusionMeasure`."""
+
+    def __init__(self, spec: PluginSpec) -> None:
+        self._part = Part("--confusion", spec, ConfusionMeasure)
+
+    def measure(self, belief: Belief) -> list[Confusion]:
+        given, each = self._part.call("measure", belief), "a dict from names to finite numbers"
+        kind = dict[str, float | bool]
+        rows = self._part.checked_rows("measure", given, len(belief.hidden), kind, each)
+        return [{name: float(value) for name, value in row.items()} for row in rows]
+
+    def is_high(self, confusion: Confusion) -> bool:
+        return bool(self._part.call("is_high", dict(confusion)))  # a copy, as ours is recorded
+
+    def has_fallen(self, before: Confusion, after: Confusion) -> bool:
+        return bool(self._part.call("has_fallen", dict(before), dict(after)))
+
+
+class OutsidePolicy:
+    """A user's `AskingPolicy`."""
+
+    def __init__(self, spec: PluginSpec) -> None:
+        self._part = Part("--policy", spec, AskingPolicy)
+
+    def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
+        return bool(self._part.call("should_ask", episode_id, step, is_confused))
+
+    def should_keep(self, confusion_fell: bool) -> bool:
+        return bool(self._part.call("should_keep", confusion_fell))
+
+
+class OutsideContextPolicy:
+    """A user's `ContextPolicy`."""
+
+    def __init__(self, spec: PluginSpec) -> None:
+        self._part = Part("--policy", spec, ContextPolicy)
+
+    def choose(self, contexts: Sequence[AskContext]) -> list[str | None]:
+        given, each = self._part.call("choose", contexts), f"one of {ASK_ACTIONS}"
+        kinds = self._part.checked_rows("choose", given, len(contexts), str | None, each)
+        if unknown := [kind for kind in kinds if kind not in ASK_ACTIONS]:
+            raise self._part.refusal("choose", unknown[0], each)
+        return kinds
+
+
+class OutsidePlanner(TypedPlanner):
+    """A user's `Planner`, which need not have `doubt`."""
+
+    def __init__(self, spec: PluginSpec) -> None:
+        self._part = Part("--planner", spec, Planner)
+
+    def typed_plans(self, briefings: Sequence[Briefing]) -> list[TypedPlan]:
+        plans = self._part.call("plan", briefings)
+        checked = self._part.checked_rows("plan", plans, len(briefings), Plan, PLAN_IN_WORDS)
+        return list(map(read_plan, checked))
+
+    def doubt(self, briefing: Briefing) -> float:
+        doubt = self._part.call("doubt", briefing) if self._part.attribute("doubt") else 1.0
+        return float(self._part.checked("doubt", doubt, _Share | bool, "a number from 0 to 1"))
+
+
+class OutsideGenerator:
+    """A user's `QuestionGenerator`."""
+
+    def __init__(self, spec: PluginSpec) -> None:
+        self._part = Part("--generator", spec, QuestionGenerator)
+
+    def generate(self, requests: Sequence[tuple[Briefing, str]]) -> list[str]:
+        questions = self._part.call("generate", requests)
+        return self._part.checked_rows("generate", questions, len(requests), str, "a string")

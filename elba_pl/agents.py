@@ -1,0 +1,133 @@
+"""The table of agents, and from some settings to the config of the agent that they choose.
+
+Only the preset or the bundle chooses. Nothing here imports torch.
+"""
+
+from collections.abc import Mapping
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from elba_pl.goal_agent.config import GoalTrainConfig
+from elba_pl.paper_agent.config import PaperTrainConfig
+from elba_pl.settings.base import DataConfig, Preset
+from elba_pl.settings.evaluation import EvalConfig, OtherConfig
+from elba_pl.settings.presets import amend, configure, merged, unknown_setting
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.migrations import preset_for_older_bundle
+from elba_pl.training.config import TrainConfig
+
+Config = TypeVar("Config", bound=DataConfig)
+Changes = Mapping[str, Any]
+
+
+class Agent(NamedTuple):
+    title: str
+    presets: tuple[Preset, ...]
+    training: type[TrainConfig]  # which leads to its other configs, its modules and its weights
+
+
+# The first is the default, also of a bundle that holds the modules of both.
+AGENTS = (
+    Agent("the goal agent", ("cpu", "tiny-stream"), GoalTrainConfig),
+    Agent("the paper's agent", ("cpu-et", "paper", "tiny"), PaperTrainConfig),
+)
+EVAL_CONFIGS = (*(agent.training.evaluation for agent in AGENTS), OtherConfig)
+TRAIN_CONFIGS = tuple(agent.training for agent in AGENTS)
+MODULES = {name: agent for agent in AGENTS for name in agent.training.module_names}
+
+
+def agent_of(preset: str) -> Agent:
+    for agent in AGENTS:
+        if preset in agent.presets:
+            return agent
+    known = ", ".join(name for agent in AGENTS for name in agent.presets)
+    raise ElbaError(f"There is no preset {preset!r}. Choose {known}.")
+
+
+def agents_in(bundle: Path) -> list[Agent]:
+    """Return the agents of which a bundle holds a module, trained or not."""
+    held = {agent for name, agent in MODULES.items() if (bundle / name / "config.json").exists()}
+    return [agent for agent in AGENTS if agent in held]
+
+
+def eval_config(given: Changes, inherited: Changes | None = None) -> Any:
+    """Return the config of an evaluation, with whatever it does not read at the preset's values.
+
+    Args:
+        given: Settings that the user gave for this run. One that it would not read is refused.
+        inherited: Settings that it shares with other runs. Those that it does not read are dropped.
+    """
+    both = merged(inherited or {}, given)
+    preset = _preset(given.get("preset"), both.get("weights"), both.get("preset"))
+    is_ours = both.get("agent", "elba") == "elba"
+    kind: type[EvalConfig] = agent_of(preset).training.evaluation if is_ours else OtherConfig
+    return _settled(kind, preset, given, inherited or {}, EVAL_CONFIGS)
+
+
+def train_config(given: Changes, inherited: Changes | None = None, module: str = "all") -> Any:
+    """Return the config of a training. Without a preset, the module or `out` chooses the agent."""
+    both = merged(inherited or {}, given)
+    if module == "all":
+        preset = both.get("preset") or _preset(None, both.get("out"), None)
+    elif module in MODULES:
+        owner = MODULES[module]
+        preset = both.get("preset") or owner.training.shipped
+        if agent_of(preset) != owner:
+            raise ElbaError(
+                f"The {module} is a module of {owner.title}, and --preset {preset} is "
+                f"{agent_of(preset).title}. Use --preset {owner.training.shipped}."
+            )
+    else:
+        raise ElbaError(f"There is no module {module!r}. Choose {', '.join(MODULES)}.")
+    return _settled(agent_of(preset).training, preset, given, inherited or {}, TRAIN_CONFIGS)
+
+
+def _preset(given: Any, weights: Any, usual: Any) -> Any:
+    """Return the preset that was given, or else the usual one if it fits the bundle."""
+    preset = given or usual or DataConfig.preset
+    bundle = Path(weights).expanduser() if isinstance(weights, str | Path) else None
+    if not (bundle and (held := agents_in(bundle))):
+        return preset  # a bundle that is missing or damaged is reported on loading
+    preset = preset_for_older_bundle(bundle, preset, is_given=bool(given or usual))
+    if agent_of(preset) in held:
+        return preset
+    if given:
+        raise ElbaError(
+            f"{bundle}: it holds {held[0].title}, and --preset {given} is "
+            f"{agent_of(given).title}. Leave --preset out."
+        )
+    return held[0].training.shipped
+
+
+def _settled(
+    kind: type[Config], preset: Preset, given: Changes, inherited: Changes, rivals: Any
+) -> Config:
+    own = kind.traits()
+    for name in (*given, *inherited):
+        readers = [rival for rival in rivals if name in rival.traits()]
+        if not readers:
+            raise unknown_setting(name, {each for rival in rivals for each in rival.traits()})
+        if name in given and name not in own:
+            raise _foreign(name, readers[0], kind)
+    usual = configure(kind, preset)
+    shared = {name: value for name, value in inherited.items() if name in own}
+    config = amend(usual, {**merged(shared, given), "preset": preset})
+    unread = config.unread()
+    for name, remedy in unread.items():
+        is_changed = attrgetter(name)(config) != attrgetter(name)(usual)
+        if remedy and is_changed and name.partition(".")[0] in given:
+            flag = name.replace("_", "-")
+            raise ElbaError(f"--{flag} is read only with {remedy}. Add that, or leave it out.")
+    return amend(config, {name: getattr(usual, name) for name in unread if name in own})
+
+
+def _foreign(name: str, reader: type[DataConfig], kind: type[DataConfig]) -> ElbaError:
+    flag = f"--{name.replace('_', '-')}"
+    owners = {cls: agent for agent in AGENTS for cls in (agent.training, agent.training.evaluation)}
+    owner, chosen = owners[reader], owners.get(kind)
+    other = f"this is {chosen.title}" if chosen else "--agent names another"
+    return ElbaError(
+        f"{flag} is a setting of {owner.title}, and {other}. Use --preset "
+        f"{owner.training.shipped}{'' if chosen else ' without --agent'}, or leave {flag} out."
+    )

@@ -1,0 +1,1 @@
+"""What an agent needs to build itself from its config and its bundle."""

@@ -1,0 +1,120 @@
+"""The settings of the goal agent: how it plays, and how its modules are trained."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from elba_pl.goal_agent.belief.config import BeliefConfig
+from elba_pl.goal_agent.evaluator.config import GoalEvaluatorConfig
+from elba_pl.goal_agent.reader.config import ReaderConfig
+from elba_pl.perception.config import PerceptionConfig
+from elba_pl.settings.evaluation import BY_ENTROPY, BY_GRADIENT, KNOWS_GOAL, AgentConfig
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.plugins import PluginSpec
+from elba_pl.storage.settings import Need, Settings, setting
+from elba_pl.training.config import TrainConfig
+
+_WEIGHS_WORDS = Need(lambda c: c.choice in ("evaluator", "gain"), "--choice evaluator or gain")
+_THRESHOLD: Any = {"may_be_infinite": True, "commands": ("chat",)}
+
+
+@dataclass(frozen=True)
+class ActingConfig(PerceptionConfig):
+    """How the goal agent acts.
+
+    Args:
+        planner: goal is a ceiling, which gives it the true goal.
+        memory: False is an ablation: before each sub-goal it forgets the objects that are out of
+            view, unless it moved them, and where it has looked.
+        replanning: False is an ablation: it plans again only after a search, and tries nothing
+            twice.
+    """
+
+    planner: PluginSpec | None = setting(None, built_in=("goal",))
+    memory: bool = True
+    replanning: bool = True
+
+
+@dataclass(frozen=True)
+class GoalAskingConfig(Settings):
+    """How the goal agent asks about the goal.
+
+    Args:
+        goal_entropy: Entropy of the belief over goals, in nats, above which the agent is confused.
+        goal_gradient: The same for the norm of the belief's gradient, under --ask gradient.
+        answer_error: The share of answers that the agent takes to be wrong.
+        word_cost: The chance of success that one word of an answer must be worth.
+        sure: While it may still ask, the agent acts only on what it was told, and on conditions
+            at least this likely. At 0 it acts on its whole guess.
+        reader: Who reads the answers: the learned reader, or the llm.
+    """
+
+    goal_entropy: float = setting(0.1, needs=(KNOWS_GOAL, BY_ENTROPY), **_THRESHOLD)
+    goal_gradient: float = setting(0.05, needs=(KNOWS_GOAL, BY_GRADIENT), **_THRESHOLD)
+    answer_error: float = setting(0.05, above=0, below=0.5, needs=(KNOWS_GOAL,), commands=("chat",))
+    word_cost: float = setting(
+        0.002, least=0, needs=(KNOWS_GOAL, _WEIGHS_WORDS), commands=("chat",)
+    )
+    sure: float = setting(0.0, least=0, most=1)
+    reader: Literal["learned", "llm"] = "learned"
+
+
+@dataclass(frozen=True)
+class GoalConfig(GoalAskingConfig, ActingConfig, AgentConfig):
+    """An evaluation of the goal agent."""
+
+    kind: ClassVar[str] = "goal"
+    models: ClassVar[str] = "elba_pl.goal_agent.models.GoalModels"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.planner not in (None, "goal"):
+            raise ElbaError("That --planner is for the paper's agent. Use --preset cpu-et.")
+        if self.ask == "subgoal":
+            raise ElbaError("--ask subgoal is for the paper's agent. Use --preset cpu-et.")
+        if self.reader == "llm":
+            self.require_llm("--reader llm")
+        if (self.choice, self.questions) == ("script", "closed"):
+            raise ElbaError("--choice script asks an open question. Leave out --questions closed.")
+
+    @property
+    def uses_llm(self) -> bool:
+        return super().uses_llm or self.reader == "llm"
+
+    def asking_settings(self) -> list[str]:
+        return [*super().asking_settings(), *GoalAskingConfig.traits()]
+
+    def unread(self) -> dict[str, str | None]:
+        unread: dict[str, str | None] = {"colours": "--preset cpu-et, whose agent asks about looks"}
+        if not KNOWS_GOAL.holds(self):
+            unread["choice"] = KNOWS_GOAL.words
+        return unread | super().unread()
+
+    def for_chat(self) -> "GoalConfig":
+        """Only the agent that can ask can listen, so a silent one is built to ask too."""
+        return self if self.asks else replace(self, ask="entropy", budget=None)
+
+
+@dataclass(frozen=True)
+class GoalTrainConfig(TrainConfig):
+    """Training the goal agent.
+
+    Args:
+        alfred: ALFRED's json_2.1.0 folder, for the reader. Without it, it learns from the rest.
+    """
+
+    module_names: ClassVar[tuple[str, ...]] = ("belief", "reader", "goal_evaluator")
+    portable = module_names
+    shipped = "cpu"
+    evaluation = GoalConfig
+    recipes = "elba_pl.goal_agent.recipes.GoalRecipes"
+
+    alfred: Path | None = None
+    belief: BeliefConfig = field(default_factory=BeliefConfig)
+    reader: ReaderConfig = field(default_factory=ReaderConfig)
+    goal_evaluator: GoalEvaluatorConfig = field(default_factory=GoalEvaluatorConfig)
+
+    @property
+    def modules(self) -> tuple[str, ...]:
+        """Without ALFRED the reader is left out, since the shipped one would be the better."""
+        return tuple(name for name in self.module_names if name != "reader" or self.alfred)

@@ -1,0 +1,133 @@
+"""The goal agent, built from its config and its bundle."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from elba_pl.agent.outside import OutsideConfusion, OutsideContextPolicy
+from elba_pl.assembly.built import DEFAULT_FRAME_SIZE, BuiltAgent, answerer_knows_goal
+from elba_pl.assembly.models import BundleModels, asking_policy
+from elba_pl.contracts.ask_context import ContextPolicy
+from elba_pl.contracts.goals import GoalBelief, GoalPlanner
+from elba_pl.contracts.readings import Reader
+from elba_pl.contracts.scene import Answerer
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.goal_agent.asker import AskingRules, GoalAskingAgent
+from elba_pl.goal_agent.asking.chooser import Chooser
+from elba_pl.goal_agent.asking.confusion import GoalConfusion, OwnConfusion
+from elba_pl.goal_agent.belief.module import BeliefModule
+from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
+from elba_pl.goal_agent.config import GoalConfig, GoalTrainConfig
+from elba_pl.goal_agent.evaluator.module import GoalEvaluatorModule
+from elba_pl.goal_agent.executor import GoalExecutor
+from elba_pl.goal_agent.reader.module import ReaderModule
+from elba_pl.goal_agent.reader.reading import LearnedReader
+from elba_pl.goal_agent.steered_asker import PolicyAsker
+from elba_pl.llm.client import client_for
+from elba_pl.llm.reader import LLMReader
+from elba_pl.oracle.goals import TrueGoalPlanner
+from elba_pl.rollout.rules import Rules
+from elba_pl.storage.plugins import missing_methods
+from elba_pl.teach.instance import Instance
+
+_LONG_SEARCH = 1 / 3  # of `search_steps`, after which it may well fail
+
+
+class GoalModels(BundleModels):
+    training = GoalTrainConfig
+
+    def __init__(self, corpus: Corpus | None, config: GoalConfig, memos: Path | None = None):
+        super().__init__(corpus, config, memos)
+        self._beliefs: dict[int, LearnedGoalPlanner] = {}  # by seed, so that rows share their memo
+
+    def used_by(self, config: GoalConfig) -> list[str]:
+        uses = {
+            "belief": config.planner != "goal",
+            "reader": config.asks and config.reader == "learned",
+            "goal_evaluator": _evaluates(config),
+        }
+        return [name for name, is_used in uses.items() if is_used]
+
+    def build(
+        self,
+        config: GoalConfig,
+        instances: Sequence[Instance] = (),
+        answerer: Answerer | None = None,
+        asker: Callable[..., GoalAskingAgent] = GoalAskingAgent,
+    ) -> BuiltAgent:
+        """`asker` may be a subclass, which makes the agent that asks."""
+        executor = GoalExecutor(self._planner(config, instances), config)
+        shown = Rules(DEFAULT_FRAME_SIZE, sees_frames=False, sees_history=False)
+        built = BuiltAgent(executor, shown).perceiving(config)
+        if config.planner == "goal":
+            built = built.given("the goal")
+        if not config.asks:
+            return built
+        agent = self._asker(config, executor, answerer, asker)
+        return replace(built, agent=agent, listens=True).answered(config, answerer)
+
+    def belief(self, seed: int = 0) -> LearnedGoalPlanner:
+        if seed not in self._beliefs:
+            module = self.load("belief", BeliefModule)
+            memo = self.memo("beliefs", GoalBelief, "belief", seed)
+            self._beliefs[seed] = LearnedGoalPlanner(
+                module.network, module.config.samples, memo, seed
+            )
+        return self._beliefs[seed]
+
+    def reader(self) -> LearnedReader:
+        """It is literal, since an agent can see for itself which meaning of a word the room has."""
+        return LearnedReader(self.load("reader", ReaderModule).network, is_literal=True)
+
+    def _planner(self, config: GoalConfig, instances: Sequence[Instance]) -> GoalPlanner:
+        if config.planner != "goal":
+            return self.belief(config.seed)
+        corpus, by_id = self.corpus, {each.instance_id: each for each in instances}
+        assert corpus is not None, "only an evaluation knows the true goal"
+        return TrueGoalPlanner(lambda name: corpus.goal(config.split, by_id[name]))
+
+    def _asker(
+        self,
+        config: GoalConfig,
+        executor: GoalExecutor,
+        answerer: Answerer | None,
+        make: Callable[..., GoalAskingAgent],
+    ) -> GoalAskingAgent:
+        if config.policy and not missing_methods("--policy", config.policy, ContextPolicy):
+            make = partial(PolicyAsker, OutsideContextPolicy(config.policy))
+            config = replace(config, policy=None)
+        knows = answerer_knows_goal(config, answerer)
+        rules = AskingRules(
+            config.budget,
+            config.gap,
+            # A question that could be about the goal is spent only on a search that may well fail.
+            max(config.wait, round(config.search_steps * _LONG_SEARCH) * knows),
+            config.answer_error,
+            config.seed,
+            is_closed=config.questions == "closed",
+            knows_goal=knows,
+            sees_room=config.answerer == "scene",
+            asks_again=bool(config.policy) or config.ask in ("entropy", "gradient", "always"),
+            sure=config.sure,
+        )
+        evaluator = None
+        if _evaluates(config):
+            evaluator = self.load("goal_evaluator", GoalEvaluatorModule).network.gains
+        reader: Reader = LLMReader(client_for(config)) if config.reader == "llm" else self.reader()
+        chooser = Chooser(config.choice, config, evaluator)
+        return make(executor, reader, _confusion(config), asking_policy(config), chooser, rules)
+
+
+def _evaluates(config: GoalConfig) -> bool:
+    """Return whether the agent may need its Evaluator. The scene knows no goal."""
+    return config.asks and config.choice == "evaluator" and config.answerer != "scene"
+
+
+def _confusion(config: GoalConfig) -> Any:
+    if config.confusion:
+        return OwnConfusion(OutsideConfusion(config.confusion))
+    if config.ask == "gradient":
+        return GoalConfusion("gradient", config.goal_gradient)
+    return GoalConfusion("entropy", config.goal_entropy)

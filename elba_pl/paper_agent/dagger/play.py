@@ -1,0 +1,204 @@
+"""A round of DAgger: the learner plays and hears answers, and the expert labels every step."""
+
+import random
+import zlib
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from elba_pl.contracts.agent import Move
+from elba_pl.contracts.questioner import TypedPlan
+from elba_pl.contracts.questions import Answer, Candidate, Question
+from elba_pl.language.plans import subgoal_text
+from elba_pl.language.questions import (
+    APPEARANCE,
+    CURRENT_SUBGOAL,
+    DIRECTION,
+    GENERATED,
+    LOCATION,
+    NEXT_SUBGOAL,
+)
+from elba_pl.learning.batches import IGNORED
+from elba_pl.oracle.answerers.scene import SceneAnswerer
+from elba_pl.oracle.experts.teacher import Advice, Teacher
+from elba_pl.oracle.pointer import class_map
+from elba_pl.paper_agent.actioner.listening.data import LabelledStep, Trajectory
+from elba_pl.paper_agent.actioner.listening.executor import ListeningExecutor, cues_of
+from elba_pl.paper_agent.actioner.listening.inference import ListeningActioner
+from elba_pl.paper_agent.actioner.listening.network import CELL, opening
+from elba_pl.paper_agent.config import ExecutorConfig
+from elba_pl.paper_agent.dagger.tasks import TrainingTask
+from elba_pl.paper_agent.tracker import Tracker
+from elba_pl.rollout.base_episode import BaseEpisode
+from elba_pl.rollout.batch import EpisodeBatch
+from elba_pl.rollout.rules import Rules
+from elba_pl.sim.driver import Driver
+from elba_pl.storage.draws import keyed_random
+from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
+from elba_pl.teach.lexicon import CLASS_INDEX, words
+
+_SLOTS = 48
+_TEACHER_SIZE = 96  # pixels of the masks by which it tries its clicks, which is most of its work
+_SILENT = 0.45  # share of the humans' own plans in which nothing is heard
+_RATES = (0.03, 0.15, 0.3, 0.5, 0.75, 1.0)  # an episode's chance of hearing a pair at each step
+_TOLD = (0.6, 0.9, 1.0)  # and at a new sub-goal, unless it is on an errand, when it always does
+_CHANGED = 0.005  # chance at each step of an errand that a sub-goal is dropped
+_WRONG, _BLANK = 0.04, 0.02  # shares of the answers
+_KINDS = (DIRECTION, LOCATION, CURRENT_SUBGOAL, GENERATED, NEXT_SUBGOAL, APPEARANCE)
+_USUALLY, _AT_A_NEW_SUBGOAL = (8, 6, 3, 2, 1, 0.5), (0, 2, 8, 2, 0, 0)  # their weights
+
+
+class Lesson(BaseEpisode):
+    """A task being played, with its expert and the trajectory so far."""
+
+    def __init__(self, task: TrainingTask, frame_size: int, rng: random.Random) -> None:
+        super().__init__(task.briefing, Driver(task.twin), Rules(frame_size, is_stored=False))
+        self.task, self.rng = task, rng
+        self.teacher = Teacher(task.twin, _TEACHER_SIZE)
+        self.steps: list[LabelledStep] = []
+        self.advice = Advice(Action.STOP, "None")  # the expert's, for the present step
+        self.rate = self.told = self.help_rate = 0.0
+        self.turn = -1  # the tracker's, at the last step
+
+    def advise(self, tracker: Tracker) -> None:
+        """Ask the expert, and skip the sub-goals that it cannot do."""
+        while tracker.current:
+            if advice := self.teacher.advise(tracker.current, tracker.following, len(tracker.done)):
+                self.advice = advice
+                return
+            tracker.skip()
+        self.advice = Advice(Action.STOP, "None")
+
+
+class Round:
+    """Plays training tasks with the listening E.T., and records the expert's label at each step.
+
+    Pairs are heard at random, and some answers are spoilt, so that the Actioner learns both to use
+    an answer and to survive a bad one.
+
+    Args:
+        actioner: The learner.
+        help_rates: Each episode draws one: the chance at each step that the expert's action is
+            taken in place of the learner's. With 1, the episode is a demonstration.
+        max_steps: An episode ends after this many, or with its plan.
+        key: Seeds the draws, together with each task's number.
+        questions: People's questions, which stand in for the Generator's. With none, the learner
+            hears nothing at all.
+    """
+
+    def __init__(
+        self,
+        actioner: ListeningActioner,
+        help_rates: Sequence[float],
+        max_steps: int,
+        key: str,
+        questions: Sequence[str],
+    ) -> None:
+        self.agent = ListeningExecutor(actioner, None, ExecutorConfig(patience=0))
+        self.batch: EpisodeBatch[Lesson] = EpisodeBatch()
+        self._answerer = SceneAnswerer()
+        self._help_rates, self._max_steps, self._key = help_rates, max_steps, key
+        self._questions = questions
+        self._last_answers: dict[str, Answer] = {}  # by kind, from any episode
+
+    def play(self, tasks: Iterable[TrainingTask], first: int = 0) -> list[Trajectory]:
+        """Return the tasks' trajectories in order.
+
+        Args:
+            tasks: Drawn from lazily. Playing changes their twins.
+            first: The number of the first task within its round.
+        """
+        trajectories = []
+        for slot, task in enumerate(tasks, first):
+            trajectories.append(self._begin(slot, task))
+            while len(self.batch.episodes) >= _SLOTS:
+                self._tick()
+        while self.batch.episodes:
+            self._tick()
+        return trajectories
+
+    def _begin(self, slot: int, task: TrainingTask) -> Trajectory:
+        rng, config = keyed_random(self._key, slot), self.agent.actioner.config
+        lesson = Lesson(task, config.frame_size, rng)
+        lesson.help_rate = rng.choice(self._help_rates)
+        if self._questions and (task.is_errand or rng.random() >= _SILENT):
+            lesson.rate = rng.choice(_RATES)
+            lesson.told = 1.0 if task.is_errand else rng.choice(_TOLD)
+        self.agent.begin(self.batch.reset({slot: lesson}))
+        self.agent.episodes[slot].tracker.adopt(TypedPlan(tuple(task.plan), ()), 0)
+        return Trajectory(opening(task.briefing, config.history_events), lesson.steps)
+
+    def _tick(self) -> None:
+        """Label the present step of every episode, and take it."""
+        self.agent.observe(self.batch.observe())
+        for slot, lesson in self.batch.episodes.items():
+            tracker = self.agent.episodes[slot].tracker
+            if lesson.task.is_errand and lesson.rng.random() < _CHANGED:
+                tracker.skip()
+            lesson.advise(tracker)
+            lesson.steps.append(self._labelled(slot, lesson))
+        self.hear()
+        for slot, lesson in list(self.batch.episodes.items()):
+            if lesson.advice.action == Action.STOP or len(lesson.steps) >= self._max_steps:
+                self.batch.remove(slot)
+                self.agent.end(slot)
+        self.batch.step(self._moves())
+
+    def hear(self) -> None:
+        """Let the learner hear a pair in some of the episodes."""
+        drawn = {slot: self._draw_pair(slot, each) for slot, each in self.batch.episodes.items()}
+        if pairs := {slot: pair for slot, pair in drawn.items() if pair and pair.answer}:
+            self.agent.keep(self.agent.try_answers(pairs), pairs)
+        for slot, pair in pairs.items():
+            assert pair.answer is not None
+            self.batch.episodes[slot].steps[-1].heard = pair.question.text, pair.answer.text
+
+    def _labelled(self, slot: int, lesson: Lesson) -> LabelledStep:
+        episode, (action, target) = self.agent.episodes[slot], lesson.advice
+        frame = episode.view.frame
+        return LabelledStep(
+            zlib.compress(np.ascontiguousarray(frame).data, 1),
+            class_map(lesson.task.twin, len(frame), CELL).tobytes(),
+            cues_of(episode),
+            ACTIONS.index(action),
+            CLASS_INDEX.get(target, IGNORED),
+        )
+
+    def _draw_pair(self, slot: int, lesson: Lesson) -> Candidate | None:
+        """Return a pair or none. Now and then its answer is blank, or another episode's."""
+        tracker, rng = self.agent.episodes[slot].tracker, lesson.rng
+        is_new, lesson.turn = lesson.turn != tracker.turn, tracker.turn
+        if rng.random() >= (lesson.told if is_new else lesson.rate):
+            return None
+        (kind,) = rng.choices(_KINDS, _AT_A_NEW_SUBGOAL if is_new else _USUALLY)
+        subgoal, sought = subgoal_text(tracker.remaining, tracker.held), tracker.sought
+        answer: Answer | None
+        if sought is None or kind is CURRENT_SUBGOAL:
+            question, answer = CURRENT_SUBGOAL.question(sought), Answer(subgoal, "planner")
+        elif kind is NEXT_SUBGOAL:
+            later = subgoal_text(tracker.remaining, tracker.held, 1)
+            question, answer = kind.question(), Answer(later, "planner")
+        elif kind is GENERATED:
+            question = Question(kind.name, rng.choice(self._questions), sought)
+            answer = Answer(rng.choice((subgoal, words(sought))), "planner")
+        else:
+            question = kind.question(sought)
+            answer = self._answerer.answer(question, lesson.task.twin)
+        earlier, draw = self._last_answers.get(question.kind), rng.random()
+        if answer:
+            self._last_answers[question.kind] = answer
+        if draw < _WRONG + _BLANK and not is_new:
+            answer = earlier if draw < _WRONG else Answer("", "scene")
+        return Candidate(question, answer)
+
+    def _moves(self) -> dict[int, Move]:
+        """Return the learner's move or the expert's. The learner may not stop early."""
+        moves = {}
+        for slot, move in self.agent.move(list(self.batch.episodes)).items():
+            assert isinstance(move, Move)
+            lesson = self.batch.episodes[slot]
+            if lesson.rng.random() < lesson.help_rate or move.action == Action.STOP:
+                action, target = lesson.advice
+                move = Move(action, target if action in INTERACTIONS else None)
+            moves[slot] = self.agent.episodes[slot].last_move = move
+        return moves

@@ -1,0 +1,92 @@
+"""Migrations: what users stored with an earlier release, in the form that today's code reads."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from elba_pl.storage.errors import ElbaError
+
+# Settings
+
+PRESETS_VERSION = 2  # of a module's recipe. Raise it when a preset trains a module in another way
+
+# Settings that are gone, each with the value at which a file that has it loses nothing.
+_RETIRED = {
+    "search": "map",
+    "blind": False,
+    "repeat_penalty": 2.0,
+    "door_urge": 4.0,
+    "text_precision": "fp32",
+}
+# Off these values, a setting once chose the agent that followed plans, whose heir is the paper's.
+_OF_THE_GOAL_AGENT = {"qa": "oracle", "ask_first": True, "track": True, "repeat": False}
+_OF_THE_GOAL_AGENT |= {"keep": "all", "top_k": 1, "generator": None, "action_threshold": None}
+_OF_THE_GOAL_AGENT |= {"object_threshold": None, "gradient_threshold": None}
+_HEIRS = {"cpu": "cpu-et", "tiny-stream": "tiny"}
+_PAPERS_MODULES = ("actioner", "planner", "generator", "evaluator")
+
+
+def is_dump(settings: Mapping[str, Any]) -> bool:
+    """Return whether an older `--print_config` wrote these, with both agents' settings in them."""
+    actioner = settings.get("actioner")
+    return "door_urge" in settings or (isinstance(actioner, Mapping) and "stream" in actioner)
+
+
+def migrated_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the settings of a config, an experiment's row or a checkpoint in today's form."""
+    values = dict(settings)
+    for name, usual in _RETIRED.items():
+        if (value := values.pop(name, usual)) != usual:
+            raise ElbaError(f"{name}: {value} is of an agent that is gone. See CHANGELOG.md.")
+    follows = values.pop("follow", None)
+    if "door_urge" in settings and follows is None and values.get("preset") in _HEIRS:
+        differs = any(
+            values.get(name, usual) != usual for name, usual in _OF_THE_GOAL_AGENT.items()
+        )
+        follows = "plans" if differs else None
+    if follows == "plans":
+        preset = values.get("preset", "cpu")
+        values["preset"] = _HEIRS.get(preset, preset)
+    if "actioner" in values and is_dump(settings):
+        values["actioner"] = {k: v for k, v in values["actioner"].items() if k != "stream"}
+        if values["actioner"].get("architecture") == "stream":  # which is no longer trained
+            del values["actioner"]
+    return values
+
+
+def preset_of_older_module(name: str, preset: str) -> str:
+    """Return today's preset for a module that was built under one that trained both agents."""
+    return _HEIRS.get(preset, preset) if name in _PAPERS_MODULES else preset
+
+
+def preset_for_older_bundle(bundle: Path, preset: str, is_given: bool) -> str:
+    """Return the preset that means for an older bundle what `preset` once did.
+
+    Without a belief, a stream Actioner played under the goal agent's presets. An E.T. played
+    without a preset, whatever else its bundle held.
+    """
+    try:
+        config = json.loads((bundle / "actioner" / "config.json").read_bytes())["arguments"][
+            "config"
+        ]
+        is_stream = config.get("architecture") == "stream"
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return preset  # a damaged file is reported on loading
+    has_goals = (bundle / "belief" / "config.json").exists()
+    is_papers = not has_goals if is_stream else not is_given
+    return _HEIRS.get(preset, preset) if is_papers else preset
+
+
+def settings_as_begun(name: str, recipe: Any, config: Any) -> dict[str, Any]:
+    """Return the settings with which a training of an older preset goes on."""
+    stored = recipe.arguments["config"]
+    if stored.get("architecture") == "stream":
+        raise ElbaError(
+            "That folder holds a stream Actioner, which still plays but is no longer trained. "
+            "Choose another --out. elba_pl.save makes a bundle of its last.ckpt."
+        )
+    changes = {name: msgspec.convert(stored, type(getattr(config, name)))}
+    return changes | ({"with_synthetic": recipe.with_synthetic} if name in _PAPERS_MODULES else {})

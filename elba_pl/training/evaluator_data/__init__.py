@@ -1,1 +1,0 @@
-"""The QA Evaluator's examples, which need a trained Actioner."""
