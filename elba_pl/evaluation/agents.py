@@ -162,14 +162,12 @@ def _build_goal_agent(
         planner = TrueGoalPlanner(lambda name: corpus.goal(config.split, by_id[name]))
     else:
         planner = models.goal_planner(config)
-    actioner = models.actioner if config.search == "actioner" else None
-    executor = GoalExecutor(planner, config, actioner)
+    executor = GoalExecutor(planner, config)
     return BuiltAgent(
         goal_asker(config, models, executor, answerer) if config.asks else executor,
-        actioner.config.frame_size if actioner else _DEFAULT_FRAME_SIZE,
-        sees_masks=bool(actioner),
+        _DEFAULT_FRAME_SIZE,
         sees_percept=True,
-        sees_frames=bool(actioner),
+        sees_frames=False,
     )
 
 

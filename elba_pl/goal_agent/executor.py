@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from elba_pl.agent.executors.config import ExecutorConfig
-from elba_pl.agent.executors.guide import ActionerGuide
 from elba_pl.contracts.agent import Account, Consultation, Decision, GivenUp, Move, SilentAgent
 from elba_pl.contracts.decision import decide
 from elba_pl.contracts.goals import Goal, GoalBelief, GoalPlanner
@@ -16,7 +15,6 @@ from elba_pl.goal_agent.planning.follower import GoalFollower
 from elba_pl.goal_agent.planning.outline import outline
 from elba_pl.goal_agent.planning.targets import targets_of
 from elba_pl.language.plans import subgoal_texts
-from elba_pl.paper_agent.actioner.stream.inference import StreamActioner
 from elba_pl.teach.actions import Action
 
 
@@ -27,7 +25,6 @@ class GoalEpisode:
     briefing: Briefing
     belief: GoalBelief  # at the start
     follower: GoalFollower
-    guide: ActionerGuide | None
     first_goal: Goal
 
 
@@ -36,33 +33,26 @@ class GoalExecutor(SilentAgent):
 
     Args:
         planner: Says what is probably wanted.
-        config: The executors' settings.
-        actioner: If given, it leads each search for a loose object before the map does.
+        config: Its `search_steps`, `memory` and `replanning` are read.
     """
 
-    def __init__(
-        self, planner: GoalPlanner, config: ExecutorConfig, actioner: StreamActioner | None = None
-    ) -> None:
-        self.planner, self.config, self._actioner = planner, config, actioner
+    def __init__(self, planner: GoalPlanner, config: ExecutorConfig) -> None:
+        self.planner, self.config = planner, config
         self.episodes: dict[int, GoalEpisode] = {}
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         """Start an episode in each of these slots, with the goal that its belief suggests."""
         beliefs = self.planner.beliefs(list(briefings.values()))
         for (slot, briefing), belief in zip(briefings.items(), beliefs, strict=True):
-            guide = ActionerGuide(self._actioner, briefing, self.config) if self._actioner else None
-            follower = GoalFollower(briefing, self.config, guide.move if guide else None)
+            follower = GoalFollower(briefing, self.config)
             follower.pursue(decide(belief))
-            self.episodes[slot] = GoalEpisode(briefing, belief, follower, guide, follower.goal)
+            self.episodes[slot] = GoalEpisode(briefing, belief, follower, follower.goal)
 
     def observe(self, observations: Mapping[int, Observation]) -> None:
         """Take in each slot's present view, which also shows how its last move went."""
         for slot, view in observations.items():
             assert view.percept is not None, "an agent that follows goals must be granted a percept"
-            episode = self.episodes[slot]
-            episode.follower.observe(view.percept)
-            if episode.guide:
-                episode.guide.view = view
+            self.episodes[slot].follower.observe(view.percept)
 
     def move(self, slots: Collection[int]) -> dict[int, Decision]:
         """Return each slot's next move, which is Stop once it can do no more for its goal."""

@@ -11,8 +11,8 @@ from elba_pl.contracts.plans import Interaction
 from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.goal_agent.belief.counts import amount_before
 from elba_pl.goal_agent.belief.wording import hashed, words_of
-from elba_pl.paper_agent.planner.progress import class_features
-from elba_pl.paper_agent.planner.progress.timeline import Timeline, timeline_of
+from elba_pl.language import class_features
+from elba_pl.language.past import Timeline, timeline_of
 from elba_pl.teach.actions import INTERACTIONS, TEXT, Action
 from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES, classes_of
 
@@ -79,7 +79,7 @@ def _words(briefing: Briefing, timeline: Timeline) -> list[tuple[int, int, float
 
 
 def _extras(timeline: Timeline) -> NDArray[np.float32]:
-    """Return what the progress Planner's features leave out: how classes were named and moved."""
+    """Return what `class_features` leaves out: how classes were named and moved."""
     rows = np.zeros((len(OBJECT_CLASSES), _EXTRA), np.float32)
     held = 0
     for event in timeline:

@@ -17,7 +17,6 @@ from elba_pl.goal_agent.skills.chores import Chores
 from elba_pl.goal_agent.skills.hints import Hints
 from elba_pl.goal_agent.skills.moves import move_of
 from elba_pl.goal_agent.skills.outcome import Failed, Outcome
-from elba_pl.goal_agent.skills.search import Guide
 
 _MOST_TRIES = 4  # of one sub-goal; more means that it fails, or is undone, each time
 
@@ -29,8 +28,7 @@ class GoalFollower:
 
     Args:
         briefing: The episode's past.
-        config: The executors' settings.
-        guide: Chooses the motions of a search, in place of the map.
+        config: Its `search_steps`, `memory` and `replanning` are read.
 
     Attributes:
         goal: What it is working towards.
@@ -41,11 +39,9 @@ class GoalFollower:
         rules_out: If set, it is asked at each planning which further instances are not meant.
     """
 
-    def __init__(
-        self, briefing: Briefing, config: ExecutorConfig, guide: Guide | None = None
-    ) -> None:
+    def __init__(self, briefing: Briefing, config: ExecutorConfig) -> None:
         self.memory = Memory(briefing)
-        self.skills = Chores(self.memory, Hints(briefing), config.search_steps, guide)
+        self.skills = Chores(self.memory, Hints(briefing), config.search_steps)
         self.goal = Goal()
         self.subgoal: SubGoal | None = None
         self.plans: list[tuple[int, tuple[str, ...]]] = []

@@ -2,12 +2,9 @@
 
 import math
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import astuple
 
 import numpy as np
 
-from elba_pl.contracts.agent import Move
-from elba_pl.contracts.plans import DOOR_ACTIONS
 from elba_pl.contracts.questions import Place
 from elba_pl.goal_agent.memory.floor import MIDDLE, SIDE, index_of
 from elba_pl.goal_agent.memory.geometry import EYE_HEIGHT, Floats
@@ -18,18 +15,15 @@ from elba_pl.goal_agent.skills.hints import HIDDEN_SHARES, Hints
 from elba_pl.goal_agent.skills.outcome import DONE, Outcome, Skill
 from elba_pl.goal_agent.skills.paths import STEPS, Paths
 from elba_pl.goal_agent.skills.viewpoints import discount_view, view_gains
-from elba_pl.teach.actions import MOTIONS, Action
+from elba_pl.teach.actions import Action
 from elba_pl.teach.affordances import PICKUPABLE, is_a
-from elba_pl.teach.lexicon import CLASS_INDEX, SHUT_AWAY, uncut_type
+from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type
 from elba_pl.teach.pose import GRID, HORIZONS, Pose
-
-Guide = Callable[[str, bool], Move]  # from the sought class, and whether the search is new
 
 # Options are ranked by the chance of a find for each step that they cost.
 _CHANCE_A_CELL = 0.003
 _LAST_HOPE, _WORTH_A_SWEEP, _FOR_FURNITURE = 6e-5, 1.5e-4, 1e-3
 _SMALL = {"Faucet", "LightSwitch", "Safe", "StoveBurner", "StoveKnob"}
-_GUIDED_STEPS = 100
 _QUARTERS = {"front": 0, "right": 1, "behind": 2, "left": 3}
 
 
@@ -40,7 +34,6 @@ class Searcher(Handler):
         memory: Of the episode.
         hints: Where things are said to be.
         patience: Steps after which a search is given up.
-        guide: Chooses the first motions of each search, in place of the map.
 
     Attributes:
         sought: The class that it is looking for now, if any.
@@ -48,11 +41,9 @@ class Searcher(Handler):
         missing: The classes that it no longer looks for.
     """
 
-    def __init__(
-        self, memory: Memory, hints: Hints, patience: int, guide: Guide | None = None
-    ) -> None:
+    def __init__(self, memory: Memory, hints: Hints, patience: int) -> None:
         super().__init__(memory)
-        self.hints, self._patience, self._guide = hints, patience, guide
+        self.hints, self._patience = hints, patience
         self.sought: str | None = None
         self.missing: set[str] = set()
         self._began = 0
@@ -149,8 +140,6 @@ class Searcher(Handler):
             return until() or is_absent or self.search_steps >= self._patience
 
         try:
-            if self._guide and wanted[0] in PICKUPABLE and uncut_type(wanted[0]) in CLASS_INDEX:
-                yield from self._be_guided(self._guide, uncut_type(wanted[0]), is_over)
             yield from self._revisit(wanted, is_over)
             yield from self._turn_around(is_over)
             while not is_over():
@@ -167,23 +156,6 @@ class Searcher(Handler):
                     discount_view(self._weights, *index_of(viewpoint.cell), viewpoint.yaw // 90)
         finally:
             self.sought = None
-
-    def _be_guided(
-        self, guide: Guide, sought: str, is_over: Callable[[], bool]
-    ) -> Generator[Attempt, None, None]:
-        """Take the guide's motions, and work the doors that it names, until it has no more."""
-        memory = self.memory
-        while not is_over() and self.search_steps < _GUIDED_STEPS:
-            action, name, _ = astuple(guide(sought, self.search_steps == 0))
-            if action in MOTIONS:
-                yield Attempt(action)
-                continue
-            doors = [e for e in memory.objects.in_view if e.kind == name and action in DOOR_ACTIONS]
-            doors = [e for e in doors if e.state.is_open == (action == Action.CLOSE)]
-            door = min(doors, key=memory.distance, default=None)
-            if not (door and (pixel := self.pixel_on(door))):
-                return
-            yield Attempt(action, door, pixel)
 
     def _revisit(
         self, wanted: Sequence[str], is_over: Callable[[], bool]

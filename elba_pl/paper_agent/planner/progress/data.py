@@ -9,11 +9,11 @@ from torch import Tensor
 from elba_pl.contracts.plans import DOOR_ACTIONS, Interaction
 from elba_pl.contracts.timeline import briefing_after
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.language.past import Timeline, timeline_of
 from elba_pl.learning.batches import IGNORED, spread
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.data import TRAIN_SPLIT, ExampleData, sources_of
 from elba_pl.paper_agent.planner.progress.network import END, Events
-from elba_pl.paper_agent.planner.progress.timeline import Timeline, timeline_of
 from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.lexicon import CLASS_INDEX
 

@@ -8,14 +8,14 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from elba_pl.contracts.plans import Interaction
-from elba_pl.learning.lines import LineEncoder
-from elba_pl.paper_agent.planner.config import ProgressConfig
-from elba_pl.paper_agent.planner.progress.class_features import (
+from elba_pl.language.class_features import (
     FEATURES,
     STATE_FEATURES,
     class_features_of,
 )
-from elba_pl.paper_agent.planner.progress.timeline import Timeline
+from elba_pl.language.past import Timeline
+from elba_pl.learning.lines import LineEncoder
+from elba_pl.paper_agent.planner.config import ProgressConfig
 from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
 

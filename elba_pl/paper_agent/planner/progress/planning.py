@@ -17,12 +17,12 @@ from torch import Tensor
 from elba_pl.contracts.plans import NEEDS_HAND, Interaction, held_after, interactions_of
 from elba_pl.contracts.questioner import TypedPlan, TypedPlanner
 from elba_pl.contracts.timeline import Briefing, Utterance
+from elba_pl.language.class_features import enter_interactions, held_classes
+from elba_pl.language.past import Timeline, is_whole_game, timeline_of
 from elba_pl.language.plans import typed_plan
 from elba_pl.learning.batches import chunks
-from elba_pl.paper_agent.planner.progress.class_features import enter_interactions, held_classes
 from elba_pl.paper_agent.planner.progress.effects import most_acceptable
 from elba_pl.paper_agent.planner.progress.network import END, Events, Forecaster, Forecasters
-from elba_pl.paper_agent.planner.progress.timeline import Timeline, is_whole_game, timeline_of
 from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.memo import Memo
 from elba_pl.teach.actions import INTERACTIONS, Action

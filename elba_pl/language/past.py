@@ -1,4 +1,4 @@
-"""A game as the Planner reads it: utterances and interactions, in order, without the searching."""
+"""A game as networks read it: utterances and interactions, in order, without the searching."""
 
 from itertools import groupby
 
