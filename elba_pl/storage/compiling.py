@@ -1,68 +1,63 @@
 """numba's compiler, with a cache that survives a read-only install and damaged files."""
 
+import atexit
 import logging
-import pickle
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from numba import njit
-from numba.core import caching, serialize
+import numba
 
 from elba_pl.storage.cache import cache_root
 
 log = logging.getLogger(__name__)
+
+_CACHED = "*.nb[ic]"  # numba's indices and machine code
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Return a decorator like `njit(cache=True)`, under which division by zero is as in NumPy."""
 
     def decorate(function: Callable[..., Any]) -> Any:
-        dispatcher = njit(error_model="numpy", **options)(function)
-        try:
-            dispatcher._cache = _Cache(function)  # as `cache=True` does with numba's own class
-        except RuntimeError:  # no locator has a folder that can be written to
-            _warn_once()
-        return dispatcher
+        usual = numba.config.CACHE_DIR
+        for folder in (usual, str(cache_root() / "numba")):
+            numba.config.CACHE_DIR = folder
+            try:
+                dispatcher = numba.njit(cache=True, error_model="numpy", **options)(function)
+            except RuntimeError:  # it has found no folder that can be written to
+                continue
+            finally:
+                numba.config.CACHE_DIR = usual
+            _guard(Path(dispatcher.stats.cache_path))
+            return dispatcher
+        _warn_once()
+        return numba.njit(error_model="numpy", **options)(function)
 
     return decorate
 
 
-class _UnderCacheRoot(caching._SourceFileBackedLocatorMixin, caching._CacheLocator):
-    def __init__(self, function: Any, file: str) -> None:
-        self._py_file, self._lineno = file, function.__code__.co_firstlineno
-
-    def get_cache_path(self) -> str:
-        return str(cache_root() / "numba" / self.get_suitable_cache_subpath(self._py_file))
-
-
-class _CheckedCode(caching.CompileResultCacheImpl):
-    """Machine code with a checksum, since running damaged code would kill the process."""
-
-    _locator_classes = [*caching.CompileResultCacheImpl._locator_classes, _UnderCacheRoot]
-
-    def reduce(self, result: Any) -> tuple[bytes, int]:
-        content = serialize.dumps(super().reduce(result))
-        return content, zlib.crc32(content)
-
-    def rebuild(self, context: Any, payload: tuple[bytes, int]) -> Any:
-        content, checksum = payload
-        if zlib.crc32(content) != checksum:
-            raise ValueError("its checksum differs")
-        return super().rebuild(context, pickle.loads(content))
+@cache
+def _guard(folder: Path) -> None:
+    """Drop the files that are not as a process left them, since damaged code would kill this."""
+    for file in folder.glob(_CACHED):
+        with suppress(FileNotFoundError):  # another process has just dropped it
+            if not _seal_of(file).exists():
+                file.unlink()
+    atexit.register(_seal, folder)
 
 
-class _Cache(caching.FunctionCache):
-    _impl_class = _CheckedCode
+def _seal(folder: Path) -> None:
+    for file in folder.glob(_CACHED):
+        with suppress(OSError):  # without its seal, it is compiled again
+            _seal_of(file).touch()
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except Exception as error:  # a damaged pickle may raise anything
-            log.warning("%s: a file is damaged (%s). Compiling it again.", self.cache_path, error)
-            self.flush()
-            return None
+
+def _seal_of(file: Path) -> Path:
+    """Return the empty file that vouches for this content, by having its checksum as a suffix."""
+    return file.with_name(f"{file.name}.{zlib.crc32(file.read_bytes()):08x}")
 
 
 @cache

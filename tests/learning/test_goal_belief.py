@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -111,6 +114,25 @@ def test_held_out_games_teach_only_the_temperatures(corpus):
     module.loss(BeliefData.collate(batch)).backward()
     taught = [n for n, p in module.named_parameters() if p.grad is not None and p.grad.any()]
     assert taught == ["network.conditions.log_sharpness"]
+
+
+@pytest.mark.slow
+def test_what_it_learns_from_does_not_depend_on_the_hash_seed():
+    script = """
+from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Utterance
+from elba_pl.goal_agent.belief.cues import cues_of
+from elba_pl.goal_agent.belief.situation import situation_of
+said = (Utterance("Commander", "put 2 mugs and all the fruit on the sofa or a tabel", 0),)
+situation = situation_of(Briefing("", said, (), NO_FRAMES))
+print([each.tolist() for each in (*cues_of(said), *situation)])
+"""
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed}
+        )
+        for seed in "12"
+    )
+    assert first == second
 
 
 def test_the_shipped_weights_bring_their_curves():

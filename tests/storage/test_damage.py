@@ -4,8 +4,10 @@ Permissions do not bind root, so a folder that cannot be written to is one below
 """
 
 import importlib.util
+import operator
 import shutil
 import sys
+from unittest.mock import Mock
 
 import numba
 import numpy as np
@@ -13,6 +15,7 @@ import pytest
 
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.frames import FrameCache
+from elba_pl.storage import compiling
 from elba_pl.storage.cache import cached_path, cached_value
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.memo import Memo
@@ -118,13 +121,19 @@ def compile_anew(tmp_path, unwritable, monkeypatch):
         monkeypatch.setenv(name, str(unwritable))
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    at_exit = []
+    monkeypatch.setattr(compiling, "atexit", Mock(register=lambda *call: at_exit.append(call)))
 
     def was_cached(cache):
+        """Each call stands for a process, from its import to its exit."""
+        compiling._guard.cache_clear()
         monkeypatch.setenv("ELBA_CACHE", str(cache))
         spec = importlib.util.spec_from_file_location("kernel", source)
         monkeypatch.setitem(sys.modules, "kernel", module := importlib.util.module_from_spec(spec))
         spec.loader.exec_module(module)
-        assert module.twice(4) == 8
+        assert module.twice(4) == 8 and numba.config.CACHE_DIR == ""
+        while at_exit:
+            operator.call(*at_exit.pop())
         return bool(module.twice.stats.cache_hits)
 
     return was_cached

@@ -51,7 +51,8 @@ def cues_of(dialogue: Sequence[Utterance]) -> Cues:
         own = (f"{family} {position} {cue}" for cue in ("", *shared, *gist))
         bags[bag] = {*(f"{slot.is_count} {cue}" for cue in shared), *own}
     bags |= {_BAG_OF[name]: cues for name, cues in _name_cues(said).items()}
-    pairs = [(number, bag) for bag, cues in bags.items() for number in sorted(map(hashed, cues))]
+    # Sets have another order in each process, and the order of a sum changes its rounding.
+    pairs = [(number, bag) for bag in sorted(bags) for number in sorted(map(hashed, bags[bag]))]
     return Cues(*np.array(pairs, np.int64).T)
 
 

@@ -13,6 +13,17 @@ PLACED, VAGUE, AWAY = range(3)  # where it was seen; near where it was put; in t
 ANCHORS = 8  # kept for each object
 NEW = -1
 
+# Metres between two boxes of one object, at most, beyond the blur of depth.
+_PIECE_GAP, _LOOSE_GAP, _WIDE_GAP, _DOOR_GAP = 0.04, 0.1, 0.2, 0.12
+_VAGUE_GAP = 1.2  # metres from a click, within which what was put down lands
+_BLUR = 0.02  # metres, and as much again for each metre of range
+# What a match costs, in metres between middles.
+_GAP_COST, _OUTSIDE_COST = 3, 5  # for a metre between the boxes, and outside a tile's box
+_VAGUE_COST = 10  # so that an object with a known place is matched first
+_DOOR_COST = 0.6  # if a door is not open or shut as it was
+_WIDE_OFFSET_SHARE = 0.1  # the middle of what shows of furniture moves with the view
+_GOOD_VIEW = 0.7  # of the pixels that gave a loose object's box: such a view replaces it
+
 
 @compiled()
 def _gap(a: Floats, b: Floats) -> float:
@@ -47,19 +58,20 @@ def _cost(
     seen: Floats, known: Floats, rule: int, status: int, far: float, is_open: bool, was_open: bool
 ) -> float:
     """How unlike a remembered object a detection of its type is; infinite if it is another."""
-    gap, offset, blur = _gap(seen, known), _offset(seen, known), 0.02 + 0.02 * far
+    gap, offset, blur = _gap(seen, known), _offset(seen, known), _BLUR + _BLUR * far
     if status == VAGUE:
-        return 10 + offset if gap < 1.2 else np.inf
+        return _VAGUE_COST + offset if gap < _VAGUE_GAP else np.inf
     if rule == PIECE:
-        return offset + 3 * gap if gap < 0.04 + blur else np.inf
+        return offset + _GAP_COST * gap if gap < _PIECE_GAP + blur else np.inf
     if rule == LOOSE:
-        return offset + 3 * gap if gap < 0.1 + blur else np.inf
+        return offset + _GAP_COST * gap if gap < _LOOSE_GAP + blur else np.inf
     if rule == WIDE:
-        return gap + 0.1 * offset if gap < 0.2 + blur else np.inf
+        return gap + _WIDE_OFFSET_SHARE * offset if gap < _WIDE_GAP + blur else np.inf
     if is_open or was_open:
-        return offset + gap + 0.6 * (is_open != was_open) if gap < 0.12 + blur else np.inf
+        swung = _DOOR_COST * (is_open != was_open)
+        return offset + gap + swung if gap < _DOOR_GAP + blur else np.inf
     outside = min(_outside(seen, known), _outside(known, seen))
-    return offset + 5 * outside if outside < blur else np.inf
+    return offset + _OUTSIDE_COST * outside if outside < blur else np.inf
 
 
 @compiled()
@@ -128,7 +140,7 @@ def absorb(
         is_first = statuses[known] == VAGUE or known_pixels[known] == 0
         if is_first:
             anchors[known] = np.nan
-        if is_first or (rules[known] <= PIECE and pixels[seen] >= 0.7 * known_pixels[known]):
+        if is_first or (rules[known] <= PIECE and pixels[seen] >= _GOOD_VIEW * known_pixels[known]):
             box[0], box[1], known_pixels[known] = boxes[seen], boxes[seen], pixels[seen]
         elif rules[known] > PIECE:
             for layer in range(1 if are_open[seen] else 0, 2):

@@ -19,6 +19,15 @@ FLOOR, FURNITURE = 1, 2  # bits
 _WALL, _FIXTURE, _LOOSE, _DOOR, _HELD = range(5)  # what a pixel shows
 _BODY_RADIUS, _STEP_OVER, _HEADROOM = 0.2, 0.12, 1.55  # metres
 _CLOSE = 2.0  # metres within which a small object would have shown
+_HIGHEST = 2.0  # metres; what is above tells nothing of the floor
+_NEAREST, _FARTHEST = 0.16, 3.0  # metres; nearer is what the hand holds, and farther too coarse
+_DOOR_CELLS = 4  # around the agent, in which a door may have blocked a step
+# Metres from an obstacle, within which a cell is ruled out: by a door, and if bold or not.
+_DOOR_ROOM, _BOLD_ROOM, _SAFE_ROOM = 0.15, 0.1, 0.19
+_AMPLE_ROOM = 0.24  # metres, from which a step is not in doubt
+# What entering a cell costs, in steps: one not yet walked, then more for each doubt about it.
+_UNTRIED_COST, _UNSEEN_COST, _NARROW_COST, TIGHT_COST = 1.05, 1.5, 1.0, 12
+_BESIDE_BLOCKED_COST = 2.5  # what stopped one step often stops the next
 
 
 class FloorMap:
@@ -61,8 +70,7 @@ class FloorMap:
     def forget_doors(self, near: Cell) -> None:
         """Forget the open doors, once one was shut. Those still open will be seen again."""
         self._gaps[1] = 1.0
-        x, z = index_of(near)
-        around = self.trodden[max(x - 4, 0) : x + 5, max(z - 4, 0) : z + 5]
+        around = self.trodden[square_around(*index_of(near), _DOOR_CELLS)]
         around[around == BLOCKED] = 0
 
     def step_costs(self, is_bold: bool = False) -> Floats:
@@ -78,6 +86,16 @@ class FloorMap:
 def index_of(cell: Cell) -> tuple[int, int]:
     """Return a cell's place in the map's arrays."""
     return cell[0] + MIDDLE, cell[1] + MIDDLE
+
+
+def index_at(x: float, z: float) -> tuple[int, int]:
+    """Return the place in the map's arrays of a point, in metres."""
+    return index_of((round(x / GRID), round(z / GRID)))
+
+
+def square_around(i: int, j: int, cells: int) -> tuple[slice, slice]:
+    """Return the part of the map's arrays that is within so many cells of a place."""
+    return slice(max(i - cells, 0), i + cells + 1), slice(max(j - cells, 0), j + cells + 1)
 
 
 def _role(kind: str, is_held: bool, is_open: bool) -> int:
@@ -107,9 +125,9 @@ def _enter(
             x, z = points[row, column, 0], points[row, column, 2]
             u, v = x / GRID + MIDDLE, z / GRID + MIDDLE
             square = (x - eye_x) ** 2 + (z - eye_z) ** 2
-            if role == _HELD or y > 2.0 or not (2 < u < SIDE - 3 and 2 < v < SIDE - 3):
+            if role == _HELD or y > _HIGHEST or not (2 < u < SIDE - 3 and 2 < v < SIDE - 3):
                 continue
-            if square < 0.16**2:  # the body is there, so it is what the hand holds
+            if square < _NEAREST**2:
                 continue
             i, j = int(u + 0.5), int(v + 0.5)
             if square < _CLOSE**2:
@@ -122,7 +140,7 @@ def _enter(
                 continue
             if role != _WALL:
                 seen[i, j] |= FURNITURE
-            if role == _LOOSE or y > _HEADROOM or square > 9:  # far depth is too coarse
+            if role == _LOOSE or y > _HEADROOM or square > _FARTHEST**2:
                 continue
             layer = 1 if role == _DOOR else 0
             for a in range(int(u), int(u) + 2):
@@ -140,10 +158,11 @@ def _costs(
     is_bold: bool,
 ) -> Floats:
     costs = np.full((SIDE, SIDE), np.inf, np.float32)
+    least_room = _BOLD_ROOM if is_bold else _SAFE_ROOM
     for i in range(max(1, bounds[0] - 1), min(SIDE - 1, bounds[1] + 2)):
         for j in range(max(1, bounds[2] - 1), min(SIDE - 1, bounds[3] + 2)):
             fixed, door = np.sqrt(gaps[0, i, j]), np.sqrt(gaps[1, i, j])
-            if trodden[i, j] == BLOCKED or door < 0.15:
+            if trodden[i, j] == BLOCKED or door < _DOOR_ROOM:
                 continue
             if trodden[i, j] == WALKED:
                 costs[i, j] = 1
@@ -152,10 +171,10 @@ def _costs(
             for a, b in ((i - 1, j), (i + 1, j), (i, j - 1), (i, j + 1)):
                 floors += seen[a, b] & FLOOR or trodden[a, b] == WALKED
                 failures += trodden[a, b] == BLOCKED
-            if not (seen[i, j] & FLOOR or floors) or fixed < (0.1 if is_bold else 0.19):
+            if not (seen[i, j] & FLOOR or floors) or fixed < least_room:
                 continue
-            cost = 1.05 + 2.5 * failures  # what stopped one step often stops the next
-            cost += 0 if seen[i, j] & FLOOR else 1.5
-            cost += 12 if fixed < _BODY_RADIUS else 1.0 if fixed < 0.24 else 0
+            cost = _UNTRIED_COST + _BESIDE_BLOCKED_COST * failures
+            cost += 0 if seen[i, j] & FLOOR else _UNSEEN_COST
+            cost += TIGHT_COST if fixed < _BODY_RADIUS else _NARROW_COST * (fixed < _AMPLE_ROOM)
             costs[i, j] = cost
     return costs

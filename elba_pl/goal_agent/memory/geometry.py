@@ -18,6 +18,8 @@ Floats = NDArray[np.float32]
 
 BODY_HEIGHT, EYE_HEIGHT = 0.9, 1.575  # metres; reach is measured from the first
 REACH = 1.46  # TEACh's 1.5 m, less what a pixel's width can add
+USUAL_TILT = 30  # degrees down. TEACh begins every game so, and it shows the floor ahead.
+_MANY_PIXELS = 200  # of one object; beyond these, a quarter will do
 
 
 class Detections(NamedTuple):
@@ -83,8 +85,7 @@ def _measure(
     for row in range(len(points)):
         for column in range(len(points)):
             index = instances[row, column]
-            # Every pixel of a small object counts; of a large one, a quarter will do.
-            if index < 0 or (pixels[index] > 200 and (row | column) & 1):
+            if index < 0 or (pixels[index] > _MANY_PIXELS and (row | column) & 1):
                 continue
             pixels[index] += 1
             for axis in range(3):

@@ -1,5 +1,6 @@
 """The agent's memory of one episode. It takes in each view, and tells how the last move went."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,17 +9,26 @@ from elba_pl.contracts.observation import Percept, VisibleObject
 from elba_pl.contracts.plans import held_after, interactions_of
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.goal_agent.memory.floor import FloorMap
-from elba_pl.goal_agent.memory.geometry import Detections, Floats, detections_of, eye_of, points_of
+from elba_pl.goal_agent.memory.geometry import (
+    USUAL_TILT,
+    Detections,
+    Floats,
+    detections_of,
+    eye_of,
+    points_of,
+)
 from elba_pl.goal_agent.memory.objects import Instance, ObjectMemory
 from elba_pl.goal_agent.memory.odometry import has_moved
 from elba_pl.teach.actions import MOTIONS, Action
 from elba_pl.teach.affordances import DISHES, PIECE_OF
-from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type
+from elba_pl.teach.lexicon import uncut_type
 from elba_pl.teach.pose import HORIZONS, Pose
 
-_START = Pose((0, 0), 0, 30)  # TEACh begins every game looking 30 degrees down
+_START = Pose((0, 0), 0, USUAL_TILT)
 _TURNS = (Action.TURN_LEFT, Action.TURN_RIGHT)
-_FEW_PIXELS = 12
+_FEW_PIXELS, _DEPTH_CHANGE = 12, 0.15  # a view has changed if so many depths have, by this share
+_BESIDE = 0.35  # metres between middles, within which a click or a dish may take another object
+_OFF_THE_RIM = 0.04  # metres between boxes, beyond which a thing has missed its dish
 
 
 class Attempt(NamedTuple):
@@ -182,8 +192,9 @@ class Memory:
 
     def _take(self, target: Instance, in_hand: list[VisibleObject]) -> None:
         kinds = [each.object_type for each in in_hand]
-        near = [e for e in self.objects if e is not target and self._apart(e, target) < 0.35]
-        near.sort(key=lambda each: self._apart(each, target))
+        apart = partial(self.objects.apart, target)
+        near = [each for each in self.objects if each is not target and apart(each) < _BESIDE]
+        near.sort(key=apart)
         if kinds and target.kind not in kinds:  # the click met a neighbour
             target = next((e for e in near if e.kind == kinds[0]), target)
         self.held, self.load = target, [e for e in self.objects if e.was_put and e.holder is target]
@@ -211,7 +222,7 @@ class Memory:
         """A click on a dish's rim can put a thing beside the dish."""
         if receptacle.kind in DISHES and item in self.objects.in_view:
             (low, high), (foot, top) = self.objects.box(receptacle), self.objects.box(item)
-            if np.maximum(low - top, foot - high)[::2].max() > 0.04:
+            if np.maximum(low - top, foot - high)[::2].max() > _OFF_THE_RIM:
                 item.holder = None
 
     def _cut(self, source: Instance, known_before: int) -> bool:
@@ -225,18 +236,14 @@ class Memory:
             self.objects.set_down(pieces[0], self.objects.middle(source), self.eye)
         for piece in pieces:
             piece.done = source.done - {"taken"}
-            piece.holder = (
-                source.holder if source.holder and source.holder.kind in SHUT_AWAY else None
-            )
+            piece.holder = source.holder if source.is_inside else None
         source.done.add("sliced")  # the end of a loaf keeps its type, and cannot be cut again
         if source not in self.objects.in_view:
             self.objects.lift(source)
         return True
 
-    def _apart(self, one: Instance, other: Instance) -> float:
-        return float(np.linalg.norm(self.objects.middle(one) - self.objects.middle(other)))
-
 
 def _has_changed(before: Percept, after: Percept) -> bool:
     """Return whether something has moved, by more than the blur of depth."""
-    return bool(np.count_nonzero(abs(after.depth / before.depth - 1) > 0.15) >= _FEW_PIXELS)
+    is_changed = abs(after.depth / before.depth - 1) > _DEPTH_CHANGE
+    return bool(np.count_nonzero(is_changed) >= _FEW_PIXELS)

@@ -14,6 +14,9 @@ from elba_pl.teach.affordances import DISHES, PICKUPABLE, RECEPTACLES, is_a, is_
 from elba_pl.teach.lexicon import SHUT_AWAY
 
 _TILED = frozenset({"Cabinet", "Drawer", "Shelf", "StoveBurner", "StoveKnob"})
+_MOST_FAILURES = 2  # of skills on an instance, after which it is given up
+_MARGIN = 0.03  # metres by which a box may be too small, as only part of a thing shows
+_HOVER = 0.06  # metres above a receptacle's box at which a thing on it may seem to begin
 _ROW = np.dtype(
     [
         ("kind", np.int32),
@@ -61,7 +64,17 @@ class Instance:
     @property
     def is_usable(self) -> bool:
         """Whether it is whole, and still worth trying."""
-        return self.failures < 2 and "sliced" not in self.done
+        return self.failures < _MOST_FAILURES and "sliced" not in self.done
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether it was seen twice. One sighting may be a mistake."""
+        return self.sightings > 1
+
+    @property
+    def is_inside(self) -> bool:
+        """Whether it lies directly in a cabinet, a fridge or the like."""
+        return self.holder is not None and self.holder.kind in SHUT_AWAY
 
     def __repr__(self) -> str:
         return f"{self.kind} {self.number}"
@@ -81,7 +94,7 @@ class ObjectMemory:
         # By what `of` was asked: how many types had been met then, and those that fit.
         self._matches: dict[tuple[str, ...], tuple[int, list[str]]] = {}
         self._codes: dict[str, int] = {}
-        self._rows = np.zeros(128, _ROW)
+        self._rows = np.zeros(128, _ROW)  # doubled whenever it is full
 
     def __len__(self) -> int:
         """Count the instances ever met. It rises with each new one."""
@@ -111,6 +124,10 @@ class ObjectMemory:
         """Return the middle of its box."""
         low, high = self.box(instance)
         return (low + high) / 2
+
+    def apart(self, one: Instance, other: Instance) -> float:
+        """Return the metres between the middles of two instances."""
+        return float(np.linalg.norm(self.middle(one) - self.middle(other)))
 
     def anchors(self, instance: Instance) -> Floats:
         """Return (n, 6): points on it, each with the place that it was seen from."""
@@ -191,9 +208,9 @@ class ObjectMemory:
             return False
         (low, high), (foot, top) = self.box(receptacle).tolist(), self.box(item).tolist()
         x, z = (foot[0] + top[0]) / 2, (foot[2] + top[2]) / 2
-        margin = 0.0 if receptacle.kind in DISHES else 0.03
+        margin = 0.0 if receptacle.kind in DISHES else _MARGIN
         is_over = low[0] - margin < x < high[0] + margin and low[2] - margin < z < high[2] + margin
-        return is_over and low[1] - 0.03 < foot[1] < high[1] + 0.06
+        return is_over and low[1] - _MARGIN < foot[1] < high[1] + _HOVER
 
     def contents(self, receptacle: Instance) -> list[Instance]:
         """Return the loose objects in or on a receptacle."""
@@ -217,7 +234,7 @@ class ObjectMemory:
             return float(np.maximum(low - middle, middle - high).max())
 
         opened = [e for e in self.in_view if e.state.is_open and e.kind in SHUT_AWAY]
-        return min((e for e in opened if outside(e) < 0.03), key=outside, default=None)
+        return min((e for e in opened if outside(e) < _MARGIN), key=outside, default=None)
 
     def _code(self, kind: str) -> int:
         return self._codes.setdefault(kind, len(self._codes))

@@ -10,6 +10,8 @@ from elba_pl.teach.pose import Pose
 
 _TOLERANCE = 0.09  # the share by which two depths of one point may differ
 _STRIDE = 3  # pixels
+_NOTHING, _HELD = -1, -2  # in place of a type's code
+_EDGE = 1.001  # keeps a point on the edge of the view from rounding to a pixel beyond it
 
 
 def has_moved(before: Percept, after: Percept, start: Pose, end: Pose) -> bool:
@@ -20,8 +22,8 @@ def has_moved(before: Percept, after: Percept, start: Pose, end: Pose) -> bool:
     old, new = (
         # NO_INSTANCE indexes the last. What is held moves with the camera, and tells nothing.
         np.array(
-            [-2 if o.is_held else kinds.setdefault(o.object_type, len(kinds)) for o in p.objects]
-            + [-1],
+            [_HELD if o.is_held else kinds.setdefault(o.object_type, len(kinds)) for o in p.objects]
+            + [_NOTHING],
             np.int32,
         )
         for p in (before, after)
@@ -49,7 +51,7 @@ def _evidence(
     for row in range(1, size, _STRIDE):
         for column in range(1, size, _STRIDE):
             kind, far = kinds[instances[row, column]], depth[row, column]
-            if kind == -2:
+            if kind == _HELD:
                 continue
             across, up = (2 * column + 1) / size - 1, 1 - (2 * row + 1) / size
             right = above = ahead = 0.0
@@ -59,14 +61,14 @@ def _evidence(
                 right += offset * start_axes[0, axis]
                 above += offset * start_axes[1, axis]
                 ahead += offset * start_axes[2, axis]
-            if ahead <= max(abs(right), abs(above)) * 1.001:  # outside the old view
+            if ahead <= max(abs(right), abs(above)) * _EDGE:  # outside the old view
                 continue
             r, c = int((1 - above / ahead) * size / 2), int((1 + right / ahead) * size / 2)
             if_still, if_moved = (
                 old_kinds[old_instances[row, column]],
                 old_kinds[old_instances[r, c]],
             )
-            if if_still == -2 or if_moved == -2:
+            if if_still == _HELD or if_moved == _HELD:
                 continue
             evidence += min(abs(old_depth[row, column] / far - 1), _TOLERANCE) / _TOLERANCE
             evidence -= min(abs(old_depth[r, c] / ahead - 1), _TOLERANCE) / _TOLERANCE

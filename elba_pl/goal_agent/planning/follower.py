@@ -19,6 +19,7 @@ from elba_pl.goal_agent.skills.moves import move_of
 from elba_pl.goal_agent.skills.outcome import Failed, Outcome
 
 _MOST_TRIES = 4  # of one sub-goal; more means that it fails, or is undone, each time
+_MOST_SEARCHES = 40  # for one class. Each ends by itself, and may find one more of many.
 
 
 class GoalFollower:
@@ -126,8 +127,8 @@ class GoalFollower:
                     break
 
     def _may_try(self, subgoal: SubGoal, tries: Counter[tuple[object, ...]]) -> bool:
-        if subgoal.instance is None:  # a search ends by itself
-            return tries[subgoal[:4]] < 10 * _MOST_TRIES
+        if subgoal.instance is None:
+            return tries[subgoal[:4]] < _MOST_SEARCHES
         return tries[subgoal[:4]] < (_MOST_TRIES if self._config.replanning else 1)
 
     def _attempt(self, subgoal: SubGoal) -> Iterator[Attempt]:

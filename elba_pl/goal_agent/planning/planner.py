@@ -24,11 +24,22 @@ from elba_pl.teach.affordances import (
 from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type
 
 _SWITCHING: dict[State, Verb] = {
-    "open": "open",
-    "closed": "close",
-    "on": "turn on",
-    "off": "turn off",
-}
+    "open": "open", "closed": "close", "on": "turn on", "off": "turn off",
+}  # fmt: skip
+# What counts against choosing an item, in metres of walking.
+_CHORE_COST, _MOVE_COST = 8.0, 12  # for each state that it lacks, and for carrying it
+_SERVED_COST = 6  # it lies in a dish, perhaps for another target
+_UNCHANGED_COST = 3  # it lies there already, so that moving it there may count for nothing
+_LOAD_GAIN, _NO_ROOM_COST = 15, 40  # of a dish: for each part that it holds, or has refused
+_SPOILT_COST = 100  # what is cooked already cannot be boiled
+_ITEM_FAILURE_COST, _ITEM_DOOR_COST, _UNCONFIRMED_COST = 4, 1.5, 2
+_HELD_GAIN, _TAKEN_GAIN = 3, 1
+_FAR = 5  # metres, beyond which one item is as far as another
+# Likewise for a receptacle.
+_FULL_COST, _SMALL_COST, _PLACE_FAILURE_COST, _PLACE_DOOR_COST = 50, 3, 3, 2
+_GATHERED_GAIN = 8  # for each of the items that it holds already, if they must be together
+_CHOSEN_GAIN = 3  # another target is about it
+_SMALL_AREA = 0.15  # square metres
 
 
 @dataclass
@@ -97,7 +108,7 @@ class Planning:
 
     def _is_cut(self, kind: str) -> bool:
         objects, piece = self.memory.objects, [PIECE_OF[kind]] if kind in PIECE_OF else []
-        if any(each.is_usable and each.sightings > 1 for each in objects.of(*piece)):
+        if any(each.is_usable and each.is_confirmed for each in objects.of(*piece)):
             return True
         is_done = any("sliced" in each.done for each in objects.of(kind))
         was_done = Interaction(Action.SLICE, kind) in self.memory.past
@@ -144,27 +155,25 @@ class Planning:
     def _cost(self, item: Instance, target: Target, dish: Instance | None) -> float:
         """Return roughly how many metres of work it would take to meet a target with this item."""
         memory, objects = self.memory, self.memory.objects
-        work = 8.0 * len([*self._for_states(item, target), *self._for_ending(item, target)])
+        work = _CHORE_COST * len([*self._for_states(item, target), *self._for_ending(item, target)])
         if dish:
-            work += 12 * (not objects.lies_in(item, dish))
+            work += _MOVE_COST * (not objects.lies_in(item, dish))
         elif target.place:
-            work += 12 * (not self._lies_at(item, target.place))
+            work += _MOVE_COST * (not self._lies_at(item, target.place))
         is_served = item.holder is not None and item.holder.kind in DISHES and item.was_put
-        work += 6 * (
-            is_served and item.holder is not dish and work > 0
-        )  # another target's, perhaps
-        if self.is_fresh and target.place and not item.was_put:  # moving it there changes nothing
-            work += 3 * any(objects.lies_in(item, each) for each in objects.of(target.place))
+        work += _SERVED_COST * (is_served and item.holder is not dish and work > 0)
+        if self.is_fresh and target.place and not item.was_put:
+            places = objects.of(target.place)
+            work += _UNCHANGED_COST * any(objects.lies_in(item, each) for each in places)
         for part in target.holds:
-            load = [e for e in objects.contents(item) if e.kind == part.object]
-            work -= 15 * min(len(load), part.number) - 40 * (part.object in item.refuses)
+            load = min(part.number, sum(e.kind == part.object for e in objects.contents(item)))
+            work -= _LOAD_GAIN * load - _NO_ROOM_COST * (part.object in item.refuses)
         if "boiled" in target.states and item.state.is_cooked and "boiled" not in item.done:
-            work += 100  # what is cooked already cannot be boiled
-        is_doubtful = item.sightings < 2 and not item.was_put and item is not memory.held
-        work += (
-            4 * item.failures + 2 * is_doubtful - 3 * (item is memory.held) - ("taken" in item.done)
-        )
-        return work + min(memory.distance(item), 5) + 1.5 * self._is_shut_in(item)
+            work += _SPOILT_COST
+        is_doubtful = not (item.is_confirmed or item.was_put or item is memory.held)
+        work += _ITEM_FAILURE_COST * item.failures + _UNCONFIRMED_COST * is_doubtful
+        work -= _HELD_GAIN * (item is memory.held) + _TAKEN_GAIN * ("taken" in item.done)
+        return work + min(memory.distance(item), _FAR) + _ITEM_DOOR_COST * _is_shut_in(item)
 
     def _for_states(self, item: Instance, target: Target) -> Iterator[SubGoal]:
         """Yield the sub-goals for those states that are brought about before it is put away."""
@@ -220,8 +229,7 @@ class Planning:
     def _for_ending(self, item: Instance, target: Target) -> Iterator[SubGoal]:
         """Yield the sub-goals that would be undone, or made impossible, by moving it."""
         if "sliced" in target.states and item.kind in SLICEABLE:
-            is_cramped = item.holder is not None and item.holder.kind in SHUT_AWAY
-            if is_cramped and item.kind in self._pieces and not target.place:
+            if item.is_inside and item.kind in self._pieces and not target.place:
                 yield SubGoal("set aside", item.kind, item)
             yield SubGoal("slice", item.kind, item)
         is_open, is_on = item.state.is_open, item.state.is_on
@@ -243,33 +251,25 @@ class Planning:
             waiting = [each for each in items if not self._counts_as_in(each, place)]
             is_full = any(each.kind in place.refuses for each in waiting)
             there = (len(items) - len(waiting)) * target.is_together
-            is_small = place.kind in ("Shelf", "Sink", "Bathtub") or objects.footprint(place) < 0.15
-            is_small &= place.kind not in DISHES
-            doubts = 2 * (place.sightings < 2) + 3 * place.failures + 2 * self._is_shut_in(place)
-            is_named = place in self.chosen
-            return (
-                memory.distance(place)
-                + 50 * is_full
-                - 8 * there
-                + 3 * is_small
-                + doubts
-                - 3 * is_named
-            )
+            is_small = place.kind in ("Shelf", "Sink", "Bathtub")
+            is_small |= objects.footprint(place) < _SMALL_AREA and place.kind not in DISHES
+            cost = _FULL_COST * is_full + _SMALL_COST * is_small - _GATHERED_GAIN * there
+            cost += _UNCONFIRMED_COST * (not place.is_confirmed)
+            cost += _PLACE_FAILURE_COST * place.failures + _PLACE_DOOR_COST * _is_shut_in(place)
+            return memory.distance(place) + cost - _CHOSEN_GAIN * (place in self.chosen)
 
         return sorted(options, key=cost)
 
     def _counts_as_in(self, item: Instance, place: Instance) -> bool:
         if item.was_put or self.is_fresh:
             return item.was_put and item.holder is place
-        if place.kind in DISHES:
-            return self.memory.objects.lies_in(item, place)
-        return (
-            self.memory.objects.lies_in(item, place) and self.memory.objects.support(item) is place
-        )
+        objects = self.memory.objects
+        is_there = objects.lies_in(item, place)
+        return is_there and (place.kind in DISHES or objects.support(item) is place)
 
     def _lies_at(self, item: Instance, place: str) -> bool:
         return any(self._counts_as_in(item, each) for each in self.memory.objects.of(place))
 
-    def _is_shut_in(self, item: Instance) -> bool:
-        holder = item.holder
-        return holder is not None and holder.kind in SHUT_AWAY and not holder.state.is_open
+
+def _is_shut_in(item: Instance) -> bool:
+    return item.holder is not None and item.is_inside and not item.holder.state.is_open

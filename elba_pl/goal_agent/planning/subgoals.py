@@ -1,6 +1,7 @@
 """Sub-goals on instances: their words, and the skill that meets each."""
 
-from typing import Literal, NamedTuple, assert_never
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.chores import Chores
@@ -51,35 +52,20 @@ def carry_out(subgoal: SubGoal, skills: Chores) -> Steps:
     if verb == "find" or verb == "find more":
         return must(skills.find([kind]) if verb == "find" else skills.sweep([kind]))
     assert instance is not None
-    match verb:
-        case "take":
-            return must(skills.take(instance), instance)
-        case "put":
-            assert other is not None
-            return skills.put(instance, other, subgoal.is_last_resort)
-        case "set aside":
-            return skills.set_aside(instance, other)
-        case "rinse":
-            return skills.rinse(instance)
-        case "fill":
-            return skills.fill(instance)
-        case "pour out":
-            return skills.pour_out(instance)
-        case "water":
-            return skills.water(instance)
-        case "slice":
-            return skills.slice(instance)
-        case "cook":
-            return skills.cook(instance)
-        case "boil":
-            return skills.boil(instance, subgoal.place)
-        case "brew":
-            return skills.brew(instance)
-        case "turn on" | "turn off":
-            return must(skills.switch(instance, verb == "turn on"), instance)
-        case "open":
-            return must(skills.open(instance), instance)
-        case "close":
-            return must(skills.close(instance), instance)
-        case _:
-            assert_never(verb)
+    chores: dict[Verb, Callable[[Instance], Steps]] = {
+        "rinse": skills.rinse, "fill": skills.fill, "pour out": skills.pour_out,
+        "water": skills.water, "slice": skills.slice, "cook": skills.cook, "brew": skills.brew,
+    }  # fmt: skip
+    if verb in chores:
+        return chores[verb](instance)
+    if verb == "put":
+        assert other is not None
+        return skills.put(instance, other, subgoal.is_last_resort)
+    if verb == "set aside":
+        return skills.set_aside(instance, other)
+    if verb == "boil":
+        return skills.boil(instance, subgoal.place)
+    if verb in ("turn on", "turn off"):
+        return must(skills.switch(instance, verb == "turn on"), instance)
+    skill = {"take": skills.take, "open": skills.open, "close": skills.close}[verb]
+    return must(skill(instance), instance)

@@ -15,6 +15,16 @@ from elba_pl.teach.affordances import BASINS, COOKABLE, FILLABLE, is_a
 _SEATS = {"Toaster": ("BreadSliced",), "CoffeeMachine": ("Mug",), "StoveBurner": ("Pot", "Pan")}
 _CLEARINGS = 4  # rounds of making room
 _FOR_POURING = ("Cup", "Mug", "Bowl", "Bottle", "Kettle", "WineBottle", "WateringCan", "Pot")
+_SLICE_TRIES = 2  # poses
+_FAUCET_REACH = 1.3  # metres between the middles of a basin and its own faucet, at most
+# What counts for or against a tool, in metres of walking. First for any, then for each kind.
+_FAILURE_COST, _UNCONFIRMED_COST, _HELD_GAIN, _PREFERRED_GAIN = 6, 3, 4, 5
+_READY_GAIN = 3  # a basin or a vessel holds the item already, or a vessel has water
+_RIM_COST, _FULL_BASIN_COST = 3, 6
+_FAUCET_COST = 10  # for each metre from the basin
+_RANK_COST, _DRY_COST = 0.4, 4  # of a vessel to pour from: for each place in `_FOR_POURING`
+_BOWL_COST = 2  # against a pot, for boiling
+_TAKEN_BURNER_COST, _FULL_BURNER_COST, _LIT_GAIN, _SEATED_GAIN = 3, 8, 4, 1
 
 
 class Chores(Searcher):
@@ -46,8 +56,11 @@ class Chores(Searcher):
             return [e for e in usable if not self._is_avoided(e) and cost(e) < np.inf]
 
         def total(each: Instance) -> float:
-            doubt = 6 * each.failures + 3 * (each.sightings < 2 and each is not memory.held)
-            ease = 4 * (each is memory.held) + 5 * (each.kind in self.preferred)
+            is_doubtful = not (each.is_confirmed or each is memory.held)
+            doubt = _FAILURE_COST * each.failures + _UNCONFIRMED_COST * is_doubtful
+            ease = _HELD_GAIN * (each is memory.held) + _PREFERRED_GAIN * (
+                each.kind in self.preferred
+            )
             return memory.distance(each) + cost(each) + doubt - ease
 
         yield from must(self.find(kinds, lambda: bool(options())))
@@ -85,13 +98,14 @@ class Chores(Searcher):
 
         def cost(basin: Instance) -> float:
             is_rim, is_full = not basin.kind.endswith("Basin"), item.kind in basin.refuses
-            return 3 * is_rim + 6 * is_full - 3 * objects.lies_in(item, basin)
+            gain = _READY_GAIN * objects.lies_in(item, basin)
+            return _RIM_COST * is_rim + _FULL_BASIN_COST * is_full - gain
 
         basin = yield from self.tool(sorted(BASINS, reverse=True), cost)
 
         def from_basin(faucet: Instance) -> float:
-            gap = float(np.linalg.norm(objects.middle(faucet) - objects.middle(basin)))
-            return 10 * gap if gap < 1.3 else np.inf
+            gap = objects.apart(faucet, basin)
+            return _FAUCET_COST * gap if gap < _FAUCET_REACH else np.inf
 
         if not objects.lies_in(item, basin) or item.failures:
             yield from self.put(item, basin)
@@ -122,7 +136,7 @@ class Chores(Searcher):
             if vessel is target:
                 return np.inf
             is_full = vessel.state.liquid == "water"
-            return 0.4 * _FOR_POURING.index(vessel.kind) + 4 * (not is_full)
+            return _RANK_COST * _FOR_POURING.index(vessel.kind) + _DRY_COST * (not is_full)
 
         vessel = yield from self.tool(_FOR_POURING, cost)
         if not vessel.state.liquid:
@@ -145,7 +159,7 @@ class Chores(Searcher):
         yield from must(self.take(knife), knife)
         if container := self.container_of(food):
             yield from must(self.open(container), container)
-        yield from must(self.interact(Action.SLICE, food, tries=2), food)
+        yield from must(self.interact(Action.SLICE, food, tries=_SLICE_TRIES), food)
 
     def cook(self, food: Instance) -> Steps:
         """Toast a slice of bread, or cook anything else in the microwave."""
@@ -181,9 +195,9 @@ class Chores(Searcher):
             raise Failed(Outcome("refused", food.kind), food)
 
         def cost(vessel: Instance) -> float:
-            ready = 3 * bool(vessel.state.liquid) + 3 * objects.lies_in(food, vessel)
+            ready = _READY_GAIN * (bool(vessel.state.liquid) + objects.lies_in(food, vessel))
             is_small = food.kind in vessel.refuses
-            return np.inf if is_small else 2 * (vessel.kind == "Bowl") - ready
+            return np.inf if is_small else _BOWL_COST * (vessel.kind == "Bowl") - ready
 
         kinds = [vessel_kind] if vessel_kind in ("Pot", "Bowl") else ["Pot", "Bowl"]
         vessel = yield from self.tool(kinds, cost)
@@ -228,16 +242,11 @@ class Chores(Searcher):
         objects = self.memory.objects
 
         def cost(burner: Instance) -> float:
-            is_taken = any(
-                e.kind in ("Pot", "Pan") and e is not pot for e in objects.contents(burner)
-            )
-            is_refusing = "Pot" in burner.refuses
-            return (
-                3 * is_taken
-                + 8 * is_refusing
-                - 4 * burner.state.is_on
-                - objects.lies_in(pot, burner)
-            )
+            others = (each for each in objects.contents(burner) if each is not pot)
+            is_taken = any(each.kind in _SEATS["StoveBurner"] for each in others)
+            gain = _LIT_GAIN * burner.state.is_on + _SEATED_GAIN * objects.lies_in(pot, burner)
+            is_full = "Pot" in burner.refuses
+            return _TAKEN_BURNER_COST * is_taken + _FULL_BURNER_COST * is_full - gain
 
         if not food.state.is_cooked:
             burner = yield from self.tool(["StoveBurner"], cost)

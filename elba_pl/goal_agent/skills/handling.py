@@ -4,7 +4,7 @@ from collections.abc import Collection, Generator
 
 import numpy as np
 
-from elba_pl.goal_agent.memory.floor import index_of
+from elba_pl.goal_agent.memory.floor import index_at
 from elba_pl.goal_agent.memory.geometry import EYE_HEIGHT, Floats
 from elba_pl.goal_agent.memory.memory import Attempt
 from elba_pl.goal_agent.memory.objects import Instance
@@ -13,13 +13,27 @@ from elba_pl.goal_agent.skills.outcome import DONE, Outcome, Skill
 from elba_pl.teach.actions import Action
 from elba_pl.teach.affordances import DISHES, SURFACES
 from elba_pl.teach.lexicon import SHUT_AWAY
-from elba_pl.teach.pose import GRID, Cell
+from elba_pl.teach.pose import Cell
 
 # Metres to keep from a door, so that it can swing.
 _SWING = {"Cabinet": 0.6, "Drawer": 0.62, "Fridge": 0.8, "Microwave": 0.5, "Safe": 0.5}
 _SIDES = ((0, 1), (0, -1), (2, 1), (2, -1))  # an axis and a sign
 _TRIES = 3  # poses, for one interaction
-_SURFACE_TRIES = 4
+_SURFACE_TRIES = 4  # pieces of furniture, for setting one thing down
+_ROOMY_TRIES = 2  # poses, for placing. A small receptacle that is full from one side is from all.
+_ROOMY_AREA, _CRAMPED_AREA = 0.6, 0.25  # square metres
+_BASIN_SIGHT = 1.0  # metres from a sink's rim, within which its basin shows
+_FEW_SIGHTINGS = 2  # what was seen no more often, and is not met again, was misseen
+_DOORS_IN_THE_WAY, _DOOR_DISTANCE = 2, 2  # the most that are shut, and within how many metres
+# What counts for or against setting down on a surface, in metres of walking.
+_FLOOR_COST, _CRAMPED_COST, _FAILURE_COST, _AT_HAND_GAIN = 10.0, 1.5, 2, 1
+# Standing before a container, in metres.
+_SPARE, _FARTHEST = 0.05, 1.4  # beyond its door's swing; and from its front
+_ABOVE_ITS_FOOT = 0.15  # where a high one is aimed at, as it is barely in reach
+# Signs that a side is the front. Each spot of floor before it counts 1.
+_SPOTS, _ENOUGH_SPOTS = (0.5, 0.75, 1.0), 2  # metres from it
+_SEEN_SIGN, _WIDTH_SIGN, _SWING_SIGN = 3, 3, 20  # the last two for each metre
+_ENOUGH_WIDTH = 0.8  # metres
 
 
 class Handler(Navigator):
@@ -95,8 +109,7 @@ class Handler(Navigator):
         door = receptacle if receptacle.kind in SHUT_AWAY else self.container_of(receptacle)
         if door and not (outcome := (yield from self.open(door))):
             return outcome
-        # A small receptacle that is full from one side is full from all.
-        tries = 2 if self.memory.objects.footprint(receptacle) > 0.6 else 1
+        tries = _ROOMY_TRIES if self.memory.objects.footprint(receptacle) > _ROOMY_AREA else 1
         outcome = yield from self.interact(Action.PLACE, receptacle, tries=tries)
         if outcome.reason == "no_room":
             receptacle.refuses.add(held.kind)
@@ -152,30 +165,30 @@ class Handler(Navigator):
             axis, sign = side
             point, normal = middle.copy(), np.zeros(3, np.float32)
             point[axis], normal[axis] = (high if sign > 0 else low)[axis], sign
-            point[1] = min(
-                point[1], max(low[1] + 0.15, EYE_HEIGHT)
-            )  # a high one is barely in reach
+            point[1] = min(point[1], max(low[1] + _ABOVE_ITS_FOOT, EYE_HEIGHT))
             return point, normal
 
         def likelihood(side: tuple[int, int]) -> float:
             (point, normal), (axis, sign) = face(side), side
-            spots = (point + normal * metres for metres in (0.5, 0.75, 1.0))
-            cells = [index_of((round(x / GRID), round(z / GRID))) for x, _, z in spots]
-            floor = min(2, sum(costs[cell] < np.inf for cell in cells))
+            spots = (point + normal * metres for metres in _SPOTS)
+            floor = min(_ENOUGH_SPOTS, sum(costs[index_at(x, z)] < np.inf for x, _, z in spots))
             was_seen = bool(((eyes - point) @ normal > 0).any())
-            width = min(0.8, float((high - low)[2 - axis]))
+            width = min(_ENOUGH_WIDTH, float((high - low)[2 - axis]))
             # An open door stands out from the front. What lies behind is the inside.
             swing = sign * float(with_door[int(sign > 0), axis] - point[axis]) * bool(floor)
-            return floor + 3 * was_seen + 3 * width + 20 * swing * (container.kind != "Cabinet")
+            swing *= container.kind != "Cabinet"
+            return floor + _SEEN_SIGN * was_seen + _WIDTH_SIGN * width + _SWING_SIGN * swing
 
         point, normal = face(max(_SIDES, key=likelihood))
         eye = point + normal
         eye[1] = EYE_HEIGHT
-        return Stance(_SWING[container.kind] + 0.05, 1.4, np.concatenate([point, eye])[None])
+        return Stance(
+            _SWING[container.kind] + _SPARE, _FARTHEST, np.concatenate([point, eye])[None]
+        )
 
     def _basin_of(self, rim: Instance, item: Instance) -> Generator[Attempt, None, Instance]:
         """Go to a sink or a tub, and return its basin. A click on the rim may meet the counter."""
-        yield from self.go_to(rim, Stance(most=1.0))
+        yield from self.go_to(rim, Stance(most=_BASIN_SIGHT))
         objects = self.memory.objects
         basins = [e for e in objects.of(rim.kind) if e.kind != rim.kind and e in objects.in_view]
         return next((e for e in basins if item.kind not in e.refuses and self.pixel_on(e)), rim)
@@ -185,20 +198,21 @@ class Handler(Navigator):
         memory, sightings = self.memory, instance.sightings
         if outcome := (yield from self.go_to(instance, stance, avoid)):
             return outcome
-        if instance.sightings == sightings <= 2 and not instance.was_put:
+        if instance.sightings == sightings <= _FEW_SIGHTINGS and not instance.was_put:
             memory.objects.forget(instance)  # it was misseen, or seen twice
             return outcome
         own = (instance, self.container_of(instance))
         doors = [e for e in memory.objects.of(*SHUT_AWAY) if e.state.is_open and e not in own]
-        doors = [e for e in sorted(doors, key=memory.distance)[:2] if memory.distance(e) < 2]
-        for door in doors:
+        doors = [each for each in doors if memory.distance(each) < _DOOR_DISTANCE]
+        for door in sorted(doors, key=memory.distance)[:_DOORS_IN_THE_WAY]:
             if (yield from self.go_to(door)):
                 yield from self.shut_from_here(door)
         return (yield from self.go_to(instance, stance, avoid)) if doors else outcome
 
     def _cost_of_setting_down(self, surface: Instance) -> float:
         if surface.kind == "Floor":
-            return 10.0
-        is_at_hand = self.pixel_on(surface) is not None
-        is_cramped = self.memory.objects.footprint(surface) < 0.25 or surface.kind == "Shelf"
-        return self.memory.distance(surface) - is_at_hand + 1.5 * is_cramped + 2 * surface.failures
+            return _FLOOR_COST
+        memory, gain = self.memory, _AT_HAND_GAIN * (self.pixel_on(surface) is not None)
+        is_cramped = memory.objects.footprint(surface) < _CRAMPED_AREA or surface.kind == "Shelf"
+        doubt = _CRAMPED_COST * is_cramped + _FAILURE_COST * surface.failures
+        return memory.distance(surface) - gain + doubt

@@ -12,7 +12,8 @@ from elba_pl.teach.lexicon import uncut_type
 
 # How often an object that people used began in such a container, in TEACh's training games.
 HIDDEN_SHARES = {"Fridge": 0.08, "Cabinet": 0.08, "Microwave": 0.03, "Safe": 0.01, "Drawer": 0.004}
-_NAMED_WITH, _NAMED_SOON_AFTER, _NAMED, _PUT_THERE, _TOLD = 8.0, 5.0, 2.0, 30.0, 60.0
+# Times likelier than usual, for a holder by how it came up: in the dialogue, the past or an answer.
+_NAMED_WITH, _NAMED_SOON_AFTER, NAMED, _PUT_THERE, _TOLD = 8.0, 5.0, 2.0, 30.0, 60.0
 _SOON = 3  # utterances
 
 
@@ -30,7 +31,7 @@ class Hints:
 
     def odds(self, wanted: Sequence[str]) -> dict[str, float]:
         """Return by how much each class is likelier than usual to hold one of these."""
-        odds = dict.fromkeys(self._named, _NAMED)
+        odds = dict.fromkeys(self._named, NAMED)
         for item, holders in self._odds.items():
             if any(is_a(item, uncut_type(name)) for name in wanted):
                 odds |= {name: max(each, odds.get(name, 0)) for name, each in holders.items()}

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from elba_pl.goal_agent.memory.floor import index_of
-from elba_pl.goal_agent.memory.geometry import BODY_HEIGHT, REACH, Floats
+from elba_pl.goal_agent.memory.floor import TIGHT_COST, index_of
+from elba_pl.goal_agent.memory.geometry import BODY_HEIGHT, REACH, USUAL_TILT, Floats
 from elba_pl.goal_agent.memory.memory import Attempt, Memory
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.outcome import DONE, Outcome, Skill
@@ -22,6 +22,11 @@ _STRETCH = 8  # steps after which the way is worked out again
 _VAIN_POSES, _MOST_STEPS = 5, 150  # for one approach
 _IN_REACH = ((False, -0.08), (False, 0.02), (True, 0.02))  # whether by a tight way; metres to spare
 _SHORT_BY = (0.8, 2, 3, 4, 5)  # metres; the floor towards a far object shows only on the way
+_SHORT_WAY = 3  # motions, for which it does not look down at the floor
+_SPARE_REACH = 0.03  # metres; so that more than one pixel of an object is in reach
+# What counts against clicking a pixel, in metres from the middle of what is in reach.
+_EDGE_COST = 0.3  # for each neighbour that shows something else
+_EASY_REACH, _STRETCH_COST = 1.36, 3  # metres, and for each metre beyond them
 
 
 class Stance(NamedTuple):
@@ -66,9 +71,9 @@ class Navigator:
         It stops early if `until` holds, or if the way turns out to be blocked.
         """
         memory, motions = self.memory, paths.motions(end)
-        if len(motions) > 3 and memory.pose.horizon < 30:  # to see the floor ahead
-            yield from self.tilt(30)
-        is_bold = bool(paths.costs[(*index_of(end.cell), end.yaw // 90)] > 12 + len(motions))
+        if len(motions) > _SHORT_WAY and memory.pose.horizon < USUAL_TILT:
+            yield from self.tilt(USUAL_TILT)
+        is_bold = paths.cost(end) > TIGHT_COST + len(motions)
         for count, motion in enumerate(motions):
             cell = memory.pose.after(motion).cell
             if until() or count >= _STRETCH:
@@ -103,7 +108,7 @@ class Navigator:
             if index is None or memory.pose.cell in avoid or stance.anchors is not None:
                 return False
             is_clear = not stance.least or memory.distance(instance) >= stance.least
-            return is_clear and bool(memory.detections.ranges[index] < stance.most - 0.03)
+            return is_clear and bool(memory.detections.ranges[index] < stance.most - _SPARE_REACH)
 
         while not is_there():
             if len(tried) >= len(avoid) + _VAIN_POSES or memory.steps > last_step:
@@ -119,13 +124,8 @@ class Navigator:
                 tried.append(end.cell)
         return DONE
 
-    def pixel_on(self, instance: Instance, aim: Floats | None = None) -> tuple[int, int] | None:
-        """Return a pixel of an instance that is within reach, well inside its mask if any is.
-
-        Args:
-            instance: What to click.
-            aim: The pixel should be near this point. Default: the middle of what is in reach.
-        """
+    def pixel_on(self, instance: Instance) -> tuple[int, int] | None:
+        """Return a pixel of an instance that is within reach, well inside its mask if any is."""
         memory = self.memory
         if (index := memory.objects.in_view.get(instance)) is None:
             return None
@@ -140,10 +140,8 @@ class Navigator:
             mask[rows + down, columns + right].astype(np.int8)
             for down, right in ((0, 1), (2, 1), (1, 0), (1, 2))
         )
-        aim = points[is_near].mean(0) if aim is None else aim
-        flaws = (
-            np.linalg.norm(points - aim, axis=1) + 0.3 * edges + 3 * np.maximum(ranges - 1.36, 0)
-        )
+        flaws = np.linalg.norm(points - points[is_near].mean(0), axis=1) + _EDGE_COST * edges
+        flaws += _STRETCH_COST * np.maximum(ranges - _EASY_REACH, 0)
         best = np.where(is_near, flaws, np.inf).argmin()
         return int(rows[best]), int(columns[best])
 

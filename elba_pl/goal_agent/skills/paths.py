@@ -23,6 +23,8 @@ _UNDO = {
     Action.TURN_RIGHT: Action.TURN_LEFT,
 }  # fmt: skip
 _UNDO |= {undo: motion for motion, undo in _UNDO.items()}
+# It does not see where a step back or sideways goes, so that costs more, and doubt weighs more.
+_BLIND_FACTOR, _BLIND_REBATE = 4, 2.9  # on the cell's cost: 1.1 steps for one that was walked
 
 
 class Paths(NamedTuple):
@@ -37,6 +39,10 @@ class Paths(NamedTuple):
         """Return the pose of a row of `reached`."""
         x, z, heading = self.reached[row].tolist()
         return Pose((x - MIDDLE, z - MIDDLE), heading * 90, horizon)
+
+    def cost(self, end: Pose) -> float:
+        """Return the steps that it takes to a pose's cell and heading; infinite if none do."""
+        return float(self.costs[(*index_of(end.cell), end.yaw // 90)])
 
     def motions(self, end: Pose) -> list[Action]:
         """Return the motions that lead to a pose's cell and heading."""
@@ -73,7 +79,7 @@ def _dijkstra(
             continue
         reached[count, 0], reached[count, 1], reached[count, 2] = x, z, heading
         count += 1
-        for motion in range(6):
+        for motion in range(6):  # an index into `_MOTIONS`
             a, b, facing, extra = x, z, heading, np.float32(1)
             if motion >= 4:
                 facing = (heading + (1 if motion == 4 else 3)) % 4
@@ -82,8 +88,8 @@ def _dijkstra(
             else:
                 a, b = x + STEPS[(heading + motion) % 4, 0], z + STEPS[(heading + motion) % 4, 1]
                 extra = step_costs[a, b]
-                if motion:  # it does not see where it is going, so doubt weighs more
-                    extra = np.float32(4 * extra - 2.9)
+                if motion:
+                    extra = np.float32(_BLIND_FACTOR * extra - _BLIND_REBATE)
             if cost + extra < costs[a, b, facing]:
                 costs[a, b, facing], came_by[a, b, facing] = cost + extra, motion
                 heapq.heappush(queue, (np.float32(cost + extra), (a * SIDE + b) * 4 + facing))

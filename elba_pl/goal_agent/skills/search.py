@@ -6,13 +6,13 @@ from collections.abc import Callable, Generator, Sequence
 import numpy as np
 
 from elba_pl.contracts.questions import Place
-from elba_pl.goal_agent.memory.floor import MIDDLE, SIDE, index_of
-from elba_pl.goal_agent.memory.geometry import EYE_HEIGHT, Floats
+from elba_pl.goal_agent.memory.floor import MIDDLE, SIDE, index_at, index_of
+from elba_pl.goal_agent.memory.geometry import EYE_HEIGHT, USUAL_TILT, Floats
 from elba_pl.goal_agent.memory.memory import Attempt, Memory
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.handling import Handler
-from elba_pl.goal_agent.skills.hints import HIDDEN_SHARES, Hints
-from elba_pl.goal_agent.skills.outcome import DONE, Outcome, Skill
+from elba_pl.goal_agent.skills.hints import HIDDEN_SHARES, NAMED, Hints
+from elba_pl.goal_agent.skills.outcome import DONE, Outcome, Skill, Steps
 from elba_pl.goal_agent.skills.paths import STEPS, Paths
 from elba_pl.goal_agent.skills.viewpoints import discount_view, view_gains
 from elba_pl.teach.actions import Action
@@ -22,9 +22,24 @@ from elba_pl.teach.pose import GRID, HORIZONS, Pose
 
 # Options are ranked by the chance of a find for each step that they cost.
 _CHANCE_A_CELL = 0.003
+# The rates below which a search ends: for something small, for one more, and for furniture.
 _LAST_HOPE, _WORTH_A_SWEEP, _FOR_FURNITURE = 6e-5, 1.5e-4, 1e-3
+_LATE = 3 * _LAST_HOPE  # below this rate every other look is level, to see what stands high
+_VIEW_STEPS, _DOOR_STEPS = 4, 6  # what a look costs beyond the walk, and one into a container
+_DOOR_REACH, _DETOUR = 0.8, 1.3  # metres that need no walk; and a walk's length over the beeline
+_OVERLOOKED = 0.03  # the chance that a look into a container misses what is there
+_FEWEST_CABINETS = 4  # that a room is taken to have, though fewer were seen
+_MOST_ODDS, _ODDS_POWER = 10, 0.6  # they temper a hint, as it favours the cells around furniture
+_TOLD_SIDE, _OTHER_SIDES = 3, 0.1  # times as likely, once it was told on which side to look
+_SIDE_SLACK = 2  # cells by which that side begins behind the agent
+_REVISITS = 2  # of the poses from which the past handled a class, the latest
+_PENNED_IN = 40  # poses; if it can reach fewer, an open door may be in the way
+_SQUARELY = 0.8  # the cosine of the angle, at most, between a container's front and the agent
+_INSIDE = 0.2  # metres behind a container's front at which it looks
+_TILT_PULL = 1 / 3  # degrees of aim that it gives up to be one degree nearer the usual tilt
 _SMALL = {"Faucet", "LightSwitch", "Safe", "StoveBurner", "StoveKnob"}
 _QUARTERS = {"front": 0, "right": 1, "behind": 2, "left": 3}
+_UNTOLD = np.ones((SIDE, SIDE), np.float32)
 
 
 class Searcher(Handler):
@@ -63,8 +78,9 @@ class Searcher(Handler):
             pose = self.memory.pose
             dx, dz = STEPS[(pose.yaw // 90 + _QUARTERS[place.side]) % 4].tolist()
             x, z = np.indices((SIDE, SIDE)) - np.reshape(index_of(pose.cell), (2, 1, 1))
-            is_there = x * dx + z * dz + 2 >= abs(x * dz - z * dx)
-            self._told[uncut_type(place.object)] = np.where(is_there, 3, 0.1).astype(np.float32)
+            is_there = x * dx + z * dz + _SIDE_SLACK >= abs(x * dz - z * dx)
+            weights = np.where(is_there, _TOLD_SIDE, _OTHER_SIDES)
+            self._told[uncut_type(place.object)] = weights.astype(np.float32)
 
     def find(self, wanted: Sequence[str], has_found: Callable[[], bool] | None = None) -> Skill:
         """Search until an instance of these types or classes is known.
@@ -112,8 +128,9 @@ class Searcher(Handler):
             yield from self.go_to(container, self.facing(container))
         if not until():
             drop = EYE_HEIGHT - memory.objects.middle(container)[1]
-            angle = math.degrees(math.atan2(drop, memory.distance(container) + 0.2))
-            yield from self.tilt(min(HORIZONS, key=lambda h: abs(h - angle) + abs(h - 30) / 3))
+            angle = math.degrees(math.atan2(drop, memory.distance(container) + _INSIDE))
+            tilt = min(HORIZONS, key=lambda h: abs(h - angle) + _TILT_PULL * abs(h - USUAL_TILT))
+            yield from self.tilt(tilt)
         if not until() and container.searches:  # shelves and doors hide some of it
             yield from self.go_to(container, self.facing(container), [memory.pose.cell])
         container.searches += 1
@@ -127,11 +144,9 @@ class Searcher(Handler):
         assert anchors is not None
         point, before = anchors.reshape(2, 3)[:, ::2]
         offset = self.memory.eye[::2] - point
-        return bool(offset @ (before - point) > 0.8 * np.linalg.norm(offset))
+        return bool(offset @ (before - point) > _SQUARELY * np.linalg.norm(offset))
 
-    def _search(
-        self, wanted: Sequence[str], until: Callable[[], bool], least_rate: float
-    ) -> Generator[Attempt, None, None]:
+    def _search(self, wanted: Sequence[str], until: Callable[[], bool], least_rate: float) -> Steps:
         memory = self.memory
         self.sought, self._began = wanted[0], memory.steps
 
@@ -144,7 +159,7 @@ class Searcher(Handler):
             yield from self._turn_around(is_over)
             while not is_over():
                 paths = self.paths()
-                if len(paths.reached) < 40 and (yield from self._break_out()):
+                if len(paths.reached) < _PENNED_IN and (yield from self._break_out()):
                     continue
                 view_rate, viewpoint = self._best_view(wanted, paths)
                 door_rate, container = self._best_container(wanted)
@@ -157,24 +172,21 @@ class Searcher(Handler):
         finally:
             self.sought = None
 
-    def _revisit(
-        self, wanted: Sequence[str], is_over: Callable[[], bool]
-    ) -> Generator[Attempt, None, None]:
+    def _revisit(self, wanted: Sequence[str], is_over: Callable[[], bool]) -> Steps:
         """Go back to where the past last handled such a thing."""
         handled = self.memory.handled
         names = [name for name in handled if any(is_a(name, uncut_type(w)) for w in wanted)]
-        for pose in (pose for name in names for pose in handled[name][:2]):
+        for pose in (pose for name in names for pose in handled[name][:_REVISITS]):
             while pose not in self._revisited and not is_over():
                 paths = self.paths()
-                is_cut_off = paths.costs[(*index_of(pose.cell), pose.yaw // 90)] == np.inf
-                if is_cut_off or (yield from self.walk(paths, pose, is_over)):
+                if paths.cost(pose) == np.inf or (yield from self.walk(paths, pose, is_over)):
                     self._revisited.add(pose)
 
-    def _turn_around(self, is_over: Callable[[], bool]) -> Generator[Attempt, None, None]:
+    def _turn_around(self, is_over: Callable[[], bool]) -> Steps:
         """Look once in each heading, since nothing is known of what lies behind."""
         memory = self.memory
         while not is_over() and len(faced := {pose.yaw for pose in memory.visited}) < 4:
-            yield from self.tilt(30)
+            yield from self.tilt(USUAL_TILT)
             is_right = (memory.pose.yaw + 90) % 360 not in faced
             is_left = (memory.pose.yaw - 90) % 360 not in faced
             yield Attempt(Action.TURN_LEFT if is_left and not is_right else Action.TURN_RIGHT)
@@ -192,16 +204,16 @@ class Searcher(Handler):
         memory, floor = self.memory, self.memory.floor
         weights = self._weights * self._told_weights(wanted)
         for name, odds in self.hints.odds(wanted).items():
-            for each in memory.objects.of(name) if odds > 2 and name not in SHUT_AWAY else ():
+            for each in memory.objects.of(name) if odds > NAMED and name not in SHUT_AWAY else ():
                 low, high = (memory.objects.box(each)[:, ::2] / GRID + MIDDLE).astype(int).tolist()
-                weights[low[0] : high[0] + 2, low[1] : high[1] + 2] *= min(odds, 10) ** 0.6
+                around = np.s_[low[0] : high[0] + 2, low[1] : high[1] + 2]
+                weights[around] *= min(odds, _MOST_ODDS) ** _ODDS_POWER
         gains = view_gains(paths.reached, floor.step_costs(), floor.seen, floor.looks, weights)
-        rates = gains * _CHANCE_A_CELL / (paths.costs[tuple(paths.reached.T)] + 4)
+        rates = gains * _CHANCE_A_CELL / (paths.costs[tuple(paths.reached.T)] + _VIEW_STEPS)
         rates[0] = 0  # it is there already
         best = int(rates.argmax())
-        # What stands high shows only to a level look, which late views are given.
-        is_late = rates[best] < 3 * _LAST_HOPE and memory.steps % 2
-        return float(rates[best]), paths.pose(best, 0 if is_late else 30)
+        is_late = rates[best] < _LATE and memory.steps % 2
+        return float(rates[best]), paths.pose(best, 0 if is_late else USUAL_TILT)
 
     def _best_container(self, wanted: Sequence[str]) -> tuple[float, Instance | None]:
         memory, odds, told = self.memory, self.hints.odds(wanted), self._told_weights(wanted)
@@ -210,12 +222,12 @@ class Searcher(Handler):
             return best
         for kind, share in HIDDEN_SHARES.items():
             containers = memory.objects.of(kind)
-            chance = share * odds.get(kind, 1) / max(len(containers), 4 if kind == "Cabinet" else 1)
-            for each in (each for each in containers if each.is_usable and each.sightings > 1):
+            count = max(len(containers), _FEWEST_CABINETS if kind == "Cabinet" else 1)
+            chance = share * odds.get(kind, 1) / count
+            for each in (each for each in containers if each.is_usable and each.is_confirmed):
                 x, _, z = memory.objects.middle(each).tolist()
-                steps = 6 + max(0, memory.distance(each) - 0.8) / GRID * 1.3
-                rate = chance * 0.03**each.searches / steps
-                rate *= told[index_of((round(x / GRID), round(z / GRID)))]
+                steps = _DOOR_STEPS + max(0, memory.distance(each) - _DOOR_REACH) / GRID * _DETOUR
+                rate = chance * _OVERLOOKED**each.searches / steps * told[index_at(x, z)]
                 if rate > best[0]:
                     best = rate, each
         return best
@@ -223,6 +235,3 @@ class Searcher(Handler):
     def _told_weights(self, wanted: Sequence[str]) -> Floats:
         told = (self._told.get(uncut_type(name)) for name in wanted)
         return next((each for each in told if each is not None), _UNTOLD)
-
-
-_UNTOLD = np.ones((SIDE, SIDE), np.float32)
