@@ -17,9 +17,9 @@ from elba_pl.goal_agent.skills.chores import Chores
 from elba_pl.goal_agent.skills.hints import Hints
 from elba_pl.goal_agent.skills.moves import move_of
 from elba_pl.goal_agent.skills.outcome import Failed, Outcome
-from elba_pl.goal_agent.skills.search import Guide
 
 _MOST_TRIES = 4  # of one sub-goal; more means that it fails, or is undone, each time
+_MOST_SEARCHES = 40  # for one class. Each ends by itself, and may find one more of many.
 
 
 class GoalFollower:
@@ -29,8 +29,7 @@ class GoalFollower:
 
     Args:
         briefing: The episode's past.
-        config: The executors' settings.
-        guide: Chooses the motions of a search, in place of the map.
+        config: Its `search_steps`, `memory` and `replanning` are read.
 
     Attributes:
         goal: What it is working towards.
@@ -41,11 +40,9 @@ class GoalFollower:
         rules_out: If set, it is asked at each planning which further instances are not meant.
     """
 
-    def __init__(
-        self, briefing: Briefing, config: ActingConfig, guide: Guide | None = None
-    ) -> None:
+    def __init__(self, briefing: Briefing, config: ActingConfig) -> None:
         self.memory = Memory(briefing)
-        self.skills = Chores(self.memory, Hints(briefing), config.search_steps, guide)
+        self.skills = Chores(self.memory, Hints(briefing), config.search_steps)
         self.goal = Goal()
         self.subgoal: SubGoal | None = None
         self.plans: list[tuple[int, tuple[str, ...]]] = []
@@ -130,8 +127,8 @@ class GoalFollower:
                     break
 
     def _may_try(self, subgoal: SubGoal, tries: Counter[tuple[object, ...]]) -> bool:
-        if subgoal.instance is None:  # a search ends by itself
-            return tries[subgoal[:4]] < 10 * _MOST_TRIES
+        if subgoal.instance is None:
+            return tries[subgoal[:4]] < _MOST_SEARCHES
         return tries[subgoal[:4]] < (_MOST_TRIES if self._config.replanning else 1)
 
     def _attempt(self, subgoal: SubGoal) -> Iterator[Attempt]:

@@ -10,11 +10,11 @@ from torch import Tensor
 
 from elba_pl.contracts.plans import NEEDS_HAND, Interaction, held_in
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.language.class_features import enter_interactions, held_classes
+from elba_pl.language.past import Timeline, is_whole_game, timeline_of
 from elba_pl.learning.batches import chunks
 from elba_pl.paper_agent.planner.effects import Forecast, SamplingPlanner
-from elba_pl.paper_agent.planner.progress.class_features import enter_interactions, held_classes
 from elba_pl.paper_agent.planner.progress.network import END, Events, Forecaster, Forecasters
-from elba_pl.paper_agent.planner.timeline import Timeline, is_whole_game, timeline_of
 from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.memo import Memo
 from elba_pl.teach.actions import INTERACTIONS, Action
