@@ -32,7 +32,7 @@ AGENTS = (
     Agent("the goal agent", ("cpu", "tiny-stream"), GoalTrainConfig),
     Agent("the paper's agent", ("cpu-et", "paper", "tiny"), PaperTrainConfig),
 )
-EVAL_CONFIGS = (*(agent.training.evaluation for agent in AGENTS), OtherConfig)
+EVAL_CONFIGS: tuple[type[EvalConfig], ...] = (*(agent.training.evaluation for agent in AGENTS), OtherConfig)
 TRAIN_CONFIGS = tuple(agent.training for agent in AGENTS)
 MODULES = {name: agent for agent in AGENTS for name in agent.training.module_names}
 
@@ -124,7 +124,7 @@ def _settled(
 
 def _foreign(name: str, reader: type[DataConfig], kind: type[DataConfig]) -> ElbaError:
     flag = f"--{name.replace('_', '-')}"
-    owners = {cls: agent for agent in AGENTS for cls in (agent.training, agent.training.evaluation)}
+    owners: dict[type, Agent] = {cls: agent for agent in AGENTS for cls in (agent.training, agent.training.evaluation)}
     owner, chosen = owners[reader], owners.get(kind)
     other = f"this is {chosen.title}" if chosen else "--agent names another"
     return ElbaError(

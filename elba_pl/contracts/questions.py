@@ -1,4 +1,4 @@
-"""Questions, answers, and readings: what an answer means, in a form that the agent can act on."""
+"""Questions and answers."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -26,6 +26,14 @@ class Candidate(Struct, frozen=True):
 
     question: Question
     answer: Answer | None = None
+
+
+class Place(Struct, frozen=True):
+    """Where an object is, as seen from where the agent stood when it asked."""
+
+    object: str
+    side: Bearing | None
+    holder: str | None  # the class of what it is in or on
 
 
 def open_questions(candidates: Sequence[Candidate]) -> tuple[Question, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from elba_pl.contracts.questioner import TypedPlanner
+from elba_pl.contracts.timeline import FrameKind
 from elba_pl.learning.module import LearnedModule
 from elba_pl.paper_agent.actioner.config import ActionerConfig
 from elba_pl.paper_agent.actioner.et.data import ActionerData
@@ -70,7 +71,7 @@ class PlannerArchitecture(NamedTuple):
 
 
 def _cloning(config: ActionerConfig, sources: Sources) -> Job:
-    frames = sources.config.frames or "twin"
+    frames: FrameKind = sources.config.frames or "twin"
     corpora = sources.corpora(sources.config.with_synthetic and frames == "twin")
     data = ActionerData(corpora, config, frames)
     module = ActionerModule(config, data.words)

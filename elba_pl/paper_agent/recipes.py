@@ -67,7 +67,7 @@ class PaperRecipes(Recipes):
             "evaluator": EvaluatorModule,
             "pointer": PointerModule,
         }
-        return entry_for(tables[name], arguments).module if name in tables else others[name]  # type: ignore[no-any-return,return-value]
+        return entry_for(tables[name], arguments).module if name in tables else others[name]
 
     def agent_curves(self, name: str, sources: Sources) -> list[Callback]:
         if name != "evaluator" or sources.bundle.recipe("actioner").frames != "twin":

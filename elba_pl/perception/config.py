@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from elba_pl.storage.settings import SHARE, Need, Settings, setting
+from elba_pl.storage.settings import Need, Settings, setting
 
 _NOISY = Need(lambda config: config.perception == "noisy", "--perception noisy")
 
@@ -22,7 +22,7 @@ class PerceptionConfig(Settings):
     """
 
     perception: Literal["true", "noisy"] = "true"
-    drop_rate: float = setting(0.1, **SHARE, needs=(_NOISY,))
-    mislabel_rate: float = setting(0.03, **SHARE, needs=(_NOISY,))
-    depth_error: float = setting(0.02, **SHARE, needs=(_NOISY,))
+    drop_rate: float = setting(0.1, least=0, most=1, needs=(_NOISY,))
+    mislabel_rate: float = setting(0.03, least=0, most=1, needs=(_NOISY,))
+    depth_error: float = setting(0.02, least=0, most=1, needs=(_NOISY,))
     search_steps: int = setting(300, least=1, commands=("chat",))

@@ -119,8 +119,7 @@ def _departures(metrics: dict[str, Any]) -> list[str]:
 
 def _side_by_side(config: EvalConfig, corpus: Corpus, out: Path) -> Outcome:
     """With the humans' actions, which, unlike any model's, do not depend on the kind of frame."""
-    config = OtherConfig(**EvalConfig.values_in(config) | {"agent": "human"})
-    config = replace(config, max_traj_steps=MAX_TRAJ_STEPS)
+    config = replace(OtherConfig(**EvalConfig.values_in(config)), agent="human", max_traj_steps=MAX_TRAJ_STEPS)
     models = open_models(corpus, config)
     in_twin = evaluate_with(replace(config, sim="twin", out=out / "human-twin"), corpus, models)
     in_unity = evaluate_with(replace(config, out=out / "human-thor"), corpus, models)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from elba_pl.agent.asking.config import GoalAskingConfig
 from elba_pl.goal_agent.asking.options import Option
 from elba_pl.goal_agent.asking.proposals import proposals
 from elba_pl.goal_agent.asking.prospects import Numbers, Outlook, Prospects
+from elba_pl.goal_agent.config import GoalAskingConfig
 from elba_pl.language.questions import ABOUT, CHOOSE, CONFIRM, HOW_MANY, MISSING, WHAT_NEXT
 
 Evaluator = Callable[[Numbers], Numbers]  # from (candidates, FEATURES) to their scores

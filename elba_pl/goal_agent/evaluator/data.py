@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from elba_pl.agent.asking.config import GoalAskingConfig
 from elba_pl.contracts.goals import GoalPlanner
 from elba_pl.contracts.readings import Reader
 from elba_pl.contracts.timeline import briefing_of
@@ -19,6 +18,7 @@ from elba_pl.goal_agent.asking.proposals import proposals
 from elba_pl.goal_agent.asking.prospects import Numbers, chance_of_success
 from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.goal_agent.belief.data import is_held_out
+from elba_pl.goal_agent.config import GoalAskingConfig
 from elba_pl.goal_agent.evaluator.config import GoalEvaluatorConfig
 from elba_pl.goal_agent.evaluator.conversations import Rehearsal, RememberingReader
 from elba_pl.goal_agent.evaluator.module import Trials
