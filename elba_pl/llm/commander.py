@@ -27,17 +27,14 @@ class LLMCommander:
     def __init__(self, client: LLMClient) -> None:
         self._client = client
 
-    def answer(self, question: Question, scene: Scene) -> Answer | None:
-        """Return the model's reply. An empty one is counted, and is no answer."""
+    def answer(self, question: Question, scene: Scene) -> Answer:
+        """Return the model's reply. Its thoughts, which may hold the whole goal, are left out."""
         assert isinstance(scene, CommanderScene)
         messages = [
             {"role": "system", "content": _RULES},
             {"role": "user", "content": f"{_facts(scene)}\nThe robot asks: {question.text}"},
         ]
-        reply = self._client.submit(messages, scene.episode_id).result()
-        if not reply.strip():
-            self._client.note_unparsed(reply, scene.episode_id)
-            return None
+        reply = self._client.submit(messages, scene.episode_id, whole=True).result()
         return Answer(reply.strip(), "commander")
 
 

@@ -20,9 +20,9 @@ class LLMConfig(Settings):
             key, if it needs one, is read from ELBA_LLM_KEY.
         llm_model: The model's name on that server.
         llm_temperature: Of its sampling.
-        llm_max_tokens: Most tokens in a reply.
+        llm_max_tokens: Most tokens in a reply, with its thoughts.
         llm_concurrency: Most requests at once.
-        llm_timeout: Seconds without a reply after which a request is tried again.
+        llm_timeout: Seconds without a reply, to it or to one ahead, until a request is tried again.
         llm_retries: How often, after a timeout, a 429 or a server error.
         reader: Who reads the answers to our agent: the learned reader, or the llm.
     """

@@ -15,7 +15,7 @@ from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.experiments.definition import read_experiment
 from elba_pl.evaluation.experiments.launcher import Launcher
 from elba_pl.evaluation.provenance import identity_of
-from elba_pl.llm.client import read_reply
+from elba_pl.llm.replies import read_reply
 from elba_pl.report.episode_rows import episode_row
 from elba_pl.report.index import read_index
 from elba_pl.report.record_lines import encode_record
