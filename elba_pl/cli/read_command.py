@@ -12,6 +12,7 @@ from elba_pl.cli.parser import command_parser, underscored
 from elba_pl.contracts.readings import SentenceReading
 from elba_pl.language.names import CLASSES
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.reading import MB
 from elba_pl.teach.lexicon import uncut_type
 
 
@@ -58,7 +59,9 @@ def read(argv: Sequence[str]) -> int:
         share = right / len(scored)
         print(f"ALFRED's {arguments.split}: {right} of {len(scored)} right ({share:.1%})")
         return 0
-    for line in sys.stdin.buffer:
+    while line := sys.stdin.buffer.readline(MB + 1):
+        if len(line) > MB:
+            raise ElbaError("Standard input has a line of over 1 MB. Give a sentence a line.")
         text = line.decode(errors="replace").rstrip("\r\n")
         (reading,) = reader.read([text], [arguments.topic])
         print(json.dumps({"text": text} | _fields(reading)), flush=True)

@@ -154,6 +154,12 @@ def test_the_command_prints_a_json_line_for_each_line(monkeypatch, capsys):
     assert (last["kind"], last["goal"], last["avoid"]) == ("instruction", [], ["Safe"])
 
 
+def test_the_command_refuses_an_endless_line_without_reading_it_all(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"a" * 3_000_000)))
+    assert main(["read"]) == 2
+    assert "over 1 MB" in capsys.readouterr().err and sys.stdin.buffer.tell() < 2_000_000
+
+
 @pytest.mark.parametrize("flag", ["--topic", "--weights", "--score"])
 def test_the_command_refuses_what_does_not_exist(flag, capsys):
     assert main(["read", flag, "Nowhere"]) == 2
