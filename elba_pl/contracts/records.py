@@ -10,9 +10,10 @@ from elba_pl.contracts.questioner import Plan
 from elba_pl.teach.scores import Score
 
 # `error` is the agent's own Fault. The last three are the machinery's: every simulator failed, in
-# the episode or before it began; or some code raised an exception. A `person` can end a chat.
+# the episode or before it began; or some code raised an exception. A `person` can end a chat,
+# and `max_turns` is a text agent's limit on commands and questions.
 Ending = Literal[
-    "stop", "max_api_fails", "max_traj_steps", "person", "error",
+    "stop", "max_api_fails", "max_traj_steps", "max_turns", "person", "error",
     "simulator_lost", "init_failed", "crashed",
 ]  # fmt: skip
 BROKEN: tuple[Ending, ...] = ("simulator_lost", "init_failed", "crashed")
@@ -92,3 +93,9 @@ class EpisodeRecord(Score, kw_only=True):
     cause: Cause | Ending | None = None  # None on success; the ending if it was cut short
     log: list[LogEntry] = []  # of a text agent
     llm: Usage | None = None  # a reader's calls are with the episode that ended next
+
+    def mark_out_of_turns(self) -> None:
+        """Note that the last Stop was not the agent's choice."""
+        if self.ended_by == "stop":
+            self.ended_by, self.predicted_stop = "max_turns", 0
+            self.cause = None if self.success else "max_turns"

@@ -17,7 +17,7 @@ def annotator(config: EvalConfig, agent: RolloutAgent) -> Callable[[EpisodeRecor
 
     def annotate(record: EpisodeRecord) -> None:
         if isinstance(agent, OutsideTextAgent):
-            record.log = agent.logs.pop(record.instance_id, [])
+            agent.annotate(record)
         if client:
             record.llm = client.take_usage(record.instance_id)
 

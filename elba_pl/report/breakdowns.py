@@ -20,6 +20,7 @@ _ENDINGS = {
     "stop": "Chose Stop",
     "max_api_fails": "Too many failed actions",
     "max_traj_steps": "Out of steps",
+    "max_turns": "Out of turns",
     "person": "Ended by the person",
     "error": "Agent's fault",
     "simulator_lost": "Simulator lost",

@@ -18,6 +18,8 @@ COOKABLE = frozenset({"BreadSliced", "EggCracked", "Potato", "PotatoSliced"})
 FILLABLE = frozenset("Bottle Bowl Cup Kettle Mug Pot WateringCan WineBottle".split())
 DISHES = frozenset({"Bowl", "Box", "Cup", "Mug", "Pan", "Plate", "Pot"})  # they carry their load
 BASINS = frozenset({"BathtubBasin", "SinkBasin", "Bathtub", "Sink"})
+# They hold one thing, of these types, at a fixed place.
+SEATS = {"Toaster": ("BreadSliced",), "CoffeeMachine": ("Mug",), "StoveBurner": ("Pot", "Pan")}
 # Open furniture on which anything may be set down, the roomiest first.
 SURFACES = tuple(
     """CounterTop DiningTable Bed Sofa Desk CoffeeTable Dresser SideTable TVStand Ottoman ArmChair

@@ -3,8 +3,10 @@
 import pytest
 from hypothesis import given, strategies
 
+from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Utterance
 from elba_pl.goal_agent.text.commands import TARGETS, Command, parse_command
 from elba_pl.goal_agent.text.driver import TextDriver
+from elba_pl.goal_agent.text.history import history_text
 from elba_pl.goal_agent.text.names import type_name, types_named
 from elba_pl.oracle.perception import true_percept
 from elba_pl.rollout.rules import Rules
@@ -29,6 +31,13 @@ SPLIT = "valid_seen"
         ("turn the tap on", ("toggle on", "tap")),
         ("ToggleOff faucet 1", ("toggle off", "faucet 1")),
         ("find another remote", ("find another", "remote")),
+        ("put mug 1 in/on sink", ("place", "sink", "mug 1")),
+        ("move mug 1 to sink", ("place", "sink", "mug 1")),
+        ("move to sink", ("go to", "sink")),
+        ("take mug 1 from countertop 1", ("pickup", "mug 1", None, "countertop 1")),
+        ("take the egg out of the fridge", ("pickup", "egg", None, "fridge")),
+        ("slice bread 1 with knife 1", ("slice", "bread 1")),
+        ("use desklamp 1", ("toggle on", "desklamp 1")),
         ("Done!", ("stop",)),
     ],
 )
@@ -49,6 +58,24 @@ def test_a_name_means_what_suits_the_verb():
     assert {"Fork", "Spoon"} < set(types_named("cutlery", PICKUPABLE))
     for kind in PICKUPABLE | RECEPTACLES:
         assert kind in types_named(type_name(kind))
+
+
+def test_the_history_has_what_was_said_and_done_in_order_and_what_that_left():
+    actions = "Forward Open Pickup Slice Place Pickup ToggleOn ToggleOff".split()
+    targets = None, "Fridge", "Knife", "Bread", "CounterTop", "Bread", "Faucet", "Faucet"
+    said = Utterance("Commander", "Slice it.", 0), Utterance("Commander", "Now toast.", 4)
+    assert history_text(Briefing("id", said, actions, NO_FRAMES, targets)).splitlines() == [
+        "Commander: Slice it.",
+        "Driver did: open fridge",
+        "Driver did: pickup knife",
+        "Driver did: slice bread",
+        "Commander: Now toast.",
+        "Driver did: place knife on counter top",
+        "Driver did: pickup bread",
+        "Driver did: toggle on faucet",
+        "Driver did: toggle off faucet",
+        "That left: fridge open, knife on counter top, some bread sliced, bread in the hand.",
+    ]
 
 
 class Played:
@@ -72,8 +99,11 @@ class Played:
 def test_commands_change_the_room_and_count_every_step(corpus):
     played = Played(corpus)
     commands = ["pickup mug", "put it in the sink", "turn on the tap", "turn off faucet 1"]
-    commands += ["take mug 1", "pour it into the sink", "slice the bread", "open fridge", "stop"]
+    commands += ["take mug from sink", "pour it into the sink", "slice the bread"]
+    commands += ["open fridge", "find coffee machine"]
     results = [played.do(command) for command in commands]
+    assert played.do("place it in the coffee machine")[1:] == ("impossible", 0)
+    results.append(played.do("stop"))
     assert all(results), results
     record = played.episode.record([])
     assert sum(result.steps for result in results) == record.traj_len
@@ -83,8 +113,9 @@ def test_commands_change_the_room_and_count_every_step(corpus):
     look = played.driver.look()
     assert "knife" in look.held.name and "bread slice 1" in look.description
     assert {"close fridge 1", "pickup bread slice 1"} <= set(look.commands)
+    assert not any(each.startswith("place") and "coffee" in each for each in look.commands)
     for command in look.commands:
-        verb, target, _ = parse_command(command)
+        verb, target, *_ = parse_command(command)
         assert verb == "stop" or types_named(target.rpartition(" ")[0], TARGETS.get(verb)), command
 
 

@@ -12,6 +12,7 @@ from paths import CHECKOUT
 import elba_pl
 from elba_pl.cli.main import main
 from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS
+from elba_pl.llm.config import REACT
 
 pytest.importorskip("openai")
 pytestmark = pytest.mark.slow
@@ -103,20 +104,32 @@ def test_trouble_ends_only_its_own_episode(run, monkeypatch):
 def test_react_asks_a_language_model_and_counts_what_does_not_parse(run):
     def reply(prompt):
         if "The robot asks" in prompt:
-            return re.search("Still to do: (.*)", prompt)[1]
-        return "Thought: Hm.\nAction: ask What next?" if "so far" in prompt else "No idea."
+            return f"<think>{prompt}</think>" + re.search("Still to do: (.*)", prompt)[1]
+        return "Action: stop</think>Hm. Action: What next?" if "so far" in prompt else "No idea."
 
     with mock_llm(reply) as server:
         result = run(agent="react", answerer="llm", benchmark="live", limit=2, **server.settings)
     assert result.metrics["llm"]["unparsed"] == 6 and result.broken == 0
     for record in result.episodes:
         assert (record.llm.calls, record.llm.unparsed) == (5, ["No idea."] * 3)
-        assert "all is done" not in record.consultations[0].chosen.answer.text
+        assert not re.search("all is done|The goal", record.consultations[0].chosen.answer.text)
     with pytest.raises(elba_pl.ElbaError, match="--llm-url"):
         run(agent="react")
 
 
-def test_our_agent_reads_with_a_language_model(run):
+@pytest.mark.parametrize("silence", [{"ask": "never"}, {"budget": 0}])
+def test_a_silenced_react_is_not_heard_and_runs_out_of_turns(run, silence):
+    agent = {"class_path": REACT, "init_args": {"turns": 2}}
+    with mock_llm(lambda _: "Action: ask What next?") as server:
+        result = run(agent=agent, **silence, **server.settings)
+    for record in result.episodes:
+        assert (record.ended_by, record.cause, record.predicted_stop) == ("max_turns",) * 2 + (0,)
+        assert (record.questions_consulted, record.llm.calls) == (0, 2)
+    prompts = str([each["messages"][:2] for each in server.requests])
+    assert "QUESTION" not in prompts and "Driver did: " in prompts
+
+
+def test_the_goal_agent_reads_with_a_language_model(run):
     with mock_llm(lambda _: "Hm.") as server:
         result = run(reader="llm", ask="start", limit=2, max_traj_steps=3, **server.settings)
     assert result.metrics["llm"]["unparsed"] == result.metrics["llm"]["calls"] > 0

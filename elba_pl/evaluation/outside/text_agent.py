@@ -25,16 +25,17 @@ from elba_pl.contracts.agent import (
 )
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer, Question
-from elba_pl.contracts.records import LogEntry
+from elba_pl.contracts.records import EpisodeRecord, LogEntry
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.outside.part import Part
 from elba_pl.goal_agent.text.agent import TextAgent
 from elba_pl.goal_agent.text.driver import TextDriver
 from elba_pl.goal_agent.text.episode import Channel, Messages, TextEpisode
+from elba_pl.language.questions import WHAT_NEXT
 from elba_pl.llm.client import client_for
 from elba_pl.oracle.answerers.goal.parsing import parse_question
-from elba_pl.oracle.answerers.goal.queries import Describe
+from elba_pl.oracle.answerers.goal.queries import Describe, WhatNext
 from elba_pl.storage.blame import PartError, described
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import plugin_class
@@ -56,8 +57,10 @@ def is_text_agent(config: EvalConfig) -> bool:
 class _Slot:
     briefing: Briefing
     channel: Channel
+    said: list[str]  # the dialogue so far, which tells what "it" means
     task: Future[None] | None = None  # from the first view on
     needs_view: bool = True
+    turns: int = 0
     is_doing: bool = False  # whether the first request is a command that has begun
     idle_since: float = field(default_factory=time.monotonic)
 
@@ -70,7 +73,6 @@ class OutsideTextAgent(SilentAgent):
 
     Attributes:
         frame_size: The side of the agent's frames; None if it wants none.
-        logs: Each ended episode's log, by its id, until it is taken for the record.
     """
 
     def __init__(self, config: EvalConfig) -> None:
@@ -78,16 +80,18 @@ class OutsideTextAgent(SilentAgent):
         self._part = part = Part("--agent", config.agent, TextAgent)
         if not inspect.iscoroutinefunction(part.attribute("run")):
             raise part.refusal("run", "a plain function", "a coroutine: write `async def run`")
-        size, seconds = Annotated[int, Meta(ge=1)] | None, Annotated[float, Meta(gt=0)]
+        count, seconds = Annotated[int, Meta(ge=1)] | None, Annotated[float, Meta(gt=0)]
         self.frame_size: int | None = part.checked(
-            "frame_size", part.attribute("frame_size"), size, "a whole number of pixels, or None"
+            "frame_size", part.attribute("frame_size"), count, "a whole number of pixels, or None"
         )
         self._idle_seconds: float = part.checked(
             "idle_seconds", part.attribute("idle_seconds"), seconds, "a finite number above 0"
         )
-        if config.llm_url:
-            client_for(config)  # so that a missing extra stops the run, not each episode
-        self.logs: dict[str, list[LogEntry]] = {}
+        self._turn_limit: int | None = part.checked(
+            "turn_limit", part.attribute("turn_limit"), count, "a whole number above 0, or None"
+        )
+        self._budget = 0 if config.ask == "never" else config.budget
+        self._ended: dict[str, tuple[list[LogEntry], int]] = {}  # by id: the log, and the turns
         self._slots: dict[int, _Slot] = {}
         self._woken = threading.Event()
         # Not this thread's loop: one may be running here already, as in Jupyter.
@@ -98,7 +102,8 @@ class OutsideTextAgent(SilentAgent):
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         for slot, briefing in briefings.items():
             driver = TextDriver(briefing, self._config.search_steps)
-            self._slots[slot] = _Slot(briefing, Channel(driver, self._woken.set))
+            said = [f"{each.speaker}: {each.text}" for each in briefing.dialogue]
+            self._slots[slot] = _Slot(briefing, Channel(driver, self._woken.set), said)
 
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
         for slot, observation in observations.items():
@@ -111,7 +116,10 @@ class OutsideTextAgent(SilentAgent):
 
     def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]:
         for slot, (answer,) in answers.items():
-            self._reply(self._slots[slot], answer and answer.text)
+            state = self._slots[slot]
+            state.said.append(f"Driver: {state.channel.requests[0].text}")
+            state.said += [f"Commander: {answer.text}"] if answer else []
+            self._reply(state, answer and answer.text)
         return dict.fromkeys(answers, Wait())
 
     def end(self, slot: int) -> list[Consultation]:
@@ -122,8 +130,14 @@ class OutsideTextAgent(SilentAgent):
                 channel.note(command=channel.requests[0].text, result="The episode ended.")
             if state.task:
                 state.task.cancel()
-            self.logs[state.briefing.episode_id] = list(channel.log)
+            self._ended[state.briefing.episode_id] = list(channel.log), state.turns
         return []
+
+    def annotate(self, record: EpisodeRecord) -> None:
+        """Give an ended episode's record its log, and say if it ran out of turns."""
+        record.log, turns = self._ended.pop(record.instance_id, ([], 0))
+        if turns == self._turn_limit:
+            record.mark_out_of_turns()
 
     def _show(self, state: _Slot, observation: Observation) -> None:
         if state.needs_view:  # else it is the view that the slot was waiting in
@@ -138,7 +152,7 @@ class OutsideTextAgent(SilentAgent):
         complete = partial(self._complete, state.briefing.episode_id)
         try:
             with self._part.blamed("run"):
-                episode = TextEpisode(state.briefing, state.channel, complete)
+                episode = TextEpisode(state.briefing, state.channel, complete, self._budget)
                 await self._part.attribute("run")(episode)
         except PartError as error:
             state.channel.finish(Crash(str(error)))
@@ -146,8 +160,8 @@ class OutsideTextAgent(SilentAgent):
             state.channel.finish(Crash(described(error)))
         state.channel.finish()
 
-    async def _complete(self, episode_id: str, messages: Messages) -> str:
-        return await asyncio.wrap_future(client_for(self._config).submit(messages, episode_id))
+    def _complete(self, episode_id: str, messages: Messages) -> Future[str]:
+        return client_for(self._config).submit(messages, episode_id)
 
     def _decide(self, state: _Slot) -> Decision:
         channel = state.channel
@@ -156,8 +170,11 @@ class OutsideTextAgent(SilentAgent):
         if not channel.requests:
             return self._wait(state)
         kind, text, _ = channel.requests[0]
+        if kind == "ask" and self._budget == 0:
+            self._reply(state, None)
+            return Wait()
         if kind == "ask":
-            return Inquiry((_question(text),), preview=False)
+            return inquiry_in_words(text, state.said)
         with channel.lock:
             if not state.is_doing:
                 channel.driver.start(text)
@@ -174,7 +191,9 @@ class OutsideTextAgent(SilentAgent):
         return Wait()
 
     def _reply(self, state: _Slot, value: Any) -> None:
-        state.idle_since = time.monotonic()
+        state.idle_since, state.turns = time.monotonic(), state.turns + 1
+        if state.turns == self._turn_limit:
+            state.channel.finish()
         state.channel.requests.popleft().reply.set_result(value)
         if state.channel.requests:
             self._woken.set()
@@ -198,9 +217,10 @@ def _serve(loop: asyncio.AbstractEventLoop) -> None:
         runner.get_loop().run_forever()
 
 
-def _question(text: str) -> Question:
-    """Give the paper's questions their kind and object, by which the scene answerer goes."""
-    query = parse_question(text)
-    if isinstance(query, Describe) and query.object:
-        return Question(query.kind, text, query.object)
-    return Question("free", text, None)
+def inquiry_in_words(text: str, dialogue: Sequence[str]) -> Inquiry:
+    """Give a question the kind and the object by which the scene and the commander answer."""
+    query = parse_question(text, reversed(dialogue))
+    question = Question(WHAT_NEXT.name if isinstance(query, WhatNext) else "free", text, None)
+    if isinstance(query, Describe):
+        question = Question(query.kind, text, query.object)
+    return Inquiry((question,), preview=False)

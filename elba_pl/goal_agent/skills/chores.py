@@ -10,9 +10,8 @@ from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.outcome import Failed, Outcome, Steps, must
 from elba_pl.goal_agent.skills.search import Searcher
 from elba_pl.teach.actions import Action
-from elba_pl.teach.affordances import BASINS, COOKABLE, FILLABLE, is_a
+from elba_pl.teach.affordances import BASINS, COOKABLE, FILLABLE, SEATS, is_a
 
-_SEATS = {"Toaster": ("BreadSliced",), "CoffeeMachine": ("Mug",), "StoveBurner": ("Pot", "Pan")}
 _CLEARINGS = 4  # rounds of making room
 _FOR_POURING = ("Cup", "Mug", "Bowl", "Bottle", "Kettle", "WineBottle", "WateringCan", "Pot")
 
@@ -56,8 +55,8 @@ class Chores(Searcher):
     def put(self, item: Instance, receptacle: Instance, makes_room: bool = True) -> Steps:
         """Put an item in or on a receptacle, and clear that if it is full."""
         objects = self.memory.objects
-        for seated in objects.contents(receptacle) if receptacle.kind in _SEATS else ():
-            if seated is not item and seated.kind in _SEATS[receptacle.kind]:
+        for seated in objects.contents(receptacle) if receptacle.kind in SEATS else ():
+            if seated is not item and seated.kind in SEATS[receptacle.kind]:
                 yield from self.set_aside(seated)
         for clearing in range(_CLEARINGS + 1):
             yield from must(self.take(item), item)

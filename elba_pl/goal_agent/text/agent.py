@@ -16,10 +16,12 @@ class TextAgent(ABC):
     Attributes:
         frame_size: The side of `look().frame`, in pixels. None renders no frames, which is faster.
         idle_seconds: An episode ends with an error if `run` takes this long to do or ask anything.
+        turn_limit: After this many commands and questions, an episode ends as `max_turns`.
     """
 
     frame_size: int | None = 64
     idle_seconds: float = 1800.0
+    turn_limit: int | None = None
 
     @abstractmethod
     async def run(self, episode: "TextEpisode") -> None:

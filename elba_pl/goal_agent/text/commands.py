@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from elba_pl.teach.affordances import PICKUPABLE, RECEPTACLES, SLICEABLE
+from elba_pl.teach.affordances import PICKUPABLE, RECEPTACLES, SEATS, SLICEABLE
 from elba_pl.teach.lexicon import SHUT_AWAY
 
 Verb = Literal[
@@ -38,16 +38,19 @@ USAGE = (
     "toggle off X, slice X, pour X into Y, stop"
 )
 
-_INTO = "(?:in|into|inside|on top of|on|onto|to|at|over)"
+_INTO = "(?:in on|in or on|in|into|inside|on top of|on|onto|to|at|over)"
+_FROM = "(?: (?:from|out of|off of|off) (?P<source>.+))?"
 _PUT, _POUR, _SWITCH = "(?:place|put|set|drop)", "(?:pour|empty)", "(?:toggle|turn|switch)"
 # The first that matches counts.
 _SPELLINGS: tuple[tuple[Verb, str], ...] = (
     ("stop", "(?:stop|done|finish)"),
     ("find another", "(?:find|look for|search for) (?:another|more|other) (?P<target>.+)"),
     ("find", "(?:find|look for|search for|locate) (?P<target>.+)"),
-    ("go to", "(?:go|walk|move|navigate)(?: ?to)? (?P<target>.+)"),
-    ("pickup", "pick (?P<target>.+) up"),
-    ("pickup", "(?:pick ?up|pick|take|grab|get) (?P<target>.+)"),
+    ("go to", "(?:go|walk|move|navigate)(?: back| over)? ?to (?P<target>.+)"),
+    ("place", "(?:move|bring|carry|take) (?P<item>.+?) (?:to|into|onto) (?P<target>.+)"),
+    ("go to", "(?:go|walk|move|navigate|examine|look at) (?P<target>.+)"),
+    ("pickup", f"pick (?P<target>.+) up{_FROM}"),
+    ("pickup", f"(?:pick ?up|pick|take(?: out)?|grab|get) (?P<target>.+?){_FROM}"),
     ("place", f"{_PUT}(?: down)?(?: (?P<item>.+?))??(?: down)? {_INTO} (?P<target>.+)"),
     ("place", f"{_PUT}(?: (?P<item>.+))? down"),
     ("place", f"(?:{_PUT} down|drop)(?: (?P<item>.+))?"),
@@ -60,9 +63,9 @@ _SPELLINGS: tuple[tuple[Verb, str], ...] = (
     ("toggle off", f"{_SWITCH} ?off (?P<target>.+)"),
     ("toggle on", f"{_SWITCH} (?P<target>.+) on"),
     ("toggle off", f"{_SWITCH} (?P<target>.+) off"),
-    ("slice", "(?:slice|cut|chop|crack) (?P<target>.+)"),
+    ("toggle on", "use (?P<target>.+)"),
+    ("slice", r"(?:slice|cut|chop|crack) (?P<target>.+?)(?: with (?:butter ?)?knife(?: \d+)?)?"),
 )
-_WHAT_IS_HELD = (None, "it", "water")
 _LONGEST = 200  # characters; it keeps the patterns quick
 
 
@@ -74,11 +77,13 @@ class Command(NamedTuple):
         target: What it is done to; for `place` and `pour`, where. Without one, `place` sets
             down on the nearest furniture.
         item: For `place` and `pour`, what to pick up first. Default: what is held.
+        source: For `pickup`, what to take it from.
     """
 
     verb: Verb
     target: str | None = None
     item: str | None = None
+    source: str | None = None
 
 
 def parse_command(text: str) -> Command | None:
@@ -89,8 +94,17 @@ def parse_command(text: str) -> Command | None:
     plain = " ".join(token for token in tokens if token not in ("the", "a", "an", "please"))
     for verb, pattern in _SPELLINGS:
         if match := re.fullmatch(pattern, plain):
-            item = match.groupdict().get("item")
-            return Command(
-                verb, match.groupdict().get("target"), None if item in _WHAT_IS_HELD else item
-            )
+            command = Command(verb, **match.groupdict())
+            return command._replace(item=None) if command.item in ("it", "water") else command
     return None
+
+
+def question_in(text: str) -> str | None:
+    """Return the question in a text that begins with `ask`, or ends with `?`; else None."""
+    asked = re.fullmatch(r"ask\b[: ]*(.+)", text, re.IGNORECASE | re.DOTALL)
+    return asked[1] if asked else text if text.endswith("?") else None
+
+
+def fits(item: str, receptacle: str) -> bool:
+    """Return whether one type may be placed in another. A toaster and its like take only some."""
+    return item in SEATS.get(receptacle, (item,))

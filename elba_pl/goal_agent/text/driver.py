@@ -13,11 +13,12 @@ from elba_pl.goal_agent.skills.chores import Chores
 from elba_pl.goal_agent.skills.hints import Hints
 from elba_pl.goal_agent.skills.moves import move_of
 from elba_pl.goal_agent.skills.outcome import Failed, Reason, must
-from elba_pl.goal_agent.text.commands import TARGETS, USAGE, Command, Verb, parse_command
+from elba_pl.goal_agent.text.commands import TARGETS, USAGE, Command, Verb, fits, parse_command
 from elba_pl.goal_agent.text.look import Look, look_at
 from elba_pl.goal_agent.text.names import InstanceNames, type_name, types_named
 from elba_pl.teach.actions import Action
 from elba_pl.teach.affordances import PICKUPABLE
+from elba_pl.teach.lexicon import SHUT_AWAY
 
 # These are found before the command's own action is tried.
 Mistake = Literal["not_understood", "unknown_object", "impossible"]
@@ -92,8 +93,6 @@ class TextDriver:
 
     def start(self, command: str) -> None:
         """Begin a command, in place of any that is running. Any text is safe to give."""
-        if self._work:
-            self._work.close()
         self.result, self._work = None, self._run(command)
 
     def move(self) -> Move | None:
@@ -103,6 +102,10 @@ class TextDriver:
             return None
         self.memory.note(attempt)
         return move_of(attempt, self.memory)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A generator cannot be copied, so a copy has no command running."""
+        return vars(self) | {"_work": None}
 
     def _run(self, text: str) -> Generator[Attempt, None, None]:
         began, command = self.memory.steps, parse_command(text)
@@ -128,7 +131,7 @@ class TextDriver:
         if verb in ("place", "pour"):
             return (yield from self._deliver(command))
         assert command.target is not None
-        target = yield from self._choose(verb, command.target)
+        target = yield from self._choose(verb, command.target, command.source)
         name = self._names.of(target)
         if verb in ("find", "find another"):
             return f"Found {name}."
@@ -153,15 +156,16 @@ class TextDriver:
 
     def _deliver(self, command: Command) -> Generator[Attempt, None, str]:
         """Place or pour, after picking the item up if it is named."""
-        skills, (verb, where, what) = self._skills, command
-        if where:
-            self._meaning(verb, where)  # a mistake should cost no steps
+        skills, (verb, where, what, _) = self._skills, command
+        places = self._meaning(verb, where)[0] if where else []  # a mistake should cost no steps
         item = (yield from self._choose("pickup", what)) if what else self.memory.held
         if item is None:
             raise _Rejected("The hand is empty. Pick something up first.", "hand")
         name = self._names.of(item)
         if verb == "pour" and not item.state.liquid:
             raise _Rejected(f"There is nothing in {name} to pour.", "impossible")
+        if places and not any(fits(item.kind, each) for each in places):
+            raise _Rejected(f"The {type_name(places[0])} does not take {name}.", "impossible")
         yield from must(skills.take(item), item)
         if where is None:
             yield from must(skills.free_hand())
@@ -187,16 +191,23 @@ class TextDriver:
             raise _Rejected(f"There is no {text} in view or in memory.", "unknown_object")
         return kinds, instance
 
-    def _choose(self, verb: Verb, text: str) -> Generator[Attempt, None, Instance]:
+    def _choose(
+        self, verb: Verb, text: str, source: str | None = None
+    ) -> Generator[Attempt, None, Instance]:
         """Return the instance that is named or, of a class, the handiest; search if need be."""
         kinds, instance = self._meaning(verb, text)
         memory, known = self.memory, set(self.memory.objects.of(*kinds))
+        holder = (yield from self._choose("place", source)) if source and not instance else None
+        if holder:
+            is_shut = holder.kind in SHUT_AWAY
+            yield from must((self._skills.open if is_shut else self._skills.go_to)(holder), holder)
 
         def cost(each: Instance) -> float:
             if verb == "find another" and each in known:
                 return float("inf")
             is_pointless = {
-                "pickup": each.was_put,  # the one that it moved is where it was wanted
+                # The one that it moved is where it was wanted.
+                "pickup": not memory.objects.lies_in(each, holder) if holder else each.was_put,
                 "open": each.state.is_open,
                 "close": not each.state.is_open,
                 "toggle on": each.state.is_on,

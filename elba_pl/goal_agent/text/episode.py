@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections import deque
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any, Literal, NamedTuple
 
@@ -13,6 +13,7 @@ from elba_pl.contracts.agent import Fault
 from elba_pl.contracts.records import LogEntry
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.goal_agent.text.driver import CommandResult, TextDriver
+from elba_pl.goal_agent.text.history import history_text
 from elba_pl.goal_agent.text.look import Look
 from elba_pl.storage.blame import writable
 
@@ -71,16 +72,23 @@ class TextEpisode:
         briefing: The episode's past.
         channel: To the rollout.
         complete: Asks the language model, on this episode's account.
+        budget: Most questions that are answered; None if there is no limit.
 
     Attributes:
         id: The instance's.
         dialogue: What was said before the episode, a line for each message: `Commander: ...`.
+        history: The same, with what the Driver did between the messages, and what that left.
+        budget: As given. With 0, nobody hears a question.
     """
 
     def __init__(
-        self, briefing: Briefing, channel: Channel, complete: Callable[[Messages], Awaitable[str]]
+        self,
+        briefing: Briefing,
+        channel: Channel,
+        complete: Callable[[Messages], Future[str]],
+        budget: int | None,
     ) -> None:
-        self.id = briefing.episode_id
+        self.id, self.history, self.budget = briefing.episode_id, history_text(briefing), budget
         self.dialogue = "\n".join(f"{each.speaker}: {each.text}" for each in briefing.dialogue)
         self._channel, self._complete = channel, complete
 
@@ -111,7 +119,7 @@ class TextEpisode:
         self._count_call()
         is_text = isinstance(prompt, str)
         messages: Any = [{"role": "user", "content": prompt}] if is_text else prompt
-        return await self._complete(messages)
+        return await asyncio.wrap_future(self._complete(messages))
 
     def log(self, **fields: object) -> None:
         """Keep these values in the episode's record, with the present step."""

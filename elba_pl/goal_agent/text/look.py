@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from elba_pl.contracts.timeline import NO_FRAMES, Frames
+from elba_pl.contracts.timeline import Frames
 from elba_pl.goal_agent.memory.memory import Memory
 from elba_pl.goal_agent.memory.objects import Instance
-from elba_pl.goal_agent.text.commands import OPENABLE, POURED_INTO, TOGGLEABLE
+from elba_pl.goal_agent.text.commands import OPENABLE, POURED_INTO, TOGGLEABLE, fits
 from elba_pl.goal_agent.text.names import InstanceNames
 from elba_pl.teach.affordances import PICKUPABLE, RECEPTACLES, SLICEABLE
 
@@ -63,7 +63,7 @@ class Look:
         return f"{self.description}\nCommands: {', '.join(self.commands)}."
 
 
-def look_at(memory: Memory, names: InstanceNames, frame: Frames = NO_FRAMES) -> Look:
+def look_at(memory: Memory, names: InstanceNames, frame: Frames) -> Look:
     """Describe all that a memory holds."""
     objects, held = memory.objects, memory.held
     known = [e for e in objects if e is not held and e.kind != "Floor"]
@@ -109,6 +109,6 @@ def _commands(target: Instance, held: Instance | None, names: InstanceNames) -> 
         f"pour {item} into": held and held.state.liquid and kind in POURED_INTO,
     }
     commands = [f"{start} {names.of(target)}" for start, is_apt in applies.items() if is_apt]
-    if held and kind in RECEPTACLES:
+    if held and kind in RECEPTACLES and fits(held.kind, kind):
         commands.append(f"place {item} {names.place(target)}")
     return commands

@@ -24,6 +24,7 @@ _ENDINGS = {
     "stop": "The agent chose Stop.",
     "max_api_fails": "It reached the limit of {max_api_fails} failed actions.",
     "max_traj_steps": "It reached the limit of {max_traj_steps} steps.",
+    "max_turns": "It ran out of turns.",
     "error": "The agent broke down.",
     "simulator_lost": "The simulator was lost.",
     "init_failed": "The simulator could not set the room up.",

@@ -16,7 +16,7 @@ from elba_pl.sim.twin.camera import EYE_HEIGHT, Camera
 from elba_pl.sim.twin.containment import attach, contents, detach
 from elba_pl.sim.twin.facts import RoomFacts
 from elba_pl.sim.twin.floor import BODY_RADIUS, cells_within, clearance
-from elba_pl.sim.twin.placing import SEATS, landing
+from elba_pl.sim.twin.placing import landing
 from elba_pl.sim.twin.raycast import Trace
 from elba_pl.sim.twin.renderer import Renderer
 from elba_pl.sim.twin.room import BODY_HEIGHT, Room
@@ -24,6 +24,7 @@ from elba_pl.sim.twin.sight import may_show
 from elba_pl.sim.twin.slicing import pieces_of
 from elba_pl.sim.twin.solids import OWNER, Parts
 from elba_pl.teach.actions import Action
+from elba_pl.teach.affordances import SEATS
 from elba_pl.teach.game import State
 from elba_pl.teach.lexicon import SHUT_AWAY
 from elba_pl.teach.objects import SceneObject, index_by_id, xyz

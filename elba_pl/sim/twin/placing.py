@@ -13,10 +13,8 @@ from elba_pl.sim.twin.box import Box, X, Y, Z
 from elba_pl.sim.twin.room import Room
 from elba_pl.sim.twin.solids import CENTRE, FORM, HALF, TURN, Form, Parts
 from elba_pl.sim.twin.spots import candidates
+from elba_pl.teach.affordances import SEATS
 from elba_pl.teach.objects import SceneObject
-
-# They hold one thing, of these types, at a fixed place.
-SEATS = {"Toaster": ("BreadSliced",), "CoffeeMachine": ("Mug",), "StoveBurner": ("Pot", "Pan")}
 
 _BATCH_ENDS = (12, 80, 240)  # one of the nearest spots is usually free
 _GRAZE = 0.002  # metres by which solids may cut into each other
