@@ -6,6 +6,7 @@ This module needs torch, so `elba_pl.twin` registers it by name and does not imp
 import multiprocessing
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,10 @@ from gymnasium import spaces
 
 from elba_pl.contracts.agent import Decision, Inquiry, Wait
 from elba_pl.contracts.ask_context import ASK_ACTIONS, ASK_FEATURES
-from elba_pl.env.asking import BUDGET
-from elba_pl.env.checks import checked_integer, checked_weight
-from elba_pl.env.instances import InstancePool
+from elba_pl.contracts.scene import Answerer
+from elba_pl.env.asking import BUDGET, makes_mistakes
+from elba_pl.env.checks import checked_flag, checked_integer, checked_weight
+from elba_pl.env.instances import InstancePool, Start
 from elba_pl.env.single import SingleEnv
 from elba_pl.env.slots import Fields, Slots, Transition, last_transition
 from elba_pl.env.vector import NativeVectorEnv
@@ -34,7 +36,6 @@ from elba_pl.settings.base import Preset
 from elba_pl.settings.presets import configure, refuse_settings
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import game_id_of
-from elba_pl.teach.instance import Instance
 
 _NOT_ITS_OWN = {
     **dict.fromkeys(("policy", "interval"), "The learner decides when to ask."),
@@ -79,35 +80,46 @@ class AskSlots(Slots[str | None]):
         if multiprocessing.parent_process():  # a forked worker would hang in its parent's threads
             torch.set_num_threads(1)
         pool = InstancePool(data, split, benchmark, instance_ids)
-        if held_out:
+        if checked_flag("held_out", held_out):
             pool = InstancePool(data, split, benchmark, _held_out_ids(pool))
+        own: Fields = {"instance_ids": pool.ids, "question_cost": question_cost, "preset": preset}
+        self._afresh = partial(type(self), pool.data, split, benchmark, **own, **settings)
+        self._played: dict[int, tuple[Start, list[str | None]]] = {}
         settings = {"answerer": "goal", "budget": BUDGET, "ask": "entropy"} | settings
         settings |= {"data": pool.data, "split": split, "benchmark": pool.benchmark}
         with named_parts(settings) as parts:
             config = configure(EvalConfig, preset, **settings | parts, follow="goals")
             rules = self._build_agent(config, pool)
         super().__init__(pool, rules)
+        self._config = config
         self.observation_space = spaces.Box(-1, 1, (len(ASK_FEATURES),), np.float32)
         self.action_space = spaces.Discrete(len(ASK_ACTIONS))
 
-    def start(self, instances: Mapping[int, Instance]) -> dict[int, tuple[Any, Fields]]:
-        for slot in instances:
+    def start(self, starts: Mapping[int, Start]) -> dict[int, tuple[Any, Fields]]:
+        for slot, start in starts.items():
             self._agent.end(slot)
-        self._agent.begin(self._open(instances))
-        self._look(instances)
-        return {slot: self._offer(slot) for slot in instances}
+            self._played[slot] = start, []
+        self._agent.begin(self._open(starts))
+        self._look(starts)
+        return {slot: self._offer(slot) for slot in starts}
 
     def read_action(self, action: Any) -> str | None:
         return ASK_ACTIONS[checked_integer("The action", action, 0, len(ASK_ACTIONS) - 1)]
 
-    def step(self, actions: Mapping[int, str | None]) -> dict[int, Transition]:
-        decisions = {slot: self._agent.steer(slot, kind) for slot, kind in actions.items()}
-        costs = {slot: self._cost * isinstance(each, Inquiry) for slot, each in decisions.items()}
-        transitions = {}
-        for slot, decision in decisions.items():  # one at a time keeps a room in the CPU's cache
-            self._run(slot, decision)
-            transitions[slot] = self._transition(slot, 0.0 - costs[slot])
-        return transitions
+    def step(self, slot: int, action: str | None) -> Transition:
+        self._played[slot][1].append(action)
+        decision = self._agent.steer(slot, action)
+        self._run(slot, decision)
+        return self._transition(slot, 0.0 - self._cost * isinstance(decision, Inquiry))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "AskSlots":
+        """A skill in progress is a generator, which cannot be copied. So play up to here again."""
+        other = self._afresh()
+        for slot, (start, actions) in self._played.items():
+            other.start({slot: start})
+            for action in actions:
+                other.step(slot, action)
+        return other
 
     def _build_agent(self, config: EvalConfig, pool: InstancePool) -> Rules:
         """Build the agent and the answerer as an evaluation does, and return its rules."""
@@ -125,17 +137,26 @@ class AskSlots(Slots[str | None]):
         return with_perception(replace(rules, budget=config.budget), config, silent)
 
     def _look(self, slots: Iterable[int]) -> Mapping[int, Decision]:
-        return self._agent.act({slot: self._batch.episodes[slot].observe() for slot in slots})
+        return self._agent.act({slot: self._episodes[slot].observe() for slot in slots})
 
     def _run(self, slot: int, decision: Decision) -> None:
         """Carry out decisions until the agent waits for the learner, or the episode is over."""
-        episode = self._batch.episodes[slot]
+        episode = self._episodes[slot]
         while not (episode.ending or slot in self._agent.waiting):
             if isinstance(decision, Inquiry):
-                answers = self._batch.answer({slot: decision}, self._answerer)
-                decision = self._agent.resume(answers)[slot]
-            elif isinstance(decision, Wait) or slot not in self._batch.step({slot: decision}):
+                answers = episode.answer(decision, self._answerer_of(slot))
+                decision = self._agent.resume({slot: answers})[slot]
+                continue
+            if not isinstance(decision, Wait):
+                episode.take(decision)
+            if not episode.ending:
                 decision = self._look([slot])[slot]
+
+    def _answerer_of(self, slot: int) -> Answerer:
+        if not makes_mistakes(self._config):
+            return self._answerer
+        config = replace(self._config, seed=self._played[slot][0].seed)
+        return build_answerer(config, self.pool.corpus, list(self.pool.instances.values()))
 
     def _offer(self, slot: int) -> tuple[Any, Fields]:
         context = self._agent.waiting[slot]
@@ -147,7 +168,7 @@ class AskSlots(Slots[str | None]):
         }
 
     def _transition(self, slot: int, reward: float) -> Transition:
-        agent, episode = self._agent, self._batch.episodes[slot]
+        agent, episode = self._agent, self._episodes[slot]
         if not episode.ending:
             observation, info = self._offer(slot)
             return Transition(observation, reward, False, False, info)
@@ -172,8 +193,4 @@ class AskEnv(SingleEnv):
         super().__init__(AskSlots(**options), render_mode)
 
 
-class AskVectorEnv(NativeVectorEnv):
-    """`ELBA/Ask-v0`, many episodes at once."""
-
-    def __init__(self, num_envs: int, render_mode: str | None = None, **options: Any) -> None:
-        super().__init__(AskSlots(**options), num_envs, render_mode)
+AskVectorEnv = partial(NativeVectorEnv, AskSlots)

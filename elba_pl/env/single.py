@@ -5,10 +5,11 @@ from typing import Any
 import gymnasium
 
 from elba_pl.contracts.timeline import Frames
+from elba_pl.env.checks import checked_choice
 from elba_pl.env.slots import Fields, Slots
-from elba_pl.storage.errors import ElbaError
 
 METADATA: Fields = {"render_modes": ["rgb_array"], "render_fps": 4}
+RENDER_MODES = ("rgb_array", None)
 _SLOT = 0
 
 
@@ -26,7 +27,7 @@ class SingleEnv(gymnasium.Env[Any, Any]):
     metadata = METADATA
 
     def __init__(self, slots: Slots[Any], render_mode: str | None = None) -> None:
-        self.render_mode = checked_render_mode(render_mode)
+        self.render_mode = checked_choice("render_mode", render_mode, RENDER_MODES)
         self.observation_space, self.action_space = slots.observation_space, slots.action_space
         self.instance_ids = slots.pool.ids
         self._slots = slots
@@ -37,8 +38,8 @@ class SingleEnv(gymnasium.Env[Any, Any]):
     ) -> tuple[Any, Fields]:
         """Start `options["instance_id"]`, or an instance drawn at random."""
         super().reset(seed=seed)
-        instance = self._slots.pool.draw(self.np_random, (options or {}).get("instance_id"))
-        first = self._slots.start({_SLOT: instance})[_SLOT]
+        start = self._slots.pool.draw(self.np_random, (options or {}).get("instance_id"))
+        first = self._slots.start({_SLOT: start})[_SLOT]
         self._is_running = True
         return first
 
@@ -46,15 +47,9 @@ class SingleEnv(gymnasium.Env[Any, Any]):
         """Take an action, and return what Gymnasium expects. The last `info` has the record."""
         if not self._is_running:
             raise gymnasium.error.ResetNeeded("No episode is running. Call reset().")
-        after = self._slots.step({_SLOT: self._slots.read_action(action)})[_SLOT]
+        after = self._slots.step(_SLOT, self._slots.read_action(action))
         self._is_running = not (after.terminated or after.truncated)
-        return after.observation, after.reward, after.terminated, after.truncated, after.info
+        return (*after,)
 
     def render(self) -> Frames | None:
         return self._slots.render(_SLOT) if self.render_mode else None
-
-
-def checked_render_mode(render_mode: str | None) -> str | None:
-    if render_mode not in (None, *METADATA["render_modes"]):
-        raise ElbaError(f"render_mode is {render_mode!r}. Give 'rgb_array', or leave it out.")
-    return render_mode

@@ -1,8 +1,9 @@
 """What each environment implements: episodes side by side, one in each slot."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 import msgspec
 from gymnasium import Space
@@ -10,12 +11,11 @@ from gymnasium import Space
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.contracts.timeline import Briefing, Frames
 from elba_pl.env.checks import checked_weight
-from elba_pl.env.instances import InstancePool
-from elba_pl.rollout.batch import EpisodeBatch
+from elba_pl.env.instances import InstancePool, Start
 from elba_pl.rollout.episode import Episode
 from elba_pl.rollout.rules import Rules
+from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
-from elba_pl.teach.instance import Instance
 
 Fields = dict[str, Any]
 ActionT = TypeVar("ActionT")
@@ -34,7 +34,7 @@ class Transition(NamedTuple):
 
 
 class Slots(ABC, Generic[ActionT]):
-    """An environment's episodes, in an `EpisodeBatch`. A slot keeps its last one until `start`.
+    """An environment's episodes. A slot keeps its last one until `start`.
 
     Args:
         pool: The instances to play.
@@ -50,11 +50,11 @@ class Slots(ABC, Generic[ActionT]):
         self._shares_met: dict[int, float] = {}
         self.pool = pool
         self._rules = rules
-        self._batch: EpisodeBatch[Episode] = EpisodeBatch()
+        self._episodes: dict[int, Episode] = {}
         self._twins: dict[int, Twin] = {}
 
     @abstractmethod
-    def start(self, instances: Mapping[int, Instance]) -> dict[int, tuple[Any, Fields]]:
+    def start(self, starts: Mapping[int, Start]) -> dict[int, tuple[Any, Fields]]:
         """Start these instances, and return each slot's observation and info."""
 
     @abstractmethod
@@ -62,30 +62,34 @@ class Slots(ABC, Generic[ActionT]):
         """Return what a user's action means, or refuse it. No episode is touched."""
 
     @abstractmethod
-    def step(self, actions: Mapping[int, ActionT]) -> dict[int, Transition]:
-        """Act in these slots, whose episodes must be running."""
+    def step(self, slot: int, action: ActionT) -> Transition:
+        """Act in a slot, whose episode must be running."""
 
     def render(self, slot: int) -> Frames | None:
         """Return a large frame of a slot's present view; None before its first episode."""
         return self._twins[slot].render(_RENDER_SIZE).frame if slot in self._twins else None
 
-    def _open(self, instances: Mapping[int, Instance]) -> dict[int, Briefing]:
-        episodes = {}
-        for slot, instance in instances.items():
-            episodes[slot], self._twins[slot] = self.pool.open(instance, self._rules)
-            self._shares_met[slot] = 0.0
-        return self._batch.reset(episodes)
+    def _open(self, starts: Mapping[int, Start]) -> dict[int, Briefing]:
+        """Open an episode in each slot, from the stored start. Its briefing has no frames."""
+        for slot, (instance, _) in starts.items():
+            game, twin = self.pool.corpus.start(self.pool.split, instance)
+            episode = Episode(instance, game, Driver(twin), self._rules, is_replayed=True)
+            self._episodes[slot], self._twins[slot], self._shares_met[slot] = episode, twin, 0.0
+        return {slot: self._episodes[slot].briefing for slot in starts}
 
     def _reward_for_progress(self, slot: int) -> float:
         """Return the reward for the conditions met, less those undone, since the last call."""
         if not self._progress_reward:
             return 0.0
-        before, now = self._shares_met[slot], self._batch.episodes[slot].share_met()
+        before, now = self._shares_met[slot], self._episodes[slot].share_met()
         self._shares_met[slot] = now
         return self._progress_reward * (now - before)
 
-    def _instance_id(self, slot: int) -> str:
-        return self._batch.episodes[slot].briefing.episode_id
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        memo |= {id(twin): twin.fork() for twin in self._twins.values()}
+        other = copy.copy(self)
+        vars(other).update(copy.deepcopy(vars(self), memo))
+        return other
 
 
 def last_transition(observation: Any, reward: float, record: EpisodeRecord) -> Transition:

@@ -2,24 +2,26 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from gymnasium import spaces
 
 from elba_pl.contracts.agent import Move
-from elba_pl.env.asking import BUDGET, LONGEST_LINE, asking_of, dialogue_space
+from elba_pl.env.asking import BUDGET, LONGEST_LINE, Asking
 from elba_pl.env.checks import checked_integer, checked_text
-from elba_pl.env.instances import InstancePool, transcript_of
+from elba_pl.env.instances import InstancePool, Start
 from elba_pl.env.single import SingleEnv
 from elba_pl.env.slots import Fields, Slots, Transition, last_transition
 from elba_pl.env.text_space import UnicodeText
 from elba_pl.env.vector import NativeVectorEnv
+from elba_pl.goal_agent.text.commands import question_in
 from elba_pl.goal_agent.text.driver import TextDriver
+from elba_pl.goal_agent.text.history import history_text
 from elba_pl.oracle.perception import true_percept
 from elba_pl.rollout.rules import Rules
 from elba_pl.teach.actions import Action
-from elba_pl.teach.instance import Instance
 
 _LONGEST_LOOK = 32_768  # characters; several times what the fullest room takes
 _LONGEST_FEEDBACK = 2 * LONGEST_LINE  # it may quote a part of the command
@@ -29,7 +31,7 @@ _MOST_TURNS = 1_000_000
 @dataclass
 class _Play:
     driver: TextDriver
-    dialogue: str
+    history: str
     turns: int = 0
 
 
@@ -41,7 +43,7 @@ class TextSlots(Slots[str]):
         split: The split whose instances are played.
         benchmark: `edh`, `tfd` or `live`.
         instance_ids: Play only these.
-        max_turns: After this many commands and questions, the episode is stopped and truncated.
+        max_turns: After this many commands and questions, the episode is truncated.
         progress_reward: Paid out in shares as the goal's conditions are met.
         answerer: Who answers questions, or None for nobody.
         budget: Most questions in an episode.
@@ -64,63 +66,58 @@ class TextSlots(Slots[str]):
         **answering: Any,
     ) -> None:
         self._max_turns = checked_integer("max_turns", max_turns, 1, _MOST_TURNS)
-        self._asking = asking_of(answerer, budget, question_cost, answering)
+        self._asking = Asking(answerer, budget, question_cost, **answering)
         rules = Rules(frame_size=0, perceive=true_percept, sees_frames=False)
         super().__init__(InstancePool(data, split, benchmark, instance_ids), rules, progress_reward)
         self._plays: dict[int, _Play] = {}
         self.action_space = UnicodeText(LONGEST_LINE)
         self.observation_space = spaces.Dict(
-            dialogue=dialogue_space(self.pool, self._asking),
+            dialogue=self._asking.dialogue_space(self.pool),
             look=UnicodeText(_LONGEST_LOOK),
             feedback=UnicodeText(_LONGEST_FEEDBACK),
-            questions_left=spaces.Discrete(self._asking.budget + 1 if self._asking else 1),
+            questions_left=spaces.Discrete(self._asking.budget + 1),
         )
 
-    def start(self, instances: Mapping[int, Instance]) -> dict[int, tuple[Any, Fields]]:
-        for slot, briefing in self._open(instances).items():
-            self._plays[slot] = play = _Play(TextDriver(briefing), transcript_of(instances[slot]))
-            play.driver.observe(self._batch.episodes[slot].observe())
-            if self._asking:
-                self._asking.begin(slot, play.dialogue)
-        return {slot: self._observe(slot, feedback="") for slot in instances}
+    def start(self, starts: Mapping[int, Start]) -> dict[int, tuple[Any, Fields]]:
+        self._asking.begin(starts)
+        for slot, briefing in self._open(starts).items():
+            self._plays[slot] = play = _Play(TextDriver(briefing), history_text(briefing))
+            play.driver.observe(self._episodes[slot].observe())
+        return {slot: self._observe(slot, feedback="") for slot in starts}
 
     def read_action(self, action: Any) -> str:
         return checked_text("The action", action).strip()
 
-    def step(self, actions: Mapping[int, str]) -> dict[int, Transition]:
-        return {slot: self._turn(slot, text) for slot, text in actions.items()}
-
-    def _turn(self, slot: int, text: str) -> Transition:
-        play, episode = self._plays[slot], self._batch.episodes[slot]
+    def step(self, slot: int, action: str) -> Transition:
+        play, episode = self._plays[slot], self._episodes[slot]
         play.turns += 1
-        if text.lower().startswith("ask "):
-            feedback, reward, failure = self._ask(slot, text[len("ask ") :].strip())
-        elif text.endswith("?"):
-            feedback, reward, failure = self._ask(slot, text)
+        if question := question_in(action):
+            feedback, reward, failure = self._ask(slot, question)
         else:
-            feedback, reward, failure = self._command(slot, text)
-        is_cut_off = play.turns >= self._max_turns and not episode.ending
-        if is_cut_off:
-            self._batch.step({slot: Move(Action.STOP)})
+            feedback, reward, failure = self._command(slot, action)
         observation, info = self._observe(slot, feedback)
-        if not episode.ending:
+        if episode.ending:
+            return last_transition(observation, reward, episode.record([]))
+        if play.turns < self._max_turns:
             return Transition(observation, reward, False, False, info | {"failure": failure})
-        last = last_transition(observation, reward, episode.record([]))
-        return last._replace(terminated=False, truncated=True) if is_cut_off else last
+        episode.take(Move(Action.STOP))
+        record = episode.record([])
+        record.mark_out_of_turns()
+        return last_transition(observation, reward, record)
 
     def _ask(self, slot: int, text: str) -> tuple[str, float, str | None]:
         """Return the feedback, the reward, and why no answer came."""
-        if not (self._asking and self._asking.left[slot]):
+        if not self._asking.left[slot]:
             return "No questions are left.", 0.0, "no_questions_left"
-        answer = self._asking.ask(self._batch, slot, text)
+        answer = self._asking.ask(slot, self._episodes[slot], text)
         return answer or "No answer came.", -self._asking.cost, None if answer else "no_answer"
 
     def _command(self, slot: int, text: str) -> tuple[str, float, str | None]:
         """Return the feedback, the reward, and why the command failed."""
-        driver, episode = self._plays[slot].driver, self._batch.episodes[slot]
+        driver, episode = self._plays[slot].driver, self._episodes[slot]
         driver.start(text)
         while not episode.ending and (move := driver.move()):
-            self._batch.step({slot: move})
+            episode.take(move)
             if move.action != Action.STOP:
                 driver.observe(episode.observe())
         reward, result = self._reward_for_progress(slot), driver.result
@@ -132,12 +129,14 @@ class TextSlots(Slots[str]):
         play, asking = self._plays[slot], self._asking
         look = play.driver.look()
         observation = {
-            "dialogue": asking.dialogues[slot] if asking else play.dialogue,
+            "dialogue": asking.dialogues[slot],
             "look": look.description[:_LONGEST_LOOK],
             "feedback": feedback[:_LONGEST_FEEDBACK],
-            "questions_left": asking.left[slot] if asking else 0,
+            "questions_left": asking.left[slot],
         }
-        return observation, {"instance_id": self._instance_id(slot), "commands": look.commands}
+        name = self._episodes[slot].briefing.episode_id
+        info = {"instance_id": name, "commands": look.commands, "history": play.history}
+        return observation, info
 
 
 class TextEnv(SingleEnv):
@@ -147,8 +146,4 @@ class TextEnv(SingleEnv):
         super().__init__(TextSlots(**options), render_mode)
 
 
-class TextVectorEnv(NativeVectorEnv):
-    """`ELBA/Text-v0`, many episodes at once."""
-
-    def __init__(self, num_envs: int, render_mode: str | None = None, **options: Any) -> None:
-        super().__init__(TextSlots(**options), num_envs, render_mode)
+TextVectorEnv = partial(NativeVectorEnv, TextSlots)

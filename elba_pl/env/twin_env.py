@@ -11,9 +11,9 @@ from gymnasium import spaces
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.timeline import Frames
 from elba_pl.env import twin_actions
-from elba_pl.env.asking import BUDGET, asking_of, dialogue_space
-from elba_pl.env.checks import checked_integer
-from elba_pl.env.instances import InstancePool, transcript_of
+from elba_pl.env.asking import BUDGET, Asking
+from elba_pl.env.checks import checked_flag, checked_integer
+from elba_pl.env.instances import InstancePool, Start
 from elba_pl.env.past_frames import PastFrames
 from elba_pl.env.single import SingleEnv
 from elba_pl.env.slots import Fields, Slots, Transition, last_transition
@@ -36,7 +36,6 @@ _KEPT_PIXELS = 256 * 64 * 64  # of each episode's views; 3 MB of frames
 class _Play:
     """One slot's episode, beyond what the `Episode` holds."""
 
-    dialogue: str
     expert: Expert | None
     views: dict[Pose, Fields] = field(default_factory=dict)  # since the last interaction
 
@@ -79,55 +78,50 @@ class TwinSlots(Slots[Move | str]):
         **answering: Any,
     ) -> None:
         size = checked_integer("frame_size", frame_size, 1, _LARGEST_FRAME)
-        self._asking = asking_of(answerer, budget, question_cost, answering)
-        self._has_expert, self._masks, self._depth = expert, masks, depth
+        self._asking = Asking(answerer, budget, question_cost, **answering)
+        self._can_ask, self._has_expert = self._asking.has_answerer, checked_flag("expert", expert)
+        self._masks, self._depth = checked_flag("masks", masks), checked_flag("depth", depth)
         perceive = partial(true_percept, size=size) if masks or depth else None
         rules = Rules(size, sees_history=False, perceive=perceive)
         super().__init__(InstancePool(data, split, benchmark, instance_ids), rules, progress_reward)
         self._plays: dict[int, _Play] = {}
         parts: Fields = image_spaces(size, masks, depth)
-        parts["dialogue"] = dialogue_space(self.pool, self._asking)
-        if self._asking:
+        parts["dialogue"] = self._asking.dialogue_space(self.pool)
+        if self._can_ask:
             parts["questions_left"] = spaces.Discrete(self._asking.budget + 1)
         self.observation_space = spaces.Dict(**parts)
-        self.action_space = twin_actions.action_space(can_ask=bool(self._asking))
+        self.action_space = twin_actions.action_space(self._can_ask)
 
-    def start(self, instances: Mapping[int, Instance]) -> dict[int, tuple[Any, Fields]]:
+    def start(self, starts: Mapping[int, Start]) -> dict[int, tuple[Any, Fields]]:
+        self._asking.begin(starts)
         first = {}
-        for slot, briefing in self._open(instances).items():
-            instance = instances[slot]
+        for slot, briefing in self._open(starts).items():
+            instance = starts[slot].instance
             expert = expert_for(instance, self._twins[slot]) if self._has_expert else None
-            self._plays[slot] = play = _Play(transcript_of(instance), expert)
-            if self._asking:
-                self._asking.begin(slot, play.dialogue)
+            self._plays[slot] = _Play(expert)
             frames = PastFrames(partial(self._past_frames, instance))
             past = {"past_actions": briefing.actions, "past_frames": frames}
             first[slot] = self._observe(slot), self._info(slot) | past
         return first
 
     def read_action(self, action: Any) -> Move | str:
-        return twin_actions.read_action(action, can_ask=bool(self._asking))
+        return twin_actions.read_action(action, self._can_ask)
 
-    def step(self, actions: Mapping[int, Move | str]) -> dict[int, Transition]:
-        moves, rewards = {}, dict.fromkeys(actions, 0.0)
-        for slot, action in actions.items():
-            if isinstance(action, Move):
-                moves[slot] = twin_actions.aimed(action, self._twins[slot])
-            elif self._asking and self._asking.left[slot]:
-                self._asking.ask(self._batch, slot, action)
-                rewards[slot] -= self._asking.cost
-            else:  # TEACh fails this action, so that an episode of nothing but questions ends
-                moves[slot] = Move(TEXT)
-        ended = self._batch.step(moves)
-        for slot in (slot for slot, move in moves.items() if move.action in INTERACTIONS):
-            self._plays[slot].views.clear()
-            rewards[slot] += self._reward_for_progress(slot)
-        return {slot: self._transition(slot, rewards[slot], slot in ended) for slot in actions}
-
-    def _transition(self, slot: int, reward: float, has_ended: bool) -> Transition:
+    def step(self, slot: int, action: Move | str) -> Transition:
+        episode, reward = self._episodes[slot], 0.0
+        if isinstance(action, Move):
+            episode.take(twin_actions.aimed(action, self._twins[slot]))
+            if action.action in INTERACTIONS:
+                self._plays[slot].views.clear()
+                reward += self._reward_for_progress(slot)
+        elif self._asking.left[slot]:
+            self._asking.ask(slot, episode, action)
+            reward -= self._asking.cost
+        else:  # TEACh fails this action, so that an episode of nothing but questions ends
+            episode.take(Move(TEXT))
         observation = self._observe(slot)
-        if has_ended:
-            return last_transition(observation, reward, self._batch.episodes[slot].record([]))
+        if episode.ending:
+            return last_transition(observation, reward, episode.record([]))
         return Transition(observation, reward, False, False, self._info(slot))
 
     def _observe(self, slot: int) -> Fields:
@@ -135,19 +129,17 @@ class TwinSlots(Slots[Move | str]):
         if (images := play.views.get(pose)) is None:
             if len(play.views) * self._rules.frame_size**2 >= _KEPT_PIXELS:
                 del play.views[next(iter(play.views))]
-            view = self._batch.episodes[slot].observe()
+            view = self._episodes[slot].observe()
             images = play.views[pose] = images_of(view, self._masks, self._depth)
         observation = {name: image.copy() for name, image in images.items()}
-        if not self._asking:
-            return observation | {"dialogue": play.dialogue}
-        dialogue, left = self._asking.dialogues[slot], self._asking.left[slot]
-        return observation | {"dialogue": dialogue, "questions_left": left}
+        observation["dialogue"] = self._asking.dialogues[slot]
+        return observation | ({"questions_left": self._asking.left[slot]} if self._can_ask else {})
 
     def _info(self, slot: int) -> Fields:
-        info: Fields = {"instance_id": self._instance_id(slot)}
+        info: Fields = {"instance_id": self._episodes[slot].briefing.episode_id}
         if expert := self._plays[slot].expert:
             move = expert.next_move(self._twins[slot])
-            info["expert_action"] = twin_actions.action_of(move, can_ask=bool(self._asking))
+            info["expert_action"] = twin_actions.action_of(move, self._can_ask)
         return info
 
     def _past_frames(self, instance: Instance) -> Frames:
@@ -173,8 +165,4 @@ class TwinEnv(SingleEnv):
         super().__init__(slots, render_mode)
 
 
-class TwinVectorEnv(NativeVectorEnv):
-    """`ELBA/Twin-v0`, many episodes at once."""
-
-    def __init__(self, num_envs: int, render_mode: str | None = None, **options: Any) -> None:
-        super().__init__(TwinSlots(**options), num_envs, render_mode)
+TwinVectorEnv = partial(NativeVectorEnv, TwinSlots)

@@ -1,6 +1,7 @@
-"""Gymnasium's interface for many episodes at once, in one process and one `EpisodeBatch`."""
+"""Gymnasium's interface for many episodes at once, in one process."""
 
-from collections.abc import Collection, Sequence
+import sys
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import gymnasium
@@ -9,8 +10,8 @@ from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space, concatenate, create_empty_array, iterate
 
-from elba_pl.env.checks import checked_integer
-from elba_pl.env.single import METADATA, checked_render_mode
+from elba_pl.env.checks import checked_choice, checked_integer
+from elba_pl.env.single import METADATA, RENDER_MODES
 from elba_pl.env.slots import Fields, Slots
 from elba_pl.storage.errors import ElbaError
 
@@ -23,26 +24,38 @@ class NativeVectorEnv(VectorEnv):
     The step after an episode's last starts another, and ignores its action.
 
     Args:
-        slots: The environment's own part.
+        make_slots: Makes the environment's own part.
         num_envs: How many episodes run side by side.
         render_mode: `rgb_array`, for `render` to return a large frame of each.
+        max_episode_steps: Truncates episodes, as Gymnasium's `TimeLimit` does.
+        options: For `make_slots`.
 
     Attributes:
         instance_ids: The instances that episodes are drawn from.
     """
 
-    def __init__(self, slots: Slots[Any], num_envs: int, render_mode: str | None = None) -> None:
+    def __init__(
+        self,
+        make_slots: Callable[..., Slots[Any]],
+        num_envs: int,
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        **options: Any,
+    ) -> None:
+        limit = sys.maxsize if max_episode_steps in (None, -1) else max_episode_steps
+        self._most_steps = checked_integer("max_episode_steps", limit, 1, sys.maxsize)
+        self._slots = slots = make_slots(**options)
         self.num_envs = checked_integer("num_envs", num_envs, 1, _MOST_ENVS)
         self.metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
-        self.render_mode = checked_render_mode(render_mode)
+        self.render_mode = checked_choice("render_mode", render_mode, RENDER_MODES)
         self.single_observation_space = slots.observation_space
         self.single_action_space = slots.action_space
         self.observation_space = batch_space(slots.observation_space, self.num_envs)
         self.action_space = batch_space(slots.action_space, self.num_envs)
         self.instance_ids = slots.pool.ids
-        self._slots = slots
         self._rngs = [seeding.np_random()[0] for _ in range(self.num_envs)]
         self._observations: dict[int, Any] = {}
+        self._steps: dict[int, int] = {}
         self._ended: set[int] = set()
 
     def reset(
@@ -81,10 +94,13 @@ class NativeVectorEnv(VectorEnv):
         infos = self._start(sorted(self._ended)) if self._ended else {}
         rewards = np.zeros(self.num_envs)
         terminated, truncated = np.zeros((2, self.num_envs), bool)
-        for slot, after in self._slots.step(read).items():
+        for slot, action in read.items():
+            after = self._slots.step(slot, action)
             self._observations[slot], rewards[slot], terminated[slot], truncated[slot], info = after
             infos = self._add_info(infos, info, slot)
-            if after.terminated or after.truncated:
+            self._steps[slot] += 1
+            truncated[slot] |= self._steps[slot] >= self._most_steps
+            if terminated[slot] or truncated[slot]:
                 self._ended.add(slot)
         return self._batch_observations(), rewards, terminated, truncated, infos
 
@@ -95,7 +111,7 @@ class NativeVectorEnv(VectorEnv):
         drawn = {slot: self._slots.pool.draw(self._rngs[slot], instance_id) for slot in slots}
         infos: Fields = {}
         for slot, (observation, info) in self._slots.start(drawn).items():
-            self._observations[slot] = observation
+            self._observations[slot], self._steps[slot] = observation, 0
             infos = self._add_info(infos, info, slot)
         self._ended -= drawn.keys()
         return infos

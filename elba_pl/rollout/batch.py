@@ -1,4 +1,4 @@
-"""Episodes side by side, stepped together. Every loop that plays episodes goes through it."""
+"""Episodes side by side, stepped together. Evaluation, training and the chat share it."""
 
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor

@@ -1,6 +1,7 @@
 """Every public environment plays the same episodes singly and in each vector environment."""
 
 from contextlib import closing
+from copy import deepcopy
 
 import gymnasium
 import numpy as np
@@ -96,6 +97,44 @@ def test_single_sync_async_and_native_play_the_same_episodes(data, name):
             for slot, observation in enumerate(iterate(envs.observation_space, observations)):
                 got = observation, *(each[slot] for each in columns), info_of(infos, slot)
                 assert [*map(plain, got)] == [*map(plain, played[slot][1][step])], (mode, step)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CASES)
+def test_a_copy_in_mid_episode_goes_on_as_the_original_does(data, name):
+    settings, steps, policy = CASES[name]
+    env = gymnasium.make(name, data=data, wrong_answers=0.5, **settings)
+    actions, results = play_singly(env, SEED, steps, policy)
+    env.reset(seed=SEED)
+    env.step(actions[0])
+    assert "record" not in results[1][-1]
+    for each in (deepcopy(env), env):
+        for action, before, after in zip(actions[1:], results[1:], results[2:], strict=False):
+            got = each.reset() if "record" in before[-1] else each.step(action)
+            assert [plain(got[0]), plain(got[-1])] == [plain(after[0]), plain(after[-1])]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "asks"), [("ELBA/Text-v0", "What next?"), ("ELBA/Ask-v0", 1)])
+def test_the_seed_of_a_reset_draws_the_wrong_answers(data, name, asks):
+    limit = {"max_turns": 1} if "Text" in name else {"max_traj_steps": 1}
+    env = gymnasium.make(name, data=data, wrong_answers=0.5, **limit).unwrapped
+
+    def answer(seed):
+        _, info = env.reset(seed=seed, options={"instance_id": env.instance_ids[0]})
+        while "record" not in info:
+            info = env.step(asks)[-1]
+        return info["record"]["consultations"][0]["chosen"]["answer"]["text"]
+
+    answers = [*map(answer, range(6))]
+    assert len(set(answers)) > 1 and answers == [*map(answer, range(6))]
+
+
+@pytest.mark.parametrize("mode", ["sync", "vector_entry_point"])
+def test_max_episode_steps_truncates(data, mode):
+    envs = gymnasium.make_vec("ELBA/Text-v0", 1, mode, data=data, max_episode_steps=2)
+    envs.reset(seed=0)
+    assert [envs.step(("sing",))[3][0] for _ in range(5)] == [False, True, False, False, True]
 
 
 @pytest.mark.slow

@@ -46,10 +46,21 @@ def test_a_question_and_a_command_meet_a_goal(data, corpus):
 
 def test_turns_that_take_no_step_are_explained_and_limited(data):
     env = make(data, budget=0, max_turns=3).unwrapped
-    env.reset(seed=0)
+    assert env.reset(seed=0)[1]["history"].startswith(("Commander: ", "Driver"))
     assert env.step("sing")[-1]["failure"] == "not_understood"
     assert env.step("What next?")[-1]["failure"] == "no_questions_left"
     with pytest.raises(ElbaError, match="Give a string"):
         env.step(3)
     *_, terminated, truncated, info = env.step("")
     assert (terminated, truncated, info["record"]["traj_len"]) == (False, True, 1)
+    assert (info["record"]["ended_by"], info["record"]["predicted_stop"]) == ("max_turns", 0)
+
+
+def test_a_choice_is_read_in_any_case(data):
+    def answer(**settings):
+        env = make(data, **settings)
+        env.reset(seed=0)
+        return env.step("What next?")[0]["feedback"]
+
+    meant = answer(questions="closed", wording="held-out")
+    assert answer(questions="Closed", wording="held_out") == meant != answer(wording="held-out")
