@@ -12,6 +12,7 @@ from elba_pl.cli.parser import command_parser, underscored
 from elba_pl.contracts.readings import SentenceReading
 from elba_pl.language.names import CLASSES
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.reading import MB
 from elba_pl.teach.lexicon import uncut_type
 
 
@@ -42,14 +43,17 @@ def read(argv: Sequence[str]) -> int:
     if arguments.weights and not arguments.weights.exists():
         raise ElbaError(f"{arguments.weights}: no such folder. Give a bundle, or no --weights.")
 
+    from elba_pl.agents import MODULES
+    from elba_pl.goal_agent.config import GoalTrainConfig
     from elba_pl.goal_agent.reader.module import ReaderModule
     from elba_pl.goal_agent.reader.reading import LearnedReader
     from elba_pl.goal_agent.reader.scoring import score_on_alfred
     from elba_pl.training.bundle.bundle import Bundle
-    from elba_pl.training.bundle.reference import REFERENCE, source_of
+    from elba_pl.training.bundle.reference import reference_for, source_of
 
-    bundle = Bundle.named(arguments.weights) if arguments.weights else REFERENCE
-    if (source := source_of(bundle, "reader")) != bundle:
+    bundle = reference_for(GoalTrainConfig)
+    bundle = Bundle.named(arguments.weights, list(MODULES)) if arguments.weights else bundle
+    if (source := source_of(bundle, "reader", GoalTrainConfig)) != bundle:
         print(f"{bundle.root} has no reader, so this is the shipped one.", file=sys.stderr)
     reader = LearnedReader(source.load("reader", ReaderModule).network, arguments.literal)
     if arguments.score:
@@ -58,7 +62,9 @@ def read(argv: Sequence[str]) -> int:
         share = right / len(scored)
         print(f"ALFRED's {arguments.split}: {right} of {len(scored)} right ({share:.1%})")
         return 0
-    for line in sys.stdin.buffer:
+    while line := sys.stdin.buffer.readline(MB + 1):
+        if len(line) > MB:
+            raise ElbaError("Standard input has a line of over 1 MB. Give a sentence a line.")
         text = line.decode(errors="replace").rstrip("\r\n")
         (reading,) = reader.read([text], [arguments.topic])
         print(json.dumps({"text": text} | _fields(reading)), flush=True)
