@@ -7,18 +7,12 @@ from pathlib import Path
 
 from elba_pl.cli.parser import command_parser, underscored
 from elba_pl.contracts.measures import SUCCESS
-from elba_pl.contracts.records import BROKEN, EpisodeRecord
-from elba_pl.report.comparison import FinishedRun, check_comparable, pooled, read_run
-from elba_pl.report.intervals import (
-    FEW_CHANGES,
-    FEW_GAMES,
-    Estimate,
-    PairedDifference,
-    estimate,
-    paired_difference,
-)
+from elba_pl.report.comparison import check_comparable
+from elba_pl.report.intervals import difference, estimate
 from elba_pl.report.privileges import Privileges
-from elba_pl.report.table import interval_text, markdown_table
+from elba_pl.report.run import Run, lost_episodes, read_run
+from elba_pl.report.sheet import Number, notes_on
+from elba_pl.report.table import markdown_table
 from elba_pl.storage.errors import ElbaError
 
 log = logging.getLogger(__name__)
@@ -44,72 +38,75 @@ def compare(argv: Sequence[str]) -> int:
     if arguments.seed < 0:
         raise ElbaError(f"--seed is {arguments.seed}. Give 0 or more.")
 
-    runs_a, runs_b = ([*map(read_run, _folders(s))] for s in (arguments.run_a, arguments.run_b))
-    check_comparable(runs_a, runs_b, arguments.across_simulators)
-    a, b = pooled(runs_a), pooled(runs_b)
-    copies: set[str] = set()
-    if data := arguments.without_near_copies:
-        copies = _near_copies_among(runs_a, data)
-        a, b = ([record for record in side if record.game_id not in copies] for side in (a, b))
-    result = paired_difference(a, b, arguments.seed)
-    _warn_of_limits(result, [*a, *b])
-    rate_a, rate_b = (estimate(side, SUCCESS, arguments.seed) for side in (a, b))
+    sides = {"A": _runs(arguments.run_a), "B": _runs(arguments.run_b)}
+    check_comparable(sides["A"], sides["B"], arguments.across_simulators)
+    data = arguments.without_near_copies
+    copies = _near_copies_among(sides["A"], data) if data else set()
+    a, b = (
+        [e for run in runs for e in run.read_records(with_logs=False) if e.game_id not in copies]
+        for runs in sides.values()
+    )
+    if (games := len({each.game_id for each in a})) < 2:
+        raise ElbaError(
+            f"An interval over games needs at least 2, and there are {games}. "
+            "Evaluate more instances."
+        )
+    rate_a, rate_b = (Number(estimate(side, SUCCESS, arguments.seed), SUCCESS) for side in (a, b))
+    gain = Number(difference(a, b, SUCCESS, arguments.seed), SUCCESS, is_difference=True)
+    won_a, won_b = ({each.instance_id for each in side if each.success} for side in (a, b))
+    only_a, only_b = len(won_a - won_b), len(won_b - won_a)
+    if gain.estimate.is_rough:
+        rough = "With %d games, and %d episodes that differ, the interval is likely too narrow."
+        log.warning(rough, games, only_a + only_b)
+    if lost := sum(lost_episodes(run.metrics) for runs in sides.values() for run in runs):
+        log.warning(
+            "%d episodes were lost to the simulator or a crash, and count as recorded.", lost
+        )
     if arguments.json:
-        intervals = {"success_a_interval": rate_a.interval, "success_b_interval": rate_b.interval}
-        print(json.dumps(result._asdict() | intervals | {"games_left_out": len(copies)}))
-    else:
-        left_out = f"; {len(copies)} games with a near-copy in train left out" if data else ""
-        print(f"{result.episodes} episodes of {result.games} games{left_out}\n")
-        print(_table(result, (arguments.run_a, arguments.run_b), (rate_a, rate_b)))
-        sides = {"A": runs_a, "B": runs_b}
-        sources = {side: [run.provenance for run in runs] for side, runs in sides.items()}
-        print(f"\n{Privileges(sources).in_sentences()}")
+        result = {
+            "episodes": len(a),
+            "games": games,
+            "success_a": rate_a.estimate.value,
+            "success_b": rate_b.estimate.value,
+            "only_a": only_a,
+            "only_b": only_b,
+            "success_difference": (only_b - only_a) / len(a),
+            "success_interval": gain.estimate.interval,
+            "success_a_interval": rate_a.estimate.interval,
+            "success_b_interval": rate_b.estimate.interval,
+            "games_left_out": len(copies),
+        }
+        print(json.dumps(result))
+        return 0
+    rows = [
+        (f"A: {arguments.run_a}", rate_a.value, rate_a.interval, str(only_a)),
+        (f"B: {arguments.run_b}", rate_b.value, rate_b.interval, str(only_b)),
+        ("B − A", gain.value, gain.interval, ""),
+    ]
+    table = markdown_table(("Run", "SR, %", "95% interval", "Sole successes"), rows)
+    left_out = f"; {len(copies)} games with a near-copy in train left out" if data else ""
+    print(f"{len(a)} episodes of {games} games{left_out}\n\n{table}\n")
+    print(*notes_on(f"{rate_a}{rate_b}{gain}"), Privileges(sides).in_sentences(), sep="\n")
     return 0
 
 
-def _folders(side: str) -> list[Path]:
+def _runs(side: str) -> list[Run]:
     if not all(names := side.split(",")):
         raise ElbaError(f"{side!r} has an empty folder name. Give RUN, or RUN,RUN to pool.")
-    return [Path(name).expanduser() for name in names]
+    return [read_run(Path(name).expanduser()) for name in names]
 
 
-def _near_copies_among(runs: Sequence[FinishedRun], data: Path) -> set[str]:
+def _near_copies_among(runs: Sequence[Run], data: Path) -> set[str]:
     from elba_pl.corpus.corpus import Corpus
     from elba_pl.corpus.near_copies import near_copies
 
     corpus = Corpus(data)
     found: set[str] = set()
     for run in runs:
-        if run.manifest["data_hash"] != corpus.data_hash:
+        if run.provenance["data_hash"] != corpus.data_hash:
             raise ElbaError(
                 f"{data}: its games are not those that {run.root} was evaluated with. Give "
                 "--without-near-copies that run's --data."
             )
-        found |= near_copies(corpus, run.manifest["settings"]["split"])
-    return found & {record.game_id for record in pooled(runs)}
-
-
-def _warn_of_limits(result: PairedDifference, records: Sequence[EpisodeRecord]) -> None:
-    changes = result.only_a + result.only_b
-    if result.games < FEW_GAMES or changes < FEW_CHANGES:
-        log.warning(
-            "With %d games, and %d episodes that differ, the interval is likely too narrow.",
-            result.games,
-            changes,
-        )
-    if lost := sum(r.ended_by in BROKEN for r in records):
-        log.warning(
-            "%d episodes were lost to the simulator or a crash, and count as recorded.", lost
-        )
-
-
-def _table(result: PairedDifference, names: Sequence[str], rates: Sequence[Estimate]) -> str:
-    range_a, range_b = (interval_text(rate._replace(is_rough=False), SUCCESS) for rate in rates)
-    low, high = result.success_interval
-    interval = f"{100 * low:+z.1f} to {100 * high:+z.1f}"
-    rows = [
-        (f"A: {names[0]}", f"{100 * result.success_a:.1f}", range_a, str(result.only_a)),
-        (f"B: {names[1]}", f"{100 * result.success_b:.1f}", range_b, str(result.only_b)),
-        ("B − A", f"{100 * result.success_difference:+z.1f}", interval, ""),
-    ]
-    return markdown_table(("Run", "SR, %", "95% interval", "Sole successes"), rows)
+        found |= near_copies(corpus, run.settings["split"])
+    return found & {each.game_id for run in runs for each in run.episodes}

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from elba_pl.corpus.lattice import grids_of
 from elba_pl.corpus.parallel import map_games
-from elba_pl.corpus.survey import SURVEY_VERSION, Sightings, Survey, survey
+from elba_pl.corpus.survey import SURVEY_VERSION, Survey, survey
 from elba_pl.sim.twin.box import Triple
 from elba_pl.sim.twin.facts import Piece, RoomFacts
 from elba_pl.storage.cache import cached_value, store_value
@@ -29,43 +29,38 @@ class Atlas(Struct):
         return self.rooms[self.room_of_game[game_id]]
 
 
-class RoomSurvey:
-    """The surveys of one room's games, added up."""
+def facts_of(room: Sequence[Survey], without: str | None = None) -> RoomFacts:
+    """Add up the surveys of one room's games.
 
-    def __init__(self) -> None:
-        self.games: dict[str, Sightings] = {}
-        self._seen = Sightings()
-        self._stove: dict[tuple[str, str], float] = defaultdict(float)
-        self._piece_counts: dict[str, int] = {}
-
-    def add(self, game: Survey) -> None:
-        self.games[game.game_id] = sightings = Sightings.of(game.seen)
-        self._seen.add(sightings)
+    Args:
+        without: A game whose geometry is left out. Ids and wiring are not geometry.
+    """
+    stove: dict[tuple[str, str], float] = defaultdict(float)
+    piece_counts: Counter[str] = Counter()
+    for game in room:
+        piece_counts |= Counter(game.piece_counts)
         for pair, score in game.stove:
-            self._stove[pair] += score
-        for kind, count in game.piece_counts.items():
-            self._piece_counts[kind] = max(count, self._piece_counts.get(kind, 0))
-
-    def facts(self, without: str | None = None) -> RoomFacts:
-        """`without` names a game whose geometry is left out; ids and wiring are not geometry."""
-        seen = self._seen.without(self.games[without]) if without else self._seen
-        walked, spots = frozenset(seen.walked), _spots(seen.spots)
-        return RoomFacts(
-            games=len(self.games) - bool(without),
-            walked=walked,
-            blocked=frozenset(seen.blocked) - walked,
-            # Of several values for a key, the best is written last.
-            burner_of_knob=dict(sorted(self._stove, key=self._stove.__getitem__)),
-            open_boxes=dict(sorted(seen.open_boxes, key=lambda box: (seen.open_boxes[box], box))),
-            piece_counts=self._piece_counts,
-            pieces=_typical_pieces(seen.pieces),
-            slots=_slots(seen.slots),
-            spots=spots,
-            grids={name: grids_of(tuple(places)) for name, places in spots.items() if "|" in name},
-        )
+            stove[pair] += score
+    seen = [game.seen for game in room if game.game_id != without]
+    walked = frozenset(cell for each in seen for cell in each.walked)
+    open_boxes = Counter(box for each in seen for box in each.open_boxes)
+    spots = _spots(dict.fromkeys(spot for each in seen for spot in each.spots))
+    return RoomFacts(
+        games=len(seen),
+        walked=walked,
+        blocked=frozenset(cell for each in seen for cell in each.blocked) - walked,
+        # Of several values for a key, the best is written last.
+        burner_of_knob=dict(sorted(stove, key=stove.__getitem__)),
+        open_boxes=dict(sorted(open_boxes, key=lambda box: (open_boxes[box], box))),
+        piece_counts=dict(piece_counts),
+        pieces=_typical_pieces(piece for each in seen for piece in each.pieces),
+        slots=_slots(slot for each in seen for slot in each.slots),
+        spots=spots,
+        grids={name: grids_of(tuple(places)) for name, places in spots.items() if "|" in name},
+    )
 
 
-def survey_rooms(game_files: Sequence[Path]) -> dict[str, RoomSurvey]:
+def survey_rooms(game_files: Sequence[Path]) -> dict[str, list[Survey]]:
     return _by_room(_surveys(game_files))
 
 
@@ -85,8 +80,8 @@ def build_atlas(game_files: Sequence[Path], scratch: Path) -> Atlas:
         for game in cached_value(file, list[Survey], partial(list, map(survey, paths)))
     )
     return Atlas(
-        {name: room.facts() for name, room in rooms.items()},
-        {game_id: name for name, room in rooms.items() for game_id in room.games},
+        {name: facts_of(room) for name, room in rooms.items()},
+        {game.game_id: name for name, room in rooms.items() for game in room},
     )
 
 
@@ -94,29 +89,29 @@ def _surveys(game_files: Sequence[Path]) -> Iterator[Survey]:
     return map_games(survey, [(path,) for path in game_files], "Mapping rooms")
 
 
-def _by_room(games: Iterable[Survey]) -> dict[str, RoomSurvey]:
-    rooms: dict[str, RoomSurvey] = defaultdict(RoomSurvey)
+def _by_room(games: Iterable[Survey]) -> dict[str, list[Survey]]:
+    rooms: dict[str, list[Survey]] = defaultdict(list)
     for game in games:
-        rooms[game.room].add(game)
+        rooms[game.room].append(game)
     return dict(rooms)
 
 
-def _typical_pieces(seen: Counter[tuple[str, Piece]]) -> dict[str, Piece]:
+def _typical_pieces(seen: Iterable[tuple[str, Piece]]) -> dict[str, Piece]:
     """For each piece, the sighting nearest the median: now and then one topples or rolls."""
     typical = {}
-    for name, sightings in groupby(sorted(seen.elements()), key=itemgetter(0)):
+    for name, sightings in groupby(sorted(seen), key=itemgetter(0)):
         pieces = [piece for _, piece in sightings]
         centres = np.array([piece.centre for piece in pieces])
         typical[name] = pieces[np.abs(centres - np.median(centres, 0)).sum(1).argmin()]
     return typical
 
 
-def _slots(seen: Counter[tuple[str, float]]) -> dict[str, float]:
-    by_toaster = groupby(sorted(seen.elements()), key=itemgetter(0))
+def _slots(seen: Iterable[tuple[str, float]]) -> dict[str, float]:
+    by_toaster = groupby(sorted(seen), key=itemgetter(0))
     return {name: median(offset for _, offset in clicks) for name, clicks in by_toaster}
 
 
-def _spots(seen: Counter[tuple[str, Triple]]) -> dict[str, list[Triple]]:
+def _spots(seen: Iterable[tuple[str, Triple]]) -> dict[str, list[Triple]]:
     """Each spot once: things stand on it at heights that differ by millimetres."""
     heights: dict[tuple[str, float, float, float], list[float]] = defaultdict(list)
     for name, (x, y, z) in seen:

@@ -1,9 +1,9 @@
-"""What one game shows of its room, as sightings that can be added up and taken away again."""
+"""What one game shows of its room."""
 
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -22,31 +22,8 @@ from elba_pl.teach.pose import Cell
 SURVEY_VERSION = 1  # in the names of stored surveys
 
 
-@dataclass
-class Sightings:
-    """Each thing seen, with the number of games that showed it."""
-
-    walked: Counter[Cell] = field(default_factory=Counter)
-    blocked: Counter[Cell] = field(default_factory=Counter)
-    open_boxes: Counter[tuple[str, Box]] = field(default_factory=Counter)
-    spots: Counter[tuple[str, Triple]] = field(default_factory=Counter)
-    pieces: Counter[tuple[str, Piece]] = field(default_factory=Counter)
-    slots: Counter[tuple[str, float]] = field(default_factory=Counter)
-
-    @classmethod
-    def of(cls, seen: "Seen") -> "Sightings":
-        return cls(**{kind: Counter(found) for kind, found in seen._asdict().items()})
-
-    def add(self, other: "Sightings") -> None:
-        for kind in fields(self):
-            getattr(self, kind.name).update(getattr(other, kind.name))
-
-    def without(self, other: "Sightings") -> "Sightings":
-        return Sightings(*(getattr(self, k.name) - getattr(other, k.name) for k in fields(self)))
-
-
 class Seen(NamedTuple):
-    """What one game adds to each field of `Sightings`."""
+    """Things that one game shows. The atlas counts the games that show each."""
 
     walked: list[Cell]
     blocked: list[Cell]

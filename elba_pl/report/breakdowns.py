@@ -1,17 +1,18 @@
 """Success by task type, room, reference length and ending, and the causes of failure."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import get_args
 
 from elba_pl.contracts.measures import SUCCESS, Measure
 from elba_pl.contracts.records import Ending, EpisodeRecord
-from elba_pl.report.intervals import difference, estimate
-from elba_pl.report.sheet import Cell, Number, Sheet
-from elba_pl.report.studies import SplitResults
-from elba_pl.report.summaries import INTERVALS, gain, gain_note, level, sheet_of
+from elba_pl.report.results import Results
+from elba_pl.report.sheet import Sheet
+from elba_pl.report.summaries import INTERVALS, gain_note, gains, levels, sheet_of
 
 Groups = dict[str, set[str]]  # instance ids
+Label = Callable[[EpisodeRecord], str | None]
 
 _UNKNOWN = "Not recorded"
 _MOST_ROOMS = 8  # the seen splits have dozens, with a few instances each
@@ -36,7 +37,7 @@ _CAUSES = {
 }
 
 
-def breakdowns(view: SplitResults) -> dict[str, list[Sheet]]:
+def breakdowns(view: Results) -> dict[str, list[Sheet]]:
     """By what they break down by."""
     lengths = _grouped(view, _length_of)
     groupings = {
@@ -51,7 +52,7 @@ def breakdowns(view: SplitResults) -> dict[str, list[Sheet]]:
     return sheets
 
 
-def _grouped(view: SplitResults, group_of: Callable[[EpisodeRecord], str | None]) -> Groups:
+def _grouped(view: Results, group_of: Label) -> Groups:
     """An instance is in one group for all rows, even where one run did not record it."""
     names: dict[str, str | None] = {}
     for episodes in view.episodes.values():
@@ -89,75 +90,54 @@ def _with_few_rooms(groups: Groups) -> Groups:
     return largest | {f"{len(rest)} other rooms": set().union(*rest)}
 
 
-def _by_group(view: SplitResults, by: str, groups: Groups) -> Iterator[Sheet]:
-    rates: dict[str, Sequence[Cell]] = {}
-    gains: dict[str, Sequence[Cell]] = {}
-    baselines = {row: view.baseline_of(row) for row in view.runs}
-    for name, members in groups.items():
-        pairs = [_within(view, row, baselines[row], members) for row in view.runs]
-        heading = f"{name} (n={len(members)})"
-        rates[heading], gains[heading] = [rate for rate, _ in pairs], [each for _, each in pairs]
+def _by_group(view: Results, by: str, groups: Groups) -> Iterator[Sheet]:
+    parts = {f"{name} (n={len(ids)})": replace(view, instances=ids) for name, ids in groups.items()}
+    rates = {heading: levels(part, SUCCESS) for heading, part in parts.items()}
     slug, sizes = by.replace(" ", "-"), "n counts instances."
     if by == "reference length":
         sizes += " The length is the number of the human's actions."
     yield sheet_of(view, f"sr-by-{slug}", f"SR by {by}", rates, f"In %. {INTERVALS} {sizes}")
-    if view.index.baseline is not None:
+    if view.index.baselines:
+        changes = {heading: gains(part, SUCCESS) for heading, part in parts.items()}
         note = f"{gain_note(view)} {sizes}"
-        yield sheet_of(view, f"gain-by-{slug}", f"SR gain by {by}", gains, note)
+        yield sheet_of(view, f"gain-by-{slug}", f"SR gain by {by}", changes, note)
 
 
-def _within(
-    view: SplitResults, row: str, baseline: list[EpisodeRecord] | None, members: set[str]
-) -> tuple[Cell, Cell]:
-    if not (own := [record for record in view.episodes[row] if record.instance_id in members]):
-        return "", ""
-    rate = Number(estimate(own), SUCCESS)
-    if baseline is None:
-        return rate, gain(view, row, SUCCESS)
-    others = [record for record in baseline if record.instance_id in members]
-    return rate, Number(difference(others, own), SUCCESS, is_difference=True)
-
-
-def _by_ending(view: SplitResults) -> Iterator[Sheet]:
+def _by_ending(view: Results) -> Iterator[Sheet]:
     """Rows end different episodes in each way, so success within an ending is not paired."""
     seen = {record.ended_by for episodes in view.episodes.values() for record in episodes}
-    measures = [_ending_measures(ending) for ending in get_args(Ending) if ending in seen]
-    shares: dict[str, Sequence[Cell]] = {
-        share.label: [level(view, row, share) for row in view.runs] for share, _ in measures
-    }
-    yield sheet_of(view, "endings", "How episodes end", shares, f"% of episodes. {INTERVALS}")
-    rates: dict[str, Sequence[Cell]] = {
-        rate.label: [level(view, row, rate) for row in view.runs] for _, rate in measures
-    }
+    endings = [_ENDINGS.get(ending, ending) for ending in get_args(Ending) if ending in seen]
+    yield _shares(view, "endings", "How episodes end", _ending_of, endings)
+    rates = {label: levels(view, _success_if_it_ends(label)) for label in endings}
     note = f"% of the episodes that end so. {INTERVALS}"
     yield sheet_of(view, "sr-by-ending", "SR by ending", rates, note)
 
 
-def _by_cause(view: SplitResults) -> Sheet:
+def _by_cause(view: Results) -> Sheet:
     """The commonest cause comes first."""
-    counts = Counter(
-        _cause_of(record) for episodes in view.episodes.values() for record in episodes
-    )
-    measures = [_cause_measure(label) for label, _ in counts.most_common() if label]
-    shares: dict[str, Sequence[Cell]] = {
-        share.label: [level(view, row, share) for row in view.runs] for share in measures
-    }
-    return sheet_of(view, "causes", "Why episodes fail", shares, f"% of episodes. {INTERVALS}")
+    counts = Counter(cause_of(record) for episodes in view.episodes.values() for record in episodes)
+    causes = (label for label, _ in counts.most_common() if label)
+    return _shares(view, "causes", "Why episodes fail", cause_of, causes)
 
 
-def _cause_of(record: EpisodeRecord) -> str | None:
+def _shares(view: Results, slug: str, title: str, label_of: Label, labels: Iterable[str]) -> Sheet:
+    def share(label: str) -> Measure:
+        return Measure(label, lambda record: (label_of(record) == label, 1))
+
+    shares = {label: levels(view, share(label)) for label in labels}
+    return sheet_of(view, slug, title, shares, f"% of episodes. {INTERVALS}")
+
+
+def cause_of(record: EpisodeRecord) -> str | None:
+    """Return why an episode failed, in a few words; None if it did not."""
     if record.success or not record.has_goal:
         return None
     return (_ENDINGS | _CAUSES).get(record.cause or "", _UNKNOWN)
 
 
-def _cause_measure(label: str) -> Measure:
-    return Measure(label, lambda record: (_cause_of(record) == label, 1))
+def _ending_of(record: EpisodeRecord) -> str:
+    return _ENDINGS.get(record.ended_by, record.ended_by)
 
 
-def _ending_measures(ending: str) -> tuple[Measure, Measure]:
-    label = _ENDINGS.get(ending, ending)
-    return (
-        Measure(label, lambda r: (r.ended_by == ending, 1)),
-        Measure(label, lambda r: (r.success * (n := r.ended_by == ending and r.has_goal), n)),
-    )
+def _success_if_it_ends(label: str) -> Measure:
+    return Measure(label, lambda r: (r.success * (n := _ending_of(r) == label and r.has_goal), n))

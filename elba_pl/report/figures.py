@@ -14,10 +14,8 @@ from matplotlib.transforms import offset_copy
 from elba_pl.contracts.measures import MEASURES, SUCCESS
 from elba_pl.report.index import Figure, Row
 from elba_pl.report.question_types import DIFFERENCE, question_types
+from elba_pl.report.results import Results
 from elba_pl.report.sheet import Cell, Number, Sheet
-from elba_pl.report.studies import SplitResults
-from elba_pl.report.summaries import gain, level
-from elba_pl.report.table import baselines_in_words
 
 # Okabe and Ito's, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -46,14 +44,14 @@ class Drawing(NamedTuple):
     sheet: Sheet | None  # its numbers, if no other table has them
 
 
-def figures_of(view: SplitResults) -> dict[str, Figure]:
+def figures_of(view: Results) -> dict[str, Figure]:
     if view.index.figures or not any(map(view.baseline_of, view.runs)):
         return {slug: each for slug, each in view.index.figures.items() if _rows_of(view, each)}
-    title = f"Gain over {baselines_in_words(view.index.baselines)}"
+    title = f"Gain over {view.index.baselines_in_words}"
     return {"gains": Figure("gains", title, y=["sr", "gc"])}
 
 
-def draw(view: SplitResults, slug: str, figure: Figure) -> Drawing:
+def draw(view: Results, slug: str, figure: Figure) -> Drawing:
     rows = _rows_of(view, figure)
     sheet = None
     with matplotlib.rc_context(_STYLE):
@@ -62,7 +60,8 @@ def draw(view: SplitResults, slug: str, figure: Figure) -> Drawing:
             canvas = _bars(sheet)
         else:
             canvas = (_gains if figure.kind == "gains" else _curves)(view, figure, rows)
-        source = f"{view.name}: {'; '.join(view.worlds)}. 95% intervals over games."
+        worlds = dict.fromkeys(run.world for run in view.all_runs)
+        source = f"{view.name}: {'; '.join(worlds)}. 95% intervals over games."
         canvas.suptitle(source, fontsize=7.5, color=_GREY)
         svg, pdf = io.BytesIO(), io.BytesIO()
         canvas.savefig(svg, format="svg", metadata={"Date": None}, bbox_inches="tight")
@@ -70,11 +69,11 @@ def draw(view: SplitResults, slug: str, figure: Figure) -> Drawing:
     return Drawing(slug, figure.title or slug, svg.getvalue(), pdf.getvalue(), sheet)
 
 
-def _rows_of(view: SplitResults, figure: Figure) -> list[Row]:
+def _rows_of(view: Results, figure: Figure) -> list[Row]:
     return [row for row in view.index.rows if not figure.rows or row.series in figure.rows]
 
 
-def _curves(view: SplitResults, figure: Figure, rows: list[Row]) -> Canvas:
+def _curves(view: Results, figure: Figure, rows: list[Row]) -> Canvas:
     """A sweep is a line. Another row is a point, or a dashed level where x is the sweep's."""
     canvas = Canvas((min(11.5, 4.5 + 2.3 * len(figure.y)), 3.6), layout="constrained")
     series = {row.series: [each for each in rows if each.series == row.series] for row in rows}
@@ -116,7 +115,7 @@ def _curves(view: SplitResults, figure: Figure, rows: list[Row]) -> Canvas:
 
 
 def _places(
-    view: SplitResults, figure: Figure, rows: list[Row]
+    view: Results, figure: Figure, rows: list[Row]
 ) -> tuple[dict[str, float], dict[float, str]]:
     """Each row's x, and the axis's ticks if they are a sweep's values."""
     if figure.x != "sweep":
@@ -131,13 +130,13 @@ def _places(
     return {label: order.index(word) for label, word in words.items()}, dict(enumerate(order))
 
 
-def _gains(view: SplitResults, figure: Figure, rows: list[Row]) -> Canvas:
+def _gains(view: Results, figure: Figure, rows: list[Row]) -> Canvas:
     labels = [row.label for row in rows if row.label in view.index.baselines]
     canvas = Canvas((3.2 * len(figure.y) + 2.2, 1.1 + 0.3 * len(labels)), layout="constrained")
     panels = canvas.subplots(1, len(figure.y), sharey=True, squeeze=False)[0]
     for axes, y in zip(panels, figure.y, strict=True):
         measure = SUCCESS if y == "gain" else MEASURES[y]
-        values, reach = _spans([gain(view, label, measure) for label in labels])
+        values, reach = _spans([view.gain(label, measure) for label in labels])
         axes.axvline(0, color=_GREY, linewidth=0.8)
         axes.errorbar(values, range(len(labels)), xerr=reach, fmt="o", color=_COLOURS[0], ms=4.5)
         axes.set_xlabel(f"{measure.label} gain{', points' * measure.is_rate} (paired)")
@@ -170,8 +169,8 @@ def _legend(canvas: Canvas, handles: dict[str, Any]) -> None:
     canvas.legend(handles.values(), handles, loc="outside lower center", ncols=3, frameon=False)
 
 
-def _measured(view: SplitResults, row: str, name: str) -> Cell:
-    return gain(view, row, SUCCESS) if name == "gain" else level(view, row, MEASURES[name])
+def _measured(view: Results, row: str, name: str) -> Cell:
+    return view.gain(row) if name == "gain" else view.level(row, MEASURES[name])
 
 
 def _axis_label(name: str) -> str:

@@ -3,11 +3,8 @@
 import math
 from collections import Counter, defaultdict
 
-from elba_pl.contracts.measures import SUCCESS
+from elba_pl.report.results import Results
 from elba_pl.report.sheet import Number
-from elba_pl.report.studies import SplitResults
-from elba_pl.report.summaries import gain, level
-from elba_pl.report.survey import is_chat
 
 _VERDICTS = {
     1: "For {rows}, success is clearly higher than for {baseline}.",
@@ -16,20 +13,20 @@ _VERDICTS = {
 }
 
 
-def findings(view: SplitResults) -> list[str]:
+def findings(view: Results) -> list[str]:
     """Return a sentence for each baseline and verdict, clear gains first; else each row's rate."""
-    if all(is_chat(runs[0]) for runs in view.runs.values()):
+    if all(run.is_chat for run in view.all_runs):
         judged = [each for row in view.runs for each in view.episodes[row] if each.has_goal]
         counts = f"Conversations: {len(view.runs)}. With a goal to check: {len(judged)}"
         return [f"{counts}, of which {sum(each.success for each in judged)} met it."]
     groups: dict[tuple[int, str], list[str]] = defaultdict(list)
     for row in view.runs:
-        if isinstance(change := gain(view, row, SUCCESS), Number) and _has_value(change):
+        if isinstance(change := view.gain(row), Number) and _has_value(change):
             verdict = int(math.copysign(change.estimate.is_clear, change.estimate.value))
             facts = f"{change.value} points; {_won_and_lost(view, row)}"
             groups[verdict, view.index.baselines[row]].append(_described(view, row, facts))
     if not groups:
-        rated = [row for row in view.runs if _has_value(level(view, row, SUCCESS))]
+        rated = [row for row in view.runs if _has_value(view.level(row))]
         rows = ", ".join(_described(view, row) for row in rated)
         return [f"Success, with no paired rows to give a gain: {rows}."] if rated else []
     return [
@@ -44,18 +41,18 @@ def _has_value(number: Number) -> bool:
     return not math.isnan(number.estimate.value)
 
 
-def _described(view: SplitResults, row: str, *facts: str) -> str:
+def _described(view: Results, row: str, *facts: str) -> str:
     ceiling = ["a ceiling, not a result of asking well"] * view.privileges.is_ceiling(row)
-    return f"“{row}” ({'; '.join([f'{level(view, row, SUCCESS).value}%', *facts, *ceiling])})"
+    return f"“{row}” ({'; '.join([f'{view.level(row).value}%', *facts, *ceiling])})"
 
 
-def _won_and_lost(view: SplitResults, row: str) -> str:
+def _won_and_lost(view: Results, row: str) -> str:
     own, other = (_success_by_instance(view, name) for name in (row, view.index.baselines[row]))
     won, lost = (sum(a[key] > b[key] for key in own) for a, b in ((own, other), (other, own)))
     return f"{won} won, {lost} lost"
 
 
-def _success_by_instance(view: SplitResults, row: str) -> dict[str, float]:
+def _success_by_instance(view: Results, row: str) -> dict[str, float]:
     seeds = Counter(record.instance_id for record in view.episodes[row])
     wins = Counter(record.instance_id for record in view.episodes[row] if record.success)
     return {instance: wins[instance] / count for instance, count in seeds.items()}

@@ -1,5 +1,6 @@
 """`experiment.json`: which run folders make up an experiment on one split, and what to draw."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -50,6 +51,21 @@ class Index(msgspec.Struct, kw_only=True):
         """For each row that has a gain, the row that it is measured from."""
         named = {row.label: row.baseline or self.baseline for row in self.rows}
         return {row: baseline for row, baseline in named.items() if baseline and baseline != row}
+
+    @property
+    def baselines_in_words(self) -> str:
+        """The rows that gains are measured from, each with its own rows if there are several."""
+        baselines = self.baselines
+        first, *others = dict.fromkeys(baselines.values())
+        exceptions = "; ".join(
+            f"“{name}” for {quoted(row for row in baselines if baselines[row] == name)}"
+            for name in others
+        )
+        return f"“{first}” (but {exceptions})" if others else f"“{first}”"
+
+
+def quoted(rows: Iterable[str]) -> str:
+    return ", ".join(f"“{row}”" for row in rows)
 
 
 def write_index(folder: Path, index: Index) -> None:

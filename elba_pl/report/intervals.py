@@ -5,7 +5,6 @@ together. An instance that occurs several times, once for each seed, is averaged
 """
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from statistics import NormalDist
@@ -16,13 +15,12 @@ from numpy.typing import NDArray
 
 from elba_pl.contracts.measures import SUCCESS, Measure
 from elba_pl.contracts.records import EpisodeRecord
-from elba_pl.storage.errors import ElbaError
 
 Array = NDArray[np.float64]
 
 # Below these, a percentile bootstrap is too narrow.
-FEW_GAMES = 30
-FEW_CHANGES = 10
+_FEW_GAMES = 30
+_FEW_CHANGES = 10
 _Z = NormalDist().inv_cdf(0.975)
 _RESAMPLES = 10_000
 
@@ -34,26 +32,15 @@ class Estimate(NamedTuple):
     is_clear: bool = False  # it is a difference, and more than noise
 
 
-class PairedDifference(NamedTuple):
-    """Rates are fractions, and the difference is B − A."""
-
-    episodes: int
-    games: int
-    success_a: float
-    success_b: float
-    only_a: int  # episodes in which A succeeds and B fails
-    only_b: int
-    success_difference: float
-    success_interval: tuple[float, float]
+_NOTHING = Estimate(math.nan, None, True)
 
 
 def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
     """At 95%. Unlike the normal one, it stays within 0 and 1 for rare successes."""
     centre = successes + _Z**2 / 2
     reach = _Z * math.sqrt(successes * (trials - successes) / trials + _Z**2 / 4)
-    return max(0.0, (centre - reach) / (trials + _Z**2)), min(
-        1.0, (centre + reach) / (trials + _Z**2)
-    )
+    total = trials + _Z**2
+    return max(0.0, (centre - reach) / total), min(1.0, (centre + reach) / total)
 
 
 def estimate(
@@ -62,6 +49,8 @@ def estimate(
     seed: int = 0,
     resamples: int = _RESAMPLES,
 ) -> Estimate:
+    if not records:
+        return _NOTHING
     terms, game_of = _by_instance(records, measure)
     sums = _summed(terms, game_of)
     value, games = float(_ratio(sums.sum(0))), int(np.count_nonzero(sums[:, 1]))
@@ -71,7 +60,7 @@ def estimate(
     if measure.is_rate and low == high and low in (0, 1):
         # Every resample of no successes has none, which would pass for certainty.
         return Estimate(value, wilson_interval(games * int(low), games), False)
-    return Estimate(value, (low, high), games < FEW_GAMES)
+    return Estimate(value, (low, high), games < _FEW_GAMES)
 
 
 def difference(
@@ -83,6 +72,8 @@ def difference(
 ) -> Estimate:
     """B − A, paired: each resample has the same games on both sides."""
     assert {r.instance_id for r in a} == {r.instance_id for r in b}, "the caller checks this"
+    if not a:
+        return _NOTHING
     (terms_a, game_of), (terms_b, _) = _by_instance(a, measure), _by_instance(b, measure)
     sums_a, sums_b = _summed(terms_a, game_of), _summed(terms_b, game_of)
     value = float(_ratio(sums_b.sum(0)) - _ratio(sums_a.sum(0)))
@@ -92,7 +83,7 @@ def difference(
     draws = _draws(len(sums_a), seed, resamples)
     changes = int((terms_a != terms_b).any(1).sum())
     low, high = _middle(_ratio(draws @ sums_b) - _ratio(draws @ sums_a))
-    is_rough = games < FEW_GAMES or changes < FEW_CHANGES
+    is_rough = games < _FEW_GAMES or changes < _FEW_CHANGES
     is_clear = round(low * high, 12) > 0
     if is_rough and is_clear:  # an exact test holds however few the games are
         is_clear = _passes_sign_test(np.sign(value) * (_ratio(sums_b) - _ratio(sums_a)))
@@ -104,57 +95,6 @@ def _passes_sign_test(changes: Array) -> bool:
     rose, fell = int((changes > 0).sum()), int((changes < 0).sum())
     as_extreme = sum(math.comb(rose + fell, count) for count in range(fell + 1))
     return bool(as_extreme / 2 ** (rose + fell) <= 0.025)
-
-
-def paired_difference(
-    a: Sequence[EpisodeRecord],
-    b: Sequence[EpisodeRecord],
-    seed: int = 0,
-    resamples: int = _RESAMPLES,
-) -> PairedDifference:
-    """Of success, between two runs. Each side may pool several splits, in any order."""
-    check_same_instances(a, b)
-    a, b = (sorted(side, key=lambda record: record.instance_id) for side in (a, b))
-    changes = [y.success - x.success for x, y in zip(a, b, strict=True)]
-    if (games := len({record.game_id for record in a})) < 2:
-        raise ElbaError(
-            f"An interval over games needs at least 2, and there are {games}. "
-            "Evaluate more instances."
-        )
-    interval = difference(a, b, SUCCESS, seed, resamples).interval
-    assert interval is not None
-    return PairedDifference(
-        episodes=len(a),
-        games=games,
-        success_a=sum(record.success for record in a) / len(a),
-        success_b=sum(record.success for record in b) / len(b),
-        only_a=changes.count(-1),
-        only_b=changes.count(1),
-        success_difference=sum(changes) / len(a),
-        success_interval=interval,
-    )
-
-
-def check_same_instances(
-    a: Sequence[EpisodeRecord], b: Sequence[EpisodeRecord], names: tuple[str, str] = ("A", "B")
-) -> None:
-    counts = [Counter(record.instance_id for record in side) for side in (a, b)]
-    for name, own in zip(names, counts, strict=True):
-        if repeated := sorted(instance for instance, count in own.items() if count > 1):
-            raise ElbaError(
-                f"{name}: {len(repeated)} instances occur more than once, such as {repeated[0]}. "
-                "Pool only runs on different instances, such as a seen and an unseen split."
-            )
-    extras = [
-        f"{len(extra)} are only in {name}, such as {min(extra)}"
-        for name, own, other in zip(names, counts, counts[::-1], strict=True)
-        if (extra := own - other)
-    ]
-    if extras:
-        raise ElbaError(
-            f"The runs are on different instances: {'; '.join(extras)}. "
-            "Evaluate both with the same --data, --split, --benchmark and --limit."
-        )
 
 
 def _by_instance(

@@ -18,10 +18,12 @@ from elba_pl.report.figures import Drawing, draw, figures_of
 from elba_pl.report.findings import findings
 from elba_pl.report.latex import as_latex
 from elba_pl.report.published import published_sheet
-from elba_pl.report.sheet import Sheet, as_csv, as_markdown
-from elba_pl.report.studies import SplitResults, Study, slug_of, studies_of
+from elba_pl.report.results import Results
+from elba_pl.report.sheet import Sheet, as_csv
+from elba_pl.report.studies import Study, slug_of, studies_of
 from elba_pl.report.summaries import details, headline
 from elba_pl.report.survey import survey
+from elba_pl.report.table import as_markdown
 from elba_pl.report.viewer.fragment import conversations_html, viewer_html
 from elba_pl.report.watching import choose_runs
 from elba_pl.storage.atomic import write_bytes
@@ -35,13 +37,12 @@ EPISODES = 4  # that the viewer shows by default
 class _Panel(NamedTuple):
     """All that the page says of one view."""
 
-    view: SplitResults
+    view: Results
     folder: str  # of its files, relative to the page
     findings: list[str]
     headline: Sheet
     drawings: list[Drawing]
     folds: dict[str, list[Sheet]]
-    runs: list[dict[str, Any]]
 
 
 def write_report(
@@ -65,7 +66,7 @@ def write_report(
             _write_sheet(out, slug, published)
         panels = [_panel(view, f"{slug}/{slug_of(view.name)}", out) for view in study.views]
         sections.append({"study": study, "slug": slug, "panels": panels, "published": published})
-    worlds = dict.fromkeys(world for s in studies for view in s.views for world in view.worlds)
+    worlds = dict.fromkeys(run.world for each in results for run in each.all_runs)
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("elba_pl.report"),
         autoescape=True,
@@ -74,6 +75,7 @@ def write_report(
         lstrip_blocks=True,
     )
     templates.filters |= {"base64": lambda raw: b64encode(raw).decode(), "as_flags": _as_flags}
+    templates.filters["relative"] = os.path.relpath
     page = templates.get_template("page.html").render(
         sections=sections, worlds=worlds, losses=losses, viewer=viewer, version=__version__
     )
@@ -81,11 +83,11 @@ def write_report(
     return out / "index.html"
 
 
-def _panel(view: SplitResults, folder: str, out: Path) -> _Panel:
+def _panel(view: Results, folder: str, out: Path) -> _Panel:
     drawings = [draw(view, slug, figure) for slug, figure in figures_of(view).items()]
     folds = {"More measures": list(details(view))}
     folds |= {f"By {by}": sheets for by, sheets in breakdowns(view).items()}
-    panel = _Panel(view, folder, findings(view), headline(view), drawings, folds, _provenance(view))
+    panel = _Panel(view, folder, findings(view), headline(view), drawings, folds)
     own = [drawing.sheet for drawing in drawings if drawing.sheet]
     for sheet in (panel.headline, *own, *(sheet for each in folds.values() for sheet in each)):
         _write_sheet(out, folder, sheet)
@@ -98,21 +100,6 @@ def _write_sheet(out: Path, folder: str, sheet: Sheet) -> None:
     forms = {"md": as_markdown(sheet), "csv": as_csv(sheet), "tex": as_latex(sheet, folder)}
     for suffix, text in forms.items():
         write_bytes(out / folder / f"{sheet.slug}.{suffix}", text.encode())
-
-
-def _provenance(view: SplitResults) -> list[dict[str, Any]]:
-    lines = []
-    for row, runs in view.runs.items():
-        sources = [run.metrics["provenance"] for run in runs]
-        lines.append(
-            {
-                "row": row,
-                "truth": sources[0]["ground_truth"],
-                "weights": list(dict.fromkeys(s.get("weights_origin") or "none" for s in sources)),
-                "folders": [os.path.relpath(run.root) for run in runs],
-            }
-        )
-    return lines
 
 
 def _as_flags(flags: dict[str, Any]) -> str:

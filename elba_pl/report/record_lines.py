@@ -27,7 +27,7 @@ class Heading(msgspec.Struct):
 
 
 class _Consultation(Consultation):
-    candidates: list[Candidate | int]  # type: ignore[assignment]
+    candidates: list[int]  # type: ignore[assignment]
 
 
 class _Line(EpisodeRecord, kw_only=True):
@@ -71,7 +71,7 @@ def decode_record(line: bytes, with_logs: bool) -> EpisodeRecord:
     record = EpisodeRecord(**fields)
     for each in record.consultations:
         if with_logs:
-            each.candidates = [pairs[c] if isinstance(c, int) else c for c in each.candidates]
+            each.candidates = [pairs[place] for place in each.candidates]
         else:
             each.candidates, each.scores, each.confusion_before = [], [], {}
             each.confusion_after = None

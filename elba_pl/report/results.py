@@ -1,89 +1,89 @@
-"""An experiment's results on one split, read from its index and its run folders."""
+"""Rows of runs, and what is measured on them."""
 
-from collections.abc import Iterable
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-import msgspec
-
+from elba_pl.contracts.measures import SUCCESS, Measure
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.report.index import INDEX_FILE, Index, read_index
-from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.formats import read_versioned
-
-_RESUME = "Run the command that wrote it again, which resumes."
-_REMAKE = "Delete it, and run the command that wrote it again."
-
-
-class _Settings(msgspec.Struct):
-    split: str
-    benchmark: str
-
-
-class Identity(msgspec.Struct):
-    """What reports rely on in a run's manifest, and in the provenance that repeats it."""
-
-    settings: _Settings
-    data_kind: str
-    data_hash: str
-    instance_source: str
-    instances_hash: str
-    left_out: Any
-    ground_truth: list[str]
-    weights: dict[str, str]
-
-
-@dataclass(frozen=True)
-class Run:
-    root: Path
-    metrics: dict[str, Any]
-
-    @cached_property
-    def episodes(self) -> list[EpisodeRecord]:
-        return episodes_of([self.metrics])
-
-    @property
-    def asks(self) -> bool:
-        return any(each.questions_consulted or each.questions_kept for each in self.episodes)
-
-    @property
-    def is_synthetic(self) -> bool:
-        return bool(self.metrics["provenance"]["data_kind"] == "synthetic")
+from elba_pl.report.intervals import difference, estimate
+from elba_pl.report.privileges import Privileges
+from elba_pl.report.run import Run, read_run
+from elba_pl.report.sheet import Cell, Number
 
 
 @dataclass(frozen=True)
 class Results:
+    """An experiment's rows on one split, or on a seen and an unseen one together."""
+
     index: Index
     runs: dict[str, list[Run]]  # by row
+    parts: tuple["Results", ...] = ()  # the two that are pooled
+    instances: Container[str] | None = None  # those that count, if not all do
 
+    @property
+    def name(self) -> str:
+        split = self.index.split
+        return f"{split.removesuffix('_seen')}, seen and unseen" if self.parts else split
 
-def episodes_of(runs: Iterable[dict[str, Any]]) -> list[EpisodeRecord]:
-    """From `metrics.json`, and so without the consultations, which can take gigabytes."""
-    blank: dict[str, Any] = {"consultations": [], "pred_actions": []}
-    stats = [each | blank for metrics in runs for each in metrics["traj_stats"].values()]
-    return msgspec.convert(stats, list[EpisodeRecord])
+    @property
+    def all_runs(self) -> list[Run]:
+        return [run for runs in self.runs.values() for run in runs]
 
+    @cached_property
+    def episodes(self) -> dict[str, list[EpisodeRecord]]:
+        return {
+            row: [
+                record
+                for run in runs
+                for record in run.episodes
+                if self.instances is None or record.instance_id in self.instances
+            ]
+            for row, runs in self.runs.items()
+        }
 
-def load_run(root: Path) -> Run:
-    if not (path := root / "metrics.json").exists():
-        raise ElbaError(f"{root}: the run is gone or unfinished: no metrics.json. {_RESUME}")
-    run = Run(root, read_versioned(path, "run", _REMAKE))
-    try:
-        is_whole = run.episodes and msgspec.convert(run.metrics["provenance"], Identity)
-    except (KeyError, TypeError, AttributeError, msgspec.ValidationError) as error:
-        raise ElbaError(f"{path}: it is damaged ({error}). {_REMAKE}") from error
-    if not is_whole:
-        raise ElbaError(f"{path}: it has no episodes. {_REMAKE}")
-    for stats in run.metrics["traj_stats"].values():
-        stats.pop("pred_actions", None)  # nine tenths of the memory
-    return run
+    @cached_property
+    def captions(self) -> list[str]:
+        return list(dict.fromkeys(run.caption for run in self.all_runs))
+
+    @property
+    def sources(self) -> list[str]:
+        """Which instances, in which simulator, with which weights."""
+        return [*self.captions, *self.privileges.weights()]
+
+    @cached_property
+    def privileges(self) -> Privileges:
+        return Privileges(self.runs)
+
+    def baseline_of(self, row: str) -> str | None:
+        """Return the row that a row's gain is measured from, if the two can be paired."""
+        if (baseline := self.index.baselines.get(row)) not in self.runs:
+            return None
+        # These hashes cover goals and histories too.
+        own, other = (
+            {run.provenance["instances_hash"] for run in self.runs[name]}
+            for name in (row, baseline)
+        )
+        return baseline if own == other else None
+
+    def level(self, row: str, measure: Measure = SUCCESS) -> Number:
+        return Number(estimate(self.episodes[row], measure), measure)
+
+    def gain(self, row: str, measure: Measure = SUCCESS) -> Cell:
+        """Return a row's paired gain over its baseline, or in words why it has none."""
+        if (baseline := self.baseline_of(row)) is not None:
+            change = difference(self.episodes[baseline], self.episodes[row], measure)
+            return Number(change, measure, is_difference=True)
+        if row not in self.index.baselines:
+            return "baseline"
+        return "other instances" if self.index.baselines[row] in self.runs else "baseline lost"
 
 
 def read_results(folder: Path) -> Results:
     index = read_index(folder / INDEX_FILE)
     runs = {
-        row.label: [load_run((folder / run).resolve()) for run in row.runs] for row in index.rows
+        row.label: [read_run((folder / run).resolve()) for run in row.runs] for row in index.rows
     }
     return Results(index, runs)

@@ -1,4 +1,4 @@
-"""A table of the report, and its forms: Markdown and CSV."""
+"""A table of the report, and its form as CSV."""
 
 import csv
 import io
@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 from elba_pl.contracts.measures import Measure
 from elba_pl.report.intervals import Estimate
-from elba_pl.report.table import ROUGH_NOTE, interval_text, markdown_table, value_text
+
+_MARKS = {
+    "†": "Under 30 games, or under 10 instances that differ: the interval is likely too narrow.",
+}
 
 
 class Number(NamedTuple):
@@ -19,13 +22,19 @@ class Number(NamedTuple):
 
     @property
     def value(self) -> str:
-        return value_text(self.estimate, self.measure, self.is_difference).replace("-", "−")
+        return "n/a" if math.isnan(self.estimate.value) else self._text(self.estimate.value)
 
     @property
     def interval(self) -> str:
-        if not self.measure.is_rate and self.estimate.interval == (0, 0):  # such as a silent row's
+        value, ends, is_rough, _ = self.estimate
+        if ends is None:
+            return "" if math.isnan(value) else "one game"
+        if not self.measure.is_rate and ends == (0, 0):  # such as a silent row's
             return ""
-        return interval_text(self.estimate, self.measure, self.is_difference).replace("-", "−")
+        return " to ".join(map(self._text, ends)) + "†" * is_rough
+
+    def _text(self, value: float) -> str:
+        return f"{self.measure.scale * value:{'+' * self.is_difference}z.1f}".replace("-", "−")
 
     def __str__(self) -> str:
         return f"{self.value} ({self.interval})" if self.interval else self.value
@@ -44,19 +53,13 @@ class Sheet(NamedTuple):
 
     @property
     def legend(self) -> str:
-        numbers = (cell for row in self.rows for cell in row if isinstance(cell, Number))
-        is_rough = any(n.estimate.is_rough and n.estimate.interval for n in numbers)
-        return f"{self.note} {ROUGH_NOTE}" if is_rough else self.note
+        numbers = "".join(str(c) for row in self.rows for c in row if isinstance(c, Number))
+        return " ".join([self.note, *notes_on(numbers)])
 
 
-def as_markdown(sheet: Sheet) -> str:
-    def escaped(cell: Cell) -> str:
-        special = r"[\\|*`<>&~$]|(?<=\])\(|(?<![^\W_])_|_(?![^\W_])"
-        return re.sub(special, lambda found: f"\\{found[0]}", one_line(cell))
-
-    header, *rows = ([*map(escaped, row)] for row in (sheet.header, *sheet.rows))
-    parts = [f"**{escaped(sheet.title)}**", *map(escaped, sheet.source)]
-    return "\n\n".join([*parts, markdown_table(header, rows), escaped(sheet.legend)]) + "\n"
+def notes_on(figures: str) -> list[str]:
+    """Return a sentence on each mark that some figures bear."""
+    return [f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in figures]
 
 
 def as_csv(sheet: Sheet) -> str:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from elba_pl.report.comparison import METRIC_FORM
-from elba_pl.report.index import INDEX_FILE, Index, Row, read_index
-from elba_pl.report.results import Results, Run, load_run
+from elba_pl.report.index import INDEX_FILE, Index, Row, quoted, read_index
+from elba_pl.report.results import Results
+from elba_pl.report.run import Run, read_run
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
 
@@ -42,20 +43,18 @@ def survey(folder: Path, baseline: str | None = None) -> Survey:
     runs, losses = {}, []
     for root in dict.fromkeys([*listed, *labels]):
         try:
-            runs[root] = load_run(root)
+            runs[root] = read_run(root)
         except ElbaError as error:
             losses.append(str(error))
     results = []
     for home, index in indexes.items():
         whole = [row for row in index.rows if all(root in runs for root in _roots(home, row))]
-        if lost := ", ".join(f"“{row.label}”" for row in index.rows if row not in whole):
+        if lost := quoted(row.label for row in index.rows if row not in whole):
             losses.append(f"“{index.title}” on {index.split} is shown without {lost}.")
         if whole:
             rows = {row.label: [runs[root] for root in _roots(home, row)] for row in whole}
             results.append(Results(replace(index, rows=whole), rows))
-    unshown = runs.keys() - {
-        run.root for each in results for row in each.runs.values() for run in row
-    }
+    unshown = runs.keys() - {run.root for each in results for run in each.all_runs}
     plain = {label: runs[root] for root, label in labels.items() if root in unshown}
     if not (results := results + _plain_results(plain, baseline)):
         raise ElbaError(
@@ -89,25 +88,20 @@ def _label_of(baseline: str, runs: Mapping[str, Run]) -> str:
     )
 
 
-def is_chat(run: Run) -> bool:
-    """Return whether a run is a saved conversation with a person."""
-    return bool(run.metrics["provenance"]["settings"].get("answerer") == "person")
-
-
 def _table_key(run: Run) -> str:
     """Equal for runs that can be paired, and for conversations in one world."""
-    source = run.metrics["provenance"]
+    source = run.provenance
     return hash_value(
         [source.get(key) for key in _WORLD],
-        [source["settings"].get(key) for key in ("split", *METRIC_FORM)],
-        None if is_chat(run) else source["instances_hash"],
+        [run.settings.get(key) for key in ("split", *METRIC_FORM)],
+        None if run.is_chat else source["instances_hash"],
     )
 
 
 def _as_results(runs: Mapping[str, Run], named: str | None) -> Results:
     first = next(iter(runs.values()))
-    source, baseline = first.metrics["provenance"], None
-    if len(runs) > 1 and not is_chat(first):
+    source, baseline = first.provenance, None
+    if len(runs) > 1 and not first.is_chat:
         baseline = named if named in runs else min(runs, key=lambda label: runs[label].asks)
     rows = [Row(label, label, [label]) for label in runs]
     if baseline and baseline != named:
@@ -128,7 +122,7 @@ def _silent_match(run: Run, runs: Mapping[str, Run]) -> str | None:
     """For a run that asks, return the first silent one with its Actioner."""
 
     def actioner(each: Run) -> object:
-        return each.metrics["provenance"]["weights"].get("actioner")
+        return each.provenance["weights"].get("actioner")
 
     silent = (label for label, each in runs.items() if not each.asks)
     matches = (label for label in silent if actioner(runs[label]) == actioner(run))

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.report.intervals import difference
-from elba_pl.report.studies import SplitResults, Study
-from elba_pl.report.survey import is_chat
+from elba_pl.report.results import Results
+from elba_pl.report.sheet import Number
+from elba_pl.report.studies import Study
 from elba_pl.storage.errors import ElbaError
 
 
@@ -37,10 +37,10 @@ def choose_runs(
         (label for own, label in offers if own is view),
         key=lambda label: (_fitness(view, label, data_hash), _interest(view, label)),
     )
-    chats = {label: runs[0].root for label, runs in view.runs.items() if is_chat(runs[0])}
+    chats = {label: runs[0].root for label, runs in view.runs.items() if runs[0].is_chat}
     if len(offers) > 1 and row in chats and not ids:
         return Watched(f"The conversations on {view.name}.", chats, are_chats=True)
-    labels = [view.index.baselines[row], row] if view.baseline_of(row) else [row]
+    labels = [baseline, row] if (baseline := view.baseline_of(row)) else [row]
     shown = f"A is “{labels[0]}” and B is “{row}”" if len(labels) == 2 else f"The row “{row}”"
     about = f"{shown}, from “{view.index.title}” on {view.name}."
     if view.privileges.is_ceiling(row):
@@ -48,20 +48,19 @@ def choose_runs(
     return Watched(about, {label: view.runs[label][0].root for label in labels})
 
 
-def _rows(studies: Sequence[Study]) -> Iterator[tuple[SplitResults, str]]:
+def _rows(studies: Sequence[Study]) -> Iterator[tuple[Results, str]]:
     splits = (view for study in studies for view in study.views if not view.parts)
     return ((view, row) for view in splits for row in view.runs)
 
 
-def _fitness(view: SplitResults, row: str, data_hash: str | None) -> tuple[bool, ...]:
+def _fitness(view: Results, row: str, data_hash: str | None) -> tuple[bool, ...]:
     """Lowest for a row on the games given, or on real ones, that asks and has a baseline."""
     run = view.runs[row][0]
-    is_elsewhere = run.metrics["provenance"]["data_hash"] != data_hash
+    is_elsewhere = run.provenance["data_hash"] != data_hash
     return is_elsewhere, run.is_synthetic, not run.asks, not view.baseline_of(row)
 
 
-def _interest(view: SplitResults, row: str) -> tuple[bool, bool]:
+def _interest(view: Results, row: str) -> tuple[bool, bool]:
     """Lowest for a row that clearly differs from its baseline, and is no ceiling."""
-    baseline = view.baseline_of(row)
-    is_clear = baseline and difference(baseline, view.episodes[row]).is_clear
+    is_clear = isinstance(gain := view.gain(row), Number) and gain.estimate.is_clear
     return not is_clear, view.privileges.is_ceiling(row)

@@ -20,7 +20,7 @@ from elba_pl.evaluation.config import EvalConfig
 from elba_pl.language.questions import (
     WHAT_NEXT,
 )
-from elba_pl.report.comparison import read_run
+from elba_pl.report.run import read_run
 from elba_pl.report.viewer.fragment import viewer_html
 from elba_pl.settings.presets import configure
 

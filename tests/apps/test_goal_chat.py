@@ -16,7 +16,7 @@ from elba_pl.cli.main import main
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.language.checklist import Checklist
 from elba_pl.language.questions import DIRECTION
-from elba_pl.report.comparison import read_run
+from elba_pl.report.run import read_run
 from elba_pl.settings.presets import configure
 from elba_pl.teach.tasks import Component, Task
 

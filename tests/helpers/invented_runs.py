@@ -25,6 +25,7 @@ MANIFEST = {
     "instances_hash": "i",
     "ground_truth": [],
     "weights": {},
+    "weights_origin": None,
 }
 
 

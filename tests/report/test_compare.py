@@ -9,8 +9,7 @@ from elba_pl.cli.main import main
 from elba_pl.corpus import near_copies as module
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.near_copies import near_copies
-from elba_pl.report.intervals import difference, estimate, paired_difference
-from elba_pl.storage.errors import ElbaError
+from elba_pl.report.intervals import difference, estimate
 
 
 @pytest.fixture
@@ -32,7 +31,7 @@ def test_the_interval_covers_a_known_difference_95_times_in_100():
         sizes = {f"g{index}": draw.integers(1, 8) for index in range(80)}
         a = records(**{g: draw.random(n) < 0.4 for g, n in sizes.items()})
         b = records(**{g: draw.random(n) < draw.choice((0.02, 0.98)) for g, n in sizes.items()})
-        low, high = paired_difference(a, b, trial, resamples=500).success_interval
+        low, high = difference(a, b, seed=trial, resamples=500).interval
         covered += low <= 0.1 <= high
     print(f"covered {covered} of {trials}")
     assert 0.92 <= covered / trials <= 0.975
@@ -70,17 +69,18 @@ def test_no_success_is_not_taken_for_certainty():
     assert never.interval == pytest.approx((0, 0.0713), abs=1e-4)  # Wilson's, for 0 of 50
 
 
-def test_episodes_are_paired_by_instance_in_any_order():
+def test_episodes_are_paired_by_instance_in_any_order(tmp_path, compare):
     a = records(g=[0, 1, 0], h=[1], k=[0, 1])
     b = records(g=[1, 1, 1], h=[0], k=[0, 1])
-    assert paired_difference(a, a[::-1]).success_interval == (0, 0)
-    assert paired_difference(a[::-1], b) == paired_difference(a, b)
-    assert paired_difference(a, b)[:7] == pytest.approx((6, 3, 3 / 6, 4 / 6, 1, 2, 1 / 6))
+    assert difference(a, a[::-1]).interval == (0, 0)
+    assert difference(a[::-1], b) == difference(a, b)
+    result = compare(write_run(tmp_path / "a", a[::-1]), write_run(tmp_path / "b", b), "--json")
+    assert [*result.values()][:7] == pytest.approx((6, 3, 3 / 6, 4 / 6, 1, 2, 1 / 6))
 
 
-def test_one_game_gives_no_interval():
-    with pytest.raises(ElbaError, match="at least 2"):
-        paired_difference(records(g=[0, 1]), records(g=[1, 1]))
+def test_one_game_gives_no_interval(tmp_path, compare):
+    a, b = (write_run(tmp_path / side, records(g=[0, 1])) for side in "ab")
+    assert "at least 2" in compare(a, b, status=2)
 
 
 def test_runs_are_pooled_in_any_order(tmp_path, compare):
@@ -118,12 +118,11 @@ def test_another_form_of_the_metric_is_refused(tmp_path, compare, key):
     assert f"--{key.replace('_', '-')} is 9 and 30" in compare(a, b, status=2)
 
 
-@pytest.mark.parametrize("name", ["metrics.json", "manifest.json"])
-def test_a_file_with_only_its_version_is_named_in_one_line(tmp_path, compare, name):
+def test_a_file_with_only_its_version_is_named_in_one_line(tmp_path, compare):
     a, b = (write_run(tmp_path / side, records(g=[0], h=[1])) for side in "ab")
-    (tmp_path / "b" / name).write_text('{"format_version": 1}')
+    (tmp_path / "b" / "metrics.json").write_text('{"format_version": 1}')
     (line,) = compare(a, b, status=2).splitlines()
-    assert f"{b}/{name}: it is damaged" in line
+    assert f"{b}/metrics.json: it is damaged" in line
 
 
 def test_unfinished_runs_are_refused(tmp_path, compare):
@@ -132,8 +131,8 @@ def test_unfinished_runs_are_refused(tmp_path, compare):
     lines.write_text(lines.read_text().splitlines(keepends=True)[0])
     assert "lacks 2 of 3 episodes" in compare(a, b, status=2)
     (tmp_path / "b" / "metrics.json").unlink()
-    assert f"{b}: the run is unfinished" in compare(a, b, status=2)
-    assert "manifest.json" in compare(a, tmp_path / "nowhere", status=2)
+    assert f"{b}: the run is gone or unfinished" in compare(a, b, status=2)
+    assert "no metrics.json" in compare(a, tmp_path / "nowhere", status=2)
 
 
 @pytest.mark.parametrize(

@@ -20,12 +20,14 @@ from elba_pl.report.breakdowns import breakdowns
 from elba_pl.report.index import Figure, Index, Row
 from elba_pl.report.intervals import estimate
 from elba_pl.report.question_types import question_types
-from elba_pl.report.results import Run
+from elba_pl.report.results import Results
+from elba_pl.report.run import Run
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.report.sheet import Number, Sheet, as_csv, as_markdown
-from elba_pl.report.studies import SplitResults, studies_of
+from elba_pl.report.sheet import Number, Sheet, as_csv
+from elba_pl.report.studies import studies_of
 from elba_pl.report.summaries import headline
 from elba_pl.report.survey import survey
+from elba_pl.report.table import as_markdown
 from elba_pl.rollout.metrics import measure, official_metrics
 
 # ruff: noqa: F811  (`page` is imported, and then asked for)
@@ -86,7 +88,7 @@ def view_of(rows, baseline=None, root=None):
         runs[row.label] = [Run(root, metrics)]
     lines = [row for row, _ in rows]
     index = Index(name="a", title="A", split="valid_seen", baseline=baseline, rows=lines)
-    return SplitResults("valid_seen", index, runs)
+    return Results(index, runs)
 
 
 def line(label, episodes, series=None, x=None):
@@ -247,13 +249,13 @@ def test_text_is_escaped_in_every_form():
 def test_a_plain_run_without_its_games_still_gets_its_tables(folder, tmp_path, capsys):
     run = shutil.copytree(folder / "valid_seen" / "asking-1", tmp_path / "old")
     metrics = json.loads((run / "metrics.json").read_text())
-    del metrics["provenance"]["data_folder"]
+    metrics["provenance"]["data_folder"] = str(tmp_path / "moved")
     for stats in metrics["traj_stats"].values():
         del stats["task_type"], stats["room"]
     (run / "metrics.json").write_text(json.dumps(metrics))
     assert main(["report", str(run)]) == 0
     out, err = capsys.readouterr()
-    assert "Give --data" in err
+    assert "moved: no such folder. Point --data" in err
     html = (run / "report" / "index.html").read_text()
     assert out.strip() == str(run / "report" / "index.html")
     assert "Not recorded (n=4)" in html and "No episode could be replayed" in html

@@ -17,6 +17,7 @@ from elba_pl.language.checklist import Checklist, task_title
 from elba_pl.language.questions import (
     LOCATION,
 )
+from elba_pl.report.record_lines import encode_record
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.viewer.choice import choose
 from elba_pl.report.viewer.film import Album, FilmedDriver
@@ -50,10 +51,10 @@ def edited(run, folder, change=lambda record: {}, **settings):
     """A copy of a run, with other fields in its records and other settings."""
     shutil.copytree(run, folder)
     records = [msgspec.structs.replace(r, **change(r)) for r in RunFolder(run).records()]
-    (folder / "episodes.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(records))
-    manifest = json.loads((folder / "manifest.json").read_text())
-    manifest["settings"] |= settings
-    (folder / "manifest.json").write_text(json.dumps(manifest))
+    (folder / "episodes.jsonl").write_bytes(b"".join(encode_record(r) + b"\n" for r in records))
+    metrics = json.loads((folder / "metrics.json").read_text())
+    metrics["provenance"]["settings"] |= settings
+    (folder / "metrics.json").write_text(json.dumps(metrics))
     return folder
 
 
@@ -215,7 +216,7 @@ def test_a_gif_that_cannot_be_made_says_why(runs, tmp_path, capsys):
         "Name one with --episode": [runs / "stop", "--out", out],
         "no episode 'x'": [runs / "stop", "--episode", "x", "--out", out],
         "ends in .gif": [runs / "stop", "--episode", name, "--out", tmp_path],
-        "manifest.json": [tmp_path, "--out", out],
+        "no metrics.json": [tmp_path, "--out", out],
     }
     for message, words in mistakes.items():
         assert main(["gif", *map(str, words)]) == 2

@@ -8,8 +8,8 @@ from elba_pl.corpus.corpus import Corpus, InstanceSet
 from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.provenance import circumstances, identity_of
+from elba_pl.report.run import MESSAGES, TYPED
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.report.viewer.source import MESSAGES, TYPED
 from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
 from elba_pl.settings.workspace import runs_folder
 

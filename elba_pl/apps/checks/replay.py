@@ -12,7 +12,7 @@ from typing import Any, get_args
 
 from msgspec import Struct, field
 
-from elba_pl.corpus.atlas import survey_rooms
+from elba_pl.corpus.atlas import facts_of, survey_rooms
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.drawing import draw_event
 from elba_pl.corpus.fidelity import Measure, Tally, Trial, replay_game
@@ -102,8 +102,8 @@ def draw(corpus: Corpus, split: str, name: str, out: Path) -> Path:
 def _unaware(corpus: Corpus, files: Sequence[Path]) -> list[tuple[Path, RoomFacts]]:
     """Each game with what the dataset's other games show of its room."""
     rooms = survey_rooms(corpus.folder.game_files()).values()
-    room_of = {game_id: room for room in rooms for game_id in room.games}
-    return [(p, room_of[name := game_id_of(p.name)].facts(without=name)) for p in files]
+    room_of = {game.game_id: room for room in rooms for game in room}
+    return [(p, facts_of(room_of[name := game_id_of(p.name)], without=name)) for p in files]
 
 
 def _score_floors(corpus: Corpus, split: str, reachable: Path) -> dict[str, float]:

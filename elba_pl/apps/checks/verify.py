@@ -19,7 +19,8 @@ from elba_pl.evaluation.models import Models
 from elba_pl.learning.batches import spread
 from elba_pl.paper_agent.actioner.et.config import RELEASED_QUIRKS
 from elba_pl.report.intervals import wilson_interval
-from elba_pl.report.table import lost_episodes, markdown_table, simulator_of
+from elba_pl.report.run import lost_episodes, simulator_of
+from elba_pl.report.table import markdown_table
 from elba_pl.sim.thor import build
 from elba_pl.sim.thor.unity import UnityLauncher
 from elba_pl.storage.formats import write_versioned

@@ -12,11 +12,13 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.questions import KINDS
 from elba_pl.report.comparison import check_comparable
 from elba_pl.report.record_lines import with_numbered_pairs
+from elba_pl.report.run import TYPED, read_run
 from elba_pl.report.viewer.choice import choose, outcome_of
 from elba_pl.report.viewer.film import Album, data_uri
-from elba_pl.report.viewer.source import TYPED, ViewedRun
+from elba_pl.report.viewer.source import ViewedRun
 from elba_pl.report.viewer.story import Take, tell
 from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.instance import Instance
 
 _FRAME_SIZE, _QUALITY = 256, 60
 _SCRIPTS = ("dom.js", "stage.js", "trace.js", "questions.js", "viewer.js")
@@ -39,42 +41,45 @@ def viewer_html(
         raise ElbaError(f"The viewer shows one run or two, not {len(runs)}. Name fewer or more.")
     if not episodes or (isinstance(episodes, int) and episodes < 1):
         raise ElbaError("The viewer has no episode to show. Ask for one or more.")
-    viewed = [ViewedRun(root) for root in runs]
+    viewed = [ViewedRun.of(read_run(root)) for root in runs]
     corpus = viewed[0].open_corpus(data)
     for other in viewed[1:]:
-        check_comparable([viewed[0].run], [other.run], across_simulators=True)
+        check_comparable(viewed[:1], [other], across_simulators=True)
         other.check_corpus(corpus)
     is_pair = [_asks(run) for run in viewed] == [False, True]
     if isinstance(episodes, int):
-        instances = [[run.records[name] for run in viewed] for name in viewed[0].records]
+        instances = [[run.by_id[name] for run in viewed] for name in viewed[0].by_id]
         episodes, choice = choose(instances, episodes, is_pair)
     else:
         choice = "These episodes were asked for by name."
-    stories = [_story(viewed, corpus, name, is_pair) for name in episodes]
+    shown = viewed[0].instances(corpus, episodes)
+    stories = [_story(viewed, corpus, instance, is_pair) for instance in shown]
     about = [*map(_about, viewed, names or [root.resolve().name for root in runs])]
     return _fragment({"choice": choice, "runs": about, "stories": stories})
 
 
 def conversations_html(chats: Mapping[str, Path], data: Path | None, most: int | None) -> str:
     """Return a viewer that lists conversations in one world, or only the last `most` of them."""
-    viewed = {name: ViewedRun(chats[name]) for name in [*chats][-(most or 0) :]}
+    viewed = {name: ViewedRun.of(read_run(chats[name])) for name in [*chats][-(most or 0) :]}
     first = next(iter(viewed.values()))
     corpus, stories = first.open_corpus(data), []
     for name, run in viewed.items():
-        (episode_id,) = run.records
-        stories.append(story := _story([run], corpus, episode_id, is_pair=False))
+        (instance,) = run.instances(corpus, [*run.by_id])
+        stories.append(story := _story([run], corpus, instance, is_pair=False))
         setting = story["setting"]
-        setting.episode_id, setting.task = name, run.manifest.get(TYPED, setting.task)
+        setting.episode_id, setting.task = name, run.provenance.get(TYPED, setting.task)
         story["outcome"] = name if setting.goal is None else f"{name}: {story['outcome']}"
     about = [_about(first, "Conversation")]
     choice = f"{len(viewed)} of {len(chats)} conversations are shown."
     return _fragment({"choice": choice, "runs": about, "stories": stories})
 
 
-def _story(viewed: Sequence[ViewedRun], corpus: Corpus, name: str, is_pair: bool) -> dict[str, Any]:
+def _story(
+    viewed: Sequence[ViewedRun], corpus: Corpus, instance: Instance, is_pair: bool
+) -> dict[str, Any]:
     album = Album(_FRAME_SIZE)
-    story = tell(viewed, corpus, name, album)
-    outcome = outcome_of([run.record(name) for run in viewed], is_pair)
+    story = tell(viewed, corpus, instance, album)
+    outcome = outcome_of([run.record(instance.instance_id) for run in viewed], is_pair)
     webps = (album.webp(number, _QUALITY) for number in range(len(album.frames)))
     return {
         "setting": story.setting,
@@ -104,7 +109,7 @@ def _packed(take: Take) -> dict[str, Any]:
 
 
 def _asks(run: ViewedRun) -> bool:
-    return any(record.consultations or record.confusion_trace for record in run.records.values())
+    return any(record.consultations or record.confusion_trace for record in run.by_id.values())
 
 
 def _about(run: ViewedRun, name: str) -> dict[str, Any]:

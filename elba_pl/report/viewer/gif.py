@@ -6,6 +6,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from elba_pl.contracts.questions import Candidate
+from elba_pl.report.run import read_run
 from elba_pl.report.viewer.drawing import (
     AMBER,
     BLUE,
@@ -36,21 +37,22 @@ Shot = tuple[int, int]  # a step, and how many lines of the dialogue have been s
 
 
 def write_gif(root: Path, data: Path | None, episode_id: str | None, out: Path) -> None:
-    run = ViewedRun(root)
-    if episode_id is None and len(run.records) > 1:
+    run = ViewedRun.of(read_run(root))
+    if episode_id is None and len(run.by_id) > 1:
         raise ElbaError(
-            f"{root}: it has {len(run.records)} episodes. Name one with --episode, such as "
-            f"{min(run.records)}."
+            f"{root}: it has {len(run.by_id)} episodes. Name one with --episode, such as "
+            f"{min(run.by_id)}."
         )
-    episode_id = episode_id or min(run.records)
+    episode_id = episode_id or min(run.by_id)
     run.record(episode_id)  # a wrong id should fail before the games are read
     if not run.is_replayable:
         raise ElbaError(
             f"{root}: it ran in AI2-THOR, whose frames are not recorded, and a replay in the twin "
             "would be another episode. Give a run made with --sim twin."
         )
-    album = Album(_VIEW)
-    film = _Film(tell([run], run.open_corpus(data), episode_id, album), album, run.world)
+    album, corpus = Album(_VIEW), run.open_corpus(data)
+    (instance,) = run.instances(corpus, [episode_id])
+    film = _Film(tell([run], corpus, instance, album), album, run.world)
     shots = film.shots()
     # One palette for all, or the text would flicker and every pixel be stored again.
     sample = [*shots][:: -(len(shots) // _PALETTE_SAMPLES + 1)]

@@ -9,9 +9,10 @@ from elba_pl.contracts.agent import Consultation, Trace
 from elba_pl.contracts.records import BROKEN, EpisodeRecord, LogEntry
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.checklist import Checklist, task_title
+from elba_pl.report.run import MESSAGES, TYPED
 from elba_pl.report.viewer.film import Album, FilmedDriver, ReplayedState, ReplayedStep
 from elba_pl.report.viewer.room_map import RoomMap, Spot, goal_spots, room_map
-from elba_pl.report.viewer.source import MESSAGES, TYPED, ViewedRun, goal_of
+from elba_pl.report.viewer.source import ViewedRun, goal_of
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import GameSetup, read_game
@@ -68,15 +69,15 @@ class Story(Struct):
     takes: list[Take]
 
 
-def tell(runs: Sequence[ViewedRun], corpus: Corpus, episode_id: str, album: Album) -> Story:
+def tell(runs: Sequence[ViewedRun], corpus: Corpus, instance: Instance, album: Album) -> Story:
     """The frames go into `album`."""
-    instance, split = runs[0].instance(corpus, episode_id), runs[0].settings["split"]
+    split = runs[0].settings["split"]
     game = read_game(corpus.folder.game_file(split, instance.game_id))
-    checklist = None if runs[0].manifest.get(TYPED) else Checklist(goal_of(instance, game))
+    checklist = None if runs[0].provenance.get(TYPED) else Checklist(goal_of(instance, game))
     start = corpus.twin_at(split, instance) if any(run.is_replayable for run in runs) else None
     takes = []
     for run in runs:
-        record = run.record(episode_id)
+        record = run.record(instance.instance_id)
         steps = [
             ReplayedStep(name, point and (point[1], point[0]))
             for name, point in record.pred_actions
@@ -90,19 +91,10 @@ def tell(runs: Sequence[ViewedRun], corpus: Corpus, episode_id: str, album: Albu
             steps, moments = driver.steps, driver.moments
         success = bool(record.success) if checklist else None
         ending = ending_text(record, run.settings, checklist, moments)
-        takes.append(
-            Take(
-                success,
-                ending,
-                steps,
-                moments,
-                record.consultations,
-                record.confusion_trace,
-                record.log,
-            )
-        )
+        logs = record.consultations, record.confusion_trace, record.log
+        takes.append(Take(success, ending, steps, moments, *logs))
     setting = setting_of(instance, game, checklist, start)
-    setting.messages = runs[0].manifest.get(MESSAGES, [])
+    setting.messages = runs[0].provenance.get(MESSAGES, [])
     return Story(setting, takes)
 
 

@@ -7,13 +7,14 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from msgspec import Struct
+import msgspec
 
 from elba_pl.sim.rules import Before, apply_rules
 from elba_pl.sim.thor.backend import Thor
 from elba_pl.sim.thor.events import UnityObject
 from elba_pl.sim.thor.unity import SimulatorError
 from elba_pl.storage.formats import read_json
+from elba_pl.teach.files import blaming
 from elba_pl.teach.game import REDOWNLOAD, Game
 from elba_pl.teach.lexicon import classes_of
 from elba_pl.teach.objects import SceneObject, index_by_id, xyz
@@ -32,25 +33,11 @@ _REPAIRS = (
 _UPRIGHT = {"x": 0.0, "y": 0.0, "z": 0.0}  # invented games give no rotations
 
 
-class _State(Struct):
-    objects: list[UnityObject]
-
-
-class _Episode(Struct):
-    initial_state: _State
-
-
-class _Task(Struct):
-    episodes: list[_Episode]
-
-
-class _GameFile(Struct):
-    tasks: list[_Task]
-
-
 def restore(thor: Thor, game: Game) -> None:
     """The file is read again, since a `Game` keeps only the properties that the twin needs."""
-    saved = read_json(game.path, _GameFile, REDOWNLOAD).tasks[0].episodes[0].initial_state.objects
+    episode = read_json(game.path, dict[str, Any], REDOWNLOAD)["tasks"][0]["episodes"][0]
+    with blaming(game.path):
+        saved = msgspec.convert(episode["initial_state"]["objects"], list[UnityObject])
     thor.call("LookDown", degrees=30)
     _settle(thor)
     thor.insist("SetObjectPoses", objectPoses=_poses(saved, thor.objects), placeStationary=True)

@@ -7,10 +7,10 @@ import numpy as np
 from elba_pl.sim.twin.body import Body, set_body, turn_of
 from elba_pl.sim.twin.box import Box, Y, Z
 from elba_pl.sim.twin.facts import Piece, RoomFacts
+from elba_pl.teach.affordances import COOKABLE
 from elba_pl.teach.objects import SceneObject
 
 _USUAL_PIECES = {"Apple": 3, "Bread": 7, "Egg": 1, "Lettuce": 7, "Potato": 8, "Tomato": 7}
-_COOKABLE = frozenset({"BreadSliced", "EggCracked", "PotatoSliced"})
 
 
 def pieces_of(source: SceneObject, facts: RoomFacts) -> list[SceneObject]:
@@ -26,7 +26,7 @@ def pieces_of(source: SceneObject, facts: RoomFacts) -> list[SceneObject]:
         piece["name"] = f"{piece_type}_{number}"
         piece["objectType"] = piece_type
         piece["sliceable"] = False
-        piece["cookable"] = piece_type in _COOKABLE
+        piece["cookable"] = piece_type in COOKABLE
         seen = facts.pieces.get(f"{kind}_{number}")
         centre, size, angles = seen or _usual_piece(kind, whole.box, number, count)
         origin, turn = whole.to_room(np.array(centre)), whole.turn @ turn_of(angles)

@@ -1,0 +1,135 @@
+"""A finished run, as its folder tells of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from elba_pl.contracts.records import BROKEN, EpisodeRecord
+from elba_pl.report.run_folder import RunFolder
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.formats import read_versioned
+
+TYPED = "typed_instruction"  # in a chat's provenance
+MESSAGES = "messages"  # likewise: all that was said, as step, speaker and text
+
+_RESUME = "Run the command that wrote it again, which resumes."
+_REMAKE = "Delete it, and run the command that wrote it again."
+
+
+class _Settings(msgspec.Struct):
+    split: str
+    benchmark: str
+
+
+class _Provenance(msgspec.Struct):
+    """What reports rely on."""
+
+    settings: _Settings
+    data_kind: str
+    data_hash: str
+    instance_source: str
+    instances_hash: str
+    left_out: Any
+    ground_truth: list[str]
+    weights: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Run:
+    root: Path
+    metrics: dict[str, Any]  # what `metrics.json` holds
+
+    @cached_property
+    def provenance(self) -> dict[str, Any]:
+        return dict(self.metrics["provenance"])
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(self.provenance["settings"])
+
+    @cached_property
+    def episodes(self) -> list[EpisodeRecord]:
+        """The records without their actions and logs, which can take gigabytes."""
+        blank: dict[str, Any] = {"consultations": [], "pred_actions": []}
+        stats = [each | blank for each in self.metrics["traj_stats"].values()]
+        return msgspec.convert(stats, list[EpisodeRecord])
+
+    @property
+    def records(self) -> list[EpisodeRecord]:
+        return self.read_records(with_logs=True)
+
+    def read_records(self, with_logs: bool) -> list[EpisodeRecord]:
+        """Read the whole records, which `RunFolder.records` describes."""
+        records, expected = RunFolder(self.root).records(with_logs), self.metrics["traj_stats"]
+        if missing := expected.keys() - {record.instance_id for record in records}:
+            raise ElbaError(
+                f"{self.root}: the run is unfinished, as episodes.jsonl lacks {len(missing)} of "
+                f"{len(expected)} episodes, such as {min(missing)}. {_RESUME}"
+            )
+        return records
+
+    @property
+    def asks(self) -> bool:
+        return any(each.questions_consulted or each.questions_kept for each in self.episodes)
+
+    @property
+    def is_chat(self) -> bool:
+        """Whether it is a saved conversation with a person."""
+        return self.settings.get("answerer") == "person"
+
+    @property
+    def is_synthetic(self) -> bool:
+        return bool(self.provenance["data_kind"] == "synthetic")
+
+    @property
+    def world(self) -> str:
+        return f"{self.provenance['data_kind']} games in {simulator_of(self.provenance)}"
+
+    @property
+    def caption(self) -> str:
+        """Which instances it played, of which games, in which simulator."""
+        made, split, name = self.provenance, self.settings["split"], self.settings["benchmark"]
+        world = f"{made['data_kind']} games, in {simulator_of(made)}"
+        if TYPED in made:
+            about = "A typed instruction, which has no goal to check and so no rates"
+            return f"{about}; a room of the {world}"
+        if self.is_chat:
+            return f"Conversations with a person, one a row, on {split} of {world}"
+        left_out = f", {len(made['left_out'])} left out" if made["left_out"] else ""
+        broken = lost_episodes(self.metrics)
+        lost = f"; {broken} lost to the simulator or a crash" if broken else ""
+        benchmark = "live (our own benchmark, not TEACh's)" if name == "live" else name.upper()
+        instances = f"{benchmark} instances ({made['instance_source']}{left_out})"
+        return f"{split}: {len(self.episodes)} {instances} of {world}{lost}"
+
+
+def lost_episodes(metrics: dict[str, Any]) -> int:
+    """Count those that the machinery broke, and not the agent."""
+    return sum(episode["ended_by"] in BROKEN for episode in metrics["traj_stats"].values())
+
+
+def simulator_of(provenance: dict[str, Any]) -> str:
+    if not (thor := provenance.get("thor")):
+        return "the twin (not AI2-THOR)"
+    if thor["comparable"]:
+        return "AI2-THOR (TEACh's build)"
+    return f"AI2-THOR (build {thor['build']}, not comparable with published scores)"
+
+
+def read_run(root: Path) -> Run:
+    if not (path := root / "metrics.json").exists():  # it is written last
+        raise ElbaError(f"{root}: the run is gone or unfinished: no metrics.json. {_RESUME}")
+    run = Run(root, read_versioned(path, "run", _REMAKE))
+    try:
+        msgspec.convert(run.metrics["provenance"], _Provenance)
+        is_empty = not run.episodes
+    except (KeyError, TypeError, AttributeError, msgspec.ValidationError) as error:
+        raise ElbaError(f"{path}: it is damaged ({error}). {_REMAKE}") from error
+    if is_empty:
+        raise ElbaError(f"{path}: it has no episodes. {_REMAKE}")
+    for stats in run.metrics["traj_stats"].values():
+        stats.pop("pred_actions", None)  # nine tenths of the memory
+    return run
