@@ -17,7 +17,7 @@ from elba_pl.goal_agent.text.agent import TextAgent as TextAgent
 from elba_pl.oracle.answerers.scene import SceneAnswerer as SceneAnswerer
 from elba_pl.report.episode_rows import episode_row
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.report.table import results_table
+from elba_pl.report.table import run_table
 from elba_pl.settings.base import Preset
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError as ElbaError
@@ -46,9 +46,7 @@ class Result:
     metrics: dict[str, Any] = field(repr=False)  # as in metrics.json
 
     def __str__(self) -> str:
-        agent = self.metrics["provenance"]["settings"]["agent"]
-        name = agent if isinstance(agent, str) else agent["class_path"]
-        return results_table({name: self.metrics})
+        return run_table(self.metrics)
 
     def to_dataframe(self) -> "DataFrame":
         """Return a row for each episode, by its id: its scores, goal, plan and cause of failure."""

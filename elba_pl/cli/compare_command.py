@@ -52,7 +52,10 @@ def compare(argv: Sequence[str]) -> int:
             "Evaluate more instances."
         )
     rate_a, rate_b = (Number(estimate(side, SUCCESS, arguments.seed), SUCCESS) for side in (a, b))
-    gain = Number(difference(a, b, SUCCESS, arguments.seed), SUCCESS, is_difference=True)
+    privileges = Privileges(sides)
+    is_across = privileges.are_across_agents("A", "B")
+    change = difference(a, b, SUCCESS, arguments.seed)
+    gain = Number(change, SUCCESS, is_difference=True, is_across_agents=is_across)
     won_a, won_b = ({each.instance_id for each in side if each.success} for side in (a, b))
     only_a, only_b = len(won_a - won_b), len(won_b - won_a)
     if gain.estimate.is_rough:
@@ -75,18 +78,22 @@ def compare(argv: Sequence[str]) -> int:
             "success_a_interval": rate_a.estimate.interval,
             "success_b_interval": rate_b.estimate.interval,
             "games_left_out": len(copies),
+            "agent_a": privileges.agent("A"),
+            "agent_b": privileges.agent("B"),
+            "across_agents": is_across,
+            "same_code": not privileges.other_code(),
         }
         print(json.dumps(result))
         return 0
     rows = [
         (f"A: {arguments.run_a}", rate_a.value, rate_a.interval, str(only_a)),
         (f"B: {arguments.run_b}", rate_b.value, rate_b.interval, str(only_b)),
-        ("B − A", gain.value, gain.interval, ""),
+        ("B − A", gain.value + gain.marks, gain.interval, ""),
     ]
     table = markdown_table(("Run", "SR, %", "95% interval", "Sole successes"), rows)
     left_out = f"; {len(copies)} games with a near-copy in train left out" if data else ""
     print(f"{len(a)} episodes of {games} games{left_out}\n\n{table}\n")
-    print(*notes_on(f"{rate_a}{rate_b}{gain}"), Privileges(sides).in_sentences(), sep="\n")
+    print(*notes_on(f"{rate_a}{rate_b}{gain}"), privileges.in_sentences(), sep="\n")
     return 0
 
 

@@ -15,7 +15,7 @@ from elba_pl.cli.hints import report_hint, tensorboard_hint
 from elba_pl.cli.parser import command_parser, parse_config
 from elba_pl.cli.verdict import exit_status
 from elba_pl.evaluation.config import AssessConfig, EvalConfig
-from elba_pl.report.table import markdown_table, results_table
+from elba_pl.report.table import markdown_table, run_table
 from elba_pl.settings.base import DataConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned
@@ -86,9 +86,8 @@ def evaluate(argv: Sequence[str]) -> int:
         return Path(evaluate(config)["run_folder"])
 
     folder = unless_finished(run, config, "eval")
-    agent = config.agent if isinstance(config.agent, str) else str(config.agent.get("class_path"))
     metrics = read_versioned(folder / "metrics.json", "run", "Delete it, and evaluate again.")
-    print(results_table({f"elba, ask {config.ask}" if agent == "elba" else agent: metrics}))
+    print(run_table(metrics))
     status = exit_status({folder: metrics})
     log.info("\n%s\n%s", report_hint(folder), tensorboard_hint(folder))
     return status

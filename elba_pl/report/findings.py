@@ -24,6 +24,9 @@ def findings(view: Results) -> list[str]:
         if isinstance(change := view.gain(row), Number) and _has_value(change):
             verdict = int(math.copysign(change.estimate.is_clear, change.estimate.value))
             facts = f"{change.value} points; {_won_and_lost(view, row)}"
+            if change.is_across_agents:
+                agents = map(view.privileges.agent, (row, view.index.baselines[row]))
+                facts += f"; a gain across agents, {' over '.join(agents)}"
             groups[verdict, view.index.baselines[row]].append(_described(view, row, facts))
     if not groups:
         rated = [row for row in view.runs if _has_value(view.level(row))]

@@ -27,6 +27,7 @@ _SPELLINGS = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "†": r"$^\dagger$",
+    "‡": r"$^\ddagger$",
     "−": "$-$",
     "–": "--",
     "—": "---",
@@ -77,7 +78,7 @@ def _line(row: Sequence[Cell]) -> str:
 
 def _content(cell: Cell) -> str:
     if isinstance(cell, Number) and cell.interval:
-        return rf"{_escaped(cell.value)}\par{{\scriptsize {_escaped(cell.interval)}}}"
+        return rf"{_escaped(cell.value + cell.marks)}\par{{\scriptsize {_escaped(cell.interval)}}}"
     return _escaped(cell)
 
 

@@ -1,12 +1,13 @@
-"""Which Actioner and weights each row of a table has, and which ground truth it was given."""
+"""Which agent, weights and code each row of a table has, and which ground truth it was given."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from string import ascii_lowercase
 
 from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS
 from elba_pl.report.index import quoted
 from elba_pl.report.run import Run
+from elba_pl.report.run_folder import CODE
 
 
 class Privileges:
@@ -15,8 +16,11 @@ class Privileges:
         truths = dict.fromkeys(truth for row in runs for truth in self._truths(row))
         self._letters = dict(zip(truths, ascii_lowercase, strict=False))
 
-    def actioner(self, row: str) -> str:
-        return ", ".join(dict.fromkeys(map(_actioner_of, self._runs[row])))
+    def agent(self, row: str) -> str:
+        return ", ".join(dict.fromkeys(run.agent for run in self._runs[row]))
+
+    def are_across_agents(self, row: str, other: str) -> bool:
+        return self.agent(row) != self.agent(other)
 
     def letters(self, row: str) -> str:
         """Return a row's ground truth as letters, which `key` explains."""
@@ -26,20 +30,22 @@ class Privileges:
         """Return the lines that go under a table with a column of `letters`."""
         lines = [f"  {letter}: {truth}" for truth, letter in self._letters.items()]
         heading = ["Ground truth that a row was given:"] if lines else []
-        return [*heading, *lines, *self._ceilings(self._runs)]
+        actioners = [
+            f"Actioner of {quoted(rows)}: {actioner}"
+            for actioner, rows in _grouped(self._runs, self._actioner).items()
+            if actioner
+        ]
+        return [*actioners, *heading, *lines, *self._ceilings(self._runs), *self.other_code()]
 
     def in_sentences(self, rows: Iterable[str] | None = None) -> str:
         """Return the same as one paragraph, for a table that has no such columns."""
         shown = list(self._runs if rows is None else rows)
-        groups: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for row in shown:
-            groups[self.actioner(row), "; ".join(self._truths(row)) or "none"].append(row)
+        groups = _grouped(shown, self._description)
         sentences = [
-            f"{quoted(members) if len(groups) > 1 else 'All rows'}: Actioner: {actioner}; "
-            f"ground truth: {truth}."
-            for (actioner, truth), members in groups.items()
+            f"{quoted(members) if len(groups) > 1 else 'All rows'}: {description}."
+            for description, members in groups.items()
         ]
-        return " ".join([*sentences, *self._ceilings(shown)])
+        return " ".join([*sentences, *self._ceilings(shown), *self.other_code()])
 
     @property
     def has_goal_answerer(self) -> bool:
@@ -55,7 +61,7 @@ class Privileges:
         hashes: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         for row, runs in self._runs.items():
             for run in (each.provenance for each in runs if each.provenance["weights"]):
-                key = run.get("weights_origin") or "not recorded", run["weights"].get("actioner")
+                key = run["weights_origin"], run["weights"].get("actioner")
                 rows[key][row] = None
                 hashes[key] |= {f"{name} {own[:8]}": None for name, own in run["weights"].items()}
         return [
@@ -63,6 +69,25 @@ class Privileges:
             f"({', '.join(hashes[key])})"
             for key, members in rows.items()
         ]
+
+    def other_code(self) -> list[str]:
+        """Return a warning if different code made the runs, or else nothing."""
+        rows: dict[str, dict[str, None]] = defaultdict(dict)
+        for row, runs in self._runs.items():
+            for run in runs:
+                rows[(run.provenance.get(CODE) or "not recorded")[:12]][row] = None
+        codes = "; ".join(f"{code} for {quoted(members)}" for code, members in rows.items())
+        warning = f"Different code made these runs, which may explain a difference ({codes})."
+        return [warning] if len(rows) > 1 else []
+
+    def _description(self, row: str) -> str:
+        actioner = f" (Actioner: {name})" if (name := self._actioner(row)) else ""
+        truth = "; ".join(self._truths(row)) or "none"
+        return f"{self.agent(row)}{actioner}; ground truth: {truth}"
+
+    def _actioner(self, row: str) -> str:
+        names = (run.provenance.get("actioner") for run in self._runs[row])
+        return ", ".join(dict.fromkeys(filter(None, names)))
 
     def _truths(self, row: str) -> list[str]:
         return list(
@@ -79,10 +104,11 @@ class Privileges:
         ]
 
 
-def _actioner_of(run: Run) -> str:
-    if "actioner" not in run.provenance["weights"]:
-        return "none"
-    return str(run.provenance.get("actioner", "not recorded"))
+def _grouped(rows: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return groups
 
 
 def _hears_recorded_steps(run: Run) -> bool:

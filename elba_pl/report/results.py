@@ -75,7 +75,8 @@ class Results:
         """Return a row's paired gain over its baseline, or in words why it has none."""
         if (baseline := self.baseline_of(row)) is not None:
             change = difference(self.episodes[baseline], self.episodes[row], measure)
-            return Number(change, measure, is_difference=True)
+            is_across = self.privileges.are_across_agents(row, baseline)
+            return Number(change, measure, is_difference=True, is_across_agents=is_across)
         if row not in self.index.baselines:
             return "baseline"
         return "other instances" if self.index.baselines[row] in self.runs else "baseline lost"

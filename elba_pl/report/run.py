@@ -11,10 +11,12 @@ from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned
+from elba_pl.storage.migrations import migrate_run
 
 TYPED = "typed_instruction"  # in a chat's provenance
 MESSAGES = "messages"  # likewise: all that was said, as step, speaker and text
 
+_AGENTS = {"paper": "Paper's ELBA", "goal": "Goal agent"}  # by `agent_kind`
 _RESUME = "Run the command that wrote it again, which resumes."
 _REMAKE = "Delete it, and run the command that wrote it again."
 
@@ -22,12 +24,15 @@ _REMAKE = "Delete it, and run the command that wrote it again."
 class _Settings(msgspec.Struct):
     split: str
     benchmark: str
+    agent: str | dict[str, Any]
 
 
 class _Provenance(msgspec.Struct):
     """What reports rely on."""
 
     settings: _Settings
+    agent_kind: str | None
+    weights_origin: str | None
     data_kind: str
     data_hash: str
     instance_source: str
@@ -44,7 +49,7 @@ class Run:
 
     @cached_property
     def provenance(self) -> dict[str, Any]:
-        return dict(self.metrics["provenance"])
+        return migrate_run(self.metrics["provenance"])
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -70,6 +75,12 @@ class Run:
                 f"{len(expected)} episodes, such as {min(missing)}. {_RESUME}"
             )
         return records
+
+    @property
+    def agent(self) -> str:
+        """Its agent's name, or the import path of a class."""
+        kind = self.provenance["agent_kind"]
+        return _AGENTS.get(kind, kind) if kind else name_of(self.settings["agent"])
 
     @property
     def asks(self) -> bool:
@@ -106,6 +117,11 @@ class Run:
         return f"{split}: {len(self.episodes)} {instances} of {world}{lost}"
 
 
+def name_of(part: str | dict[str, Any]) -> str:
+    """Return what a setting that may be a class calls it, without the class's arguments."""
+    return part if isinstance(part, str) else str(part["class_path"])
+
+
 def lost_episodes(metrics: dict[str, Any]) -> int:
     """Count those that the machinery broke, and not the agent."""
     return sum(episode["ended_by"] in BROKEN for episode in metrics["traj_stats"].values())
@@ -124,9 +140,9 @@ def read_run(root: Path) -> Run:
         raise ElbaError(f"{root}: the run is gone or unfinished: no metrics.json. {_RESUME}")
     run = Run(root, read_versioned(path, "run", _REMAKE))
     try:
-        msgspec.convert(run.metrics["provenance"], _Provenance)
+        msgspec.convert(run.provenance, _Provenance)
         is_empty = not run.episodes
-    except (KeyError, TypeError, AttributeError, msgspec.ValidationError) as error:
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise ElbaError(f"{path}: it is damaged ({error}). {_REMAKE}") from error
     if is_empty:
         raise ElbaError(f"{path}: it has no episodes. {_REMAKE}")

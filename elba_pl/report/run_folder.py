@@ -1,8 +1,8 @@
 """A run folder: its manifest, one durable record per episode, and the summary.
 
-- `manifest.json` has `format_version`, the settings, the ground truth used, and hashes of the code,
-  games, atlas, instances, weights, pretrained bases, detector and the user's classes. In AI2-THOR
-  it also names the build.
+- `manifest.json` has `format_version`, `agent_kind` (`paper`, `goal`, or null for any other agent),
+  the settings, the ground truth used, and hashes of the code, games, atlas, instances, weights,
+  pretrained bases, detector and the user's classes. In AI2-THOR it also names the build.
 - `episodes.jsonl` has an `EpisodeRecord` a line, sorted by id once the run is finished. A
   consultation's `candidates` are stored as places in the line's `pairs`.
 - `metrics.json` has TEACh's summary keys as fractions, `per_episode`, `questions` as means,

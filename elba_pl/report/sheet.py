@@ -12,6 +12,7 @@ from elba_pl.report.intervals import Estimate
 
 _MARKS = {
     "†": "Under 30 games, or under 10 instances that differ: the interval is likely too narrow.",
+    "‡": "A gain across agents: it compares two agents, and is not what asking adds.",
 }
 
 
@@ -19,10 +20,16 @@ class Number(NamedTuple):
     estimate: Estimate
     measure: Measure
     is_difference: bool = False
+    is_across_agents: bool = False
 
     @property
     def value(self) -> str:
         return "n/a" if math.isnan(self.estimate.value) else self._text(self.estimate.value)
+
+    @property
+    def marks(self) -> str:
+        """What follows the value. `notes_on` explains it."""
+        return "‡" * self.is_across_agents
 
     @property
     def interval(self) -> str:
@@ -37,7 +44,7 @@ class Number(NamedTuple):
         return f"{self.measure.scale * value:{'+' * self.is_difference}z.1f}".replace("-", "−")
 
     def __str__(self) -> str:
-        return f"{self.value} ({self.interval})" if self.interval else self.value
+        return self.value + self.marks + (f" ({self.interval})" if self.interval else "")
 
 
 Cell = str | Number

@@ -10,7 +10,7 @@ from elba_pl.report.sheet import Cell, Sheet
 Columns = dict[str, Sequence[Cell]]
 
 INTERVALS = "With 95% intervals over games."
-_RATES = [MEASURES[name] for name in ("sr", "sr_tlw", "gc", "gc_tlw")]
+RATES = [MEASURES[name] for name in ("sr", "sr_tlw", "gc", "gc_tlw")]
 _COUNTS = [MEASURES[name] for name in ("consulted", "previewed", "steps", "kept")]
 
 
@@ -33,7 +33,7 @@ def headline(view: Results) -> Sheet:
             for measure in (SUCCESS, MEASURES["gc"])
         }
     else:
-        columns = {measure.label: levels(view, measure) for measure in _RATES}
+        columns = {measure.label: levels(view, measure) for measure in RATES}
     both = ", on both splits" * bool(view.parts)
     note = f"Rates in %; questions consulted and pairs kept per episode{both}. {INTERVALS}"
     if view.index.baselines:
@@ -46,10 +46,10 @@ def headline(view: Results) -> Sheet:
 
 def details(view: Results) -> Iterator[Sheet]:
     if view.parts:
-        rates = {m.label: levels(view, m) for m in _RATES}
+        rates = {m.label: levels(view, m) for m in RATES}
         yield sheet_of(view, "rates", "Rates on both splits", rates, f"In %. {INTERVALS}")
     if view.index.baselines:
-        each = {m.label: gains(view, m) for m in (*_RATES, MEASURES["steps"])}
+        each = {m.label: gains(view, m) for m in (*RATES, MEASURES["steps"])}
         yield sheet_of(view, "gains", "Gains in every measure", each, gain_note(view))
     counts = {measure.label: levels(view, measure) for measure in _COUNTS} | _words(view)
     spreads = [f"{pstdev(e.questions_kept for e in each):.1f}" for each in view.episodes.values()]

@@ -1,7 +1,7 @@
 """Results as Markdown tables, which also read well in a terminal."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from elba_pl.report.index import Index, Row
 from elba_pl.report.results import Results
 from elba_pl.report.run import Run
 from elba_pl.report.sheet import Cell, Sheet, notes_on, one_line
+from elba_pl.report.summaries import RATES
 
 Metrics = dict[str, Any]  # what `metrics.json` holds
 
@@ -41,10 +42,17 @@ def as_markdown(sheet: Sheet) -> str:
     return "\n\n".join([*parts, markdown_table(header, rows), escaped(sheet.legend)]) + "\n"
 
 
+def run_table(metrics: Metrics) -> str:
+    """Return the table of one run, whose row is named after its agent."""
+    run = Run(Path(), metrics)
+    asking = f", ask {run.settings['ask']}" if run.provenance["agent_kind"] else ""
+    return results_table({run.agent + asking: metrics})
+
+
 def results_table(
     results: Mapping[str, Metrics | list[Metrics]], baselines: Mapping[str, str] | None = None
 ) -> str:
-    """Return a table in the form of the paper's Table 2, with its caption and its key.
+    """Return the rates in the form of the paper's Table 2, and below them how each row asked.
 
     Args:
         results: For each row, its `metrics.json`, or that of each of its seeds.
@@ -56,8 +64,7 @@ def results_table(
     }
     rows = [Row(row, row, [], baseline=(baselines or {}).get(row)) for row in runs]
     view = Results(Index(name="", title="", split="", rows=rows), runs)
-    lines = [_line(view, row) for row in runs]
-    table = markdown_table([*lines[0]], [[*line.values()] for line in lines])
+    tables = [_table(view, _rates), _table(view, _asking)]
     legend = [
         "SR is the success rate and GC the share of goal conditions met, in %, with intervals over "
         "games. Brackets weight them by the trajectory's length.",
@@ -72,25 +79,30 @@ def results_table(
     if baselines:
         over = view.index.baselines_in_words
         legend.append(f"Gain: points of SR over {over}, with a paired interval.")
-    key = "\n".join([*legend, *notes_on(table), *view.privileges.key()])
-    return "\n\n".join([*view.captions, table, key])
+    figures = "".join(f"{view.level(row)}{view.gain(row)}" for row in runs)
+    key = "\n".join([*legend, *notes_on(figures), *view.privileges.key()])
+    return "\n\n".join([*view.captions, *tables, key])
 
 
-def _line(view: Results, row: str) -> dict[str, str]:
-    found = {name: view.level(row, measure) for name, measure in MEASURES.items()}
-    line = {
-        "Model": row,
-        "SR [TLW]": f"{found['sr'].value} [{found['sr_tlw'].value}]",
-        "SR (95%)": found["sr"].interval,
-        "Gain (95%)": str(view.gain(row)) if row in view.index.baselines else "",
-        "GC [TLW]": f"{found['gc'].value} [{found['gc_tlw'].value}]",
-        "GC (95%)": found["gc"].interval,
-        "Consulted": found["consulted"].value,
-        "Words": found["commander_words"].value,
-        "Kept": found["kept"].value,
-        "Previewed": found["previewed"].value,
-        "Actioner": view.privileges.actioner(row),
-        "Truth": view.privileges.letters(row),
-    }
-    is_shown = {"Gain (95%)": view.index.baselines, "Words": view.privileges.has_goal_answerer}
-    return {name: cell for name, cell in line.items() if is_shown.get(name, True)}
+def _table(view: Results, cells_of: Callable[[Results, str], dict[str, str]]) -> str:
+    lines = [{"Model": row} | cells_of(view, row) for row in view.runs]
+    return markdown_table([*lines[0]], [[*line.values()] for line in lines])
+
+
+def _rates(view: Results, row: str) -> dict[str, str]:
+    """A gain takes the place of GC's interval, for which a terminal then has no room."""
+    sr, sr_tlw, gc, gc_tlw = (view.level(row, measure) for measure in RATES)
+    success = {"SR [TLW]": f"{sr.value} [{sr_tlw.value}]", "SR (95%)": sr.interval}
+    conditions = {"GC [TLW]": f"{gc.value} [{gc_tlw.value}]"}
+    if not view.index.baselines:
+        return success | conditions | {"GC (95%)": gc.interval}
+    gain = str(view.gain(row)) if row in view.index.baselines else ""
+    return success | {"Gain (95%)": gain} | conditions
+
+
+def _asking(view: Results, row: str) -> dict[str, str]:
+    words = {"Words": "commander_words"} if view.privileges.has_goal_answerer else {}
+    names = {"Consulted": "consulted", **words, "Kept": "kept", "Previewed": "previewed"}
+    counts = {column: view.level(row, MEASURES[name]).value for column, name in names.items()}
+    agent = view.privileges.agent(row).rpartition(".")[2]
+    return {"Agent": agent, **counts, "Truth": view.privileges.letters(row)}

@@ -43,6 +43,8 @@ def choose_runs(
     labels = [baseline, row] if (baseline := view.baseline_of(row)) else [row]
     shown = f"A is “{labels[0]}” and B is “{row}”" if len(labels) == 2 else f"The row “{row}”"
     about = f"{shown}, from “{view.index.title}” on {view.name}."
+    if baseline and view.privileges.are_across_agents(row, baseline):
+        about += " They are different agents."
     if view.privileges.is_ceiling(row):
         about += f" “{row}” is a ceiling: its answerer reads out the human's recorded steps."
     return Watched(about, {label: view.runs[label][0].root for label in labels})

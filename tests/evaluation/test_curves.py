@@ -74,14 +74,10 @@ def test_each_row_has_its_own_weights_baseline_and_curves(
     printed, said = capsys.readouterr()
 
     table = [[cell.strip() for cell in line.split("|")[1:-1]] for line in printed.splitlines()]
-    cells = {row[0]: row for row in table if row}
-    assert [cells[name][-2:] for name in rows] == [
-        ["E.T.", "a"],
-        ["E.T.", "a b"],
-        ["stream", "a c"],
-        ["stream", "a b c d"],
-    ]
-    assert [bool(cells[name][3]) for name in rows] == [False, True, False, True]
+    rates, asking = ({r[0]: r for r in table if len(r) == width} for width in (5, 6))
+    assert [asking[name][-1] for name in rows] == ["a", "a b", "a c", "a b c d"]
+    assert "Actioner of “Ours”, “Told”: stream" in printed
+    assert [bool(rates[name][3]) for name in rows] == [False, True, False, True]
     assert "d: the goal and the recorded sub-goals" in printed
     assert "in “Told”, the answerer reads out the human's recorded steps" in printed
     settings = json.loads((out / "w-e" / "manifest.json").read_text())["settings"]

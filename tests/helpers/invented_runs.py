@@ -14,7 +14,9 @@ BLANK = dict.fromkeys([*Score.__struct_fields__, *_COUNTS], 0) | {
     "consultations": [],
 }
 MANIFEST = {
-    "settings": {"split": "valid_seen", "benchmark": "edh"},
+    "settings": {"split": "valid_seen", "benchmark": "edh", "agent": "elba"},
+    "agent_kind": "paper",
+    "code_hash": "c",
     "data_kind": "synthetic",
     "left_out": {},
     "data_hash": "d",

@@ -8,7 +8,7 @@ import sys
 import msgspec
 import pytest
 from browser import page  # noqa: F401
-from invented_runs import records
+from invented_runs import MANIFEST, records
 from playwright.sync_api import expect
 
 from elba_pl.cli.main import main
@@ -72,19 +72,14 @@ def report(folder):
 
 def view_of(rows, baseline=None, root=None):
     """Rows of invented episodes."""
-    run = {
-        "data_kind": "synthetic",
-        "instances_hash": "i",
-        "instance_source": "cut",
-        "left_out": {},
-        "ground_truth": [],
-        "weights": {},
-    }
-    run["settings"] = {"split": "valid_seen", "benchmark": "edh"}
     runs = {}
     for row, episodes in rows:
         stats = {record.instance_id: msgspec.to_builtins(record) for record in episodes}
-        metrics = {"traj_stats": stats, "provenance": run, "success": {"num_evals": len(stats)}}
+        metrics = {
+            "traj_stats": stats,
+            "provenance": MANIFEST,
+            "success": {"num_evals": len(stats)},
+        }
         runs[row.label] = [Run(root, metrics)]
     lines = [row for row, _ in rows]
     index = Index(name="a", title="A", split="valid_seen", baseline=baseline, rows=lines)

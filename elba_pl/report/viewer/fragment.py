@@ -12,7 +12,7 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.questions import KINDS
 from elba_pl.report.comparison import check_comparable
 from elba_pl.report.record_lines import with_numbered_pairs
-from elba_pl.report.run import TYPED, read_run
+from elba_pl.report.run import TYPED, name_of, read_run
 from elba_pl.report.viewer.choice import choose, outcome_of
 from elba_pl.report.viewer.film import Album, data_uri
 from elba_pl.report.viewer.source import ViewedRun
@@ -21,6 +21,9 @@ from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.instance import Instance
 
 _FRAME_SIZE, _QUALITY = 256, 60
+_THRESHOLDS = (
+    "action_threshold", "object_threshold", "gradient_threshold", "goal_entropy", "goal_gradient",
+)  # fmt: skip
 _SCRIPTS = ("dom.js", "stage.js", "trace.js", "questions.js", "viewer.js")
 
 
@@ -114,29 +117,20 @@ def _asks(run: ViewedRun) -> bool:
 
 def _about(run: ViewedRun, name: str) -> dict[str, Any]:
     settings = run.settings
-    agent, answerer = (_class_name(settings[key]) for key in ("agent", "answerer"))
+    answerer = name_of(settings["answerer"]).rpartition(".")[2]
     manner = f"asks by {settings['ask']}; answerer: {answerer}" if _asks(run) else "does not ask"
     thresholds = {
-        name.removesuffix("_threshold"): value
-        for name, value in settings.items()
-        if name.endswith("_threshold") and value is not None and not settings["confusion"]
+        name.removesuffix("_threshold"): settings[name]
+        for name in _THRESHOLDS
+        if settings.get(name) is not None and not settings.get("confusion")
     }
-    limits = {name: settings.get(name) for name in ("budget", "gap", "wait")}
-    if settings.get("follow") == "goals":  # a question about the goal need not wait
-        figure = f"goal_{settings['ask']}"
-        thresholds = {figure: settings[figure]} if settings.get(figure) is not None else {}
-        limits |= {"gap": 1, "wait": 0}
     return {
         "name": name,
-        "agent": f"{agent}, {manner}",
+        "agent": f"{run.agent}, {manner}",
         "world": run.world,
         "thresholds": thresholds,
-        "limits": limits,
+        "limits": {name: settings.get(name) for name in ("budget", "gap", "wait")},
     }
-
-
-def _class_name(spec: str | dict[str, Any]) -> str:
-    return (spec if isinstance(spec, str) else spec["class_path"]).rpartition(".")[2]
 
 
 def _script_json(content: dict[str, Any]) -> str:

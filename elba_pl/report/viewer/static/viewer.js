@@ -33,7 +33,7 @@ function takeView(story, index, seek) {
   const totals = [counted(steps.length, "step"), failures && `${failures} failed`, counted(asked.length, "question")];
   const side = story.takes.length > 1 ? `${"AB"[index]}: ` : "";
   const asking = (trace || take.consultations.length > 0) && el("div", { class: "asking" },
-    el("div", {}, el("h5", {}, side, "Confusion"), trace.node ?? el("p", { class: "note" }, "This record has no trace of it.")),
+    el("div", {}, el("h5", {}, side, "Confusion"), trace.node ?? el("p", { class: "note" }, "This agent records none.")),
     el("div", {}, el("h5", {}, side, "Questions"), take.consultations.length ? questions.node : "It asked none."));
   return {
     node: el("section", { class: "take" },
