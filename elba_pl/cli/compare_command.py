@@ -75,6 +75,8 @@ def compare(argv: Sequence[str]) -> int:
             "only_b": only_b,
             "success_difference": (only_b - only_a) / len(a),
             "success_interval": gain.estimate.interval,
+            "clear": change.is_clear,
+            "rough": change.is_rough,
             "success_a_interval": rate_a.estimate.interval,
             "success_b_interval": rate_b.estimate.interval,
             "games_left_out": len(copies),
@@ -88,12 +90,12 @@ def compare(argv: Sequence[str]) -> int:
     rows = [
         (f"A: {arguments.run_a}", rate_a.value, rate_a.interval, str(only_a)),
         (f"B: {arguments.run_b}", rate_b.value, rate_b.interval, str(only_b)),
-        ("B − A", gain.value + gain.marks, gain.interval, ""),
+        ("B − A", gain.marked, gain.interval, ""),
     ]
     table = markdown_table(("Run", "SR, %", "95% interval", "Sole successes"), rows)
     left_out = f"; {len(copies)} games with a near-copy in train left out" if data else ""
     print(f"{len(a)} episodes of {games} games{left_out}\n\n{table}\n")
-    print(*notes_on(f"{rate_a}{rate_b}{gain}"), privileges.in_sentences(), sep="\n")
+    print(*notes_on([rate_a, rate_b, gain]), privileges.in_sentences(), sep="\n")
     return 0
 
 

@@ -24,7 +24,8 @@ def report(argv: Sequence[str]) -> int:
         type=str,
         nargs="+",
         default=[],
-        help="How many episodes the viewer shows (4, or 0 for no viewer), or their instance ids.",
+        help="How many episodes are replayed, on the page and for each row (up to 4; 0 for none). "
+        "Or the instance ids to replay on the page.",
     )
     parser.add_argument(
         "--row",
@@ -33,8 +34,8 @@ def report(argv: Sequence[str]) -> int:
     )
     parser.add_argument(
         "--baseline",
-        help="For runs outside experiments: the run folder that gains are measured from. "
-        "Default: the first that does not ask.",
+        help="For runs outside experiments: the run folder that gains are measured from, which "
+        "may be an experiment's. Default: the first of the same agent that does not ask.",
     )
     arguments = parser.parse_args(underscored(argv))
     folder, episodes = arguments.folder.expanduser(), _episodes(arguments.episodes)

@@ -60,6 +60,12 @@ class Target(NamedTuple):
     holds: tuple["Target", ...] = ()
     is_together: bool = False
 
+    def conditions(self) -> list[Condition]:
+        """Return its conditions, first those of what it holds, whose numbers count one serving."""
+        found = [c for part in self.holds for c in part._replace(place=self.object).conditions()]
+        found += [Condition(self.object, state, None, self.number) for state in self.states]
+        return found + [Condition(self.object, "in", self.place, self.number)] * bool(self.place)
+
 
 class Goal(NamedTuple):
     """All that is wanted of an episode. Usually one field is set.

@@ -24,7 +24,7 @@ _STATES = {  # a property → its words when it is false, and when it is true
     "simbotIsCooked": ("raw", "cooked"),
     "simbotIsBoiled": ("not boiled", "boiled"),
     "simbotIsFilledWithWater": ("without water", "filled with water"),
-    "simbotIsFilledWithCoffee": ("without coffee", "filled with coffee"),
+    "simbotIsFilledWithCoffee": ("poured out", "filled with coffee"),  # any Pour clears it
 }
 _BLANK = re.compile(r"\b(?:[NXY]|(?:In|On)(?= (?:One )?Y))\b")
 

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from elba_pl.contracts.goals import Condition, Goal
+from elba_pl.contracts.goals import Goal
+from elba_pl.contracts.questions import Candidate
 from elba_pl.contracts.records import EpisodeRecord, InteractionRecord
 from elba_pl.language.checklist import task_title
-from elba_pl.teach.lexicon import preposition, words
+from elba_pl.language.goal_questions import instruction
+from elba_pl.teach.lexicon import words
 from elba_pl.teach.tasks import task_name
 
 _AS_RECORDED = (
@@ -22,25 +24,35 @@ def episode_row(record: EpisodeRecord) -> dict[str, Any]:
         {name: getattr(record, name) for name in _AS_RECORDED}
         | {
             "goal": _goal_phrases(record.goal) if record.goal else [],
-            "unmet": [each if isinstance(each, str) else _condition(each) for each in record.unmet],
+            "pursued": _goal_phrases(record.pursued) if record.pursued else [],
+            "unmet": [
+                each if isinstance(each, str) else instruction(each) for each in record.unmet
+            ],
             "plan": list(first_plan or ()),
             "interactions": [_interaction(each) for each in record.interactions],
-            "questions": [each.question.text for each in asked],
+            "questions": [each.question.text for each in asked if not is_own(each)],
         }
         | ({"log": [{"step": step} | fields for step, fields in record.log]} if record.log else {})
     )
 
 
+def is_own(pair: Candidate) -> bool:
+    """Return whether the agent's own Planner answered, so that nobody was asked."""
+    return pair.answer is not None and pair.answer.source == "planner"
+
+
+def intent_text(record: EpisodeRecord) -> str:
+    """Return a sentence on what the agent set out to do; nothing if it gave no account."""
+    if record.pursued:
+        return f"The goal that it pursued: {'; '.join(_goal_phrases(record.pursued)) or 'nothing'}."
+    plan = record.plans[0][1] if record.plans else record.first_plan
+    return f"Its first plan: {'; '.join(plan)}." if plan else ""
+
+
 def _goal_phrases(goal: Goal) -> list[str]:
-    if goal.task:
-        return [task_title(task_name(goal.task.task_id), goal.task.params)]
-    return [_condition(each) for each in goal.conditions]
-
-
-def _condition(condition: Condition) -> str:
-    kind, state, place, number = condition
-    wanted = f"{preposition(place)} {words(place)}" if place else state
-    return f"{f'{number} × ' if number > 1 else ''}{words(kind)}: {wanted}"
+    tasks = [task_title(task_name(goal.task.task_id), goal.task.params)] if goal.task else []
+    conditions = [*goal.conditions, *(c for each in goal.targets for c in each.conditions())]
+    return tasks + [instruction(each) for each in conditions if each.number]
 
 
 def _interaction(tried: InteractionRecord) -> str:

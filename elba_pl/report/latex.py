@@ -1,17 +1,21 @@
-"""A table of the report as LaTeX that fits a page unscaled, and needs no package.
+"""A table of the report as LaTeX that fits a page of one column or two, and needs no package.
 
-It uses `booktabs` if that is loaded. Every four columns of figures make one table. Labels follow
-the path, as in `tab:asking:divided-val-seen:results`, with `:2` for the second part. Greek letters
-and common accents are converted, and other non-ASCII characters appear as code points.
+It uses `booktabs` if that is loaded. A sheet with more than six columns of figures is dealt evenly
+into several tables. Labels follow the path, as in `tab:asking:divided-val-seen:results`, with `:2`
+for the second part. Greek letters and common accents are converted, and other non-ASCII characters
+appear as code points.
 """
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 
 from elba_pl.report.sheet import Cell, Number, Sheet, one_line
 
-_COLUMNS = 4  # of figures, which fit an `article` beside the rows' names
+_COLUMNS = 6  # of figures, which fit an `article` beside the rows' names
+_FIGURES, _WIDEST = 0.72, 0.17  # shares of the line: of all those columns, and of one
 _GREEK = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
 tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"""
 _SIGNS = "pm times leq geq neq approx infty rightarrow cdot"
@@ -39,11 +43,14 @@ _SPELLINGS = {
 
 
 def as_latex(sheet: Sheet, folder: str) -> str:
-    """Return a float for every four columns, labelled by the file's place in the report."""
+    """Return the sheet's floats, labelled by the file's place in the report."""
     label = "tab:" + re.sub(r"[^A-Za-z0-9-]+", ":", f"{folder}/{sheet.slug}")
     floats = []
-    for number, start in enumerate(range(1, len(sheet.header), _COLUMNS), 1):
-        rows = [[row[0], *row[start : start + _COLUMNS]] for row in (sheet.header, *sheet.rows)]
+    figures = len(sheet.header) - 1
+    parts = math.ceil(figures / _COLUMNS)
+    ends = [1 + figures * part // parts for part in range(parts + 1)]
+    for number, (start, end) in enumerate(pairwise(ends), 1):
+        rows = [[row[0], *row[start:end]] for row in (sheet.header, *sheet.rows)]
         title = sheet.title if number == 1 else f"{sheet.title} (continued)"
         floats.append(_float(sheet, rows, title, label if number == 1 else f"{label}:{number}"))
     return "\n".join(floats)
@@ -51,34 +58,41 @@ def as_latex(sheet: Sheet, folder: str) -> str:
 
 def _float(sheet: Sheet, rows: Sequence[Sequence[Cell]], title: str, label: str) -> str:
     header, *body = map(_line, rows)
-    columns = r"p{0.26\linewidth}" + r"p{0.165\linewidth}" * (len(rows[0]) - 1)
-    notes = _escaped(f"{'; '.join(sheet.source)}. {sheet.legend}")
+    figures = len(rows[0]) - 1
+    width = min(_FIGURES / figures, _WIDEST)
+    columns = r"p{0.21\linewidth}" + rf"p{{{width:.3f}\linewidth}}" * figures
+    notes = _escaped(f"{'; '.join(sheet.captions)}. {sheet.legend}")
     lines = [
-        r"\begin{table}",
+        r"\begin{table*}",
+        *(f"% {_escaped(line)}" for line in sheet.weights),
         "% Plain rules, unless booktabs is loaded.",
         *(rf"\providecommand{{\{rule}rule}}{{\hline}}" for rule in ("top", "mid", "bottom")),
         r"\centering",
         rf"\caption{{{_escaped(title)}}}",
         rf"\label{{{label}}}",
-        r"\small\setlength{\tabcolsep}{3pt}",
+        r"\footnotesize\setlength{\tabcolsep}{2pt}\renewcommand{\arraystretch}{1.25}",
         rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
         *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
         r"\end{tabular}",
         rf"\par\smallskip{{\scriptsize\raggedright {notes}\par}}",
-        r"\end{table}",
+        r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"
 
 
 def _line(row: Sequence[Cell]) -> str:
+    """The space of no width lets a cell's first word be hyphenated."""
     name = _escaped(row[0]).replace("/", r"/\allowbreak{}")  # it may be a long path
-    cells = [rf"\raggedright {name}", *(rf"\centering {_content(cell)}" for cell in row[1:])]
+    cells = [
+        rf"\raggedright\hspace{{0pt}}{name}",
+        *(rf"\centering\hspace{{0pt}}{_content(cell)}" for cell in row[1:]),
+    ]
     return " & ".join(cells) + r" \tabularnewline"
 
 
 def _content(cell: Cell) -> str:
     if isinstance(cell, Number) and cell.interval:
-        return rf"{_escaped(cell.value + cell.marks)}\par{{\scriptsize {_escaped(cell.interval)}}}"
+        return rf"{_escaped(cell.marked)}\par{{\scriptsize {_escaped(cell.interval)}}}"
     return _escaped(cell)
 
 

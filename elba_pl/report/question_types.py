@@ -26,7 +26,8 @@ def question_types(view: Results, rows: Sequence[str], slug: str) -> Sheet:
     note = f"Pairs kept per 100 steps, as a mean over successful episodes. {INTERVALS}"
     note += f" {view.privileges.in_sentences(rows)}"
     header = ["Row", "Episodes", *columns]
-    return Sheet(f"{slug}-table", "Questions by type", header, lines, note, view.sources)
+    sources = view.captions, view.privileges.weights()
+    return Sheet(f"{slug}-table", "Questions by type", header, lines, note, *sources)
 
 
 def _columns() -> dict[str, dict[str, int]]:

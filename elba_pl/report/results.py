@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from elba_pl.contracts.measures import SUCCESS, Measure
+from elba_pl.contracts.measures import MEASURES, SUCCESS, Measure
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.report.index import INDEX_FILE, Index, read_index
 from elba_pl.report.intervals import difference, estimate
@@ -48,11 +48,6 @@ class Results:
     def captions(self) -> list[str]:
         return list(dict.fromkeys(run.caption for run in self.all_runs))
 
-    @property
-    def sources(self) -> list[str]:
-        """Which instances, in which simulator, with which weights."""
-        return [*self.captions, *self.privileges.weights()]
-
     @cached_property
     def privileges(self) -> Privileges:
         return Privileges(self.runs)
@@ -71,12 +66,17 @@ class Results:
     def level(self, row: str, measure: Measure = SUCCESS) -> Number:
         return Number(estimate(self.episodes[row], measure), measure)
 
+    def with_weighted(self, row: str, name: str) -> Number:
+        """Return the rate `sr` or `gc` as the paper gives it, with its length-weighted form."""
+        weighted = self.level(row, MEASURES[f"{name}_tlw"]).value
+        return self.level(row, MEASURES[name])._replace(weighted=weighted)
+
     def gain(self, row: str, measure: Measure = SUCCESS) -> Cell:
         """Return a row's paired gain over its baseline, or in words why it has none."""
         if (baseline := self.baseline_of(row)) is not None:
             change = difference(self.episodes[baseline], self.episodes[row], measure)
             is_across = self.privileges.are_across_agents(row, baseline)
-            return Number(change, measure, is_difference=True, is_across_agents=is_across)
+            return Number(change, measure, True, is_across, baseline)
         if row not in self.index.baselines:
             return "baseline"
         return "other instances" if self.index.baselines[row] in self.runs else "baseline lost"

@@ -1,5 +1,6 @@
 """A finished run, as its folder tells of it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -62,18 +63,28 @@ class Run:
         stats = [each | blank for each in self.metrics["traj_stats"].values()]
         return msgspec.convert(stats, list[EpisodeRecord])
 
+    @cached_property
+    def damage(self) -> str | None:
+        """What shows at a glance that its records cannot be read, if anything does."""
+        path, lines = RunFolder(self.root).episodes_file, 0
+        with suppress(OSError), path.open("rb") as file:
+            lines = sum(line.endswith(b"\n") for line in file)
+        if (total := len(self.episodes)) <= lines:
+            return None
+        return f"{path}: it lacks {total - lines} of {total} episodes. {_RESUME}"
+
     @property
     def records(self) -> list[EpisodeRecord]:
         return self.read_records(with_logs=True)
 
     def read_records(self, with_logs: bool) -> list[EpisodeRecord]:
         """Read the whole records, which `RunFolder.records` describes."""
-        records, expected = RunFolder(self.root).records(with_logs), self.metrics["traj_stats"]
-        if missing := expected.keys() - {record.instance_id for record in records}:
-            raise ElbaError(
-                f"{self.root}: the run is unfinished, as episodes.jsonl lacks {len(missing)} of "
-                f"{len(expected)} episodes, such as {min(missing)}. {_RESUME}"
-            )
+        if self.damage:
+            raise ElbaError(self.damage)
+        folder = RunFolder(self.root)
+        records = folder.records(with_logs)
+        if {each.instance_id for each in records} != self.metrics["traj_stats"].keys():
+            raise ElbaError(f"{folder.episodes_file}: it has another run's episodes. {_REMAKE}")
         return records
 
     @property

@@ -4,13 +4,14 @@ import csv
 import io
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from elba_pl.contracts.measures import Measure
 from elba_pl.report.intervals import Estimate
 
 _MARKS = {
+    "*": "A clear gain or loss. One without a star could be noise.",
     "†": "Under 30 games, or under 10 instances that differ: the interval is likely too narrow.",
     "‡": "A gain across agents: it compares two agents, and is not what asking adds.",
 }
@@ -21,15 +22,18 @@ class Number(NamedTuple):
     measure: Measure
     is_difference: bool = False
     is_across_agents: bool = False
+    baseline: str = ""  # the row that a gain is measured from
+    weighted: str = ""  # the length-weighted value, where it is to follow in brackets
 
     @property
     def value(self) -> str:
         return "n/a" if math.isnan(self.estimate.value) else self._text(self.estimate.value)
 
     @property
-    def marks(self) -> str:
-        """What follows the value. `notes_on` explains it."""
-        return "‡" * self.is_across_agents
+    def marked(self) -> str:
+        """The value, with the marks that `notes_on` explains."""
+        marks = "*" * self.estimate.is_clear + "‡" * self.is_across_agents
+        return self.value + (self.weighted and f" [{self.weighted}]") + marks
 
     @property
     def interval(self) -> str:
@@ -44,7 +48,7 @@ class Number(NamedTuple):
         return f"{self.measure.scale * value:{'+' * self.is_difference}z.1f}".replace("-", "−")
 
     def __str__(self) -> str:
-        return self.value + self.marks + (f" ({self.interval})" if self.interval else "")
+        return f"{self.marked} ({self.interval})" if self.interval else self.marked
 
 
 Cell = str | Number
@@ -56,34 +60,39 @@ class Sheet(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     note: str
-    source: Sequence[str]  # which games, simulator and weights the figures are from
+    captions: Sequence[str]  # which games and simulator the figures are from
+    weights: Sequence[str] = ()
+
+    @property
+    def source(self) -> list[str]:
+        return [*self.captions, *self.weights]
 
     @property
     def legend(self) -> str:
-        numbers = "".join(str(c) for row in self.rows for c in row if isinstance(c, Number))
-        return " ".join([self.note, *notes_on(numbers)])
+        return " ".join([self.note, *notes_on(cell for row in self.rows for cell in row)])
 
 
-def notes_on(figures: str) -> list[str]:
-    """Return a sentence on each mark that some figures bear."""
-    return [f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in figures]
+def notes_on(cells: Iterable[Cell]) -> list[str]:
+    """Return a sentence on each mark that matters for these figures."""
+    numbers = [cell for cell in cells if isinstance(cell, Number)]
+    marks = "".join(str(each) + "*" * each.is_difference for each in numbers)
+    return [f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in marks]
 
 
 def as_csv(sheet: Sheet) -> str:
-    """An estimate takes three columns, and every line names its source."""
-    columns = zip(sheet.header, *sheet.rows, strict=True)
-    is_estimate = [any(isinstance(cell, Number) for cell in column) for column in columns]
-    header = [
-        _no_formula(name + end)
-        for name, wide in zip(sheet.header, is_estimate, strict=True)
-        for end in (("", " low", " high") if wide else ("",))
-    ]
+    """Return a line for each row, with its source and the table's notes."""
+    header: list[str] = []
+    lines: list[list[str]] = [[] for _ in sheet.rows]
+    for name, *cells in zip(sheet.header, *sheet.rows, strict=True):
+        ends = max((_fields(cell) for cell in cells), key=len)
+        header += [_no_formula(name + end) for end in ends]
+        for line, cell in zip(lines, cells, strict=True):
+            is_word = isinstance(cell, str) and len(ends) > 1  # such as "baseline", among gains
+            fields = {" verdict": str(cell)} if is_word else _fields(cell)
+            line += [fields.get(end, "") for end in ends]
+    about = [_no_formula("; ".join(sheet.source)), _no_formula(sheet.note)]
     writer = csv.writer(text := io.StringIO())
-    writer.writerow([*header, "Source"])
-    for row in sheet.rows:
-        cells = (_fields(cell, wide) for cell, wide in zip(row, is_estimate, strict=True))
-        source = _no_formula("; ".join(sheet.source))
-        writer.writerow([*(field for fields in cells for field in fields), source])
+    writer.writerows([[*header, "Source", "Notes"], *(line + about for line in lines)])
     return text.getvalue()
 
 
@@ -91,11 +100,19 @@ def one_line(cell: Cell) -> str:
     return " ".join(str(cell).split())
 
 
-def _fields(cell: Cell, is_estimate: bool) -> list[str]:
+def _fields(cell: Cell) -> dict[str, str]:
+    """Return a cell's columns in a CSV file, by what ends their names."""
     if isinstance(cell, str):
-        return ["", "", ""] if is_estimate else [_no_formula(cell)]
-    values = (cell.estimate.value, *(cell.estimate.interval or (math.nan, math.nan)))
-    return ["" if math.isnan(value) else f"{cell.measure.scale * value:z.3f}" for value in values]
+        return {"": _no_formula(cell)}
+    value, interval, is_rough, is_clear = cell.estimate
+    figures = zip(("", " low", " high"), (value, *(interval or (math.nan,) * 2)), strict=True)
+    fields = {end: "" if math.isnan(x) else f"{cell.measure.scale * x:z.3f}" for end, x in figures}
+    fields[" rough"] = "yes" if is_rough else "no"
+    if cell.is_difference:
+        verdict = "clear" if is_clear else "could be noise"
+        fields[" verdict"] = verdict + ", across agents" * cell.is_across_agents
+        fields[" over"] = _no_formula(cell.baseline)
+    return fields
 
 
 def _no_formula(text: str) -> str:

@@ -10,7 +10,7 @@ from elba_pl.report.sheet import Cell, Sheet
 Columns = dict[str, Sequence[Cell]]
 
 INTERVALS = "With 95% intervals over games."
-RATES = [MEASURES[name] for name in ("sr", "sr_tlw", "gc", "gc_tlw")]
+_RATES = [MEASURES[name] for name in ("sr", "sr_tlw", "gc", "gc_tlw")]
 _COUNTS = [MEASURES[name] for name in ("consulted", "previewed", "steps", "kept")]
 
 
@@ -21,7 +21,9 @@ def gain_note(view: Results) -> str:
 def sheet_of(view: Results, slug: str, title: str, columns: Columns, note: str) -> Sheet:
     rows = list(zip(view.runs, *columns.values(), strict=True))
     note = f"{note} {view.privileges.in_sentences()}"
-    return Sheet(slug, title, ["Row", *columns], rows, note, view.sources)
+    return Sheet(
+        slug, title, ["Row", *columns], rows, note, view.captions, view.privileges.weights()
+    )
 
 
 def headline(view: Results) -> Sheet:
@@ -33,7 +35,7 @@ def headline(view: Results) -> Sheet:
             for measure in (SUCCESS, MEASURES["gc"])
         }
     else:
-        columns = {measure.label: levels(view, measure) for measure in RATES}
+        columns = {measure.label: levels(view, measure) for measure in _RATES}
     both = ", on both splits" * bool(view.parts)
     note = f"Rates in %; questions consulted and pairs kept per episode{both}. {INTERVALS}"
     if view.index.baselines:
@@ -44,12 +46,30 @@ def headline(view: Results) -> Sheet:
     return sheet_of(view, "results", view.index.title, columns, note)
 
 
+def for_paper(view: Results) -> Sheet:
+    """Return as much of the headline as one table in a paper holds."""
+    sides = zip(("Seen ", "Unseen "), view.parts, strict=True) if view.parts else [("", view)]
+    columns: Columns = {
+        f"{side}{name.upper()} [TLW]": [part.with_weighted(row, name) for row in view.runs]
+        for side, part in sides
+        for name in ("sr", "gc")
+    }
+    both = ", on both splits" * bool(view.parts)
+    note = f"Rates in %, length-weighted in brackets; questions consulted per episode{both}. "
+    note += INTERVALS
+    if view.index.baselines:
+        columns["SR gain"] = gains(view, SUCCESS)
+        note += f" {gain_note(view).removesuffix('.')}{both}."
+    columns["Consulted"] = levels(view, MEASURES["consulted"])
+    return sheet_of(view, "results", view.index.title, columns, note)
+
+
 def details(view: Results) -> Iterator[Sheet]:
     if view.parts:
-        rates = {m.label: levels(view, m) for m in RATES}
+        rates = {m.label: levels(view, m) for m in _RATES}
         yield sheet_of(view, "rates", "Rates on both splits", rates, f"In %. {INTERVALS}")
     if view.index.baselines:
-        each = {m.label: gains(view, m) for m in (*RATES, MEASURES["steps"])}
+        each = {m.label: gains(view, m) for m in (*_RATES, MEASURES["steps"])}
         yield sheet_of(view, "gains", "Gains in every measure", each, gain_note(view))
     counts = {measure.label: levels(view, measure) for measure in _COUNTS} | _words(view)
     spreads = [f"{pstdev(e.questions_kept for e in each):.1f}" for each in view.episodes.values()]

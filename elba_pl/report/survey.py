@@ -1,7 +1,7 @@
 """All the results under a folder: its experiments, the runs in none of them, and what is lost."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from elba_pl.storage.hashing import hash_value
 PLAIN_RUNS = "runs"  # the name of a table of runs that are in no experiment
 _WORLD = ("data_hash", "atlas_hash", "twin_version", "thor")
 
+Rows = dict[str, list[Run]]  # by label
+
 
 class Survey(NamedTuple):
     results: list[Results]
@@ -27,11 +29,17 @@ def survey(folder: Path, baseline: str | None = None) -> Survey:
     """Read every run under a folder, so that each is either in a table or among the losses.
 
     Args:
-        baseline: The run that gains are measured from, among those that are in no experiment.
+        baseline: The run that gains are measured from, for those that are in no experiment. It
+            may be an experiment's row.
     """
     if not folder.is_dir():
         raise ElbaError(f"{folder}: no such folder. Name one that `elba experiment` wrote.")
-    indexes = {path.parent: read_index(path) for path in sorted(folder.rglob(INDEX_FILE))}
+    indexes, losses = {}, []
+    for path in sorted(folder.rglob(INDEX_FILE)):
+        try:
+            indexes[path.parent] = read_index(path)
+        except ElbaError as error:
+            losses.append(f"{error} Until then, its runs are shown as if in no experiment.")
     labels = {
         root.resolve(): root.resolve().name if root == folder else str(root.relative_to(folder))
         for root in (path.parent for path in sorted(folder.rglob("manifest.json")))
@@ -40,12 +48,13 @@ def survey(folder: Path, baseline: str | None = None) -> Survey:
     listed = (
         root for home, each in indexes.items() for row in each.rows for root in _roots(home, row)
     )
-    runs, losses = {}, []
+    runs = {}
     for root in dict.fromkeys([*listed, *labels]):
         try:
             runs[root] = read_run(root)
         except ElbaError as error:
             losses.append(str(error))
+    losses += [run.damage for run in runs.values() if run.damage]
     results = []
     for home, index in indexes.items():
         whole = [row for row in index.rows if all(root in runs for root in _roots(home, row))]
@@ -56,7 +65,7 @@ def survey(folder: Path, baseline: str | None = None) -> Survey:
             results.append(Results(replace(index, rows=whole), rows))
     unshown = runs.keys() - {run.root for each in results for run in each.all_runs}
     plain = {label: runs[root] for root, label in labels.items() if root in unshown}
-    if not (results := results + _plain_results(plain, baseline)):
+    if not (results := results + _plain_results(plain, results, baseline)):
         raise ElbaError(
             " ".join([f"{folder}: it holds no finished run.", *losses])
             + " Name a folder that `elba experiment` or `elba eval` wrote, or one above it."
@@ -68,23 +77,30 @@ def _roots(home: Path, row: Row) -> list[Path]:
     return [(home / run).resolve() for run in row.runs]
 
 
-def _plain_results(runs: Mapping[str, Run], baseline: str | None) -> list[Results]:
-    named = _label_of(baseline, runs) if baseline else None
-    tables: dict[str, dict[str, Run]] = defaultdict(dict)
-    for label, run in runs.items():
-        tables[_table_key(run)][label] = run
-    return [_as_results(table, named) for table in tables.values()]
+def _plain_results(
+    plain: Mapping[str, Run], experiments: Sequence[Results], baseline: str | None
+) -> list[Results]:
+    """Return a table for each set of runs that can be paired."""
+    tables: dict[str, Rows] = defaultdict(dict)
+    for label, run in plain.items():
+        tables[_table_key(run)][label] = [run]
+    lent: dict[str, Rows] = defaultdict(dict)
+    for experiment in experiments:
+        for row, runs in experiment.runs.items():
+            rows, label = lent[_table_key(runs[0])], f"{experiment.index.name}: {row}"
+            rows[f"{label} ({len(rows)})" if label in rows else label] = runs
+    offers = [item for key, rows in tables.items() for item in (rows | lent[key]).items()]
+    named = _run_named(baseline, offers) if baseline else None
+    return [_as_results(rows, lent[key], named) for key, rows in tables.items()]
 
 
-def _label_of(baseline: str, runs: Mapping[str, Run]) -> str:
-    if baseline in runs:
-        return baseline
-    for label, run in runs.items():
-        if run.root == Path(baseline).expanduser().resolve():
-            return label
+def _run_named(baseline: str, offers: Sequence[tuple[str, list[Run]]]) -> Run:
+    for label, runs in offers:
+        if baseline == label or Path(baseline).expanduser().resolve() in [r.root for r in runs]:
+            return runs[0]
     raise ElbaError(
-        f"--baseline is {baseline!r}. Give a run that is in no experiment: "
-        f"{', '.join(map(repr, runs)) or 'there is none'}."
+        f"--baseline is {baseline!r}. Give a run that is in no experiment, or a row on the same "
+        f"instances: {', '.join(repr(label) for label, _ in offers) or 'there is none'}."
     )
 
 
@@ -98,32 +114,33 @@ def _table_key(run: Run) -> str:
     )
 
 
-def _as_results(runs: Mapping[str, Run], named: str | None) -> Results:
-    first = next(iter(runs.values()))
-    source, baseline = first.provenance, None
-    if len(runs) > 1 and not first.is_chat:
-        baseline = named if named in runs else min(runs, key=lambda label: runs[label].asks)
-    rows = [Row(label, label, [label]) for label in runs]
-    if baseline and baseline != named:
-        for row in rows:
-            row.baseline = _silent_match(runs[row.label], runs)
-    split = source["settings"]["split"]
+def _as_results(own: Rows, lent: Rows, named: Run | None) -> Results:
+    """The experiments' rows that are `lent` join the table where a gain is measured from them."""
+    first, pool = next(iter(own.values()))[0], lent | own
+    chosen = next((label for label, runs in pool.items() if runs[0] is named), None)
+    # Each run is measured from one before it in this order, so no two are each other's baseline.
+    order = [] if first.is_chat else sorted(own, key=lambda label: own[label][0].asks)
+    baselines = {
+        label: chosen or _nearest(own[label][0], {k: pool[k][0] for k in (*order[:place], *lent)})
+        for place, label in enumerate(order)
+    }
+    runs = {label: pool[label] for label in pool if label in own or label in baselines.values()}
+    split = first.settings["split"]
     index = Index(
         name=PLAIN_RUNS,
-        title=f"Runs on {split} of {source['data_kind']} games",
+        title=f"Runs on {split} of {first.provenance['data_kind']} games",
         split=split,
-        baseline=baseline,
-        rows=rows,
+        rows=[Row(label, label, [label], baseline=baselines.get(label)) for label in runs],
     )
-    return Results(index, {label: [run] for label, run in runs.items()})
+    return Results(index, runs)
 
 
-def _silent_match(run: Run, runs: Mapping[str, Run]) -> str | None:
-    """For a run that asks, return the first silent one with its Actioner."""
+def _nearest(run: Run, others: Mapping[str, Run]) -> str | None:
+    """Return the first of the same agent, if it can be a silent one, with the same Actioner."""
 
-    def actioner(each: Run) -> object:
-        return each.provenance["weights"].get("actioner")
+    def distance(label: str) -> tuple[bool, ...]:
+        other = others[label]
+        actioners = {each.provenance["weights"].get("actioner") for each in (run, other)}
+        return other.agent != run.agent, other.asks, len(actioners) > 1
 
-    silent = (label for label, each in runs.items() if not each.asks)
-    matches = (label for label in silent if actioner(runs[label]) == actioner(run))
-    return next(matches, None) if run.asks else None
+    return min(others, key=distance, default=None)

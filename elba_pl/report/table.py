@@ -10,7 +10,6 @@ from elba_pl.report.index import Index, Row
 from elba_pl.report.results import Results
 from elba_pl.report.run import Run
 from elba_pl.report.sheet import Cell, Sheet, notes_on, one_line
-from elba_pl.report.summaries import RATES
 
 Metrics = dict[str, Any]  # what `metrics.json` holds
 
@@ -79,7 +78,7 @@ def results_table(
     if baselines:
         over = view.index.baselines_in_words
         legend.append(f"Gain: points of SR over {over}, with a paired interval.")
-    figures = "".join(f"{view.level(row)}{view.gain(row)}" for row in runs)
+    figures = (each for row in runs for each in (view.level(row), view.gain(row)))
     key = "\n".join([*legend, *notes_on(figures), *view.privileges.key()])
     return "\n\n".join([*view.captions, *tables, key])
 
@@ -91,9 +90,8 @@ def _table(view: Results, cells_of: Callable[[Results, str], dict[str, str]]) ->
 
 def _rates(view: Results, row: str) -> dict[str, str]:
     """A gain takes the place of GC's interval, for which a terminal then has no room."""
-    sr, sr_tlw, gc, gc_tlw = (view.level(row, measure) for measure in RATES)
-    success = {"SR [TLW]": f"{sr.value} [{sr_tlw.value}]", "SR (95%)": sr.interval}
-    conditions = {"GC [TLW]": f"{gc.value} [{gc_tlw.value}]"}
+    sr, gc = (view.with_weighted(row, name) for name in ("sr", "gc"))
+    success, conditions = {"SR [TLW]": sr.marked, "SR (95%)": sr.interval}, {"GC [TLW]": gc.marked}
     if not view.index.baselines:
         return success | conditions | {"GC (95%)": gc.interval}
     gain = str(view.gain(row)) if row in view.index.baselines else ""

@@ -1,11 +1,10 @@
 """Which runs the report's episode viewer shows."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from elba_pl.corpus.corpus import Corpus
 from elba_pl.report.results import Results
+from elba_pl.report.run import Run
 from elba_pl.report.sheet import Number
 from elba_pl.report.studies import Study
 from elba_pl.storage.errors import ElbaError
@@ -13,12 +12,12 @@ from elba_pl.storage.errors import ElbaError
 
 class Watched(NamedTuple):
     about: str
-    runs: dict[str, Path]  # by row
+    runs: list[tuple[str, Run]]  # each with its row
     are_chats: bool = False
 
 
 def choose_runs(
-    studies: Sequence[Study], row: str | None, ids: Sequence[str], data: Path | None
+    studies: Sequence[Study], row: str | None, ids: Sequence[str], data_hash: str | None
 ) -> Watched:
     """Choose the most telling row, or the one named, and its baseline. It must have these ids."""
     offers = list(_rows(studies))
@@ -31,23 +30,29 @@ def choose_runs(
             f"No run has all of --episodes {' '.join(ids)}. Give a number, or instance ids from "
             "one run's episodes.jsonl."
         )
-    data_hash = Corpus(data).data_hash if data else None
     view, _ = min(offers, key=lambda offer: _fitness(offer[0], offer[1], data_hash))
     row = min(
         (label for own, label in offers if own is view),
         key=lambda label: (_fitness(view, label, data_hash), _interest(view, label)),
     )
-    chats = {label: runs[0].root for label, runs in view.runs.items() if runs[0].is_chat}
-    if len(offers) > 1 and row in chats and not ids:
-        return Watched(f"The conversations on {view.name}.", chats, are_chats=True)
-    labels = [baseline, row] if (baseline := view.baseline_of(row)) else [row]
+    if len(offers) > 1 and view.runs[row][0].is_chat and not ids:
+        chats = [(label, runs[0]) for label, runs in view.runs.items()]
+        whole = [(label, run) for label, run in chats if run.is_chat and not run.damage]
+        return Watched(f"The conversations on {view.name}.", whole or chats, are_chats=True)
+    return beside_baseline(view, row)
+
+
+def beside_baseline(view: Results, row: str) -> Watched:
+    """Return a row's first run, after its baseline's if that can be shown."""
+    baseline = view.baseline_of(row)
+    labels = [baseline, row] if baseline and not view.runs[baseline][0].damage else [row]
     shown = f"A is “{labels[0]}” and B is “{row}”" if len(labels) == 2 else f"The row “{row}”"
     about = f"{shown}, from “{view.index.title}” on {view.name}."
-    if baseline and view.privileges.are_across_agents(row, baseline):
+    if view.privileges.are_across_agents(row, labels[0]):
         about += " They are different agents."
     if view.privileges.is_ceiling(row):
         about += f" “{row}” is a ceiling: its answerer reads out the human's recorded steps."
-    return Watched(about, {label: view.runs[label][0].root for label in labels})
+    return Watched(about, [(label, view.runs[label][0]) for label in labels])
 
 
 def _rows(studies: Sequence[Study]) -> Iterator[tuple[Results, str]]:
@@ -56,10 +61,10 @@ def _rows(studies: Sequence[Study]) -> Iterator[tuple[Results, str]]:
 
 
 def _fitness(view: Results, row: str, data_hash: str | None) -> tuple[bool, ...]:
-    """Lowest for a row on the games given, or on real ones, that asks and has a baseline."""
+    """Lowest for a whole run on the games given, or on real ones, that asks and has a baseline."""
     run = view.runs[row][0]
     is_elsewhere = run.provenance["data_hash"] != data_hash
-    return is_elsewhere, run.is_synthetic, not run.asks, not view.baseline_of(row)
+    return bool(run.damage), is_elsewhere, run.is_synthetic, not run.asks, not view.baseline_of(row)
 
 
 def _interest(view: Results, row: str) -> tuple[bool, bool]:

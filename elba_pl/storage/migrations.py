@@ -19,7 +19,7 @@ def migrate_run(stored: dict[str, Any]) -> dict[str, Any]:
         settings = {name: settings[name] for name in settings if name not in _PAPERS_SETTINGS}
         if (ask := settings["ask"]) in _GOAL_THRESHOLDS:
             settings.setdefault(f"goal_{ask}", _GOAL_THRESHOLDS[ask])
-    run = stored | {"agent_kind": kind, "settings": settings}
+    run: dict[str, Any] = stored | {"agent_kind": kind, "settings": settings}
     if "versions" in run:  # a provenance, which in the first release did not name its Actioner
         run.setdefault("actioner", "not recorded" if "actioner" in run["weights"] else None)
     return run

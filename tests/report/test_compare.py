@@ -129,7 +129,7 @@ def test_unfinished_runs_are_refused(tmp_path, compare):
     a, b = (write_run(tmp_path / name, records(g=[0, 1], h=[1])) for name in "ab")
     lines = tmp_path / "b" / "episodes.jsonl"
     lines.write_text(lines.read_text().splitlines(keepends=True)[0])
-    assert "lacks 2 of 3 episodes" in compare(a, b, status=2)
+    assert "episodes.jsonl: it lacks 2 of 3 episodes" in compare(a, b, status=2)
     (tmp_path / "b" / "metrics.json").unlink()
     assert f"{b}: the run is gone or unfinished" in compare(a, b, status=2)
     assert "no metrics.json" in compare(a, tmp_path / "nowhere", status=2)

@@ -19,13 +19,14 @@ from elba_pl.report import figures
 from elba_pl.report.breakdowns import breakdowns
 from elba_pl.report.index import Figure, Index, Row
 from elba_pl.report.intervals import estimate
+from elba_pl.report.latex import as_latex
 from elba_pl.report.question_types import question_types
 from elba_pl.report.results import Results
 from elba_pl.report.run import Run
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.sheet import Number, Sheet, as_csv
 from elba_pl.report.studies import studies_of
-from elba_pl.report.summaries import headline
+from elba_pl.report.summaries import for_paper, headline
 from elba_pl.report.survey import survey
 from elba_pl.report.table import as_markdown
 from elba_pl.rollout.metrics import measure, official_metrics
@@ -133,6 +134,61 @@ def test_the_page_stands_alone_and_shows_text_as_text(page, report, tmp_path):
     assert [url for url in requests if not url.startswith("data:")] == [f"file://{alone}"]
 
 
+def test_any_row_and_its_failures_are_reached_from_the_page(page, report):
+    page.goto((report / "index.html").as_uri())
+    links = page.locator(".panel:visible .rows")
+    expect(links).to_contain_text(["on valid_seen", "on valid_unseen"])
+    links.last.get_by_role("link", name="Stop").click()
+    expect(page.locator("#failures h2")).to_have_text("Failures: 4 of 4")
+    expect(page.locator(".failures tbody tr")).to_have_count(4)
+    watch = page.locator("[data-episode]:visible")
+    watch.click()
+    expect(page.locator("#episodes h3")).to_contain_text(watch.get_attribute("data-episode"))
+    page.get_by_role("link", name=NASTY).click()
+    expect(page.locator("#failures h2")).to_have_text("Failures: 0 of 4")
+    expect(page.locator(".take h4")).to_contain_text(["A: Stop", f"B: {NASTY}"])
+    page.get_by_role("link", name="ELBA report").click()
+    expect(page.locator(".published")).to_be_visible()
+
+
+def test_a_paper_gets_one_table_and_figures_as_wide_as_its_column(report):
+    tables = [path.read_text() for path in report.rglob("results.tex")]
+    assert [text.count(r"\begin{tabular}") for text in tables] == [1, 1, 1]
+    boxes = {re.search(rb"MediaBox \[ 0 0 (\d+)", p.read_bytes())[1] for p in report.rglob("*.pdf")}
+    assert boxes == {b"216"}  # points
+
+
+def test_exports_carry_the_pages_verdict_on_noise():
+    def wins(count):
+        return records(**{f"g{game}": [game < count] for game in range(12)})
+
+    rows = [line("Silent", wins(0)), line("Noise", wins(5)), line("Clear", wins(6))]
+    sheet = headline(view := view_of(rows, "Silent"))
+    lines = list(csv.DictReader(as_csv(sheet).splitlines()))
+    assert float(lines[1]["SR gain low"]) > 0  # so only the verdict tells the two apart
+    ends = ("verdict", "rough", "over")
+    assert [[each[f"SR gain {end}"] for end in ends] for each in lines] == [
+        ["baseline", "", ""],
+        ["could be noise", "yes", "Silent"],
+        ["clear", "yes", "Silent"],
+    ]
+    latex = as_latex(for_paper(view), "x")
+    assert "+50.0*" in latex and "+41.7*" not in latex and "could be noise" in latex
+    (axes,) = figures._gains(view, Figure("gains"), view.index.rows[1:]).axes
+    assert [text.get_text() for text in axes.texts] == [
+        "Noise, over Silent†",
+        "Clear, over Silent†",
+    ]
+    sweep = [
+        line(row.label, episodes, "Asking", x) for x, (row, episodes) in enumerate(rows[1:], 1)
+    ]
+    swept = view_of([rows[0], *sweep], "Silent")
+    (curve,) = figures._curves(swept, Figure(y=["gain"]), swept.index.rows).axes
+    (hollow,) = (each for each in curve.lines if each.get_mfc() == "white")
+    assert hollow.get_markevery() == [0] and hollow.zorder > curve.containers[0].lines[0].zorder
+    assert [bar.lines[0].get_mfc() == "white" for bar in axes.containers] == [True, False]
+
+
 def test_every_link_leads_to_a_file_that_names_its_games(report):
     links = set(re.findall(r'<a href="([^"#]+)"', (report / "index.html").read_text()))
     files = {str(path.relative_to(report)) for path in report.rglob("*.*")}
@@ -234,8 +290,28 @@ def test_text_is_escaped_in_every_form():
     rows = [[NASTY, loss], ["[CLS]\n\\input{x}", "baseline"], [" @SUM(A1)", loss], ["+ a", loss]]
     sheet = Sheet("s", "50%", ["-Row", "Gain"], rows, "a_b", ["=source"])
     header, *lines = csv.reader(as_csv(sheet).splitlines(keepends=True))
-    assert header == ["'-Row", "Gain", "Gain low", "Gain high", "Source"]
-    assert lines[0] == [f"'{NASTY}", "-50.000", "0.000", "100.000", "'=source"]
+    assert header == [
+        "'-Row",
+        "Gain",
+        "Gain low",
+        "Gain high",
+        "Gain rough",
+        "Gain verdict",
+        "Gain over",
+        "Source",
+        "Notes",
+    ]
+    assert lines[0] == [
+        f"'{NASTY}",
+        "-50.000",
+        "0.000",
+        "100.000",
+        "yes",
+        "could be noise",
+        "",
+        "'=source",
+        "a_b",
+    ]
     assert [each[0] for each in lines[2:]] == ["' @SUM(A1)", "'+ a"]
     assert r"\<img src=x" in (markdown := as_markdown(sheet))
     assert r"50% \| \_a\_" in markdown
@@ -267,6 +343,5 @@ def test_mistakes_get_a_message(folder, tmp_path, capsys):
     assert "Give one of: 'Stop'" in refusal(folder, "--row", "Nobody")
     assert "No run has all of --episodes nothing" in refusal(folder, "--episodes", "nothing")
     assert "Give 0 or more" in refusal(folder, "--episodes=-1")
-    copy = shutil.copytree(folder / "valid_seen", tmp_path / "copy")
-    (copy / "experiment.json").write_text('{"format_version": 2}')
-    assert "format version is 2" in refusal(copy)
+    (tmp_path / "experiment.json").write_text('{"format_version": 2}')
+    assert "format version is 2" in refusal(tmp_path)

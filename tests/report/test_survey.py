@@ -35,7 +35,11 @@ def write_experiment(folder, rows, baselines=None, **manifest):
 
 
 def tables(folder, baseline=None):
-    return [(list(each.runs), each.index.baseline) for each in survey(folder, baseline).results]
+    return [(list(each.runs), each.index.baselines) for each in survey(folder, baseline).results]
+
+
+def watched(studies, data_hash=None):
+    return [row for row, _ in choose_runs(studies, None, [], data_hash).runs]
 
 
 def report(folder):
@@ -43,15 +47,27 @@ def report(folder):
     return folder / "report"
 
 
-def test_plain_runs_beside_an_experiment_are_paired(tmp_path):
-    write_experiment(tmp_path / "mine", {"a": winning(1), "b": winning(2)})
+def test_plain_runs_are_paired_with_each_other_and_with_an_experiments_rows(tmp_path):
+    write_experiment(tmp_path / "mine", {"a": winning(1), "b": winning(2, asks=1)})
     write_run(tmp_path / "asking", winning(3, asks=1))
+    experiment, alone = tables(tmp_path)
+    assert experiment == (["a", "b"], {"b": "a"})
+    assert alone == (["mine: a", "asking"], {"asking": "mine: a"})
+    assert survey(tmp_path).results[1].gain("asking").value == "+16.7"
     write_run(tmp_path / "silent", winning(1))
-    assert tables(tmp_path) == [(["a", "b"], "a"), (["asking", "silent"], "silent")]
+    assert tables(tmp_path)[1][1] == {"asking": "silent", "silent": "mine: a"}
     for name in ("asking", str(tmp_path / "asking")):
-        assert tables(tmp_path, name)[1] == (["asking", "silent"], "asking")
-    with pytest.raises(ElbaError, match="in no experiment: 'asking', 'silent'"):
-        survey(tmp_path, "mine/a")
+        assert tables(tmp_path, name)[1] == (["asking", "silent"], {"silent": "asking"})
+    for name in ("mine: b", str(tmp_path / "mine/b")):
+        assert tables(tmp_path, name)[1][1] == dict.fromkeys(["asking", "silent"], "mine: b")
+    with pytest.raises(ElbaError, match="'asking', 'silent', 'mine: a', 'mine: b'"):
+        survey(tmp_path, "nothing")
+
+
+def test_a_plain_run_is_measured_from_its_own_agent(tmp_path):
+    for name, kind, asks in (("a", "paper", 0), ("b", "goal", 0), ("c", "goal", 1)):
+        write_run(tmp_path / name, winning(1, asks), agent_kind=kind)
+    assert tables(tmp_path)[0][1] == {"b": "a", "c": "b"}
 
 
 def test_a_plain_run_that_asks_is_measured_from_its_own_actioner(tmp_path):
@@ -66,7 +82,7 @@ def test_the_viewer_keeps_to_the_first_experiment_beside_a_clearer_stray_run(tmp
     write_run(tmp_path / "silent", winning(0))
     write_run(tmp_path / "asking", winning(12, asks=1))
     studies = studies_of(survey(tmp_path).results)
-    assert list(choose_runs(studies, None, [], None).runs) == ["a", "b"]
+    assert watched(studies) == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -81,7 +97,7 @@ def test_the_viewer_keeps_to_the_first_experiment_beside_a_clearer_stray_run(tmp
 def test_runs_that_cannot_be_paired_never_share_a_table(tmp_path, other):
     write_run(tmp_path / "a", winning(1))
     write_run(tmp_path / "b", winning(1), **other)
-    assert tables(tmp_path) == [(["a"], None), (["b"], None)]
+    assert tables(tmp_path) == [(["a"], {}), (["b"], {})]
 
 
 @pytest.mark.slow
@@ -97,6 +113,30 @@ def test_lost_runs_leave_the_rest_and_a_note(tmp_path):
     assert "baseline lost" in (tmp_path / "report/mine/valid-seen/results.md").read_text()
 
 
+def test_a_damaged_index_leaves_its_runs_and_the_other_experiments(tmp_path):
+    for name in ("broken", "whole"):
+        write_experiment(tmp_path / name, {"a": winning(1)}, instances_hash=name)
+    (tmp_path / "broken/experiment.json").write_text('{"format_version": 1, "rows": [')
+    assert [rows for rows, _ in tables(tmp_path)] == [["a"], ["broken/a"]]
+    (loss,) = survey(tmp_path).losses
+    assert loss.startswith(f"{tmp_path}/broken/experiment.json: ")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("damage", [lambda b: b[:-9], lambda b: b"", lambda b: b"?" + b])
+def test_damaged_records_are_named_once_and_keep_their_figures(tmp_path, damage):
+    write_experiment(tmp_path, {"a": winning(1), "b": winning(9, asks=1)})
+    (path := tmp_path / "b/episodes.jsonl").write_bytes(damage(path.read_bytes()))
+    html = (report(tmp_path) / "index.html").read_text()
+    assert html.count(f"{path}: ") == 1 and "+66.7" in html
+
+
+def test_the_viewer_passes_over_a_truncated_run(tmp_path):
+    write_experiment(tmp_path, {"a": winning(1), "b": winning(9, 1), "c": winning(2, 1)})
+    (tmp_path / "b/episodes.jsonl").write_text("")
+    assert watched(studies_of(survey(tmp_path).results)) == ["a", "c"]
+
+
 @pytest.mark.slow
 def test_an_export_names_its_weights_and_keeps_its_path(tmp_path):
     write_experiment(tmp_path / "z", {"a": winning(1)}, weights={"actioner": "first"})
@@ -107,12 +147,12 @@ def test_an_export_names_its_weights_and_keeps_its_path(tmp_path):
     assert export.read_text() == before and "actioner second" in other.read_text()
 
 
-def test_the_viewer_prefers_real_games_unless_given_others(tmp_path, data, corpus):
+def test_the_viewer_prefers_real_games_unless_given_others(tmp_path, corpus):
     write_run(tmp_path / "invented", winning(1, asks=1), data_hash=corpus.data_hash)
     write_run(tmp_path / "real", winning(1), data_kind="TEACh")
     studies = studies_of(survey(tmp_path).results)
-    assert list(choose_runs(studies, None, [], None).runs) == ["real"]
-    assert list(choose_runs(studies, None, [], data).runs) == ["invented"]
+    assert watched(studies) == ["real"]
+    assert watched(studies, corpus.data_hash) == ["invented"]
 
 
 def test_few_games_give_a_clear_gain_only_if_a_sign_test_agrees():
@@ -135,7 +175,7 @@ def test_findings_and_the_viewer_follow_each_rows_own_baseline(tmp_path):
         "For “elba” (66.7%; +8.3 points; 1 won, 0 lost), the difference from “et” (58.3%) could be "
         "noise.",
     ]
-    assert list(choose_runs([study], None, [], None).runs) == ["ours", "asking"]
+    assert watched([study]) == ["ours", "asking"]
 
 
 @pytest.mark.slow

@@ -6,11 +6,12 @@ from itertools import product
 import msgspec
 import pytest
 from browser import page  # noqa: F401
-from PIL import Image, ImageChops, ImageSequence
+from PIL import Image, ImageSequence
 from playwright.sync_api import expect
 
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Consultation
+from elba_pl.contracts.goals import Condition, Goal, Target
 from elba_pl.contracts.questions import Answer, Candidate
 from elba_pl.corpus.synthetic.sample import generate_sample
 from elba_pl.language.checklist import Checklist, task_title
@@ -23,6 +24,7 @@ from elba_pl.report.viewer.choice import choose
 from elba_pl.report.viewer.film import Album, FilmedDriver
 from elba_pl.report.viewer.fragment import viewer_html
 from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.progress import check_progress
 from elba_pl.teach.tasks import build_task, task_of
 
@@ -194,18 +196,54 @@ def test_a_repeated_frame_is_stored_once(runs, tmp_path):
     assert len(html) < 150_000
 
 
-def test_a_gif_pauses_on_each_question_and_ends_on_the_verdict(runs, tmp_path):
-    record = next(r for r in RunFolder(runs / "asking").records() if r.consultations)
-    words = ["gif", runs / "asking", "--episode", record.instance_id, "--out", tmp_path / "a.gif"]
-    assert main([*map(str, words)]) == 0
-    with Image.open(tmp_path / "a.gif") as gif:
-        frames = [(f.convert("RGB"), f.info["duration"]) for f in ImageSequence.Iterator(gif)]
-    asked = [each.step for each in record.consultations if each.chosen]
-    assert len(frames) == record.traj_len + len(asked) + 1
-    (question, _), (answer, _) = frames[asked[0] : asked[0] + 2]
-    caption = (0, question.height - 90, question.width, question.height)
-    assert ImageChops.difference(question, answer).crop(caption).getbbox()
-    assert sum(duration > 1000 for _, duration in frames) == 2 * len(asked) + 1
+def pair(step, text, source="commander"):
+    question = msgspec.structs.replace(LOCATION.question("Mug"), text=text)
+    return Consultation(step, {}, [], chosen=Candidate(question, Answer(f"Re: {text}", source)))
+
+
+SEVERAL = [pair(0, "First?"), pair(0, "Second?"), pair(1, "Own?", "planner")]
+TURNS = {"pred_actions": [("Turn Left", None)] * 30}
+
+
+def gif_frames(runs, folder, consultations):
+    run = edited(runs / "stop", folder / "run", lambda _: TURNS | {"consultations": consultations})
+    name = RunFolder(run).records()[0].instance_id
+    assert main(["gif", str(run), "--episode", name, "--out", str(folder / "a.gif")]) == 0
+    with Image.open(folder / "a.gif") as gif:
+        return [(f.convert("RGB"), f.info["duration"]) for f in ImageSequence.Iterator(gif)]
+
+
+def test_a_gif_pauses_on_every_question_of_a_step_and_ends_on_the_verdict(runs, tmp_path):
+    frames = gif_frames(runs, tmp_path, [*SEVERAL, pair(30, "After the last step?")])
+    assert [ms for _, ms in frames] == [*[1600, 2600] * 2, 900, *[200] * 28, 1600, 2600, 3500]
+    width, height = frames[0][0].size
+    talk = {image.crop((0, height - 110, width, height - 30)).tobytes() for image, _ in frames[:5]}
+    assert len(talk) == 5
+
+
+def test_a_gif_is_brisk_with_a_question_at_every_step(runs, tmp_path):
+    frames = gif_frames(runs, tmp_path, [pair(step, f"{step}?") for step in range(30)])
+    assert [ms for _, ms in frames] == [*[1500] * 30, 3500]
+
+
+def test_the_viewer_shows_each_question_and_the_goal_and_counts_own_pairs_apart(
+    page, runs, tmp_path
+):
+    pursued = Goal((Condition("Mug", "in", "Sink"),), targets=(Target("Plate", ("clean",)),))
+    change = TURNS | {"consultations": SEVERAL, "pursued": pursued}
+    show(page, viewer_html([edited(runs / "stop", tmp_path / "run", lambda _: change)], None, 1))
+    expect(page.locator(".bubble span")).to_have_text(["First? Re: First?", "Second? Re: Second?"])
+    expect(page.locator(".take")).to_contain_text("2 questions, 1 pair from its own Planner")
+    expect(page.locator(".intent")).to_contain_text("put the mug in the sink; clean the plate")
+    page.get_by_label("Step", exact=True).fill("1")
+    expect(page.locator(".bubble")).to_have_text("To itself: Own? Re: Own?")
+    expect(page.locator(".caption")).to_have_text("Step 1: Turn Left")
+    expect(page.locator(".map .asked")).to_have_count(2)
+
+
+def test_a_mug_that_was_poured_from_is_not_said_to_lack_coffee():
+    poured = edh_task({"Mug|0|0|0": {"simbotIsFilledWithCoffee": False}})
+    assert Checklist(poured).lines == ["mug: poured out"]
 
 
 def test_a_gif_that_cannot_be_made_says_why(runs, tmp_path, capsys):
@@ -234,6 +272,7 @@ def test_episodes_are_taken_from_each_outcome_in_turn(runs):
     ids, how = choose(instances, 6, is_silent_and_asking=True)
     assert [outcomes[int(n)] for n in ids] == [(0, 1), (1, 0), (0, 0), (1, 1), (0, 1), (0, 0)]
     assert "asking won (2), asking lost (1), both failed (5), both succeeded (5)" in how
+    assert outcomes[int(choose(instances, 1, True, failures_first=True)[0][0])] == (1, 0)
     assert "asking" not in choose(instances, 6, is_silent_and_asking=False)[1]
 
 

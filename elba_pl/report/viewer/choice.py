@@ -26,7 +26,10 @@ def outcome_of(records: Records, is_silent_and_asking: bool) -> str:
 
 
 def choose(
-    instances: Sequence[Records], count: int, is_silent_and_asking: bool
+    instances: Sequence[Records],
+    count: int,
+    is_silent_and_asking: bool,
+    failures_first: bool = False,
 ) -> tuple[list[str], str]:
     """The ids of up to `count` episodes, and how they were chosen, in words."""
 
@@ -37,7 +40,8 @@ def choose(
     groups: dict[tuple[int, ...], list[Records]] = defaultdict(list)
     for records in sorted(instances, key=rank):
         groups[_successes(records)].append(records)
-    ordered = [groups[key] for key in _OUTCOMES if key in groups]
+    keys = sorted(_OUTCOMES, key=lambda key: failures_first and key[-1])
+    ordered = [groups[key] for key in keys if key in groups]
     in_turn = (records for records in chain(*zip_longest(*ordered)) if records)
     chosen = [records[0].instance_id for records in in_turn][:count]
     sizes = ", ".join(f"{outcome_of(g[0], is_silent_and_asking)} ({len(g)})" for g in ordered)

@@ -14,6 +14,7 @@ from elba_pl.teach.pose import GRID
 
 INK, SOFT, WASH, CREAM = "#1d2430", "#5d6675", "#f4f5f8", "#fdf6ec"
 BLUE, AMBER, GREEN, RED = "#2563a8", "#b45f06", "#1d7a46", "#b3302b"
+MANY_QUESTIONS = 10  # beyond it, their marks would hide the map
 _FINE = 3  # the map is drawn this much larger and then reduced, as Pillow does not smooth lines
 _ARROW = ((0, 9), (135, 9), (180, 3), (225, 9))  # degrees from ahead, pixels
 
@@ -68,13 +69,16 @@ class MapPainter:
             draw.regular_polygon((*self._at(spot.x, spot.z), 6 * _FINE), 4, 45, GREEN)
 
     def paint(
-        self, path: Sequence[ReplayedState], asked_at: Sequence[ReplayedState]
+        self, path: Sequence[ReplayedState], asked_at: Sequence[ReplayedState], are_many: bool
     ) -> Image.Image:
         draw = ImageDraw.Draw(image := self._base.copy())
         draw.line([self._at(m.x, m.z) for m in path], BLUE, 2 * _FINE, "curve")
         for moment in asked_at:
-            draw.circle(centre := self._at(moment.x, moment.z), 7 * _FINE, AMBER)
-            draw.text(centre, "?", "white", font(11 * _FINE, bold=True), "mm")
+            draw.circle(
+                centre := self._at(moment.x, moment.z), (3 if are_many else 7) * _FINE, AMBER
+            )
+            if not are_many:
+                draw.text(centre, "?", "white", font(11 * _FINE, bold=True), "mm")
         (x, y), yaw = self._at(path[-1].x, path[-1].z), path[-1].yaw
         corners = [(math.radians(yaw + a), r * _FINE) for a, r in _ARROW]
         draw.polygon([(x + r * math.sin(a), y - r * math.cos(a)) for a, r in corners], INK)

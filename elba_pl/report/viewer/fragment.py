@@ -1,6 +1,6 @@
 """The episode viewer, as HTML that needs no other file and no network."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,10 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.questions import KINDS
 from elba_pl.report.comparison import check_comparable
 from elba_pl.report.record_lines import with_numbered_pairs
-from elba_pl.report.run import TYPED, name_of, read_run
+from elba_pl.report.run import TYPED, Run, name_of, read_run
 from elba_pl.report.viewer.choice import choose, outcome_of
 from elba_pl.report.viewer.film import Album, data_uri
-from elba_pl.report.viewer.source import ViewedRun
+from elba_pl.report.viewer.source import Games, ViewedRun
 from elba_pl.report.viewer.story import Take, tell
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.instance import Instance
@@ -27,45 +27,49 @@ _THRESHOLDS = (
 _SCRIPTS = ("dom.js", "stage.js", "trace.js", "questions.js", "viewer.js")
 
 
-def viewer_html(
-    runs: Sequence[Path],
-    data: Path | None,
+def viewer_html(roots: Sequence[Path], data: Path | None, episodes: Sequence[str] | int) -> str:
+    """Return `runs_html` of some run folders, which are called by their names."""
+    return runs_html(
+        [(root.resolve().name, read_run(root)) for root in roots], Games(data), episodes
+    )
+
+
+def runs_html(
+    runs: Sequence[tuple[str, Run]],
+    games: Games,
     episodes: Sequence[str] | int,
-    names: Sequence[str] = (),
+    failures_first: bool = False,
 ) -> str:
-    """A fragment for a page's body, of one run folder or of a silent and an asking one.
+    """Return a fragment for a page's body, of one named run or of a baseline and a run.
 
     Args:
-        data: The dataset folder. Default: the one that the first run records.
         episodes: Instance ids, or how many telling ones to choose.
-        names: What to call the runs. Default: their folders' names.
+        failures_first: Whether the choice begins with the last run's failures.
     """
     if len(runs) not in (1, 2):
         raise ElbaError(f"The viewer shows one run or two, not {len(runs)}. Name fewer or more.")
-    if not episodes or (isinstance(episodes, int) and episodes < 1):
-        raise ElbaError("The viewer has no episode to show. Ask for one or more.")
-    viewed = [ViewedRun.of(read_run(root)) for root in runs]
-    corpus = viewed[0].open_corpus(data)
+    viewed = [ViewedRun.of(run) for _, run in runs]
+    corpus = games.of(viewed[0])
     for other in viewed[1:]:
         check_comparable(viewed[:1], [other], across_simulators=True)
         other.check_corpus(corpus)
-    is_pair = [_asks(run) for run in viewed] == [False, True]
+    is_pair = [_asks(run) for run in viewed] == [False, True] and viewed[0].agent == viewed[1].agent
     if isinstance(episodes, int):
         instances = [[run.by_id[name] for run in viewed] for name in viewed[0].by_id]
-        episodes, choice = choose(instances, episodes, is_pair)
+        episodes, choice = choose(instances, episodes, is_pair, failures_first)
     else:
         choice = "These episodes were asked for by name."
     shown = viewed[0].instances(corpus, episodes)
     stories = [_story(viewed, corpus, instance, is_pair) for instance in shown]
-    about = [*map(_about, viewed, names or [root.resolve().name for root in runs])]
+    about = [*map(_about, viewed, (name for name, _ in runs))]
     return _fragment({"choice": choice, "runs": about, "stories": stories})
 
 
-def conversations_html(chats: Mapping[str, Path], data: Path | None, most: int | None) -> str:
+def conversations_html(chats: Sequence[tuple[str, Run]], games: Games, most: int | None) -> str:
     """Return a viewer that lists conversations in one world, or only the last `most` of them."""
-    viewed = {name: ViewedRun.of(read_run(chats[name])) for name in [*chats][-(most or 0) :]}
+    viewed = {name: ViewedRun.of(run) for name, run in chats[-(most or 0) :]}
     first = next(iter(viewed.values()))
-    corpus, stories = first.open_corpus(data), []
+    corpus, stories = games.of(first), []
     for name, run in viewed.items():
         (instance,) = run.instances(corpus, [*run.by_id])
         stories.append(story := _story([run], corpus, instance, is_pair=False))
@@ -118,7 +122,7 @@ def _asks(run: ViewedRun) -> bool:
 def _about(run: ViewedRun, name: str) -> dict[str, Any]:
     settings = run.settings
     answerer = name_of(settings["answerer"]).rpartition(".")[2]
-    manner = f"asks by {settings['ask']}; answerer: {answerer}" if _asks(run) else "does not ask"
+    manner = f"ask: {settings['ask']}; answerer: {answerer}" if _asks(run) else "does not ask"
     thresholds = {
         name.removesuffix("_threshold"): settings[name]
         for name in _THRESHOLDS
@@ -126,7 +130,7 @@ def _about(run: ViewedRun, name: str) -> dict[str, Any]:
     }
     return {
         "name": name,
-        "agent": f"{run.agent}, {manner}",
+        "agent": f"{run.agent}; {manner}",
         "world": run.world,
         "thresholds": thresholds,
         "limits": {name: settings.get(name) for name in ("budget", "gap", "wait")},

@@ -2,10 +2,11 @@
 
 from io import BytesIO
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
-from elba_pl.contracts.questions import Candidate
+from elba_pl.report.episode_rows import is_own
 from elba_pl.report.run import read_run
 from elba_pl.report.viewer.drawing import (
     AMBER,
@@ -13,27 +14,36 @@ from elba_pl.report.viewer.drawing import (
     CREAM,
     GREEN,
     INK,
+    MANY_QUESTIONS,
     RED,
     SOFT,
+    WASH,
     MapPainter,
     font,
     wrapped,
 )
 from elba_pl.report.viewer.film import Album
-from elba_pl.report.viewer.source import ViewedRun
+from elba_pl.report.viewer.source import Games, ViewedRun
 from elba_pl.report.viewer.story import Story, tell
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.errors import ElbaError
 
 # Pixels. From the top: the instruction; the view, beside the map over the goal; what is said.
 _VIEW, _SIDE, _MAP, _PAD, _LINE, _NAME = 320, 300, 220, 10, 18, 108
-_TOP, _TALK = 2 * (_PAD + _LINE), 3 * _LINE + 14
+_TOP, _TALK = 2 * (_PAD + _LINE), 4 * _LINE + 14
 _WIDTH, _HEIGHT = _VIEW + _SIDE + 3 * _PAD, _TOP + _VIEW + _TALK + 4 * _PAD
 _GOAL_LINES = (_VIEW - _MAP - _PAD) // _LINE
 _MOTION_MS, _CLICK_MS, _QUESTION_MS, _ANSWER_MS, _END_MS = 200, 700, 1600, 2600, 3500
+_OWN_PAIR_MS, _BRIEF_MS = 900, 1500  # a pair of its own Planner; one of many questions
 _COLOURS, _PALETTE_SAMPLES = 160, 24
 
-Shot = tuple[int, int]  # a step, and how many lines of the dialogue have been said
+
+class Shot(NamedTuple):
+    step: int
+    pairs: int  # how many questions have been put, its Planner's own included
+    is_answered: bool = True  # whether the last one's answer shows
+    acts: bool = True  # whether the step's action shows, which is once all has been asked
+    is_verdict: bool = False
 
 
 def write_gif(root: Path, data: Path | None, episode_id: str | None, out: Path) -> None:
@@ -50,7 +60,7 @@ def write_gif(root: Path, data: Path | None, episode_id: str | None, out: Path) 
             f"{root}: it ran in AI2-THOR, whose frames are not recorded, and a replay in the twin "
             "would be another episode. Give a run made with --sim twin."
         )
-    album, corpus = Album(_VIEW), run.open_corpus(data)
+    album, corpus = Album(_VIEW), Games(data).of(run)
     (instance,) = run.instances(corpus, [episode_id])
     film = _Film(tell([run], corpus, instance, album), album, run.world)
     shots = film.shots()
@@ -76,28 +86,34 @@ class _Film:
     def __init__(self, story: Story, album: Album, world: str) -> None:
         self._setting, (self._take,) = story.setting, story.takes
         self._album, self._world = album, world
-        self._asked: dict[int, Candidate] = {
-            each.step: each.chosen for each in self._take.consultations if each.chosen
-        }
+        self._pairs = [(each.step, each.chosen) for each in self._take.consultations if each.chosen]
+        self._asked_at = [step for step, pair in self._pairs if not is_own(pair)]
         assert self._setting.map is not None
         self._map = MapPainter(self._setting.map, self._setting.spots, (_SIDE, _MAP))
 
     def shots(self) -> dict[Shot, int]:
-        """Each with its milliseconds. A question is shown first without its answer."""
-        shots = {}
-        for now, step in enumerate(self._take.steps):
-            if now in self._asked:
-                shots[now, 1] = _QUESTION_MS
-            pace = _CLICK_MS if step.point else _MOTION_MS
-            shots[now, 2] = _ANSWER_MS if now in self._asked else pace
-        return shots | {(len(self._take.steps), 2): _END_MS}
+        """Each with its milliseconds. One of few questions is shown first without its answer."""
+        shots, said, are_many = {}, 0, len(self._asked_at) > MANY_QUESTIONS
+        for now, step in enumerate([*self._take.steps, None]):  # a chat can end on a question
+            pairs = [pair for at, pair in self._pairs if at == now]
+            for number, pair in enumerate(pairs, 1):
+                said += 1
+                pace = _OWN_PAIR_MS if is_own(pair) else _BRIEF_MS if are_many else _ANSWER_MS
+                if pace == _ANSWER_MS:
+                    shots[Shot(now, said, is_answered=False, acts=False)] = _QUESTION_MS
+                shots[Shot(now, said, acts=bool(step) and number == len(pairs))] = pace
+            if step and not pairs:
+                shots[Shot(now, said)] = _CLICK_MS if step.point else _MOTION_MS
+        return shots | {Shot(len(self._take.steps), said, acts=False, is_verdict=True): _END_MS}
 
     def picture(self, shot: Shot) -> Image.Image:
-        now, moments = shot[0], self._take.moments
+        now, moments = shot.step, self._take.moments
         image = Image.new("RGB", (_WIDTH, _HEIGHT), "white")
         image.paste(Image.fromarray(self._album.frames[moments[now].frame]), (_PAD, _TOP))
-        asked_at = [moments[step] for step in self._asked if step <= now]
-        image.paste(self._map.paint(moments[: now + 1], asked_at), (_VIEW + 2 * _PAD, _TOP))
+        asked = sum(not is_own(pair) for _, pair in self._pairs[: shot.pairs])
+        asked_at = [moments[step] for step in self._asked_at[:asked]]
+        room = self._map.paint(moments[: now + 1], asked_at, len(self._asked_at) > MANY_QUESTIONS)
+        image.paste(room, (_VIEW + 2 * _PAD, _TOP))
         draw = ImageDraw.Draw(image)
         self._instruction(draw)
         self._action(draw, shot)
@@ -105,6 +121,7 @@ class _Film:
         self._talk(draw, shot)
         draw.text((_PAD, _HEIGHT - 6), self._world, SOFT, font(11), "ld")
         progress = f"step {now} of {len(self._take.steps)}"
+        progress = f"question {asked} of {len(self._asked_at)}, " * bool(asked) + progress
         draw.text((_WIDTH - _PAD, _HEIGHT - 6), progress, SOFT, font(11), "rd")
         return image
 
@@ -116,10 +133,9 @@ class _Film:
             _say(draw, _PAD + row * _LINE, speaker, colour, text, 3 - len(last))
 
     def _action(self, draw: ImageDraw.ImageDraw, shot: Shot) -> None:
-        now, said = shot
-        if now == len(self._take.steps) or said < 2:
+        if not shot.acts:
             return
-        step = self._take.steps[now]
+        step = self._take.steps[shot.step]
         text = " ".join(filter(None, [step.action, step.target, "" if step.worked else "(failed)"]))
         place = (_PAD + 10, _TOP + 8)
         left, _, right, _ = draw.textbbox(place, text, font(13))
@@ -143,21 +159,30 @@ class _Film:
 
     def _talk(self, draw: ImageDraw.ImageDraw, shot: Shot) -> None:
         """The latest question and its answer; at the end, the verdict."""
-        (now, said), top = shot, _TOP + _VIEW + _PAD
-        if now in self._asked:
-            draw.rounded_rectangle((4, top, _WIDTH - 4, top + _TALK), 6, CREAM)
-        if now == len(self._take.steps):
+        top = _TOP + _VIEW + _PAD
+        if shot.is_verdict:
             verdicts = {True: ("Success", GREEN), False: ("Failure", RED), None: ("No goal", SOFT)}
-            _say(draw, top + 7, *verdicts[self._take.success], self._take.ending, 3)
-        elif past := [pair for step, pair in self._asked.items() if step <= now]:
-            question, answer = past[-1].question, past[-1].answer
-            _say(draw, top + 7, "Agent", AMBER, question.text, 1)
-            if said == 2:
-                name, text = (answer.source, answer.text) if answer else ("", "(no answer)")
-                _say(draw, top + 7 + _LINE, name.capitalize(), BLUE, text, 2)
+            _say(draw, top + 7, *verdicts[self._take.success], self._take.ending, 4)
+        elif shot.pairs:
+            step, pair = self._pairs[shot.pairs - 1]
+            own, answer = is_own(pair), pair.answer
+            if step == shot.step:
+                box = (4, top, _WIDTH - 4, top + _TALK)
+                draw.rounded_rectangle(box, 6, WASH if own else CREAM)
+            asker = ("To itself", SOFT) if own else ("Agent", AMBER)
+            lines = _say(draw, top + 7, *asker, pair.question.text, 2)
+            if shot.is_answered:
+                name, text = (
+                    (answer.source.capitalize(), answer.text) if answer else ("", "(no answer)")
+                )
+                answerer = ("Its Planner", SOFT) if own else (name, BLUE)
+                _say(draw, top + 7 + lines * _LINE, *answerer, text, 4 - lines)
 
 
-def _say(draw: ImageDraw.ImageDraw, top: int, name: str, colour: str, text: str, most: int) -> None:
+def _say(draw: ImageDraw.ImageDraw, top: int, name: str, colour: str, text: str, most: int) -> int:
+    """Write who says what, in at most so many lines, and return their number."""
     draw.text((_PAD, top), name, colour, font(14, bold=True))
-    for row, line in enumerate(wrapped(text, font(14), _WIDTH - _NAME - 2 * _PAD, most)):
+    lines = wrapped(text, font(14), _WIDTH - _NAME - 2 * _PAD, most)
+    for row, line in enumerate(lines):
         draw.text((_PAD + _NAME, top + row * _LINE), line, INK, font(14))
+    return len(lines)

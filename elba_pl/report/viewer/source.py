@@ -1,7 +1,7 @@
 """A run folder together with the games that it was run on."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from elba_pl.contracts.records import EpisodeRecord
@@ -39,12 +39,6 @@ class ViewedRun(Run):
             )
         return self.by_id[episode_id]
 
-    def open_corpus(self, data: Path | None) -> Corpus:
-        """The games at `data`, or else where they were when the run was made."""
-        corpus = Corpus(data or self._recorded_folder())
-        self.check_corpus(corpus)
-        return corpus
-
     def check_corpus(self, corpus: Corpus) -> None:
         if corpus.data_hash != self.provenance["data_hash"]:
             raise ElbaError(
@@ -71,10 +65,28 @@ class ViewedRun(Run):
             )
         return [found[name] for name in ids]
 
-    def _recorded_folder(self) -> Path:
-        provenance = self.provenance
-        folder = provenance["data_folder"]
-        return Path(folder) if folder else sample_folder(provenance["sample_games"])
+
+class Games:
+    """Opens the games of runs, each folder once, since hashing them takes seconds.
+
+    Args:
+        data: The dataset folder. Default: where each run found it.
+    """
+
+    def __init__(self, data: Path | None) -> None:
+        self._data, self._open = data, cache(Corpus)
+
+    @property
+    def data_hash(self) -> str | None:
+        return self._open(self._data).data_hash if self._data else None
+
+    def of(self, run: ViewedRun) -> Corpus:
+        folder = self._data or run.provenance["data_folder"]
+        corpus = self._open(
+            Path(folder) if folder else sample_folder(run.provenance["sample_games"])
+        )
+        run.check_corpus(corpus)
+        return corpus
 
 
 def typed_instance(game_id: str, instruction: str) -> Instance:

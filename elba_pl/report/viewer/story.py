@@ -9,6 +9,7 @@ from elba_pl.contracts.agent import Consultation, Trace
 from elba_pl.contracts.records import BROKEN, EpisodeRecord, LogEntry
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.checklist import Checklist, task_title
+from elba_pl.report.episode_rows import intent_text
 from elba_pl.report.run import MESSAGES, TYPED
 from elba_pl.report.viewer.film import Album, FilmedDriver, ReplayedState, ReplayedStep
 from elba_pl.report.viewer.room_map import RoomMap, Spot, goal_spots, room_map
@@ -57,6 +58,7 @@ class Take(Struct):
 
     success: bool | None  # None without a goal
     ending: str
+    intent: str
     steps: list[ReplayedStep]
     moments: list[ReplayedState]  # one more than the steps, or none if they cannot be replayed
     consultations: list[Consultation]
@@ -92,7 +94,7 @@ def tell(runs: Sequence[ViewedRun], corpus: Corpus, instance: Instance, album: A
         success = bool(record.success) if checklist else None
         ending = ending_text(record, run.settings, checklist, moments)
         logs = record.consultations, record.confusion_trace, record.log
-        takes.append(Take(success, ending, steps, moments, *logs))
+        takes.append(Take(success, ending, intent_text(record), steps, moments, *logs))
     setting = setting_of(instance, game, checklist, start)
     setting.messages = runs[0].provenance.get(MESSAGES, [])
     return Story(setting, takes)

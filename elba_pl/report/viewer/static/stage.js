@@ -1,6 +1,7 @@
 // One moment of an episode: the agent's view, the room from above, and the goal's checklist.
 
 const CELL = 0.25;
+const MANY_QUESTIONS = 10; // beyond it, their marks would hide what they stand on
 const NO_GOAL = "A typed instruction has no goal to check, so this is neither a success nor a failure.";
 
 // Python sends these two as arrays, which keeps long episodes small.
@@ -56,7 +57,9 @@ function mapView({ bounds, floor, fixtures }) {
       agent.setAttribute("transform", at(moments[now].x, moments[now].z, moments[now].yaw));
       refill(marks, askedAt.filter((step) => step <= now).map((step) =>
         svg("g", { class: "asked", transform: at(moments[step].x, moments[step].z) },
-          svg("circle", { r: 2.6 }), svg("text", { y: 1.4 }, "?"))));
+          askedAt.length > MANY_QUESTIONS
+            ? svg("circle", { r: 1.1 })
+            : [svg("circle", { r: 2.6 }), svg("text", { y: 1.4 }, "?")])));
       refill(places, spots.map((spot) =>
         svg("path", { class: "spot", d: "M0-2.2L2.2 0L0 2.2L-2.2 0z",
           transform: `${at(spot.x, spot.z)} scale(${spots.length > 10 ? 0.55 : 1})` },

@@ -21,6 +21,9 @@ function traceView(take, run, seek) {
   const x = (step) => LEFT + ((WIDTH - LEFT - 8) * step) / Math.max(1, length);
   const y = (value) => HEIGHT - BOTTOM - ((HEIGHT - BOTTOM - TOP) * (value - low)) / (high - low);
   const label = (text, attributes) => svg("text", { class: "tick", ...attributes }, text);
+  const pairs = take.consultations.filter((c) => c.chosen);
+  const isCrowded = pairs.length > MANY_QUESTIONS; // each is then only a tick above the chart
+  const ticks = isCrowded || pairs.some(isOwn) ? "Above it: amber for a question, grey for its own Planner's pair. " : "";
   const cursor = svg("line", { class: "cursor", y1: TOP, y2: y(low) });
   const chart = svg("svg", { class: "trace", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img",
     "aria-label": "Confusion at each step",
@@ -32,10 +35,11 @@ function traceView(take, run, seek) {
     [low, high].map((value) => label(value.toFixed(1), { x: LEFT - 4, y: y(value) + 4, "text-anchor": "end" })),
     label("0", { x: LEFT, y: HEIGHT - 4 }),
     label(`step ${length}`, { x: x(length), y: HEIGHT - 4, "text-anchor": "end" }),
-    take.consultations.filter((c) => c.chosen).map(({ step }) =>
-      svg("g", { class: "asked", transform: `translate(${x(step)} 8)` },
-        svg("line", { y2: y(low) - 8 }),
-        svg("g", { transform: "scale(2.6)" }, svg("circle", { r: 2.6 }), svg("text", { y: 1.4 }, "?")))),
+    pairs.map((each) =>
+      svg("g", { class: isOwn(each) ? "own" : "asked", transform: `translate(${x(each.step)} 8)` },
+        svg("line", { y1: isCrowded || isOwn(each) ? -5 : 0, y2: isCrowded || isOwn(each) ? 6 : y(low) - 8 }),
+        !isCrowded && !isOwn(each) &&
+          svg("g", { transform: "scale(2.6)" }, svg("circle", { r: 2.6 }), svg("text", { y: 1.4 }, "?")))),
     series.toReversed().map(({ name, points, colour, threshold }) => [
       threshold !== undefined &&
         svg("line", { class: "threshold", stroke: colour, x1: LEFT, x2: x(length), y1: y(threshold), y2: y(threshold) }),
@@ -46,7 +50,7 @@ function traceView(take, run, seek) {
     cursor);
   const legend = el("p", { class: "legend" });
   return {
-    node: el("div", {}, chart, legend, el("p", { class: "note" }, limitsText(run.limits))),
+    node: el("div", {}, chart, legend, el("p", { class: "note" }, ticks, limitsText(run.limits))),
     show(now) {
       for (const end of ["x1", "x2"]) cursor.setAttribute(end, x(now));
       refill(legend, series.map(({ name, values, colour, threshold }) =>
@@ -61,7 +65,7 @@ function limitsText({ budget, gap, wait }) {
   const limits = [
     wait > 0 && `in the first ${counted(wait, "step")} of a sub-goal`,
     gap > 1 && `within ${gap} steps of the last`,
-    budget !== null && `beyond the budget of ${budget}`,
+    budget != null && `beyond the budget of ${budget}`,
   ].filter(Boolean);
   return limits.length ? `Confusion raises no question ${limits.join(", or ")}.` : "";
 }

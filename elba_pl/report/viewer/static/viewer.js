@@ -6,8 +6,7 @@ for (const { candidates, consultations } of content.stories.flatMap((story) => s
   for (const each of consultations) each.candidates = each.candidates.map((number) => candidates[number]);
 }
 const STEP_MS = 180;
-const QUESTION_MS = 1500;
-const BUBBLE_STEPS = 6;
+const [QUESTION_MS, OWN_PAIR_MS] = [1500, 500];
 const NO_REPLAY =
   "This run was in AI2-THOR. Its frames, its path and when each goal condition was met were not " +
   "recorded, and a replay in the twin would be another episode. The rest is from its record.";
@@ -23,14 +22,15 @@ function logView(log) {
 function takeView(story, index, seek) {
   const [take, run, { setting }] = [story.takes[index], content.runs[index], story];
   const [steps, moments] = [take.steps.map(asStep), take.moments.map(asMoment)];
-  const asked = take.consultations.filter((c) => c.chosen);
+  const pairs = take.consultations.filter((c) => c.chosen);
+  const asked = pairs.filter((c) => !isOwn(c));
   const [frame, map] = moments.length ? [frameView(), mapView(setting.map)] : [];
   const trace = Object.keys(take.trace).length > 0 && traceView(take, run, seek);
   const questions = questionsView(take.consultations, seek);
   const [caption, goal, bubble] = [el("p", { class: "caption" }), el("div"), el("p", { class: "bubble" })];
-  frame?.node.append(bubble);
   const failures = steps.filter((step) => step.worked === false).length;
-  const totals = [counted(steps.length, "step"), failures && `${failures} failed`, counted(asked.length, "question")];
+  const totals = [counted(steps.length, "step"), failures && `${failures} failed`, counted(asked.length, "question"),
+    pairs.length > asked.length && `${counted(pairs.length - asked.length, "pair")} from its own Planner`];
   const side = story.takes.length > 1 ? `${"AB"[index]}: ` : "";
   const asking = (trace || take.consultations.length > 0) && el("div", { class: "asking" },
     el("div", {}, el("h5", {}, side, "Confusion"), trace.node ?? el("p", { class: "note" }, "This agent records none.")),
@@ -39,20 +39,20 @@ function takeView(story, index, seek) {
     node: el("section", { class: "take" },
       el("h4", {}, side, run.name, verdict(take.success)),
       el("p", { class: "note" }, `${run.agent} · ${totals.filter(Boolean).join(", ")}`),
-      el("p", { class: "ending" }, take.ending),
+      el("div", { class: "ending" }, el("p", {}, take.ending), take.intent && el("p", { class: "note intent" }, take.intent)),
       el("div", {},
         frame ? el("div", { class: "stage" }, frame.node, map.node) : el("p", { class: "absent" }, NO_REPLAY),
-        caption, el("h5", {}, "Goal"), goal, take.log.length > 0 && logView(take.log)),
+        caption, pairs.length > 0 && bubble, el("h5", {}, "Goal"), goal, take.log.length > 0 && logView(take.log)),
       story.takes.length === 1 && asking),
     asking,
     show(position) {
       const now = Math.min(position, steps.length);
       const [step, moment] = [steps[now], moments[now]];
-      const asks = asked.some((c) => c.step === now) ? "asks, then " : "";
+      const count = asked.filter((c) => c.step === now).length;
+      const asks = count ? `asks ${counted(count, "question")}, then ` : "";
       caption.textContent = step ? `Step ${now}: ${asks}${stepText(step)}` : `Ended after ${counted(now, "step")}`;
       caption.classList.toggle("failed", step?.worked === false);
-      const { question, answer } = asked.findLast((c) => c.step <= now && now < c.step + BUBBLE_STEPS)?.chosen ?? {};
-      refill(bubble, question && [el("b", {}, question.text), answer?.text]);
+      refill(bubble, bubbleLines(pairs, now));
       refill(goal, checklist(setting.goal, moment?.ticks, moment?.tallies));
       frame?.show(story.frames[moment.frame], moment.held, step?.point);
       map?.show(moments, now, asked.map((c) => c.step), setting.spots);
@@ -71,7 +71,9 @@ function remember(episode, step) {
 function storyView(story, firstStep) {
   const { setting, takes } = story;
   const length = Math.max(...takes.map((take) => take.steps.length));
-  const askedAt = takes.flatMap((take) => take.consultations.filter((c) => c.chosen).map((c) => c.step));
+  const pairs = takes.flatMap((take) => take.consultations.filter((c) => c.chosen));
+  const askedAt = pairs.filter((c) => !isOwn(c)).map((c) => c.step);
+  const readingMs = (step) => pairs.filter((c) => c.step === step).reduce((ms, c) => ms + (isOwn(c) ? OWN_PAIR_MS : QUESTION_MS), 0);
   const ticksOf = (moment) => String([asMoment(moment).ticks, asMoment(moment).tallies]);
   const changedAt = takes.flatMap(({ moments }) =>
     moments.flatMap((moment, step) => (step && ticksOf(moment) !== ticksOf(moments[step - 1]) ? [step] : [])));
@@ -99,7 +101,7 @@ function storyView(story, firstStep) {
     show(step);
     if (step >= length) return seek(step);
     play.textContent = "Pause";
-    timer = setTimeout(playFrom, askedAt.includes(step) ? QUESTION_MS : STEP_MS, step + 1);
+    timer = setTimeout(playFrom, readingMs(step) || STEP_MS, step + 1);
   }
 
   const scrubber = el("input", { type: "range", min: 0, max: length, value: 0, "aria-label": "Step",
@@ -139,7 +141,7 @@ function mount() {
   const tabs = content.stories.map(({ outcome, setting }, index) =>
     el("button", { title: setting.episode_id, onclick: () => open(index) }, el("b", {}, outcome), setting.task));
   const worlds = [...new Set(content.runs.map((run) => run.world))].join("; ");
-  const key = "On the map: ◆ the goal's objects at the start, ? a question. On the frame: ◯ a click.";
+  const key = "On the map: ◆ the goal's objects at the start, an amber mark for a question. On the frame: ◯ a click.";
   host.attachShadow({ mode: "open" }).append(
     host.querySelector("template").content,
     el("div", { class: "elba" },
@@ -147,6 +149,11 @@ function mount() {
       tabs.length > 1 && el("nav", {}, tabs),
       body,
       content.stories[0].setting.map && el("p", { class: "note" }, key)));
+  for (const link of document.querySelectorAll("[data-episode]")) { // in the page's list of failures
+    const index = content.stories.findIndex(({ setting }) => setting.episode_id === link.dataset.episode);
+    link.hidden = index < 0;
+    link.addEventListener("click", () => open(index));
+  }
   const place = history.state?.[PLACE];
   const last = content.stories.findIndex(({ setting }) => setting.episode_id === place?.episode);
   if (last < 0) open(0);
