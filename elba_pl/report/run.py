@@ -1,0 +1,162 @@
+"""A finished run, as its folder tells of it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from elba_pl.contracts.records import BROKEN, EpisodeRecord
+from elba_pl.report.run_folder import RunFolder
+from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.formats import read_versioned
+from elba_pl.storage.migrations import migrate_run
+
+TYPED = "typed_instruction"  # in a chat's provenance
+MESSAGES = "messages"  # likewise: all that was said, as step, speaker and text
+
+_AGENTS = {"paper": "Paper's ELBA", "goal": "Goal agent"}  # by `agent_kind`
+_RESUME = "Run the command that wrote it again, which resumes."
+_REMAKE = "Delete it, and run the command that wrote it again."
+
+
+class _Settings(msgspec.Struct):
+    split: str
+    benchmark: str
+    agent: str | dict[str, Any]
+
+
+class _Provenance(msgspec.Struct):
+    """What reports rely on."""
+
+    settings: _Settings
+    agent_kind: str | None
+    weights_origin: str | None
+    data_kind: str
+    data_hash: str
+    instance_source: str
+    instances_hash: str
+    left_out: Any
+    ground_truth: list[str]
+    weights: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Run:
+    root: Path
+    metrics: dict[str, Any]  # what `metrics.json` holds
+
+    @cached_property
+    def provenance(self) -> dict[str, Any]:
+        return migrate_run(self.metrics["provenance"])
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(self.provenance["settings"])
+
+    @cached_property
+    def episodes(self) -> list[EpisodeRecord]:
+        """The records without their actions and logs, which can take gigabytes."""
+        blank: dict[str, Any] = {"consultations": [], "pred_actions": []}
+        stats = [each | blank for each in self.metrics["traj_stats"].values()]
+        return msgspec.convert(stats, list[EpisodeRecord])
+
+    @cached_property
+    def damage(self) -> str | None:
+        """What shows at a glance that its records cannot be read, if anything does."""
+        path, lines = RunFolder(self.root).episodes_file, 0
+        with suppress(OSError), path.open("rb") as file:
+            lines = sum(line.endswith(b"\n") for line in file)
+        if (total := len(self.episodes)) <= lines:
+            return None
+        return f"{path}: it lacks {total - lines} of {total} episodes. {_RESUME}"
+
+    @property
+    def records(self) -> list[EpisodeRecord]:
+        return self.read_records(with_logs=True)
+
+    def read_records(self, with_logs: bool) -> list[EpisodeRecord]:
+        """Read the whole records, which `RunFolder.records` describes."""
+        if self.damage:
+            raise ElbaError(self.damage)
+        folder = RunFolder(self.root)
+        records = folder.records(with_logs)
+        if {each.instance_id for each in records} != self.metrics["traj_stats"].keys():
+            raise ElbaError(f"{folder.episodes_file}: it has another run's episodes. {_REMAKE}")
+        return records
+
+    @property
+    def agent(self) -> str:
+        """Its agent's name, or the import path of a class."""
+        kind = self.provenance["agent_kind"]
+        return _AGENTS.get(kind, kind) if kind else name_of(self.settings["agent"])
+
+    @property
+    def asks(self) -> bool:
+        return any(each.questions_consulted or each.questions_kept for each in self.episodes)
+
+    @property
+    def is_chat(self) -> bool:
+        """Whether it is a saved conversation with a person."""
+        return self.settings.get("answerer") == "person"
+
+    @property
+    def is_synthetic(self) -> bool:
+        return bool(self.provenance["data_kind"] == "synthetic")
+
+    @property
+    def world(self) -> str:
+        return f"{self.provenance['data_kind']} games in {simulator_of(self.provenance)}"
+
+    @property
+    def caption(self) -> str:
+        """Which instances it played, of which games, in which simulator."""
+        made, split, name = self.provenance, self.settings["split"], self.settings["benchmark"]
+        world = f"{made['data_kind']} games, in {simulator_of(made)}"
+        if TYPED in made:
+            about = "A typed instruction, which has no goal to check and so no rates"
+            return f"{about}; a room of the {world}"
+        if self.is_chat:
+            return f"Conversations with a person, one a row, on {split} of {world}"
+        left_out = f", {len(made['left_out'])} left out" if made["left_out"] else ""
+        broken = lost_episodes(self.metrics)
+        lost = f"; {broken} lost to the simulator or a crash" if broken else ""
+        benchmark = "live (our own benchmark, not TEACh's)" if name == "live" else name.upper()
+        instances = f"{benchmark} instances ({made['instance_source']}{left_out})"
+        return f"{split}: {len(self.episodes)} {instances} of {world}{lost}"
+
+
+def name_of(part: str | dict[str, Any]) -> str:
+    """Return what a setting that may be a class calls it, without the class's arguments."""
+    return part if isinstance(part, str) else str(part["class_path"])
+
+
+def lost_episodes(metrics: dict[str, Any]) -> int:
+    """Count those that the machinery broke, and not the agent."""
+    return sum(episode["ended_by"] in BROKEN for episode in metrics["traj_stats"].values())
+
+
+def simulator_of(provenance: dict[str, Any]) -> str:
+    if not (thor := provenance.get("thor")):
+        return "the twin (not AI2-THOR)"
+    if thor["comparable"]:
+        return "AI2-THOR (TEACh's build)"
+    return f"AI2-THOR (build {thor['build']}, not comparable with published scores)"
+
+
+def read_run(root: Path) -> Run:
+    if not (path := root / "metrics.json").exists():  # it is written last
+        raise ElbaError(f"{root}: the run is gone or unfinished: no metrics.json. {_RESUME}")
+    run = Run(root, read_versioned(path, "run", _REMAKE))
+    try:
+        msgspec.convert(run.provenance, _Provenance)
+        is_empty = not run.episodes
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
+        raise ElbaError(f"{path}: it is damaged ({error}). {_REMAKE}") from error
+    if is_empty:
+        raise ElbaError(f"{path}: it has no episodes. {_REMAKE}")
+    for stats in run.metrics["traj_stats"].values():
+        stats.pop("pred_actions", None)  # nine tenths of the memory
+    return run
