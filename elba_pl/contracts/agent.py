@@ -74,12 +74,12 @@ class Account(NamedTuple):
     """An agent's side of an episode, from which the cause of a failure is worked out.
 
     Attributes:
-        goal: All that it set out to do.
+        goal: All that it set out to do; None for an agent that keeps no goal.
         plans: Each plan's sub-goals in words, with the step at which it was made.
         given_up: The objects that it gave up on, in order.
     """
 
-    goal: Goal
+    goal: Goal | None
     plans: list[tuple[int, Plan]]
     given_up: list[GivenUp]
 

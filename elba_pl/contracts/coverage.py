@@ -1,26 +1,17 @@
-"""When bringing one goal about also brings another about."""
+"""What a goal asks for, and when bringing one goal about also brings another about."""
 
-from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
-from elba_pl.contracts.goals import Condition, Goal, TaskCall
-from elba_pl.teach.affordances import SLICEABLE
-from elba_pl.teach.lexicon import classes_of, preposition, uncut_type
-
-Change = tuple[str, str, str | None]  # a condition without its number
+from elba_pl.contracts.goals import ALL, STATE_OF, Condition, Goal, Target, TaskCall
+from elba_pl.teach.affordances import FILLABLE, SLICEABLE, is_a, is_piece
+from elba_pl.teach.lexicon import preposition, uncut_type
+from elba_pl.teach.tasks import Component, Task, build_task
 
 PUT, PUT_TOGETHER, CLEAN, BREAKFAST = 110, 111, 115, 301  # task ids
 _WORKING_ORDER = """open taken clean sliced water boiled cooked empty coffee in on off closed
 held""".split()
 _SLICES = (107, 108)
-# By task, the positions of the parameters of which more meets a wish for fewer.
-_COUNTS = {
-    107: {0},
-    108: {0},
-    301: {0, 1, 2, 4, 6, 7, 8, 9, 10, 11, 12},
-    302: {0, 1},
-    303: {0, 1, 2},
-}
 # By the position of a breakfast's count: the parameters that a count of 0 leaves unread.
 BREAKFAST_PARTS = {
     2: {3: "Plate"},
@@ -28,6 +19,15 @@ BREAKFAST_PARTS = {
     6: {7: "0", 8: "0"},
     9: {10: "0", 11: "0", 12: "0"},
 }
+# A state is also reached by bringing one of these about.
+IMPLYING = {"taken": ("in", "held"), "cooked": ("boiled",)}
+_STOVE, _TAP = ("StoveBurner", "StoveKnob"), ("Sink", "Faucet")
+# The tools and appliances that serve to reach a state: for any object, and for some types.
+_MEANS = {
+    "sliced": ("Knives",), "clean": _TAP, "water": _TAP, "coffee": ("CoffeeMachine",),
+    "cooked": (*_STOVE, "Microwave", "Pan"), "boiled": (*_STOVE, *_TAP, "Microwave", "Pot"),
+}  # fmt: skip
+_OWN_MEANS = {("BreadSliced", "cooked"): ("Toaster",), ("HousePlant", "water"): (*_TAP, *FILLABLE)}
 
 
 def working_rank(condition: Condition) -> tuple[int, int]:
@@ -53,48 +53,114 @@ def canonical(task: TaskCall) -> TaskCall:
     return TaskCall(task.task_id, tuple(params))
 
 
+def targets_in(task: Task) -> list[Target]:
+    """Return a task's targets, that of its anchor first."""
+    parts = {
+        key: _of_component(component)
+        for key, component in task.components.items()
+        if component.determiner != "0"
+    }
+    for relation in task.relations:
+        tail = relation.tail_entity_list[0]
+        heads = [key for key in relation.head_entity_list if key in parts]
+        if task.components[tail].task:  # a dish, which has states of its own
+            load = tuple(parts[key].pop(0) for key in heads)
+            parts[tail][0] = parts[tail][0]._replace(holds=load)
+            continue
+        place, is_together = parts[tail][0].object, relation.tail_determiner_list[0] == "the"
+        for key in heads:
+            parts[key][0] = parts[key][0]._replace(place=place, is_together=is_together)
+    keys = sorted(parts, key=lambda key: key != task.task_anchor_object)
+    # A sink or a knife need only exist.
+    return [
+        target
+        for key in keys
+        for target in parts[key]
+        if target.states or target.place or target.holds or is_piece(target.object)
+    ]
+
+
+def _of_component(component: Component) -> list[Target]:
+    count = {"a": 1, "all": ALL}.get(component.determiner) or int(component.determiner)
+    if component.task:
+        return [each._replace(number=each.number * count) for each in targets_in(component.task)]
+    wanted = ((name, bool(value)) for name, value in component.conditions.items())
+    states = tuple(sorted(STATE_OF[pair] for pair in wanted if pair in STATE_OF))
+    return [Target(component.wanted, states, number=count)]
+
+
+def changes_for(wanted: Condition | Target) -> list[Condition]:
+    """Return all that a target takes: its conditions for every serving, and cutting its source."""
+    if isinstance(wanted, Condition):
+        return [wanted]
+    parts = (p._replace(place=wanted.object, number=p.number * wanted.number) for p in wanted.holds)
+    found = [each for part in parts if part.number for each in changes_for(part)]
+    found += [Condition(uncut_type(wanted.object), "sliced")] * is_piece(wanted.object)
+    return found + wanted._replace(holds=()).conditions()
+
+
+def names_in(conditions: Iterable[Condition], with_means: bool) -> set[str]:
+    """Return what conditions name, and perhaps the tools and appliances that would serve them."""
+    names: set[str] = set()
+    for each in conditions:
+        names |= {each.object, uncut_type(each.object), each.place or each.object}
+        if with_means:
+            names.update(_OWN_MEANS.get(each[:2], _MEANS.get(each.state, ())))
+    return names
+
+
+def brings_about(done: Condition, wanted: Condition) -> bool:
+    """Return whether making one change also makes another."""
+    is_enough = done.number == ALL or done.number >= wanted.number != ALL
+    return is_enough and _counts_towards(done, wanted)
+
+
 def covers(done: Goal, wanted: Goal) -> bool:
     """Return whether bringing `done` about is sure to meet `wanted`, in any room."""
-    if wanted.task and not (done.task and _covers_task(done.task, wanted.task)):
-        return False
-    changes = changes_of(done.conditions)
-    has_all = all(changes[each[:3]] >= each.number for each in wanted.conditions)
-    return has_all and set(wanted.targets) <= set(done.targets)
-
-
-def changes_of(conditions: Iterable[Condition]) -> Counter[Change]:
-    """Return how many objects undergo each change, with the changes that these imply."""
-    stated: Counter[Change] = Counter()
-    implied: Counter[Change] = Counter()
-    for each in conditions:
-        stated[each[:3]] += each.number
-        if each.state in ("in", "held"):
-            implied[each.object, "taken", None] += each.number
-        elif each.state == "boiled":
-            implied[each.object, "cooked", None] += each.number
-    return stated | implied
-
-
-def _covers_task(done: TaskCall, wanted: TaskCall) -> bool:
-    done, wanted = canonical(done), canonical(wanted)
-    if wanted.task_id in (PUT, PUT_TOGETHER) and done.task_id in (wanted.task_id, PUT_TOGETHER):
-        things, places = classes_of(wanted.params[0]), classes_of(done.params[2])
-        return done.params[0] in things and wanted.params[2] in places
-    if done.task_id != wanted.task_id:
-        return False
-    if done.task_id == CLEAN:
-        return done.params[0] in classes_of(wanted.params[0])
-    parts = BREAKFAST_PARTS if done.task_id == BREAKFAST else {}
-    unread = {
-        at for count, details in parts.items() if wanted.params[count] == "0" for at in details
-    }
-    return all(
-        have == want
-        or (
-            at in _COUNTS.get(done.task_id, ())
-            and (have + want).isdigit()
-            and int(have) >= int(want)
-        )
-        for at, (have, want) in enumerate(zip(done.params, wanted.params, strict=True))
-        if at not in unread
+    return all(_reaches(done, each) for each in changes_of(wanted)) and all(
+        any(brings_about(group, each) for group in _groups_of(done)) for each in _groups_of(wanted)
     )
+
+
+@lru_cache(maxsize=16384)
+def changes_of(goal: Goal) -> tuple[Condition, ...]:
+    """Return all that a goal takes, with each change once, for all the objects that need it."""
+    totals: dict[Condition, int] = {}
+    for each in (*goal.conditions, *(c for t in _end_states(goal) for c in changes_for(t))):
+        so_far = totals.get(change := each._replace(number=1), 0)
+        if not (so_far and each == change and each.state == "sliced"):  # one yields many pieces
+            totals[change] = ALL if ALL in (so_far, each.number) else so_far + each.number
+    return tuple(change._replace(number=number) for change, number in totals.items())
+
+
+@lru_cache(maxsize=16384)
+def _end_states(goal: Goal) -> tuple[Target, ...]:
+    return (*goal.targets, *(targets_in(build_task(*goal.task)) if goal.task else ()))
+
+
+@lru_cache(maxsize=16384)
+def _groups_of(goal: Goal) -> list[Condition]:
+    """Return the placings of several objects that must all share one receptacle."""
+    targets = _end_states(goal)
+    placed = [(t, t.place) for t in targets if t.is_together]
+    placed += [(part, t.object) for t in targets for part in t.holds]
+    return [Condition(t.object, "in", place, t.number) for t, place in placed if t.number != 1]
+
+
+def _counts_towards(done: Condition, wanted: Condition) -> bool:
+    # All silverware includes all forks, and one fork is one piece of silverware.
+    narrow, broad = (wanted, done) if wanted.number == ALL else (done, wanted)
+    if not is_a(narrow.object, broad.object):
+        return False
+    if wanted.place:
+        return done.place is not None and is_a(done.place, wanted.place)
+    return done.state == wanted.state or done.state in IMPLYING.get(wanted.state, ())
+
+
+@lru_cache(maxsize=65536)
+def _reaches(done: Goal, wanted: Condition) -> bool:
+    """Add up the changes that count towards one. The mug that is taken may be the one placed."""
+    own = [each for each in changes_of(done) if _counts_towards(each, wanted)]
+    stated = sum(each.number for each in own if each.state == wanted.state)
+    implied = sum(each.number for each in own) - stated
+    return any(each.number == ALL for each in own) or max(stated, implied) >= wanted.number != ALL

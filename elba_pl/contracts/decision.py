@@ -5,10 +5,16 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from elba_pl.contracts.coverage import CLEAN, PUT, PUT_TOGETHER, Change, changes_of, covers
-from elba_pl.contracts.goals import Condition, Goal, GoalBelief, TaskCall
+from elba_pl.contracts.coverage import (
+    CLEAN,
+    IMPLYING,
+    PUT,
+    PUT_TOGETHER,
+    brings_about,
+    covers,
+)
+from elba_pl.contracts.goals import OPPOSITE, Condition, Goal, GoalBelief, TaskCall
 from elba_pl.teach.lexicon import CLASS_INDEX
 
 # What more work costs, as a share of the belief: it takes steps, and may fail or undo something.
@@ -16,7 +22,7 @@ COST = 0.02  # for each change in a set of conditions
 _TASK_COST = 0.1  # for each unit of `_effort` beyond that of the likeliest task
 _GROUP_EFFORT = 3
 _STARTS = 4  # the likeliest goals from which the search for conditions sets out
-_OPPOSITES = (("on", "off"), ("open", "closed"), ("water", "empty"), ("coffee", "empty"))
+_CLASHES = (*OPPOSITE.items(), ("water", "empty"), ("coffee", "empty"))
 
 
 def decide(belief: GoalBelief, cost: float = COST) -> Goal:
@@ -47,7 +53,7 @@ def is_consistent(conditions: Collection[Condition]) -> bool:
     if sum(each.number for each in conditions if each.state == "held") > 1:
         return False
     states = {(each.object, each.state) for each in conditions}
-    if any({(name, a), (name, b)} <= states for name, _ in states for a, b in _OPPOSITES):
+    if any({(name, a), (name, b)} <= states for name, _ in states for a, b in _CLASHES):
         return False
     ends = Counter(each.object for each in conditions if each.state in ("in", "held"))
     return all(count == 1 or name.endswith("Sliced") for name, count in ends.items())
@@ -67,19 +73,15 @@ def _effort(task: TaskCall | None) -> int:
 @lru_cache(maxsize=64)  # an episode that asks begins with the silent agent's decision
 def _best_union(belief: GoalBelief, cost: float) -> Goal:
     """Begin with a likely goal, and keep joining the goal that adds most for what it costs."""
-    changes = sorted(
-        {change for goal in belief.goals for change in changes_of(goal.conditions)}, key=str
-    )
-    column = {change: index for index, change in enumerate(changes)}
+    named = dict.fromkeys(each[:3] for goal in belief.goals for each in goal.conditions)
+    changes, column = [Condition(*each) for each in named], {c: at for at, c in enumerate(named)}
     stated = np.zeros((len(belief.goals), len(changes)), np.int16)
     for row, goal in zip(stated, belief.goals, strict=True):
         for each in goal.conditions:
             row[column[each[:3]]] = each.number
-    # (change, change): how many of the second come with one of the first.
-    implies = np.zeros((len(changes), len(changes)), np.float32)
-    for change, index in column.items():
-        also = changes_of(_conditions([change], [1])).keys() - {change}
-        implies[index, [column[each] for each in also]] = 1
+    implies = np.zeros((len(changes), len(changes)), np.float32)  # the first brings the second
+    for at in (at for at, each in enumerate(changes) if each.state in IMPLYING):
+        implies[:, at] = [e is not changes[at] and brings_about(e, changes[at]) for e in changes]
     # Each goal has a few needs, of the form "more than so many of this change".
     levels = np.array([(c, n) for c in range(len(changes)) for n in range(stated[:, c].max())], int)
     of_change, above = levels.reshape(-1, 2).T
@@ -106,11 +108,10 @@ def _best_union(belief: GoalBelief, cost: float) -> Goal:
                     break
 
     _, conditions = max(map(grow, range(min(_STARTS, len(stated)))), key=lambda found: found[0])
-    moved = changes_of(each for each in conditions if each.state != "taken")
-    kept = [c for c in conditions if c.state != "taken" or moved[c[:3]] < c.number]
+    moves = Goal(tuple(each for each in conditions if each.state != "taken"))
+    kept = [c for c in conditions if c.state != "taken" or not covers(moves, Goal((c,)))]
     return Goal(tuple(sorted(kept)))
 
 
-def _conditions(changes: Sequence[Change], numbers: ArrayLike) -> list[Condition]:
-    counts = np.asarray(numbers)
-    return [Condition(*changes[at], int(counts[at])) for at in counts.nonzero()[0].tolist()]  # type: ignore[arg-type]
+def _conditions(changes: Sequence[Condition], numbers: np.ndarray) -> list[Condition]:
+    return [changes[at]._replace(number=int(numbers[at])) for at in numbers.nonzero()[0].tolist()]

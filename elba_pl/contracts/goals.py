@@ -1,7 +1,7 @@
 """Goals: what is wanted of the room, whoever wants it and however it is brought about."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from elba_pl.contracts.timeline import Briefing
@@ -13,6 +13,18 @@ State = Literal[
     "on", "off", "open", "closed",
 ]  # fmt: skip
 ALL = -1  # as a count: every such object in the room
+OPPOSITE: dict[str, State] = {"on": "off", "off": "on", "open": "closed", "closed": "open"}
+PLACE_PROPERTY = "simbotLastParentReceptacle"
+# The state that one of TEACh's properties stands for, by its value.
+STATE_OF: dict[tuple[str, bool], State] = {
+    ("simbotPickedUp", True): "taken", ("isPickedUp", True): "held",
+    (PLACE_PROPERTY, False): "held", ("isDirty", False): "clean", ("isCooked", True): "cooked",
+    ("simbotIsCooked", True): "cooked", ("simbotIsBoiled", True): "boiled",
+    ("simbotIsFilledWithCoffee", True): "coffee", ("simbotIsFilledWithCoffee", False): "empty",
+    ("simbotIsFilledWithWater", True): "water", ("isFilledWithLiquid", True): "water",
+    ("isFilledWithLiquid", False): "empty", ("isToggled", True): "on", ("isToggled", False): "off",
+    ("isOpen", True): "open", ("isOpen", False): "closed",
+}  # fmt: skip
 
 
 class Condition(NamedTuple):
@@ -33,6 +45,11 @@ class Condition(NamedTuple):
     place: str | None = None
     number: int = 1
 
+    def target(self) -> "Target":
+        """Return the target that wants only this."""
+        states: tuple[State, ...] = () if self.state == "in" else (self.state,)
+        return Target(self.object, states, self.place, self.number)
+
 
 class TaskCall(NamedTuple):
     """One of TEACh's tasks with its parameters, such as `(110, ("Pillow", "on", "Sofa"))`."""
@@ -49,7 +66,7 @@ class Target(NamedTuple):
         states: What must hold of each.
         place: The type or class of what each must lie in or on.
         number: How many such objects, or `ALL`.
-        holds: What must lie in or on each.
+        holds: What must lie in or on each. A part whose number is 0 only tells which is meant.
         is_together: Whether they must all share one `place`.
     """
 
@@ -59,6 +76,12 @@ class Target(NamedTuple):
     number: int = 1
     holds: tuple["Target", ...] = ()
     is_together: bool = False
+
+    def conditions(self) -> list[Condition]:
+        """Return its conditions, first those of what it holds, whose numbers count one serving."""
+        found = [c for part in self.holds for c in part._replace(place=self.object).conditions()]
+        found += [Condition(self.object, state, None, self.number) for state in self.states]
+        return found + [Condition(self.object, "in", self.place, self.number)] * bool(self.place)
 
 
 class Goal(NamedTuple):
@@ -80,6 +103,13 @@ class GoalBelief(NamedTuple):
 
     goals: tuple[Goal, ...]
     weights: tuple[float, ...]
+
+    @classmethod
+    def of(cls, weights: Mapping[Goal, float], most: int | None = None) -> "GoalBelief":
+        """Return the belief over so many of these goals, whose weights may add up to anything."""
+        goals = sorted((g for g in weights if weights[g] > 0), key=lambda g: -weights[g])[:most]
+        total = sum(weights[goal] for goal in goals)
+        return cls(tuple(goals), tuple(weights[goal] / total for goal in goals))
 
 
 class GoalPlanner(ABC):

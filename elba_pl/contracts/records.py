@@ -16,7 +16,7 @@ Ending = Literal[
     "simulator_lost", "init_failed", "crashed",
 ]  # fmt: skip
 BROKEN: tuple[Ending, ...] = ("simulator_lost", "init_failed", "crashed")
-# Why an episode failed. It is `unknown` if the agent stopped, and gave no account.
+# Why an episode failed. It is `unknown` if no other cause fits.
 Cause = Literal[
     "wrong_goal", "not_found", "interaction_failed", "undone", "out_of_steps", "unknown"
 ]

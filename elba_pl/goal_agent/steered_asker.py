@@ -131,5 +131,4 @@ class PolicyAsker(SteeredAsker):
 def _hidden_state(posterior: Posterior) -> Vector:
     if not isinstance(posterior.planner, LearnedGoalPlanner):  # it is told the goal
         return np.zeros(0, np.float32)
-    (doubt,) = posterior.planner.doubts([posterior.briefing], [posterior.known])
-    return doubt.hidden.detach().float().cpu().numpy().ravel()
+    return posterior.planner.hidden_state(posterior.briefing)

@@ -4,26 +4,25 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, State, TaskCall
+from elba_pl.contracts.coverage import IMPLYING, brings_about
+from elba_pl.contracts.goals import (
+    PLACE_PROPERTY,
+    STATE_OF,
+    Condition,
+    Goal,
+    GoalBelief,
+    GoalPlanner,
+    TaskCall,
+)
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import GameSetup
 from elba_pl.teach.instance import Changes, EdhInstance, Instance
-from elba_pl.teach.lexicon import base_type, exact_type, source_id
+from elba_pl.teach.lexicon import base_type, exact_type, source_id, uncut_type
 from elba_pl.teach.objects import SceneObject
 from elba_pl.teach.progress import check_progress
 from elba_pl.teach.tasks import Component, Task
 
-_PLACE = "simbotLastParentReceptacle"
-_STATES: dict[tuple[str, bool], State] = {
-    ("simbotPickedUp", True): "taken", ("isPickedUp", True): "held", (_PLACE, False): "held",
-    ("isDirty", False): "clean", ("isCooked", True): "cooked", ("simbotIsCooked", True): "cooked",
-    ("simbotIsBoiled", True): "boiled", ("simbotIsFilledWithCoffee", True): "coffee",
-    ("simbotIsFilledWithWater", True): "water", ("isFilledWithLiquid", True): "water",
-    ("simbotIsFilledWithCoffee", False): "empty", ("isFilledWithLiquid", False): "empty",
-    ("isToggled", True): "on", ("isToggled", False): "off",
-    ("isOpen", True): "open", ("isOpen", False): "closed",
-}  # fmt: skip
 _FOR_SLICES = frozenset({"Bowl", "Microwave", "Pan", "Plate", "Pot", "Toaster"})
 
 
@@ -78,15 +77,15 @@ def open_conditions(changes: Changes, objects: Sequence[SceneObject]) -> list[Co
 def _standing_for(component: Component, conditions: Sequence[Condition]) -> Iterable[Condition]:
     """Return the conditions that would meet a component: its own, or else those that imply it."""
     kind, (name, value) = component.wanted, list(component.conditions.items())[-1]
-    whole = kind.removesuffix("Sliced").removesuffix("Cracked")
-    own = condition_of(kind, name, value)
+    whole = uncut_type(kind)
+    own = _condition_of(kind, name, value)
     if name == "objectType":
         return [Condition(whole, "sliced")]
     if own is None:  # a change that no action of the Driver's brings about
         return []
     related = [c for c in conditions if c.object in (kind, whole)]
     same = [c for c in related if c[1:3] == own[1:3]]
-    implying = [c for c in related if own.state == "taken" and c.state in ("in", "held")]
+    implying = [c for c in related if c.state in IMPLYING.get(own.state, ())]
     return same or implying or [own]
 
 
@@ -126,21 +125,17 @@ def _most_original(values: list[Any]) -> Any:
 
 
 def _conditions_on(kind: str, values: dict[str, Any]) -> Iterator[Condition]:
-    found = {each for item in values.items() if (each := condition_of(kind, *item))}
-    states = {each.state for each in found}
-    implied = {
-        "taken": bool(states & {"in", "held"}),
-        "cooked": "boiled" in states,
-        "water": "coffee" in states and "simbotIsFilledWithWater" not in values,
-    }
-    return (each for each in found if not implied.get(each.state))
+    found = {each for item in values.items() if (each := _condition_of(kind, *item))}
+    if Condition(kind, "coffee") in found and "simbotIsFilledWithWater" not in values:
+        found.discard(Condition(kind, "water"))  # coffee is a liquid too
+    return (c for c in found if not any(brings_about(other, c) for other in found - {c}))
 
 
-def condition_of(kind: str, name: str, value: Any) -> Condition | None:
+def _condition_of(kind: str, name: str, value: Any) -> Condition | None:
     """Return the condition that gives an object of this type a property's value, if any does."""
     if name == "objectType":
         return Condition(kind, "sliced")
-    if name == _PLACE and value is not None:
+    if name == PLACE_PROPERTY and value is not None:
         return Condition(kind, "in", base_type(value))
-    state = _STATES.get((name, bool(value)))
+    state = STATE_OF.get((name, bool(value)))
     return Condition(kind, state) if state else None

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from elba_pl.contracts.agent import Account
+from elba_pl.contracts.coverage import changes_of, covers, names_in
 from elba_pl.contracts.goals import Condition, Goal
-from elba_pl.contracts.records import Cause, Ending
+from elba_pl.contracts.records import Cause, Ending, InteractionRecord
 from elba_pl.language.checklist import Checklist
-from elba_pl.oracle.coverage import names_in, would_meet
 from elba_pl.teach.lexicon import classes_of, uncut_type
 from elba_pl.teach.objects import SceneObject
 from elba_pl.teach.tasks import Task
@@ -50,6 +50,7 @@ def cause_of(
     goal: Goal,
     unmet: Sequence[Condition | str],
     account: Account | None,
+    interactions: Sequence[InteractionRecord],
 ) -> Cause | Ending:
     """Return the first cause that fits a failed episode. docs/evaluation.md gives the order.
 
@@ -59,12 +60,13 @@ def cause_of(
         goal: The true goal.
         unmet: What is open at the end.
         account: The agent's side, if it gave one.
+        interactions: Those that it tried.
     """
     if ending not in ("stop", "max_traj_steps", "max_api_fails"):
         return ending
     # A condition that was met in passing did not have to be pursued.
     left = goal._replace(conditions=tuple(each for each in goal.conditions if each in unmet))
-    if account and not would_meet(account.goal, left):
+    if account and account.goal is not None and not covers(account.goal, left):
         return "wrong_goal"
     if is_undone:
         return "undone"
@@ -72,8 +74,15 @@ def cause_of(
         return "out_of_steps"
     if ending == "max_api_fails":
         return "interaction_failed"
-    if account is None:
-        return "unknown"
-    names = names_in(left)
-    needed = [each for each in account.given_up if names & {*classes_of(uncut_type(each[0]))}]
-    return next((reason for _, reason in needed or account.given_up), "interaction_failed")
+    names = names_in(changes_of(left), with_means=True)
+
+    def is_needed(kind: str) -> bool:
+        return not names.isdisjoint(classes_of(uncut_type(kind)))
+
+    for kind, reason in account.given_up if account else ():
+        if is_needed(kind):
+            return reason
+    last = {(each.action, each.target): each.worked for each in interactions}
+    if any(kind and is_needed(kind) and not worked for (_, kind), worked in last.items()):
+        return "interaction_failed"
+    return "unknown"

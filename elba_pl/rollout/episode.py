@@ -164,7 +164,7 @@ class Episode(BaseEpisode):
         goal = true_goal(self._instance, self._game)
         self._watch.update(self._driver.backend.objects)  # the state rules follow failures too
         unmet = [] if score.success or ending in BROKEN else self._unmet()
-        is_undone = self._watch.is_undone
+        cause = cause_of(ending, self._watch.is_undone, goal, unmet, account, self._attempts)
         if folder := self._rules.teach_files:
             played = (self._events, self._actions, self._driver.backend)
             write_teach_files(folder, self._instance, self._game, *played)
@@ -198,7 +198,7 @@ class Episode(BaseEpisode):
             pursued=account.goal if account else None,
             plans=list(account.plans) if account else [(0, first_plan)] if first_plan else [],
             given_up=list(account.given_up) if account else [],
-            cause=None if score.success else cause_of(ending, is_undone, goal, unmet, account),
+            cause=None if score.success else cause,
         )
 
     def _unmet(self) -> list[Condition | str]:

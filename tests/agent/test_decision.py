@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from elba_pl.contracts.coverage import canonical, covers
 from elba_pl.contracts.decision import coverage, decide, is_consistent
-from elba_pl.contracts.goals import Condition, Goal, GoalBelief, TaskCall
+from elba_pl.contracts.goals import ALL, Condition, Goal, GoalBelief, Target, TaskCall
 from elba_pl.teach.tasks import build_task
 
 HELD, IN_SINK, TAKEN = (
@@ -42,6 +42,12 @@ def slices(number, place="Plate"):
         (task(111, "Watch on Sofa"), task(110, "Watch on Sofa")),
         (task(110, "Watch on Sofa"), task(110, "Watch on Chairs")),
         (task(110, "Silverware in Sink"), task(110, "Fork in Sink")),
+        (task(110, "Silverware on Desk"), task(110, "Fork on Tables")),
+        (task(107, "1 Potato in Bowl"), task(108, "1 Potato in Bowl")),
+        (task(302, "1 0"), task(106, "")),
+        (task(102, ""), Goal()),
+        (task(108, "2 Tomato on Plate"), goal(slices(2), Condition("Tomato", "sliced"))),
+        (Goal(targets=(Target("Mug", ("clean",), "Shelf", ALL),)), task(115, "Mug")),
         (task(115, "Dishware"), task(115, "Plate")),
         (task(108, "3 Tomato on Plate"), task(108, "2 Tomato on Plate")),
         (
@@ -58,6 +64,13 @@ def test_other_dishes_and_other_tasks_are_not_covered():
     assert not covers(task(108, "3 Tomato on Plate"), task(108, "2 Tomato in Bowl"))
     assert not covers(task(102, ""), task(114, ""))
     assert not covers(goal(CLEAN), task(115, "Mug"))
+
+
+def test_what_is_likely_but_not_sure_is_not_covered():
+    assert not covers(goal(CLEAN), goal(TAKEN))  # it may stand in the sink already
+    assert not covers(goal(TAKEN, IN_SINK), goal(TAKEN._replace(number=2)))
+    two_toasts = task(301, "0 2 0 Plate 0 Plate 0 0 0 0 0 0 0 CounterTop")  # on a plate each
+    assert covers(two_toasts, task(106, "")) and not covers(two_toasts, task(302, "0 0"))
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from kitchen import Kitchen
 from playing import SPLIT, consultations, roll_out
 
 from elba_pl.agent.asking.config import GoalAskingConfig
+from elba_pl.agent.confusion import GradientConfusion
 from elba_pl.cli.training_summary import evaluator_summary
 from elba_pl.contracts.coverage import working_rank
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, Target
@@ -17,6 +18,7 @@ from elba_pl.evaluation.config import EvalConfig
 from elba_pl.evaluation.models import Models
 from elba_pl.evaluation.train import train
 from elba_pl.goal_agent.asking.chooser import Chooser, features
+from elba_pl.goal_agent.asking.confusion import GoalConfusion, PluggedConfusion
 from elba_pl.goal_agent.asking.generated import GeneratedWording
 from elba_pl.goal_agent.asking.listener import Listener
 from elba_pl.goal_agent.asking.options import Option
@@ -28,9 +30,10 @@ from elba_pl.goal_agent.evaluator.module import FEATURES
 from elba_pl.language.questions import ABOUT, CHOOSE, CONFIRM, HOW_MANY, LOCATION, MISSING
 from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.oracle.answerers.goal.parsing import parse_question
-from elba_pl.oracle.answerers.goal.queries import Choose, Claim, Confirm, HowMany
+from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, Choose, Confirm, HowMany
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.lexicon import CLASS_INDEX
 from elba_pl.training.bundle.curves import read_curves
 from elba_pl.training.config import TrainConfig
 
@@ -59,6 +62,11 @@ def unsure():
     return Posterior(planner, briefing, planner.beliefs([briefing])[0], 0.05)
 
 
+def hear(listener, text, asked=None):
+    listener.apply(readings := listener.read(text, asked), asked)
+    return readings
+
+
 @pytest.fixture(scope="module")
 def reader():
     return Models(None, configure(EvalConfig, "cpu")).reader
@@ -81,6 +89,39 @@ def test_an_answer_is_trusted_only_as_far_as_its_error_rate():
     after = unsure().weighed(wants([FRIDGE]))
     assert after.chance(wants([SINK])) == pytest.approx(0.6 * 0.05 / (0.6 * 0.05 + 0.4 * 0.95))
     assert after.decision == Goal((FRIDGE,))
+
+
+@pytest.mark.parametrize("figure", ["entropy", "gradient"])
+@pytest.mark.parametrize("answer", ["Yes.", "No."])
+def test_confusion_falls_with_an_answer(listener, figure, answer):
+    confusion = GoalConfusion(figure, 0.3)
+    assert confusion.is_high(confusion.measure(listener.understanding.posterior))
+    hear(listener, answer, OPTIONS[1])
+    assert not confusion.is_high(confusion.measure(listener.understanding.posterior))
+
+
+def test_a_plugged_measure_is_shown_the_posterior():
+    class Margin:
+        def measure(self, belief):
+            goals, objects = (each.softmax(-1) for each in belief.logits())
+            assert objects[0, CLASS_INDEX["Mug"]] == pytest.approx(1)
+            top = goals.topk(2).values
+            return [{"margin": margin} for margin in (top[:, 0] - top[:, 1]).tolist()]
+
+        def is_high(self, confusion):
+            return confusion["margin"] < 0.3
+
+    plugged, sure = PluggedConfusion(Margin()), GoalBelief((Goal((SINK,)),), (1.0,))
+    before, after = map(plugged.measure, (unsure(), replace(unsure(), belief=sure)))
+    assert (before["margin"], after["margin"]) == pytest.approx((0.2, 1))
+    assert plugged.is_high(before) and not plugged.is_high(after)
+
+
+def test_the_gradient_is_the_one_that_autograd_finds():
+    by_autograd = PluggedConfusion(GradientConfusion(0)).measure(unsure())["gradient"]
+    assert GoalConfusion("gradient", 0).measure(unsure()) == {
+        "goal_gradient": pytest.approx(by_autograd, abs=1e-6)
+    }
 
 
 def test_a_cautious_agent_acts_on_what_is_likely_or_was_told():
@@ -136,7 +177,8 @@ def test_the_commander_understands_what_is_asked(condition):
     def parsed(kind, *conditions):
         return parse_question(Option.on(kind, conditions).question().text)
 
-    claim, other = Claim(*condition[:3]), Confirm((Claim(*FRIDGE[:3]),))
+    claim, rival = (each.target()._replace(number=ANY_NUMBER) for each in (condition, FRIDGE))
+    other = Confirm((rival,))
     assert parsed(CONFIRM, condition) == Confirm((claim,))
     assert parsed(CHOOSE, FRIDGE, condition) == Choose((other, Confirm((claim,))))
     if condition.state == "in":
@@ -170,7 +212,7 @@ def test_one_question_settles_two_goals(reader, choice, questions):
     ],
 )
 def test_a_message_changes_what_is_pursued(listener, text, asked, goal):
-    listener.hear(text, asked)
+    hear(listener, text, asked)
     assert listener.understanding.goal() == goal
 
 
@@ -184,11 +226,11 @@ def test_any_text_leaves_the_agent_able_to_go_on(reader):
         if rng.random() < 0.3:
             listener.understanding = Understanding(unsure())
         text = " ".join(rng.choices(pieces, k=rng.choice((0, 1, 3, 4, 5, 6, 8, 400))))
-        assert listener.hear(text, rng.choice(OPTIONS))
+        assert hear(listener, text, rng.choice(OPTIONS))
         kitchen.follower.peek()
         assert sum(listener.understanding.posterior.belief.weights) == pytest.approx(1)
     listener.understanding = replace(listener.understanding, avoided=frozenset())
-    listener.hear("Stop. Open the fridge.")
+    hear(listener, "Stop. Open the fridge.")
     assert kitchen.follower.goal == Goal(targets=(Target("Fridge", ("open",)),))
 
 
@@ -198,7 +240,7 @@ def test_the_other_one_outlasts_other_instructions_but_not_its_own(reader):
     listener = Listener(reader, kitchen.follower, Understanding(unsure()))
     orders = ["Put a cup in the sink.", "Open the fridge.", "Pick up the other cup."]
     for text in [*orders, "Put both cups on the dining table."]:
-        listener.hear(text)
+        hear(listener, text)
         while move := kitchen.follower.move():
             kitchen.take(move)
     first, second = kitchen.done("Pickup")[:2]
@@ -210,8 +252,8 @@ def test_the_other_one_outlasts_other_instructions_but_not_its_own(reader):
 def test_a_place_that_comes_unasked_is_about_the_object_that_it_names(reader):
     follower = Kitchen().follower
     listener = Listener(reader, follower, Understanding(unsure()))
-    listener.hear("Slice the bread.")
-    listener.hear("The knife is in the fridge.")
+    hear(listener, "Slice the bread.")
+    hear(listener, "The knife is in the fridge.")
     assert [*map(follower.skills.hints.odds, (["Knife"], ["Bread"]))] == [{"Fridge": 60}, {}]
 
 

@@ -98,13 +98,14 @@ def test_known_conditions_are_in_every_goal_and_change_the_rest(planner):
 
 
 @pytest.mark.parametrize("is_whole_task", [True, False])
-def test_a_vague_dialogue_is_doubted_more_even_in_inference_mode(planner, is_whole_task):
+def test_a_vague_dialogue_is_doubted_more(planner, is_whole_task):
     lines = ("hello", "put the pillow on the sofa")
     briefings = [told(line, is_whole_task=is_whole_task) for line in lines]
     with torch.inference_mode():
-        vague, clear = planner.doubts(briefings)
-    assert vague.entropy > clear.entropy > 0 and vague.gradient > clear.gradient > 0
-    assert vague.hidden.shape == clear.hidden.shape and not vague.hidden.requires_grad
+        vague, clear = planner.beliefs(briefings)
+        one, other = map(planner.hidden_state, briefings)
+    assert vague.weights[0] < clear.weights[0]
+    assert one.shape == other.shape == (one.size,) and (one != other).any()
 
 
 def test_held_out_games_teach_only_the_temperatures(corpus):

@@ -12,11 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from elba_pl.cli.main import main
-from elba_pl.contracts.goals import ALL, Condition
+from elba_pl.contracts.goals import ALL, OPPOSITE, Condition
 from elba_pl.contracts.readings import GoalEntry, SentenceReading, Whereabouts
-from elba_pl.goal_agent.asking.conditions import conditions_of, instructed_targets
+from elba_pl.goal_agent.asking.conditions import instructed_targets
 from elba_pl.goal_agent.reader.config import LONGEST_TEXT
-from elba_pl.goal_agent.reader.labels import OPPOSITE
 from elba_pl.goal_agent.reader.module import ReaderModule
 from elba_pl.goal_agent.reader.reading import LearnedReader
 from elba_pl.language.names import CLASSES, MEANINGS
@@ -93,9 +92,7 @@ def test_it_reads_the_commanders_usual_instructions(reader):
         for place in ("Sink", "Plate", "CounterTop", "Shelf", "Fridge")
     ] * 10
     texts = [reply_text(None, Reply("needs", (each,)), rng) for each in wanted]
-    found = [
-        [c for t in instructed_targets(r) for c in conditions_of(t)] for r in reader.read(texts)
-    ]
+    found = [[c for t in instructed_targets(r) for c in t.conditions()] for r in reader.read(texts)]
     wrong = [text for text, a, b in zip(texts, wanted, found, strict=True) if [a] != b]
     assert not wrong
 

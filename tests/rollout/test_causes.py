@@ -5,10 +5,11 @@ import json
 import pytest
 
 from elba_pl.contracts.agent import Account, Fault, Move
-from elba_pl.contracts.goals import ALL, Condition, Goal, Target, TaskCall
+from elba_pl.contracts.coverage import changes_of
+from elba_pl.contracts.goals import Condition, Goal, Target, TaskCall
+from elba_pl.contracts.records import InteractionRecord
 from elba_pl.language.checklist import Checklist
 from elba_pl.oracle.answerers.scene import SceneAnswerer
-from elba_pl.oracle.coverage import would_meet
 from elba_pl.oracle.experts.human import HumanAgent
 from elba_pl.report.record_lines import decode_record, encode_record
 from elba_pl.rollout.causes import GoalWatch, cause_of
@@ -22,10 +23,6 @@ CLEAN, SHELVED = Condition("Mug", "clean"), Condition("Mug", "in", "Shelf")
 WANTED = Goal((CLEAN, SHELVED))
 LOST = [("Pen", "interaction_failed"), ("Shelf", "not_found")]
 BLIND = Rules(8, sees_frames=False)
-
-
-def task(task_id, *params):
-    return Goal(task=TaskCall(task_id, params))
 
 
 def played(corpus, instance, moves, account=None):
@@ -45,33 +42,39 @@ def played(corpus, instance, moves, account=None):
         ("max_traj_steps", False, WANTED, LOST, "out_of_steps"),
         ("max_api_fails", False, WANTED, LOST, "interaction_failed"),
         ("stop", False, WANTED, LOST, "not_found"),  # the goal needs no pen
-        ("stop", False, Goal((SHELVED,)), [], "interaction_failed"),  # the mug got clean anyway
+        ("stop", False, Goal((SHELVED,)), [], "unknown"),  # the mug got clean anyway
+        ("stop", False, WANTED, LOST[:1], "unknown"),
+        ("stop", False, None, LOST, "not_found"),
         ("stop", False, None, [], "unknown"),
         ("max_traj_steps", False, None, [], "out_of_steps"),
     ],
 )
 def test_the_first_cause_that_fits_is_given(ending, is_undone, pursued, given_up, cause):
-    account = None if pursued is None else Account(pursued, [], given_up)
-    assert cause_of(ending, is_undone, WANTED, [SHELVED], account) == cause
+    account = Account(pursued, [], given_up)
+    assert cause_of(ending, is_undone, WANTED, [SHELVED], account, []) == cause
 
 
 @pytest.mark.parametrize(
-    ("more", "less"),
+    ("tried", "cause"),
     [
-        (Goal((SHELVED._replace(number=2),)), Goal((SHELVED,))),
-        (Goal((SHELVED,)), Goal((Condition("Mug", "taken"),))),
-        (Goal((Condition("Bread", "sliced"),)), Goal((Condition("Knife", "taken"),))),
-        (task(111, "Fork", "in", "Sink"), task(110, "Fork", "on", "Sink")),
-        (task(110, "Silverware", "on", "Desk"), task(110, "Fork", "on", "Tables")),
-        (task(108, "3", "Tomato", "on", "Plate"), task(108, "2", "Tomato", "in", "Plate")),
-        (task(107, "1", "Potato", "in", "Bowl"), task(108, "1", "Potato", "in", "Bowl")),
-        (task(302, "1", "0"), task(106)),
-        (task(102), Goal()),
-        (Goal(targets=(Target("Mug", ("clean",), "Shelf", ALL),)), task(115, "Mug")),
+        ([], "unknown"),
+        ([("Pen", False)], "unknown"),
+        ([("Mug", False), ("Mug", True)], "unknown"),
+        ([("Mug", True), ("Mug", False)], "interaction_failed"),
     ],
 )
-def test_a_goal_meets_itself_and_a_lesser_one_but_no_greater(more, less):
-    assert would_meet(more, more) and would_meet(more, less) and not would_meet(less, more)
+def test_a_failed_action_is_the_cause_only_if_it_was_needed_and_never_made_good(tried, cause):
+    records = [InteractionRecord(0, "Pickup", None, *each) for each in tried]
+    for account in (None, Account(WANTED, [], []), Account(None, [], [])):
+        assert cause_of("stop", False, WANTED, [SHELVED], account, records) == cause
+
+
+def test_a_tool_that_was_not_found_is_a_cause():
+    account = Account(None, [], [("Knife", "not_found")])
+    assert (
+        cause_of("stop", False, Goal(task=TaskCall(302, ("1", "1"))), [], account, [])
+        == "not_found"
+    )
 
 
 def test_only_what_the_agent_met_or_the_whole_goal_can_be_undone():
@@ -104,8 +107,10 @@ def test_a_record_has_the_goal_what_is_open_and_the_agents_side(corpus, benchmar
     assert record.cause == "wrong_goal" and record.unmet
     assert bool(record.goal.task) == (benchmark == "tfd") != bool(record.goal.conditions)
     assert decode_record(encode_record(record), with_logs=True) == record
-    told = Account(record.goal, [], account.given_up)
-    assert played(corpus, instance, moves, told).cause == "not_found"
+    needed = [(changes_of(record.goal)[0].object, "not_found")]
+    for pursued in (record.goal, None):
+        told = played(corpus, instance, moves, Account(pursued, account.plans, needed))
+        assert (told.cause, told.pursued, told.plans) == ("not_found", pursued, account.plans)
     assert played(corpus, instance, moves).cause == "unknown"
     assert played(corpus, instance, [Fault("a bug")]).cause == "error"
 

@@ -7,7 +7,7 @@ from elba_pl.apps.chat.vetting import is_among
 from elba_pl.apps.chat.wording import noun, place_text
 from elba_pl.contracts.goals import Target
 from elba_pl.contracts.readings import SentenceReading
-from elba_pl.goal_agent.asking.conditions import conditions_of, instructed_targets, target_of
+from elba_pl.goal_agent.asking.conditions import instructed_targets
 from elba_pl.goal_agent.asking.listener import Listener
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.follower import GoalFollower
@@ -134,7 +134,7 @@ class Referents:
         memory, name = self._follower.memory, target.object
 
         def needs_it(item: Instance) -> bool:  # "close the drawer" is about an open one
-            parts = [target_of(each) for each in conditions_of(target) if each.state != "in"]
+            parts = [each.target() for each in target.conditions() if each.state != "in"]
             return not any(self.is_met(each, [item]) for each in (target, *parts))
 
         known, chosen = memory.objects.of(name), self._follower.skills.keep

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from elba_pl.apps.chat.wording import noun
-from elba_pl.contracts.goals import State
+from elba_pl.contracts.goals import OPPOSITE, State
 from elba_pl.contracts.readings import GoalEntry, SentenceReading
 from elba_pl.goal_agent.memory.objects import ObjectMemory
 from elba_pl.goal_agent.text.commands import OPENABLE, TOGGLEABLE
@@ -28,7 +28,6 @@ _NEEDS: dict[State, tuple[Collection[str], str]] = {
     "open": (OPENABLE, "opened"),
     "closed": (OPENABLE, "closed"),
 }
-_OPPOSITES = ({"on", "off"}, {"open", "closed"})
 
 
 class Vetted(NamedTuple):
@@ -49,7 +48,7 @@ def vet(reading: SentenceReading, objects: ObjectMemory) -> Vetted:
     """Give each vague word a meaning that can be carried out, and drop what has none."""
     if not reading.goal:
         return Vetted(reading, [], {})
-    if any(pair <= {*entry.states} for entry in reading.goal for pair in _OPPOSITES):
+    if any(OPPOSITE.get(each) in entry.states for entry in reading.goal for each in entry.states):
         return Vetted(SentenceReading("unclear", named=reading.named), [], {})
     vague = {each[0]: each for each in reading.vague}
     goal, refusals, meanings = [], [], {}

@@ -65,7 +65,7 @@ class OutsideAgent:
         told = self._part.call("account", slot) if self._part.attribute("account") else None
         expected = "None, or an Account(goal, plans, given_up)"
         account: Account | None = self._part.checked("account", told, Account | None, expected)
-        if account and account.goal.task:
+        if account and account.goal and account.goal.task:
             try:
                 build_task(*account.goal.task)
             except ElbaError as error:

@@ -3,18 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from elba_pl.contracts.coverage import working_rank
+from elba_pl.contracts.coverage import brings_about, working_rank
 from elba_pl.contracts.goals import ALL, Condition, Target
 from elba_pl.contracts.readings import SentenceReading
 from elba_pl.goal_agent.asking.conditions import (
     Conditions,
     IsMet,
-    brings_about,
-    conditions_of,
     instructed_targets,
     is_about,
     is_same,
-    target_of,
 )
 from elba_pl.goal_agent.asking.options import Option
 from elba_pl.goal_agent.asking.posterior import Posterior, Test, wants
@@ -47,7 +44,7 @@ def understood(
         target
         for reading in readings
         for target in instructed_targets(
-            reading, lambda t: posterior.chance(wants(list(conditions_of(t)), False))
+            reading, lambda t: posterior.chance(wants(t.conditions(), False))
         )
     ]
     if any(each.kind == "stop" for each in readings):
@@ -116,7 +113,7 @@ class _Answer:
 
     def _instructed(self, before: Understanding) -> Understanding:
         posterior, is_met = before.posterior, self._is_met
-        said = [self._as_wanted(c) for target in self._targets for c in conditions_of(target)]
+        said = [self._as_wanted(c) for target in self._targets for c in target.conditions()]
         if posterior.is_over_tasks:
             told, direct = said, list(self._targets)
             posterior = posterior.adopted(told).weighed(_adds_no_state(told), _OMITTED)
@@ -127,7 +124,7 @@ class _Answer:
                 posterior = self._with_omissions(posterior.adopted(told), told)
         now = replace(before, posterior=posterior, disputed=tuple(filter(is_met, told)))
         if any(each.is_last for each in self._readings):
-            earlier = [target_of(each) for each in posterior.trusted() if each not in told]
+            earlier = [each.target() for each in posterior.trusted() if each not in told]
             return now.ended().with_targets([*earlier, *self._targets], is_met)
         return now.with_targets(direct, is_met)
 
@@ -162,7 +159,7 @@ class _Answer:
     def _chosen(self) -> Condition | None:
         """Return the alternative that the answer names, by its instruction, object or place."""
         offered = self._asked.conditions
-        said = [each for target in self._targets for each in conditions_of(target)]
+        said = [each for target in self._targets for each in target.conditions()]
         if said:
             found = [o for o in offered if any(o[:3] == each[:3] for each in said)]
             found += [o for o in offered if any(is_same(each, o, False) for each in said)]

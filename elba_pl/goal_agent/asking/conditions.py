@@ -1,12 +1,12 @@
 """Conditions as the common terms of goals, questions and answers."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import product
 
-from elba_pl.contracts.coverage import working_rank
+from elba_pl.contracts.coverage import brings_about, working_rank
 from elba_pl.contracts.decision import is_consistent
-from elba_pl.contracts.goals import ALL, Condition, Goal, State, Target
+from elba_pl.contracts.goals import ALL, Condition, Goal, Target
 from elba_pl.contracts.readings import GoalEntry, SentenceReading
 from elba_pl.goal_agent.planning.targets import targets_of
 from elba_pl.teach.affordances import PIECE_OF
@@ -16,7 +16,6 @@ Conditions = tuple[Condition, ...]
 IsMet = Callable[[Condition], bool]
 
 _UNUSUAL = 0.02  # the odds that a word means another type than usual, as "pot" a pan
-_IMPLYING = {"taken": ("in", "held"), "cooked": ("boiled",)}
 
 
 @lru_cache(maxsize=16384)
@@ -24,22 +23,7 @@ def conditions_in(goal: Goal) -> Conditions:
     """Return what a goal wants, in working order. A task's numbers count one serving."""
     if not (goal.task or goal.targets):
         return tuple(sorted(goal.conditions, key=working_rank))
-    return tuple(dict.fromkeys(c for target in targets_of(goal) for c in conditions_of(target)))
-
-
-def conditions_of(target: Target) -> Iterator[Condition]:
-    """Yield a target's conditions, those of what it holds first."""
-    for part in target.holds:
-        yield from conditions_of(part._replace(place=target.object))
-    yield from (Condition(target.object, state, None, target.number) for state in target.states)
-    if target.place:
-        yield Condition(target.object, "in", target.place, target.number)
-
-
-def target_of(condition: Condition) -> Target:
-    """Return the target that wants only this condition."""
-    states: tuple[State, ...] = () if condition.state == "in" else (condition.state,)
-    return Target(condition.object, states, condition.place, condition.number)
+    return tuple(dict.fromkeys(c for target in targets_of(goal) for c in target.conditions()))
 
 
 def instructed_targets(
@@ -84,14 +68,6 @@ def is_same(wanted: Condition, told: Condition, is_counted: bool = True) -> bool
         return False
     is_alike = wanted.state == told.state or (wanted.state, told.state) == ("held", "taken")
     return is_alike and (not is_counted or wanted.number == told.number)
-
-
-def brings_about(done: Condition, wanted: Condition) -> bool:
-    """Return whether making one change also makes another."""
-    if done.object != wanted.object:
-        return False
-    is_change = done[1:3] == wanted[1:3] or done.state in _IMPLYING.get(wanted.state, ())
-    return is_change and (done.number == ALL or done.number >= wanted.number != ALL)
 
 
 def spoils(done: Condition, wanted: Condition) -> bool:

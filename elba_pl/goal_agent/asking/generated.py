@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from elba_pl.contracts.questioner import QuestionGenerator
 from elba_pl.contracts.questions import Question
-from elba_pl.goal_agent.asking.conditions import conditions_in, is_about, target_of
+from elba_pl.goal_agent.asking.conditions import conditions_in, is_about
 from elba_pl.goal_agent.asking.options import Option
 from elba_pl.goal_agent.asking.posterior import Posterior
 from elba_pl.goal_agent.planning.outline import outline
@@ -48,5 +48,5 @@ def _expected_answer(option: Option, posterior: Posterior) -> str | None:
         return f"find {words(option.object or '')}"
     wanted = (each for goal in posterior.belief.goals for each in conditions_in(goal))
     first = next((c for c in wanted if not option.object or is_about(c, option.object)), None)
-    subgoals = subgoal_texts(outline([target_of(first)], None), None) if first else ()
+    subgoals = subgoal_texts(outline([first.target()], None), None) if first else ()
     return subgoals[-1] if subgoals else None

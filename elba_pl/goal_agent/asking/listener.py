@@ -10,7 +10,7 @@ from elba_pl.contracts.goals import ALL, Condition, Target
 from elba_pl.contracts.questions import Place
 from elba_pl.contracts.readings import Reader, SentenceReading
 from elba_pl.goal_agent.asking.answers import understood, without
-from elba_pl.goal_agent.asking.conditions import IsMet, target_of
+from elba_pl.goal_agent.asking.conditions import IsMet
 from elba_pl.goal_agent.asking.options import Option
 from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.goal_agent.memory.objects import Instance
@@ -59,24 +59,16 @@ class Listener:
         self._shunned: list[Instance] = []
         self._again: list[Target] = []
 
-    def hear(self, text: str, asked: Option | None = None) -> list[SentenceReading]:
-        """Act on a message, and return the reading of each of its sentences.
-
-        Args:
-            text: Anything at all. What is unclear changes nothing.
-            asked: The question that it answers. An instruction that comes unasked replaces the
-                agent's own guess at the goal.
-        """
-        readings = self.read(text, asked)
-        self.apply(readings, asked)
-        return readings
-
     def read(self, text: str, asked: Option | None = None) -> list[SentenceReading]:
         """Return the reading of each of a message's sentences, and change nothing."""
         return read_message(self._reader, text, self._topic(asked))
 
     def apply(self, readings: Sequence[SentenceReading], asked: Option | None = None) -> None:
-        """Act on a message's readings, which the caller may have amended since `read`."""
+        """Act on a message's readings, which the caller may have amended since `read`.
+
+        What is unclear changes nothing. An instruction that comes unasked replaces the agent's own
+        guess at the goal.
+        """
         skills, topic = self._follower.skills, self._topic(asked)
         before = self.understanding
         self.understanding = understood(before, readings, asked, self.progress())
@@ -131,7 +123,7 @@ class Listener:
 
     def _is_met(self, is_fresh: bool, condition: Condition) -> bool:
         planning = Planning(self._follower.memory, is_fresh, swept=(condition.object,))
-        return not planning.subgoals([target_of(condition)])
+        return not planning.subgoals([condition.target()])
 
     def _shun(self, names: Sequence[str]) -> bool:
         """Rule out the instances of these classes that it had chosen; return whether any were."""
@@ -164,6 +156,4 @@ class Listener:
     def _one_more(self, condition: Condition) -> Target:
         """Return a target for one further object, since those that it dealt with did not do."""
         known = [e for e in self._follower.memory.objects.of(condition.object) if e.is_usable]
-        return target_of(
-            condition._replace(number=len(known) + 1 if condition.number == ALL else 1)
-        )
+        return condition._replace(number=len(known) + 1 if condition.number == ALL else 1).target()

@@ -1,7 +1,7 @@
 """The belief over goals, after answers that may be wrong."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import log, prod
@@ -109,7 +109,8 @@ class Posterior:
             goal: weight * (1 if fits(conditions_in(goal)) else kept)
             for goal, weight in zip(*self.belief, strict=True)
         }
-        return replace(self, belief=_belief(weights), evidence=(*self.evidence, (fits, kept)))
+        belief = GoalBelief.of(weights, _MOST_GOALS)
+        return replace(self, belief=belief, evidence=(*self.evidence, (fits, kept)))
 
     def adopted(self, told: Sequence[Condition], is_counted: bool = True) -> "Posterior":
         """Take in an answer that names conditions, whether or not the belief held them.
@@ -125,8 +126,9 @@ class Posterior:
         trust, total = self.trust(chance), sum(fitting.values())
         weights = Counter({g: (1 - trust) * w for g, w in zip(*self.belief, strict=True)})
         weights.update({goal: trust * weight / total for goal, weight in fitting.items()})
+        belief = GoalBelief.of(weights, _MOST_GOALS)
         evidence = (*self.evidence, (fits, self.error_rate))
-        return replace(self, belief=_belief(weights), told=known, evidence=evidence)
+        return replace(self, belief=belief, told=known, evidence=evidence)
 
     def _redrawn(self, known: Conditions) -> dict[Goal, float]:
         """Return new goals that hold what is known, weighed by the earlier answers."""
@@ -154,9 +156,3 @@ def _with_one_held(known: Conditions) -> list[Condition]:
     if not taken or any(each.state == "held" for each in known):
         return list(known)
     return [each._replace(state="held") if each is taken[-1] else each for each in known]
-
-
-def _belief(weights: Mapping[Goal, float]) -> GoalBelief:
-    goals = sorted((g for g in weights if weights[g] > 0), key=lambda g: -weights[g])[:_MOST_GOALS]
-    total = sum(weights[goal] for goal in goals)
-    return GoalBelief(tuple(goals), tuple(weights[goal] / total for goal in goals))

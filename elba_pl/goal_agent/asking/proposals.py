@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import compress
 
-from elba_pl.contracts.coverage import Change
 from elba_pl.contracts.goals import ALL, Condition
 from elba_pl.goal_agent.asking.options import Option
 from elba_pl.goal_agent.asking.prospects import Prospects
@@ -19,7 +18,7 @@ _ALTERNATIVES = 4  # the most in one question
 
 def proposals(prospects: Prospects) -> list[Option]:
     """Return the candidates. Under closed questions there may be none."""
-    variants: dict[Change, list[tuple[float, Condition]]] = defaultdict(list)  # by their numbers
+    variants: dict[object, list[tuple[float, Condition]]] = defaultdict(list)  # by their numbers
     for chance, each in zip(prospects.open_chances.tolist(), prospects.conditions, strict=True):
         variants[each[:3]].append((chance, each))
     chances = {max(own)[1]: sum(chance for chance, _ in own) for own in variants.values()}

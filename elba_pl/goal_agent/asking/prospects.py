@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from elba_pl.contracts.coverage import brings_about
 from elba_pl.contracts.goals import Condition
 from elba_pl.goal_agent.asking.conditions import (
     Conditions,
     IsMet,
-    brings_about,
     conditions_in,
     is_about,
     joined,

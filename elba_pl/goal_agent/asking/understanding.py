@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from elba_pl.contracts.coverage import brings_about
 from elba_pl.contracts.decision import is_consistent
 from elba_pl.contracts.goals import Condition, Goal, Target
 from elba_pl.goal_agent.asking.conditions import (
     Conditions,
     IsMet,
-    brings_about,
     conditions_in,
-    conditions_of,
     is_same,
 )
 from elba_pl.goal_agent.asking.posterior import Posterior
@@ -46,11 +45,11 @@ class Understanding:
         targets = [
             target
             for target in self.targets
-            if not all(any(is_same(p, c) for p in planned) for c in conditions_of(target))
+            if not all(any(is_same(p, c) for p in planned) for c in target.conditions())
         ]
         if guess.task and any(self._is_avoided(each) for each in planned):
             guess, targets = Goal(), [*targets, *targets_of(guess)]
-        told = [each for target in targets for each in conditions_of(target)]
+        told = [each for target in targets for each in target.conditions()]
         conditions = tuple(
             each
             for each in guess.conditions
@@ -60,7 +59,7 @@ class Understanding:
 
     def with_targets(self, new: Sequence[Target], is_met: IsMet) -> "Understanding":
         """Add instructions. They replace those that are done, or that they contradict."""
-        targets = [t for t in self.targets if not all(map(is_met, conditions_of(t)))]
+        targets = [t for t in self.targets if not all(map(is_met, t.conditions()))]
         earlier = len(targets)
         for target in new:
             same = (i for i, t in enumerate(targets) if t.object == target.object)
@@ -94,8 +93,8 @@ def _replaces(new: Condition, old: Condition) -> bool:
 
 def _amended(old: Target, new: Target) -> Target:
     """Join two instructions about one object: "wash the mug", then "put it in the sink"."""
-    added = list(conditions_of(new))
-    kept = [c for c in conditions_of(old) if not any(_replaces(each, c) for each in added)]
+    added = new.conditions()
+    kept = [c for c in old.conditions() if not any(_replaces(each, c) for each in added)]
     states = {*new.states, *(each.state for each in kept if each.state != "in")}
     place = new.place or (None if "held" in states else old.place)
     return new._replace(states=tuple(sorted(states)), place=place)

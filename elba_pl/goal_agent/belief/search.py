@@ -46,7 +46,7 @@ def likeliest_tasks(choices: TaskChoices) -> GoalBelief:
         else:
             calls = _filled(family, slots)
         found.update({call: weight * p for call, p in calls.items()})
-    return _belief({Goal(task=task): p for task, p in found.most_common(_TASKS)})
+    return GoalBelief.of({Goal(task=task): p for task, p in found.most_common(_TASKS)})
 
 
 def _top(log_probabilities: Tensor) -> list[tuple[int, float]]:
@@ -126,15 +126,9 @@ def drawn_conditions(
         table = torch.stack([rows[at][last], objects[at][last], outcomes[last], numbers], 1)
         for (row, thing, outcome, number), count in zip(table.tolist(), counts, strict=True):
             growing[sets[row] | {(thing, outcome, number)}] += count
-    return _belief(
+    return GoalBelief.of(
         {
             Goal(tuple(sorted({*known, *map(condition_head.condition_of, codes - given)}))): count
             for codes, count in (ended + growing).items()
         }
     )
-
-
-def _belief(weights: Mapping[Goal, float]) -> GoalBelief:
-    goals = sorted((goal for goal in weights if weights[goal]), key=lambda goal: -weights[goal])
-    total = sum(weights.values())
-    return GoalBelief(tuple(goals), tuple(weights[goal] / total for goal in goals))

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from elba_pl.contracts.coverage import covers
-from elba_pl.contracts.goals import Condition, Goal
+from elba_pl.contracts.coverage import brings_about, covers
+from elba_pl.contracts.goals import Condition, Goal, Target
 from elba_pl.contracts.readings import Reader, SentenceReading
 from elba_pl.goal_agent.asking.answers import understood
 from elba_pl.goal_agent.asking.chooser import Chooser
 from elba_pl.goal_agent.asking.conditions import (
     Conditions,
-    brings_about,
     conditions_in,
     joined,
     spoils,
@@ -24,8 +23,8 @@ from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.oracle.answerers.goal.mistakes import wrong_reply
 from elba_pl.oracle.answerers.goal.parsing import parse_question
-from elba_pl.oracle.answerers.goal.queries import Hint, Need, Reply
-from elba_pl.oracle.answerers.goal.truth import needs_of, true_reply
+from elba_pl.oracle.answerers.goal.queries import Need, Reply
+from elba_pl.oracle.answerers.goal.truth import needs_of, subject_of, true_reply
 from elba_pl.oracle.answerers.goal.wording import reply_text
 from elba_pl.storage.draws import keyed_random
 
@@ -95,7 +94,11 @@ class Rehearsal:
     def _unmet(self) -> list[Need]:
         if self.goal.task and covers(self.understanding.goal(), self.goal) and self.is_idle:
             return []
-        return [need for need in needs_of(self.goal) if not all(map(self.is_met, _parts(need)))]
+        return [need for need in needs_of(self.goal) if not self._has_met(subject_of(need))]
+
+    def _has_met(self, need: Need) -> bool:
+        parts = need._replace(holds=()).conditions() if isinstance(need, Target) else [need]
+        return all(map(self.is_met, parts))
 
     def acted(self) -> "Rehearsal":
         """Return the moment after the agent has done all that it takes to be wanted."""
@@ -147,11 +150,3 @@ class Rehearsal:
     def _rng(self, purpose: str) -> random.Random:
         name = self.understanding.posterior.briefing.episode_id
         return keyed_random(name, len(self.asked), purpose)
-
-
-def _parts(need: Need) -> list[Condition]:
-    """Return a need in the agent's terms."""
-    if not isinstance(need, Hint):
-        return [need]
-    parts = [Condition(need.object, state, None, need.number) for state in need.states]
-    return parts + [Condition(need.object, "in", need.place, need.number)] * bool(need.place)

@@ -10,12 +10,11 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
-from elba_pl.contracts.goals import ALL
+from elba_pl.contracts.goals import ALL, State, Target
 from elba_pl.goal_agent.reader.labels import Mark, Role, Sentence, plain_facets
 from elba_pl.goal_agent.reader.tokens import Token, tokenize
 from elba_pl.language.names import CLASSES
@@ -51,12 +50,12 @@ _PUTS = re.compile(r"\b(put|place|set|carry|bring|move|drop|leave)\b")
 _MOVES = re.compile(r"put|plac|set|carr|bring|mov|drop|leav|return|replac|stor|throw|toss|transf")
 _INTO_A_NAME = re.compile(r"\b(in|on|into|onto|inside|(?<!next )to) (?!front)(\w+ ){0,3}NAME")
 _SOMEWHERE = re.compile(r"\b(away|back|return|replace|next to|near|by|beside|behind|front|where)\b")
-_TASK_STATES = {
+_TASK_STATES: dict[str, State] = {
     "pick_clean_then_place_in_recep": "clean",
     "pick_heat_then_place_in_recep": "cooked",
     "look_at_obj_in_light": "held",
 }
-_STEP_STATES = {
+_STEP_STATES: dict[str, State] = {
     "PickupObject": "held", "ToggleObject": "on", "SliceObject": "sliced",
     "CleanObject": "clean", "HeatObject": "cooked",
 }  # fmt: skip
@@ -102,15 +101,6 @@ class Trial(Struct):
     plan: _Plan
 
 
-class Wanted(NamedTuple):
-    """An end state, by a demonstration."""
-
-    object: str | None
-    place: str | None = None
-    states: tuple[str, ...] = ()
-    is_pair: bool = False
-
-
 def read_trials(folder: Path, split: str) -> list[Trial]:
     """Return the trials of one of ALFRED's splits, or of `HELD_OUT`, which `train` leaves out."""
     if split not in ("train", HELD_OUT):
@@ -135,16 +125,17 @@ def _read_folder(folder: Path, split: str) -> list[Trial]:
     return trials
 
 
-def wanted_by(trial: Trial) -> list[Wanted]:
+def wanted_by(trial: Trial) -> list[Target]:
     """Return a trial's end states, that of its main object first."""
     given = trial.pddl_params
-    place, carrier = _type(given.parent_target), _type(given.mrecep_target)
-    states = [_TASK_STATES.get(trial.task_type), "sliced" if given.object_sliced else None]
-    is_pair = trial.task_type == "pick_two_obj_and_place"
-    main = Wanted(_type(given.object_target), carrier or place, (*filter(None, states),), is_pair)
+    place, carrier = _type(given.parent_target) or None, _type(given.mrecep_target)
+    states: list[State | None] = [_TASK_STATES.get(trial.task_type)]
+    states += ["sliced"] if given.object_sliced else []
+    number = 2 if trial.task_type == "pick_two_obj_and_place" else 1
+    main = Target(_type(given.object_target), (*filter(None, states),), carrier or place, number)
     if given.toggle_target:
-        return [main, Wanted(_type(given.toggle_target), states=("on",))]
-    return [main, Wanted(carrier, place)] if carrier else [main]
+        return [main, Target(_type(given.toggle_target), ("on",))]
+    return [main, Target(carrier, place=place)] if carrier else [main]
 
 
 def task_sentences(trials: list[Trial]) -> Iterator[Sentence]:
@@ -164,23 +155,24 @@ def step_sentences(trials: list[Trial]) -> Iterator[Sentence]:
                     yield sentence
 
 
-def _type(name: str) -> str | None:
-    return _TYPES.get(name.lower())
+def _type(name: str) -> str:
+    """Return the class of one of ALFRED's names; empty if there is none."""
+    return _TYPES.get(name.lower(), "")
 
 
-def _wanted_of_step(text: str, step: _Action) -> Wanted | None:
+def _wanted_of_step(text: str, step: _Action) -> Target | None:
     if step.action == "PutObject" and len(step.args) == 2:
         place = _type(step.args[1])
-        return Wanted(_type(step.args[0]), place) if place else None
+        return Target(_type(step.args[0]), place=place) if place else None
     state = _STEP_STATES.get(step.action)
     if not state or not step.args or _PUTS.search(text) or " off" in text and state == "on":
         return None
     if state in _CUES and not _CUES[state].search(text):
         return None
-    return Wanted(_type(step.args[0]), states=(state,))
+    return Target(_type(step.args[0]), states=(state,))
 
 
-def _labelled(text: str, wanted: list[Wanted], is_step: bool = False) -> Sentence | None:
+def _labelled(text: str, wanted: list[Target], is_step: bool = False) -> Sentence | None:
     """Find the wanted objects and places in a sentence. Return None if it does not fit them."""
     tokens, text = tokenize(text), text.lower()
     objects, is_whole = {each.object for each in wanted}, not is_step and len(wanted) == 1
@@ -196,11 +188,11 @@ def _labelled(text: str, wanted: list[Wanted], is_step: bool = False) -> Sentenc
         found = [at for at, token in enumerate(tokens) if each.object in token.meanings]
         if not found:
             return None
-        at, states = found[0], set(each.states)
+        at, states, is_pair = found[0], set[str](each.states), each.number == 2
         place = _place(tokens, each.place, at) if each.place else "nowhere"
         place = place or (_unnamed_place(tokens, at, bool(cued & states)) if is_whole else None)
-        number = _count(tokens, found) if each.is_pair else None if is_step else "one"
-        if place is None or (each.is_pair and number is None):
+        number = _count(tokens, found) if is_pair else None if is_step else "one"
+        if place is None or (is_pair and number is None):
             return None
         unsure = (states & _CUES.keys()) - cued
         if unsure and _is_listed(tokens, at):  # "the knife and the apple" are both wanted
@@ -210,7 +202,7 @@ def _labelled(text: str, wanted: list[Wanted], is_step: bool = False) -> Sentenc
             unsure |= cued - states
         if is_step and not each.place and "held" not in states:
             unsure.add("held")
-        if not each.is_pair and any(token.number for token in tokens[:at]):
+        if not is_pair and any(token.number for token in tokens[:at]):
             number = None
         marks[at] = replace(
             _named(tokens[at], "goal", each.object),

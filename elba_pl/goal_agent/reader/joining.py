@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from elba_pl.contracts.goals import OPPOSITE
 from elba_pl.contracts.readings import GoalEntry, SentenceReading, Whereabouts
 from elba_pl.goal_agent.reader.decoding import Parse, sentence_reading
-from elba_pl.goal_agent.reader.labels import OPPOSITE
 from elba_pl.teach.lexicon import SHUT_AWAY
 
 T = TypeVar("T")

@@ -9,7 +9,6 @@ from elba_pl.contracts.readings import SentenceKind
 from elba_pl.goal_agent.reader.tokens import Token
 
 STATES: tuple[State, ...] = get_args(State)
-OPPOSITE: dict[State, State] = {"on": "off", "off": "on", "open": "closed", "closed": "open"}
 # The choices for the message as a whole. The first of each is the usual one.
 FACETS: dict[str, tuple[str, ...]] = {
     "kind": (*get_args(SentenceKind), "choice"),

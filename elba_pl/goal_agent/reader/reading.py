@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
-from elba_pl.contracts.goals import State
+from elba_pl.contracts.goals import OPPOSITE, State
 from elba_pl.contracts.readings import Reader, SentenceReading
 from elba_pl.goal_agent.reader.batch import Messages
 from elba_pl.goal_agent.reader.config import LONGEST_TEXT
 from elba_pl.goal_agent.reader.decoding import Choice, Parse
 from elba_pl.goal_agent.reader.guessing import Guess, as_usually_meant
 from elba_pl.goal_agent.reader.joining import message_reading
-from elba_pl.goal_agent.reader.labels import FACETS, OPPOSITE, ROLES, STATES
+from elba_pl.goal_agent.reader.labels import FACETS, ROLES, STATES
 from elba_pl.goal_agent.reader.network import Logits, ReaderNetwork
 from elba_pl.goal_agent.reader.tokens import Token, split_sentences, tokenize
 from elba_pl.language.names import CLASSES

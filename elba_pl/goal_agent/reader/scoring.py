@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from elba_pl.contracts.readings import Reader, SentenceReading
-from elba_pl.goal_agent.reader.alfred import Wanted, read_trials, wanted_by
+from elba_pl.contracts.goals import Target
+from elba_pl.contracts.readings import GoalEntry, Reader, SentenceReading
+from elba_pl.goal_agent.reader.alfred import read_trials, wanted_by
 from elba_pl.storage.errors import ElbaError
 
 # The other kinds of task need cooling, a lamp, or one object inside another.
@@ -21,22 +22,19 @@ _STATES = {"clean", "cooked", "sliced"}
 
 class Scored(NamedTuple):
     text: str
-    wanted: Wanted
+    wanted: Target
     reading: SentenceReading
 
     @property
     def is_right(self) -> bool:
         """Whether the goal is one entry, with the object, place, count and states wanted."""
-        found = [
-            _coarse(Wanted(entry.object, entry.place, entry.states, entry.count == 2))
-            for entry in self.reading.goal
-        ]
-        return found == [_coarse(self.wanted)]
+        found = [_coarse(each, each.count) for each in self.reading.goal]
+        return found == [_coarse(self.wanted, self.wanted.number)]
 
 
-def _coarse(wanted: Wanted) -> tuple[object, ...]:
+def _coarse(wanted: Target | GoalEntry, number: int | str) -> tuple[object, ...]:
     names = (_ALIKE.get(name or "", name) for name in (wanted.object, wanted.place))
-    return *names, _STATES.intersection(wanted.states), wanted.is_pair
+    return *names, _STATES.intersection(wanted.states), number == 2
 
 
 def score_on_alfred(reader: Reader, folder: Path, split: str = "valid_seen") -> list[Scored]:

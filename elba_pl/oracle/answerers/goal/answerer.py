@@ -69,7 +69,7 @@ class GoalAnswerer:
             reply = room.reply(query)
         else:
             reply = true_reply(query, scene.goal, scene.unmet)
-            reply = reply._replace(needs=tuple(map(room.with_stray, reply.needs)))
+            reply = reply._replace(stray=room.stray(reply.needs))
         return wrong_reply(query, reply, scene.goal, rng, _furniture(scene)) if is_wrong else reply
 
     def _description(

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from elba_pl.contracts.goals import ALL, State
-from elba_pl.oracle.answerers.goal.queries import Claim
+from elba_pl.contracts.goals import ALL, State, Target
+from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, ANYTHING
 from elba_pl.oracle.answerers.goal.tokens import UNKNOWN, objects_in
 from elba_pl.teach.lexicon import uncut_type
 
@@ -26,7 +26,7 @@ _STATES: dict[State, str] = {
     "closed": "close(?!.* off)", "off": "off|stop", "on": "on|start", "held": "hold",
     "taken": "take",
 }  # fmt: skip
-_DENIED: dict[str, State] = {"dirty": "clean", "raw": "cooked", "whole": "sliced"}
+DENIED: dict[str, State] = {"dirty": "clean", "raw": "cooked", "whole": "sliced"}
 
 
 @dataclass(frozen=True)
@@ -44,19 +44,24 @@ class Clause:
     def has_predicate(self) -> bool:
         return bool(self.states or self.denied or self.place)
 
-    def claims(self) -> tuple[Claim, ...]:
-        name, number = self.object, self.number
-        found = [Claim(_bearer(name, state), state, None, number) for state in self.states]
-        found += [Claim(name, state, is_negated=True) for state in self.denied]
-        found += [Claim(name, "in", self.place, number)] if self.place else []
-        return tuple(found) or (Claim(name, number=number),)
+    def claims(self) -> tuple[Target, ...]:
+        """Return a claim for each state and for the place, or else that the object is needed."""
+        name, number = self.object or ANYTHING, ANY_NUMBER if self.number is None else self.number
+        found = [Target(_bearer(name, state), (state,), None, number) for state in self.states]
+        if self.place or not self.has_predicate:
+            found.append(Target(name, (), self.place, number))
+        return tuple(found)
+
+    def denials(self) -> tuple[Target, ...]:
+        name = self.object or ANYTHING
+        return tuple(Target(name, (state,), None, ANY_NUMBER) for state in self.denied)
 
 
-def _bearer(name: str | None, state: State) -> str | None:
+def _bearer(name: str, state: State) -> str:
     """Slicing is said of the whole, toasting of the slices, and a stove is lit by its knob."""
     if name == "StoveBurner" and state in ("on", "off"):
         return "StoveKnob"
-    if name and state == "sliced":
+    if state == "sliced":
         return uncut_type(name)
     return "BreadSliced" if (name, state) == ("Bread", "cooked") else name
 
@@ -109,7 +114,7 @@ def _states_in(text: str) -> tuple[tuple[State, ...], tuple[State, ...]]:
     for stronger, weaker in (("coffee", "water"), ("held", "taken"), ("boiled", "water")):
         if stronger in found and weaker in found:
             found.remove(weaker)
-    return tuple(found), tuple(state for word, state in _DENIED.items() if word in text.split())
+    return tuple(found), tuple(state for word, state in DENIED.items() if word in text.split())
 
 
 def _number_in(text: str) -> int | None:

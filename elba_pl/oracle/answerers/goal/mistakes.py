@@ -3,12 +3,11 @@
 import random
 from collections.abc import Sequence
 
-from elba_pl.contracts.goals import ALL, Condition, Goal, State
-from elba_pl.oracle.answerers.goal.queries import About, Choose, Hint, Need, Query, Reply
-from elba_pl.oracle.answerers.goal.truth import is_kind, needs_of
+from elba_pl.contracts.goals import ALL, OPPOSITE, Condition, Goal, Target
+from elba_pl.oracle.answerers.goal.queries import About, Choose, Need, Query, Reply
+from elba_pl.oracle.answerers.goal.truth import is_kind, needs_of, subject_of
 
 USUAL_PLACES = ("Cabinet", "CounterTop", "DiningTable", "Fridge", "Sink")
-_OPPOSITES: dict[str, State] = {"on": "off", "off": "on", "open": "closed", "closed": "open"}
 _FALSE_ENDS = 1 / 3  # of the wrong answers that should have named something to do
 
 
@@ -50,11 +49,12 @@ def _pretext(query: Query, goal: Goal, rng: random.Random) -> Need:
 
 
 def _altered(need: Need, goal: Goal, rng: random.Random, places: Sequence[str]) -> Need:
-    if isinstance(need, Condition) and need.state in _OPPOSITES:
-        return need._replace(state=_OPPOSITES[need.state])
-    right = [need.object, *(each.place for each in needs_of(goal) if each.object == need.object)]
+    if isinstance(need, Condition) and need.state in OPPOSITE:
+        return need._replace(state=OPPOSITE[need.state])
+    need, wanted = subject_of(need), map(subject_of, needs_of(goal))
+    right = [need.object, *(each.place for each in wanted if each.object == need.object)]
     wrong = [place for place in places if not any(is_kind(place, name) for name in right)]
     place = rng.choice(wrong or ["Floor"])
-    if isinstance(need, Hint):
-        return Hint(need.object, need.states, place, need.number, content=need.content)
+    if isinstance(need, Target):
+        return need._replace(place=place, is_together=False)
     return Condition(need.object, "in", place, need.number)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Literal
 
 from elba_pl.oracle.answerers.goal.clauses import Clause, read_clause, read_clauses
 from elba_pl.oracle.answerers.goal.queries import (
+    ANYTHING,
     About,
     Choose,
-    Claim,
     Confirm,
     Describe,
     HowMany,
@@ -111,16 +112,15 @@ def _open_question(question: str, topic: str | None) -> Query | None:
 
 
 def _how_many(question: str, topic: str | None) -> Query | None:
-    if question == "how many":
-        return HowMany(Claim(topic)) if topic else None
-    clauses = read_clauses([question], topic)
-    if clauses is None:
+    is_bare = topic and question == "how many"
+    clauses = [Clause(topic)] if is_bare else read_clauses([question], topic)
+    if not clauses or clauses[0].dish:
         return None
-    clause = clauses[0]
-    if clause.dish:
-        return None
+    clause = replace(clauses[0], number=None)
     in_room = _has(question, "is") and not _OF_GOAL.search(question)
-    return HowMany(clause.claims()[-1]._replace(number=None), in_room)
+    if clause.denied and not clause.place:
+        return HowMany(clause.denials()[-1], in_room, is_denied=True)
+    return HowMany(clause.claims()[-1], in_room)
 
 
 def _choice(question: str, topic: str | None) -> Query | None:
@@ -140,7 +140,7 @@ def _choice(question: str, topic: str | None) -> Query | None:
 def _option(clause: Clause, is_of_room: bool) -> Confirm | IsTask | Observe:
     if clause.dish:
         return IsTask(clause.dish)
-    return Observe(clause.claims()) if is_of_room else Confirm(clause.claims())
+    return (Observe if is_of_room else Confirm)(clause.claims(), clause.denials())
 
 
 def _yes_or_no(question: str, topic: str | None) -> Query | None:
@@ -158,27 +158,28 @@ def _yes_or_no(question: str, topic: str | None) -> Query | None:
         name = (
             clause.object if clause.place or not _has(question, f"same {clause.object}") else None
         )
-        return IsTogether(Clause(name, place=clause.place).claims()[0]._replace(number=None))
+        return IsTogether(Clause(name, place=clause.place).claims()[0])
     clauses = read_clauses(re.split(r" (?:and then|and|then) ", question), topic)
     if not clauses:
         return None
     if clauses[0].dish and not any(clause.object for clause in clauses):
         return IsTask(clauses[0].dish)
     claims = tuple(claim for clause in clauses for claim in clause.claims())
+    denied = tuple(claim for clause in clauses for claim in clause.denials())
     if _is_of_room(question):
-        return Observe(claims, _scope(question))
-    if all(claim.state is None for claim in claims):
+        return Observe(claims, denied, _scope(question))
+    if not any(clause.has_predicate for clause in clauses):
         if _has(question, "ignore"):
-            return Confirm(tuple(claim._replace(is_negated=True) for claim in claims))
-        if _has(question, "put|stay"):  # "Should I move the mug?"
-            if _has(question, "stay"):
-                return None
-            claims = tuple(claim._replace(state="in") for claim in claims)
-        elif _has(question, "get"):
-            claims = tuple(claim._replace(state="taken") for claim in claims)
-        elif not any(claim.object for claim in claims):
+            return Confirm((), claims)
+        if _has(question, "stay"):
             return None
-    return Confirm(claims, is_still=_has(question, "still"))
+        if _has(question, "put"):  # "Should I move the mug?"
+            claims = tuple(claim._replace(place=ANYTHING) for claim in claims)
+        elif _has(question, "get"):
+            claims = tuple(claim._replace(states=("taken",)) for claim in claims)
+        elif not any(clause.object for clause in clauses):
+            return None
+    return Confirm(claims, denied, is_still=_has(question, "still"))
 
 
 def _scope(question: str) -> Literal["the", "any", "all"]:

@@ -3,55 +3,23 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from elba_pl.contracts.goals import Condition, State
+from elba_pl.contracts.goals import Condition, Target
 
-
-class Hint(NamedTuple):
-    """One part of a whole task, complete enough to act on alone.
-
-    Attributes:
-        object: An object type such as `PotatoSliced`, or one of TEACh's classes.
-        states: What must hold of each.
-        place: The type or class of what each must lie in or on.
-        number: How many such objects, or `ALL`.
-        is_place_clean: Whether the place is a dish that must be clean.
-        is_together: Whether they must all share one place.
-        joins: The type of an earlier part of the task, which must share that place.
-        servings: How many such dishes are wanted, each with `number` objects.
-        content: If the object is a finished dish, a type that lies in it.
-        stray: The type of one object that is still to be dealt with, and of what it lies in.
-    """
-
-    object: str
-    states: tuple[State, ...] = ()
-    place: str | None = None
-    number: int = 1
-    is_place_clean: bool = False
-    is_together: bool = False
-    joins: str | None = None
-    servings: int = 1
-    content: str | None = None
-    stray: tuple[str, str] | None = None
-
-
-Need = Condition | Hint  # of an EDH goal, and of a whole task
-
-
-class Claim(NamedTuple):
-    """A `Condition` in which None stands for anything. `Claim("Mug")` says that a mug is needed."""
-
-    object: str | None = None
-    state: State | Literal["in"] | None = None
-    place: str | None = None
-    number: int | None = None
-    is_negated: bool = False
+Need = Condition | Target  # of an EDH goal; or a hint, one part of a whole task to act on alone
+# A question's claim is a `Target` with at most one state or a place, which may leave these open.
+# With neither, it says that the object is needed.
+ANYTHING, ANY_NUMBER = "Anything", -2
 
 
 @dataclass(frozen=True)
 class Confirm:
-    """Does the goal want all of these, met or not? With `is_still`: are they all still open?"""
+    """Does the goal want all the claims and none of `denied`, met or not?
 
-    claims: tuple[Claim, ...]
+    With `is_still`, only what is open counts as wanted.
+    """
+
+    claims: tuple[Target, ...]
+    denied: tuple[Target, ...] = ()
     is_still: bool = False
 
 
@@ -66,7 +34,7 @@ class IsTask:
 class IsTogether:
     """Must the objects all share one receptacle?"""
 
-    claim: Claim = Claim()
+    claim: Target
 
 
 @dataclass(frozen=True)
@@ -78,7 +46,8 @@ class IsDone:
 class Observe:
     """Is this so in the room now: of the object that the goal needs, of any, or of all?"""
 
-    claims: tuple[Claim, ...]
+    claims: tuple[Target, ...]
+    denied: tuple[Target, ...] = ()
     scope: Literal["the", "any", "all"] = "the"
 
 
@@ -93,8 +62,9 @@ class Choose:
 class HowMany:
     """For how many objects does the goal want this? With `in_room`: of how many is it so now?"""
 
-    claim: Claim
+    claim: Target
     in_room: bool = False
+    is_denied: bool = False
 
 
 @dataclass(frozen=True)
@@ -137,8 +107,10 @@ class Reply(NamedTuple):
         kind: What sort of answer it is.
         needs: For `needs`, what is to be done, in working order.
         number: For `number`, a count or `ALL`. For `choice`, the index of the option.
+        stray: For a need of all objects of a kind, where one of those that remain now lies.
     """
 
     kind: ReplyKind
     needs: tuple[Need, ...] = ()
     number: int = 0
+    stray: Condition | None = None

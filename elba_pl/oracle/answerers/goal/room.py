@@ -2,17 +2,25 @@
 
 from collections.abc import Sequence
 
-from elba_pl.contracts.goals import ALL, Condition
+from elba_pl.contracts.goals import ALL, Condition, Target
 from elba_pl.contracts.scene import Scene
-from elba_pl.oracle.answerers.goal.queries import Choose, Claim, Hint, HowMany, Need, Observe, Reply
+from elba_pl.oracle.answerers.goal.queries import (
+    ANY_NUMBER,
+    ANYTHING,
+    Choose,
+    HowMany,
+    Need,
+    Observe,
+    Reply,
+)
 from elba_pl.oracle.answerers.goal.truth import (
-    conditions_in,
     in_working_order,
     is_kind,
-    is_piece,
+    subject_of,
     yes_or_no,
 )
 from elba_pl.oracle.answerers.scene import container_of, distance_to
+from elba_pl.teach.affordances import is_a, is_piece
 from elba_pl.teach.lexicon import classes_of, uncut_type
 from elba_pl.teach.objects import SceneObject, index_by_id, parent_ids
 
@@ -35,22 +43,24 @@ class Room:
     """
 
     def __init__(self, scene: Scene, unmet: Sequence[Need]) -> None:
-        self._scene, self._unmet = scene, in_working_order(unmet)
+        self._scene, self._unmet = scene, in_working_order(map(subject_of, unmet))
         self._index = index_by_id(scene.objects)
 
     def reply(self, query: Observe | Choose | HowMany) -> Reply:
         """Return the true answer to a question about the room."""
         if isinstance(query, HowMany):
             found = self._instances(query.claim.object)
-            return Reply("number", number=sum(self._is_so(o, query.claim) for o in found))
+            count = sum(self._is_so(obj, query.claim) != query.is_denied for obj in found)
+            return Reply("number", number=count)
         if isinstance(query, Choose):
             replies = [self.reply(o) for o in query.options if isinstance(o, Observe)]
             if Reply("yes") in replies:
                 return Reply("choice", number=replies.index(Reply("yes")))
             return Reply("neither" if Reply("no") in replies else "absent")
-        if query.scope != "any" and not all(self._instances(c.object) for c in query.claims):
+        claims = [(c, True) for c in query.claims] + [(c, False) for c in query.denied]
+        if query.scope != "any" and not all(self._instances(c.object) for c, _ in claims):
             return Reply("absent")
-        return yes_or_no(all(self._is_seen(claim, query.scope) for claim in query.claims))
+        return yes_or_no(all(self._is_seen(claim, is_so, query.scope) for claim, is_so in claims))
 
     def needed(self, name: str | None) -> SceneObject | None:
         """Return the instance that the goal needs, or else the nearest. None if there is none."""
@@ -64,15 +74,15 @@ class Room:
                 return self._best_place(need, found)
         return self._nearest([obj for obj in found if obj["objectType"] == name] or found)
 
-    def with_stray(self, need: Need) -> Need:
-        """Add to a hint about all objects of a kind where one of those that remain is."""
-        if not isinstance(need, Hint) or need.number != ALL:
-            return need
+    def stray(self, needs: Sequence[Need]) -> Condition | None:
+        """Return where one object lies that remains of a need for all those of a kind."""
+        if not needs or (need := needs[-1]).number != ALL:
+            return None
         obj = self._nearest([o for o in self._instances(need.object) if self._is_waiting(o, need)])
         if obj is None or obj["isPickedUp"]:
-            return need
+            return None
         place = container_of(obj, self._scene.objects)
-        return need._replace(stray=(obj["objectType"], place)) if place else need
+        return Condition(obj["objectType"], "in", place) if place else None
 
     def _needed_next(self) -> SceneObject | None:
         if not self._unmet:
@@ -81,13 +91,13 @@ class Room:
         obj = self.needed(need.object)
         return self.needed(need.place) if obj and obj["isPickedUp"] and need.place else obj
 
-    def _instances(self, name: str | None) -> list[SceneObject]:
+    def _instances(self, name: str) -> list[SceneObject]:
         """Return the objects that a name can mean, slices included. A cut whole is gone."""
         return [
             obj
             for obj in self._index.values()
             if not (obj["isSliced"] or obj["objectType"].endswith("Basin"))
-            and (name is None or name in (*classes_of(kind := obj["objectType"]), uncut_type(kind)))
+            and name in (ANYTHING, *classes_of(kind := obj["objectType"]), uncut_type(kind))
         ]
 
     def _nearest(self, objects: Sequence[SceneObject]) -> SceneObject | None:
@@ -95,10 +105,10 @@ class Room:
 
     def _best_place(self, need: Need, places: Sequence[SceneObject]) -> SceneObject | None:
         """Return the receptacle that already holds the most of what belongs in it."""
-        is_dish = isinstance(need, Hint) and need.is_place_clean
+        is_dish = isinstance(need, Target) and is_piece(need.object)
         held = [
             parent
-            for obj in self._instances(None if is_dish else need.object)
+            for obj in self._instances(ANYTHING if is_dish else need.object)
             if not is_dish or is_piece(obj["objectType"])
             for parent in parent_ids(obj, self._index)
         ]
@@ -107,32 +117,29 @@ class Room:
 
     def _is_waiting(self, obj: SceneObject, need: Need) -> bool:
         """Return whether an object is of the kind that a need is about, and falls short of it."""
-        kind = obj["objectType"]
-        if need.object not in classes_of(kind):
+        if not is_a(obj["objectType"], need.object):
             return False
-        if isinstance(need, Hint) and need.is_together and need.number == ALL:
+        if isinstance(need, Target) and need.place and need.is_together and need.number == ALL:
             places = self._instances(need.place)
             best = self._best_place(need, places) if places else None
             return best is None or best["objectId"] not in parent_ids(obj, self._index)
-        own = [each for each in conditions_in(need) if each.object == need.object]
-        return not all(self._is_so(obj, each) for each in own)
+        return not self._is_so(obj, need if isinstance(need, Target) else need.target())
 
-    def _is_seen(self, claim: Claim, scope: str) -> bool:
+    def _is_seen(self, claim: Target, is_so: bool, scope: str) -> bool:
         found = self._instances(claim.object)
-        if claim.number not in (None, ALL):
+        if claim.number not in (ANY_NUMBER, ALL):
             return sum(self._is_so(obj, claim) for obj in found) == claim.number
-        is_of_one = scope == "the" and claim.state not in ("in", "held", "sliced")
-        if is_of_one and found and claim.object and (obj := self.needed(claim.object)):
+        is_of_one = scope == "the" and not (claim.place or {"held", "sliced"} & {*claim.states})
+        if is_of_one and found and claim.object != ANYTHING and (obj := self.needed(claim.object)):
             found = [obj]
-        return (all if scope == "all" else any)(self._is_so(obj, claim) for obj in found)
+        return (all if scope == "all" else any)(self._is_so(o, claim) == is_so for o in found)
 
-    def _is_so(self, obj: SceneObject, claim: Claim | Condition) -> bool:
-        is_negated = isinstance(claim, Claim) and claim.is_negated
-        if claim.state == "in":
+    def _is_so(self, obj: SceneObject, claim: Target) -> bool:
+        if claim.place:
             parents = [self._index[p] for p in parent_ids(obj, self._index) if p in self._index]
-            is_in = any(claim.place in classes_of(parent["objectType"]) for parent in parents)
-            return (is_in and not obj["isPickedUp"]) != is_negated
-        return (claim.state is None or _has_state(obj, claim.state)) != is_negated
+            if obj["isPickedUp"] or not any(is_a(p["objectType"], claim.place) for p in parents):
+                return False
+        return all(_has_state(obj, state) for state in claim.states)
 
 
 def _has_state(obj: SceneObject, state: str) -> bool:

@@ -1,16 +1,17 @@
 """True replies from a goal and what is open of it. They need neither words nor a room."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
-from elba_pl.contracts.coverage import working_rank
-from elba_pl.contracts.goals import ALL, Condition, Goal
+from elba_pl.contracts.coverage import IMPLYING, changes_for, names_in, working_rank
+from elba_pl.contracts.goals import ALL, Condition, Goal, Target
 from elba_pl.oracle.answerers.goal.hints import task_hints, task_names
 from elba_pl.oracle.answerers.goal.queries import (
+    ANY_NUMBER,
+    ANYTHING,
     About,
     Choose,
-    Claim,
     Confirm,
-    Hint,
     HowMany,
     IsDone,
     IsTask,
@@ -21,14 +22,8 @@ from elba_pl.oracle.answerers.goal.queries import (
     WhatNext,
 )
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.lexicon import classes_of, uncut_type
-
-_STOVE = ("StoveBurner", "StoveKnob")
-_MEANS = {
-    "sliced": ("Knives",), "clean": ("Sink", "Faucet"), "water": ("Sink", "Faucet"),
-    "coffee": ("CoffeeMachine",), "cooked": (*_STOVE, "Microwave", "Pan"),
-    "boiled": (*_STOVE, "Microwave", "Pot", "Sink", "Faucet"),
-}  # fmt: skip
+from elba_pl.teach.affordances import is_a, is_piece
+from elba_pl.teach.lexicon import uncut_type
 
 
 def needs_of(goal: Goal) -> tuple[Need, ...]:
@@ -45,12 +40,13 @@ def true_reply(query: Query, goal: Goal, unmet: Sequence[Need]) -> Reply:
         unmet: Those of `needs_of(goal)` that are open now.
     """
     match query:
-        case Confirm(claims, is_still):
-            return _confirmation(claims, unmet if is_still else needs_of(goal), goal)
+        case Confirm():
+            return _confirmation(query, unmet if query.is_still else needs_of(goal), goal)
         case IsTask(name):  # an EDH goal does not say what task it serves
             return yes_or_no(name in task_names(goal.task)) if goal.task else Reply("unknown")
         case IsTogether(claim):
-            shared = [n for n in needs_of(goal) if isinstance(n, Hint) and n.is_together]
+            parts = map(subject_of, needs_of(goal))
+            shared = [each for each in parts if isinstance(each, Target) and each.is_together]
             return yes_or_no(bool(_matching(claim, shared, with_pieces=True)))
         case IsDone():
             return yes_or_no(not unmet)
@@ -74,39 +70,31 @@ def in_working_order(needs: Iterable[Need]) -> list[Need]:
     """Return conditions in an order in which none undoes an earlier one. Hints keep theirs."""
 
     def rank(need: Need) -> tuple[int, int]:
-        return (0, 0) if isinstance(need, Hint) else working_rank(need)
+        return (0, 0) if isinstance(need, Target) else working_rank(need)
 
     return sorted(needs, key=rank)
 
 
-def conditions_in(need: Need) -> list[Condition]:
-    """Return a hint as the conditions that it implies, or a condition as itself."""
-    if isinstance(need, Condition):
-        return [need]
-    number = need.number * need.servings
-    found = [Condition(need.object, state, None, number) for state in need.states]
-    if is_piece(need.object):
-        found.insert(0, Condition(uncut_type(need.object), "sliced"))
-    if need.place:
-        found.append(Condition(need.object, "in", need.place, number))
-        found += [Condition(need.place, "clean", None, need.servings)] * need.is_place_clean
-    return found
+def subject_of(need: Need) -> Need:
+    """Return a hint to add to a dish as one about what is added, and any other need as it is."""
+    if isinstance(need, Target) and need.holds and need.holds[-1].number:
+        return need.holds[-1]._replace(place=need.object, is_together=True)
+    return need
 
 
-def is_piece(name: str) -> bool:
-    return name != uncut_type(name)
-
-
-def is_kind(name: str | None, other: str | None) -> bool:
+def is_kind(name: str, other: str | None) -> bool:
     """Return whether two names can mean one object, as `Mug` and `Drinkware` can."""
-    if name is None or other is None:
-        return name is None
-    return name in classes_of(other) or other in classes_of(name)
+    return other is not None and (name == ANYTHING or is_a(name, other) or is_a(other, name))
 
 
-def _confirmation(claims: Sequence[Claim], needs: Sequence[Need], goal: Goal) -> Reply:
+def _changes(needs: Iterable[Need]) -> list[Condition]:
+    return [each for need in needs for each in changes_for(need)]
+
+
+def _confirmation(query: Confirm, needs: Sequence[Need], goal: Goal) -> Reply:
     def are_true(with_pieces: bool) -> bool:
-        return all(_is_wanted(c, needs, with_pieces) != c.is_negated for c in claims)
+        is_wanted = partial(_is_wanted, needs=needs, with_pieces=with_pieces)
+        return all(map(is_wanted, query.claims)) and not any(map(is_wanted, query.denied))
 
     # Only an EDH goal can want one thing of a loaf, and another of its slices.
     if are_true(with_pieces=goal.task is not None):
@@ -114,57 +102,39 @@ def _confirmation(claims: Sequence[Claim], needs: Sequence[Need], goal: Goal) ->
     return Reply("pieces" if are_true(with_pieces=True) else "no")
 
 
-def _is_wanted(claim: Claim, needs: Sequence[Need], with_pieces: bool) -> bool:
-    if claim.number not in (None, ALL):
+def _is_wanted(claim: Target, needs: Sequence[Need], with_pieces: bool) -> bool:
+    if claim.number not in (ANY_NUMBER, ALL):
         return _count(claim, needs) == claim.number
-    if claim.state or claim.number:
-        found = _matching(claim, needs, with_pieces)
-        if claim.number == ALL and any(isinstance(need, Hint) for need in needs):
-            return any(c.number == ALL and _covers(c.object, claim.object) for c in found)
-        is_tool = claim.state == "taken" and is_kind(claim.object, "Knives")
-        return bool(found) or (is_tool and _has_slices_to_cut(needs))
-    return any(is_kind(claim.object, name) for name in _involved(needs, with_means=True))
+    if not (claim.states or claim.place or claim.number == ALL):
+        names = names_in(_changes(needs), with_means=True)
+        return any(is_kind(claim.object, name) for name in names)
+    found, hints = _matching(claim, needs, with_pieces), [n for n in needs if isinstance(n, Target)]
+    if claim.number == ALL and hints:
+        whole = [each.object for each in found if each.number == ALL]
+        return any(claim.object == ANYTHING or is_a(claim.object, name) for name in whole)
+    is_tool = "taken" in claim.states and is_kind(claim.object, "Knives")
+    return bool(found) or (is_tool and any(each.state == "sliced" for each in _changes(hints)))
 
 
-def _covers(name: str, other: str | None) -> bool:
-    return other is None or name in classes_of(other)
-
-
-def _has_slices_to_cut(needs: Sequence[Need]) -> bool:
-    return any(isinstance(need, Hint) and is_piece(need.object) for need in needs)
-
-
-def _involved(needs: Sequence[Need], with_means: bool) -> set[str]:
-    """Return what the needs name, and perhaps the tools and appliances that would serve them."""
-    names: set[str] = set()
-    for each in (condition for need in needs for condition in conditions_in(need)):
-        names |= {each.object, uncut_type(each.object), each.place or each.object}
-        if with_means:
-            is_toast = each[:2] == ("BreadSliced", "cooked")
-            names.update(["Toaster"] if is_toast else _MEANS.get(each.state, ()))
-    return names
-
-
-def _matching(claim: Claim, needs: Iterable[Need], with_pieces: bool) -> list[Condition]:
+def _matching(claim: Target, needs: Iterable[Need], with_pieces: bool) -> list[Condition]:
     """Return the conditions that make a claim true, whatever its number."""
 
     def matches(each: Condition) -> bool:
         is_same = is_kind(claim.object, each.object)
-        implied = {"taken": ("in", "held"), "cooked": ("boiled",)}.get(claim.state or "", ())
         return (
             (is_same or (with_pieces and claim.object == uncut_type(each.object)))
-            and (claim.state in (None, each.state) or each.state in implied)
-            and is_kind(claim.place, each.place)
+            and all(each.state in (state, *IMPLYING.get(state, ())) for state in claim.states)
+            and (claim.place is None or is_kind(claim.place, each.place))
         )
 
-    return [each for need in needs for each in conditions_in(need) if matches(each)]
+    return list(filter(matches, _changes(needs)))
 
 
-def _count(claim: Claim, needs: Sequence[Need]) -> int:
+def _count(claim: Target, needs: Sequence[Need]) -> int:
     """Return how many objects a claim is wanted of. A count of what is sliced counts slices."""
     found = _matching(claim, needs, with_pieces=True)
-    if claim.state == "sliced":
-        wanted = _matching(claim._replace(state=None), needs, with_pieces=True)
+    if "sliced" in claim.states:
+        wanted = _matching(claim._replace(states=()), needs, with_pieces=True)
         found = [each for each in wanted if is_piece(each.object)] or found
     if any(each.number == ALL for each in found):
         return ALL
@@ -180,15 +150,16 @@ def _count(claim: Claim, needs: Sequence[Need]) -> int:
 
 def _choice(query: Choose, goal: Goal, unmet: Sequence[Need]) -> Reply:
     """Of several true options, prefer one that is open, and one that the goal itself names."""
-    named = _involved(needs_of(goal), with_means=False)
+    named = names_in(_changes(needs_of(goal)), with_means=False)
     ranks = {}
     replies = [true_reply(option, goal, unmet) for option in query.options]
     for index, (option, reply) in enumerate(zip(query.options, replies, strict=True)):
         if reply.kind not in ("yes", "pieces"):
             continue
-        claims = option.claims if isinstance(option, Confirm) else ()
-        is_named = all(any(is_kind(c.object, name) for name in named) for c in claims)
-        is_open = _confirmation(claims, unmet, goal).kind != "no"
+        asked = option if isinstance(option, Confirm) else Confirm(())
+        objects = [each.object for each in (*asked.claims, *asked.denied)]
+        is_named = all(any(is_kind(each, name) for name in named) for each in objects)
+        is_open = _confirmation(asked, unmet, goal).kind != "no"
         ranks[index] = reply.kind == "yes", is_named, is_open
     if not ranks:
         return Reply("unknown" if Reply("unknown") in replies else "neither")
@@ -197,6 +168,6 @@ def _choice(query: Choose, goal: Goal, unmet: Sequence[Need]) -> Reply:
 
 def _is_about(need: Need, name: str, as_place: bool) -> bool:
     if as_place:
-        return is_kind(name, need.place)
-    objects = [each.object for each in conditions_in(need)]
+        return is_kind(name, subject_of(need).place)
+    objects = [each.object for each in changes_for(need)]
     return any(is_kind(name, each) or name == uncut_type(each) for each in objects)

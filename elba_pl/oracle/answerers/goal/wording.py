@@ -7,20 +7,22 @@ from importlib.resources import files
 
 import yaml
 
-from elba_pl.contracts.goals import ALL, Condition
+from elba_pl.contracts.goals import ALL, Condition, Target
 from elba_pl.oracle.answerers.config import Wording
+from elba_pl.oracle.answerers.goal.clauses import DENIED
 from elba_pl.oracle.answerers.goal.names import plural, spoken_names
 from elba_pl.oracle.answerers.goal.queries import (
+    ANY_NUMBER,
+    ANYTHING,
     Choose,
-    Claim,
-    Hint,
     IsTask,
     Need,
     Observe,
     Query,
     Reply,
 )
-from elba_pl.oracle.answerers.goal.truth import is_piece
+from elba_pl.oracle.answerers.goal.truth import subject_of
+from elba_pl.teach.affordances import is_piece
 from elba_pl.teach.lexicon import preposition, uncut_type
 
 _NUMBERS = "zero one two three four five six seven eight nine".split()
@@ -29,7 +31,7 @@ _OWN_VERBS = {
     ("Egg", "sliced"): "crack",
 }  # fmt: skip
 _ADJECTIVES = {"on": "switched-on", "off": "switched-off", "water": "filled", "coffee": ""}
-_DENIALS = {"clean": "dirty", "cooked": "raw", "sliced": "whole"}
+_DENIALS = {state: word for word, state in DENIED.items()}
 _SEEN = {"held": "in your hand", "water": "full of water", "coffee": "full of coffee"}
 
 
@@ -54,7 +56,7 @@ def reply_text(
     """
     speaker = _Speaker(banks()[wording], rng)
     if reply.kind == "needs":
-        return speaker.needs(reply.needs)
+        return speaker.needs(reply.needs, reply.stray)
     if reply.kind == "choice":
         assert isinstance(query, Choose)
         return speaker.choice(query, reply.number)
@@ -81,10 +83,10 @@ class _Speaker:
         is_spelt = 0 <= number < len(_NUMBERS) and self._rng.random() < 0.5
         return _NUMBERS[number] if is_spelt else str(number)
 
-    def needs(self, needs: tuple[Need, ...]) -> str:
+    def needs(self, needs: tuple[Need, ...], stray: Condition | None) -> str:
         said = []
         for before, need in zip((None, *needs), needs, strict=False):
-            if isinstance(need, Hint):
+            if isinstance(need, Target):
                 said.append(self._hint(need))
                 continue
             pronoun = None
@@ -94,6 +96,9 @@ class _Speaker:
                 elif not is_piece(need.object):  # of several slices, "it" would not say which
                     pronoun = "it"
             said.append(self._condition(need, pronoun))
+        if stray and stray.place:
+            x = "one" if stray.object == needs[-1].object else self._noun(stray.object, 1, "a")
+            said.append(self.sentence("stray", x=x, y=self._place(stray.place)) + ".")
         return " ".join(said)
 
     def choice(self, query: Choose, index: int) -> str:
@@ -101,68 +106,69 @@ class _Speaker:
         option = query.options[index]
         if isinstance(option, IsTask):
             return self.sentence("choice", x=f"the {option.name.lower()}")
-        claim = option.claims[-1]
-        rivals = [each.claims[-1] for each in query.options if not isinstance(each, IsTask)]
-        differ = {n for n in Claim._fields for r in rivals if getattr(r, n) != getattr(claim, n)}
+        rivals = [each for each in query.options if not isinstance(each, IsTask)]
+        claims = [(each.claims or each.denied)[-1] for each in rivals]
+        claim = (option.claims or option.denied)[-1]
+        differ = {n for n in Target._fields for c in claims if getattr(c, n) != getattr(claim, n)}
+        if any(bool(each.claims) != bool(option.claims) for each in rivals):
+            differ.add("denied")
         key = "seen" if isinstance(option, Observe) else "choice"
-        if claim.number is not None and differ == {"number"}:
+        is_named = claim.object != ANYTHING
+        if claim.number != ANY_NUMBER and differ == {"number"}:
             return self.count(claim.number)
-        if claim.object and (claim.state is None or differ == {"object"}):
+        if is_named and (not claim.conditions() or differ == {"object"}):
             return self.sentence(key, x=self._noun(claim.object, 1, "the"))
         if claim.place and "object" not in differ:
-            return self.sentence(key, x=self._place(claim.place, "the"))
-        if claim.state is None:
-            return self.count(claim.number or 0)
-        if claim.is_negated:
-            return self.sentence(key, x=_DENIALS[claim.state])
+            return self.sentence(key, x=self._place(claim.place))
+        if not claim.conditions():
+            return self.count(0 if claim.number == ANY_NUMBER else claim.number)
+        (condition,) = claim.conditions()
+        if not option.claims:
+            return self.sentence(key, x=_DENIALS[claim.states[0]])
         if isinstance(option, Observe):
-            state = self._place(claim.place, "the") if claim.place else claim.state
-            name = (
-                f"{self._noun(claim.object, 1, 'the')}, "
-                if claim.object and "object" in differ
-                else ""
-            )
+            state = self._place(claim.place) if claim.place else condition.state
+            is_told = is_named and "object" in differ
+            name = f"{self._noun(claim.object, 1, 'the')}, " if is_told else ""
             return self.sentence(key, x=name + _SEEN.get(state, state))
-        condition = Condition(claim.object or "", claim.state, claim.place, claim.number or 1)
-        return self._condition(condition, None if claim.object else "it")
+        number = 1 if claim.number in (0, ANY_NUMBER) else claim.number
+        return self._condition(condition._replace(number=number), None if is_named else "it")
 
     def _condition(self, condition: Condition, pronoun: str | None) -> str:
         name = condition.object
         x = pronoun or self._noun(name, condition.number, "a" if is_piece(name) else "the")
-        y = self._place(condition.place, "the") if condition.place else ""
+        y = self._place(condition.place) if condition.place else ""
         return self.sentence(_OWN_VERBS.get((name, condition.state), condition.state), x=x, y=y)
 
-    def _hint(self, hint: Hint) -> str:
-        article = "the" if hint.content or hint.object == "HousePlant" else "a"
+    def _hint(self, need: Target) -> str:
+        hint = subject_of(need)
+        assert isinstance(hint, Target)
+        article = "the" if hint.holds or hint.object == "HousePlant" else "a"
         if hint.place:
             x = self._noun(hint.object, hint.number, article, hint.states)
-            if hint.content:
-                x += f" with the {self._food(hint.content)}"
-            text = self.sentence("in", x=x, y=self._hint_place(hint, hint.place))
-        elif hint.states:
-            *others, state = hint.states
-            x = self._noun(hint.object, hint.number, article, tuple(others))
-            text = self.sentence(_OWN_VERBS.get((hint.object, state), state), x=x)
-        else:
-            text = self._condition(Condition(uncut_type(hint.object), "sliced"), None)
-        if hint.stray is None:
-            return text
-        kind, place = hint.stray
-        x = "one" if kind == hint.object else self._noun(kind, 1, "a")
-        return f"{text} {self.sentence('stray', x=x, y=self._place(place, 'the'))}."
+            x += "".join(f" with the {self._food(part.object)}" for part in hint.holds)
+            y = self._any_place(hint) if hint is need else self._dish(need)
+            return self.sentence("in", x=x, y=f"{preposition(hint.place)} {y}")
+        if not hint.states:
+            return self._condition(Condition(uncut_type(hint.object), "sliced"), None)
+        *others, state = hint.states
+        x = self._noun(hint.object, hint.number, article, tuple(others))
+        return self.sentence(_OWN_VERBS.get((hint.object, state), state), x=x)
 
-    def _hint_place(self, hint: Hint, place: str) -> str:
-        noun = "clean " * hint.is_place_clean + self._name(place)
-        if hint.servings > 1:
-            return f"{preposition(place)} each of {self.numeral(hint.servings)} {plural(noun)}"
-        is_one = hint.is_together and hint.number == ALL
-        if hint.joins:
-            return f"{preposition(place)} the same {noun} as the {self._food(hint.joins)}"
-        article = self._rng.choice(("one", "the same", "a single")) if is_one else "a"
-        return f"{preposition(place)} {article} {noun}"
+    def _dish(self, dish: Target) -> str:
+        noun = " ".join([*dish.states, self._name(dish.object)])
+        if dish.number > 1:
+            return f"each of {self.numeral(dish.number)} {plural(noun)}"
+        if len(dish.holds) > 1:
+            return f"the same {noun} as the {self._food(dish.holds[0].object)}"
+        return f"a {noun}"
 
-    def _place(self, place: str, article: str) -> str:
-        return f"{preposition(place)} {article} {self._name(place)}"
+    def _any_place(self, hint: Target) -> str:
+        noun = self._name(hint.place or "")
+        article = self._rng.choice(("one", "the same", "a single")) if hint.is_together else "a"
+        return f"{article} {noun}"
+
+    def _place(self, place: str) -> str:
+        return f"{preposition(place)} the {self._name(place)}"
 
     def _food(self, name: str) -> str:
         return "toast" if name == "BreadSliced" else self._name(uncut_type(name))
