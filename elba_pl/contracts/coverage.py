@@ -117,9 +117,15 @@ def brings_about(done: Condition, wanted: Condition) -> bool:
 
 def covers(done: Goal, wanted: Goal) -> bool:
     """Return whether bringing `done` about is sure to meet `wanted`, in any room."""
-    return all(_reaches(done, each) for each in changes_of(wanted)) and all(
-        any(brings_about(group, each) for group in _groups_of(done)) for each in _groups_of(wanted)
-    )
+    if not all(_reaches(done, each) for each in changes_of(wanted)):
+        return False
+    spare = list(_groups_of(done))
+    for group in reversed(_groups_of(wanted)):  # the largest takes the smallest that will do
+        fitting = (e for e in spare if all(any(brings_about(d, w) for d in e) for w in group))
+        if (found := next(fitting, None)) is None:
+            return False
+        spare.remove(found)
+    return True
 
 
 @lru_cache(maxsize=16384)
@@ -139,12 +145,15 @@ def _end_states(goal: Goal) -> tuple[Target, ...]:
 
 
 @lru_cache(maxsize=16384)
-def _groups_of(goal: Goal) -> list[Condition]:
-    """Return the placings of several objects that must all share one receptacle."""
-    targets = _end_states(goal)
-    placed = [(t, t.place) for t in targets if t.is_together]
-    placed += [(part, t.object) for t in targets for part in t.holds]
-    return [Condition(t.object, "in", place, t.number) for t, place in placed if t.number != 1]
+def _groups_of(goal: Goal) -> list[list[Condition]]:
+    """Return the conditions of each set of objects that share one receptacle, smallest first."""
+    groups = []
+    for target in _end_states(goal):
+        if sum(part.number for part in target.holds) > 1:
+            groups += [target._replace(number=1).conditions()] * target.number
+        elif target.is_together and target.number != 1:
+            groups.append(target.conditions())
+    return sorted(groups, key=lambda group: sum(each.number for each in group))
 
 
 def _counts_towards(done: Condition, wanted: Condition) -> bool:

@@ -32,8 +32,10 @@ def decide(belief: GoalBelief, cost: float = COST) -> Goal:
         belief: Over tasks or over conditions. Of one over targets, the likeliest is returned.
         cost: Of each change in a set of conditions. A lower one covers more, with larger goals.
     """
-    if belief.goals[0].task:
-        tried = [goal for goal in belief.goals if covers(goal, belief.goals[0])]
+    if likeliest := belief.goals[0].task:
+        kinds = (likeliest.task_id, PUT_TOGETHER)  # `_effort` compares only tasks of one kind
+        alike = (goal for goal in belief.goals if goal.task and goal.task.task_id in kinds)
+        tried = [goal for goal in alike if covers(goal, belief.goals[0])]
         return max(tried, key=lambda goal: coverage(goal, belief) - _TASK_COST * _effort(goal.task))
     if belief.goals[0].targets:
         return belief.goals[0]

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from elba_pl.contracts.goals import ALL, Condition
-from elba_pl.language.names import NAMES, plural
-from elba_pl.teach.lexicon import preposition, uncut_type, words
+from elba_pl.language.names import noun, place_text, plural
 
 _VERBS = {
     "in": "put {x} {y}", "taken": "pick up {x}", "held": "hold {x}", "clean": "clean {x}",
@@ -15,15 +14,9 @@ _VERBS = {
 _OWN_VERBS = {("HousePlant", "water"): "water {x}", ("Egg", "sliced"): "crack {x}"}
 
 
-def noun(name: str) -> str:
-    """`TomatoSliced` → `tomato slice`, `Tables` → `table`."""
-    whole = uncut_type(name).removesuffix("Basin")
-    return next(iter(NAMES.get(whole, ())), words(whole)) + " slice" * name.endswith("Sliced")
-
-
 def action(condition: Condition, subject: str | None = None) -> str:
     """Return the doing of a condition, such as `put the mug in the sink`."""
-    place = condition.place and f"{preposition(condition.place)} the {noun(condition.place)}"
+    place = condition.place and place_text(condition.place)
     verb = _OWN_VERBS.get(condition[:2], _VERBS[condition.state])
     return verb.format(x=f"the {noun(condition.object)}" if subject is None else subject, y=place)
 

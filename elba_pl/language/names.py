@@ -1,8 +1,8 @@
-"""What people call each object type, and each of TEACh's classes."""
+"""The lexicon: what people call each object type, and each of TEACh's classes."""
 
 from collections import defaultdict
 
-from elba_pl.teach.lexicon import words
+from elba_pl.teach.lexicon import preposition, uncut_type, words
 
 # Each is also called by its own name in words. Names are singular, but for those that have none.
 _OTHER_NAMES = {
@@ -28,7 +28,7 @@ _OTHER_NAMES = {
     "Cart": "trolley",
     "CellPhone": "phone, mobile, mobile phone, smart phone, iphone, telephone, cell",
     "Chair": "seat",
-    "Cloth": "rag, wash cloth, wash rag, dish cloth, dish rag, flannel, handkerchief",
+    "Cloth": "rag, wash cloth, wash rag, dish cloth, dish rag, flannel, handkerchief, clothe",
     "CoffeeMachine": "coffee maker, espresso machine, coffee pot, machine, brewer",
     "CoffeeTable": "cocktail table",
     "CounterTop": "counter, work top, island, work surface, bench, kitchen island, sink counter",
@@ -155,7 +155,7 @@ _OTHER_GROUP_NAMES = {
     "RoomDecor": "decor, decoration, ornament",
     "Silverware": "cutlery, flatware",
     "SmallHandheldObjects": "small handheld object, handheld object, small handheld item, "
-    "handheld item, small object, small item",
+    "handheld item, small object, small item, hand held object",
     "Soap": "",
     "SportsEquipment": "sports gear, sports item, sporting goods",
     "Tables": "",
@@ -184,7 +184,7 @@ _ALSO = {
     "soap": "SoapBottle Soap", "hand soap": "SoapBar", "cleaner": "SoapBottle",
     "towel": "HandTowel Cloth", "hand towel": "Cloth", "cloth": "HandTowel", "rag": "HandTowel",
     "wash cloth": "HandTowel", "knife": "ButterKnife Knives", "spoon": "Ladle",
-    "pan": "Pot", "pot": "Pan Kettle", "sauce pan": "Pan", "shaker": "PepperShaker",
+    "pan": "Pot", "pot": "Pan Kettle", "sauce pan": "Pan", "shaker": "PepperShaker Condiments",
     "box": "TissueBox", "tissue": "ToiletPaper", "tissue paper": "ToiletPaper",
     "paper": "ToiletPaper", "roll": "PaperTowelRoll", "holder": "TowelHolder HandTowelHolder",
     "container": "Bowl Cup Mug Vase Bottle SoapBottle SprayBottle GarbageCan Pot",
@@ -193,6 +193,26 @@ _ALSO = {
     "dresser": "Drawer", "drawer": "Cabinet", "tea pot": "WateringCan", "kitchen knife": "Knives",
     "vegetable": "Lettuce Potato", "fruit": "Apple", "tube": "PaperTowelRoll",
     "dispenser": "ToiletPaperHanger", "pitcher": "Kettle", "notebook": "Laptop",
+    "footstool": "Ottoman",
+}  # fmt: skip
+# Those of its names that the Commander says, where they are not just the class's own words.
+_SPOKEN = {
+    "AlarmClock": "alarm clock, clock", "ArmChair": "armchair", "BaseballBat": "baseball bat, bat",
+    "BasketBall": "basketball", "Bathtub": "bathtub, tub", "CD": "CD",
+    "Cabinet": "cabinet, cupboard", "CellPhone": "cell phone, phone", "Cloth": "cloth, rag",
+    "CoffeeMachine": "coffee machine, coffee maker", "CounterTop": "counter, countertop",
+    "DishSponge": "sponge", "Faucet": "faucet, tap", "Fridge": "fridge, refrigerator",
+    "GarbageCan": "garbage can, trash can, bin", "HousePlant": "plant, houseplant",
+    "KeyChain": "keychain", "LaundryHamper": "hamper, laundry hamper", "Pan": "pan, frying pan",
+    "RemoteControl": "remote, remote control", "SoapBar": "soap bar, bar of soap",
+    "Sofa": "sofa, couch", "StoveBurner": "stove, burner", "TVStand": "TV stand",
+    "Television": "TV, television", "TissueBox": "tissue box, box of tissues",
+    "Chairs": "seat", "Tables": "table", "Furniture": "piece of furniture",
+    "Computers": "computer", "Condiments": "condiment", "Dishware": "dish", "Lamps": "lamp",
+    "Lights": "light", "Soap": "soap", "SmallHandheldObjects": "small handheld object",
+    "Vegetables": "vegetable", "WritingUtensils": "writing utensil", "Knives": "kitchen knife",
+    "KitchenUtensils": "kitchen utensil", "CleaningProducts": "cleaning product",
+    "HygieneProducts": "hygiene product", "Appliances": "appliance",
 }  # fmt: skip
 
 
@@ -213,6 +233,23 @@ NAMES = {
 }
 # A name → the classes that it may mean, the usual one first.
 MEANINGS = _meanings()
+
+
+def spoken_names(name: str) -> list[str]:
+    """Return the everyday names of a type or class, among which the Commander chooses."""
+    return _SPOKEN.get(name, words(name)).split(", ")
+
+
+def noun(kind: str) -> str:
+    """Return the agent's name for a type or class: `TomatoSliced` → `tomato slice`."""
+    whole = uncut_type(kind).removesuffix("Basin")
+    name = next(iter(NAMES.get(whole, ())), words(whole))
+    return "cracked " * kind.endswith("Cracked") + name + " slice" * kind.endswith("Sliced")
+
+
+def place_text(place: str) -> str:
+    """Such as `in the sink`."""
+    return f"{preposition(place.removesuffix('Basin'))} the {noun(place)}"
 
 
 def plural(name: str) -> str:

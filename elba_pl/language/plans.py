@@ -7,28 +7,13 @@ from functools import lru_cache
 from elba_pl.contracts.plans import Interaction, held_after
 from elba_pl.contracts.questioner import TypedPlan
 from elba_pl.contracts.questions import Instruction
+from elba_pl.language.tokens import plain_tokens, split_words
 from elba_pl.teach.actions import Action
-from elba_pl.teach.lexicon import OBJECT_CLASSES, preposition, words
+from elba_pl.teach.lexicon import CLASS_INDEX, preposition, words
 from elba_pl.teach.subgoals import NAVIGATE, SubGoal
 
 ALL_DONE = "That is all."
 
-_OTHER_NAMES = {
-    "ArmChair": "arm chair", "BaseballBat": "bat", "Bathtub": "tub", "Bread": "toast|loaf",
-    "Cabinet": "cupboard", "CellPhone": "phone", "CoffeeMachine": "coffee maker|coffeemaker",
-    "CounterTop": "counter|island", "CreditCard": "card", "DiningTable": "table",
-    "DishSponge": "sponge", "Faucet": "tap", "Fridge": "refrigerator",
-    "GarbageCan": "bin|trash|garbage", "HousePlant": "plant", "KeyChain": "key",
-    "RemoteControl": "remote", "SideTable": "nightstand", "SoapBar": "soap", "Sofa": "couch",
-    "StoveBurner": "stove|burner", "StoveKnob": "knob", "TissueBox": "tissue",
-}  # fmt: skip
-_CLASS_OF = {
-    spelling: name
-    for name in OBJECT_CLASSES[1:]
-    for spelling in (words(name), name.lower(), *_OTHER_NAMES.get(name, "").split("|"))
-    if spelling
-}
-_MENTION = re.compile(rf"\b({'|'.join(sorted(_CLASS_OF, key=len, reverse=True))})(?:e?s)?\b")
 _VERBS = {
     Action.PICKUP: "pick up|pickup|grab|take|fetch",
     Action.PLACE: "put|place|set",
@@ -45,12 +30,8 @@ _CLAUSE_END = re.compile(r"[;.,!?]|\bthen\b|\band\b")
 @lru_cache(maxsize=65536)
 def mentions(text: str) -> tuple[str, ...]:
     """Return the object classes that a text names, in order, by their own or an everyday name."""
-    return tuple(_CLASS_OF[name] for name in _MENTION.findall(text.lower()))
-
-
-def class_named(phrase: str) -> str | None:
-    """Return the object class of which a whole phrase, in lower case and singular, is a name."""
-    return _CLASS_OF.get(phrase)
+    usual = (token.meanings[0] for token in plain_tokens(split_words(text)) if token.name)
+    return tuple(name for name in usual if name in CLASS_INDEX)
 
 
 def subgoal_texts(interactions: Iterable[Interaction], held: str | None) -> tuple[str, ...]:

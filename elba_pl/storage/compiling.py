@@ -22,15 +22,16 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Return a decorator like `njit(cache=True)`, under which division by zero is as in NumPy."""
 
     def decorate(function: Callable[..., Any]) -> Any:
-        usual = numba.config.CACHE_DIR
+        config: Any = numba.config  # its settings are made at run time
+        usual = config.CACHE_DIR
         for folder in (usual, str(cache_root() / "numba")):
-            numba.config.CACHE_DIR = folder
+            config.CACHE_DIR = folder
             try:
                 dispatcher = numba.njit(cache=True, error_model="numpy", **options)(function)
             except RuntimeError:  # it has found no folder that can be written to
                 continue
             finally:
-                numba.config.CACHE_DIR = usual
+                config.CACHE_DIR = usual
             _guard(Path(dispatcher.stats.cache_path))
             return dispatcher
         _warn_once()

@@ -71,6 +71,8 @@ def test_what_is_likely_but_not_sure_is_not_covered():
     assert not covers(goal(TAKEN, IN_SINK), goal(TAKEN._replace(number=2)))
     two_toasts = task(301, "0 2 0 Plate 0 Plate 0 0 0 0 0 0 0 CounterTop")  # on a plate each
     assert covers(two_toasts, task(106, "")) and not covers(two_toasts, task(302, "0 0"))
+    apart = task(301, "0 0 1 Plate 0 Plate 0 0 0 1 1 1 0 CounterTop")  # potatoes, and a salad
+    assert covers(apart, task(303, "1 1 0")) and not covers(apart, task(303, "1 1 1"))
 
 
 @pytest.mark.parametrize(
@@ -111,3 +113,4 @@ def test_a_stricter_task_is_chosen_only_for_a_real_doubt():
     assert decide(belief((anywhere, 0.97), (in_one, 0.03))) == anywhere
     plates = belief((task(115, "Plate"), 0.8), (task(115, "Dishware"), 0.2))
     assert decide(plates) == task(115, "Plate")
+    assert decide(belief((task(106, ""), 0.9), (task(302, "0 0"), 0.1))) == task(106, "")

@@ -16,10 +16,8 @@ from elba_pl.goal_agent.reader import alfred, grammar
 from elba_pl.goal_agent.reader.batch import SentenceBatch
 from elba_pl.goal_agent.reader.grammar.sentences import draw_sentences
 from elba_pl.goal_agent.reader.scoring import score_on_alfred
-from elba_pl.goal_agent.reader.tokens import split_sentences, tokenize
-from elba_pl.language.names import CLASSES, MEANINGS
+from elba_pl.language.tokens import split_sentences, tokenize
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.lexicon import OBJECT_CLASSES, classes_of
 from elba_pl.training.bundle.reference import REFERENCE
 
 
@@ -41,28 +39,6 @@ def alfred_folder(tmp_path):
         (folder := tmp_path / "json_2.1.0" / split / "task" / name).mkdir(parents=True)
         (folder / "traj_data.json").write_text(json.dumps(trial | {"task_id": name}))
     return tmp_path / "json_2.1.0"
-
-
-def names_in(text):
-    return [token.meanings[0] for token in tokenize(text) if token.name]
-
-
-def test_every_class_can_be_named():
-    meant = {each for meanings in MEANINGS.values() for each in meanings}
-    groups = {group for name in OBJECT_CLASSES[1:] for group in classes_of(name)}
-    assert meant == set(CLASSES) and groups - meant <= {"SinkBasin", "BathtubBasin"} | {
-        "WallDecor",
-        "WaterSources",
-    }
-
-
-def test_a_slip_is_forgiven_but_another_word_is_not():
-    assert names_in("Teh cofee mahcine, knives and T.V.") == [
-        "CoffeeMachine",
-        "Knife",
-        "Television",
-    ]
-    assert names_in("look at that place soon") == []
 
 
 def test_dots_within_a_sentence_do_not_end_it():

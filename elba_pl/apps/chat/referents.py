@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from elba_pl.apps.chat.vetting import is_among
-from elba_pl.apps.chat.wording import noun, place_text
 from elba_pl.contracts.goals import Target
 from elba_pl.contracts.readings import SentenceReading
 from elba_pl.goal_agent.asking.conditions import instructed_targets
@@ -12,6 +11,7 @@ from elba_pl.goal_agent.asking.listener import Listener
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.follower import GoalFollower
 from elba_pl.goal_agent.planning.planner import Planning
+from elba_pl.language.names import noun, place_text
 from elba_pl.teach.affordances import RECEPTACLES, is_a
 from elba_pl.teach.lexicon import uncut_type, words
 

@@ -10,7 +10,6 @@ from elba_pl.apps.chat.referents import Referents
 from elba_pl.apps.chat.vetting import corrected, vet
 from elba_pl.apps.chat.wording import (
     failure_reason,
-    noun,
     reading_text,
     target_text,
     targets_text,
@@ -24,6 +23,7 @@ from elba_pl.goal_agent.memory.memory import Attempt
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.follower import GoalFollower
 from elba_pl.goal_agent.planning.targets import targets_of
+from elba_pl.language.names import noun
 from elba_pl.language.questions import MISSING, WHAT_NEXT
 from elba_pl.teach.actions import Action
 from elba_pl.teach.affordances import is_a

@@ -7,10 +7,9 @@ from elba_pl.contracts.readings import SentenceReading, Whereabouts
 from elba_pl.goal_agent.asking.conditions import instructed_targets
 from elba_pl.goal_agent.planning.subgoals import SubGoal
 from elba_pl.goal_agent.skills.outcome import Outcome
-from elba_pl.language.names import plural
+from elba_pl.language.names import noun, place_text, plural
 from elba_pl.teach.actions import Action
 from elba_pl.teach.affordances import is_piece
-from elba_pl.teach.lexicon import preposition, uncut_type, words
 
 _BEFORE_PLACING = {
     "taken": "pick up {}", "clean": "wash {}", "empty": "empty {}", "water": "fill {} with water",
@@ -34,13 +33,6 @@ _REASONS = {
     "hand": "I did not have the right thing in my hand",
 }
 _SIDES = {"left": "to my left", "right": "to my right", "front": "ahead", "behind": "behind me"}
-
-
-def noun(kind: str) -> str:
-    """`TomatoSliced` → `tomato slice`, `SinkBasin` → `sink`."""
-    if kind.endswith("Sliced"):
-        return f"{words(uncut_type(kind))} slice"
-    return "cracked egg" if is_piece(kind) else words(kind.removesuffix("Basin"))
 
 
 def target_text(target: Target, is_other: bool = False) -> str:
@@ -139,8 +131,3 @@ def whereabouts_text(where: Whereabouts) -> str:
         where.near and f"near the {noun(where.near)}",
     ]
     return ", ".join(filter(None, parts))
-
-
-def place_text(place: str) -> str:
-    """Such as `in the sink`."""
-    return f"{preposition(place.removesuffix('Basin'))} the {noun(place)}"

@@ -41,6 +41,7 @@ def cues_of(dialogue: Sequence[Utterance]) -> Cues:
     stage = f"{has_ended}{min(len(orders).bit_length(), 4)}"
     gist = {w.text for line in orders for w in line if w.text in _KEY_WORDS}
     gist |= {w.name for line in orders for w in line if w.name and w.name in _FOOD}
+    gist |= {"coffee" for line in orders for w in line if w.name == "CoffeeMachine"}
     bags = dict(enumerate([_dialogue_cues(said, gist, stage), _together_cues(orders)]))
     about = count_cues(said)
     for bag, ((family, position), slot) in enumerate(SLOTS.items(), 2):

@@ -49,8 +49,8 @@ def _name(instance: Instance) -> str:
 def carry_out(subgoal: SubGoal, skills: Chores) -> Steps:
     """Run the skill that meets a sub-goal. It raises `Failed` if it does not."""
     verb, kind, instance, other = subgoal[:4]
-    if verb == "find" or verb == "find more":
-        return must(skills.find([kind]) if verb == "find" else skills.sweep([kind]))
+    if verb in ("find", "find more"):
+        return must(skills.find([kind], is_sweep=verb == "find more"))
     assert instance is not None
     chores: dict[Verb, Callable[[Instance], Steps]] = {
         "rinse": skills.rinse, "fill": skills.fill, "pour out": skills.pour_out,

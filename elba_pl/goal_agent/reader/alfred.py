@@ -16,8 +16,8 @@ from msgspec import Struct
 
 from elba_pl.contracts.goals import ALL, State, Target
 from elba_pl.goal_agent.reader.labels import Mark, Role, Sentence, plain_facets
-from elba_pl.goal_agent.reader.tokens import Token, tokenize
 from elba_pl.language.names import CLASSES
+from elba_pl.language.tokens import Token, tokenize
 from elba_pl.storage.errors import ElbaError
 
 HELD_OUT = "held-out"  # one in `_FOLDS` of the trials in train/, which no training reads

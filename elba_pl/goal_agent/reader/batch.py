@@ -17,8 +17,8 @@ from elba_pl.goal_agent.reader.labels import (
     UNSAID_PLACES,
     Sentence,
 )
-from elba_pl.goal_agent.reader.tokens import TOPIC, Token
 from elba_pl.language.names import CLASSES
+from elba_pl.language.tokens import TOPIC, Token
 from elba_pl.learning.batches import IGNORED
 
 CLASS_INDEX = {name: index for index, name in enumerate(CLASSES)}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from elba_pl.contracts.goals import ALL, State
 from elba_pl.contracts.readings import GoalEntry, SentenceReading, Whereabouts
 from elba_pl.goal_agent.reader.labels import SOMEWHERE, UNSAID_COUNTS, UNSAID_PLACES, Role
-from elba_pl.goal_agent.reader.tokens import Token
+from elba_pl.language.tokens import Token
 
 _REACH = 4  # tokens from a number to its name: "two cooked slices of potato"
 _TURNING_OFF = re.compile(r"(please |can you |now )*(turn|switch) .*\boff\b")

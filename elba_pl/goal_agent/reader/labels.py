@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from elba_pl.contracts.goals import State
 from elba_pl.contracts.questions import Bearing
 from elba_pl.contracts.readings import SentenceKind
-from elba_pl.goal_agent.reader.tokens import Token
+from elba_pl.language.tokens import Token
 
 STATES: tuple[State, ...] = get_args(State)
 # The choices for the message as a whole. The first of each is the usual one.

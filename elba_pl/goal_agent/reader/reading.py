@@ -15,8 +15,8 @@ from elba_pl.goal_agent.reader.guessing import Guess, as_usually_meant
 from elba_pl.goal_agent.reader.joining import message_reading
 from elba_pl.goal_agent.reader.labels import FACETS, ROLES, STATES
 from elba_pl.goal_agent.reader.network import Logits, ReaderNetwork
-from elba_pl.goal_agent.reader.tokens import Token, split_sentences, tokenize
 from elba_pl.language.names import CLASSES
+from elba_pl.language.tokens import Token, split_sentences, tokenize
 from elba_pl.learning.batches import chunks
 from elba_pl.teach.lexicon import classes_of, uncut_type
 

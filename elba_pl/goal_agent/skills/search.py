@@ -82,12 +82,18 @@ class Searcher(Handler):
             weights = np.where(is_there, _TOLD_SIDE, _OTHER_SIDES)
             self._told[uncut_type(place.object)] = weights.astype(np.float32)
 
-    def find(self, wanted: Sequence[str], has_found: Callable[[], bool] | None = None) -> Skill:
+    def find(
+        self,
+        wanted: Sequence[str],
+        has_found: Callable[[], bool] | None = None,
+        is_sweep: bool = False,
+    ) -> Skill:
         """Search until an instance of these types or classes is known.
 
         Args:
             wanted: What to look for.
             has_found: Tells when to stop. Default: at one that was not known before.
+            is_sweep: Whether there may well be no more, so that it gives up sooner.
         """
         objects = self.memory.objects
         known = set(objects.of(*wanted))
@@ -102,17 +108,8 @@ class Searcher(Handler):
 
         if not until() and not self.missing.issuperset(wanted):
             is_small = any(is_a(kind, name) for name in wanted for kind in PICKUPABLE | _SMALL)
-            yield from self._search(wanted, until, _LAST_HOPE if is_small else _FOR_FURNITURE)
-        return DONE if until() else Outcome("not_found", wanted[0])
-
-    def sweep(self, wanted: Sequence[str]) -> Skill:
-        """Search until one more of these is found, or one more is unlikely."""
-        known = set(self.memory.objects.of(*wanted))
-
-        def until() -> bool:
-            return not known.issuperset(self.memory.objects.of(*wanted))
-
-        yield from self._search(wanted, until, _WORTH_A_SWEEP)
+            least_rate = _LAST_HOPE if is_small else _FOR_FURNITURE
+            yield from self._search(wanted, until, _WORTH_A_SWEEP if is_sweep else least_rate)
         return DONE if until() else Outcome("not_found", wanted[0])
 
     def look_into(self, container: Instance, until: Callable[[], bool]) -> Skill:

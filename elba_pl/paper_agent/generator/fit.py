@@ -7,7 +7,8 @@ arranged? Place potato in bowl", has one. The rules see form, not truth: the pla
 import re
 from typing import NamedTuple
 
-from elba_pl.teach.lexicon import OBJECT_CLASSES, classes_of, words
+from elba_pl.language.plans import mentions
+from elba_pl.teach.lexicon import classes_of
 
 _PLACES = frozenset(
     "ArmChair Bathtub Bed Box Cabinet Chair CoffeeTable CounterTop Desk DiningTable DogBed Drawer "
@@ -18,19 +19,6 @@ _PLACES = frozenset(
 _PLACES_FOR = {"Toaster": "Bread", "CoffeeMachine": "Mug"} | dict.fromkeys(
     ("Bowl", "Pan", "Plate", "Pot"), "Food"
 )
-_SHORT_NAMES = {
-    "counter": "CounterTop",
-    "remote": "RemoteControl",
-    "sponge": "DishSponge",
-    "stove": "StoveBurner",
-    "toast": "Bread",
-    "tv": "Television",
-    "plant": "HousePlant",
-}
-_NAMES = _SHORT_NAMES | {
-    spelling: name for name in OBJECT_CLASSES[1:] for spelling in (words(name), name.lower())
-}
-_OBJECT = re.compile(rf"\b({'|'.join(sorted(_NAMES, key=len, reverse=True))})(?:e?s)?\b")
 _VERB = re.compile(r"(find|pick ?up|place|pour|slice|open|close|toggle o(?:n|ff))\b")
 _STUTTER = re.compile(r"\b(\w+) \1\b")
 _WANTS_STEP = re.compile(
@@ -43,7 +31,7 @@ _WANTS_THING = re.compile(r"\b(?:whats?|which)\b(?! (?:colou?r|size|way|side|dir
 
 class _Reply(NamedTuple):
     verb: str | None  # None for a noun
-    objects: list[str]
+    objects: tuple[str, ...]
 
 
 def answer_fits(question: str, answer: str) -> bool:
@@ -53,7 +41,7 @@ def answer_fits(question: str, answer: str) -> bool:
     """
     question, answer = _plain(question), _plain(answer)
     verb = _VERB.match(answer)
-    reply, asked = _Reply(verb[1] if verb else None, _objects(answer)), _objects(question)
+    reply, asked = _Reply(verb[1] if verb else None, mentions(answer)), mentions(question)
     if not reply.objects or _STUTTER.search(question):
         return False
     if " or " in question and len(set(asked)) > 1:
@@ -67,7 +55,7 @@ def answer_fits(question: str, answer: str) -> bool:
     return False
 
 
-def _locates(asked: list[str], reply: _Reply) -> bool:
+def _locates(asked: tuple[str, ...], reply: _Reply) -> bool:
     place = reply.objects[-1]
     if place in asked:
         return False
@@ -80,7 +68,3 @@ def _locates(asked: list[str], reply: _Reply) -> bool:
 
 def _plain(text: str) -> str:
     return " ".join(re.findall(r"\w+", re.sub("['’]", "", text.lower())))
-
-
-def _objects(text: str) -> list[str]:
-    return [_NAMES[name] for name in _OBJECT.findall(text)]

@@ -23,8 +23,8 @@ from typing import cast
 from elba_pl.goal_agent.reader.grammar.rules import expand
 from elba_pl.goal_agent.reader.grammar.typos import made_up_word, with_typo
 from elba_pl.goal_agent.reader.labels import Mark, Role, Sentence, plain_facets
-from elba_pl.goal_agent.reader.tokens import group_words
 from elba_pl.language.names import NAMES, plural
+from elba_pl.language.tokens import group_words
 
 _OWN_NAME = 0.45  # how often a class is called by its own name, before any is drawn
 _CARELESS = 0.3  # the share of sentences with slips

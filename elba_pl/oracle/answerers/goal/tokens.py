@@ -1,12 +1,10 @@
 """A question's words, with typos mended, synonyms merged and objects named by their types."""
 
 import re
-from functools import cache, lru_cache
 
-from elba_pl.oracle.answerers.goal.names import types_by_name
+from elba_pl.language.tokens import NUMERALS, Token, plain_tokens
 
 MAX_CHARACTERS = 500  # anything longer is not understood
-_NUMBERS = "zero one two three four five six seven eight nine ten".split()
 
 # Each word on the left stands for those on its right.
 _SYNONYMS = {
@@ -47,6 +45,7 @@ _SYNONYMS = {
     "done": "finished complete completed finish",
     "same": "single together",
     "what": "whats",
+    "thanks": "thank",
     "where": "wheres whereabouts",
     "color": "colour colors",
     "omelette": "omelet",
@@ -57,7 +56,7 @@ _SYNONYMS = {
 _OTHER_WORDS = """a an the this that these those some any my your our i im ive you we me us do does
 did has have had be been being can could would will may might to of for from with at by up down out
 off over back away and or then but if so now next first last also too still yet already again just
-only really please ok okay yes no thanks sorry hi hello hey well right left correct which how many
+only really please ok okay yes no sorry hi hello hey well right left correct which how many
 much number count why who when there here else more other another anything something everything
 nothing missing remaining step thing things one ones top end ends ending finally eventually like
 look looks appearance describe material way direction head face located location tell know say about
@@ -66,6 +65,7 @@ either rather instead than as its after before once somewhere anywhere total kin
 objects item items time today exactly good fine enough ready free work different under
 beside near behind""".split()
 _CANONICAL = {word: head for head, rest in _SYNONYMS.items() for word in (head, *rest.split())}
+_KNOWN = frozenset({*_CANONICAL, *_OTHER_WORDS, *NUMERALS})
 UNKNOWN = "_"  # stands for a word that is not in the vocabulary
 
 
@@ -77,19 +77,26 @@ def sentences_of(text: str) -> list[str]:
     text = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).lower()
     text = re.sub(r"['’]", "", re.sub(r"[:;—]| - ", ",", text.rpartition("?")[0] or text))
     found = (re.findall(r"[a-z]+|[0-9]+|,", each) for each in re.split(r"[.?!\n]", text))
-    return [_canonical(" ".join(map(_mended, each))) for each in found if each]
+    return [_canonical(plain_tokens(each, _KNOWN)) for each in found if each]
 
 
 def objects_in(sentence: str) -> list[str]:
     return re.findall(r"\b[A-Z]\w+", sentence)
 
 
-def _canonical(sentence: str) -> str:
-    sentence = _names().sub(lambda found: types_by_name()[found[0]], sentence)
+def _word_of(token: Token) -> str:
+    if token.name == "toast":  # `_PHRASES` tell the verb from the noun
+        return token.name
+    is_known = token.text in _KNOWN or not token.text.isalpha()
+    return token.broad_class or (token.text if is_known else UNKNOWN)
+
+
+def _canonical(tokens: list[Token]) -> str:
+    sentence = " ".join(map(_word_of, tokens))
     sentence = re.sub(r"\b(?:have|has|got) to\b|\b(?<=you )like\b", "should", sentence)
     sentence = re.sub(r"\b(?:a )?Cup of coffee|(?<=coffee in )a Cup", "Mug coffee", sentence)
     sentence = " ".join(_CANONICAL.get(word, word) for word in sentence.split())
-    for number, word in enumerate(_NUMBERS):
+    for number, word in enumerate(NUMERALS):
         sentence = re.sub(rf"(?<!which )(?<!other )\b{word}\b", str(number), sentence)
     for pattern, replacement in _PHRASES:
         sentence = re.sub(pattern, replacement, sentence)
@@ -101,6 +108,8 @@ _BEFORE_NOUN = r"\b(a|the|any|all|some|of|many|make|should|or|cooked|[0-9]+) "
 _PHRASES = (
     (r"\bmake a Plate of toast\b", "make toastplate"),
     (r"\bslice of\b", "slices of"),
+    (r"\b(?:slices of (?=Furniture)|kitchen (?=[A-Z]))", ""),
+    (rf"{_BEFORE_NOUN}sliced Egg\b", r"\1 EggCracked"),
     (
         rf"{_BEFORE_NOUN}toast\b(?! (?:(?:the|a|it|some|[0-9]+)\b|[A-Z]))( slices?)?",
         r"\1 cooked BreadSliced",
@@ -114,7 +123,7 @@ _PHRASES = (
     (rf"\b{_FOOD} sliced(?= (?:put|be|stay|end|in|on|look)\b)", r"\1Sliced"),
     (rf"\b((?:with|about|hold|take|up|cook|use|where is) the {_FOOD}) sliced\b", r"\1Sliced"),
     (r"\bPlate of (cooked BreadSliced)", r"\1 put on Plate"),
-    (r"\b(turn (?:on|off)) the water\b", r"\1 the Faucet"),
+    (r"\b(turn (?:on|off)|where is) the water\b", r"\1 the Faucet"),
     (r"\bthe water (?=(?:be |stay )?(?:turn )?(?:on|off|start)$)", "the Faucet "),
     (r"\b(i|to) Microwave (?=the|a|it|[0-9])", r"\1 cook "),
     (r"\b(?:on top of|on to)\b", "on"),
@@ -125,37 +134,3 @@ _PHRASES = (
     (r"\b([A-Z]\w+) hold (?=the |a |[0-9])", rf"\1 {UNKNOWN} the {UNKNOWN} "),  # not the hand
     (r",? or not$", ""),
 )
-
-
-@cache
-def _names() -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(sorted(types_by_name(), key=len, reverse=True))})\b")
-
-
-@cache
-def _vocabulary() -> dict[str, None]:
-    """Return every known word. Where a typo could be either, the earlier is meant."""
-    names = " ".join(types_by_name()).split()
-    return dict.fromkeys([*_SYNONYMS, *names, *_CANONICAL, *_OTHER_WORDS, *_NUMBERS])
-
-
-@lru_cache(maxsize=4096)
-def _mended(word: str) -> str:
-    if word in _vocabulary() or not word.isalpha():
-        return word
-    near = [known for known in _vocabulary() if _is_typo(word, known)]
-    return min(near, key=lambda known: sorted(known) != sorted(word), default=UNKNOWN)
-
-
-def _is_typo(word: str, known: str) -> bool:
-    """Return whether one slip, after the first letter, turns a known word into this one."""
-    if word[0] != known[0] or abs(len(word) - len(known)) > 1 or len(word) < 3:
-        return False
-    same = next((i for i, (a, b) in enumerate(zip(word, known, strict=False)) if a != b), None)
-    if same is None:
-        return len(known) > 3 or word[-1] == word[-2]
-    a, b = word[same:], known[same:]
-    if a[:2] == b[1::-1] and a[2:] == b[2:]:
-        return True
-    # Short words are too often one letter from another real word: rug and mug, pin and pan.
-    return (len(known) > 3 and (a[1:] == b or a == b[1:])) or (len(known) > 5 and a[1:] == b[1:])

@@ -8,9 +8,10 @@ from importlib.resources import files
 import yaml
 
 from elba_pl.contracts.goals import ALL, Condition, Target
+from elba_pl.language.names import plural, spoken_names
+from elba_pl.language.tokens import NUMERALS
 from elba_pl.oracle.answerers.config import Wording
 from elba_pl.oracle.answerers.goal.clauses import DENIED
-from elba_pl.oracle.answerers.goal.names import plural, spoken_names
 from elba_pl.oracle.answerers.goal.queries import (
     ANY_NUMBER,
     ANYTHING,
@@ -25,7 +26,8 @@ from elba_pl.oracle.answerers.goal.truth import subject_of
 from elba_pl.teach.affordances import is_piece
 from elba_pl.teach.lexicon import preposition, uncut_type
 
-_NUMBERS = "zero one two three four five six seven eight nine".split()
+_LARGEST_SPELT = 9
+_UNCOUNTED = re.compile(r"(ware|fruit|food|equipment|decor|entertainment|^soap|toilet paper)$")
 _OWN_VERBS = {
     ("BreadSliced", "cooked"): "toast", ("HousePlant", "water"): "plant",
     ("Egg", "sliced"): "crack",
@@ -80,8 +82,8 @@ class _Speaker:
         return self.sentence(key, n=self.numeral(number))
 
     def numeral(self, number: int) -> str:
-        is_spelt = 0 <= number < len(_NUMBERS) and self._rng.random() < 0.5
-        return _NUMBERS[number] if is_spelt else str(number)
+        is_spelt = 0 <= number <= _LARGEST_SPELT and self._rng.random() < 0.5
+        return NUMERALS[number] if is_spelt else str(number)
 
     def needs(self, needs: tuple[Need, ...], stray: Condition | None) -> str:
         said = []
@@ -190,4 +192,5 @@ class _Speaker:
         noun = " ".join([*adjectives, noun])
         if number == 1:
             return f"{article} {noun}"
-        return f"{'all the' if number == ALL else self.numeral(number)} {plural(noun)}"
+        nouns = noun if _UNCOUNTED.search(noun) else plural(noun)
+        return f"{'all the' if number == ALL else self.numeral(number)} {nouns}"

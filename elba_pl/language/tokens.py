@@ -2,28 +2,35 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from os.path import commonprefix
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from elba_pl.contracts.goals import ALL
-from elba_pl.language.names import MEANINGS, plural
+from elba_pl.language.names import GROUPS, MEANINGS, plural
 from elba_pl.teach.lexicon import words as own_name
 
 _WORD = re.compile(r"[^\W\d_]+|\d+|[.,;:!?]")
 _BREAK = re.compile(r"(?<=[.!?;])(?<!\.\.)(?<!\.\w\.)\s+|\n")  # not after "..." or "T.V."
 # "The egg's in the fridge" is about one egg, but "it's" and "its" are one word.
 _IS = re.compile(r"(?<!\bit)(?<!\bthat)(?<!here)(?<!\bwhat)(?<!\blet)(?<!thing)['`\u2019]s\b")
-_NUMERALS = "one two three four five six seven eight nine ten eleven twelve".split()
-NUMBERS = {word: value for value, word in enumerate(_NUMERALS, 1)} | {
+NUMERALS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+NUMBERS = {word: value for value, word in enumerate(NUMERALS) if value} | {
     "single": 1, "both": 2, "pair": 2, "couple": 2, "all": ALL, "every": ALL, "each": ALL,
 }  # fmt: skip
 _DIGITS = re.compile(r"[1-9][0-9]?")
 _LONGEST_NAME = 4  # words
-_LONG_WORD = 8  # letters, from which two slips are forgiven
+# Letters. Shorter words are too often one slip from another real word: rug and mug, pin and pan.
+_SHORTEST, _SAFE_WORD, _LONG_WORD = 3, 6, 8  # from the last, two slips are forgiven
+# Only the reader's network can tell when these name an object: "turn on the water", "figure out".
+_SUBSTANCES = ("water", "coffee")
+_VERBS = ("control", "figure", "light", "range", "roll", "scoop", "spray", "stand")
+_ARTICLES = ("a", "the", "any", "another", "other", "which", "that", "this")
 
 
 class Token(NamedTuple):
@@ -47,6 +54,12 @@ class Token(NamedTuple):
     def own_class(self) -> str | None:
         """The class whose own name this is: `Cup` for "cup", but none for "glass"."""
         return next((each for each in self.meanings[:1] if own_name(each) == self.name), None)
+
+    @property
+    def broad_class(self) -> str | None:
+        """The class that takes in its meanings: `Tables` for "table", but `Chair` for "chair"."""
+        groups = (each for each in self.meanings if each in GROUPS)
+        return self.own_class or next(groups, None) or next(iter(self.meanings), None)
 
     @property
     def number(self) -> int | None:
@@ -74,12 +87,28 @@ def tokenize(text: str) -> list[Token]:
     return group_words(split_words(text))
 
 
-def group_words(words: Sequence[str]) -> list[Token]:
-    """Return `TOPIC` and then the tokens. Of names that overlap, the first and longest wins."""
-    spelt, forms = [_respelt(word) for word in words], _forms()
+def plain_tokens(words: Sequence[str], known: frozenset[str] = frozenset()) -> list[Token]:
+    """Return the tokens, with only those names that need no network to tell that they are."""
+
+    def is_doubtful(before: Token, token: Token) -> bool:
+        is_verb = token.name in _VERBS and not (token.is_plural or before.text in _ARTICLES)
+        return is_verb or token.name in _SUBSTANCES
+
+    pairs = pairwise(group_words(words, known))
+    return [Token(t.name or "") if is_doubtful(before, t) else t for before, t in pairs]
+
+
+def group_words(words: Sequence[str], known: frozenset[str] = frozenset()) -> list[Token]:
+    """Return `TOPIC` and then the tokens. Of names that overlap, the first and longest wins.
+
+    Args:
+        words: In lower case.
+        known: Other words than names. A slip for one of them is put right.
+    """
+    spelt, forms = [_mended(word, known) for word in words], _forms()
     tokens, start = [TOPIC], 0
     while start < len(words):
-        token, end = Token(words[start]), start + 1
+        token, end = Token(spelt[start] if spelt[start] in known else words[start]), start + 1
         for stop in range(min(len(words), start + _LONGEST_NAME), start, -1):
             if form := forms.get(" ".join(spelt[start:stop])):
                 typed = " ".join(words[start:stop])
@@ -99,13 +128,8 @@ def _forms() -> dict[str, tuple[str, bool]]:
 
 
 @cache
-def _name_words() -> dict[str, list[str]]:
-    """Return the words of all names, under each thing that is left when letters are dropped."""
-    index = defaultdict(list)
-    for word in sorted({word for form in _forms() for word in form.split()}):
-        for rest in _shortened(word):
-            index[rest].append(word)
-    return dict(index)
+def _vocabulary(known: frozenset[str]) -> frozenset[str]:
+    return known.union(*(form.split() for form in _forms()))
 
 
 @cache
@@ -114,45 +138,28 @@ def _real_words() -> frozenset[str]:
     return frozenset(Path(__file__).with_name("real_words.txt").read_text().split())
 
 
-def _shortened(word: str) -> set[str]:
-    found = {word}
-    for _ in range(2 if len(word) >= _LONG_WORD else 1):
-        found |= {each[:at] + each[at + 1 :] for each in found for at in range(len(each))}
-    return found
-
-
 @lru_cache(65_536)
-def _respelt(word: str) -> str:
-    """Return the word of a name that this is a slip for; else the word itself."""
-    if not 3 <= len(word) <= 24 or word in _real_words():
+def _mended(word: str, known: frozenset[str]) -> str:
+    """Return the word, of a name or among `known`, that this is a slip for; else the word."""
+    vocabulary = _vocabulary(known)
+    if len(word) < _SHORTEST or word in vocabulary or word in _real_words():
         return word
-    near = {each for rest in _shortened(word) for each in _name_words().get(rest, ())}
-    if word in near:
-        return word
-    slips = [(cost, each) for each in near if (cost := _slip_cost(word, each)) is not None]
-    return min(slips)[1] if slips else word
+    slips = []
+    near = process.extract_iter(word, vocabulary, scorer=OSA.distance, score_cutoff=2)
+    for meant, edits, _ in near:
+        changed = sum(abs(word.count(each) - meant.count(each)) for each in {*word, *meant})
+        if _is_slip(word, meant, edits, changed, is_name=meant not in known):
+            slips.append((edits, changed, meant.endswith("s"), meant))
+    return min(slips)[-1] if slips else word
 
 
-def _slip_cost(typed: str, meant: str) -> tuple[int, int, bool] | None:
-    """Return how unlikely a slip is, for sorting; None if the word is more likely another."""
-    changed = sum(abs(typed.count(letter) - meant.count(letter)) for letter in {*typed, *meant})
-    shorter = min(len(typed), len(meant))
-    if shorter < 3 or (shorter == 3 and changed > 1):
-        return None
-    if typed[0] != meant[0] and changed and len(meant) < 6:
-        return None
-    if not _is_within(typed, meant, 2 if len(meant) >= _LONG_WORD else 1):
-        return None
-    return not _is_within(typed, meant, 1), changed, meant.endswith("s")
+def _is_slip(typed: str, meant: str, edits: float, changed: int, is_name: bool) -> bool:
+    """Return whether a near word is likelier to be meant than another, real one.
 
-
-def _is_within(first: str, second: str, edits: int) -> bool:
-    """Whether so many letters added, dropped, changed or swapped make one word of the other."""
-    if first == second or not edits:
-        return first == second
-    shared = len(commonprefix([first, second]))
-    first, second = first[shared:], second[shared:]
-    rests = [(first[1:], second), (first, second[1:]), (first[1:], second[1:])]
-    if first[:2] == second[1::-1]:
-        rests.append((first[2:], second[2:]))
-    return any(_is_within(*pair, edits - 1) for pair in rests)
+    `changed` counts letters added or dropped: 0 for a swap, 2 for a wrong one. A name is
+    forgiven one more, since the real words near it are listed.
+    """
+    if len(meant) >= _SAFE_WORD:
+        return edits == 1 or (is_name and len(meant) >= _LONG_WORD)
+    most = is_name + (min(len(typed), len(meant)) > _SHORTEST) if typed[0] == meant[0] else 0
+    return len(meant) >= _SHORTEST and edits == 1 and changed <= most
