@@ -16,7 +16,7 @@ from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.goal_agent.asker import AskingRules, GoalAskingAgent
 from elba_pl.goal_agent.asking.chooser import Chooser
-from elba_pl.goal_agent.asking.confusion import GoalConfusion, OwnConfusion
+from elba_pl.goal_agent.asking.confusion import GoalConfusion, PluggedConfusion
 from elba_pl.goal_agent.belief.module import BeliefModule
 from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
 from elba_pl.goal_agent.config import GoalConfig, GoalTrainConfig
@@ -127,7 +127,7 @@ def _evaluates(config: GoalConfig) -> bool:
 
 def _confusion(config: GoalConfig) -> Any:
     if config.confusion:
-        return OwnConfusion(OutsideConfusion(config.confusion))
+        return PluggedConfusion(OutsideConfusion(config.confusion))
     if config.ask == "gradient":
         return GoalConfusion("gradient", config.goal_gradient)
     return GoalConfusion("entropy", config.goal_entropy)

@@ -242,7 +242,7 @@ class Chores(Searcher):
 
         def cost(burner: Instance) -> float:
             others = (each for each in objects.contents(burner) if each is not pot)
-            is_taken = any(each.kind in _SEATS["StoveBurner"] for each in others)
+            is_taken = any(each.kind in SEATS["StoveBurner"] for each in others)
             gain = _LIT_GAIN * burner.state.is_on + _SEATED_GAIN * objects.lies_in(pot, burner)
             is_full = "Pot" in burner.refuses
             return _TAKEN_BURNER_COST * is_taken + _FULL_BURNER_COST * is_full - gain
