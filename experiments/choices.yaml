@@ -19,7 +19,7 @@ rows:
   Closed, likeliest first: {<<: *closed, choice: likeliest}
   Random timing: {ask: random, interval: 38}
   Entropy: {goal_entropy: 3.3, baseline: Random timing}
-  Gradient: {ask: gradient, goal_gradient: 1.05, baseline: Random timing}
+  Gradient: {ask: gradient, goal_gradient: 0.8, baseline: Random timing}
   One question each: {budget: 1, baseline: Random timing}
 figures:
   words: {title: Success against the Commander's words, x: commander_words, y: [sr]}

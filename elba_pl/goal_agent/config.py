@@ -41,7 +41,7 @@ class GoalAskingConfig(Settings):
 
     Args:
         goal_entropy: Entropy of the belief over goals, in nats, above which the agent is confused.
-        goal_gradient: The same for the norm of the belief's gradient, under --ask gradient.
+        goal_gradient: The same for the norm of the posterior's gradient, under --ask gradient.
         answer_error: The share of answers that the agent takes to be wrong.
         word_cost: The chance of success that one word of an answer must be worth.
         sure: While it may still ask, the agent acts only on what it was told, and on conditions
@@ -50,7 +50,7 @@ class GoalAskingConfig(Settings):
     """
 
     goal_entropy: float = setting(0.1, needs=(KNOWS_GOAL, BY_ENTROPY), **_THRESHOLD)
-    goal_gradient: float = setting(0.05, needs=(KNOWS_GOAL, BY_GRADIENT), **_THRESHOLD)
+    goal_gradient: float = setting(0.04, needs=(KNOWS_GOAL, BY_GRADIENT), **_THRESHOLD)
     answer_error: float = setting(0.05, above=0, below=0.5, needs=(KNOWS_GOAL,), commands=("chat",))
     word_cost: float = setting(
         0.002, least=0, needs=(KNOWS_GOAL, _WEIGHS_WORDS), commands=("chat",)
@@ -64,7 +64,7 @@ class GoalConfig(GoalAskingConfig, ActingConfig, AgentConfig):
     """An evaluation of the goal agent."""
 
     kind: ClassVar[str] = "goal"
-    models: ClassVar[str] = "elba_pl.goal_agent.models.GoalModels"
+    models: ClassVar[str] = "elba_pl.goal_agent.models:GoalModels"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -107,7 +107,7 @@ class GoalTrainConfig(TrainConfig):
     portable = module_names
     shipped = "cpu"
     evaluation = GoalConfig
-    recipes = "elba_pl.goal_agent.recipes.GoalRecipes"
+    recipes = "elba_pl.goal_agent.recipes:GoalRecipes"
 
     alfred: Path | None = None
     belief: BeliefConfig = field(default_factory=BeliefConfig)

@@ -106,7 +106,7 @@ class PaperConfig(QuestionerConfig, ExecutorConfig, PointingConfig, AgentConfig)
     """An evaluation of the paper's agent."""
 
     kind: ClassVar[str] = "paper"
-    models: ClassVar[str] = "elba_pl.paper_agent.models.PaperModels"
+    models: ClassVar[str] = "elba_pl.paper_agent.models:PaperModels"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -143,7 +143,7 @@ class PaperTrainConfig(TrainConfig):
     portable: ClassVar[tuple[str, ...]] = ("pointer",)
     shipped = "cpu-et"
     evaluation = PaperConfig
-    recipes = "elba_pl.paper_agent.recipes.PaperRecipes"
+    recipes = "elba_pl.paper_agent.recipes:PaperRecipes"
 
     frames: FrameKind | None = None
     with_synthetic: bool = False

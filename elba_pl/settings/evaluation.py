@@ -237,7 +237,7 @@ def detector_file(config: Any) -> Path | None:
 class OtherConfig(PointingConfig, PerceptionConfig, EvalConfig):
     """An evaluation of a baseline, or of an agent of the user's."""
 
-    models: ClassVar[str] = "elba_pl.evaluation.agents.OtherAgents"
+    models: ClassVar[str] = "elba_pl.evaluation.agents:OtherAgents"
 
     def __post_init__(self) -> None:
         super().__post_init__()
