@@ -14,29 +14,30 @@ INSTALLED := $(VENV)/.installed
 COMMON := $(if $(PRESET),--preset $(PRESET)) $(if $(DATA),--data "$(DATA)")
 TRAIN = $(BIN)/elba train $(1) $(COMMON) $(if $(WEIGHTS),--out "$(WEIGHTS)") $(ARGS)
 BUNDLE := $(if $(WEIGHTS),--weights "$(WEIGHTS)")
-# The table has both methods, unless a preset, weights or a flag choose one.
-CHOSEN := $(PRESET)$(WEIGHTS)$(filter --preset% --weights% --bundles% --config% --blind% --track%,$(ARGS))
-OF_ONE_METHOD := $(if $(filter cpu tiny-stream,$(or $(PRESET),cpu)),asking,table2)
-EXPERIMENT ?= $(if $(CHOSEN),$(OF_ONE_METHOD),headline)
+# The table has both agents, with your own weights beside the shipped ones, unless a preset or a
+# flag chooses one agent.
+CHOSEN := $(PRESET)$(filter --preset% --bundles% --config%,$(ARGS))
+OF_ONE_AGENT := $(if $(filter cpu tiny-stream,$(PRESET) $(ARGS)),asking,table2)
+EXPERIMENT ?= $(if $(CHOSEN),$(OF_ONE_AGENT),headline)
 TABLE = $(BIN)/elba experiment $(or $(2),$(EXPERIMENT)) --split $(1) $(COMMON) $(BUNDLE) $(ARGS)
 REAL_DATA := --data "$(or $(DATA),data/teach)"
 SHIP := $(BIN)/python -m elba_pl.training.bundle.ship
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
-PAPER := table2 table3 figure3 figure4 figure6 pair-representation questions
+PAPER := table2 table3 figure3 figure4 controls
 SPLITS ?= divided_test_seen divided_test_unseen
 RUNS ?= runs
 
 .PHONY: help install data test test-quick lint train train-actioner train-planner train-generator \
-	train-evaluator train-belief train-reader calibrate reference reference-et eval-val eval-seen eval-unseen replay \
+	train-evaluator train-pointer train-belief train-reader calibrate reference reference-et eval-val eval-seen eval-unseen replay \
 	verify-thor tensorboard bench check-gpu \
-	$(PAPER) paper report
+	$(PAPER) figure6 paper report
 .NOTPARALLEL:
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-17s%s\n", $$1, $$2 }' Makefile
 	@echo
 	@echo "  DATA=folder (default: the synthetic sample)  PRESET=cpu|cpu-et|paper|tiny"
-	@echo "  WEIGHTS=folder  EXPERIMENT=headline|asking|budgets|controls|ablation|table2  ARGS='further flags for elba'"
+	@echo "  WEIGHTS=folder  EXPERIMENT=headline|table2|controls|ablation|asking|choices|acting  ARGS='further flags for elba'"
 	@echo "  Targets of one experiment, on SPLITS: $(PAPER)"
 	@echo "  EXTRAS=thor,detector (install)  ARCHIVES='games instances images weights' (data)"
 
@@ -73,9 +74,11 @@ train-planner: $(INSTALLED) ## Train the Planner
 train-generator: $(INSTALLED) ## Train the QA Generator
 	$(call TRAIN,generator)
 
-# For cpu-et too it builds on the shipped weights, or it would first have to train an Actioner.
-train-evaluator: $(INSTALLED) ## Train the QA Evaluator; for the cpu preset, that of questions about the goal
-	$(call TRAIN,$(if $(filter cpu,$(or $(PRESET),cpu)),goal_)evaluator$(if $(filter cpu-et,$(PRESET)), --start reference))
+train-evaluator: $(INSTALLED) ## Train the QA Evaluator; with PRESET=cpu, that of the goal agent
+	$(call TRAIN,$(if $(filter cpu tiny-stream,$(PRESET)),goal_)evaluator)
+
+train-pointer: $(INSTALLED) ## Train the pointer
+	$(call TRAIN,pointer)
 
 train-belief: $(INSTALLED) ## Train the belief over goals
 	$(call TRAIN,belief)
@@ -83,23 +86,19 @@ train-belief: $(INSTALLED) ## Train the belief over goals
 train-reader: $(INSTALLED) ## Train the reader; ARGS='--alfred json_2.1.0'
 	$(call TRAIN,reader)
 
-train: $(INSTALLED) ## Train all the modules
+train: $(INSTALLED) ## Train the goal agent's modules; with PRESET=cpu-et, the paper's
 	$(call TRAIN,all)
 
 calibrate: $(INSTALLED) ## Set the thresholds of WEIGHTS on divided_val_*; ARGS='--budgets 4'
 	$(BIN)/elba calibrate $(COMMON) $(BUNDLE) $(ARGS)
 
-reference: $(INSTALLED) ## Retrain our reference weights from scratch on DATA, and put them in place
+reference: $(INSTALLED) ## Retrain the goal agent's reference weights on DATA, and put them in place
 	$(BIN)/elba train all --start scratch $(REAL_DATA) --out runs/reference $(ARGS)
-	$(BIN)/elba train goal_evaluator --start scratch $(REAL_DATA) --out runs/reference $(ARGS)
 	$(SHIP) runs/reference cpu
 
-reference-et: $(INSTALLED) ## The same for the paper's method, which shares our Generator
-	mkdir -p runs/reference-et && cp -R elba_pl/weights/generator runs/reference-et/
-	for module in actioner planner evaluator; do \
-		$(BIN)/elba train $$module --preset cpu-et $(REAL_DATA) \
-			--out runs/reference-et $(ARGS) || exit; done
-	$(BIN)/elba calibrate $(REAL_DATA) --weights runs/reference-et
+reference-et: $(INSTALLED) ## The same for the paper's agent: about six hours of one core
+	OMP_NUM_THREADS=1 $(BIN)/elba train all --preset cpu-et --start scratch $(REAL_DATA) \
+		--out runs/reference-et $(ARGS)
 	$(SHIP) runs/reference-et cpu-et
 
 eval-val: $(INSTALLED) ## The table on both divided validation splits, for tuning
@@ -115,7 +114,9 @@ eval-unseen: $(INSTALLED) ## The table on divided_test_unseen
 $(PAPER): $(INSTALLED)
 	for split in $(SPLITS); do $(call TABLE,$$split,$@) || exit; done
 
-paper: $(PAPER) ## Every table and figure of the paper, and ours, on SPLITS; then the report
+figure6: table2
+
+paper: $(PAPER) ## Every table and figure of the paper, and the controls, on SPLITS; then the report
 	$(BIN)/elba report "$(RUNS)"
 
 report: $(INSTALLED) ## One page for the experiments under RUNS (default: runs)
@@ -134,5 +135,5 @@ check-gpu: $(INSTALLED) ## With a GPU: train and roll out on it, against the CPU
 verify-thor: $(INSTALLED) ## With Unity: replay games, score the released E.T., compare the twin
 	$(BIN)/elba verify $(REAL_DATA) $(ARGS)
 
-tensorboard: $(INSTALLED) ## Show the curves under RUNS or WEIGHTS; with neither, the shipped weights'
-	$(BIN)/tensorboard --logdir "$(or $(WEIGHTS),$(if $(wildcard $(RUNS)),$(RUNS),elba_pl/weights))" $(ARGS)
+tensorboard: $(INSTALLED) ## Show the curves under RUNS or WEIGHTS, beside the shipped weights'
+	$(BIN)/elba tensorboard "$(or $(WEIGHTS),$(RUNS))" $(ARGS)

@@ -13,7 +13,7 @@ from elba_pl.contracts.questions import Answer as Answer
 from elba_pl.contracts.questions import Question as Question
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.evaluation.parts import named_parts
-from elba_pl.goal_agent.text.agent import TextAgent as TextAgent
+from elba_pl.goal_agent.text.episode import TextAgent as TextAgent
 from elba_pl.oracle.answerers.scene import SceneAnswerer as SceneAnswerer
 from elba_pl.report.episode_rows import episode_row
 from elba_pl.report.run_folder import RunFolder

@@ -4,8 +4,7 @@ import gymnasium
 
 from elba_pl.contracts.ask_context import ASK_ACTIONS, ASK_FEATURES
 from elba_pl.env.simulator import Simulator
-from elba_pl.env.twin_actions import ASK
-from elba_pl.env.twin_env import TwinEnv
+from elba_pl.env.twin_env import ASK, TwinEnv
 from elba_pl.teach.actions import ACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from elba_pl.contracts.agent import Decision, Move, SilentAgent
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.storage.draws import keyed_random
+from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 
 

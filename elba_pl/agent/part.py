@@ -16,8 +16,7 @@ from typing import Any
 
 import msgspec
 
-from elba_pl.storage.blame import PartError, users_code
-from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.errors import ElbaError, PartError, users_code
 from elba_pl.storage.plugins import PluginSpec, build_plugin, part_name
 
 log = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from elba_pl.storage.draws import keyed_random
+from elba_pl.storage.hashing import keyed_random
 
 
 class AskingPolicy(Protocol):

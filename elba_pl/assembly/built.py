@@ -10,7 +10,7 @@ from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS, Answerer, knows_goal
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.learning import ranks
 from elba_pl.learning.torch_files import REFETCH
-from elba_pl.oracle.perception import true_percept
+from elba_pl.oracle.pointer import true_percept
 from elba_pl.perception.detector import load_detector
 from elba_pl.perception.noise import noisy_percept
 from elba_pl.rollout.rules import Rules

@@ -17,7 +17,7 @@ from elba_pl.learning import ranks
 from elba_pl.learning.batches import spread
 from elba_pl.learning.data import HELD_OUT, Stage
 from elba_pl.learning.module import LearnedModule
-from elba_pl.learning.parts import own_part
+from elba_pl.learning.ranks import own_part
 from elba_pl.learning.rouge import plan_rouge_l
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.metrics import measure, official_metrics

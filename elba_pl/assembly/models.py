@@ -16,7 +16,6 @@ from elba_pl.assembly.built import BuiltAgent
 from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning import ranks
-from elba_pl.learning.adapters import merge_adapters
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import (
     Precision,
@@ -24,14 +23,13 @@ from elba_pl.learning.precision import (
     choose_precision,
     default_accelerator,
 )
-from elba_pl.learning.pretrained import frozen_hash
+from elba_pl.learning.pretrained import frozen_hash, merge_adapters
 from elba_pl.settings.evaluation import AgentConfig, EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.storage.cache import cache_root
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.hashing import hash_value
+from elba_pl.storage.hashing import code_hash, hash_value
 from elba_pl.storage.memo import Memo
-from elba_pl.storage.own_code import code_hash
 from elba_pl.storage.stopwatch import phase
 from elba_pl.teach.instance import Instance
 from elba_pl.training.bundle.bundle import Bundle, Module

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Literal
 
-from elba_pl.apps.bench.finding import Report
+from elba_pl.apps.bench.measuring import Report
 from elba_pl.cli.model_commands import quiet_libraries
 from elba_pl.cli.parser import command_parser, parse_evaluation
 from elba_pl.report.table import markdown_table
@@ -53,7 +53,7 @@ def _benchmarks(config: EvalConfig, names: Sequence[str]) -> dict[str, Callable[
     """What is lacking is reported before anything is measured."""
     quiet_libraries()
 
-    from elba_pl.apps.bench import actioner, gpu, rollout, scaling, twin
+    from elba_pl.apps.bench import actioner, evaluations, gpu, twin
 
     if "twin" in names:
         twin.check_miniworld()
@@ -65,9 +65,9 @@ def _benchmarks(config: EvalConfig, names: Sequence[str]) -> dict[str, Callable[
     short = replace(config, limit=config.limit or _EPISODES, max_traj_steps=steps)
     benchmarks = {
         "actioner": lambda: actioner.bench_actioner(load),
-        "rollout": lambda: rollout.bench_rollouts(short, corpus()),
+        "rollout": lambda: evaluations.bench_rollouts(short, corpus()),
         "twin": lambda: twin.bench_twin(corpus(), config.split),
-        "scaling": lambda: scaling.bench_scaling(config, corpus()),
+        "scaling": lambda: evaluations.bench_scaling(config, corpus()),
         "gpu": lambda: gpu.bench_gpu(load, config.devices or 1),
     }
     return {name: benchmarks[name] for name in names}

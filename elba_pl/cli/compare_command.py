@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from elba_pl.cli.parser import command_parser, underscored
-from elba_pl.contracts.measures import SUCCESS
+from elba_pl.contracts.records import SUCCESS
 from elba_pl.report.comparison import check_comparable
 from elba_pl.report.intervals import difference, estimate
 from elba_pl.report.privileges import Privileges

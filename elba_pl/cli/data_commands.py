@@ -1,9 +1,12 @@
-"""`elba data …`"""
+"""`elba data …` and `elba replay`"""
 
 import json
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from elba_pl.cli.parser import command_parser
 from elba_pl.settings.base import DataConfig
@@ -93,4 +96,100 @@ def cut(argv: Sequence[str]) -> int:
         open_corpus(DataConfig(arguments.data)), arguments.out, arguments.unfiltered
     ):
         log.info("%s", line)
+    return 0
+
+
+_SHOWN = 8  # kinds of disagreement, for each measure
+
+
+def replay(argv: Sequence[str]) -> int:
+    """Replay recorded games, and measure how often the twin does what Unity did."""
+    parser = command_parser("replay", replay.__doc__)
+    parser.add_argument("--data", type=Path | None, help=DATA_HELP)
+    parser.add_argument("--split", default="divided_val_seen", help="A folder or a divided split.")
+    parser.add_argument("--out", type=Path | None, help="Default: runs/replay/<split>.")
+    parser.add_argument(
+        "--draw", type=str | None, help="Only draw this GAME:EVENT, as replay.json names it."
+    )
+    parser.add_argument(
+        "--reachable",
+        type=Path | None,
+        help="A folder of AI2-THOR's walkable cells, to score the floor maps. It has a "
+        "FloorPlan<n>_0.25.json for each room, with (x, z) pairs under RaablePositions, as "
+        "darrrt/alfred_multiagent publishes them.",
+    )
+    arguments = parser.parse_args(argv)
+
+    from elba_pl.apps.checks.replay import draw, replay_split
+    from elba_pl.settings.workspace import open_corpus
+
+    corpus, split = open_corpus(DataConfig(arguments.data)), arguments.split
+    out = arguments.out or Path("runs", "replay", split)
+    if arguments.draw is not None:
+        print(draw(corpus, split, arguments.draw, out))
+        return 0
+    report = replay_split(corpus, split, out, arguments.reachable)
+    print(f"The twin against {report['games']} {corpus.kind} games of {split}")
+    print(*agreement_lines(report), sep="\n")
+    log.info("All of them are in %s. Add --draw GAME:EVENT to see one.", out / "replay.json")
+    return 0
+
+
+def agreement_lines(report: dict[str, Any]) -> list[str]:
+    lines = []
+    for measure, trials in report["trials"].items():
+        share = "no trials" if report[measure] is None else f"{report[measure]:.4f} of {trials}"
+        lines.append(f"\n{measure}: {share}")
+        for kind in [k for k in report["disagreements"] if k["measure"] == measure][:_SHOWN]:
+            what = f"{kind['action']} {kind['object_type']}".strip()
+            lines.append(f"{kind['count']:7}  {what:<24}{kind['cause']:<30}{kind['events'][0]}")
+    if floors := report.get("floor_map"):
+        scores = f"precision {floors['precision']:.3f}, recall {floors['recall']:.3f}"
+        lines.append(f"\nfloor_map: {scores}, in {floors['rooms']} rooms")
+    return lines
+
+
+def goals(argv: Sequence[str]) -> int:
+    """Compare the instances cut from the games with TEACh's id lists and instance files."""
+    parser = command_parser("data goals", goals.__doc__)
+    parser.add_argument("--data", type=Path | None, help=DATA_HELP)
+    parser.add_argument("--split", type=str | None, help="Default: every folder under games/.")
+    parser.add_argument(
+        "--official",
+        type=Path | None,
+        help="The folder that holds edh_instances/. Default: --data.",
+    )
+    parser.add_argument("--json", action="store_true", help="Print every detail, as JSON.")
+    arguments = parser.parse_args(argv)
+
+    from elba_pl.apps.checks.replay import compare_goals, score_filter
+    from elba_pl.settings.workspace import open_corpus
+
+    corpus = open_corpus(DataConfig(arguments.data))
+    official = arguments.official or corpus.folder.root
+    splits = [arguments.split] if arguments.split else corpus.folder.folders
+    files = [each for split in splits for each in compare_goals(corpus, split, official)]
+    lists = [score for split in splits if (score := score_filter(corpus, split))]
+    if not files and (arguments.official or not lists):
+        raise ElbaError(
+            f"{official}: no edh_instances/<split>/ for these games. Unpack TEACh's instance "
+            "archive there, or name its folder with --official."
+        )
+    if arguments.json:
+        print(msgspec.json.encode({"filter": lists, "instances": files}).decode())
+        return 0
+    for score in lists:
+        print(
+            f"{score.split}: the filter has precision {score.precision:.3f} and recall "
+            f"{score.recall:.3f} on {score.listed} listed ids, of which {len(score.left_out)} "
+            "are left out"
+        )
+    claims = {
+        "same_timeline": "have the same span, dialogue, actions and sub-goals",
+        "same_goal": "have the same goal",
+        "same_unfiltered_goal": "have the same goal, if the cut one is not filtered",
+        "replay_meets_official": "have their stored goal met by a guided replay in the twin",
+    }
+    for key, claim in claims.items() if files else ():
+        print(f"{sum(getattr(each, key) for each in files)} of {len(files)} instance files {claim}")
     return 0

@@ -22,8 +22,7 @@ from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.cache import cache_root
 from elba_pl.storage.formats import read_versioned
-from elba_pl.storage.hashing import hash_files, hash_value
-from elba_pl.storage.own_code import code_hash
+from elba_pl.storage.hashing import code_hash, hash_files, hash_value
 from elba_pl.storage.watched import Stamps, are_unchanged, watch, watching
 
 log = logging.getLogger(__name__)

@@ -18,8 +18,8 @@ from elba_pl.settings.presets import configure, merged
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
 from elba_pl.storage.migrations import is_dump, migrated_settings
+from elba_pl.storage.reading import parse_yaml, read_yaml
 from elba_pl.storage.settings import Command
-from elba_pl.storage.yaml_files import parse_yaml, read_yaml
 from elba_pl.teach.dataset import DatasetFolder
 from elba_pl.training.config import TrainConfig
 

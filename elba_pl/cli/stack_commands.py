@@ -6,9 +6,9 @@ from dataclasses import asdict, fields
 from pathlib import Path
 
 from elba_pl.agents import train_config
+from elba_pl.cli.data_commands import agreement_lines
 from elba_pl.cli.model_commands import quiet_libraries
 from elba_pl.cli.parser import command_parser, parse_evaluation, parse_settings, underscored
-from elba_pl.cli.twin_commands import agreement_lines
 from elba_pl.paper_agent.actioner.et.config import RELEASED_QUIRKS, Quirks
 from elba_pl.sim.thor.build import install_build
 from elba_pl.sim.thor.config import ThorConfig
@@ -31,10 +31,10 @@ def import_et(argv: Sequence[str]) -> int:
     parser.add_class_arguments(Quirks, "quirks", default=asdict(RELEASED_QUIRKS))
     arguments = parser.parse_args(underscored(argv))
 
-    from elba_pl.paper_agent.actioner.et import importing
+    from elba_pl.paper_agent.actioner.et import released
 
     quirks = Quirks(**arguments.quirks.as_dict())
-    importing.import_et(arguments.model, arguments.backbone, quirks, arguments.out)
+    released.import_et(arguments.model, arguments.backbone, quirks, arguments.out)
     return 0
 
 
@@ -98,8 +98,7 @@ def serve(argv: Sequence[str]) -> int:
 
     from werkzeug.serving import make_server
 
-    from elba_pl.apps.teach_api.agent import ServedAgent
-    from elba_pl.apps.teach_api.http_api import create_app
+    from elba_pl.apps.teach_api import ServedAgent, create_app
 
     app = create_app(ServedAgent(config), config.data, arguments.images_dir)
     logging.getLogger("werkzeug").setLevel(logging.WARNING)  # or a line for every step

@@ -19,7 +19,7 @@ class ElbaModel:
     """TEACh's model interface. `model_args` are the agent's flags of `elba serve`."""
 
     def __init__(self, process_index: int, num_processes: int, model_args: Sequence[str]) -> None:
-        from elba_pl.apps.teach_api.agent import ServedAgent
+        from elba_pl.apps.teach_api import ServedAgent
 
         parser = command_parser("teach_model", self.__doc__)
         config, _ = parse_evaluation(parser, model_args, "serve", "cpu-et")
@@ -36,7 +36,7 @@ class ElbaModel:
     ) -> bool:
         """Always true. The runner drops an instance from its metrics if this is falsy or raises,
         so an error waits for the first step, where it counts as a failure."""
-        from elba_pl.apps.teach_api.agent import InstanceHistory
+        from elba_pl.apps.teach_api import InstanceHistory
 
         self._refusal = None
         try:

@@ -11,11 +11,10 @@ from statistics import median, median_high
 import numpy as np
 from msgspec import Struct
 
-from elba_pl.corpus.lattice import grids_of
 from elba_pl.corpus.parallel import map_games
-from elba_pl.corpus.survey import SURVEY_VERSION, Survey, survey
+from elba_pl.corpus.survey import SURVEY_VERSION, Survey, grids_of, survey
 from elba_pl.sim.twin.box import Triple
-from elba_pl.sim.twin.facts import Piece, RoomFacts
+from elba_pl.sim.twin.floor import Piece, RoomFacts
 from elba_pl.storage.cache import cached_value, store_value
 
 _BATCH = 32  # games

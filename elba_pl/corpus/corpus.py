@@ -12,17 +12,15 @@ import numpy as np
 from elba_pl.contracts.goals import Goal
 from elba_pl.contracts.timeline import Frames
 from elba_pl.corpus.atlas import Atlas, build_atlas
-from elba_pl.corpus.cutting import CUT_VERSION, CutGame, cut_game
+from elba_pl.corpus.cutting import CUT_VERSION, CutGame, cut_game, live_instance
 from elba_pl.corpus.exchanges import Exchange, exchanges_of
 from elba_pl.corpus.frames import FrameCache
-from elba_pl.corpus.live import live_instance
 from elba_pl.corpus.parallel import map_games
-from elba_pl.corpus.replay import open_twin
-from elba_pl.corpus.starts import STARTS_VERSION, Starts, starts_of
+from elba_pl.corpus.replay import STARTS_VERSION, Starts, open_twin, starts_of
 from elba_pl.oracle.goals import true_goal
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import TWIN_VERSION, Twin
-from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.sim.twin.floor import RoomFacts
 from elba_pl.storage.cache import cache_root, cached_value, reading_cached, store_value
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_files, hash_value

@@ -1,4 +1,4 @@
-"""Cutting games into EDH and TfD instances, with goals from the twin.
+"""Cutting games into EDH, TfD and live instances, with goals from the twin.
 
 1. A candidate span runs from one utterance to the next, and holds an interaction attempt.
 2. The game is replayed in the twin, and the span's state changes become its goal.
@@ -13,6 +13,7 @@ In the files of `elba data cut`, state diffs hold only the 15 properties that go
 more key, `cut_by_elba`, marks each file.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -20,18 +21,43 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from elba_pl.corpus.relevance import relevant_changes
-from elba_pl.corpus.starts import StartRecorder
-from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.corpus.replay import StartRecorder
+from elba_pl.sim.twin.floor import RoomFacts
 from elba_pl.storage.cache import store_value
 from elba_pl.teach.actions import ACTION_INDICES
 from elba_pl.teach.edh_goal import edh_task, state_changes, state_diff
 from elba_pl.teach.game import Event, Game, read_game
-from elba_pl.teach.instance import ActionRecord, EdhInstance, StateDiff, TfdInstance
+from elba_pl.teach.instance import ActionRecord, Changes, EdhInstance, StateDiff, TfdInstance
+from elba_pl.teach.lexicon import base_type, classes_of, uncut_type
 from elba_pl.teach.objects import SceneObject
 from elba_pl.teach.progress import check_progress
 from elba_pl.teach.subgoals import flat_subgoals
 from elba_pl.teach.tasks import Task, task_of
+
+# A condition → what it takes to meet it. TEACh's id lists keep spans that change only these.
+_TOOLS = {
+    "isDirty": ("Faucet",),
+    "simbotIsFilledWithCoffee": ("CoffeeMachine",),
+    "isCooked": ("Toaster", "Microwave", "StoveKnob"),
+    "simbotIsCooked": ("Microwave", "StoveKnob"),
+    "simbotIsBoiled": ("Microwave", "StoveKnob"),
+}
+
+
+def relevant_changes(changes: Changes, task: Task) -> Changes:
+    """The changes to kinds of object that the task names, and to the tools that it needs."""
+    kinds = set()
+    for atom in task.atoms():
+        kinds.add(source := uncut_type(atom.wanted))
+        kinds.update(tool for condition in atom.conditions for tool in _TOOLS.get(condition, ()))
+        if source != atom.wanted:
+            kinds.add("Knives")
+    return {
+        object_id: values
+        for object_id, values in changes.items()
+        if not kinds.isdisjoint(classes_of(base_type(object_id)))
+    }
+
 
 # Part of every cache key and result. Raise it when spans or goals change.
 CUT_VERSION = 2
@@ -141,3 +167,43 @@ def _timeline(
         "driver_actions_future": ahead,
         "driver_images_future": [f"driver.frame.{r.time_start}.jpeg" for r in ahead],
     }
+
+
+_SMALL_TALK = frozenset(
+    """hi hii hello hey hola there good morning afternoon evening day how are you doing i am im m
+    fine great well ok okay yes yeah sure thanks thank ready driver robot friend buddy again welcome
+    one sec second moment minute just a wait please let me s see check start begin get started
+    too and""".split()
+)
+
+
+def live_instance(tfd: TfdInstance, game: Game) -> TfdInstance:
+    """Return a game's TfD instance, without what was said after the first instruction."""
+    heard = opening_length([event for event in game.events if event.is_utterance])
+    return structs.replace(
+        tfd,
+        instance_id=f"{game.game_id}.live",
+        dialog_history=tfd.dialog_history[:heard],
+        dialog_history_cleaned=tfd.dialog_history_cleaned[:heard],
+    )
+
+
+def opening_length(utterances: Sequence[Event]) -> int:
+    """Return how many utterances lead up to and include the Commander's first instruction.
+
+    That is its first line with the dialogue act `Instruction`. If no line has that act, it is its
+    first line that is more than small talk. If there is none of those either, all are heard.
+    """
+    lines = [
+        (count, event)
+        for count, event in enumerate(utterances, 1)
+        if event.speaker == "Commander" and not _is_small_talk(event.utterance or "")
+    ]
+    marked = [
+        n for n, event in lines if event.da_metadata and "Instruction" in event.da_metadata.das
+    ]
+    return marked[0] if marked else lines[0][0] if lines else len(utterances)
+
+
+def _is_small_talk(text: str) -> bool:
+    return _SMALL_TALK.issuperset(re.findall(r"[a-z]+", text.lower()))

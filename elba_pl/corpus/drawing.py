@@ -10,7 +10,7 @@ from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.body import Body
 from elba_pl.sim.twin.box import Box, X, Z
-from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.sim.twin.floor import RoomFacts
 from elba_pl.teach.game import Event, Game
 from elba_pl.teach.objects import SceneObject, index_by_id
 from elba_pl.teach.pose import GRID, HEADINGS, Cell

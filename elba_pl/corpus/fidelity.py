@@ -9,9 +9,8 @@ from msgspec import Struct
 
 from elba_pl.corpus.replay import open_twin
 from elba_pl.sim.backend import NO_OBJECT, Backend, Point
-from elba_pl.sim.driver import Driver
-from elba_pl.sim.selection import REACH, pixel_of, select
-from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.sim.driver import REACH, Driver, pixel_of, select
+from elba_pl.sim.twin.floor import RoomFacts
 from elba_pl.teach.actions import Action
 from elba_pl.teach.game import Event, Game, read_game
 from elba_pl.teach.lexicon import exact_type

@@ -6,9 +6,8 @@ import numpy as np
 
 from elba_pl.contracts.timeline import Frames
 from elba_pl.corpus.replay import open_game, replay_frames
-from elba_pl.sim.twin.facts import RoomFacts
-from elba_pl.storage.cache import cached_path, reading_cached
-from elba_pl.storage.checksums import is_sound
+from elba_pl.sim.twin.floor import RoomFacts
+from elba_pl.storage.cache import cached_path, is_sound, reading_cached
 from elba_pl.teach.game import read_game
 
 

@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from elba_pl.corpus.fidelity import Tally, Trial, goal_trials, is_tried, try_unaided
-from elba_pl.sim.thor.driver import ThorDriver
+from elba_pl.sim.thor.backend import ThorDriver
 from elba_pl.sim.thor.unity import SimulatorError, UnityLauncher
 from elba_pl.teach.game import Game, read_game
 

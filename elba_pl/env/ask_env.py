@@ -20,13 +20,11 @@ from elba_pl.contracts.ask_context import ASK_ACTIONS, ASK_FEATURES
 from elba_pl.contracts.scene import Answerer
 from elba_pl.env.asking import BUDGET, makes_mistakes
 from elba_pl.env.checks import checked_flag, checked_integer, checked_weight
-from elba_pl.env.instances import InstancePool, Start
-from elba_pl.env.single import SingleEnv
-from elba_pl.env.slots import Fields, Slots, Transition, last_transition
-from elba_pl.env.vector import NativeVectorEnv
+from elba_pl.env.gymnasium_api import NativeVectorEnv, SingleEnv
+from elba_pl.env.slots import Fields, InstancePool, Slots, Start, Transition, last_transition
 from elba_pl.evaluation.agents import build_answerer
 from elba_pl.evaluation.parts import named_parts
-from elba_pl.goal_agent.belief.data import is_held_out
+from elba_pl.goal_agent.belief.module import is_held_out
 from elba_pl.goal_agent.config import GoalConfig
 from elba_pl.goal_agent.models import GoalModels
 from elba_pl.goal_agent.steered_asker import SteeredAsker

@@ -6,9 +6,9 @@ from contextlib import nullcontext
 from typing import Any, get_args, get_type_hints
 
 from elba_pl.env.checks import checked_choice, checked_integer, checked_weight
-from elba_pl.env.instances import InstancePool, Start
+from elba_pl.env.slots import InstancePool, Start
 from elba_pl.env.text_space import UnicodeText
-from elba_pl.evaluation.answerers import named_answerer
+from elba_pl.evaluation.outside.answerer import named_answerer
 from elba_pl.evaluation.outside.text_agent import inquiry_in_words
 from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.oracle.answerers.goal.tokens import MAX_CHARACTERS

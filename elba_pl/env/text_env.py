@@ -11,15 +11,13 @@ from gymnasium import spaces
 from elba_pl.contracts.agent import Move
 from elba_pl.env.asking import BUDGET, LONGEST_LINE, Asking
 from elba_pl.env.checks import checked_integer, checked_text
-from elba_pl.env.instances import InstancePool, Start
-from elba_pl.env.single import SingleEnv
-from elba_pl.env.slots import Fields, Slots, Transition, last_transition
+from elba_pl.env.gymnasium_api import NativeVectorEnv, SingleEnv
+from elba_pl.env.slots import Fields, InstancePool, Slots, Start, Transition, last_transition
 from elba_pl.env.text_space import UnicodeText
-from elba_pl.env.vector import NativeVectorEnv
 from elba_pl.goal_agent.text.commands import question_in
 from elba_pl.goal_agent.text.driver import TextDriver
-from elba_pl.goal_agent.text.history import history_text
-from elba_pl.oracle.perception import true_percept
+from elba_pl.goal_agent.text.look import history_text
+from elba_pl.oracle.pointer import true_percept
 from elba_pl.rollout.rules import Rules
 from elba_pl.teach.actions import Action
 

@@ -9,17 +9,15 @@ from elba_pl.assembly.built import DEFAULT_FRAME_SIZE, BuiltAgent
 from elba_pl.assembly.models import Models
 from elba_pl.contracts.scene import Answerer, Scene, sees_goal
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.answerers import named_answerer
-from elba_pl.evaluation.outside.agent import OutsideAgent
+from elba_pl.evaluation.outside.agent import OutsideAgent, OutsideModel, TeachModel
+from elba_pl.evaluation.outside.answerer import named_answerer
 from elba_pl.evaluation.outside.text_agent import OutsideTextAgent, is_text_agent
-from elba_pl.evaluation.outside_model import OutsideModel, TeachModel
 from elba_pl.learning.batches import spread
 from elba_pl.llm.client import client_for
 from elba_pl.llm.commander import LLMCommander
 from elba_pl.oracle.answerers.controls import TamperedAnswerer
 from elba_pl.oracle.answerers.goal.scene import commander_scene
-from elba_pl.oracle.experts.expert_agent import ExpertAgent
-from elba_pl.oracle.experts.human import HumanAgent
+from elba_pl.oracle.experts.expert import ExpertAgent, HumanAgent
 from elba_pl.perception.config import PerceptionConfig
 from elba_pl.rollout.rules import Rules
 from elba_pl.settings.evaluation import EvalConfig, OtherConfig, PointingConfig

@@ -10,18 +10,16 @@ from typing import Any
 import numpy as np
 from torch.utils.tensorboard import SummaryWriter
 
-from elba_pl.contracts.measures import MEASURES
-from elba_pl.contracts.records import BROKEN, EpisodeRecord
+from elba_pl.contracts.records import BROKEN, MEASURES, EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.batches import spread
 from elba_pl.learning.rouge import plan_rouge_l
 from elba_pl.report.index import INDEX_FILE, read_index
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.storage.hashing import hash_files, hash_value
-from elba_pl.storage.own_code import code_hash
+from elba_pl.storage.hashing import code_hash, hash_files, hash_value
 from elba_pl.teach.instance import Instance
 from elba_pl.teach.subgoals import SEPARATOR, future_plan
-from elba_pl.training.bundle.curves import CURVES
+from elba_pl.training.bundle.bundle import CURVES
 from elba_pl.training.callbacks.board import html_table
 from elba_pl.training.callbacks.film import film_strip
 

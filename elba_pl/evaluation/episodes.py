@@ -14,7 +14,7 @@ from elba_pl.corpus.corpus import Corpus, InstanceSet
 from elba_pl.learning import ranks
 from elba_pl.learning.batches import spread
 from elba_pl.rollout.isolation import IsolatingEngine
-from elba_pl.rollout.shards import shard
+from elba_pl.rollout.source import shard
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import amend
 from elba_pl.settings.workspace import open_corpus

@@ -1,9 +1,11 @@
 """One evaluation: roll an agent out on a split, and write its run folder."""
 
 import logging
+import platform
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import asdict, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -11,23 +13,83 @@ from filelock import FileLock
 from lightning import Trainer
 from tqdm import tqdm
 
+from elba_pl.assembly.built import BuiltAgent
 from elba_pl.assembly.models import Models, open_models
 from elba_pl.contracts.records import BROKEN, EpisodeRecord
-from elba_pl.corpus.corpus import Corpus
+from elba_pl.corpus.corpus import Corpus, InstanceSet
+from elba_pl.corpus.cutting import CUT_VERSION
 from elba_pl.evaluation.curves import log_run
 from elba_pl.evaluation.episodes import EpisodeDataModule
 from elba_pl.evaluation.inference import ELBAInferenceModule
-from elba_pl.evaluation.provenance import circumstances, identity_of
 from elba_pl.learning import ranks
+from elba_pl.learning.precision import default_accelerator
 from elba_pl.report.run_folder import CODE, RunFolder
 from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.workspace import open_corpus, runs_folder
+from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.hashing import hash_value
+from elba_pl.storage.hashing import code_hash, hash_value
+from elba_pl.storage.plugins import source_hash
 from elba_pl.storage.stopwatch import lap, phase
 from elba_pl.teach.instance import Instance
-from elba_pl.training.bundle.curves import CURVES
+from elba_pl.training.bundle.bundle import CURVES
+
+# Any other setting is in a manifest only when it is off its default.
+_ALWAYS_IN_KEY = """preset split benchmark instances limit seed agent ask answerer budget sim
+max_traj_steps max_api_fails""".split()
+_LIBRARIES = {"twin": ["elba_pl", "torch", "lightning", "transformers", "numpy", "numba"]}
+_LIBRARIES["thor"] = [*_LIBRARIES["twin"], "ai2thor"]
+
+
+def keyed_settings(config: EvalConfig) -> dict[str, Any]:
+    """Return the settings that are part of a run's key, as its manifest holds them."""
+    values, defaults, unread = asdict(config), asdict(type(config)()), config.unread()
+    return {
+        name: values[name]
+        for name, traits in config.traits().items()
+        if name in _ALWAYS_IN_KEY
+        or (
+            traits.get("in_run_key", True) and name not in unread and values[name] != defaults[name]
+        )
+    }
+
+
+def identity_of(
+    config: EvalConfig, corpus: Corpus, played: InstanceSet, models: Models, built: BuiltAgent
+) -> dict[str, Any]:
+    """Return what decides the results, but for the simulator's build."""
+    needs_twin = config.sim == "twin" or played.source == "cut"
+    return {
+        "agent_kind": config.kind,
+        "settings": keyed_settings(config),
+        CODE: code_hash(),
+        "class_sources": {k: source_hash(f"--{k}", spec) for k, spec in config.plugins.items()},
+        "ground_truth": list(built.truth),
+        "data_kind": corpus.kind,
+        "data_hash": corpus.data_hash,
+        "atlas_hash": hash_value(corpus.atlas) if needs_twin else None,
+        "twin_version": TWIN_VERSION if needs_twin else None,
+        "cut_version": CUT_VERSION if needs_twin else None,
+        "instance_source": played.source,
+        "instances_hash": hash_value(played.instances),
+        "left_out": played.left_out,
+        **models.identity(config),
+        **built.identity,
+    }
+
+
+def circumstances(config: EvalConfig, models: Models) -> dict[str, Any]:
+    """Return what is recorded with a result, but is no reason to refuse to resume it."""
+    versions = {name: version(name) for name in _LIBRARIES[config.sim]}
+    return {
+        "versions": versions | {"python": platform.python_version()},
+        "machine": f"{platform.system()} {platform.machine()} {default_accelerator()}",
+        **models.description(config),
+        "sample_games": config.sample_games,
+        "data_folder": config.data and str(config.data.absolute()),
+    }
+
 
 log = logging.getLogger(__name__)
 

@@ -16,23 +16,39 @@ from torch import nn
 from elba_pl.agents import eval_config
 from elba_pl.assembly.built import BuiltAgent
 from elba_pl.assembly.models import Models, open_models
-from elba_pl.contracts.measures import MEASURES
-from elba_pl.contracts.records import BROKEN, EpisodeRecord
+from elba_pl.contracts.agent import RolloutAgent
+from elba_pl.contracts.records import BROKEN, MEASURES, EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.evaluation.agents import build_answerer
-from elba_pl.evaluation.annotations import annotator
 from elba_pl.evaluation.episodes import EPISODE_SETTINGS, EpisodeDataModule
+from elba_pl.evaluation.outside.text_agent import OutsideTextAgent
 from elba_pl.evaluation.parts import named_parts
 from elba_pl.evaluation.world import check_world, open_engine
 from elba_pl.learning import ranks
+from elba_pl.llm.client import client_for
 from elba_pl.rollout.metrics import RateMetric, UndefinedMetric, official_metrics
 from elba_pl.settings.base import Preset
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import amend, refuse_settings
-from elba_pl.storage.blame import Terminated
-from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.errors import ElbaError, Terminated
 from elba_pl.storage.plugins import plugin_class
 from elba_pl.training.bundle.reference import SHIPPED
+
+
+def annotator(config: EvalConfig, agent: RolloutAgent) -> Callable[[EpisodeRecord], None]:
+    """Return a function that completes each record of a run that is about to begin."""
+    client = client_for(config) if config.llm_url else None
+    if client:
+        client.reset_usage()
+
+    def annotate(record: EpisodeRecord) -> None:
+        if isinstance(agent, OutsideTextAgent):
+            agent.annotate(record)
+        if client:
+            record.llm = client.take_usage(record.instance_id)
+
+    return annotate
+
 
 _GIVEN_ELSEWHERE = {
     **dict.fromkeys(EPISODE_SETTINGS, "Give it to the EpisodeDataModule."),

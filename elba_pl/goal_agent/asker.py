@@ -10,22 +10,21 @@ from dataclasses import dataclass, field, replace
 from elba_pl.agent.confusion import Confusion
 from elba_pl.agent.timing import AskingPolicy
 from elba_pl.contracts.agent import Account, Consultation, Crash, Decision, Inquiry, Trace
+from elba_pl.contracts.goals import Reader, SentenceReading
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Candidate
-from elba_pl.contracts.readings import Reader, SentenceReading
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.goal_agent.asking.chooser import Chooser, Ranking
-from elba_pl.goal_agent.asking.confusion import GoalConfusion
+from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
-from elba_pl.goal_agent.asking.options import Option
-from elba_pl.goal_agent.asking.posterior import Posterior
+from elba_pl.goal_agent.asking.posterior import GoalConfusion, Posterior
 from elba_pl.goal_agent.asking.prospects import Prospects
 from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.goal_agent.executor import GoalExecutor
 from elba_pl.language.questions import LOCATION
-from elba_pl.storage.blame import PartError
-from elba_pl.storage.draws import keyed_random
+from elba_pl.storage.errors import PartError
+from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.lexicon import CLASS_INDEX
 
 _FORESIGHT = 5  # without a budget, the questions that it reckons with

@@ -4,16 +4,15 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from elba_pl.contracts.agent import Account, Consultation, Decision, GivenUp, Move, SilentAgent
-from elba_pl.contracts.decision import decide
+from elba_pl.contracts.coverage import decide
 from elba_pl.contracts.goals import Goal, GoalBelief, GoalPlanner
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import held_after
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.goal_agent.config import ActingConfig
-from elba_pl.goal_agent.planning.follower import GoalFollower
-from elba_pl.goal_agent.planning.outline import outline
-from elba_pl.goal_agent.planning.targets import targets_of
+from elba_pl.goal_agent.planning.follower import GoalFollower, outline
+from elba_pl.goal_agent.planning.subgoals import targets_of
 from elba_pl.language.plans import subgoal_texts
 from elba_pl.teach.actions import Action
 

@@ -10,13 +10,12 @@ from elba_pl.agent.outside import OutsideConfusion, OutsideContextPolicy
 from elba_pl.assembly.built import DEFAULT_FRAME_SIZE, BuiltAgent, answerer_knows_goal
 from elba_pl.assembly.models import BundleModels, asking_policy
 from elba_pl.contracts.ask_context import ContextPolicy
-from elba_pl.contracts.goals import GoalBelief, GoalPlanner
-from elba_pl.contracts.readings import Reader
+from elba_pl.contracts.goals import GoalBelief, GoalPlanner, Reader
 from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.goal_agent.asker import AskingRules, GoalAskingAgent
 from elba_pl.goal_agent.asking.chooser import Chooser
-from elba_pl.goal_agent.asking.confusion import GoalConfusion, PluggedConfusion
+from elba_pl.goal_agent.asking.posterior import GoalConfusion, PluggedConfusion
 from elba_pl.goal_agent.belief.module import BeliefModule
 from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
 from elba_pl.goal_agent.config import GoalConfig, GoalTrainConfig

@@ -6,14 +6,12 @@ from typing import Any
 from lightning import Callback
 
 from elba_pl.assembly.curves import asking_curves
-from elba_pl.goal_agent.belief.data import BeliefData
-from elba_pl.goal_agent.belief.module import BeliefModule
+from elba_pl.goal_agent.belief.module import BeliefData, BeliefModule
 from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
 from elba_pl.goal_agent.config import GoalConfig
 from elba_pl.goal_agent.evaluator.data import GoalGainData
 from elba_pl.goal_agent.evaluator.module import GoalEvaluatorModule
-from elba_pl.goal_agent.reader.data import ReaderData
-from elba_pl.goal_agent.reader.module import ReaderModule
+from elba_pl.goal_agent.reader.module import ReaderData, ReaderModule
 from elba_pl.goal_agent.reader.reading import LearnedReader
 from elba_pl.learning.module import LearnedModule
 from elba_pl.oracle.answerers.goal.answerer import GoalAnswerer

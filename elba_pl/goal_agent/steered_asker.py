@@ -12,7 +12,7 @@ from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer
 from elba_pl.goal_agent.asker import GoalAskingAgent
 from elba_pl.goal_agent.asking.chooser import Ranking
-from elba_pl.goal_agent.asking.options import Option
+from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.posterior import Posterior
 from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
 from elba_pl.language.questions import MISSING, WHAT_NEXT

@@ -1,19 +1,38 @@
-"""For each object class, what has been said of it and done with it.
+"""A game's past as a timeline, and for each object class what was said of it and done with it.
 
 A few thousand plans cannot teach a network to copy a hundred names. These features are the same
 for every class, so what is learnt of mugs holds for watches.
 """
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from elba_pl.contracts.plans import Interaction
-from elba_pl.contracts.timeline import Utterance
+from elba_pl.contracts.plans import Interaction, past_of, without_searching
+from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.language.plans import mentions
-from elba_pl.teach.actions import INTERACTIONS
+from elba_pl.teach.actions import INTERACTIONS, TEXT
 from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
+
+Timeline = list[Utterance | Interaction]
+
+
+def timeline_of(briefing: Briefing) -> Timeline:
+    timeline: Timeline = []
+    for _, group in groupby(past_of(briefing), type):
+        run = list(group)
+        timeline += (
+            without_searching([event for event in run if isinstance(event, Interaction)]) or run
+        )
+    return timeline
+
+
+def is_whole_game(briefing: Briefing) -> bool:
+    """TfD gives the dialogue without the steps, though the Driver's own utterances are steps."""
+    return TEXT not in briefing.actions and any(u.speaker == "Driver" for u in briefing.dialogue)
+
 
 ClassFeatures = NDArray[np.float32]  # (timelines, classes, FEATURES)
 

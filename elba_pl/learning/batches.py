@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import TypeVar
 
-from elba_pl.storage.draws import keyed_random
+from elba_pl.storage.hashing import keyed_random
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from elba_pl.learning import ranks
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.pace import pace_of
-from elba_pl.learning.parts import joined, weighted
-from elba_pl.storage.draws import keyed_random
+from elba_pl.learning.ranks import joined, weighted
 from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
+from elba_pl.storage.hashing import keyed_random
 
 Config = TypeVar("Config")
 Figures = dict[str, tuple[Tensor, int]]  # each a mean, and its weight among the batches

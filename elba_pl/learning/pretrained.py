@@ -2,13 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import torch
 from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+from peft import LoraConfig, inject_adapter_in_model
+from peft.tuners.lora import LoraLayer
 from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from torch import nn
@@ -18,11 +20,31 @@ from elba_pl.language.questions import (
     LEXICON_WORDS,
 )
 from elba_pl.learning.config import RANDOM_BASE
-from elba_pl.learning.finite import require_finite
-from elba_pl.storage.blame import ends_the_job
-from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.errors import ElbaError, ends_the_job
 from elba_pl.storage.hashing import hash_value
 from elba_pl.storage.watched import watch
+
+
+def require_finite(source: Path | str, tensors: Mapping[str, object], remedy: str) -> None:
+    """Refuse weights that hold NaN or infinity. Values that are not tensors are passed over."""
+    for name, tensor in tensors.items():
+        # A sum is far quicker than a test of each number, and no sound weights overflow it.
+        if isinstance(tensor, torch.Tensor) and not tensor.sum(dtype=torch.float32).isfinite():
+            raise ElbaError(f"{source}: it is damaged, as {name} holds NaN or infinity. {remedy}")
+
+
+def add_adapters(network: nn.Module, rank: int) -> None:
+    """Give each linear layer but a language model's head an adapter, and freeze all the rest."""
+    config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+    inject_adapter_in_model(config, network)
+
+
+def merge_adapters(network: nn.Module) -> None:
+    """Fold any adapters into the base weights, for faster inference."""
+    for layer in network.modules():
+        if isinstance(layer, LoraLayer):
+            layer.merge()
+
 
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
 _VOCABULARIES = ("tokenizer.json", "spiece.model", "vocab.txt")

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from elba_pl.learning.finite import require_finite
+from elba_pl.learning.pretrained import require_finite
 from elba_pl.storage.errors import ElbaError
 
 REFETCH = "Fetch it with `elba data download --archives weights`, or check the path."

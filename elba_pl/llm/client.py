@@ -16,12 +16,10 @@ import msgspec
 from elba_pl.contracts.records import Usage
 from elba_pl.llm.config import LLMConfig
 from elba_pl.llm.replies import Reply, read_reply
-from elba_pl.storage.cache import cache_root, cached_path
-from elba_pl.storage.checksums import is_sound
-from elba_pl.storage.draws import keyed_random
+from elba_pl.storage.cache import cache_root, cached_path, is_sound
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import write_versioned
-from elba_pl.storage.hashing import hash_value
+from elba_pl.storage.hashing import hash_value, keyed_random
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from elba_pl.llm.client import LLMClient
 from elba_pl.oracle.answerers.goal.queries import Need, Reply
 from elba_pl.oracle.answerers.goal.scene import CommanderScene
 from elba_pl.oracle.answerers.goal.wording import reply_text
-from elba_pl.storage.draws import keyed_random
+from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.lexicon import base_type, preposition, words
 from elba_pl.teach.objects import SceneObject
 from elba_pl.teach.tasks import task_name

@@ -2,9 +2,8 @@
 
 import re
 
-from elba_pl.goal_agent.text.agent import TextAgent
 from elba_pl.goal_agent.text.commands import USAGE, question_in
-from elba_pl.goal_agent.text.episode import TextEpisode
+from elba_pl.goal_agent.text.episode import TextAgent, TextEpisode
 
 _RULES = f"""You are the Driver, a household robot. Finish what the Commander has asked for.
 Reply in two lines:

@@ -6,8 +6,7 @@ from typing import get_args
 
 import msgspec
 
-from elba_pl.contracts.goals import State
-from elba_pl.contracts.readings import Reader, SentenceKind, SentenceReading
+from elba_pl.contracts.goals import Reader, SentenceKind, SentenceReading, State
 from elba_pl.language.names import CLASSES
 from elba_pl.llm.client import LLMClient
 

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from elba_pl.storage.blame import writable
-from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.errors import ElbaError, writable
 from elba_pl.storage.formats import read_versioned
 
 _ASK_AGAIN = "Delete it, and the model is asked again."

@@ -1,11 +1,11 @@
-"""From an object class to a screen point, with the simulator's true instance masks."""
+"""What is seen with the simulator's true masks: where to click, classes, depth and states."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from elba_pl.contracts.observation import POINTED, Observation
+from elba_pl.contracts.observation import NO_INSTANCE, POINTED, Observation, Percept, VisibleObject
 from elba_pl.sim.backend import NO_OBJECT, Backend, Mask, Point
 from elba_pl.teach.lexicon import CLASS_INDEX, base_type
 from elba_pl.teach.objects import SceneObject
@@ -70,3 +70,34 @@ def middle_of(mask: Mask, index: int) -> Point | None:
         return None
     best = np.argmin((rows - rows.mean()) ** 2 + (columns - columns.mean()) ** 2)
     return (float(columns[best]) + 0.5) / len(mask), (float(rows[best]) + 0.5) / len(mask)
+
+
+PERCEPT_SIZE = 128  # pixels; at arm's length one of them is as wide as a slice is thick
+
+
+def true_percept(backend: Backend, size: int = PERCEPT_SIZE) -> Percept:
+    """Return what the agent perceives from where it stands."""
+    mask, depth = backend.render_depth(size)
+    owners, objects = mask.ravel(), backend.objects
+    runs = owners[np.flatnonzero(owners[1:] != owners[:-1]) + 1].tolist()
+    # Numbered by first pixel, so that no number follows an object from view to view.
+    seen = [owner for owner in dict.fromkeys([int(owners[0]), *runs]) if owner != NO_OBJECT]
+    numbers = np.full(len(objects) + 1, NO_INSTANCE, np.int16)  # NO_OBJECT indexes the last
+    numbers[seen] = range(len(seen))
+    held = backend.held["objectId"] if backend.held else None
+    visible = tuple(_visible(objects[owner], held) for owner in seen)
+    return Percept(numbers.take(mask), depth, visible)
+
+
+def _visible(obj: SceneObject, held: str | None) -> VisibleObject:
+    kind = obj["objectType"]
+    is_lit = kind == "StoveBurner" and obj.get("ObjectTemperature") == "Hot"
+    return VisibleObject(
+        kind,
+        obj["isPickedUp"] or (obj["pickupable"] and held in (obj["parentReceptacles"] or ())),
+        obj["isOpen"],
+        obj["isToggled"] or is_lit,
+        obj["isDirty"],
+        obj["isCooked"],
+        (obj.get("fillLiquid") or "water") if obj["isFilledWithLiquid"] else None,
+    )

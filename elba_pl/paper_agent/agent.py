@@ -18,7 +18,7 @@ from elba_pl.contracts.questions import Answer, Candidate, open_questions, with_
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.paper_agent.executor import Executor
 from elba_pl.paper_agent.questioner import AskingHistory, Questioner
-from elba_pl.storage.blame import PartError
+from elba_pl.storage.errors import PartError
 
 Replies = Mapping[int, Sequence[Answer | None]]
 

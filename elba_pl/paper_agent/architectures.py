@@ -7,25 +7,20 @@ from elba_pl.contracts.questioner import TypedPlanner
 from elba_pl.contracts.timeline import FrameKind
 from elba_pl.learning.module import LearnedModule
 from elba_pl.paper_agent.actioner.config import ActionerConfig
-from elba_pl.paper_agent.actioner.et.data import ActionerData
-from elba_pl.paper_agent.actioner.et.executor import ETExecutor
-from elba_pl.paper_agent.actioner.et.module import ActionerModule
-from elba_pl.paper_agent.actioner.listening.data import ListeningData
-from elba_pl.paper_agent.actioner.listening.executor import ListeningExecutor
-from elba_pl.paper_agent.actioner.listening.module import ListeningModule
+from elba_pl.paper_agent.actioner.et.inference import ETExecutor
+from elba_pl.paper_agent.actioner.et.module import ActionerData, ActionerModule
+from elba_pl.paper_agent.actioner.listening.inference import ListeningExecutor
+from elba_pl.paper_agent.actioner.listening.module import ListeningData, ListeningModule
 from elba_pl.paper_agent.actioner.stream.executor import StreamExecutor
-from elba_pl.paper_agent.actioner.stream.inference import StreamModule
+from elba_pl.paper_agent.actioner.stream.network import StreamModule
 from elba_pl.paper_agent.dagger.rounds import Rounds
 from elba_pl.paper_agent.executor import Executor
-from elba_pl.paper_agent.planner.progress.data import GameData
-from elba_pl.paper_agent.planner.progress.module import ProgressModule
-from elba_pl.paper_agent.planner.progress.planning import ProgressPlanner
-from elba_pl.paper_agent.planner.t5.consensus import ConsensusPlanner
-from elba_pl.paper_agent.planner.t5.data import PlannerData
-from elba_pl.paper_agent.planner.t5.module import PlannerModule
-from elba_pl.paper_agent.planner.tracking.data import TrackingData
-from elba_pl.paper_agent.planner.tracking.module import TrackingModule
-from elba_pl.paper_agent.planner.tracking.planning import TrackingPlanner
+from elba_pl.paper_agent.planner.progress.module import GameData, ProgressModule
+from elba_pl.paper_agent.planner.progress.network import ProgressPlanner
+from elba_pl.paper_agent.planner.t5.module import PlannerData, PlannerModule
+from elba_pl.paper_agent.planner.t5.network import ConsensusPlanner
+from elba_pl.paper_agent.planner.tracking.module import TrackingData, TrackingModule
+from elba_pl.paper_agent.planner.tracking.network import TrackingPlanner
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.job import Job, Sources
 

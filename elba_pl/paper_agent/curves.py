@@ -14,15 +14,14 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.batches import spread
 from elba_pl.learning.data import HELD_OUT, Stage
 from elba_pl.learning.module import LearnedModule
-from elba_pl.learning.parts import joined, own_part
+from elba_pl.learning.ranks import joined, own_part
 from elba_pl.learning.rouge import rouge_l
 from elba_pl.learning.t5_module import T5Module
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.paper_agent.architectures import ActionerArchitecture, PlannerArchitecture
 from elba_pl.paper_agent.config import PaperConfig
-from elba_pl.paper_agent.generator.data import GeneratorData
-from elba_pl.paper_agent.generator.module import GeneratorModule
-from elba_pl.paper_agent.planner.t5.data import plan_examples
+from elba_pl.paper_agent.generator.module import GeneratorData, GeneratorModule
+from elba_pl.paper_agent.planner.t5.module import plan_examples
 from elba_pl.rollout.metrics import measure, official_metrics
 from elba_pl.rollout.rules import Rules
 from elba_pl.teach.subgoals import SEPARATOR

@@ -18,23 +18,20 @@ from elba_pl.learning import ranks
 from elba_pl.learning.precision import Precision
 from elba_pl.oracle.reference import RecordedPlanner
 from elba_pl.paper_agent.actioner.et.config import Quirks
-from elba_pl.paper_agent.actioner.et.inference import ETActioner
-from elba_pl.paper_agent.actioner.et.recomputing import RecomputingActioner
+from elba_pl.paper_agent.actioner.et.inference import ETActioner, RecomputingActioner
 from elba_pl.paper_agent.agent import ELBAAgent
 from elba_pl.paper_agent.architectures import ACTIONERS, PLANNERS, ActionerArchitecture, entry_for
 from elba_pl.paper_agent.calibration import calibrate, thresholds_for
 from elba_pl.paper_agent.config import PaperConfig, PaperTrainConfig
 from elba_pl.paper_agent.evaluator.module import EvaluatorModule
 from elba_pl.paper_agent.executor import Executor
-from elba_pl.paper_agent.generator.candidates import CandidateExtractor
 from elba_pl.paper_agent.generator.module import GeneratorModule
-from elba_pl.paper_agent.generator.network import T5QuestionGenerator
+from elba_pl.paper_agent.generator.network import CandidateExtractor, T5QuestionGenerator
 from elba_pl.paper_agent.planner.effects import Forecast
 from elba_pl.paper_agent.pointer.module import PointerModule
 from elba_pl.paper_agent.pointer.network import PointerNetwork
 from elba_pl.paper_agent.proposer import Proposer
-from elba_pl.paper_agent.questioner import Questioner
-from elba_pl.paper_agent.ranker import Ranker
+from elba_pl.paper_agent.questioner import Questioner, Ranker
 from elba_pl.rollout.rules import Rules
 from elba_pl.settings.evaluation import detector_file
 from elba_pl.settings.workspace import runs_folder

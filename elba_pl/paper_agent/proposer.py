@@ -9,8 +9,8 @@ from elba_pl.contracts.questions import Candidate
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.language.plans import subgoal_text
 from elba_pl.language.questions import GENERATED, Phrase, plan_candidates
-from elba_pl.paper_agent.generator.candidates import CandidateExtractor
 from elba_pl.paper_agent.generator.fit import answer_fits
+from elba_pl.paper_agent.generator.network import CandidateExtractor
 from elba_pl.paper_agent.tracker import Tracker, sought_in
 from elba_pl.storage.memo import Memo
 

@@ -23,12 +23,10 @@ from elba_pl.paper_agent.config import PaperConfig, PaperTrainConfig
 from elba_pl.paper_agent.curves import PlanSamples, QuestionSamples, SuccessRateCurves
 from elba_pl.paper_agent.evaluator.choices import played_choices
 from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
-from elba_pl.paper_agent.evaluator.data import EvaluatorData
-from elba_pl.paper_agent.evaluator.module import EvaluatorModule
+from elba_pl.paper_agent.evaluator.module import EvaluatorData, EvaluatorModule
 from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.paper_agent.evaluator.pairs import recorded_choices
-from elba_pl.paper_agent.generator.data import GeneratorData
-from elba_pl.paper_agent.generator.module import GeneratorModule
+from elba_pl.paper_agent.generator.module import GeneratorData, GeneratorModule
 from elba_pl.paper_agent.models import PaperModels
 from elba_pl.paper_agent.planner.config import PlannerConfig
 from elba_pl.paper_agent.pointer.module import PointerData, PointerModule

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from elba_pl.contracts.observation import NO_INSTANCE, Percept, VisibleObject
 from elba_pl.perception.config import PerceptionConfig
-from elba_pl.storage.draws import keyed_random
+from elba_pl.storage.hashing import keyed_random
 
 _MIDDLING_AREA = 0.005  # of the view
 _KNOTS = 5  # the depth's error is drawn on a grid this wide, and interpolated

@@ -15,9 +15,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.transforms import offset_copy
 
-from elba_pl.contracts.measures import MEASURES
+from elba_pl.contracts.records import MEASURES
+from elba_pl.report.breakdowns import DIFFERENCE, question_types
 from elba_pl.report.index import Figure, Row
-from elba_pl.report.question_types import DIFFERENCE, question_types
 from elba_pl.report.results import Results
 from elba_pl.report.sheet import Cell, Number, Sheet, notes_on
 

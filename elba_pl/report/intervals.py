@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from elba_pl.contracts.measures import SUCCESS, Measure
-from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.contracts.records import SUCCESS, EpisodeRecord, Measure
 
 Array = NDArray[np.float64]
 

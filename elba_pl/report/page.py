@@ -15,21 +15,16 @@ import msgspec
 
 from elba_pl import __version__
 from elba_pl.report.breakdowns import breakdowns
-from elba_pl.report.export_folders import claim_folders
 from elba_pl.report.figures import Drawing, draw, figures_of
-from elba_pl.report.findings import findings
-from elba_pl.report.latex import as_latex
-from elba_pl.report.published import published_sheet
 from elba_pl.report.results import Results
-from elba_pl.report.row_pages import row_page
-from elba_pl.report.sheet import Sheet, as_csv
-from elba_pl.report.studies import Study, slug_of, studies_of
-from elba_pl.report.summaries import details, for_paper, headline
+from elba_pl.report.sheet import Sheet, as_csv, as_latex, published_sheet
+from elba_pl.report.studies import Study, claim_folders, slug_of, studies_of
+from elba_pl.report.summaries import details, findings, for_paper, headline
 from elba_pl.report.survey import survey
 from elba_pl.report.table import as_markdown
 from elba_pl.report.viewer.fragment import conversations_html, runs_html
 from elba_pl.report.viewer.source import Games
-from elba_pl.report.watching import choose_runs
+from elba_pl.report.watching import choose_runs, row_page
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.errors import ElbaError
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from elba_pl.contracts.measures import MEASURES, SUCCESS, Measure
-from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.contracts.records import MEASURES, SUCCESS, EpisodeRecord, Measure
 from elba_pl.report.index import INDEX_FILE, Index, read_index
 from elba_pl.report.intervals import difference, estimate
 from elba_pl.report.privileges import Privileges

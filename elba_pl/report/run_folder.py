@@ -1,5 +1,8 @@
 """A run folder: its manifest, one durable record per episode, and the summary.
 
+An episode's consultations weigh the same few pairs again and again. So a line lists them once, as
+`pairs`, and a consultation's `candidates` are places in that list.
+
 - `manifest.json` has `format_version`, `agent_kind` (`paper`, `goal`, or null for any other agent),
   the settings, the ground truth used, and hashes of the code, games, atlas, instances, weights,
   pretrained bases, detector and the user's classes. In AI2-THOR it also names the build.
@@ -12,20 +15,87 @@
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
-from elba_pl.contracts.records import EpisodeRecord
-from elba_pl.report.record_lines import Heading, decode_record, encode_record
+from elba_pl.contracts.agent import Consultation
+from elba_pl.contracts.questions import Candidate
+from elba_pl.contracts.records import BROKEN, EpisodeRecord, never_acted
 from elba_pl.storage.atomic import discard_drafts, staged
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned, write_versioned
-from elba_pl.storage.hashing import differing_keys
-from elba_pl.storage.own_code import code_hash
+from elba_pl.storage.hashing import code_hash, differing_keys
+
+
+class Heading(msgspec.Struct):
+    instance_id: str
+    ended_by: str
+    traj_len: int
+
+    @property
+    def deserves_retry(self) -> bool:
+        """The machinery broke it, or the agent never got as far as acting."""
+        return self.ended_by in BROKEN or never_acted(self.ended_by, self.traj_len)
+
+
+class _Consultation(Consultation):
+    candidates: list[int]  # type: ignore[assignment]
+
+
+class _Line(EpisodeRecord, kw_only=True):
+    consultations: list[_Consultation]  # type: ignore[assignment]
+    pairs: list[Candidate] = []
+
+
+def with_numbered_pairs(
+    consultations: Iterable[Consultation], score_digits: int
+) -> tuple[list[dict[str, Any]], list[Candidate]]:
+    """Return the consultations as mappings, and the list of pairs that their `candidates` index."""
+    places: dict[Candidate, int] = {}
+    numbered = [
+        asdict(each)
+        | {
+            "candidates": [places.setdefault(pair, len(places)) for pair in each.candidates],
+            "scores": [round(score, score_digits) for score in each.scores],
+        }
+        for each in consultations
+    ]
+    return numbered, list(places)
+
+
+def encode_record(record: EpisodeRecord) -> bytes:
+    consultations, pairs = with_numbered_pairs(record.consultations, score_digits=5)
+    for each in consultations:
+        for moment in ("confusion_before", "confusion_after"):
+            each[moment] = each[moment] and _rounded(each[moment])
+    return msgspec.json.encode(asdict(record) | {"consultations": consultations, "pairs": pairs})
+
+
+def _rounded(figures: dict[str, float]) -> dict[str, float]:
+    """The digits after these depend on the batch."""
+    return {name: float(f"{value:.6g}") for name, value in figures.items()}
+
+
+def decode_record(line: bytes, with_logs: bool) -> EpisodeRecord:
+    fields = asdict(msgspec.json.decode(line, type=_Line))
+    pairs = fields.pop("pairs")
+    fields["consultations"] = [Consultation(**asdict(each)) for each in fields["consultations"]]
+    record = EpisodeRecord(**fields)
+    for each in record.consultations:
+        if with_logs:
+            each.candidates = [pairs[place] for place in each.candidates]
+        else:
+            each.candidates, each.scores, each.confusion_before = [], [], {}
+            each.confusion_after = None
+    if not with_logs:
+        record.confusion_trace = {}
+    return record
+
 
 log = logging.getLogger(__name__)
 

@@ -1,13 +1,16 @@
 """What the report shows: experiments, each with its splits, and the splits pooled."""
 
+import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from elba_pl.report.index import Index
 from elba_pl.report.results import Results
 from elba_pl.report.survey import PLAIN_RUNS
+from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.hashing import hash_value
 
 _PAPERS_ORDER = "headline table2 table3 figure3 figure4 controls ablation".split()
@@ -66,3 +69,25 @@ def _pooled(views: list[Results]) -> Iterator[Results]:
         if stem != seen.name and (unseen := by_name.get(f"{stem}_unseen")):
             runs = {row: [*seen.runs[row], *unseen.runs[row]] for row in seen.runs}
             yield Results(seen.index, runs, (seen, unseen))
+
+
+log = logging.getLogger(__name__)
+
+
+def claim_folders(studies: Sequence[Study], out: Path) -> list[str]:
+    """Return a folder name for each study: its experiment's, or that with the study's key."""
+    names = [slug_of(study.index.name) for study in studies]
+    folders = []
+    for name, study in zip(names, studies, strict=True):
+        keyed, mark = f"{name}-{study.key}", out / name / "study-key"
+        is_own = mark.is_file() and mark.read_bytes() == study.key.encode()
+        is_free = names.count(name) == 1 or not (out / name).exists()
+        if is_own or (is_free and not (out / keyed).exists()):
+            write_bytes(mark, study.key.encode())
+            folders.append(name)
+        else:
+            folders.append(keyed)
+    for earlier in sorted({path.parent.parent for path in out.glob("*/*/results.csv")}):
+        if earlier.name not in folders:
+            log.warning("Warning: %s is from an earlier report, and was not updated.", earlier)
+    return folders

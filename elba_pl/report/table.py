@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from elba_pl.contracts.measures import MEASURES
+from elba_pl.contracts.records import MEASURES
 from elba_pl.report.index import Index, Row
 from elba_pl.report.results import Results
 from elba_pl.report.run import Run

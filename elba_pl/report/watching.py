@@ -1,12 +1,17 @@
 """Which runs the report's episode viewer shows."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from elba_pl.report.breakdowns import cause_of
+from elba_pl.report.episode_rows import episode_row, intent_text, is_own
 from elba_pl.report.results import Results
 from elba_pl.report.run import Run
 from elba_pl.report.sheet import Number
 from elba_pl.report.studies import Study
+from elba_pl.report.viewer.fragment import runs_html
+from elba_pl.report.viewer.source import Games
 from elba_pl.storage.errors import ElbaError
 
 
@@ -71,3 +76,37 @@ def _interest(view: Results, row: str) -> tuple[bool, bool]:
     """Lowest for a row that clearly differs from its baseline, and is no ceiling."""
     is_clear = isinstance(gain := view.gain(row), Number) and gain.estimate.is_clear
     return not is_clear, view.privileges.is_ceiling(row)
+
+
+def row_page(view: Results, row: str, games: Games, replays: int) -> dict[str, Any]:
+    """Return the values of `row.html`. Of several seeds, the first is shown."""
+    run = view.runs[row][0]
+    try:
+        failures, damage = _failures(run), None
+    except ElbaError as error:
+        failures, damage, replays = [], str(error), 0
+    about, shown, _ = beside_baseline(view, row)
+    try:
+        html = runs_html(shown, games, replays, failures_first=True) if replays else ""
+    except ElbaError as error:  # the list needs no games
+        about, html = f"No episode could be replayed. {error}", ""
+    return {
+        "view": view,
+        "row": row,
+        "run": run,
+        "failures": failures,
+        "damage": damage,
+        "viewer": {"about": about, "html": html} if replays else None,
+    }
+
+
+def _failures(run: Run) -> list[tuple[str, list[dict[str, Any]]]]:
+    """Return each cause with its episodes, the commonest first."""
+    failures = defaultdict(list)
+    for record in run.read_records(with_logs=False):
+        if cause := cause_of(record):
+            pairs = [(each.step, each.chosen) for each in record.consultations if each.chosen]
+            asked = [(step, pair) for step, pair in pairs if not is_own(pair)]
+            more = {"intent": intent_text(record), "asked": asked, "own": len(pairs) - len(asked)}
+            failures[cause].append(episode_row(record) | more | {"error": record.error_message})
+    return sorted(failures.items(), key=lambda item: -len(item[1]))

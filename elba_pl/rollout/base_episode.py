@@ -9,12 +9,11 @@ from elba_pl.contracts.records import Ending
 from elba_pl.contracts.scene import Answerer, Scene
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.oracle.pointer import point_at_class
-from elba_pl.rollout.rules import Rules
-from elba_pl.rollout.views import Views
+from elba_pl.rollout.rules import Rules, Views
 from elba_pl.sim.backend import Point
 from elba_pl.sim.driver import Driver
-from elba_pl.storage.blame import PartError, writable
-from elba_pl.storage.draws import keyed_random
+from elba_pl.storage.errors import PartError, writable
+from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.actions import INTERACTIONS, Action
 
 

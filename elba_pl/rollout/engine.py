@@ -24,7 +24,7 @@ from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.rollout.batch import EpisodeBatch
 from elba_pl.rollout.episode import Episode
-from elba_pl.storage.blame import PartError
+from elba_pl.storage.errors import PartError
 from elba_pl.storage.stopwatch import phase
 
 MAX_INQUIRIES = 1000  # in one step; they take no action, so no other limit would end them

@@ -1,6 +1,9 @@
 """The world's side of one episode. The agent never holds one."""
 
-from functools import partial
+import logging
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import msgspec
 import numpy as np
@@ -9,19 +12,18 @@ from elba_pl.contracts.agent import Account, Consultation, Inquiry, Move, Trace
 from elba_pl.contracts.goals import Condition
 from elba_pl.contracts.plans import Interaction, interactions_of
 from elba_pl.contracts.questioner import Plan
-from elba_pl.contracts.questions import Answer
+from elba_pl.contracts.questions import Answer, Candidate, Question
 from elba_pl.contracts.records import BROKEN, Ending, EpisodeRecord, InteractionRecord
 from elba_pl.contracts.scene import Answerer, Scene, knows_goal, sees_goal
 from elba_pl.contracts.timeline import NO_FRAMES, Frames, briefing_of
 from elba_pl.corpus.corpus import history_of
 from elba_pl.corpus.replay import replay_steps
-from elba_pl.oracle.answerers.commander import GoalScene
 from elba_pl.oracle.answerers.goal.scene import commander_scene
+from elba_pl.oracle.commander import GoalScene
 from elba_pl.oracle.goals import open_conditions, true_goal
 from elba_pl.oracle.reference import count_ill_timed, reference_plan
 from elba_pl.rollout.base_episode import BaseEpisode
 from elba_pl.rollout.causes import GoalWatch, cause_of
-from elba_pl.rollout.question_log import QuestionLog
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.teach_files import logged_event, write_teach_files
 from elba_pl.sim.backend import Point
@@ -31,9 +33,66 @@ from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import GameSetup
 from elba_pl.teach.instance import EdhInstance, Instance
 from elba_pl.teach.lexicon import base_type, exact_type
-from elba_pl.teach.progress import Progress, check_progress
-from elba_pl.teach.scores import score_episode
+from elba_pl.teach.progress import Progress, check_progress, score_episode
 from elba_pl.teach.tasks import task_name, task_of
+
+log = logging.getLogger(__name__)
+
+
+class QuestionLog:
+    """Keeps one episode to its budget, and notes each question and answer.
+
+    Args:
+        budget: Most questions that reach the answerer. Previews are counted apart.
+    """
+
+    def __init__(self, budget: int | None) -> None:
+        self.consulted = self.previewed = 0
+        self._budget = budget
+        self._asked: list[tuple[int, Candidate]] = []  # each with its step
+
+    @property
+    def pairs(self) -> list[Candidate]:
+        """The questions put so far, with their answers. Previews are not among them."""
+        return [pair for _, pair in self._asked]
+
+    @property
+    def words_heard(self) -> int:
+        return sum(len(pair.answer.text.split()) for pair in self.pairs if pair.answer)
+
+    def put(
+        self, inquiry: Inquiry, step: int, ask: Callable[[Sequence[Question]], list[Answer | None]]
+    ) -> list[Answer | None]:
+        """Return what `ask` answers to the questions within the budget, and None to the rest."""
+        questions = inquiry.questions
+        if inquiry.preview:
+            self.previewed += len(questions)
+            return ask(questions)
+        allowed = questions if self._budget is None else questions[: self._budget - self.consulted]
+        if refused := len(questions) - len(allowed):
+            _warn_once_of(self._budget)
+        self.consulted += len(allowed)
+        answers = ask(allowed)
+        self._asked += [(step, Candidate(*pair)) for pair in zip(allowed, answers, strict=True)]
+        return answers + [None] * refused
+
+    def completed(self, reported: Sequence[Consultation]) -> list[Consultation]:
+        """Return the agent's consultations, and one for each question that they leave out."""
+        unmatched = Counter(each.chosen for each in reported)
+        left_out = []
+        for step, pair in self._asked:
+            unmatched[pair] -= 1
+            if unmatched[pair] < 0:
+                left_out.append(Consultation(step, {}, [pair], chosen=pair))
+        return sorted([*reported, *left_out], key=lambda each: each.step)
+
+
+@cache
+def _warn_once_of(budget: int) -> None:
+    log.warning(
+        "The agent asked beyond its --budget of %d questions an episode. The rest get no answer.",
+        budget,
+    )
 
 
 class Episode(BaseEpisode):

@@ -1,4 +1,4 @@
-"""The success rates of `contracts/measures.py`, as torchmetrics. All are fractions."""
+"""The success rates of `contracts/records.py`, as torchmetrics. All are fractions."""
 
 from collections.abc import Iterable, Mapping
 
@@ -6,8 +6,7 @@ import torch
 from torch import Tensor
 from torchmetrics import Metric, MetricCollection
 
-from elba_pl.contracts.measures import MEASURES, PER_EPISODE_MEASURES, Measure
-from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.contracts.records import MEASURES, PER_EPISODE_MEASURES, EpisodeRecord, Measure
 from elba_pl.storage.errors import ElbaError
 
 _ZERO_IF_UNDEFINED = ("sr_tlw", "gc_tlw")  # as TEACh's scorer has it

@@ -1,6 +1,7 @@
-"""Episodes from a corpus."""
+"""Episodes from a corpus, and which rank runs which."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from elba_pl.contracts.timeline import NO_FRAMES
@@ -8,13 +9,22 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.rollout.episode import Episode
 from elba_pl.rollout.rules import Rules
 from elba_pl.sim.driver import Driver
-from elba_pl.sim.thor.driver import ThorDriver
+from elba_pl.sim.thor.backend import ThorDriver
 from elba_pl.sim.thor.unity import Unity
 from elba_pl.storage.stopwatch import phase
 from elba_pl.teach.dataset import DatasetFolder
 from elba_pl.teach.game import read_game
 from elba_pl.teach.images import frame_name, read_frames
 from elba_pl.teach.instance import Instance
+
+
+def shard(instances: Sequence[Instance], rank: int, ranks: int) -> list[Instance]:
+    """A game's instances stay together, as they share its file and much of their dialogue."""
+    loads, owners = [0] * ranks, {}
+    for game_id, count in Counter(each.game_id for each in instances).most_common():
+        owners[game_id] = lightest = loads.index(min(loads))
+        loads[lightest] += count
+    return [each for each in instances if owners[each.game_id] == rank]
 
 
 def open_episodes(

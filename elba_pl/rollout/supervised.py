@@ -11,9 +11,9 @@ from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.rollout.batch import EpisodeBatch
-from elba_pl.rollout.broken import unstarted_record
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.episode import Episode
+from elba_pl.rollout.isolation import unstarted_record
 from elba_pl.sim.thor.unity import SimulatorError, Unity, UnityLauncher
 from elba_pl.teach.instance import Instance
 

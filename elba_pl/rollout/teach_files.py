@@ -19,7 +19,8 @@ from elba_pl.sim.driver import Driver
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.formats import read_json
 from elba_pl.teach.actions import ACTION_IDS, MOTIONS, POSE_DELTAS
-from elba_pl.teach.game import REDOWNLOAD, Event, GameSetup
+from elba_pl.teach.files import REDOWNLOAD
+from elba_pl.teach.game import Event, GameSetup
 from elba_pl.teach.instance import EdhInstance, Instance
 from elba_pl.teach.lexicon import source_id
 from elba_pl.teach.objects import SceneObject

@@ -18,7 +18,7 @@ from elba_pl.storage.plugins import PluginSpec
 from elba_pl.storage.settings import HIGHEST_SEED, LOWEST_SEED, Need, Settings, setting
 from elba_pl.teach.archives import DETECTOR_FILE
 from elba_pl.teach.instance import Benchmark
-from elba_pl.teach.scores import MAX_API_FAILS, MAX_TRAJ_STEPS
+from elba_pl.teach.progress import MAX_API_FAILS, MAX_TRAJ_STEPS
 
 Timing = Literal["never", "entropy", "gradient", "fixed", "random", "start", "subgoal", "always"]
 Choice = Literal["evaluator", "gain", "likeliest", "script", "random"]

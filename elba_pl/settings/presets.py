@@ -12,7 +12,7 @@ import msgspec
 
 from elba_pl.settings.base import DataConfig, Preset
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.yaml_files import parse_yaml
+from elba_pl.storage.reading import parse_yaml
 
 Config = TypeVar("Config", bound=DataConfig)
 

@@ -1,14 +1,129 @@
 """TEACh's Driver: the 17 actions and their bookkeeping, over any backend."""
 
-from typing import Any, cast
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, cast
 
-from elba_pl.sim.backend import Backend, Point
-from elba_pl.sim.rules import Before, apply_rules, is_basin
-from elba_pl.sim.selection import select
+import numpy as np
+
+from elba_pl.sim.backend import NO_OBJECT, SCREEN, Backend, Point
 from elba_pl.teach.actions import ACTIONS, MOTIONS, Action
 from elba_pl.teach.game import Event
 from elba_pl.teach.lexicon import uncut_type
-from elba_pl.teach.objects import SceneObject, index_by_id
+from elba_pl.teach.objects import SceneObject, index_by_id, parent_ids, xyz
+
+
+class Before(NamedTuple):
+    """Which objects were filled or cooked just before an interaction."""
+
+    filled: frozenset[str]
+    cooked: frozenset[str]
+
+    @classmethod
+    def of(cls, objects: Sequence[SceneObject]) -> "Before":
+        return cls(
+            frozenset(obj["objectId"] for obj in objects if obj["isFilledWithLiquid"]),
+            frozenset(obj["objectId"] for obj in objects if obj["isCooked"]),
+        )
+
+
+def is_basin(obj: SceneObject) -> bool:
+    return "Sink" in obj["objectType"] or "Bathtub" in obj["objectType"]
+
+
+def is_running(obj: SceneObject, object_type: str) -> bool:
+    return obj["objectType"] == object_type and obj["isToggled"]
+
+
+def is_heating(obj: SceneObject) -> bool:
+    is_lit = obj["objectType"] == "StoveBurner" and obj.get("ObjectTemperature") == "Hot"
+    return is_lit or is_running(obj, "Microwave")
+
+
+def apply_rules(backend: Backend, before: Before) -> None:
+    index = index_by_id(backend.objects)
+    faucets = [obj for obj in backend.objects if obj["objectType"] == "Faucet"]
+    affected = [
+        (obj, [index[p] for p in parent_ids(obj, index) if p in index])
+        for obj in backend.objects
+        if obj["dirtyable"] or obj["canFillWithLiquid"] or obj["cookable"]
+    ]
+    # Sinks go first for all objects: boiling depends on the parent's water.
+    for obj, parents in affected:
+        if any(is_basin(parent) and _tap_runs(parent, faucets) for parent in parents):
+            _rinse(backend, obj)
+    for obj, parents in affected:
+        newly_filled = obj["isFilledWithLiquid"] and obj["objectId"] not in before.filled
+        if newly_filled and any(is_running(parent, "CoffeeMachine") for parent in parents):
+            obj["simbotIsFilledWithCoffee"] = True
+        if obj["isCooked"] or (obj["cookable"] and any(map(is_heating, parents))):
+            obj["simbotIsCooked"] = True
+        newly_cooked = obj["isCooked"] and obj["objectId"] not in before.cooked
+        if newly_cooked and any(map(_holds_water, parents)):
+            obj["simbotIsBoiled"] = True
+
+
+def _tap_runs(basin: SceneObject, faucets: list[SceneObject]) -> bool:
+    def distance(faucet: SceneObject) -> float:
+        return math.dist(xyz(faucet["position"]), xyz(basin["position"]))
+
+    return bool(faucets) and min(faucets, key=distance)["isToggled"]
+
+
+def _rinse(backend: Backend, obj: SceneObject) -> None:
+    if obj["isDirty"]:
+        backend.clean(obj)
+    if obj["canFillWithLiquid"]:
+        backend.set_liquid(obj, "water")
+        obj["simbotIsFilledWithWater"] = 1
+
+
+def _holds_water(obj: SceneObject) -> bool:
+    return obj["isFilledWithLiquid"] or bool(obj.get("simbotIsFilledWithWater"))
+
+
+REACH = 1.5  # metres
+_WINDOW = 10  # pixels searched on each side of a click
+
+ELIGIBLE: dict[Action, Callable[[SceneObject], bool]] = {
+    Action.PICKUP: lambda obj: obj["pickupable"] and not obj["isPickedUp"],
+    Action.PLACE: lambda obj: obj["receptacle"],
+    Action.OPEN: lambda obj: obj["openable"] and not obj["isOpen"],
+    Action.CLOSE: lambda obj: obj["openable"] and obj["isOpen"],
+    Action.TOGGLE_ON: lambda obj: obj["toggleable"] and not obj["isToggled"],
+    Action.TOGGLE_OFF: lambda obj: obj["toggleable"] and obj["isToggled"],
+    Action.SLICE: lambda obj: obj["sliceable"] and not obj["isSliced"],
+    Action.POUR: lambda obj: (
+        is_basin(obj) or (obj["canFillWithLiquid"] and not obj["isFilledWithLiquid"])
+    ),
+}
+
+
+def pixel_of(point: Point) -> tuple[int, int] | None:
+    """The row and column of a point, if it is on the screen."""
+    row, column = round(SCREEN * point[1]), round(SCREEN * point[0])
+    return (row, column) if 0 <= row < SCREEN and 0 <= column < SCREEN else None
+
+
+def select(backend: Backend, action: Action, point: Point) -> SceneObject | None:
+    """The eligible object at or around a point, if the point is within reach."""
+    chosen = _eligible_at(backend, action, *pixel) if (pixel := pixel_of(point)) else None
+    return chosen if chosen and backend.distance_at(point) <= REACH else None
+
+
+def _eligible_at(backend: Backend, action: Action, row: int, column: int) -> SceneObject | None:
+    rows, columns = (range(max(0, c - _WINDOW), min(SCREEN, c + _WINDOW)) for c in (row, column))
+    window = backend.segment(rows, columns)
+    objects = backend.objects
+    # Column by column, since a tie goes to the object met first.
+    seen = dict.fromkeys(window.T.ravel().tolist())
+    eligible = [i for i in seen if i != NO_OBJECT and ELIGIBLE[action](objects[i])]
+    if (clicked := window[row - rows.start, column - columns.start]) in eligible:
+        return objects[int(clicked)]
+    if len(eligible) <= 1:
+        return objects[eligible[0]] if eligible else None
+    screen = backend.segment(range(SCREEN), range(SCREEN))
+    return objects[max(eligible, key=lambda i: np.sum(window == i) / np.sum(screen == i))]
 
 
 class Driver:

@@ -1,7 +1,9 @@
-"""Content hashes and comparisons, for cache keys and provenance."""
+"""Content hashes for cache keys and provenance, and the random draws that are keyed alike."""
 
 import hashlib
+import random
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -36,3 +38,19 @@ def differing_keys(stored: object, wanted: object) -> list[str]:
         return [found for key in a | b for found in walk(a.get(key), b.get(key), f"{path}.{key}")]
 
     return walk(first, second, "")
+
+
+_ROOT = Path(__file__).parents[1]
+_ONLY_SHOWS = ("apps", "cli", "experiments", "report", "weights")  # they change no episode
+
+
+@cache
+def code_hash(*packages: str) -> str:
+    """Return the hash of these packages' source. Default: all that can change an episode."""
+    names = packages or [each.name for each in _ROOT.iterdir() if each.name not in _ONLY_SHOWS]
+    files = (path for name in names for path in (_ROOT / name).rglob("*"))
+    return hash_files(path for path in files if path.suffix in (".py", ".txt", ".yaml"))
+
+
+def keyed_random(seed: int | str, *key: str | int) -> random.Random:
+    return random.Random(repr((seed, *key)))

@@ -1,12 +1,38 @@
-"""TEACh's progress check: whether a world meets a task, and how many conditions hold."""
+"""TEACh's progress check, which says how far a world meets a task, and an episode's scores."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from elba_pl.teach.conditions import holds
+from msgspec import Struct
+
 from elba_pl.teach.lexicon import TWIN_TYPES, uncut_type
 from elba_pl.teach.objects import SceneObject, index_by_id, parent_ids
 from elba_pl.teach.tasks import Component, Relation, Task
+
+
+def holds(obj: SceneObject, name: str, wanted: Any, index: Mapping[str, SceneObject]) -> bool:
+    if name not in obj:
+        return False
+    value: Any = obj.get(name)
+    if name == "objectType":
+        return _is_type(obj, wanted)
+    if name == "simbotLastParentReceptacle" and wanted is not None:
+        return value in index and _is_kind(index[value], wanted)
+    if name == "parentReceptacles":
+        return any(_is_kind(index[p], wanted) for p in parent_ids(obj, index) if p in index)
+    if type(wanted) is int and wanted in (0, 1):
+        return bool(value) == bool(wanted)
+    if isinstance(value, list):
+        return wanted in value
+    return bool(value == wanted)
+
+
+def _is_type(obj: SceneObject, wanted: str) -> bool:
+    return wanted in (obj["objectType"], TWIN_TYPES.get(obj["objectType"], obj["objectType"]))
+
+
+def _is_kind(obj: SceneObject, wanted: str) -> bool:
+    return _is_type(obj, wanted) or wanted in obj.get("simbotObjectClass", ())
 
 
 class Progress(NamedTuple):
@@ -155,3 +181,45 @@ def _share_tails(tails: list[list[int]], quotas: list[int], needed: int) -> tupl
         del shortlist[max(0, needed - complete) :]
     satisfied = min(complete, needed) * sum(quotas) + sum(credit for _, credit in shortlist)
     return complete >= needed, satisfied
+
+
+MAX_TRAJ_STEPS = 1000
+MAX_API_FAILS = 30
+
+
+class Score(Struct, kw_only=True):
+    """The ten fields of TEACh's per-instance record, under its names."""
+
+    success: int
+    total_goal_conditions: int  # open at the start
+    completed_goal_conditions: int  # negative if the agent undid something
+    goal_condition_success: float
+    success_spl: float
+    goal_condition_spl: float
+    path_len_weighted_success_spl: float
+    path_len_weighted_goal_condition_spl: float
+    gt_path_len: int
+    traj_len: int
+
+
+def length_weight(gt_path_len: int, traj_len: int) -> float:
+    """The factor of Eq. 12."""
+    return gt_path_len / max(gt_path_len, traj_len, 1)
+
+
+def score_episode(initial: Progress, final: Progress, gt_path_len: int, traj_len: int) -> Score:
+    """`traj_len` counts failed actions and Stop; `gt_path_len` has neither."""
+    share = 1 - final.open / initial.open if initial.open else 1.0
+    weight = length_weight(gt_path_len, traj_len)
+    return Score(
+        success=int(final.success),
+        total_goal_conditions=initial.open,
+        completed_goal_conditions=initial.open - final.open,
+        goal_condition_success=share,
+        success_spl=final.success * weight,
+        goal_condition_spl=share * weight,
+        path_len_weighted_success_spl=final.success * weight * gt_path_len,
+        path_len_weighted_goal_condition_spl=share * weight * gt_path_len,
+        gt_path_len=gt_path_len,
+        traj_len=traj_len,
+    )

@@ -11,7 +11,8 @@ import yaml
 from msgspec import Struct
 
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.game import REDOWNLOAD, GameSetup
+from elba_pl.teach.files import REDOWNLOAD
+from elba_pl.teach.game import GameSetup
 
 
 class Component(Struct):

@@ -9,8 +9,8 @@ from lightning.pytorch.callbacks import TQDMProgressBar
 from lightning.pytorch.utilities.exceptions import SIGTERMException
 
 from elba_pl.learning import ranks
-from elba_pl.learning.parts import summed
 from elba_pl.learning.precision import Precision, choose_precision
+from elba_pl.learning.ranks import summed
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.folders import CHECKPOINT

@@ -8,18 +8,16 @@ import transformers
 from elba_pl.contracts.timeline import Briefing, Utterance, dialogue_of
 from elba_pl.paper_agent.actioner.config import ActionerConfig
 from elba_pl.paper_agent.actioner.et.config import ETConfig
-from elba_pl.paper_agent.actioner.et.data import IGNORED, ActionerData
-from elba_pl.paper_agent.actioner.et.inference import ETActioner
-from elba_pl.paper_agent.actioner.et.module import ActionerModule
+from elba_pl.paper_agent.actioner.et.inference import ETActioner, RecomputingActioner
+from elba_pl.paper_agent.actioner.et.module import IGNORED, ActionerData, ActionerModule
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer
-from elba_pl.paper_agent.actioner.et.recomputing import RecomputingActioner
 from elba_pl.paper_agent.actioner.et.vocabulary import (
     STEP_NAMES,
     UNKNOWN,
     Vocabulary,
     collect_words,
 )
-from elba_pl.paper_agent.evaluator.moments import hidden_state
+from elba_pl.paper_agent.evaluator.pairs import hidden_state
 from elba_pl.teach.actions import ACTIONS
 
 SMALL = ETConfig(

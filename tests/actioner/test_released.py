@@ -10,20 +10,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from elba_pl.agent.executors.config import ExecutorConfig
 from goldens import GOLDEN, golden
 from released import backbone_tensors, write_weights
 from safetensors.torch import load_file
 
-from elba_pl.agent.executors.config import ExecutorConfig
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Fault, Move
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.learning.torch_files import read_checkpoint
 from elba_pl.paper_agent.actioner.et.config import Quirks
-from elba_pl.paper_agent.actioner.et.data import IGNORED, Batch
-from elba_pl.paper_agent.actioner.et.executor import ETExecutor
-from elba_pl.paper_agent.actioner.et.module import ActionerModule
+from elba_pl.paper_agent.actioner.et.inference import ETExecutor
+from elba_pl.paper_agent.actioner.et.module import IGNORED, ActionerModule, Batch
 from elba_pl.paper_agent.actioner.et.network import joint_mask
 from elba_pl.paper_agent.actioner.et.released import _read_resnet, read_released
 from elba_pl.paper_agent.actioner.et.vision import compress, imported_encoder

@@ -5,6 +5,7 @@ import random
 import pytest
 import torch
 from elba_pl.paper_agent.actioner.stream.batch import stream_batch, varied
+from elba_pl.paper_agent.actioner.stream.module import StreamModule
 from elba_pl.paper_agent.actioner.stream.trajectory import decompress_views
 from safetensors.torch import load_file
 
@@ -13,9 +14,7 @@ from elba_pl.contracts.observation import POINTED
 from elba_pl.contracts.timeline import briefing_of
 from elba_pl.oracle.pointer import observe_with_masks, point_at_class
 from elba_pl.oracle.reference import reference_plan
-from elba_pl.paper_agent.actioner.stream.features import ACTION_INDEX, StepFeatures
-from elba_pl.paper_agent.actioner.stream.inference import StreamState
-from elba_pl.paper_agent.actioner.stream.module import StreamModule
+from elba_pl.paper_agent.actioner.stream.network import ACTION_INDEX, StepFeatures, StreamState
 from elba_pl.paper_agent.dagger.play import Round
 from elba_pl.paper_agent.dagger.tasks import TaskSampler, TrainingTask
 from elba_pl.settings.presets import configure

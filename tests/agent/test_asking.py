@@ -6,6 +6,7 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
+from elba_pl.paper_agent.evaluator.gain import Choice
 from msgspec import structs
 from playing import SPLIT, consultations, decisions, roll_out, with_other_futures
 
@@ -16,11 +17,10 @@ from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.language.plans import mentions, read_interactions
 from elba_pl.language.questions import KINDS, Kind
 from elba_pl.oracle.reference import reference_plan
-from elba_pl.paper_agent.actioner.stream.compass import Compass
+from elba_pl.paper_agent.actioner.stream.executor import Compass
 from elba_pl.paper_agent.calibration import questions_asked, threshold_for
-from elba_pl.paper_agent.evaluator.gain import Choice
-from elba_pl.paper_agent.ranker import Ranker
-from elba_pl.report.question_types import _columns
+from elba_pl.paper_agent.questioner import Ranker
+from elba_pl.report.breakdowns import _columns
 from elba_pl.report.viewer.fragment import kinds_script
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elba_pl.contracts.coverage import canonical, covers
-from elba_pl.contracts.decision import coverage, decide, is_consistent
+from elba_pl.contracts.coverage import canonical, coverage, covers, decide, is_consistent
 from elba_pl.contracts.goals import ALL, Condition, Goal, GoalBelief, Target, TaskCall
 from elba_pl.teach.tasks import build_task
 

@@ -9,8 +9,8 @@ from elba_pl.contracts.agent import Move
 from elba_pl.contracts.goals import ALL, Condition, Goal, Target, TaskCall
 from elba_pl.contracts.questions import Place
 from elba_pl.goal_agent.memory.memory import Attempt
-from elba_pl.goal_agent.planning.outline import outline
-from elba_pl.goal_agent.planning.targets import targets_of
+from elba_pl.goal_agent.planning.follower import outline
+from elba_pl.goal_agent.planning.subgoals import targets_of
 from elba_pl.goal_agent.skills.navigation import Stance
 from elba_pl.language.plans import instruction
 from elba_pl.perception.config import PerceptionConfig

@@ -11,33 +11,28 @@ from elba_pl.goal_agent.asking.generated import GeneratedWording
 from kitchen import Kitchen
 from playing import SPLIT, consultations, roll_out
 
-from elba_pl.assembly.models import Models
-from elba_pl.agent.asking.config import GoalAskingConfig
 from elba_pl.agent.confusion import GradientConfusion
-from elba_pl.cli.training_summary import evaluator_summary
+from elba_pl.assembly.models import Models
+from elba_pl.cli.closing import evaluator_summary
 from elba_pl.contracts.coverage import working_rank
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, Target
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
-from elba_pl.goal_agent.asking.chooser import Chooser, features
-from elba_pl.goal_agent.asking.confusion import GoalConfusion, PluggedConfusion
-from elba_pl.goal_agent.asking.generated import GeneratedWording
+from elba_pl.goal_agent.asking.chooser import Chooser, features, proposals
+from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
-from elba_pl.goal_agent.asking.options import Option
-from elba_pl.goal_agent.asking.posterior import Posterior, wants
-from elba_pl.goal_agent.asking.proposals import proposals
 from elba_pl.goal_agent.asking.understanding import Understanding
-from elba_pl.goal_agent.evaluator.conversations import Rehearsal
+from elba_pl.goal_agent.asking.posterior import GoalConfusion, PluggedConfusion, Posterior, wants
+from elba_pl.goal_agent.evaluator.data import Rehearsal
 from elba_pl.goal_agent.evaluator.module import FEATURES
 from elba_pl.language.questions import ABOUT, CHOOSE, CONFIRM, HOW_MANY, LOCATION, MISSING
 from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.oracle.answerers.goal.parsing import parse_question
-from elba_pl.oracle.answerers.goal.queries import Choose, Claim, Confirm, HowMany
-from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, Choose, Confirm, HowMany
+from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import CLASS_INDEX
-from elba_pl.training.bundle.curves import read_curves
+from elba_pl.training.bundle.bundle import read_curves
 from elba_pl.training.config import TrainConfig
 
 SINK, FRIDGE = Condition("Mug", "in", "Sink"), Condition("Mug", "in", "Fridge")

@@ -6,9 +6,8 @@ from remembered import Remembered
 
 from elba_pl.contracts.observation import NO_INSTANCE, Percept, VisibleObject
 from elba_pl.goal_agent.memory.floor import MIDDLE, WALKED, FloorMap, index_of
-from elba_pl.goal_agent.memory.geometry import EYE_HEIGHT, Detections, points_of
+from elba_pl.goal_agent.memory.geometry import EYE_HEIGHT, Detections, has_moved, points_of
 from elba_pl.goal_agent.memory.objects import ObjectMemory
-from elba_pl.goal_agent.memory.odometry import has_moved
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.pose import Pose
 

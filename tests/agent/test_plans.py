@@ -6,6 +6,8 @@ from itertools import product
 import numpy as np
 import pytest
 from elba_pl.agent.executors.config import ExecutorConfig
+from elba_pl.paper_agent.actioner.stream.decoding import Decoder
+from elba_pl.paper_agent.planner.adapter import PlannerAdapter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -27,12 +29,10 @@ from elba_pl.language.questions import (
     WHAT_NEXT,
     read_answer,
 )
-from elba_pl.oracle.answerers.commander import CommanderAnswerer, GoalScene
+from elba_pl.oracle.commander import CommanderAnswerer, GoalScene
 from elba_pl.oracle.reference import count_ill_timed
-from elba_pl.paper_agent.actioner.stream.compass import Compass
-from elba_pl.paper_agent.actioner.stream.decoding import Decoder
-from elba_pl.paper_agent.actioner.stream.features import BLOCKED, StepFeatures, mirrored_features
-from elba_pl.paper_agent.planner.adapter import PlannerAdapter
+from elba_pl.paper_agent.actioner.stream.executor import Compass
+from elba_pl.paper_agent.actioner.stream.network import BLOCKED, StepFeatures, mirrored_features
 from elba_pl.paper_agent.planner.effects import effects, most_acceptable
 from elba_pl.paper_agent.tracker import Tracker
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action

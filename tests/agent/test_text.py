@@ -4,14 +4,13 @@ import pytest
 from hypothesis import given, strategies
 
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Utterance
-from elba_pl.goal_agent.text.commands import TARGETS, Command, parse_command
+from elba_pl.goal_agent.text.commands import TARGETS, Command, parse_command, type_name, types_named
 from elba_pl.goal_agent.text.driver import TextDriver
-from elba_pl.goal_agent.text.history import history_text
-from elba_pl.goal_agent.text.names import type_name, types_named
-from elba_pl.oracle.perception import true_percept
+from elba_pl.goal_agent.text.look import history_text
+from elba_pl.oracle.pointer import true_percept
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
-from elba_pl.teach.affordances import PICKUPABLE, RECEPTACLES
+from elba_pl.teach.objects import PICKUPABLE, RECEPTACLES
 
 SPLIT = "valid_seen"
 

@@ -10,7 +10,7 @@ from outside import Margin, Shrug
 from paths import CHECKOUT
 
 import elba_pl
-from elba_pl.storage.fingerprint import fingerprint
+from elba_pl.storage.plugins import fingerprint
 
 MANUAL = (CHECKOUT / "docs" / "extending.md").read_text(encoding="utf-8")
 PUBLIC = {
@@ -156,7 +156,7 @@ def test_any_edit_changes_the_fingerprint(old, new):
 
 
 def test_a_script_has_one_fingerprint_in_every_process():
-    script = f"{CELL}\nfrom elba_pl.storage.fingerprint import *\nprint(fingerprint(Mine(), ''))"
+    script = f"{CELL}\nfrom elba_pl.storage.plugins import *\nprint(fingerprint(Mine(), ''))"
     assert len({subprocess.check_output([sys.executable, "-c", script]) for _ in range(2)}) == 1
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import torch
 from elba_pl.training.bundle.thresholds import read_calibration
+from elba_pl.training.origin import store
 from lightning import Callback, Trainer
 from lightning.pytorch.callbacks import ModelCheckpoint
 from outside import Margin
@@ -16,10 +17,9 @@ from paths import CHECKOUT
 import elba_pl
 from elba_pl import ElbaError
 from elba_pl.paper_agent.dagger.rounds import Rounds
-from elba_pl.report.record_lines import encode_record
+from elba_pl.report.run_folder import encode_record
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import MODULES
-from elba_pl.training.origin import store
 
 pytestmark = pytest.mark.slow
 

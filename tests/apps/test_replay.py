@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from elba_pl.cli.main import main
-from elba_pl.corpus.relevance import relevant_changes
+from elba_pl.corpus.cutting import relevant_changes
 from elba_pl.teach.game import read_game
 from elba_pl.teach.tasks import build_task
 

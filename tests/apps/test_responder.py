@@ -8,13 +8,19 @@ from kitchen import Kitchen, first, move_into
 from elba_pl.apps.chat.responder import Responder
 from elba_pl.apps.chat.vetting import vet
 from elba_pl.assembly.models import Models
-from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner
-from elba_pl.contracts.readings import GoalEntry, SentenceReading
+from elba_pl.contracts.goals import (
+    Condition,
+    Goal,
+    GoalBelief,
+    GoalEntry,
+    GoalPlanner,
+    SentenceReading,
+)
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
+from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
-from elba_pl.goal_agent.asking.options import Option
-from elba_pl.goal_agent.asking.posterior import Posterior
 from elba_pl.goal_agent.asking.understanding import Understanding
+from elba_pl.goal_agent.asking.posterior import Posterior
 from elba_pl.language.questions import ABOUT, LOCATION, MISSING, WHAT_NEXT
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure

@@ -11,7 +11,7 @@ from elba_pl.apps.checks import assess
 from elba_pl.assembly.models import Models
 from elba_pl.cli.main import main
 from elba_pl.cli.parser import command_parser, parse_config
-from elba_pl.paper_agent.ranker import Ranker
+from elba_pl.paper_agent.questioner import Ranker
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.teach.subgoals import future_plan

@@ -5,7 +5,7 @@ import pytest
 from elba_pl.corpus import atlas
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.cutting import cut_game
-from elba_pl.corpus.starts import Starts, starts_of
+from elba_pl.corpus.replay import Starts, starts_of
 from elba_pl.storage.cache import cached_value
 from elba_pl.storage.hashing import hash_value
 from elba_pl.teach.game import game_id_of

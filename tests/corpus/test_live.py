@@ -4,10 +4,11 @@ import pytest
 
 from elba_pl.cli.main import main
 from elba_pl.contracts.timeline import briefing_of
-from elba_pl.corpus.live import opening_length
+from elba_pl.corpus.cutting import opening_length
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import ACTION_IDS, TEXT
-from elba_pl.teach.game import DialogueActs, Event
+from elba_pl.teach.game import DialogueActs
+from elba_pl.teach.game import Event
 
 SPLIT = "valid_seen"
 

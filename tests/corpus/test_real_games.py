@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from elba_pl.apps.checks.goals import score_filter
-from elba_pl.apps.checks.replay import replay_split
+from elba_pl.apps.checks.replay import replay_split, score_filter
 from elba_pl.cli.main import main
 from elba_pl.corpus.cutting import cut_game
 from elba_pl.evaluation.evaluate import evaluate

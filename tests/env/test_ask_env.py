@@ -8,7 +8,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import elba_pl
-from elba_pl.goal_agent.belief.data import is_held_out
+from elba_pl.goal_agent.belief.module import is_held_out
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import game_id_of
 from elba_pl.twin import ASK_ACTIONS

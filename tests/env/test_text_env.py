@@ -6,7 +6,7 @@ import gymnasium
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from elba_pl.goal_agent.text.names import type_name
+from elba_pl.goal_agent.text.commands import type_name
 from elba_pl.storage.errors import ElbaError
 
 

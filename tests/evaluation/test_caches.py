@@ -20,8 +20,8 @@ from elba_pl.learning.batches import spread
 from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.learning.t5 import TextToText
 from elba_pl.paper_agent.evaluator.network import PairScorer
-from elba_pl.paper_agent.planner.progress.planning import ProgressPlanner
-from elba_pl.paper_agent.planner.t5.consensus import ConsensusPlanner
+from elba_pl.paper_agent.planner.progress.network import ProgressPlanner
+from elba_pl.paper_agent.planner.t5.network import ConsensusPlanner
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.rules import Rules

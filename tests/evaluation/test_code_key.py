@@ -28,7 +28,7 @@ def test_an_edit_changes_the_hash_unless_it_only_shows_results(tmp_path, monkeyp
         return own_code.code_hash.__wrapped__()
 
     before = after_writing("agent/decoding.py")
-    assert after_writing("report/page.py") == before != after_writing("sim/rules.py")
+    assert after_writing("report/page.py") == before != after_writing("sim/driver.py")
 
 
 def test_other_code_gets_another_folder(evaluate):

@@ -12,9 +12,8 @@ import elba_pl
 from elba_pl.assembly.curves import asking_config
 from elba_pl.cli.main import main
 from elba_pl.learning.rouge import rouge_l
-from elba_pl.paper_agent.planner.t5.data import plan_examples
-from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.curves import read_curves
+from elba_pl.paper_agent.planner.t5.module import plan_examples
+from elba_pl.training.bundle.bundle import Bundle, read_curves
 from elba_pl.training.bundle.reference import REFERENCE
 
 pytestmark = pytest.mark.slow

@@ -18,12 +18,10 @@ from playing import SPLIT
 
 import elba_pl
 from elba_pl import Answer, ElbaError, Inquiry, Move, Question
-from elba_pl.agent.outside import (
-    OutsideConfusion,
-    OutsideGenerator,
-    OutsidePlanner,
-    OutsidePolicy,
-)
+from elba_pl.agent.outside import OutsideConfusion
+from elba_pl.agent.outside import OutsideGenerator
+from elba_pl.agent.outside import OutsidePlanner
+from elba_pl.agent.outside import OutsidePolicy
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Account, Consultation, Crash, Fault
 from elba_pl.contracts.goals import Goal, TaskCall
@@ -34,7 +32,7 @@ from elba_pl.language.questions import APPEARANCE, DIRECTION, LOCATION, WHAT_NEX
 from elba_pl.paper_agent.agent import ELBAAgent
 from elba_pl.rollout.engine import MAX_INQUIRIES
 from elba_pl.sim.thor.unity import SimulatorError
-from elba_pl.storage.blame import PartError
+from elba_pl.storage.errors import PartError
 from elba_pl.storage.plugins import given
 from elba_pl.teach.lexicon import base_type
 

@@ -7,7 +7,7 @@ import pytest
 from elba_pl.evaluation.experiments.unused import without_unused
 
 from elba_pl.cli.parser import command_parser, parse_config
-from elba_pl.evaluation.provenance import keyed_settings
+from elba_pl.evaluation.evaluate import keyed_settings
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError

@@ -117,7 +117,7 @@ def test_a_run_in_which_all_crashes_still_has_its_metrics(data, tmp_path, monkey
 def test_a_finished_run_keeps_the_versions_that_made_it(data, tmp_path, monkeypatch):
     assert evaluate(data, tmp_path, "stop") == 0
     before = (tmp_path / "metrics.json").read_bytes()
-    monkeypatch.setattr("elba_pl.evaluation.provenance.version", lambda _: "99")
+    monkeypatch.setattr("elba_pl.evaluation.evaluate.version", lambda _: "99")
     assert evaluate(data, tmp_path, "stop", "--precision", "32-true") == 0
     assert (tmp_path / "metrics.json").read_bytes() == before
 

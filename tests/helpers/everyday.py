@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from elba_pl.contracts.readings import SentenceReading
+from elba_pl.contracts.goals import SentenceReading
 
 TOPIC = "Mug"
 

@@ -4,7 +4,7 @@ import msgspec
 
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.teach.scores import Score
+from elba_pl.teach.progress import Score
 
 _COUNTS = """predicted_stop num_api_fails final_conditions_total final_conditions_open
 questions_consulted questions_kept answers_previewed""".split()

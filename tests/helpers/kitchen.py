@@ -3,15 +3,15 @@
 import random
 
 from elba_pl.agent.executors.config import ExecutorConfig
+
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
-from elba_pl.corpus.synthetic.catalogue import make_object
-from elba_pl.corpus.synthetic.rooms import invent_room
+from elba_pl.corpus.synthetic.rooms import invent_room, make_object
 from elba_pl.goal_agent.planning.follower import GoalFollower
-from elba_pl.oracle.perception import true_percept
+from elba_pl.oracle.pointer import true_percept
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.box import Box
-from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.sim.twin.floor import RoomFacts
 from elba_pl.teach.lexicon import classes_of
 
 

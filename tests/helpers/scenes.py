@@ -1,13 +1,14 @@
 """A small kitchen for tests of the twin."""
 
-from elba_pl.corpus.synthetic.catalogue import make_object
+from elba_pl.corpus.synthetic.rooms import make_object
 from elba_pl.oracle.pointer import point_at_class
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.box import Box, vector
-from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.sim.twin.floor import RoomFacts
 from elba_pl.teach.actions import Action
-from elba_pl.teach.game import AgentState, State
+from elba_pl.teach.game import AgentState
+from elba_pl.teach.game import State
 
 LEFT, MIDDLE, RIGHT = -0.45, 0.0, 0.45
 

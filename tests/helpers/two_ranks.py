@@ -11,7 +11,7 @@ from torch import nn
 from elba_pl.cli.main import main as elba
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning import ranks
-from elba_pl.learning.parts import own_part
+from elba_pl.learning.ranks import own_part
 from elba_pl.paper_agent.generator.module import GeneratorModule
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError

@@ -7,8 +7,8 @@ from elba_pl.language.names import CLASSES, MEANINGS, noun, plural, spoken_names
 from elba_pl.language.plans import mentions
 from elba_pl.language.tokens import plain_tokens, tokenize
 from elba_pl.oracle.answerers.goal.parsing import parse_question
-from elba_pl.teach.affordances import PIECE_OF
 from elba_pl.teach.lexicon import OBJECT_CLASSES, classes_of, uncut_type, words
+from elba_pl.teach.objects import PIECE_OF
 
 
 def by_reader(text):

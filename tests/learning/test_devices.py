@@ -16,6 +16,7 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import torch
+from elba_pl.paper_agent.evaluator.gain import ChoiceData
 from elba_pl.training.jobs import build
 from lightning import Trainer
 from paths import CHECKOUT
@@ -36,8 +37,7 @@ from elba_pl.paper_agent.actioner.et import incremental
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer, layers_of
 from elba_pl.paper_agent.calibration import calibrate
 from elba_pl.paper_agent.evaluator.config import ScorerConfig
-from elba_pl.paper_agent.evaluator.data import EvaluatorData
-from elba_pl.paper_agent.evaluator.gain import ChoiceData
+from elba_pl.paper_agent.evaluator.module import EvaluatorData
 from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.rollout.isolation import IsolatingEngine
 from elba_pl.settings.evaluation import EvalConfig

@@ -7,26 +7,24 @@ from dataclasses import replace
 
 import pytest
 import torch
+from elba_pl.training.origin import store
 from lightning import Trainer
 
 import elba_pl
-from elba_pl.apps.checks.assess_belief import assess_belief
+from elba_pl.apps.checks.assess import assess_belief
 from elba_pl.assembly.models import Models
 from elba_pl.cli.main import main
 from elba_pl.contracts.goals import Condition, TaskCall
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Utterance, briefing_of
 from elba_pl.goal_agent.belief.config import BeliefConfig, BeliefShape
-from elba_pl.goal_agent.belief.data import BeliefData, ConditionExample
-from elba_pl.goal_agent.belief.module import BeliefModule
+from elba_pl.goal_agent.belief.module import BeliefData, BeliefModule, ConditionExample
 from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
 from elba_pl.learning.config import Schedule
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.teach.tasks import build_task
-from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.curves import read_curves
+from elba_pl.training.bundle.bundle import Bundle, read_curves
 from elba_pl.training.bundle.reference import REFERENCE
-from elba_pl.training.origin import store
 
 
 @pytest.fixture(scope="module")
@@ -122,7 +120,7 @@ def test_what_it_learns_from_does_not_depend_on_the_hash_seed():
     script = """
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Utterance
 from elba_pl.goal_agent.belief.cues import cues_of
-from elba_pl.goal_agent.belief.situation import situation_of
+from elba_pl.goal_agent.belief.condition_head import situation_of
 said = (Utterance("Commander", "put 2 mugs and all the fruit on the sofa or a tabel", 0),)
 situation = situation_of(Briefing("", said, (), NO_FRAMES))
 print([each.tolist() for each in (*cues_of(said), *situation)])

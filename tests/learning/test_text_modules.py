@@ -8,25 +8,28 @@ import numpy as np
 import pytest
 import spacy
 import torch
+from elba_pl.learning.packing import pack_linears
 from rouge_score.rouge_scorer import RougeScorer
 
 from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.language.questions import LEXICON_WORDS
 from elba_pl.learning import t5_decoding
 from elba_pl.learning.config import T5Config
-from elba_pl.learning.packing import pack_linears
 from elba_pl.learning.rouge import RougeL
 from elba_pl.paper_agent.evaluator.config import ScorerConfig
 from elba_pl.paper_agent.evaluator.module import n_pair_loss, recall_at, without_copies
 from elba_pl.paper_agent.evaluator.network import PairScorer
-from elba_pl.paper_agent.generator.candidates import CandidateExtractor
+from elba_pl.paper_agent.generator.network import CandidateExtractor
 from elba_pl.paper_agent.planner.baselines import constant_plan, nearest_plans
-from elba_pl.paper_agent.planner.t5.consensus import ConsensusPlanner, most_central
-from elba_pl.paper_agent.planner.t5.data import PlanExample
-from elba_pl.paper_agent.planner.t5.module import PlannerModule
-from elba_pl.paper_agent.planner.t5.network import T5Planner
-from elba_pl.paper_agent.planner.t5.sampling import draws_for, sample_tokens
-from elba_pl.paper_agent.ranker import Ranker
+from elba_pl.paper_agent.planner.t5.module import PlanExample, PlannerModule
+from elba_pl.paper_agent.planner.t5.network import (
+    ConsensusPlanner,
+    T5Planner,
+    draws_for,
+    most_central,
+    sample_tokens,
+)
+from elba_pl.paper_agent.questioner import Ranker
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.bundle.bundle import Bundle
 

@@ -8,7 +8,7 @@ import pytest
 from mock_llm import completion, mock_llm
 from paths import TESTS
 
-from elba_pl.contracts.readings import GoalEntry
+from elba_pl.contracts.goals import GoalEntry
 from elba_pl.contracts.records import Usage
 from elba_pl.llm.client import LLMClient
 from elba_pl.llm.config import LLMConfig

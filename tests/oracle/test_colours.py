@@ -11,8 +11,7 @@ from scenes import MIDDLE, kitchen, thing
 from elba_pl.language.questions import (
     APPEARANCE,
 )
-from elba_pl.oracle.answerers.colour import colour_name, steady_colour_name
-from elba_pl.oracle.answerers.scene import SceneAnswerer
+from elba_pl.oracle.answerers.scene import SceneAnswerer, colour_name, steady_colour_name
 from elba_pl.storage.errors import ElbaError
 
 PATCHES = yaml.safe_load(Path(__file__).with_name("colour_patches.yaml").read_text())

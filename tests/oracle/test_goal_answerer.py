@@ -17,12 +17,10 @@ from elba_pl.contracts.questions import Question
 from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS
 from elba_pl.evaluation.agents import build_answerer
 from elba_pl.oracle.answerers.config import AnswererConfig
-from elba_pl.oracle.answerers.goal.answerer import GoalAnswerer
-from elba_pl.oracle.answerers.goal.hints import open_hints, task_hints
-from elba_pl.oracle.answerers.goal.mistakes import wrong_reply
+from elba_pl.oracle.answerers.goal.answerer import GoalAnswerer, wrong_reply
 from elba_pl.oracle.answerers.goal.parsing import parse_question
 from elba_pl.oracle.answerers.goal.queries import Reply
-from elba_pl.oracle.answerers.goal.scene import CommanderScene
+from elba_pl.oracle.answerers.goal.scene import CommanderScene, open_hints, task_hints
 from elba_pl.oracle.answerers.goal.truth import needs_of, true_reply
 from elba_pl.oracle.answerers.goal.wording import banks, reply_text
 from elba_pl.rollout.episode import Episode

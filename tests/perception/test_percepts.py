@@ -10,7 +10,7 @@ import pytest
 from elba_pl.contracts.observation import NO_INSTANCE, Observation
 from elba_pl.evaluation.agents import BuiltAgent
 from elba_pl.evaluation.world import check_perception, with_perception
-from elba_pl.oracle.perception import PERCEPT_SIZE, true_percept
+from elba_pl.oracle.pointer import PERCEPT_SIZE, true_percept
 from elba_pl.perception.config import PerceptionConfig
 from elba_pl.perception.noise import LOOK_ALIKES, noisy_percept
 from elba_pl.rollout.rules import Rules

@@ -12,8 +12,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from elba_pl.cli.main import main
-from elba_pl.contracts.goals import ALL, OPPOSITE, Condition
-from elba_pl.contracts.readings import GoalEntry, SentenceReading, Whereabouts
+from elba_pl.contracts.goals import (
+    ALL,
+    OPPOSITE,
+    Condition,
+    GoalEntry,
+    SentenceReading,
+    Whereabouts,
+)
 from elba_pl.goal_agent.asking.conditions import instructed_targets
 from elba_pl.goal_agent.reader.config import LONGEST_TEXT
 from elba_pl.goal_agent.reader.module import ReaderModule

@@ -10,10 +10,10 @@ from lightning import Trainer
 
 import elba_pl
 from elba_pl.assembly.models import Models
-from elba_pl.contracts.readings import GoalEntry, Reader, SentenceReading
+from elba_pl.contracts.goals import GoalEntry, Reader, SentenceReading
 from elba_pl.goal_agent.reader import alfred, grammar
-from elba_pl.goal_agent.reader.batch import SentenceBatch
 from elba_pl.goal_agent.reader.grammar.sentences import draw_sentences
+from elba_pl.goal_agent.reader.network import SentenceBatch
 from elba_pl.goal_agent.reader.scoring import score_on_alfred
 from elba_pl.language.tokens import split_sentences, tokenize
 from elba_pl.storage.errors import ElbaError
@@ -126,7 +126,7 @@ def test_it_trains_under_any_trainer(with_alfred, alfred_folder, tmp_path, monke
         "reader", preset="tiny-stream", alfred=alfred_folder if with_alfred else None
     )
     warnings = []
-    monkeypatch.setattr("elba_pl.goal_agent.reader.data.log.warning", warnings.append)
+    monkeypatch.setattr("elba_pl.goal_agent.reader.module.log.warning", warnings.append)
     before = module.network.keys.weight.clone()
     trainer = Trainer(max_steps=4, logger=False, enable_checkpointing=False, accelerator="cpu")
     trainer.fit(module, datamodule=data)

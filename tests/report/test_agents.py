@@ -8,10 +8,9 @@ from invented_runs import records, write_run
 from paths import TESTS
 
 from elba_pl.cli.main import main
-from elba_pl.report.findings import findings
-from elba_pl.report.latex import as_latex
 from elba_pl.report.run import read_run
-from elba_pl.report.summaries import headline
+from elba_pl.report.sheet import as_latex
+from elba_pl.report.summaries import findings, headline
 from elba_pl.report.survey import survey
 from elba_pl.report.table import as_markdown, results_table, run_table
 from elba_pl.storage.migrations import migrate_run

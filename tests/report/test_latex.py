@@ -4,10 +4,9 @@ import subprocess
 
 import pytest
 
-from elba_pl.contracts.measures import SUCCESS
+from elba_pl.contracts.records import SUCCESS
 from elba_pl.report.intervals import Estimate
-from elba_pl.report.latex import as_latex
-from elba_pl.report.sheet import Number, Sheet
+from elba_pl.report.sheet import Number, Sheet, as_latex
 
 LOSS = Number(Estimate(-0.5, (-0.75, 0.125), True), SUCCESS, True)
 NAMES = ["ε = 0.9, é 猫", "$x^$ & 50% | _a_", "[CLS]\n\\input{x}"]

@@ -13,18 +13,16 @@ from playwright.sync_api import expect
 
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Consultation
-from elba_pl.contracts.measures import MEASURES
 from elba_pl.contracts.questions import Candidate, Question
+from elba_pl.contracts.records import MEASURES
 from elba_pl.report import figures
-from elba_pl.report.breakdowns import breakdowns
+from elba_pl.report.breakdowns import breakdowns, question_types
 from elba_pl.report.index import Figure, Index, Row
 from elba_pl.report.intervals import estimate
-from elba_pl.report.latex import as_latex
-from elba_pl.report.question_types import question_types
 from elba_pl.report.results import Results
 from elba_pl.report.run import Run
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.report.sheet import Number, Sheet, as_csv
+from elba_pl.report.sheet import Number, Sheet, as_csv, as_latex
 from elba_pl.report.studies import studies_of
 from elba_pl.report.summaries import for_paper, headline
 from elba_pl.report.survey import survey

@@ -18,11 +18,9 @@ from elba_pl.language.checklist import Checklist, task_title
 from elba_pl.language.questions import (
     LOCATION,
 )
-from elba_pl.report.record_lines import encode_record
-from elba_pl.report.run_folder import RunFolder
-from elba_pl.report.viewer.choice import choose
+from elba_pl.report.run_folder import RunFolder, encode_record
 from elba_pl.report.viewer.film import Album, FilmedDriver
-from elba_pl.report.viewer.fragment import viewer_html
+from elba_pl.report.viewer.fragment import choose, viewer_html
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.progress import check_progress

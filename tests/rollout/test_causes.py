@@ -10,8 +10,8 @@ from elba_pl.contracts.goals import Condition, Goal, Target, TaskCall
 from elba_pl.contracts.records import InteractionRecord
 from elba_pl.language.checklist import Checklist
 from elba_pl.oracle.answerers.scene import SceneAnswerer
-from elba_pl.oracle.experts.human import HumanAgent
-from elba_pl.report.record_lines import decode_record, encode_record
+from elba_pl.oracle.experts.expert import HumanAgent
+from elba_pl.report.run_folder import decode_record, encode_record
 from elba_pl.rollout.causes import GoalWatch, cause_of
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.rules import Rules

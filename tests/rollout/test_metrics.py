@@ -2,12 +2,10 @@ import msgspec
 import pytest
 from goldens import case_name, golden
 
-from elba_pl.contracts.measures import SUCCESS
-from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.contracts.records import SUCCESS, EpisodeRecord
 from elba_pl.rollout.metrics import RateMetric, measure, official_metrics, per_episode_metrics
 from elba_pl.rollout.summary import teach_summary
-from elba_pl.teach.progress import Progress
-from elba_pl.teach.scores import Score, score_episode
+from elba_pl.teach.progress import Progress, Score, score_episode
 
 CASES = golden("metric_cases.json")
 INPUTS = {case["name"]: case["inputs"] for case in CASES["instance_cases"]}

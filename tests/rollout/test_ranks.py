@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from elba_pl.cli.main import main
-from elba_pl.rollout.shards import shard
+from elba_pl.rollout.source import shard
 
 pytestmark = pytest.mark.slow
 

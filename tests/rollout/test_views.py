@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 
 from elba_pl.contracts.agent import Move
-from elba_pl.oracle.perception import true_percept
+from elba_pl.oracle.pointer import true_percept
 from elba_pl.rollout import views
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes

@@ -6,7 +6,7 @@ from msgspec import structs
 from teach_calls import assert_teachs_calls
 
 from elba_pl.sim.backend import NO_OBJECT, SCREEN
-from elba_pl.sim.thor.driver import ThorDriver
+from elba_pl.sim.thor.backend import ThorDriver
 from elba_pl.sim.thor.unity import SimulatorError, UnityLauncher
 from elba_pl.teach.actions import INTERACTIONS, Action
 from elba_pl.teach.game import read_game

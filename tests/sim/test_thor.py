@@ -22,13 +22,12 @@ from elba_pl.contracts.agent import Move, SilentAgent
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation import inference
 from elba_pl.evaluation.agents import BuiltAgent
-from elba_pl.oracle.perception import true_percept
+from elba_pl.oracle.pointer import true_percept
 from elba_pl.report.intervals import wilson_interval
 from elba_pl.report.run_folder import RunFolder
+from elba_pl.sim.thor.backend import ThorDriver, restore
 from elba_pl.sim.thor.config import TEACH_COMMIT
-from elba_pl.sim.thor.driver import ThorDriver
 from elba_pl.sim.thor.events import read_metadata
-from elba_pl.sim.thor.restore import restore
 from elba_pl.sim.thor.unity import SimulatorError, UnityLauncher
 from elba_pl.teach.game import read_game
 from elba_pl.teach.instance import read_instance

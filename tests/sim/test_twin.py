@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 from scenes import LEFT, MIDDLE, RIGHT, do, find, kitchen, microwave, potato, thing, use
 
-from elba_pl.corpus.synthetic.catalogue import make_object
+from elba_pl.corpus.synthetic.rooms import make_object
 from elba_pl.language.questions import APPEARANCE, DIRECTION, LOCATION
-from elba_pl.oracle.answerers.colour import colour_name
-from elba_pl.oracle.answerers.scene import SceneAnswerer
+from elba_pl.oracle.answerers.scene import SceneAnswerer, colour_name
 from elba_pl.oracle.navigation import way_to
 from elba_pl.oracle.pointer import point_at_class
 from elba_pl.sim.twin.box import Box

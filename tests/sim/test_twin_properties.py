@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from elba_pl.corpus.replay import open_twin
 from elba_pl.oracle.experts.expert import Expert, with_hands
 from elba_pl.oracle.pointer import middle_of
-from elba_pl.sim.driver import Driver
-from elba_pl.sim.rules import Before, apply_rules
+from elba_pl.sim.driver import Before, Driver, apply_rules
 from elba_pl.sim.twin.box import Box
 from elba_pl.teach.actions import INTERACTIONS, MOTIONS, Action
 from elba_pl.teach.game import read_game

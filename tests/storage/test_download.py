@@ -16,8 +16,7 @@ import pytest
 from elba_pl.cli.main import main
 from elba_pl.sim.thor.config import TEACH_COMMIT
 from elba_pl.teach import archives
-from elba_pl.teach.archives import FOLDERS, LIST_HASHES
-from elba_pl.teach.games_copy import DIGESTS, split_digest
+from elba_pl.teach.archives import DIGESTS, FOLDERS, LIST_HASHES, split_digest
 
 CONTENT = random.Random(0).randbytes(50_000)
 GAMES = "/experiment_games.tar.gz"

@@ -11,19 +11,18 @@ from safetensors.torch import load_file
 
 from elba_pl.cli.main import main
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.evaluation.evaluate import identity_of
 from elba_pl.evaluation.experiments.definition import read_experiment
 from elba_pl.evaluation.experiments.launcher import Launcher
-from elba_pl.evaluation.provenance import identity_of
 from elba_pl.llm.replies import read_reply
 from elba_pl.report.episode_rows import episode_row
 from elba_pl.report.index import read_index
-from elba_pl.report.record_lines import encode_record
-from elba_pl.report.run_folder import RunFolder
+from elba_pl.report.run_folder import RunFolder, encode_record
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.storage.formats import FORMAT_VERSIONS, read_versioned
 from elba_pl.storage.hashing import differing_keys
-from elba_pl.storage.yaml_files import read_yaml
+from elba_pl.storage.reading import read_yaml
 from elba_pl.training.config import ALL_MODULES, MODULES
 
 RUN = "asking/asking-the-scene"

@@ -1,7 +1,7 @@
 """The texts that seed draws. The published scores depend on every character."""
 
 from elba_pl.contracts.timeline import Briefing, Utterance
-from elba_pl.paper_agent.planner.progress.planning import _Request
+from elba_pl.paper_agent.planner.progress.network import _Request
 from elba_pl.teach.pose import Pose
 
 

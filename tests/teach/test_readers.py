@@ -15,12 +15,11 @@ from elba_pl.corpus.survey import survey
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.reading import MAX_DEPTH, check_json_shape
-from elba_pl.storage.yaml_files import parse_yaml, read_yaml
+from elba_pl.storage.reading import MAX_DEPTH, check_json_shape, parse_yaml, read_yaml
 from elba_pl.teach import files
+from elba_pl.teach.dataset import read_list
 from elba_pl.teach.game import read_game
 from elba_pl.teach.instance import read_instance
-from elba_pl.teach.split_lists import read_list
 
 SPEECH = 'Geë Гози 搅鹤 مرحبا 👩‍🔬 "[{\\\n'
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16"]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from elba_pl.paper_agent.actioner.stream.module import StreamModule
 from elba_pl.training.callbacks.success_rate import SuccessRateCurves
 from elba_pl.training.jobs import build
 from safetensors.torch import load_file
@@ -16,11 +17,10 @@ from elba_pl.learning import loaders, ranks
 from elba_pl.learning.module import LearnedModule
 from elba_pl.paper_agent.actioner.et.features import FeatureCache
 from elba_pl.paper_agent.actioner.et.vision import FrozenResNet
-from elba_pl.paper_agent.actioner.stream.module import StreamModule
 from elba_pl.paper_agent.dagger.rounds import Rounds
 from elba_pl.paper_agent.evaluator.config import ScorerConfig
-from elba_pl.paper_agent.evaluator.moments import hidden_state
 from elba_pl.paper_agent.evaluator.network import PairScorer
+from elba_pl.paper_agent.evaluator.pairs import hidden_state
 from elba_pl.settings.presets import configure
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.config import TrainConfig

@@ -15,8 +15,7 @@ from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.sim.twin.backend import TWIN_VERSION
-from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.curves import read_curves
+from elba_pl.training.bundle.bundle import Bundle, read_curves
 from elba_pl.training.bundle.reference import REFERENCE, SHIPPED, is_borrowed
 from elba_pl.training.config import MODULES, TrainConfig
 

@@ -6,9 +6,9 @@ import torch
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from elba_pl.learning.adapters import merge_adapters
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import choose_precision
+from elba_pl.learning.pretrained import merge_adapters
 from elba_pl.paper_agent.actioner.et.module import ActionerModule
 from elba_pl.paper_agent.evaluator.module import EvaluatorModule
 from elba_pl.paper_agent.generator.module import GeneratorModule

@@ -13,12 +13,17 @@ import torch
 from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from elba_pl.apps.bench.finding import Finding, Report
-from elba_pl.apps.bench.machine import bytes_a_second, flops_a_second, one_thread, seconds
+from elba_pl.apps.bench.measuring import (
+    Finding,
+    Report,
+    bytes_a_second,
+    flops_a_second,
+    one_thread,
+    seconds,
+)
 from elba_pl.contracts.timeline import Briefing, Utterance
-from elba_pl.paper_agent.actioner.et.inference import ETActioner
+from elba_pl.paper_agent.actioner.et.inference import ETActioner, RecomputingActioner
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer
-from elba_pl.paper_agent.actioner.et.recomputing import RecomputingActioner
 from elba_pl.paper_agent.actioner.et.vocabulary import Vocabulary, collect_words
 from elba_pl.paper_agent.actioner.listening.config import ListeningConfig
 from elba_pl.paper_agent.actioner.listening.inference import ListeningActioner

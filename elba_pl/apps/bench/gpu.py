@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import torch
 
 from elba_pl.apps.bench.actioner import Load, bench_actioner
-from elba_pl.apps.bench.finding import Finding, Report
+from elba_pl.apps.bench.measuring import Finding, Report
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.report.comparison import differing_share
 from elba_pl.report.run_folder import RunFolder

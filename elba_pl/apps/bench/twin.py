@@ -9,8 +9,7 @@ from itertools import islice
 from statistics import fmean
 
 from elba_pl.apps.bench import miniworld_steps
-from elba_pl.apps.bench.finding import Finding, Report
-from elba_pl.apps.bench.machine import seconds
+from elba_pl.apps.bench.measuring import Finding, Report, seconds
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.batches import spread
 from elba_pl.sim.driver import Driver

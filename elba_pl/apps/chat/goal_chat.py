@@ -6,7 +6,7 @@ from queue import SimpleQueue
 import torch
 
 from elba_pl.apps.chat.live_episode import LiveEpisode
-from elba_pl.apps.chat.person import Person
+from elba_pl.apps.chat.plan_chat import Person
 from elba_pl.apps.chat.responder import Responder
 from elba_pl.apps.chat.wording import action_text, noun, subgoal_text, target_text
 from elba_pl.contracts.agent import Fault, Inquiry, Move, Wait

@@ -21,7 +21,7 @@ from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import read_game
 from elba_pl.teach.instance import Instance
-from elba_pl.teach.scores import Score
+from elba_pl.teach.progress import Score
 
 FRAME_SIZE = 448
 _UNJUDGED = {

@@ -6,12 +6,27 @@ from threading import Thread
 import torch
 
 from elba_pl.apps.chat.live_episode import LiveEpisode
-from elba_pl.apps.chat.person import Person
-from elba_pl.contracts.questions import Question
+from elba_pl.contracts.questions import Answer, Question
+from elba_pl.contracts.scene import Scene
 from elba_pl.language.questions import KINDS
 from elba_pl.rollout.engine import Engine
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import words
+
+
+class Person:
+    """Holds the engine's thread until the page has replied."""
+
+    knows_goal = True
+
+    def __init__(self, outbox: SimpleQueue[object]) -> None:
+        self._outbox = outbox
+        self.replies: SimpleQueue[str | None] = SimpleQueue()  # None is a skip
+
+    def answer(self, question: Question, scene: Scene) -> Answer | None:
+        self._outbox.put(question)
+        text = self.replies.get()
+        return Answer(text, "person") if text else None
 
 
 class PlanChat(LiveEpisode):

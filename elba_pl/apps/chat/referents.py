@@ -4,16 +4,15 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from elba_pl.apps.chat.vetting import is_among
-from elba_pl.contracts.goals import Target
-from elba_pl.contracts.readings import SentenceReading
+from elba_pl.contracts.goals import SentenceReading, Target
 from elba_pl.goal_agent.asking.conditions import instructed_targets
 from elba_pl.goal_agent.asking.listener import Listener
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.follower import GoalFollower
 from elba_pl.goal_agent.planning.planner import Planning
 from elba_pl.language.names import noun, place_text
-from elba_pl.teach.affordances import RECEPTACLES, is_a
 from elba_pl.teach.lexicon import uncut_type, words
+from elba_pl.teach.objects import RECEPTACLES, is_a
 
 # Steps of searching, before it settles for another instance or another meaning of a word.
 _FOR_A_VAGUE_WORD, _FOR_ONE_THAT_NEEDS_IT, _FOR_WHAT_WAS_NAMED = 16, 40, 80

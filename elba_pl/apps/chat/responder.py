@@ -14,20 +14,19 @@ from elba_pl.apps.chat.wording import (
     target_text,
     targets_text,
 )
-from elba_pl.contracts.goals import ALL, Target
-from elba_pl.contracts.readings import GoalEntry, SentenceReading, Whereabouts
+from elba_pl.contracts.goals import ALL, GoalEntry, SentenceReading, Target, Whereabouts
+from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
-from elba_pl.goal_agent.asking.options import Option
 from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.goal_agent.memory.memory import Attempt
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.follower import GoalFollower
-from elba_pl.goal_agent.planning.targets import targets_of
+from elba_pl.goal_agent.planning.subgoals import targets_of
 from elba_pl.language.names import noun
 from elba_pl.language.questions import MISSING, WHAT_NEXT
 from elba_pl.teach.actions import Action
-from elba_pl.teach.affordances import is_a
 from elba_pl.teach.lexicon import uncut_type
+from elba_pl.teach.objects import is_a
 
 Readings = Sequence[SentenceReading]
 

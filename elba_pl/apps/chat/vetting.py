@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from elba_pl.contracts.goals import OPPOSITE, State
-from elba_pl.contracts.readings import GoalEntry, SentenceReading
+from elba_pl.contracts.goals import OPPOSITE, GoalEntry, SentenceReading, State
 from elba_pl.goal_agent.memory.objects import ObjectMemory
 from elba_pl.goal_agent.text.commands import OPENABLE, TOGGLEABLE
 from elba_pl.language.names import noun
-from elba_pl.teach.affordances import FILLABLE, PICKUPABLE, PIECE_OF, RECEPTACLES, SLICEABLE, is_a
+from elba_pl.teach.objects import FILLABLE, PICKUPABLE, PIECE_OF, RECEPTACLES, SLICEABLE, is_a
 
 _NEEDS: dict[State, tuple[Collection[str], str]] = {
     "held": (PICKUPABLE, "picked up"),

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from elba_pl.contracts.goals import ALL, Target
-from elba_pl.contracts.readings import SentenceReading, Whereabouts
+from elba_pl.contracts.goals import ALL, SentenceReading, Target, Whereabouts
 from elba_pl.goal_agent.asking.conditions import instructed_targets
 from elba_pl.goal_agent.planning.subgoals import SubGoal
 from elba_pl.goal_agent.skills.outcome import Outcome
 from elba_pl.language.names import noun, place_text, plural
 from elba_pl.teach.actions import Action
-from elba_pl.teach.affordances import is_piece
+from elba_pl.teach.objects import is_piece
 
 _BEFORE_PLACING = {
     "taken": "pick up {}", "clean": "wash {}", "empty": "empty {}", "water": "fill {} with water",

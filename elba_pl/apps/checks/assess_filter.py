@@ -12,12 +12,12 @@ from elba_pl.learning import ranks
 from elba_pl.learning.batches import map_by_length, spread
 from elba_pl.learning.config import RANDOM_BASE, T5Config
 from elba_pl.learning.t5 import TextToText
-from elba_pl.paper_agent.generator.candidates import CandidateExtractor
 from elba_pl.paper_agent.generator.fit import answer_fits
+from elba_pl.paper_agent.generator.network import CandidateExtractor
 from elba_pl.paper_agent.models import PaperModels
 from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.storage.draws import keyed_random
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.subgoals import subgoals
 
 _JUDGE = "google/flan-t5-base"

@@ -17,7 +17,7 @@ from elba_pl.corpus.unity_fidelity import replay_in_unity
 from elba_pl.evaluation.evaluate import evaluate_with
 from elba_pl.learning.batches import spread
 from elba_pl.paper_agent.actioner.et.config import RELEASED_QUIRKS
-from elba_pl.paper_agent.actioner.et.importing import import_et
+from elba_pl.paper_agent.actioner.et.released import import_et
 from elba_pl.report.intervals import wilson_interval
 from elba_pl.report.run import lost_episodes, simulator_of
 from elba_pl.report.table import markdown_table
@@ -26,7 +26,7 @@ from elba_pl.sim.thor import build
 from elba_pl.sim.thor.unity import UnityLauncher
 from elba_pl.storage.formats import write_versioned
 from elba_pl.teach.archives import BACKBONE_FILE, ET_FOLDER
-from elba_pl.teach.scores import MAX_TRAJ_STEPS
+from elba_pl.teach.progress import MAX_TRAJ_STEPS
 from elba_pl.training.bundle.bundle import Bundle
 
 # The E.T. row of the paper's Table 2.

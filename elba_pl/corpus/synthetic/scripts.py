@@ -2,13 +2,33 @@
 
 import random
 from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.resources import files
 from typing import NamedTuple
 
-from elba_pl.corpus.synthetic.phrases import phrase
+import msgspec
+
 from elba_pl.sim.twin.room import SURFACES
 from elba_pl.teach.actions import Action
-from elba_pl.teach.lexicon import base_type, preposition
+from elba_pl.teach.lexicon import base_type, preposition, words
 from elba_pl.teach.objects import SceneObject
+
+
+@cache
+def _wordings() -> dict[str, list[str]]:
+    text = files(__package__).joinpath("phrases.yaml").read_text()
+    return msgspec.yaml.decode(text, type=dict[str, list[str]])
+
+
+def phrase(rng: random.Random, key: str, thing: str = "", place: str = "", count: int = 1) -> str:
+    """`thing` and `place` are ids or types; `count` is of slices."""
+    thing, place = base_type(thing), base_type(place)
+    return rng.choice(_wordings()[key]).format(
+        thing=words(thing),
+        place=f"{preposition(place)} the {words(place)}",
+        count="one slice" if count == 1 else f"{count} slices",
+    )
+
 
 ScriptStep = tuple[Action, str]  # an interaction and the id of its object
 

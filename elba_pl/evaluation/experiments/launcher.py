@@ -10,7 +10,7 @@ import msgspec
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import check_version
-from elba_pl.storage.yaml_files import read_yaml
+from elba_pl.storage.reading import read_yaml
 
 log = logging.getLogger(__name__)
 

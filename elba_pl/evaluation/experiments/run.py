@@ -13,9 +13,8 @@ from elba_pl.agents import EVAL_CONFIGS, agent_of, agents_in, train_config
 from elba_pl.assembly.models import BundleModels, open_models
 from elba_pl.evaluation.curves import log_experiment
 from elba_pl.evaluation.evaluate import evaluate_with
-from elba_pl.evaluation.experiments.definition import DEFAULT, ExperimentRow
+from elba_pl.evaluation.experiments.definition import DEFAULT, ExperimentRow, Request
 from elba_pl.evaluation.experiments.launcher import Launcher
-from elba_pl.evaluation.experiments.rows import Request
 from elba_pl.learning import ranks
 from elba_pl.report.index import Index, Row, write_index
 from elba_pl.report.run_folder import RunFolder

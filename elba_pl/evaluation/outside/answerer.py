@@ -1,4 +1,4 @@
-"""A user's answerer, and the view of the room that it is shown."""
+"""From the answerer's settings to an answerer, which may be a user's. It needs no torch."""
 
 import pickle
 from collections.abc import Sequence
@@ -9,7 +9,10 @@ from elba_pl.agent.part import Part
 from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.scene import Answerer, Scene
 from elba_pl.contracts.timeline import Frames
-from elba_pl.oracle.answerers.commander import GoalScene
+from elba_pl.oracle.answerers.config import AnswererConfig
+from elba_pl.oracle.answerers.goal.answerer import GoalAnswerer
+from elba_pl.oracle.answerers.scene import SceneAnswerer
+from elba_pl.oracle.commander import CommanderAnswerer, GoalScene
 from elba_pl.sim.thor.unity import SimulatorError
 from elba_pl.storage.plugins import PluginSpec
 from elba_pl.teach.objects import SceneObject, index_by_id
@@ -53,3 +56,14 @@ class _SceneView:
 
     def portrait(self, obj: SceneObject) -> Frames:
         return self._scene.portrait(index_by_id(self._scene.objects)[obj["objectId"]]).copy()
+
+
+def named_answerer(config: AnswererConfig, seed: int) -> Answerer:
+    """Return the answerer that `config.answerer` names, with no tampering."""
+    if config.answerer == "goal":
+        return GoalAnswerer(config, seed)
+    if config.answerer == "scene":
+        return SceneAnswerer(config.colours)
+    if config.answerer == "commander":
+        return CommanderAnswerer(SceneAnswerer(config.colours))
+    return OutsideAnswerer(config.answerer)

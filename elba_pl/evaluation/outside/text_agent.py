@@ -28,16 +28,14 @@ from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.records import EpisodeRecord, LogEntry
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.goal_agent.text.agent import TextAgent
 from elba_pl.goal_agent.text.driver import TextDriver
-from elba_pl.goal_agent.text.episode import Channel, Messages, TextEpisode
+from elba_pl.goal_agent.text.episode import Channel, Messages, TextAgent, TextEpisode
 from elba_pl.language.questions import WHAT_NEXT
 from elba_pl.llm.client import client_for
 from elba_pl.oracle.answerers.goal.parsing import parse_question
 from elba_pl.oracle.answerers.goal.queries import Describe, WhatNext
 from elba_pl.settings.evaluation import OtherConfig
-from elba_pl.storage.blame import PartError, described
-from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.errors import ElbaError, PartError, described
 from elba_pl.storage.plugins import plugin_class
 from elba_pl.teach.actions import Action
 

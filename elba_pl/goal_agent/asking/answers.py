@@ -4,21 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from elba_pl.contracts.coverage import brings_about, working_rank
-from elba_pl.contracts.goals import ALL, Condition, Target
-from elba_pl.contracts.readings import SentenceReading
+from elba_pl.contracts.goals import ALL, Condition, SentenceReading, Target
 from elba_pl.goal_agent.asking.conditions import (
     Conditions,
     IsMet,
+    Option,
     instructed_targets,
     is_about,
     is_same,
 )
-from elba_pl.goal_agent.asking.options import Option
 from elba_pl.goal_agent.asking.posterior import Posterior, Test, wants
 from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.language.questions import ABOUT, CHOOSE, CONFIRM, HOW_MANY, MISSING, WHAT_NEXT
-from elba_pl.teach.affordances import is_piece
 from elba_pl.teach.lexicon import CLASS_INDEX, uncut_type
+from elba_pl.teach.objects import is_piece
 
 # The weight that a goal keeps if the answer left out, or passed over, something that it wants.
 # People need not say all, nor in order, and the agent may be wrong about what is open.

@@ -1,16 +1,18 @@
-"""Conditions as the common terms of goals, questions and answers."""
+"""Conditions as the common terms of goals, questions and answers, and the questions on them."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import product
+from typing import NamedTuple
 
-from elba_pl.contracts.coverage import brings_about, working_rank
-from elba_pl.contracts.decision import is_consistent
-from elba_pl.contracts.goals import ALL, Condition, Goal, Target
-from elba_pl.contracts.readings import GoalEntry, SentenceReading
-from elba_pl.goal_agent.planning.targets import targets_of
-from elba_pl.teach.affordances import PIECE_OF
+from elba_pl.contracts.coverage import brings_about, is_consistent, working_rank
+from elba_pl.contracts.goals import ALL, Condition, Goal, GoalEntry, SentenceReading, Target
+from elba_pl.contracts.questions import Question
+from elba_pl.goal_agent.planning.subgoals import targets_of
+from elba_pl.language import goal_questions
+from elba_pl.language.questions import CHOOSE, CONFIRM, HOW_MANY, Kind
 from elba_pl.teach.lexicon import CLASS_INDEX, uncut_type
+from elba_pl.teach.objects import PIECE_OF
 
 Conditions = tuple[Condition, ...]
 IsMet = Callable[[Condition], bool]
@@ -90,3 +92,31 @@ def joined(first: Sequence[Condition], rest: Iterable[Condition]) -> Conditions:
         if not any(brings_about(c, each) or not is_consistent((c, each)) for c in rivals):
             kept = [c for c in kept if not brings_about(each, c)] + [each]
     return tuple(sorted(kept))
+
+
+class Option(NamedTuple):
+    """A question before it is worded.
+
+    Attributes:
+        kind: Its entry in the table of kinds.
+        object: The class that it is about, which "it" in the answer would mean.
+        conditions: What it asks to confirm, to choose among or to count.
+    """
+
+    kind: Kind
+    object: str | None = None
+    conditions: Conditions = ()
+
+    @classmethod
+    def on(cls, kind: Kind, conditions: Conditions) -> "Option":
+        """Return a question of this kind on some conditions."""
+        names = {uncut_type(each.object) for each in conditions}
+        return cls(kind, names.pop() if len(names) == 1 else None, conditions)
+
+    def question(self) -> Question:
+        """Return it in English."""
+        if self.kind is HOW_MANY:
+            return self.kind.question(self.object, goal_questions.counting(self.conditions[0]))
+        if self.kind in (CONFIRM, CHOOSE):
+            return self.kind.question(self.object, goal_questions.alternatives(self.conditions))
+        return self.kind.question(self.object)

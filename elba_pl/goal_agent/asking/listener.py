@@ -6,12 +6,10 @@ from copy import copy
 from dataclasses import replace
 from functools import cache, partial
 
-from elba_pl.contracts.goals import ALL, Condition, Target
+from elba_pl.contracts.goals import ALL, Condition, Reader, SentenceReading, Target
 from elba_pl.contracts.questions import Place
-from elba_pl.contracts.readings import Reader, SentenceReading
 from elba_pl.goal_agent.asking.answers import understood, without
-from elba_pl.goal_agent.asking.conditions import IsMet
-from elba_pl.goal_agent.asking.options import Option
+from elba_pl.goal_agent.asking.conditions import IsMet, Option
 from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.follower import GoalFollower

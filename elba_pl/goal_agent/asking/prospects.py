@@ -10,12 +10,12 @@ from elba_pl.contracts.goals import Condition
 from elba_pl.goal_agent.asking.conditions import (
     Conditions,
     IsMet,
+    Option,
     conditions_in,
     is_about,
     joined,
     spoils,
 )
-from elba_pl.goal_agent.asking.options import Option
 from elba_pl.goal_agent.asking.posterior import Posterior
 from elba_pl.language.questions import ABOUT, CHOOSE, CONFIRM, HOW_MANY
 

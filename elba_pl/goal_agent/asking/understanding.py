@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from elba_pl.contracts.coverage import brings_about
-from elba_pl.contracts.decision import is_consistent
+from elba_pl.contracts.coverage import brings_about, is_consistent
 from elba_pl.contracts.goals import Condition, Goal, Target
 from elba_pl.goal_agent.asking.conditions import (
     Conditions,
@@ -13,7 +12,7 @@ from elba_pl.goal_agent.asking.conditions import (
     is_same,
 )
 from elba_pl.goal_agent.asking.posterior import Posterior
-from elba_pl.goal_agent.planning.targets import targets_of
+from elba_pl.goal_agent.planning.subgoals import targets_of
 from elba_pl.teach.lexicon import classes_of, uncut_type
 
 

@@ -7,8 +7,8 @@ from elba_pl.contracts.observation import Percept
 from elba_pl.goal_agent.memory.geometry import Floats
 from elba_pl.storage.compiling import compiled
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.affordances import PICKUPABLE
 from elba_pl.teach.lexicon import SHUT_AWAY
+from elba_pl.teach.objects import PICKUPABLE
 from elba_pl.teach.pose import GRID, Cell, Pose
 
 SIDE = 112  # cells; the start is in the middle, and no room is 14 m long

@@ -15,13 +15,13 @@ from elba_pl.goal_agent.memory.geometry import (
     Floats,
     detections_of,
     eye_of,
+    has_moved,
     points_of,
 )
 from elba_pl.goal_agent.memory.objects import Instance, ObjectMemory
-from elba_pl.goal_agent.memory.odometry import has_moved
 from elba_pl.teach.actions import MOTIONS, Action
-from elba_pl.teach.affordances import DISHES, PIECE_OF
 from elba_pl.teach.lexicon import uncut_type
+from elba_pl.teach.objects import DISHES, PIECE_OF
 from elba_pl.teach.pose import HORIZONS, Pose
 
 _START = Pose((0, 0), 0, USUAL_TILT)

@@ -10,8 +10,8 @@ from elba_pl.contracts.observation import Percept, VisibleObject
 from elba_pl.goal_agent.memory import association
 from elba_pl.goal_agent.memory.association import ANCHORS, AWAY, NEW, VAGUE
 from elba_pl.goal_agent.memory.geometry import Detections, Floats
-from elba_pl.teach.affordances import DISHES, PICKUPABLE, RECEPTACLES, is_a, is_piece
 from elba_pl.teach.lexicon import SHUT_AWAY
+from elba_pl.teach.objects import DISHES, PICKUPABLE, RECEPTACLES, is_a, is_piece
 
 _TILED = frozenset({"Cabinet", "Drawer", "Shelf", "StoveBurner", "StoveKnob"})
 _MOST_FAILURES = 2  # of skills on an instance, after which it is given up

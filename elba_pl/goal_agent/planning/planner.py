@@ -10,7 +10,8 @@ from elba_pl.goal_agent.memory.memory import Memory
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.subgoals import SubGoal, Verb
 from elba_pl.teach.actions import Action
-from elba_pl.teach.affordances import (
+from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type
+from elba_pl.teach.objects import (
     BASINS,
     DISHES,
     FILLABLE,
@@ -21,7 +22,6 @@ from elba_pl.teach.affordances import (
     is_a,
     is_piece,
 )
-from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type
 
 _SWITCHING: dict[State, Verb] = {
     "open": "open", "closed": "close", "on": "turn on", "off": "turn off",

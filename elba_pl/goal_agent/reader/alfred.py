@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Struct
 
 from elba_pl.contracts.goals import ALL, State, Target
-from elba_pl.goal_agent.reader.labels import Mark, Role, Sentence, plain_facets
+from elba_pl.goal_agent.reader.network import Mark, Role, Sentence, plain_facets
 from elba_pl.language.names import CLASSES
 from elba_pl.language.tokens import Token, tokenize
 from elba_pl.storage.errors import ElbaError

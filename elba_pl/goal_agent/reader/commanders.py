@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.parallel import map_games
-from elba_pl.goal_agent.reader.labels import STATES, Mark, Sentence
+from elba_pl.goal_agent.reader.network import STATES, Mark, Sentence
 from elba_pl.language.tokens import Token, tokenize
 from elba_pl.storage.cache import cached_value
 from elba_pl.storage.hashing import hash_value

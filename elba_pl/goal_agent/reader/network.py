@@ -1,14 +1,174 @@
-"""The reader's network: a bidirectional LSTM, with heads for the message and for each name."""
+"""The reader's network, with what it takes and what it says of a message."""
 
-from typing import NamedTuple
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal, NamedTuple, get_args
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from elba_pl.goal_agent.reader.batch import Messages
+from elba_pl.contracts.goals import SentenceKind, State
+from elba_pl.contracts.questions import Bearing
 from elba_pl.goal_agent.reader.config import ReaderModelConfig
-from elba_pl.goal_agent.reader.labels import FACETS, ROLES, STATES, UNSAID_COUNTS, UNSAID_PLACES
 from elba_pl.language.names import CLASSES
+from elba_pl.language.tokens import TOPIC, Token
+from elba_pl.learning.batches import IGNORED
+
+STATES: tuple[State, ...] = get_args(State)
+# The choices for the message as a whole. The first of each is the usual one.
+FACETS: dict[str, tuple[str, ...]] = {
+    "kind": (*get_args(SentenceKind), "choice"),
+    "side": ("none", *get_args(Bearing)),
+    "verdict": ("none", "yes", "no"),
+    "other": ("no", "yes"),
+    "last": ("no", "yes"),
+}
+# `word` is no object or number after all. `named` is one with no other role, such as a tool.
+Role = Literal["word", "named", "goal", "avoid", "container", "near"]
+ROLES: tuple[Role, ...] = get_args(Role)
+# A goal's place and its count are each a token of the message, or else one of these.
+# `somewhere` is a place that is wanted but not named: "put it away", "next to the book".
+UNSAID_PLACES = ("nowhere", "somewhere", "GarbageCan", "Fridge", "CounterTop", "Cabinet")
+SOMEWHERE = UNSAID_PLACES.index("somewhere")
+UNSAID_COUNTS = ("one", "several", "all")
+
+
+@dataclass(slots=True)
+class Mark:
+    """The labels of one token. Whatever is None is unknown, and is not trained on.
+
+    Attributes:
+        meaning: The object class.
+        states: Those that a goal is to reach.
+        unsure: The states of which it is unknown whether the words say them.
+        place: A token's index, or one of `UNSAID_PLACES`.
+        number: A token's index, or one of `UNSAID_COUNTS`.
+        shown: The class that a demonstration had for this name, whatever the words say.
+        shown_place: Likewise, the class in or on which it ended.
+    """
+
+    role: Role | None = None
+    meaning: str | None = None
+    states: tuple[str, ...] = ()
+    unsure: tuple[str, ...] = ()
+    place: int | str | None = None
+    number: int | str | None = None
+    shown: str | None = None
+    shown_place: str | None = None
+
+
+@dataclass(slots=True)
+class Sentence:
+    """A labelled message.
+
+    Attributes:
+        facets: The known ones of `FACETS`.
+        marks: By the index of the token.
+    """
+
+    tokens: list[Token]
+    facets: dict[str, str] = field(default_factory=dict)
+    marks: dict[int, Mark] = field(default_factory=dict)
+
+
+def plain_facets(kind: str) -> dict[str, str]:
+    """Return the facets of a message of this kind that says nothing else."""
+    return {name: choices[0] for name, choices in FACETS.items()} | {"kind": kind}
+
+
+CLASS_INDEX = {name: index for index, name in enumerate(CLASSES)}
+_PADDING = Token("<end>")
+
+
+class Messages(NamedTuple):
+    """The network's input. A token that occurs twice is described once."""
+
+    features: Tensor  # (features,): hashes, of one distinct token after another
+    weights: Tensor  # (features,)
+    offsets: Tensor  # (distinct,): where each token's features begin
+    meanings: Tensor  # (distinct, classes): whether it may name each class
+    is_thing: Tensor  # (distinct,): whether it is a name, or the topic
+    is_number: Tensor  # (distinct,)
+    tokens: Tensor  # (batch, length): indices of distinct tokens; 0 pads
+
+    @classmethod
+    def of(cls, messages: Sequence[Sequence[Token]]) -> "Messages":
+        distinct, length = {_PADDING: 0}, max(map(len, messages))
+        rows = [
+            [distinct.setdefault(token, len(distinct)) for token in tokens]
+            + [0] * (length - len(tokens))
+            for tokens in messages
+        ]
+        hashes, weights, meanings, is_number = zip(*map(_described, distinct), strict=True)
+        arrays = (
+            np.concatenate(hashes),
+            np.concatenate(weights),
+            np.cumsum([0, *map(len, hashes[:-1])]),
+            np.stack(meanings),
+            np.array([bool(token.name) or token == TOPIC for token in distinct]),
+            np.array(is_number),
+            np.array(rows),
+        )
+        return cls(*map(torch.from_numpy, arrays))
+
+
+@lru_cache(16_384)
+def _described(token: Token) -> tuple[np.ndarray, np.ndarray, np.ndarray, bool]:
+    """Return a token's hashed features, their weights, its meanings, and if it is a number."""
+    text = f"<{token.text}>"
+    triples = [text[at : at + 3] for at in range(len(text) - 2)]
+    wholes = [f"word {token.text}", f"start {text[:5]}"]
+    if token.name:
+        wholes = ["a name", f"name {token.name}", f"class {token.meanings[0]}"]
+        wholes += ["is plural"] * token.is_plural + ["is misspelt"] * token.is_misspelt
+    if token.number:
+        wholes += ["a number", f"number {min(token.number, 3)}"]
+    hashes = np.array([zlib.crc32(each.encode()) for each in wholes + triples])
+    spelling = (0.4 if token.name else 1.0) / len(triples) ** 0.5
+    weights = np.array([0.6] * len(wholes) + [spelling] * len(triples), np.float32)
+    meanings = np.zeros(len(CLASSES), bool)
+    meanings[[CLASS_INDEX[name] for name in token.meanings]] = True
+    return hashes, weights, meanings, token.number is not None
+
+
+class SentenceBatch(NamedTuple):
+    """Messages with their labels, any of which may be `IGNORED`."""
+
+    messages: Messages
+    facets: Tensor  # (batch, facets)
+    marked: Tensor  # (marks, 2): the message and the position of each marked token
+    choices: Tensor  # (marks, 6): role, meaning, place, count, and the shown class and place
+    states: Tensor  # (marks, 2 * states): 0 or 1, as said and then as meant
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence]) -> "SentenceBatch":
+        facets, marked, choices, states = [], [], [], []
+        for row, sentence in enumerate(sentences):
+            facets.append([_index(sentence.facets.get(name), FACETS[name]) for name in FACETS])
+            for at, mark in sentence.marks.items():
+                marked.append((row, at))
+                pointers = _index(mark.place, UNSAID_PLACES), _index(mark.number, UNSAID_COUNTS)
+                meaning, *shown = (
+                    CLASS_INDEX[name] if name else IGNORED
+                    for name in (mark.meaning, mark.shown, mark.shown_place)
+                )
+                choices.append((_index(mark.role, ROLES), meaning, *pointers, *shown))
+                unsure = mark.unsure if mark.role == "goal" else STATES
+                said = {s: IGNORED if s in unsure else int(s in mark.states) for s in STATES}
+                states.append([*said.values(), *(said | dict.fromkeys(mark.states, 1)).values()])
+        labels = (torch.from_numpy(np.array(each)) for each in (facets, marked, choices, states))
+        return cls(Messages.of([sentence.tokens for sentence in sentences]), *labels)
+
+
+def _index(label: int | str | None, choices: Sequence[str]) -> int:
+    """Return a label's place among the choices, after which come the tokens."""
+    if label is None:
+        return IGNORED
+    return len(choices) + label if isinstance(label, int) else choices.index(label)
+
 
 _NEVER = -1e4  # as a logit; finite in every precision
 _KEY = 32  # width of the queries and keys by which a goal points at its place and its count

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from elba_pl.contracts.goals import Target
-from elba_pl.contracts.readings import GoalEntry, Reader, SentenceReading
+from elba_pl.contracts.goals import GoalEntry, Reader, SentenceReading, Target
 from elba_pl.goal_agent.reader.alfred import read_trials, wanted_by
 from elba_pl.storage.errors import ElbaError
 

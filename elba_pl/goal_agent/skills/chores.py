@@ -10,7 +10,7 @@ from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.outcome import Failed, Outcome, Steps, must
 from elba_pl.goal_agent.skills.search import Searcher
 from elba_pl.teach.actions import Action
-from elba_pl.teach.affordances import BASINS, COOKABLE, FILLABLE, SEATS, is_a
+from elba_pl.teach.objects import BASINS, COOKABLE, FILLABLE, SEATS, is_a
 
 _CLEARINGS = 4  # rounds of making room
 _FOR_POURING = ("Cup", "Mug", "Bowl", "Bottle", "Kettle", "WineBottle", "WateringCan", "Pot")

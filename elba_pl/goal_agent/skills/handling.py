@@ -11,8 +11,8 @@ from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.navigation import Navigator, Stance
 from elba_pl.goal_agent.skills.outcome import DONE, Outcome, Skill
 from elba_pl.teach.actions import Action
-from elba_pl.teach.affordances import DISHES, SURFACES
 from elba_pl.teach.lexicon import SHUT_AWAY
+from elba_pl.teach.objects import DISHES, SURFACES
 from elba_pl.teach.pose import Cell
 
 # Metres to keep from a door, so that it can swing.

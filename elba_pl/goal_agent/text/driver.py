@@ -10,15 +10,23 @@ from elba_pl.goal_agent.config import ActingConfig
 from elba_pl.goal_agent.memory.memory import Attempt, Memory
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.chores import Chores
-from elba_pl.goal_agent.skills.hints import Hints
-from elba_pl.goal_agent.skills.moves import move_of
-from elba_pl.goal_agent.skills.outcome import Failed, Reason, must
-from elba_pl.goal_agent.text.commands import TARGETS, USAGE, Command, Verb, fits, parse_command
+from elba_pl.goal_agent.skills.outcome import Failed, Reason, move_of, must
+from elba_pl.goal_agent.skills.search import Hints
+from elba_pl.goal_agent.text.commands import (
+    TARGETS,
+    USAGE,
+    Command,
+    InstanceNames,
+    Verb,
+    fits,
+    parse_command,
+    type_name,
+    types_named,
+)
 from elba_pl.goal_agent.text.look import Look, look_at
-from elba_pl.goal_agent.text.names import InstanceNames, type_name, types_named
 from elba_pl.teach.actions import Action
-from elba_pl.teach.affordances import PICKUPABLE
 from elba_pl.teach.lexicon import SHUT_AWAY
+from elba_pl.teach.objects import PICKUPABLE
 
 # These are found before the command's own action is tried.
 Mistake = Literal["not_understood", "unknown_object", "impossible"]

@@ -1,7 +1,8 @@
-"""An episode as a `TextAgent` sees it. Its requests cross from the event loop to the rollout."""
+"""The base class of an agent that plays in words, and an episode as it sees it."""
 
 import asyncio
 import threading
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
@@ -13,9 +14,8 @@ from elba_pl.contracts.agent import Fault
 from elba_pl.contracts.records import LogEntry
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.goal_agent.text.driver import CommandResult, TextDriver
-from elba_pl.goal_agent.text.history import history_text
-from elba_pl.goal_agent.text.look import Look
-from elba_pl.storage.blame import writable
+from elba_pl.goal_agent.text.look import Look, history_text
+from elba_pl.storage.errors import writable
 
 MAX_IDLE_CALLS = 500  # to the episode with no step between; no other limit would end them
 
@@ -150,3 +150,24 @@ def _plain(value: object) -> Any:
         return msgspec.json.decode(msgspec.json.encode(value, enc_hook=repr))
     except (TypeError, ValueError, OverflowError, RecursionError, msgspec.MsgspecError):
         return writable(repr(value))
+
+
+class TextAgent(ABC):
+    """An agent that is one coroutine an episode. See docs/text-agents.md.
+
+    One object plays all the episodes, at once and on one event loop. So keep an episode's state
+    in local variables, and await what is slow.
+
+    Attributes:
+        frame_size: The side of `look().frame`, in pixels. None renders no frames, which is faster.
+        idle_seconds: An episode ends with an error if `run` takes this long to do or ask anything.
+        turn_limit: After this many commands and questions, an episode ends as `max_turns`.
+    """
+
+    frame_size: int | None = 64
+    idle_seconds: float = 1800.0
+    turn_limit: int | None = None
+
+    @abstractmethod
+    async def run(self, episode: TextEpisode) -> None:
+        """Play one episode. Returning is TEACh's Stop. It is cancelled if a limit is reached."""

@@ -6,7 +6,7 @@ from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.scene import Answerer, Scene, knows_goal, sees_goal
 from elba_pl.language.paraphrases import reworded
 from elba_pl.oracle.answerers.config import Tampering
-from elba_pl.storage.draws import keyed_random
+from elba_pl.storage.hashing import keyed_random
 
 
 class TamperedAnswerer:

@@ -1,15 +1,72 @@
-"""A scripted expert: from any state of the twin, the next action towards a list of sub-goals."""
+"""The scripted expert, which acts towards a list of sub-goals, and it and the human as agents.
 
-from collections.abc import Iterable, Sequence
+For each interaction it takes the shortest way to a pose from which the click works, and prefers to
+have the object near and in the middle of its view. It first frees its hand, fetches what it needs,
+and opens or lifts what hides the object. What still cannot be done it skips.
+"""
 
-from elba_pl.contracts.agent import Move
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from elba_pl.contracts.agent import Decision, Move, SilentAgent
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import NEEDS_HAND
-from elba_pl.oracle.experts.approach import Way, approach
+from elba_pl.contracts.timeline import Briefing
 from elba_pl.oracle.experts.preparations import Use, preparations, remedies
+from elba_pl.oracle.experts.reachable import Reachable
+from elba_pl.sim.backend import Point
+from elba_pl.sim.driver import REACH, Driver, select
 from elba_pl.sim.twin.backend import Twin
-from elba_pl.teach.actions import Action
+from elba_pl.sim.twin.box import Box
+from elba_pl.teach.actions import ACTIONS, Action
+from elba_pl.teach.instance import Instance
 from elba_pl.teach.lexicon import base_type
-from elba_pl.teach.objects import index_by_id
+from elba_pl.teach.objects import SceneObject, index_by_id
+from elba_pl.teach.pose import Pose
+
+_MOST_REFUSALS = 40  # after which the fault is not in the pose
+
+
+class Way(NamedTuple):
+    motions: dict[Pose, Action]  # for each pose on the way but the last
+    end: Pose
+    point: Point
+
+
+class _Ease(NamedTuple):
+    reach: float  # metres
+    margin: float  # of the screen, kept free around the click
+
+
+# A person would rather step up to a thing and face it than reach for it at the edge of the view.
+_EASES = (_Ease(1.25, 0.2), _Ease(REACH, 0.0))
+
+
+def approach(twin: Twin, action: Action, target: SceneObject) -> Way | None:
+    """`twin` is left as it is."""
+    index = next(i for i, obj in enumerate(twin.objects) if obj is target)
+    scout, box = twin.fork(), Box.of(target)
+    reachable = Reachable(twin.pose, twin.walkable)
+    for ease in _EASES:
+        refusals = 0
+        for row in np.flatnonzero(scout.may_show(index, reachable.rows, *ease)).tolist():
+            pose = reachable.pose(row)
+            if box.ground_distance(*pose.xz) > ease.reach:
+                continue
+            scout.teleport(pose)
+            for point in scout.points_on(index, *ease):
+                if select(scout, action, point) is not scout.objects[index]:
+                    continue
+                if Driver(scout.fork()).step(action, point):
+                    return Way(reachable.motions_to(row), pose, point)
+                refusals += 1
+                break
+            if refusals > _MOST_REFUSALS:
+                break
+    return None
+
 
 # What each of these makes true of its target.
 _EFFECTS = {
@@ -93,3 +150,54 @@ def _is_done(use: Use, twin: Twin) -> bool:
     if use.action == Action.POUR:
         return not held["isFilledWithLiquid"]
     return not held["isPickedUp"] and held.get("simbotLastParentReceptacle") == use.target
+
+
+class ExpertAgent(SilentAgent):
+    """No agent holds the episode's simulator, so it keeps a twin of its own in step."""
+
+    def __init__(self, instances: Sequence[Instance], start: Callable[[Instance], Twin]) -> None:
+        self._instances = {each.instance_id: each for each in instances}
+        self._start = start
+        self._slots: dict[int, tuple[Expert, Twin]] = {}
+
+    def begin(self, briefings: Mapping[int, Briefing]) -> None:
+        for slot, briefing in briefings.items():
+            instance = self._instances[briefing.episode_id]
+            twin = self._start(instance)
+            self._slots[slot] = expert_for(instance, twin), twin
+
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
+        moves = {}
+        for slot in observations:
+            expert, twin = self._slots[slot]
+            moves[slot] = move = expert.next_move(twin)
+            Driver(twin).step(move.action, move.point)
+        return moves
+
+
+def expert_for(instance: Instance, twin: Twin) -> Expert:
+    """An expert for the human's interactions. `twin` stands at the instance's start."""
+    future = instance.driver_actions_future
+    steps = [(Action(r.action_name), r.oid) for r in future if r.is_interaction and r.oid]
+    return Expert(with_hands(steps, twin.held["objectId"] if twin.held else None))
+
+
+class HumanAgent(SilentAgent):
+    """Repeats the recorded actions and points, unguided, and then stops."""
+
+    def __init__(self, instances: Sequence[Instance]) -> None:
+        self._futures = {each.instance_id: each.driver_actions_future for each in instances}
+        self._moves: dict[int, Iterator[Move]] = {}
+
+    def begin(self, briefings: Mapping[int, Briefing]) -> None:
+        for slot, briefing in briefings.items():
+            self._moves[slot] = (
+                Move(
+                    Action(r.action_name), point=None if r.x is None or r.y is None else (r.x, r.y)
+                )
+                for r in self._futures[briefing.episode_id]
+                if r.action_name in ACTIONS
+            )
+
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
+        return {slot: next(self._moves[slot], Move(Action.STOP)) for slot in observations}

@@ -22,9 +22,12 @@ from elba_pl.learning.batches import IGNORED
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.oracle.experts.teacher import Advice, Teacher
 from elba_pl.oracle.pointer import class_map
-from elba_pl.paper_agent.actioner.listening.data import LabelledStep, Trajectory
-from elba_pl.paper_agent.actioner.listening.executor import ListeningExecutor, cues_of
-from elba_pl.paper_agent.actioner.listening.inference import ListeningActioner
+from elba_pl.paper_agent.actioner.listening.inference import (
+    ListeningActioner,
+    ListeningExecutor,
+    cues_of,
+)
+from elba_pl.paper_agent.actioner.listening.module import LabelledStep, Trajectory
 from elba_pl.paper_agent.actioner.listening.network import CELL, opening
 from elba_pl.paper_agent.config import ExecutorConfig
 from elba_pl.paper_agent.dagger.tasks import TrainingTask
@@ -33,7 +36,7 @@ from elba_pl.rollout.base_episode import BaseEpisode
 from elba_pl.rollout.batch import EpisodeBatch
 from elba_pl.rollout.rules import Rules
 from elba_pl.sim.driver import Driver
-from elba_pl.storage.draws import keyed_random
+from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 from elba_pl.teach.lexicon import CLASS_INDEX, words
 

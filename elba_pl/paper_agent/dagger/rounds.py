@@ -12,12 +12,11 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.questions import WHAT_NEXT
 from elba_pl.learning import ranks
 from elba_pl.learning.data import HELD_OUT, TRAIN_SPLIT, Stage
-from elba_pl.paper_agent.actioner.listening.data import Trajectory
-from elba_pl.paper_agent.actioner.listening.module import ListeningModule
+from elba_pl.paper_agent.actioner.listening.module import ListeningModule, Trajectory
 from elba_pl.paper_agent.dagger.play import Round
 from elba_pl.paper_agent.dagger.tasks import TaskSampler
 from elba_pl.storage.atomic import staged
-from elba_pl.storage.checksums import is_sound, write_checksums
+from elba_pl.storage.cache import is_sound, write_checksums
 from elba_pl.storage.errors import ElbaError
 
 # How often the expert's action is taken. Some help lets a learner reach later sub-goals.

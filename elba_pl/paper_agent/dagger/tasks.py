@@ -13,7 +13,7 @@ from elba_pl.contracts.timeline import Briefing, briefing_of
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.oracle.reference import needed_plan
 from elba_pl.sim.twin.backend import Twin
-from elba_pl.storage.draws import keyed_random
+from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.actions import Action
 from elba_pl.teach.instance import EdhInstance
 from elba_pl.teach.lexicon import OBJECT_CLASSES, SHUT_AWAY, base_type

@@ -21,12 +21,10 @@ from elba_pl.paper_agent.actioner.listening.module import ListeningModule
 from elba_pl.paper_agent.config import PaperConfig
 from elba_pl.paper_agent.dagger.play import Round
 from elba_pl.paper_agent.dagger.tasks import TaskSampler
-from elba_pl.paper_agent.evaluator.data import Choice
+from elba_pl.paper_agent.evaluator.module import Choice
 from elba_pl.paper_agent.proposer import Proposer, Topic
 from elba_pl.storage.cache import cached_value
-from elba_pl.storage.draws import keyed_random
-from elba_pl.storage.hashing import hash_value
-from elba_pl.storage.own_code import code_hash
+from elba_pl.storage.hashing import code_hash, hash_value, keyed_random
 
 _SUBGOALS = 3  # of each task. The Generator's questions about them are most of the work
 _MAX_STEPS = 40

@@ -9,10 +9,9 @@ import transformers
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from elba_pl.learning.adapters import add_adapters
 from elba_pl.learning.batches import map_by_length
 from elba_pl.learning.config import RANDOM_BASE
-from elba_pl.learning.pretrained import load_pretrained, load_tokenizer
+from elba_pl.learning.pretrained import add_adapters, load_pretrained, load_tokenizer
 from elba_pl.paper_agent.evaluator.config import ScorerConfig
 
 Pair = tuple[str, str | None]  # a question, with its answer or alone

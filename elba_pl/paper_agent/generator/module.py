@@ -1,12 +1,55 @@
-"""The QA Generator's LightningModule."""
+"""The QA Generator's examples, which are the Drivers' own questions, and its LightningModule."""
 
-from typing import Any
+from collections import Counter
+from typing import Any, NamedTuple
 
+from elba_pl.contracts.timeline import Utterance
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.corpus.exchanges import Exchange
+from elba_pl.learning.data import ExampleData
 from elba_pl.learning.module import as_config
 from elba_pl.learning.t5_module import T5Module
 from elba_pl.paper_agent.generator.config import GeneratorConfig
-from elba_pl.paper_agent.generator.data import QuestionExample
-from elba_pl.paper_agent.generator.network import T5QuestionGenerator
+from elba_pl.paper_agent.generator.network import CandidateExtractor, T5QuestionGenerator
+from elba_pl.teach.lexicon import words
+
+
+class QuestionExample(NamedTuple):
+    dialogue: tuple[Utterance, ...]
+    answer: str
+    question: str
+
+
+class GeneratorData(ExampleData[QuestionExample]):
+    def __init__(self, corpus: Corpus, config: GeneratorConfig) -> None:
+        super().__init__(config.schedule)
+        self.corpus = corpus
+        self.max_repeats = config.max_repeats
+        self.extractor = CandidateExtractor()
+
+    def examples(self, split: str) -> list[QuestionExample]:
+        examples = []
+        repeats: Counter[str] = Counter()
+        for exchange in self.corpus.exchanges(split):
+            question = " ".join(exchange.question.lower().split()).rstrip("?.! ") + "?"
+            for answer in self._answers(exchange):
+                repeats[question] += 1
+                if repeats[question] <= self.max_repeats:
+                    examples.append(QuestionExample(exchange.dialogue, answer, question))
+        return examples
+
+    def length(self, example: QuestionExample) -> int:
+        return len(example.answer)
+
+    def _answers(self, exchange: Exchange) -> list[str]:
+        """The reply, and shorter answers of the forms that a plan supplies: noun and sub-goal."""
+        asked = self.extractor.objects(exchange.question)
+        nouns = asked[:1] or self.extractor.objects(exchange.answer)[:1]
+        answers = [exchange.answer, *map(words, nouns)]
+        goal = exchange.next_subgoal
+        if goal and set(asked) & set(self.extractor.objects(goal)):
+            answers.append(goal)
+        return list(dict.fromkeys(answers))
 
 
 class GeneratorModule(T5Module):

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from elba_pl.learning.batches import spread
 from elba_pl.learning.rouge import rouge_l
-from elba_pl.paper_agent.planner.t5.data import PlanExample
+from elba_pl.paper_agent.planner.t5.module import PlanExample
 
 
 def constant_plan(train: Sequence[PlanExample]) -> str:

@@ -19,10 +19,9 @@ from elba_pl.learning.module import Figures, LearnedModule, as_config
 from elba_pl.oracle.pointer import observe_with_masks
 from elba_pl.paper_agent.pointer.config import PointerConfig
 from elba_pl.paper_agent.pointer.network import PointerNetwork
-from elba_pl.sim.twin.facts import RoomFacts
+from elba_pl.sim.twin.floor import RoomFacts
 from elba_pl.storage.cache import cached_value
-from elba_pl.storage.draws import keyed_random
-from elba_pl.storage.hashing import hash_value
+from elba_pl.storage.hashing import hash_value, keyed_random
 from elba_pl.teach.game import game_id_of, read_game
 from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES, base_type
 

@@ -1,19 +1,29 @@
-"""A `Backend` whose primitives are AI2-THOR's actions, with the arguments that TEACh gives."""
+"""AI2-THOR as a `Backend`, from a game's initial state on, and TEACh's Driver over it.
+
+TEACh's map and its two cameras serve the Commander alone, and are left out.
+"""
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from elba_pl.contracts.timeline import Frames
 from elba_pl.sim.backend import SCREEN, DepthView, Mask, Point
-from elba_pl.sim.thor.events import EventState, Request
+from elba_pl.sim.driver import Before, Driver, apply_rules
+from elba_pl.sim.thor.events import EventState, Request, UnityObject
 from elba_pl.sim.thor.unity import SimulatorError, Unity
+from elba_pl.storage.formats import read_json
 from elba_pl.teach.actions import Action
+from elba_pl.teach.files import REDOWNLOAD, blaming
+from elba_pl.teach.game import Event, Game
 from elba_pl.teach.images import resized
+from elba_pl.teach.lexicon import classes_of
 from elba_pl.teach.objects import SceneObject, index_by_id, xyz
 from elba_pl.teach.pose import Cell, Pose
 
@@ -203,3 +213,105 @@ class Thor:
             obj = copies.pop(0) if (copies := known[new["objectId"]]) else new
             obj.update(new)
             self.objects.append(obj)
+
+
+# Ability, state, the action that sets it, and the one that clears it.
+_REPAIRS = (
+    ("toggleable", "isToggled", "ToggleObjectOn", "ToggleObjectOff"),
+    ("canFillWithLiquid", "isFilledWithLiquid", "FillObjectWithLiquid", "EmptyLiquidFromObject"),
+    ("dirtyable", "isDirty", "DirtyObject", "CleanObject"),
+    ("openable", "isOpen", "OpenObject", "CloseObject"),
+    ("canBeUsedUp", "isUsedUp", "UseUpObject", None),
+    ("sliceable", "isSliced", "SliceObject", None),
+    ("cookable", "isCooked", "CookObject", None),
+    ("breakable", "isBroken", "BreakObject", None),
+)
+_UPRIGHT = {"x": 0.0, "y": 0.0, "z": 0.0}  # invented games give no rotations
+
+
+def restore(thor: Thor, game: Game) -> None:
+    """The file is read again, since a `Game` keeps only the properties that the twin needs."""
+    episode = read_json(game.path, dict[str, Any], REDOWNLOAD)["tasks"][0]["episodes"][0]
+    with blaming(game.path):
+        saved = msgspec.convert(episode["initial_state"]["objects"], list[UnityObject])
+    thor.call("LookDown", degrees=30)
+    _settle(thor)
+    thor.insist("SetObjectPoses", objectPoses=_poses(saved, thor.objects), placeStationary=True)
+    placed = [obj.copy() for obj in thor.objects]
+    index = index_by_id(placed)
+    for obj in saved:
+        _repair(thor, obj, index.get(obj["objectId"]) or _nearest(obj, placed))
+    agent = game.initial_state.agents[1]
+    thor.insist("Teleport", **agent.position, rotation=agent.rotation, horizon=agent.cameraHorizon)
+    _settle(thor)
+    for kind in dict.fromkeys(obj["objectType"] for obj in thor.objects if obj.get("breakable")):
+        thor.call("MakeObjectsOfTypeUnbreakable", objectType=kind)
+
+
+def _poses(saved: Sequence[UnityObject], scene: Sequence[SceneObject]) -> list[dict[str, Any]]:
+    """Unity copies what is listed twice, which is how a game's duplicates come back."""
+    names = {obj["name"] for obj in scene}
+    return [
+        {"objectName": name, "position": obj["position"], "rotation": obj.get("rotation", _UPRIGHT)}
+        for obj in saved
+        if (obj["pickupable"] or obj.get("moveable"))
+        and (name := obj["name"].partition("(")[0]) in names
+    ]
+
+
+def _nearest(obj: SceneObject, scene: Sequence[SceneObject]) -> SceneObject:
+    return min(scene, key=lambda other: math.dist(xyz(other["position"]), xyz(obj["position"])))
+
+
+def _repair(thor: Thor, saved: Mapping[str, Any], match: Mapping[str, Any]) -> None:
+    if match["objectType"] != saved["objectType"]:
+        raise SimulatorError(f"the scene has {match['objectId']} in place of {saved['objectId']}")
+    for ability, state, to_set, to_clear in _REPAIRS:
+        if saved.get(ability) and saved.get(state) != match.get(state):
+            if (action := to_set if saved.get(state) else to_clear) is None:
+                raise SimulatorError(f"{state} of {match['objectId']} cannot be undone")
+            liquid = {"fillLiquid": "water"} if action == "FillObjectWithLiquid" else {}
+            thor.insist(action, objectId=match["objectId"], forceAction=True, **liquid)
+
+
+def _settle(thor: Thor) -> None:
+    """Classes, then the state rules: nothing counts as filled before, and nothing can boil."""
+    for obj in thor.objects:
+        obj["simbotObjectClass"] = list(classes_of(obj["objectType"]))
+    apply_rules(thor, Before(frozenset(), frozenset(index_by_id(thor.objects))))
+
+
+class ThorDriver(Driver):
+    backend: Thor
+
+    def __init__(self, unity: Unity, game: Game) -> None:
+        """Start Unity, and bring it to the game's initial state."""
+        super().__init__(Thor(unity, game.room))
+        restore(self.backend, game)
+
+    def follow(self, event: Event) -> bool:
+        """Repeat a successful event, and repair a click that misses. Failing that, raise."""
+        if not (event.success and (event.is_motion or event.is_interaction)):
+            return True
+        point = None if event.x is None or event.y is None else (event.x, event.y)
+        done = self.step(event.name, point)
+        if event.oid and self.last_target != event.oid:
+            done = self.repair(event)
+        if not done:
+            raise SimulatorError(
+                f"the history's {event.name} at {event.time_start:.1f} s cannot be replayed"
+            )
+        return True
+
+    def repair(self, event: Event) -> bool:
+        """Force a recorded interaction on its recorded object.
+
+        TEACh first tries a pixel from a camera that is not the Driver's, which can only misfire.
+        """
+        return self.hand_allows(Action(event.name)) and super().follow(event)
+
+    def _cut(self, source: SceneObject, point: Point, force: bool) -> list[SceneObject]:
+        return self.backend.slice(source, point, force)
+
+    def _transfer(self, obj: SceneObject, liquid: str | None, force: bool) -> bool:
+        return self.backend.set_liquid(obj, liquid, force)

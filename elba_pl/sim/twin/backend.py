@@ -9,25 +9,21 @@ from numpy.typing import NDArray
 
 from elba_pl.contracts.timeline import Frames
 from elba_pl.sim.backend import NO_OBJECT, SCREEN, DepthView, Mask, Point, View
-from elba_pl.sim.rules import is_heating, is_running
-from elba_pl.sim.twin.body import UNTURNED, Array, Body, set_body
+from elba_pl.sim.driver import is_heating, is_running
+from elba_pl.sim.twin.body import OWNER, UNTURNED, Array, Body, Parts, set_body
 from elba_pl.sim.twin.box import Box, Y
-from elba_pl.sim.twin.camera import EYE_HEIGHT, Camera
+from elba_pl.sim.twin.camera import EYE_HEIGHT, Camera, may_show
 from elba_pl.sim.twin.containment import attach, contents, detach
-from elba_pl.sim.twin.facts import RoomFacts
-from elba_pl.sim.twin.floor import BODY_RADIUS, cells_within, clearance
+from elba_pl.sim.twin.floor import BODY_RADIUS, RoomFacts, cells_within, clearance
 from elba_pl.sim.twin.placing import landing
 from elba_pl.sim.twin.raycast import Trace
 from elba_pl.sim.twin.renderer import Renderer
 from elba_pl.sim.twin.room import BODY_HEIGHT, Room
-from elba_pl.sim.twin.sight import may_show
 from elba_pl.sim.twin.slicing import pieces_of
-from elba_pl.sim.twin.solids import OWNER, Parts
 from elba_pl.teach.actions import Action
-from elba_pl.teach.affordances import SEATS
 from elba_pl.teach.game import State
 from elba_pl.teach.lexicon import SHUT_AWAY
-from elba_pl.teach.objects import SceneObject, index_by_id, xyz
+from elba_pl.teach.objects import SEATS, SceneObject, index_by_id, xyz
 from elba_pl.teach.pose import HORIZONS, Cell, Pose
 
 # Part of every cache key and result. Raise it when states or frames change.

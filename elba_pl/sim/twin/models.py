@@ -7,9 +7,9 @@ from importlib.resources import files
 import msgspec
 from msgspec import Struct
 
+from elba_pl.sim.twin.body import Form, Solid
 from elba_pl.sim.twin.box import Box, Triple, X, Z
-from elba_pl.sim.twin.solids import Form, Solid
-from elba_pl.storage.draws import keyed_random
+from elba_pl.storage.hashing import keyed_random
 
 _VARIATION = 14  # of each channel, around a paint
 

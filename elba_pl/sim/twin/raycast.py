@@ -6,9 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from elba_pl.sim.twin.box import Triple
-from elba_pl.sim.twin.camera import NEAR, Camera, Floats
-from elba_pl.sim.twin.solids import (
+from elba_pl.sim.twin.body import (
     ALIGNED,
     FORM,
     HALF,
@@ -17,6 +15,8 @@ from elba_pl.sim.twin.solids import (
     Form,
     Parts,
 )
+from elba_pl.sim.twin.box import Triple
+from elba_pl.sim.twin.camera import NEAR, Camera, Floats
 from elba_pl.storage.compiling import compiled
 
 _FAR, _NEAR, _MISS = 50.0, np.float32(NEAR), np.float32(np.inf)

@@ -7,13 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from elba_pl.sim.twin.body import Array, Body, triple
+from elba_pl.sim.twin.body import PLAIN, Array, Body, Parts, Solid, parts_table, triple
 from elba_pl.sim.twin.box import SIDES, Box, Side, Y, carved
-from elba_pl.sim.twin.counters import outline
 from elba_pl.sim.twin.doors import Door, door_of, likely_fronts
-from elba_pl.sim.twin.facts import RoomFacts
-from elba_pl.sim.twin.floor import floor_map
-from elba_pl.sim.twin.solids import PLAIN, Parts, Solid, parts_table
+from elba_pl.sim.twin.floor import RoomFacts, floor_map
+from elba_pl.sim.twin.walls import outline
 from elba_pl.teach.objects import SceneObject, lasting_name, xyz
 from elba_pl.teach.pose import GRID, Cell
 

@@ -3,10 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from elba_pl.sim.twin.box import Triple
-from elba_pl.sim.twin.camera import Camera, Floats
-from elba_pl.sim.twin.raycast import Trace
-from elba_pl.sim.twin.solids import (
+from elba_pl.sim.twin.body import (
     CENTRE,
     COLOUR,
     EDGED,
@@ -18,6 +15,9 @@ from elba_pl.sim.twin.solids import (
     Form,
     Parts,
 )
+from elba_pl.sim.twin.box import Triple
+from elba_pl.sim.twin.camera import Camera, Floats
+from elba_pl.sim.twin.raycast import Trace
 from elba_pl.storage.compiling import compiled
 
 _STAIN = (95.0, 70.0, 30.0)

@@ -2,11 +2,10 @@
 
 from itertools import product
 
-from elba_pl.sim.twin.body import UNTURNED, Body, triple
+from elba_pl.sim.twin.body import UNTURNED, Body, Form, Solid, triple
 from elba_pl.sim.twin.box import SIDES, Box, X, Y, Z
 from elba_pl.sim.twin.models import modelled
 from elba_pl.sim.twin.room import SURFACES, Room
-from elba_pl.sim.twin.solids import Form, Solid
 from elba_pl.teach.lexicon import SHUT_AWAY
 from elba_pl.teach.objects import SceneObject
 

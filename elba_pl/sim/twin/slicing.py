@@ -6,9 +6,8 @@ import numpy as np
 
 from elba_pl.sim.twin.body import Body, set_body, turn_of
 from elba_pl.sim.twin.box import Box, Y, Z
-from elba_pl.sim.twin.facts import Piece, RoomFacts
-from elba_pl.teach.affordances import COOKABLE
-from elba_pl.teach.objects import SceneObject
+from elba_pl.sim.twin.floor import Piece, RoomFacts
+from elba_pl.teach.objects import COOKABLE, SceneObject
 
 _USUAL_PIECES = {"Apple": 3, "Bread": 7, "Egg": 1, "Lettuce": 7, "Potato": 8, "Tomato": 7}
 

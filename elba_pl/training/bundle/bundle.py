@@ -16,17 +16,20 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import msgspec
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator, ScalarEvent
 from torch import Tensor, nn
+from torch.utils.tensorboard import SummaryWriter
 
 import elba_pl
 from elba_pl.contracts.timeline import FrameKind
-from elba_pl.learning.finite import require_finite
 from elba_pl.learning.module import LearnedModule
+from elba_pl.learning.pretrained import require_finite
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.errors import ElbaError
@@ -201,3 +204,28 @@ def _own_state(network: nn.Module) -> dict[str, Tensor]:
     parameters = network.named_parameters(remove_duplicate=False)
     frozen = {key for key, parameter in parameters if not parameter.requires_grad}
     return {key: tensor for key, tensor in network.state_dict().items() if key not in frozen}
+
+
+CURVES = "tensorboard"  # the folder of event files, in a module's folder or a run's
+_EVENTS = "events.out.tfevents.curves"
+
+
+def read_curves(bundle: Bundle, name: str) -> dict[str, list[ScalarEvent]]:
+    """Return the points of each of a module's curves, by tag; nothing if it has none."""
+    if not (folder := bundle.root / name / CURVES).is_dir():
+        return {}
+    events = EventAccumulator(str(folder), size_guidance={"scalars": 0}).Reload()
+    return {tag: events.Scalars(tag) for tag in events.Tags()["scalars"]}
+
+
+def write_curves(curves: dict[str, list[ScalarEvent]], folder: Path) -> None:
+    """Write these curves as one file, which names no machine and quotes no game."""
+    if not curves:
+        return
+    points = [(point, tag) for tag, curve in curves.items() for point in curve]
+    with TemporaryDirectory() as scratch:
+        with SummaryWriter(scratch) as writer:
+            for point, tag in sorted(points, key=lambda each: each[0].step):
+                writer.add_scalar(tag, point.value, point.step, point.wall_time)
+        (file,) = Path(scratch).iterdir()
+        write_bytes(folder / _EVENTS, file.read_bytes())

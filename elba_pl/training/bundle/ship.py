@@ -4,8 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.curves import CURVES, read_curves, write_curves
+from elba_pl.training.bundle.bundle import CURVES, Bundle, read_curves, write_curves
 from elba_pl.training.bundle.reference import SHIPPED
 
 

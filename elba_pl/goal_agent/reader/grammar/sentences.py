@@ -1,4 +1,12 @@
-"""Turns an expansion of the grammar into a labelled sentence.
+"""Expands the grammar's rules into labelled sentences, with slips of the fingers.
+
+Each file maps a rule's name to its templates, of which one is drawn. In a template:
+
+    3* ...        at the start, makes it three times as likely
+    (a|b c)       one of these;  [a|b] one of these, or half of the time nothing
+    <rule x y>    another rule, in whose templates % stands for "x y"
+
+Anything else is a word, or one of the directives that `sentences.py` lists.
 
 Mug, Mug/cup    some name of this class; this name for it
 $goal           the role of the next name: $goal, $avoid, $container, $near, or $place
@@ -16,15 +24,120 @@ side=left       one of `FACETS`
 ~               a made-up word
 """
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 from random import Random
-from typing import cast
+from string import ascii_lowercase
+from typing import NamedTuple, cast
 
-from elba_pl.goal_agent.reader.grammar.rules import expand
-from elba_pl.goal_agent.reader.grammar.typos import made_up_word, with_typo
-from elba_pl.goal_agent.reader.labels import Mark, Role, Sentence, plain_facets
+import yaml
+
+from elba_pl.goal_agent.reader.network import Mark, Role, Sentence, plain_facets
 from elba_pl.language.names import NAMES, plural
 from elba_pl.language.tokens import group_words
+
+_PIECE = re.compile(r"[()\[\]<>|]|[^\s()\[\]<>|]+")
+
+
+class _Call(NamedTuple):
+    rule: str
+    argument: "_Template"
+
+
+_Template = tuple["str | _Call | list[_Template]", ...]  # a list holds alternatives
+_Argument = tuple[_Template, "_Argument"] | None  # with the argument of the rule that passed it
+
+
+@cache
+def rules() -> dict[str, list[_Template]]:
+    found: dict[str, list[_Template]] = {}
+    for path in sorted(Path(__file__).parent.glob("*.yaml")):
+        for name, text in yaml.safe_load(path.read_text()).items():
+            assert name not in found, f"{path}: {name} is defined twice"
+            found[name] = []
+            for line in text.strip().splitlines():
+                weight, _, template = line.rpartition("* ")
+                found[name] += _parse(iter(_PIECE.findall(template)), "") * int(weight or 1)
+    return found
+
+
+def _parse(pieces: Iterator[str], closer: str) -> list[_Template]:
+    """Return the alternatives up to a closing bracket."""
+    options: list[list[str | _Call | list[_Template]]] = [[]]
+    while (piece := next(pieces, "")) != closer:
+        assert piece not in ("", ")", "]", ">"), f"brackets do not match after {options}"
+        if piece == "|":
+            options.append([])
+        elif piece == "(":
+            options[-1].append(_parse(pieces, ")"))
+        elif piece == "[":
+            inner = _parse(pieces, "]")
+            options[-1].append(inner + [()] * len(inner))
+        elif piece == "<":
+            options[-1].append(_Call(next(pieces), (_parse(pieces, ">"),)))
+        else:
+            options[-1].append(piece)
+    return [tuple(option) for option in options]
+
+
+def expand(rule: str, rng: Random) -> list[str]:
+    """Draw one expansion of a rule."""
+    pieces: list[str] = []
+    table, random = rules(), rng.random
+
+    def walk(options: list[_Template], argument: _Argument) -> None:
+        for part in options[int(random() * len(options))]:
+            if isinstance(part, list):
+                walk(part, argument)
+            elif isinstance(part, _Call):
+                walk(table[part.rule], (part.argument, argument))
+            elif part == "%" and argument:
+                walk([argument[0]], argument[1])
+            else:
+                pieces.append(part)
+
+    walk(table[rule], None)
+    return pieces
+
+
+_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_VOWELS = "aeiou"
+_ONSETS = "b br c ch cl d f fl g gr h j k l m n p pl qu r s sh sp st t th tr v w z".split()
+_ENDINGS = ["", "", "", *"s n r t ng ly ed er ck ll nd st tion".split()]
+
+
+def with_typo(word: str, rng: Random) -> str:
+    """Swap, drop, double or mistype one letter. Words of one or two letters are spared."""
+    if len(word) < 3 or not word.isalpha():
+        return word
+    at, slip = rng.randrange(1, len(word)), rng.randrange(4 if len(word) > 3 else 2)
+    before, letter, after = word[:at], word[at], word[at + 1 :]
+    if slip == 0:
+        return before[:-1] + letter + before[-1] + after
+    if slip == 1:
+        return before + letter + rng.choice((letter, _beside(letter, rng))) + after
+    if slip == 2:
+        return before + after
+    return before + (rng.choice(_VOWELS) if letter in _VOWELS else _beside(letter, rng)) + after
+
+
+def _beside(letter: str, rng: Random) -> str:
+    row = next(row for row in _ROWS if letter in row)
+    at = row.index(letter)
+    return rng.choice(row[max(0, at - 1) : at] + row[at + 1 : at + 2])
+
+
+def made_up_word(rng: Random) -> str:
+    """Return a word that could be English, or less often a run of keys."""
+    if rng.random() < 0.25:
+        keys = rng.choice((*_ROWS, ascii_lowercase))
+        return "".join(rng.choices(keys, k=rng.randint(2, 9)))
+    syllables = [rng.choice(_ONSETS) + rng.choice(_VOWELS) for _ in range(rng.randint(1, 3))]
+    return "".join(syllables) + rng.choice(_ENDINGS)
+
 
 _OWN_NAME = 0.45  # how often a class is called by its own name, before any is drawn
 _CARELESS = 0.3  # the share of sentences with slips

@@ -20,9 +20,8 @@ from elba_pl.oracle.answerers.goal.truth import (
     yes_or_no,
 )
 from elba_pl.oracle.answerers.scene import container_of, distance_to
-from elba_pl.teach.affordances import is_a, is_piece
 from elba_pl.teach.lexicon import classes_of, uncut_type
-from elba_pl.teach.objects import SceneObject, index_by_id, parent_ids
+from elba_pl.teach.objects import SceneObject, index_by_id, is_a, is_piece, parent_ids
 
 # A state holds if any of these properties is true, or for its opposite if none is.
 _PROPERTIES = {

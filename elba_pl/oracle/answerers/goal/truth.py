@@ -5,7 +5,6 @@ from functools import partial
 
 from elba_pl.contracts.coverage import IMPLYING, changes_for, names_in, working_rank
 from elba_pl.contracts.goals import ALL, Condition, Goal, Target
-from elba_pl.oracle.answerers.goal.hints import task_hints, task_names
 from elba_pl.oracle.answerers.goal.queries import (
     ANY_NUMBER,
     ANYTHING,
@@ -21,9 +20,10 @@ from elba_pl.oracle.answerers.goal.queries import (
     Reply,
     WhatNext,
 )
+from elba_pl.oracle.answerers.goal.scene import task_hints, task_names
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.affordances import is_a, is_piece
 from elba_pl.teach.lexicon import uncut_type
+from elba_pl.teach.objects import is_a, is_piece
 
 
 def needs_of(goal: Goal) -> tuple[Need, ...]:

@@ -11,7 +11,7 @@ from elba_pl.contracts.goals import ALL, Condition, Target
 from elba_pl.language.names import plural, spoken_names
 from elba_pl.language.tokens import NUMERALS
 from elba_pl.oracle.answerers.config import Wording
-from elba_pl.oracle.answerers.goal.clauses import DENIED
+from elba_pl.oracle.answerers.goal.parsing import DENIED
 from elba_pl.oracle.answerers.goal.queries import (
     ANY_NUMBER,
     ANYTHING,
@@ -23,8 +23,8 @@ from elba_pl.oracle.answerers.goal.queries import (
     Reply,
 )
 from elba_pl.oracle.answerers.goal.truth import subject_of
-from elba_pl.teach.affordances import is_piece
 from elba_pl.teach.lexicon import preposition, uncut_type
+from elba_pl.teach.objects import is_piece
 
 _LARGEST_SPELT = 9
 _UNCOUNTED = re.compile(r"(ware|fruit|food|equipment|decor|entertainment|^soap|toilet paper)$")

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from elba_pl.corpus.frames import FrameCache
 from elba_pl.learning import ranks
-from elba_pl.learning.parts import own_part
+from elba_pl.learning.ranks import own_part
 from elba_pl.paper_agent.actioner.et.vision import FrozenResNet
 from elba_pl.storage.cache import cached_path
 

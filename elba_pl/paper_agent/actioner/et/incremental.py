@@ -13,10 +13,15 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
-from elba_pl.paper_agent.actioner.et.layer import Layer, without_cudnn_attention
-from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer, joint_mask, layers_of
-from elba_pl.paper_agent.actioner.et.tape import Tape
+from elba_pl.paper_agent.actioner.et.network import (
+    EpisodicTransformer,
+    Layer,
+    joint_mask,
+    layers_of,
+    without_cudnn_attention,
+)
 from elba_pl.paper_agent.actioner.et.vocabulary import PAD
+from elba_pl.paper_agent.actioner.tape import Tape
 
 
 class Past(NamedTuple):

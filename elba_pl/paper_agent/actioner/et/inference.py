@@ -1,21 +1,25 @@
-"""E.T. behind the `Actioner` interface, with keys and values kept between steps."""
+"""E.T. a step at a time, with its keys and values kept or recomputed, and its executor."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from elba_pl.contracts.agent import Fault, Move
 from elba_pl.contracts.timeline import Briefing, Frames
 from elba_pl.learning.batches import chunks
 from elba_pl.learning.belief import Belief
 from elba_pl.paper_agent.actioner.et import incremental
 from elba_pl.paper_agent.actioner.et.incremental import Past, Reading
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer
-from elba_pl.paper_agent.actioner.et.tape import Tape
 from elba_pl.paper_agent.actioner.et.vocabulary import CHOICE_STEP_IDS, PAD, Vocabulary, step_id
-from elba_pl.teach.actions import ACTIONS
+from elba_pl.paper_agent.actioner.tape import Tape
+from elba_pl.paper_agent.executor import EpisodeState, Executor
+from elba_pl.teach.actions import ACTIONS, CHOICES, INTERACTIONS, Action
+from elba_pl.teach.lexicon import OBJECT_CLASSES
 
 _PASS_NUMBERS = 1 << 19  # tokens × width in one fresh pass; more falls out of the cache of a CPU
 
@@ -136,3 +140,44 @@ class ETActioner:
         longest = max(len(past.words) + 2 * len(past.frames) for past in pasts)
         groups = chunks(pasts, max(1, _PASS_NUMBERS // (longest * self.config.width)))
         return [reading for group in groups for reading in incremental.read(self.network, group)]
+
+
+class RecomputingActioner(ETActioner):
+    """Its states keep the frames' visual features, and nothing that comes after them."""
+
+    def _see(self, frames: Frames) -> tuple[Tensor, Tensor]:
+        features = self.network.features(self._tensor(frames))
+        return features.flatten(1), self.network.embed(features)[1]
+
+    def _read(self, pasts: Sequence[Past]) -> list[Reading]:
+        channels, side = cast(tuple[int, int], self.network.visual.shape)
+        readings = []
+        for words, features, actions in pasts:
+            frames, _ = self.network.embed(features.view(-1, channels, side, side))
+            ids = self._tensor([words]), self._tensor([[*actions, 0]])  # none attends to the last
+            readings.append(Reading(self.network(ids[0], frames[None], ids[1])[0, -1]))
+        return readings
+
+
+_NO_ACTION = ""  # what TEACh's E.T. makes of Stop, whose id is also that of padding
+
+
+class ETExecutor(Executor):
+    """Takes the likeliest action and object (Eq. 6 and 7)."""
+
+    actioner: ETActioner
+
+    def _look(self, episodes: Sequence[EpisodeState]) -> Sequence[object]:
+        actions = [each.last_move.action if each.last_move else None for each in episodes]
+        states, frames = [e.actioner_state for e in episodes], [e.view.frame for e in episodes]
+        return self.actioner.advance(states, actions, frames)
+
+    def _choose(
+        self, episode: EpisodeState, actions: list[float], objects: list[float]
+    ) -> Move | Fault:
+        if episode.last_move == Move(_NO_ACTION):
+            return Fault("E.T. chose Stop, which it cannot take (cannot_stop)")
+        action = CHOICES[np.argmax(actions)]
+        if action == Action.STOP and not self.actioner.can_stop:
+            action = _NO_ACTION
+        return Move(action, OBJECT_CLASSES[np.argmax(objects)] if action in INTERACTIONS else None)

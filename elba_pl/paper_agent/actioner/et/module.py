@@ -1,21 +1,147 @@
-"""The Actioner's LightningModule: behaviour cloning with teacher forcing."""
+"""E.T.'s examples and its LightningModule: behaviour cloning with teacher forcing."""
 
-from typing import Any
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
+from elba_pl.contracts.timeline import FrameKind
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.corpus.frames import FrameCache
+from elba_pl.corpus.images import open_frames
 from elba_pl.learning import ranks
 from elba_pl.learning.batches import IGNORED
+from elba_pl.learning.data import TRAIN_SPLIT, ExampleData, sources_of
 from elba_pl.learning.module import Figures, LearnedModule, as_config
 from elba_pl.paper_agent.actioner.config import ActionerConfig
 from elba_pl.paper_agent.actioner.et.config import ImportedFeatures
-from elba_pl.paper_agent.actioner.et.data import Batch
+from elba_pl.paper_agent.actioner.et.features import FeatureCache, seen_through
 from elba_pl.paper_agent.actioner.et.inference import ETActioner
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer
 from elba_pl.paper_agent.actioner.et.vision import imported_encoder
-from elba_pl.paper_agent.actioner.et.vocabulary import Vocabulary, step_id
+from elba_pl.paper_agent.actioner.et.vocabulary import PAD, Vocabulary, collect_words, step_id
 from elba_pl.teach.actions import Action
+from elba_pl.teach.instance import ActionRecord, EdhInstance
+from elba_pl.teach.lexicon import OBJECT_CLASSES, base_type
+
+_OBJECT_IDS = {name: index for index, name in enumerate(OBJECT_CLASSES)}
+
+
+class Span(NamedTuple):
+    """Consecutive steps of a game, from `first` on. Its frames stay on disk until needed."""
+
+    frames: FrameCache
+    game_id: str
+    first: int
+    words: list[int]
+    actions: list[int]
+    action_labels: list[int]
+    object_labels: list[int]  # at interactions
+    next_object_labels: list[int]  # at the steps that lead up to one
+
+
+class Batch(NamedTuple):
+    """Padded (batch, n) tensors, but for `frames`, which has one row for each true `is_step`.
+
+    That row is a uint8 frame, or a frozen encoder's features of it.
+    """
+
+    frames: Tensor
+    is_step: Tensor
+    words: Tensor
+    actions: Tensor
+    action_labels: Tensor
+    object_labels: Tensor
+    next_object_labels: Tensor
+
+
+class ActionerData(ExampleData[Span]):
+    is_heavy = True
+
+    def __init__(
+        self, corpora: Sequence[Corpus], config: ActionerConfig, frames: FrameKind = "twin"
+    ) -> None:
+        super().__init__(config.schedule)
+        self.corpora = corpora
+        self.model = config.model
+        self.frame_kind = frames
+        self.encoder: nn.Module | None = None  # if it is frozen, batches hold its features
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The vocabulary, from the training games alone."""
+        games = (game for corpus in self.corpora for game in corpus.cut_games(TRAIN_SPLIT))
+        return collect_words(text for game in games for _, text in game.tfd.dialog_history)
+
+    def examples(self, split: str) -> list[Span]:
+        corpora = sources_of(split, self.corpora)
+        return [span for corpus in corpora for span in self._spans(corpus, split)]
+
+    def _spans(self, corpus: Corpus, split: str) -> list[Span]:
+        frames = open_frames(corpus, split, self.model.frame_size, self.frame_kind)
+        frames = seen_through(self.encoder, frames)
+        vocabulary = Vocabulary(self.words, self.model.quirks.pads_unknown_words)
+        return [self._span(each, frames, vocabulary) for each in corpus.edh_instances(split)]
+
+    def setup(self, stage: str) -> None:
+        super().setup(stage)
+        for spans in self.examples_for(stage):
+            for frames in dict.fromkeys(span.frames for span in spans):
+                if isinstance(frames, FeatureCache):
+                    frames.fill(sorted({span.game_id for span in spans if span.frames is frames}))
+
+    def length(self, example: Span) -> int:
+        return len(example.actions)
+
+    @staticmethod
+    def collate(examples: list[Span]) -> Batch:
+        def padded(field: str, value: int) -> Tensor:
+            rows = [torch.tensor(getattr(span, field)) for span in examples]
+            return pad_sequence(rows, batch_first=True, padding_value=value)
+
+        frames = [s.frames.read(s.game_id, s.first, s.first + len(s.actions)) for s in examples]
+        actions = padded("actions", IGNORED)
+        return Batch(
+            torch.from_numpy(np.concatenate(frames)),
+            actions != IGNORED,
+            padded("words", PAD),
+            actions.clamp(min=0),
+            padded("action_labels", IGNORED),
+            padded("object_labels", IGNORED),
+            padded("next_object_labels", IGNORED),
+        )
+
+    def _span(self, instance: EdhInstance, frames: FrameCache, vocabulary: Vocabulary) -> Span:
+        history = instance.driver_action_history[-self.model.history_steps :]
+        future = instance.driver_actions_future
+        past = [step_id(record.action_name) for record in history]
+        ahead = [*(step_id(record.action_name) for record in future), step_id(Action.STOP)]
+        used, leading = _object_labels(future)
+        unlabelled = [IGNORED] * len(history)
+        rows = (past + ahead, unlabelled + ahead, unlabelled + used, unlabelled + leading)
+        words = vocabulary.encode(text for _, text in instance.dialog_history)
+        return Span(
+            frames,
+            instance.game_id,
+            len(instance.driver_action_history) - len(history),
+            [*words[-self.model.dialogue_tokens :], vocabulary.end_of_dialogue],
+            *(row[: self.model.max_steps] for row in rows),
+        )
+
+
+def _object_labels(future: list[ActionRecord]) -> tuple[list[int], list[int]]:
+    used, leading = [IGNORED], [IGNORED]  # for the Stop
+    upcoming = IGNORED
+    for record in reversed(future):
+        if record.is_interaction:
+            upcoming = _OBJECT_IDS.get(base_type(record.oid or ""), IGNORED)
+        used.append(upcoming if record.is_interaction else IGNORED)
+        leading.append(IGNORED if record.is_interaction else upcoming)
+    return used[::-1], leading[::-1]
 
 
 class ActionerModule(LearnedModule):

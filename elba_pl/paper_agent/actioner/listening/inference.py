@@ -1,4 +1,4 @@
-"""The listening E.T., a token at a time. Keys and values are kept, so no token is read twice."""
+"""The listening E.T., a token at a time with its keys and values kept, and its executor."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,11 +9,15 @@ from torch import Tensor
 from torch.nn.functional import pad, scaled_dot_product_attention
 from torch.nn.utils.rnn import pad_sequence
 
+from elba_pl.contracts.agent import Move
 from elba_pl.contracts.timeline import Briefing, Frames
 from elba_pl.learning.belief import Belief
-from elba_pl.paper_agent.actioner.et.layer import without_cudnn_attention
-from elba_pl.paper_agent.actioner.et.tape import Tape
+from elba_pl.paper_agent.actioner.et.network import without_cudnn_attention
 from elba_pl.paper_agent.actioner.listening.network import Cues, ListeningTransformer, opening
+from elba_pl.paper_agent.actioner.tape import Tape
+from elba_pl.paper_agent.executor import EpisodeState, Executor
+from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
+from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
 
 
 class _Sight(NamedTuple):
@@ -106,3 +110,32 @@ class ListeningActioner:
         hidden = network.upper(lower + network.look(sought, cells), attend)
         sights = map(_Sight, steps, cells, sought[:, 0], hidden[:, 0])
         return list(map(ListeningState, tapes, (state.opening for state in states), sights))
+
+
+_UNTAUGHT = (Action.BACKWARD, Action.PAN_LEFT, Action.PAN_RIGHT)  # the expert never takes these
+_CHOICES = [(index, action) for index, action in enumerate(ACTIONS) if action not in _UNTAUGHT]
+
+
+def cues_of(episode: EpisodeState) -> Cues:
+    last, held = episode.last_move or Move(Action.STOP), episode.tracker.held
+    target = CLASS_INDEX[last.object_class or "None"]
+    action = ACTIONS.index(Action(last.action))
+    return Cues(action, target, int(episode.failed), CLASS_INDEX[held or "None"])
+
+
+class ListeningExecutor(Executor):
+    """Takes the likeliest move, but shuns those that it has made from the same view.
+
+    The plan reaches this Actioner only as answers, so it may well do something else.
+    """
+
+    actioner: ListeningActioner
+
+    def _look(self, episodes: Sequence[EpisodeState]) -> list[object]:
+        states, frames = [e.actioner_state for e in episodes], [e.view.frame for e in episodes]
+        return [*self.actioner.advance(states, list(map(cues_of, episodes)), frames)]
+
+    def _choose(self, episode: EpisodeState, actions: list[float], objects: list[float]) -> Move:
+        target = OBJECT_CLASSES[max(range(1, len(objects)), key=objects.__getitem__)]
+        logits = {Move(a, target if a in INTERACTIONS else None): actions[i] for i, a in _CHOICES}
+        return max(logits, key=lambda move: logits[move] - episode.penalty(move))

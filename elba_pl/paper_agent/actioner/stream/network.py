@@ -7,16 +7,74 @@ choose an action, so an answer changes the choice without a second look at the f
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_sequence
 
-from elba_pl.contracts.observation import POINTED
-from elba_pl.language.plans import mentions
+from elba_pl.contracts.observation import POINTED, Observation
+from elba_pl.contracts.plans import Interaction, past_of
+from elba_pl.contracts.timeline import Briefing
+from elba_pl.language.plans import instruction, mentions
+from elba_pl.learning.belief import Belief
+from elba_pl.learning.config import Schedule
 from elba_pl.learning.lines import LineEncoder
-from elba_pl.paper_agent.actioner.stream.features import FEATURE_SIZES, StepFeatures
+from elba_pl.learning.module import LearnedModule, as_config
 from elba_pl.teach.actions import ACTIONS
 from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
+
+ACTION_INDEX = {action: index for index, action in enumerate(ACTIONS)}
+COUNTS = 6  # counts are cut off below this
+BLOCKED = 4  # as `ahead`
+SECTORS, DISTANCES = 8, 5
+
+
+class StepFeatures(NamedTuple):
+    """Indices into `ACTIONS` and `OBJECT_CLASSES`, where 0 is none, and small counts.
+
+    Stored weights and trajectories depend on the order of the fields.
+    """
+
+    last_action: int = 0
+    failed: int = 0  # whether that left the view unchanged
+    verb: int = 0  # the current sub-goal
+    target: int = 0
+    next_verb: int = 0
+    next_target: int = 0
+    previous_verb: int = 0
+    previous_target: int = 0
+    held: int = 0
+    focus: int = 0  # the class that the object head last chose, if not the target
+    visits: int = 0  # to this view, during this sub-goal
+    search: int = 0  # the bit length of the steps spent on this sub-goal
+    ahead: int = 0  # how often the agent has stood on the next cell, or BLOCKED
+    holder: int = 0  # what an answer said the object is in or on
+    sector: int = 0  # where answers put the object: 1 is straight on, and the rest go clockwise
+    distance: int = 0  # and how far, in half metres from 1
+
+
+_A, _O = len(ACTIONS), len(OBJECT_CLASSES)
+FEATURE_SIZES = StepFeatures(
+    _A,
+    2,
+    _A,
+    _O,
+    _A,
+    _O,
+    _A,
+    _O,
+    _O,
+    _O,
+    COUNTS,
+    COUNTS + 2,
+    BLOCKED + 1,
+    _O,
+    SECTORS + 1,
+    DISTANCES + 1,
+)
+
 
 _MASKED = [
     StepFeatures._fields.index(name) for name in ("target", "focus", "holder", "next_target")
@@ -120,3 +178,69 @@ def _moments(masks: Tensor, dtype: torch.dtype) -> Tensor:
     centres = [profile @ place / area.clamp(min=1) for profile in (columns, rows)]
     extents = [2 * (profile > 0).to(dtype).mean(-1) for profile in (columns, rows)]
     return torch.stack([2 * (area > 0).to(dtype), area.log1p() / 3, *centres, *extents], -1)
+
+
+class StreamState(NamedTuple):
+    hidden: Tensor
+    step: Tensor  # the last step's token
+    features: StepFeatures
+
+
+class StreamActioner:
+    def __init__(self, network: StreamNetwork) -> None:
+        self.network = network
+        self.config = network.config
+
+    def start(self, briefings: Sequence[Briefing]) -> list[StreamState]:
+        blank = self.network.outlines.weight.new_zeros(self.config.width)
+        pasts = [past_of(briefing)[-self.config.history_lines :] for briefing in briefings]
+        lines = [
+            [f"did {instruction([e])}" if isinstance(e, Interaction) else e.text for e in past]
+            for past in pasts
+        ]
+        states = [StreamState(blank, blank, StepFeatures())] * len(briefings)
+        return self.try_utterances(states, [each or [""] for each in lines])
+
+    @torch.no_grad()
+    def advance(
+        self,
+        states: Sequence[StreamState],
+        features: Sequence[StepFeatures],
+        views: Sequence[Observation],
+    ) -> list[StreamState]:
+        device = self.network.offsets.device
+        pixels = np.stack([np.dstack([view.frame, np.asarray(view.masks)]) for view in views])
+        numbers = torch.tensor(features, device=device)
+        steps = self.network.see(torch.from_numpy(pixels).to(device), numbers)
+        hidden, _ = self.network.memory(steps[:, None], self._hidden(states)[None])
+        return list(map(StreamState, hidden[:, 0], steps, features))
+
+    @torch.no_grad()
+    def try_utterances(
+        self, states: Sequence[StreamState], utterances: Sequence[Sequence[str]]
+    ) -> list[StreamState]:
+        said = [
+            (line, s.features)
+            for s, lines in zip(states, utterances, strict=True)
+            for line in lines
+        ]
+        tokens = self.network.hear(*zip(*said, strict=True))
+        packed = pack_sequence(tokens.split(list(map(len, utterances))), False)
+        _, hidden = self.network.memory(packed, self._hidden(states)[None])
+        return [
+            state._replace(hidden=after) for state, after in zip(states, hidden[0], strict=True)
+        ]
+
+    def belief(self, states: Sequence[StreamState]) -> Belief:
+        steps = torch.stack([state.step for state in states]).to(self.network.outlines.weight)
+        return Belief(self._hidden(states), steps, self.network.heads)
+
+    def _hidden(self, states: Sequence[StreamState]) -> Tensor:
+        return torch.stack([s.hidden.to(self.network.outlines.weight) for s in states])
+
+
+class StreamModule(LearnedModule):
+    def __init__(self, config: dict[str, Any]) -> None:
+        super().__init__(Schedule(), config=config)
+        network = self.network = StreamNetwork(as_config(config["stream"], StreamConfig))
+        self.actioner = StreamActioner(network)

@@ -1,12 +1,24 @@
-"""Timing, and the rates of arithmetic and memory that set a floor under it."""
+"""What a benchmark reports, its timing, and the machine's rates that set a floor."""
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
+
+
+class Finding(NamedTuple):
+    key: str  # in the JSON
+    label: str
+    value: float
+    unit: str = ""
+
+
+class Report(NamedTuple):
+    caption: str  # what was measured, and on what
+    findings: list[Finding]
 
 
 @contextmanager

@@ -1,1 +1,0 @@
-"""The agent behind TEACh's model interface and HTTP API."""
