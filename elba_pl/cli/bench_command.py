@@ -5,14 +5,16 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from elba_pl.apps.bench.measuring import Report
 from elba_pl.cli.model_commands import quiet_libraries
 from elba_pl.cli.parser import command_parser, parse_evaluation
 from elba_pl.report.table import markdown_table
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.workspace import open_corpus
+
+if TYPE_CHECKING:  # it imports torch
+    from elba_pl.apps.bench.measuring import Report
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +51,7 @@ def _number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def _benchmarks(config: EvalConfig, names: Sequence[str]) -> dict[str, Callable[[], Report]]:
+def _benchmarks(config: EvalConfig, names: Sequence[str]) -> dict[str, Callable[[], "Report"]]:
     """What is lacking is reported before anything is measured."""
     quiet_libraries()
 

@@ -9,9 +9,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from elba_pl.learning.data import VAL_SPLIT
+from elba_pl.contracts.records import never_acted
 from elba_pl.report.table import markdown_table
-from elba_pl.training.bundle.bundle import Bundle, read_curves
+
+log = logging.getLogger(__name__)
+
+_LISTED = 10  # broken episodes
 
 
 def report_hint(folder: Path) -> str:
@@ -40,11 +43,6 @@ def _command(program: str, *words: str | Path) -> str:
     return shlex.join([program, *map(str, words)])
 
 
-log = logging.getLogger(__name__)
-
-_LISTED = 10
-
-
 def exit_status(results: Mapping[Path, Mapping[str, Any]]) -> int:
     """Of these run folders, each with its `metrics.json`. What is wrong with them is logged."""
     ranks = sys.modules.get("elba_pl.learning.ranks")  # a run that is only shown has joined none
@@ -54,8 +52,6 @@ def exit_status(results: Mapping[Path, Mapping[str, Any]]) -> int:
 
 
 def _is_unsound(folder: Path, metrics: Mapping[str, Any]) -> bool:
-    from elba_pl.contracts.records import never_acted
-
     if broken := metrics.get("broken"):
         log.error(
             "elba: %s: the machinery broke %d episodes, which count as failures. metrics.json "
@@ -91,9 +87,12 @@ _FIGURES = {
 }
 
 
-def evaluator_summary(bundle: Bundle, name: str) -> str | None:
+def evaluator_summary(root: Path, name: str) -> str | None:
     """Return a table of the first and last point of its curves; None if they lack the start."""
-    curves = read_curves(bundle, name)
+    from elba_pl.learning.data import VAL_SPLIT  # these import torch, which `--help` must not
+    from elba_pl.training.bundle.bundle import Bundle, read_curves
+
+    curves = read_curves(bundle := Bundle(root), name)
     has_shipped = "shipped/sr" in curves
     rows = []
     for tag, (label, form) in _FIGURES.items():

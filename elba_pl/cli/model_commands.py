@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from elba_pl.agents import MODULES, train_config
-from elba_pl.cli.closing import exit_status, report_hint, tensorboard_hint
+from elba_pl.cli.closing import evaluator_summary, exit_status, report_hint, tensorboard_hint
 from elba_pl.cli.finished import unless_finished
 from elba_pl.cli.parser import command_parser, parse_evaluation, parse_settings
 from elba_pl.evaluation.experiments.definition import Request, read_experiment, shipped_experiments
@@ -36,13 +36,12 @@ def train(argv: Sequence[str]) -> int:
     config = parsed.checked(train_config(given, inherited, arguments.module), "train")
     start(config)
 
-    from elba_pl.cli.closing import evaluator_summary
     from elba_pl.training.training import train as run
 
     names = config.modules if arguments.module == "all" else [arguments.module]
     bundle = run(config, names)
     for name in (name for name in names if name.endswith("evaluator")):
-        if summary := evaluator_summary(bundle, name):
+        if summary := evaluator_summary(bundle.root, name):
             print(summary)
     print(tensorboard_hint(bundle.root))
     own_preset = config.preset if config.preset != config.shipped else None
