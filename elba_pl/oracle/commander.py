@@ -8,7 +8,7 @@ from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.scene import Answerer, Scene
 from elba_pl.contracts.timeline import Frames
 from elba_pl.language.plans import ALL_DONE, instruction
-from elba_pl.language.questions import WHAT_NEXT
+from elba_pl.language.questions import MISSING, WHAT_NEXT
 from elba_pl.oracle.reference import still_to_do
 from elba_pl.teach.actions import Action
 from elba_pl.teach.objects import SceneObject
@@ -40,7 +40,7 @@ class CommanderAnswerer:
         self._scene = scene
 
     def answer(self, question: Question, scene: Scene) -> Answer | None:
-        if question.kind != WHAT_NEXT.name:
+        if question.kind not in (WHAT_NEXT.name, MISSING.name):
             answer = self._scene.answer(question, scene)
             return Answer(answer.text, "commander") if answer else None
         assert isinstance(scene, GoalScene)
