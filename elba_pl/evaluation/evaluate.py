@@ -151,7 +151,6 @@ def _conclude(
     provenance = provenance | {
         key: earlier[key] for key in ("versions", "machine") if key in earlier
     }
-    provenance[CODE] = run.manifest().get(CODE)
     metrics = {
         **teach_summary(records, config.max_traj_steps, config.max_api_fails),
         **elba_summary(records),

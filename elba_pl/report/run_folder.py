@@ -14,7 +14,6 @@ An episode's consultations weigh the same few pairs again and again. So a line l
 - `timing.json` has seconds by phase for each rank, of the last command that ran episodes here.
 """
 
-import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +28,7 @@ from elba_pl.contracts.records import BROKEN, EpisodeRecord, never_acted
 from elba_pl.storage.atomic import discard_drafts, staged
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned, write_versioned
-from elba_pl.storage.hashing import code_hash, differing_keys
+from elba_pl.storage.hashing import differing_keys
 
 
 class Heading(msgspec.Struct):
@@ -97,8 +96,6 @@ def decode_record(line: bytes, with_logs: bool) -> EpisodeRecord:
     return record
 
 
-log = logging.getLogger(__name__)
-
 CODE = "code_hash"  # a key of the manifest
 _ELSEWHERE = "Choose another --out, or move that folder away."
 
@@ -118,13 +115,11 @@ class RunFolder:
         """
         manifest = self.root / "manifest.json"
         if manifest.exists():
-            stored = self.manifest()
-            if keys := [key for key in differing_keys(stored, identity) if key != CODE]:
+            self.refuse_other_code(identity.get(CODE))
+            if keys := differing_keys(self.manifest(), identity):
                 raise ElbaError(
                     f"{self.root}: it holds a run that differs in {', '.join(keys)}. {_ELSEWHERE}"
                 )
-            if stored.get(CODE) != identity.get(CODE):
-                self._note_other_code()
         elif self.episodes_file.exists() or (self.root / "metrics.json").exists():
             raise ElbaError(f"{self.root}: it holds results without a manifest. {_ELSEWHERE}")
         else:
@@ -138,18 +133,13 @@ class RunFolder:
         path = self.root / "manifest.json"
         return read_versioned(path, "run", _ELSEWHERE) if path.exists() else {}
 
-    def refuse_other_code(self) -> None:
-        if (stored := self.manifest()) and stored.get(CODE) != code_hash():
-            raise ElbaError(f"{self.root}: it holds a run that other code made. {_ELSEWHERE}")
-
-    def _note_other_code(self) -> None:
-        if not self.provenance():
-            raise ElbaError(f"{self.root}: it holds a run that other code began. {_ELSEWHERE}")
-        log.warning(
-            "Warning: %s was made by other code than this. For this code's results, choose "
-            "another --out.",
-            self.root,
-        )
+    def refuse_other_code(self, code: str | None) -> None:
+        """Even a finished run is never touched: retrying its episodes would mix two agents."""
+        if (stored := self.manifest()) and stored.get(CODE) != code:
+            raise ElbaError(
+                f"{self.root}: it holds a run that other code made, which `elba report` can show. "
+                f"{_ELSEWHERE}"
+            )
 
     def append(self, record: EpisodeRecord, rank: int = 0) -> None:
         """Each rank has a file of its own until `merge`."""

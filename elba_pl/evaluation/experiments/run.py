@@ -22,7 +22,7 @@ from elba_pl.settings.base import DataConfig
 from elba_pl.settings.evaluation import AgentConfig, EvalConfig
 from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.hashing import hash_value
+from elba_pl.storage.hashing import code_hash, hash_value
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.reference import SHIPPED, copy_missing
 from elba_pl.training.training import Training, train
@@ -153,7 +153,7 @@ class _Cells:
     def run(self, launcher: Launcher | None, logs: Path) -> dict[str, Path]:
         for config, _ in self.by_key.values():
             if config.out:  # a gain between runs of different code would say nothing
-                RunFolder(config.out).refuse_other_code()
+                RunFolder(config.out).refuse_other_code(code_hash())
         if launcher:
             folders = launcher.run([cell.config for cell in self.by_key.values()], logs)
             return dict(zip(self.by_key, folders, strict=True))
