@@ -4,7 +4,6 @@ Only the preset or the bundle chooses. Nothing here imports torch.
 """
 
 from collections.abc import Mapping
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,7 +11,7 @@ from elba_pl.goal_agent.config import GoalTrainConfig
 from elba_pl.paper_agent.config import PaperTrainConfig
 from elba_pl.settings.base import DataConfig, Preset
 from elba_pl.settings.evaluation import EvalConfig, OtherConfig
-from elba_pl.settings.presets import amend, configure, merged, unknown_setting
+from elba_pl.settings.presets import amend, configure, merged, refuse_unread, unknown_setting
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.migrations import preset_for_older_bundle
 from elba_pl.training.config import TrainConfig
@@ -116,13 +115,8 @@ def _settled(
     usual = configure(kind, preset)
     shared = {name: value for name, value in inherited.items() if name in own}
     config = amend(usual, {**merged(shared, given), "preset": preset})
-    unread = config.unread()
-    for name, remedy in unread.items():
-        is_changed = attrgetter(name)(config) != attrgetter(name)(usual)
-        if remedy and is_changed and name.partition(".")[0] in given:
-            flag = name.replace("_", "-")
-            raise ElbaError(f"--{flag} is read only with {remedy}. Add that, or leave it out.")
-    return amend(config, {name: getattr(usual, name) for name in unread if name in own})
+    refuse_unread(config, given)
+    return amend(config, {name: getattr(usual, name) for name in config.unread() if name in own})
 
 
 def _foreign(name: str, reader: type[DataConfig], kind: type[DataConfig]) -> ElbaError:

@@ -15,12 +15,15 @@ from elba_pl.evaluation.outside.text_agent import OutsideTextAgent, is_text_agen
 from elba_pl.learning.batches import spread
 from elba_pl.llm.client import client_for
 from elba_pl.llm.commander import LLMCommander
+from elba_pl.llm.config import LLMConfig
+from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.oracle.answerers.controls import TamperedAnswerer
 from elba_pl.oracle.answerers.goal.scene import commander_scene
 from elba_pl.oracle.experts.expert import ExpertAgent, HumanAgent
 from elba_pl.perception.config import PerceptionConfig
 from elba_pl.rollout.rules import Rules
 from elba_pl.settings.evaluation import EvalConfig, OtherConfig, PointingConfig
+from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import missing_methods
 from elba_pl.storage.settings import Settings
@@ -61,11 +64,14 @@ class OtherAgents(Models):
             shown = Rules(size, sees_frames=sees_frames, sees_history=False)
             return BuiltAgent(texter, shown).perceiving(config).answered(config, answerer)
         _refuse(config, PerceptionConfig, "this agent is shown only frames")
+        if config.answerer != "llm":
+            _refuse(config, LLMConfig, "only a text agent is given the language model")
         if missing_methods("--agent", config.agent, TeachModel):
             agent = OutsideAgent(config.agent, DEFAULT_FRAME_SIZE)
             built = BuiltAgent(agent, Rules(agent.frame_size))
             return built.pointing(config).answered(config, answerer)
         _refuse(config, PointingConfig, "a model for TEACh's runner points for itself")
+        _refuse(config, AnswererConfig, "a model for TEACh's runner asks nothing")
         model = OutsideModel(config.agent, instances)
         return BuiltAgent(model, Rules(OutsideModel.frame_size), slots=1)
 
@@ -84,6 +90,7 @@ class OtherAgents(Models):
 
 def _refuse(config: OtherConfig, group: type[Settings], reason: str) -> None:
     """Refuse the settings that only the user's class shows to be unread."""
+    usual = configure(OtherConfig, config.preset)
     for name, value in group.values_in(config).items():
-        if value != getattr(group, name):
+        if value != getattr(usual, name):
             raise ElbaError(f"--{name.replace('_', '-')} is not read: {reason}. Leave it out.")

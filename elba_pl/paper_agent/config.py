@@ -17,6 +17,7 @@ from elba_pl.settings.evaluation import (
     PointingConfig,
 )
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.migrations import actioner_in
 from elba_pl.storage.plugins import PluginSpec
 from elba_pl.storage.settings import Need, Settings, setting
 from elba_pl.training.config import TrainConfig
@@ -26,6 +27,7 @@ _GENERATES = Need(lambda c: c.qa != "oracle", "a --qa that has generated questio
 _RANKS = Need(lambda c: c.choice == "evaluator", "--choice evaluator")
 _WHEN_CONFUSED = Need(lambda c: c.ask in ("entropy", "gradient"), "--ask entropy or gradient")
 _THRESHOLD: Any = {"may_be_infinite": True, "commands": ("chat", "serve")}
+_PLANNING = ("planner", "plan_samples", "subgoal_steps", "replans")
 _CHAT_BUDGET = 6  # a person would not answer at every step
 
 
@@ -49,10 +51,10 @@ class ExecutorConfig(Settings):
         least=0,
         most=10_000,
         needs=(Need(lambda c: not c.planner, "the trained Planner"),),
-        commands=("assess", "calibrate", "serve"),
+        commands=("assess", "serve"),
     )
-    subgoal_steps: int = setting(100, least=1, needs=(_TRACKS,), commands=("calibrate",))
-    replans: int = setting(2, least=0, needs=(_TRACKS,), commands=("calibrate",))
+    subgoal_steps: int = setting(100, least=1, needs=(_TRACKS,))
+    replans: int = setting(2, least=0, needs=(_TRACKS,))
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,14 @@ class PaperConfig(QuestionerConfig, ExecutorConfig, PointingConfig, AgentConfig)
 
     def asking_settings(self) -> list[str]:
         return [*super().asking_settings(), *QuestionerConfig.traits()]
+
+    def unread(self) -> dict[str, str | None]:
+        unread = super().unread()
+        if self.asks and not _WHEN_CONFUSED.holds(self):
+            unread["wait"] = _WHEN_CONFUSED.words
+        if not (self.asks or (self.weights and actioner_in(self.weights) == "stream")):
+            unread |= dict.fromkeys(_PLANNING, "an --ask, as only answers tell an E.T. its plan")
+        return unread
 
     def for_chat(self) -> "PaperConfig":
         return replace(self, ask_first=True, budget=self.budget or _CHAT_BUDGET)

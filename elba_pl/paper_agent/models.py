@@ -34,6 +34,7 @@ from elba_pl.paper_agent.proposer import Proposer
 from elba_pl.paper_agent.questioner import Questioner, Ranker
 from elba_pl.rollout.rules import Rules
 from elba_pl.settings.evaluation import detector_file
+from elba_pl.settings.presets import refuse_unread
 from elba_pl.settings.workspace import runs_folder
 from elba_pl.sim.backend import Backend, Point
 from elba_pl.storage.errors import ElbaError
@@ -85,6 +86,7 @@ class PaperModels(BundleModels):
             return config
         if config.track is None:
             config = replace(config, track=self.architecture.listens or config.ask == "subgoal")
+            refuse_unread(config, config.traits())
         names = () if config.confusion else _THRESHOLDS.get(config.ask, ())
         if unset := [name for name in names if getattr(config, f"{name}_threshold") is None]:
             # What is kept for the goal does not limit the Planner's own answers.

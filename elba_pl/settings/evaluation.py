@@ -148,6 +148,10 @@ class EvalConfig(LLMConfig, AnswererConfig, RunConfig, InstancesConfig, DataConf
 
     def unread(self) -> dict[str, str | None]:
         unread = super().unread()
+        if self.data:
+            unread["sample_games"] = "the synthetic sample in place of --data"
+        if self.sim == "thor":
+            unread["batch_size"] = "--sim twin, as AI2-THOR has --thor.simulators"
         if not self.uses_llm:
             unread |= dict.fromkeys(LLMConfig.traits(), "a part that uses a language model")
         return unread | dict.fromkeys(() if self.asks else self.asking_settings())
@@ -245,10 +249,6 @@ class OtherConfig(PointingConfig, PerceptionConfig, EvalConfig):
             object.__setattr__(self, "agent", REACT)
         if self.agent == REACT:
             self.require_llm("--agent react")
-        if self.ask not in ("entropy", "never"):
-            raise ElbaError(f"--ask {self.ask} times the questions of --agent elba alone. Drop it.")
-        if self.pointer == "learned":
-            raise ElbaError("--pointer learned is a module of the paper's agent. Drop --agent.")
         if (self.agent, self.sim) == ("expert", "thor"):
             raise ElbaError("--agent expert plans in the twin. In AI2-THOR, use --agent human.")
 
@@ -257,7 +257,12 @@ class OtherConfig(PointingConfig, PerceptionConfig, EvalConfig):
         return "agent" in self.plugins
 
     def unread(self) -> dict[str, str | None]:
+        unread = super().unread()
+        if self.asks:  # `never` is for any agent
+            unread["ask"] = "--agent elba, which alone is told when to ask"
+        if self.pointer == "learned":
+            unread["pointer"] = "--preset cpu-et in place of --agent, if it is learned"
         if "agent" in self.plugins:
-            return super().unread()
+            return unread
         names = [*self.asking_settings(), *PointingConfig.traits(), *PerceptionConfig.traits()]
-        return super().unread() | dict.fromkeys(names, "an --agent that looks and asks")
+        return unread | dict.fromkeys(names, "an --agent that looks and asks")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import fields, is_dataclass
 from difflib import get_close_matches
 from importlib.resources import files
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -72,6 +73,16 @@ def refuse_settings(caller: str, given: Collection[str], remedies: Mapping[str, 
     for name in given:
         if name in remedies:
             raise ElbaError(f"{caller} takes no {name}. {remedies[name]}")
+
+
+def refuse_unread(config: DataConfig, given: Collection[str]) -> None:
+    """Refuse those of the given settings that are off the preset's values, and are not read."""
+    usual = configure(type(config), config.preset)
+    for name, remedy in config.unread().items():
+        is_changed = attrgetter(name)(config) != attrgetter(name)(usual)
+        if remedy and is_changed and name.partition(".")[0] in given:
+            flag = name.replace("_", "-")
+            raise ElbaError(f"--{flag} is read only with {remedy}. Add that, or leave it out.")
 
 
 def _refuse_unknown(config: Any, changes: Mapping[str, Any], group: str = "") -> None:

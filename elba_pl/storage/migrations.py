@@ -87,21 +87,25 @@ def preset_of_older_module(name: str, preset: str) -> str:
     return _HEIRS.get(preset, preset) if name in _PAPERS_MODULES else preset
 
 
+def actioner_in(bundle: Path) -> str | None:
+    """Return the architecture of a bundle's Actioner, if any. Damage is reported on loading."""
+    try:
+        recipe = json.loads((bundle / "actioner" / "config.json").read_bytes())
+        return str(recipe["arguments"]["config"].get("architecture", "et"))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None
+
+
 def preset_for_older_bundle(bundle: Path, preset: str, is_given: bool) -> str:
     """Return the preset that means for an older bundle what `preset` once did.
 
     Without a belief, a stream Actioner played under the goal agent's presets. An E.T. played
     without a preset, whatever else its bundle held.
     """
-    try:
-        config = json.loads((bundle / "actioner" / "config.json").read_bytes())["arguments"][
-            "config"
-        ]
-        is_stream = config.get("architecture") == "stream"
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return preset  # a damaged file is reported on loading
+    if (actioner := actioner_in(bundle)) is None:
+        return preset
     has_goals = (bundle / "belief" / "config.json").exists()
-    is_papers = not has_goals if is_stream else not is_given
+    is_papers = not has_goals if actioner == "stream" else not is_given
     return _HEIRS.get(preset, preset) if is_papers else preset
 
 

@@ -5,11 +5,14 @@ from typing import Literal
 
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import PluginSpec
-from elba_pl.storage.settings import SHARE, Settings, setting
+from elba_pl.storage.settings import SHARE, Need, Settings, setting
 
 Colours = Literal["paper", "steady"]
 Tampering = Literal["blank", "foreign", "reworded"]
 Wording = Literal["usual", "held-out"]
+_NAMES_COLOURS = Need(
+    lambda c: c.answerer in ("scene", "commander", "goal"), "--answerer scene, commander or goal"
+)
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class AnswererConfig(Settings):
     """
 
     answerer: PluginSpec = setting("scene", built_in=("scene", "commander", "goal", "llm"))
-    colours: Colours = "paper"
+    colours: Colours = setting("paper", needs=(_NAMES_COLOURS,))
     tamper: Tampering | None = None
     questions: Literal["open", "closed"] = "open"
     wording: Wording = "usual"
