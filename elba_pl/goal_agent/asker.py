@@ -18,7 +18,7 @@ from elba_pl.contracts.timeline import Briefing
 from elba_pl.goal_agent.asking.chooser import Chooser, Ranking
 from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
-from elba_pl.goal_agent.asking.posterior import GoalConfusion, Posterior
+from elba_pl.goal_agent.asking.posterior import GoalConfusion, PluggedConfusion, Posterior
 from elba_pl.goal_agent.asking.prospects import Prospects
 from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.goal_agent.executor import GoalExecutor
@@ -94,7 +94,7 @@ class GoalAskingAgent:
         self,
         executor: GoalExecutor,
         reader: Reader,
-        confusion: GoalConfusion,
+        confusion: GoalConfusion | PluggedConfusion,
         policy: AskingPolicy,
         chooser: Chooser,
         rules: AskingRules,
@@ -203,6 +203,8 @@ class GoalAskingAgent:
         is_idle = follower.peek() is None
         search = self._search_question(slot)
         is_lost = search is not None and follower.skills.search_steps >= self._rules.wait
+        if is_lost and isinstance(self._confusion, PluggedConfusion):  # it times every question
+            is_lost = self._confusion.is_high(self._measure(slot))
         may_doubt = self._may_ask_about_goal(conversation)
         is_new = not _is_same_moment(conversation.weighed, posterior, is_idle)
         ranking = None

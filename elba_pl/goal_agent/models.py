@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from elba_pl.agent.outside import OutsideConfusion, OutsideContextPolicy
 from elba_pl.assembly.built import DEFAULT_FRAME_SIZE, BuiltAgent, answerer_knows_goal
@@ -124,7 +123,7 @@ def _evaluates(config: GoalConfig) -> bool:
     return config.asks and config.choice == "evaluator" and config.answerer != "scene"
 
 
-def _confusion(config: GoalConfig) -> Any:
+def _confusion(config: GoalConfig) -> GoalConfusion | PluggedConfusion:
     if config.confusion:
         return PluggedConfusion(OutsideConfusion(config.confusion))
     if config.ask == "gradient":
