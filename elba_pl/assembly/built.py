@@ -88,7 +88,7 @@ class BuiltAgent:
 
 def answerer_knows_goal(config: EvalConfig, answerer: Answerer | None) -> bool:
     """Return whether it is of any use to ask what to do."""
-    return config.answerer in ("goal", "llm") or _is_told(config, answerer)
+    return config.answerer in ("goal", "llm", "commander") or _is_told(config, answerer)
 
 
 def _is_told(config: EvalConfig, answerer: Answerer | None) -> bool:

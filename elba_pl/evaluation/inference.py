@@ -4,6 +4,7 @@ import signal
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,7 +15,7 @@ from lightning import LightningModule
 from torch import nn
 
 from elba_pl.agents import eval_config
-from elba_pl.assembly.built import BuiltAgent
+from elba_pl.assembly.built import BuiltAgent, answerer_knows_goal
 from elba_pl.assembly.models import Models, open_models
 from elba_pl.contracts.agent import RolloutAgent
 from elba_pl.contracts.records import BROKEN, MEASURES, EpisodeRecord
@@ -29,7 +30,7 @@ from elba_pl.llm.client import client_for
 from elba_pl.rollout.metrics import RateMetric, UndefinedMetric, official_metrics
 from elba_pl.settings.base import Preset
 from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.settings.presets import amend, refuse_settings
+from elba_pl.settings.presets import amend, refuse_settings, refuse_unread
 from elba_pl.storage.errors import ElbaError, Terminated
 from elba_pl.storage.plugins import plugin_class
 from elba_pl.training.bundle.reference import SHIPPED
@@ -126,6 +127,9 @@ class ELBAInferenceModule(LightningModule):
         answerer = build_answerer(config, corpus, instances)
         for name, spec in config.plugins.items():  # before training, as these find mistakes
             plugin_class(f"--{name}", spec)
+        if not answerer_knows_goal(config, answerer):  # of a user's, no config could tell
+            as_scene = replace(config, answerer="scene")
+            refuse_unread(as_scene, as_scene.unread().keys() - config.unread().keys())
         world = check_world(config, corpus, instances)
         config = models.settled(config)
         agent = models.build(config, instances, answerer)
