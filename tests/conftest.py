@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from stand_in import StandIn
+from tiny import RECIPES, flags_of, unpack
 
 from elba_pl.cli.main import main
 from elba_pl.corpus.corpus import Corpus
@@ -13,7 +14,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 # They train, read real games or start processes.
-SLOW_FIXTURES = {"weights", "stream_weights", "real_corpus", "stand_in"}
+SLOW_FIXTURES = {*RECIPES, "stream_weights", "real_corpus", "stand_in"}
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` chooses
@@ -48,21 +49,32 @@ def corpus(data):
     return Corpus(data)
 
 
-def trained(preset, data, folder):
-    assert (
-        main(["train", "all", "--preset", preset, "--data", str(data), "--out", str(folder)]) == 0
-    )
+def trained(recipe, data, folder):
+    assert main(["train", "all", *flags_of(recipe), "--data", str(data), "--out", str(folder)]) == 0
     return folder
 
 
 @pytest.fixture(scope="session")
 def weights(data, tmp_path_factory):
-    return trained("tiny", data, tmp_path_factory.mktemp("weights"))
+    """The paper's agent, with the listening E.T. and the tracking Planner."""
+    return trained("weights", data, tmp_path_factory.mktemp("weights"))
 
 
 @pytest.fixture(scope="session")
-def stream_weights(data, tmp_path_factory):
-    return trained("tiny-stream", data, tmp_path_factory.mktemp("stream weights"))
+def literal_weights(data, tmp_path_factory):
+    """The paper's agent, by the paper's own recipe."""
+    return trained("literal_weights", data, tmp_path_factory.mktemp("literal weights"))
+
+
+@pytest.fixture(scope="session")
+def goal_weights(data, tmp_path_factory):
+    return trained("goal_weights", data, tmp_path_factory.mktemp("goal weights"))
+
+
+@pytest.fixture(scope="session")
+def stream_weights(tmp_path_factory):
+    """The first release's stream Actioner and progress Planner."""
+    return unpack("1.tar.xz", tmp_path_factory.mktemp("stored")) / "tiny-stream"
 
 
 @pytest.fixture(scope="session")

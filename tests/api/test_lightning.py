@@ -7,23 +7,22 @@ from pathlib import Path
 
 import pytest
 import torch
-from elba_pl.training.bundle.thresholds import read_calibration
-from elba_pl.training.origin import store
 from lightning import Callback, Trainer
 from lightning.pytorch.callbacks import ModelCheckpoint
 from outside import Margin
 from paths import CHECKOUT
+from tiny import PAPERS, PAPERS_MODULES, RECIPES
 
 import elba_pl
 from elba_pl import ElbaError
+from elba_pl.paper_agent.calibration import read_calibration
 from elba_pl.paper_agent.dagger.rounds import Rounds
 from elba_pl.report.run_folder import encode_record
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.config import MODULES
+from elba_pl.training.job import store
 
 pytestmark = pytest.mark.slow
 
-BUNDLES = {"tiny": "weights", "tiny-stream": "stream_weights"}
 FIGURES = {"actioner": "sr", "planner": "rouge_l", "generator": "rouge_l", "evaluator": "sr"}
 
 
@@ -53,19 +52,19 @@ def test_the_pages_example_runs():
     page = (CHECKOUT / "docs" / "lightning.md").read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names := {})
     assert "val/rouge_l" in Path("logs/lightning_logs/version_0/metrics.csv").read_text()
-    assert all(map(Bundle(Path("runs/mine")).has, MODULES))
+    assert all(map(Bundle(Path("runs/mine")).has, PAPERS_MODULES))
     assert len(names["rollouts"].records) == 8
     assert names["rollouts"].trainer.callback_metrics["test/broken"] == 0
 
 
-@pytest.mark.parametrize("name", MODULES)
-@pytest.mark.parametrize("preset", BUNDLES)
+@pytest.mark.parametrize("name", FIGURES)
+@pytest.mark.parametrize("recipe", PAPERS)
 def test_a_module_validates_tests_and_fits_to_the_weights_of_elba_train(
-    request, data, preset, name
+    request, data, recipe, name
 ):
-    trained = Bundle(request.getfixturevalue(BUNDLES[preset]))
+    trained = Bundle(request.getfixturevalue(recipe))
     module, examples = elba_pl.build(
-        name, preset=preset, weights=trained.root, data=data, start="scratch"
+        name, **RECIPES[recipe], weights=trained.root, data=data, start="scratch"
     )
     best = ModelCheckpoint("checkpoints", monitor=f"val/{FIGURES[name]}", mode="max")
     trainer = quiet_trainer(max_epochs=module.schedule.epochs, callbacks=[best])
@@ -99,7 +98,7 @@ def test_the_rate_and_the_batches_follow_the_trainer(data, options, steps, batch
 def test_dagger_plays_a_round_for_each_of_the_trainers_epochs(data, monkeypatch):
     played, play = [], Rounds.training
     monkeypatch.setattr(Rounds, "training", lambda self, n: played.append(n) or play(self, n))
-    module, examples = elba_pl.build("actioner", preset="tiny-stream", data=data)
+    module, examples = elba_pl.build("actioner", preset="tiny", data=data)
     quiet_trainer(max_epochs=3, limit_val_batches=0).fit(module, datamodule=examples)
     assert played == [0, 1, 2] and not list(Path().iterdir())
 
@@ -108,7 +107,7 @@ def test_a_checkpoint_becomes_a_bundle_and_displaces_nothing(data, weights):
     module, examples = elba_pl.build("generator", weights=weights, data=data)
     base, mine = Bundle(weights), Bundle(Path("mine"))
     elba_pl.save(module, "mine")
-    assert all(mine.weights_hash(name) == base.weights_hash(name) for name in MODULES)
+    assert all(mine.weights_hash(name) == base.weights_hash(name) for name in PAPERS_MODULES)
 
     trainer = quiet_trainer(max_steps=1, limit_val_batches=0)
     trainer.fit(module, datamodule=examples)
@@ -124,9 +123,9 @@ def test_a_checkpoint_becomes_a_bundle_and_displaces_nothing(data, weights):
         elba_pl.evaluate(weights="x.ckpt", data=data)
 
 
-def test_a_new_actioner_gets_an_evaluator_and_thresholds(data, stream_weights, caplog, monkeypatch):
+def test_a_new_actioner_gets_an_evaluator_and_thresholds(data, weights, caplog, monkeypatch):
     monkeypatch.setattr(logging.getLogger("elba_pl"), "handlers", [caplog.handler])
-    settings = {"preset": "tiny-stream", "weights": stream_weights, "data": data}
+    settings = {"preset": "tiny", "weights": weights, "data": data}
     module, _ = elba_pl.build("actioner", start="scratch", curve_episodes=0, **settings)
     mine = Bundle(elba_pl.save(module, "mine"))
     assert set(re.findall(r"has no (\w+) yet", caplog.text)) == {"evaluator"}
@@ -139,18 +138,23 @@ def test_a_new_actioner_gets_an_evaluator_and_thresholds(data, stream_weights, c
 
 
 @pytest.mark.parametrize(
-    ("preset", "agent"), [("tiny", {"ask": "gradient"}), ("tiny-stream", {"confusion": Margin(2)})]
+    ("recipe", "agent"),
+    [
+        ("literal_weights", {"ask": "gradient", "gradient_threshold": 0}),
+        ("weights", {"ask": "gradient", "gradient_threshold": 0}),
+        ("goal_weights", {"confusion": Margin(2), "answerer": "goal", "choice": "random"}),
+    ],
 )
-def test_a_trainer_plays_the_episodes_of_evaluate(request, data, preset, agent):
-    bundle, agent = request.getfixturevalue(BUNDLES[preset]), agent | {"max_traj_steps": 6}
+def test_a_trainer_plays_the_episodes_of_evaluate(request, data, recipe, agent):
+    bundle, agent = request.getfixturevalue(recipe), agent | {"max_traj_steps": 6}
     chosen = {"split": "valid_seen", "limit": 3, "data": data}
-    agent |= {"preset": preset, "gradient_threshold": 0}
+    agent |= {"preset": RECIPES[recipe]["preset"]}
     result = elba_pl.evaluate(weights=bundle, **agent, **chosen)
     rollouts = elba_pl.ELBAInferenceModule.from_bundle(bundle, **agent)
     # A Trainer that has run another module still has its callbacks.
     trainer, (planner, examples) = (
         quiet_trainer(),
-        elba_pl.build("planner", preset=preset, data=data),
+        elba_pl.build("planner", preset="tiny", data=data),
     )
     trainer.test(planner, datamodule=examples, verbose=False)
     for _ in range(2):
@@ -175,7 +179,7 @@ def test_bad_input_is_explained(data, weights):
         "notes.ckpt: it is damaged": lambda: elba_pl.save("notes.ckpt", "mine"),
         "cannot be saved": lambda: elba_pl.save(from_bundle(weights), "mine"),
         "takes no limit.*EpisodeDataModule": lambda: from_bundle(weights, limit=1),
-        "no trained actioner": lambda: from_bundle("gone"),
+        "holds no trained module": lambda: from_bundle("gone"),
         "ships no weights": lambda: from_bundle(preset="tiny"),
         "--limit is 0": lambda: elba_pl.EpisodeDataModule(limit=0),
         "not trainable": lambda: from_bundle(weights).configure_optimizers(),

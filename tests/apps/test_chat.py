@@ -4,7 +4,6 @@ import signal
 import subprocess
 import sys
 import threading
-from dataclasses import replace
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
@@ -12,17 +11,17 @@ from browser import page  # noqa: F401
 from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
+from elba_pl.agents import eval_config
 from elba_pl.apps.chat.server import create_app
 from elba_pl.apps.chat.session import ChatSession
 from elba_pl.cli.main import main
+from elba_pl.cli.talk_commands import _PERSON
 from elba_pl.contracts.questions import Answer
 from elba_pl.language.questions import (
     WHAT_NEXT,
 )
 from elba_pl.report.run import read_run
 from elba_pl.report.viewer.fragment import viewer_html
-from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.settings.presets import configure
 
 # ruff: noqa: F811  (`page` is imported, and then asked for)
 MARKUP = "<img src=x onerror=\"throw 'ran'\"></script>"
@@ -30,14 +29,14 @@ FETCH = "pick up the sofa"  # no room lets it, so the agent searches until its s
 
 
 @pytest.fixture
-def open_chat(data, stream_weights, tmp_path):
-    """The agent doubts any plan, and is confused at every step."""
+def open_chat(data, weights, tmp_path):
+    """The agent does as it is told, doubts any plan, and is confused at every step."""
 
-    def opened(preset="tiny-stream", weights=stream_weights, **settings):
+    def opened(**settings):
         fixed = {"data": data, "weights": weights, "out": tmp_path, "split": "valid_seen"}
-        eager = {"plan_doubt": -1, "action_threshold": 0, "object_threshold": 0}
-        config = replace(configure(EvalConfig, preset), **fixed, **eager, max_traj_steps=10)
-        return ChatSession(replace(config, **settings))
+        fixed |= {"preset": "tiny", "answerer": _PERSON, "planner": "outside.Obedient"}
+        eager = {"action_threshold": 0, "object_threshold": 0, "choice": "random", "qa": "oracle"}
+        return ChatSession(eval_config(settings, fixed | eager | {"max_traj_steps": 10}))
 
     return opened
 
@@ -131,9 +130,9 @@ def test_a_skip_does_not_mean_that_the_object_is_missing(open_chat):
     assert record.ended_by == "max_traj_steps"
 
 
-def test_the_papers_agent_asks_first_too(open_chat, weights, tmp_path):
-    record = play(open_chat("tiny", weights, qa="oracle", ask="always"), "left")
-    assert record.consultations[0].chosen.answer == Answer("left", "person")
+def test_the_papers_et_asks_first_too(open_chat, literal_weights, tmp_path):
+    record = play(open_chat(weights=literal_weights, planner="outside.MugPlanner"), *["left"] * 9)
+    assert Answer("left", "person") in [each.chosen.answer for each in record.consultations]
     assert record.answers_previewed == 0
     assert record.instance_id in viewer_html([tmp_path / "chat-001"], None, 1)
 
@@ -187,8 +186,8 @@ def test_mistakes_are_explained(client):
     assert client.get("/state").json["token"] == token
 
 
-def test_stopping_the_command_saves_the_open_conversation(data, stream_weights, tmp_path):
-    flags = ["--data", data, "--preset", "tiny-stream", "--weights", stream_weights, "--port", 0]
+def test_stopping_the_command_saves_the_open_conversation(data, weights, tmp_path):
+    flags = ["--data", data, "--preset", "tiny", "--weights", weights, "--port", 0]
     flags += ["--out", tmp_path, "--plan-doubt", -1, "--action-threshold", 0]
     command = [sys.executable, "-m", "elba_pl", "chat", *map(str, flags), "--object-threshold=0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as chat:

@@ -9,6 +9,7 @@ from paths import TESTS
 from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
+from elba_pl.agents import eval_config
 from elba_pl.apps.chat.plan_chat import _with_subject
 from elba_pl.apps.chat.server import create_app
 from elba_pl.apps.chat.session import ChatSession, _natural_order
@@ -16,7 +17,6 @@ from elba_pl.cli.main import main
 from elba_pl.language.checklist import Checklist
 from elba_pl.language.questions import DIRECTION
 from elba_pl.report.run import read_run
-from elba_pl.settings.presets import configure
 from elba_pl.teach.tasks import Component, Task
 
 # ruff: noqa: F811  (`page` is imported, and then asked for)
@@ -27,7 +27,7 @@ BATHROOM, KITCHEN = "Seen bathroom 0", "Seen kitchen 0"
 @pytest.fixture
 def open_chat(data, tmp_path):
     fixed = {"data": data, "out": tmp_path / "chats", "split": "valid_seen"}
-    return lambda **settings: ChatSession(configure(EvalConfig, "cpu", **fixed, **settings))
+    return lambda **settings: ChatSession(eval_config(fixed | settings))
 
 
 def rest(live):

@@ -30,7 +30,7 @@ def test_doctor_gives_a_remedy_for_each_lack(tmp_path, monkeypatch, capsys):
         "games": "--archives games",
         "images": "--archives images",
         "weights": "--archives weights",
-        "bundle": "elba train actioner",
+        "bundle": "elba train --out",
     }
     for subject, remedy in remedies.items():
         assert any(line.startswith(f"LACKS {subject}") and remedy in line for line in lines)

@@ -4,10 +4,10 @@ import random
 
 import pytest
 from kitchen import Kitchen, first, move_into
+from playing import shipped_reader
 
 from elba_pl.apps.chat.responder import Responder
 from elba_pl.apps.chat.vetting import vet
-from elba_pl.assembly.models import Models
 from elba_pl.contracts.goals import (
     Condition,
     Goal,
@@ -19,11 +19,9 @@ from elba_pl.contracts.goals import (
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
 from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
-from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.goal_agent.asking.posterior import Posterior
+from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.language.questions import ABOUT, LOCATION, MISSING, WHAT_NEXT
-from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.settings.presets import configure
 from elba_pl.teach.actions import INTERACTIONS, Action
 
 pytestmark = pytest.mark.slow  # the first test compiles the map's code
@@ -64,7 +62,7 @@ class Talk(Kitchen):
 
 @pytest.fixture(scope="module")
 def reader():
-    return Models(None, configure(EvalConfig, "cpu")).reader
+    return shipped_reader()
 
 
 @pytest.fixture

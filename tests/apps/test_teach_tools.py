@@ -11,14 +11,14 @@ import pytest
 from PIL import Image
 from released import write_images
 
-from elba_pl.apps.teach_api import http_api
+from elba_pl.apps import teach_api
 from elba_pl.cli.main import main
 from elba_pl.cli.teach_model import ElbaModel
 from elba_pl.contracts.agent import Move
 from elba_pl.evaluation.evaluate import evaluate
-from elba_pl.perception.detector import Detector
+from elba_pl.paper_agent.pointer.network import PointerNetwork
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.settings.evaluation import EvalConfig
+from elba_pl.settings.evaluation import OtherConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import ACTIONS, Action
 from elba_pl.teach.edh_goal import edh_task
@@ -63,7 +63,7 @@ def model(weights):
 
 @pytest.fixture
 def client(model, folder):
-    return http_api.create_app(model._agent, folder / "teach", folder / "frames").test_client()
+    return teach_api.create_app(model._agent, folder / "teach", folder / "frames").test_client()
 
 
 def history_of(instance):
@@ -108,9 +108,10 @@ def test_points_are_row_first(model, instance, monkeypatch):
     model.start_new_edh_instance(instance, history_of(instance))
     served = model._agent
     monkeypatch.setattr(served._agent, "act", lambda frames: {0: Move(Action.PICKUP, "Mug")})
-    assert play(model, instance, 1) == [("Pickup", [0.5, 0.5])]
-    monkeypatch.setattr(served, "_detector", Detector(None, "cpu"))
-    monkeypatch.setattr(Detector, "point", lambda *_: (0.25, 0.75))
+    for found, click in ((None, [0, 0]), ((0.125, 0.5), [0.5, 0.125])):
+        monkeypatch.setattr(PointerNetwork, "point", lambda *_, found=found: found)
+        assert play(model, instance, 1) == [("Pickup", click)]
+    monkeypatch.setattr(served, "_detector", lambda *_: (0.25, 0.75))
     assert play(model, instance, 1) == [("Pickup", [0.75, 0.25])]
 
 
@@ -184,8 +185,8 @@ def test_bad_requests_are_refused_in_words_and_end_the_episode(client, instance,
 
 
 def test_an_oversized_body_is_refused(model, monkeypatch):
-    monkeypatch.setattr(http_api, "MAX_BODY", 1000)
-    client = http_api.create_app(model._agent, None, None).test_client()
+    monkeypatch.setattr(teach_api, "MAX_BODY", 1000)
+    client = teach_api.create_app(model._agent, None, None).test_client()
     for kind in ("json", "data"):
         assert (
             client.post(
@@ -195,7 +196,7 @@ def test_an_oversized_body_is_refused(model, monkeypatch):
         )
 
 
-def test_serve_listens_on_loopback_and_says_how_it_clicks(weights):
+def test_serve_listens_on_loopback(weights):
     command = [sys.executable, "-m", "elba_pl", "serve", "--port", "0", "--preset", "tiny"]
     command += ["--weights", str(weights), "--ask", "never"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
@@ -204,7 +205,7 @@ def test_serve_listens_on_loopback_and_says_how_it_clicks(weights):
             while "Serving" not in said and (line := server.stderr.readline()):
                 said += line
             url = said.split()[-1]
-            assert url.startswith("http://127.0.0.1:") and "clicks the centre" in said, said
+            assert url.startswith("http://127.0.0.1:"), said
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             assert json.load(direct.open(f"{url}/ping", timeout=60))["action"] == "Look Up"
         finally:
@@ -213,7 +214,7 @@ def test_serve_listens_on_loopback_and_says_how_it_clicks(weights):
 
 def outside_run(data, tmp_path, *model_args):
     agent = {"class_path": "outside.ScriptedTeachModel", "init_args": {"model_args": model_args}}
-    evaluate(EvalConfig(data, split=SPLIT, agent=agent, limit=2, out=tmp_path))
+    evaluate(OtherConfig(data, split=SPLIT, agent=agent, limit=2, out=tmp_path))
     return RunFolder(tmp_path).records()
 
 

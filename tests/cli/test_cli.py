@@ -7,11 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from elba_pl.apps.checks import assess
-from elba_pl.assembly.models import Models
+from elba_pl.agents import agent_of, train_config
 from elba_pl.cli.main import main
-from elba_pl.cli.parser import command_parser, parse_config
-from elba_pl.paper_agent.questioner import Ranker
+from elba_pl.cli.parser import command_parser, parse_evaluation, parse_settings
+from elba_pl.paper_agent.models import PaperModels
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
 from elba_pl.teach.subgoals import future_plan
@@ -19,7 +18,10 @@ from elba_pl.training.config import TrainConfig
 
 
 def parsed(kind, *flags):
-    return parse_config(command_parser("test", None), kind, [*map(str, flags)])[0]
+    parser, words = command_parser("test", None), [*map(str, flags)]
+    if kind is EvalConfig:
+        return parse_evaluation(parser, words)[0]
+    return train_config(*parse_settings(parser, kind, words)[:2])
 
 
 @pytest.mark.slow
@@ -57,33 +59,22 @@ def test_eval_writes_records_and_a_summary_of_them(data, weights, tmp_path):
     }
 
 
-def test_assess_scores_each_module_beside_its_baselines(corpus, data, weights, monkeypatch, capsys):
-    """With the humans' own plans, and an Evaluator that knows the answer given whole pairs."""
-    instances, real, present = corpus.edh_instances("divided_val_seen"), assess.moments, []
+def test_assess_scores_each_module_beside_its_baselines(
+    corpus, data, literal_weights, monkeypatch, capsys
+):
+    """With the humans' own plans."""
+    instances = corpus.edh_instances("divided_val_seen")
     plans = {each.instance_id: tuple(future_plan(each).split("; ")) for each in instances}
     planner = SimpleNamespace(plan=lambda briefings: [plans[b.episode_id] for b in briefings])
-
-    def moments(*arguments):
-        for moment in real(*arguments):
-            present[:] = [moment.upcoming[0].target]
-            yield moment
-
-    def scores(self, hidden, rivals):
-        return [[c.answer is not None and c.question.object in present for c in r] for r in rivals]
-
-    monkeypatch.setattr(Models, "planner", lambda *_: planner)
-    monkeypatch.setattr(assess, "moments", moments)
-    monkeypatch.setattr(Ranker, "scores", scores)
-    flags = ["--preset", "tiny", "--data", str(data), "--weights", str(weights), "--json"]
+    monkeypatch.setattr(PaperModels, "planner", lambda *_: planner)
+    flags = ["--preset", "tiny", "--data", str(data), "--weights", str(literal_weights), "--json"]
     assert main(["assess", "all", *flags]) == 0
     figures = json.loads(capsys.readouterr().out)
     assert (
         0 < figures["planner"]["Rouge-L, best constant plan"] < figures["planner"]["Rouge-L"] == 1
     )
     assert figures["generator"]["distinct questions over the split"] > 0
-    found = figures["evaluator"]
-    assert found["picks the next object"] == found["ceiling: some candidate is right"] > 0.9
-    assert 0 < found["the same, from questions alone"] == found["chance"] < 0.9
+    assert 0 <= figures["evaluator"]["recall_at_1"] < figures["evaluator"]["recall_at_5"] <= 1
 
 
 @pytest.mark.slow
@@ -102,7 +93,9 @@ def test_an_experiment_of_ones_own(data, tmp_path, capsys):
 @pytest.mark.parametrize("kind", [TrainConfig, EvalConfig])
 @pytest.mark.slow
 def test_the_command_line_and_python_read_a_preset_alike(kind, preset):
-    assert parsed(kind, "--preset", preset) == configure(kind, preset)
+    training = agent_of(preset).training
+    own = training.evaluation if kind is EvalConfig else training
+    assert parsed(kind, "--preset", preset) == configure(own, preset)
 
 
 def test_flags_override_yaml_which_overrides_the_preset(tmp_path):
@@ -117,7 +110,10 @@ def test_flags_override_yaml_which_overrides_the_preset(tmp_path):
     [
         ("--split nope", "no split 'nope'"),
         ("--limit 0", "--limit is 0"),
-        ("--weights nowhere", "no trained actioner. Run `elba train actioner"),
+        (
+            "--weights nowhere",
+            "nowhere: it holds no trained module. Give a folder that `elba train",
+        ),
         ("--instances official", "pass --instances cut"),
         ("--answerer nobody", "--answerer nobody"),
         ("--agent outside.Mute", "lacks begin, act"),
@@ -156,7 +152,7 @@ def test_mistakes_in_files_get_one_line_before_torch_is_imported(data, tmp_path)
         "no such folder": ["eval", "--data", tmp_path / "absent"],
         "games/none is empty": ["eval", "--data", broken, "--split", "none"],
         f"{cut}: Input data was truncated": ["eval", "--data", broken],
-        "Did you mean 'planner.schedule.steps'?": ["train", "all", "--config", typo],
+        "Did you mean 'planner.schedule.steps'?": ["train", "planner", "--config", typo],
         f"{word}: --limit: Expected": ["eval", "--config", word],
         "absent.yaml: No such file": ["eval", "--config", "absent.yaml"],
     }
@@ -177,6 +173,8 @@ def test_mistakes_in_files_get_one_line_before_torch_is_imported(data, tmp_path)
 def test_a_config_as_people_write_it(tmp_path):
     file = tmp_path / "my settings.yaml"
     file.write_bytes("seed: 010\r\nlimit: 5\r\nout: ~/é🔬\r\nthor.simulators: 3".encode("utf-16"))
-    config = parsed(EvalConfig, "--limit", 3, f"--config={file}", "--config", "gap: 2")
+    config = parsed(
+        EvalConfig, "--limit", 3, f"--config={file}", "--config", "gap: 2", "--sim=thor"
+    )
     assert (config.seed, config.limit, config.gap, config.thor.simulators) == (10, 3, 2, 3)
     assert config.out == Path.home() / "é🔬"

@@ -34,7 +34,7 @@ def test_an_experiment_is_shown_again_without_torch_and_keeps_its_curves(
     own_data, tmp_path, capsys
 ):
     (file := tmp_path / "floors.yaml").write_text(
-        "format_version: 1\nrows: {Stop: {agent: stop}, Silent: {ask: never, follow: plans}}"
+        "format_version: 1\nrows: {Stop: {agent: stop}, Silent: {ask: never}}"
     )
     out = tmp_path / "out"
     command = ["experiment", str(file), f"--data={own_data}", f"--out={out}", "--limit=1"]

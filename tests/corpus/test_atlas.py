@@ -22,7 +22,7 @@ def test_an_interrupted_mapping_keeps_its_batches_and_ends_in_the_same_atlas(
             raise KeyboardInterrupt
         return real(path)
 
-    whole = {name: room.facts() for name, room in atlas.survey_rooms(files).items()}
+    whole = {name: atlas.facts_of(room) for name, room in atlas.survey_rooms(files).items()}
     monkeypatch.setenv("ELBA_CACHE", str(tmp_path))
     monkeypatch.setattr(atlas, "survey", survey)
     monkeypatch.setattr(atlas, "_BATCH", 4)

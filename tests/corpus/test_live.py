@@ -7,8 +7,7 @@ from elba_pl.contracts.timeline import briefing_of
 from elba_pl.corpus.cutting import opening_length
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import ACTION_IDS, TEXT
-from elba_pl.teach.game import DialogueActs
-from elba_pl.teach.game import Event
+from elba_pl.teach.game import DialogueActs, Event
 
 SPLIT = "valid_seen"
 

@@ -8,7 +8,7 @@ from elba_pl.apps.checks.replay import replay_split, score_filter
 from elba_pl.cli.main import main
 from elba_pl.corpus.cutting import cut_game
 from elba_pl.evaluation.evaluate import evaluate
-from elba_pl.settings.evaluation import EvalConfig
+from elba_pl.settings.evaluation import OtherConfig
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.instance import read_instance
 from elba_pl.teach.progress import check_progress
@@ -65,5 +65,5 @@ def test_the_filter_keeps_the_listed_ids(real_corpus):
     ("agent", "low", "high"), [("stop", 0, 0), ("human", 0.7, 1), ("expert", 0.93, 1)]
 )
 def test_reference_agents_bracket_the_scale(real_corpus, tmp_path, agent, low, high):
-    config = EvalConfig(data=real_corpus.folder.root, agent=agent, limit=120, out=tmp_path)
+    config = OtherConfig(data=real_corpus.folder.root, agent=agent, limit=120, out=tmp_path)
     assert low <= evaluate(config)["success"]["success_rate"] <= high

@@ -9,12 +9,14 @@ import numpy as np
 import pytest
 import torch
 from playing import SPLIT, decisions
+from tiny import PAPERS
 from torch.overrides import TorchFunctionMode
 
-from elba_pl.assembly.models import Models
+from elba_pl.agents import eval_config
+from elba_pl.assembly.models import open_models
 from elba_pl.corpus.corpus import history_of
 from elba_pl.corpus.replay import replay_frames
-from elba_pl.evaluation.agents import build_agent, build_answerer
+from elba_pl.evaluation.agents import build_answerer
 from elba_pl.evaluation.evaluate import evaluate, evaluate_with
 from elba_pl.learning.batches import spread
 from elba_pl.learning.pretrained import frozen_hash
@@ -22,12 +24,11 @@ from elba_pl.learning.t5 import TextToText
 from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.paper_agent.planner.progress.network import ProgressPlanner
 from elba_pl.paper_agent.planner.t5.network import ConsensusPlanner
+from elba_pl.paper_agent.planner.tracking.network import TrackingPlanner
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
-from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.settings.presets import configure
 from elba_pl.storage.cache import cached_value
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
@@ -36,13 +37,12 @@ from elba_pl.storage.memo import Memo
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(params=["tiny", "tiny-stream"])
+@pytest.fixture(params=[*PAPERS, "stream_weights"])
 def config(request, data, tmp_path):
-    bundle = request.getfixturevalue("weights" if request.param == "tiny" else "stream_weights")
+    bundle = request.getfixturevalue(request.param)
     where = {"data": data, "weights": bundle, "split": SPLIT, "out": tmp_path / "run"}
-    asking = {"ask": "always", "qa": "combined", "track": False, "ask_first": False, "gap": 1}
-    asking |= {"limit": 6, "max_traj_steps": 5, "precision": "64-true"}
-    return configure(EvalConfig, request.param, **where, **asking)
+    small = {"limit": 6, "max_traj_steps": 5, "precision": "64-true"}
+    return eval_config({"preset": "tiny", "ask": "always", **where, **small})
 
 
 def test_no_cache_and_batch_1_decide_alike(config, tmp_path):
@@ -55,7 +55,7 @@ def test_no_cache_and_batch_1_decide_alike(config, tmp_path):
 def test_a_later_run_computes_no_plan_question_or_embedding(config, corpus, tmp_path, monkeypatch):
     def run(name, **changes):
         settings = replace(config, out=tmp_path / name, **changes)
-        evaluate_with(settings, corpus, Models(corpus, settings, memos=tmp_path / "memos"))
+        evaluate_with(settings, corpus, open_models(corpus, settings, memos=tmp_path / "memos"))
         return RunFolder(settings.out).episodes_file.read_bytes()
 
     def refuse(*_, **__):
@@ -71,6 +71,7 @@ def test_a_later_run_computes_no_plan_question_or_embedding(config, corpus, tmp_
         (TextToText, "_decode"),
         (ConsensusPlanner, "_draw"),
         (ProgressPlanner, "_draw"),
+        (TrackingPlanner, "_draw"),
         (PairScorer, "embed_pairs"),
     ]:
         monkeypatch.setattr(owner, name, refuse)
@@ -81,7 +82,7 @@ def test_a_later_run_computes_no_plan_question_or_embedding(config, corpus, tmp_
     monkeypatch.setattr(
         "elba_pl.training.bundle.bundle.Bundle.weights_hash", lambda *_: "retrained"
     )
-    models = Models(corpus, config, memos=tmp_path / "memos")
+    models = open_models(corpus, config, memos=tmp_path / "memos")
     (briefing,) = (e.briefing for e in open_episodes(corpus, SPLIT, first(corpus, 1), Rules(32)))
     with pytest.raises(ElbaError, match="computed again"):
         models.planner(config).plan([briefing])
@@ -111,13 +112,13 @@ class Syncs(TorchFunctionMode):
 
 
 def test_a_tick_waits_for_the_device_as_often_whatever_the_batch(config, corpus):
-    config = replace(config, planner="outside.MugPlanner", budget=None, repeat=True)
-    models, counts = Models(corpus, config), []
+    config = replace(config, planner="outside.MugPlanner", track=False)
+    models, counts = open_models(corpus, config), []
     for size in (6, 2, 6):  # the first only fills the question caches
         instances = first(corpus, size)
-        agent, frame_size, on_queued, masks, *_ = build_agent(config, corpus, models, instances)
-        episodes = open_episodes(corpus, SPLIT, instances, Rules(frame_size, masks=masks))
-        engine = Engine(agent, build_answerer(config, corpus, instances), episodes, size, on_queued)
+        built, answerer = models.build(config, instances), build_answerer(config, corpus, instances)
+        episodes = open_episodes(corpus, SPLIT, instances, built.rules(config))
+        engine = Engine(built.agent, answerer, episodes, size, built.on_queued)
         with torch.no_grad():
             engine.tick()
             with Syncs() as syncs:
@@ -175,14 +176,3 @@ def test_damaged_caches_are_built_again_or_named(tmp_path):
     with pytest.raises(ElbaError, match="value.msgpack: .*delete this cache file"):
         file.write_bytes(b"no database" * 100)
         Memo("any", int, lambda: file).map(lambda new: new, [1])
-
-
-@pytest.mark.skipif(not torch.ops.mkldnn._is_mkldnn_bf16_supported(), reason="this CPU has no bf16")
-def test_text_models_in_bf16_have_their_own_memos_and_run(data, corpus, weights, tmp_path):
-    settings = {"data": data, "weights": weights, "split": SPLIT, "limit": 1, "max_traj_steps": 1}
-    exact = configure(EvalConfig, "tiny", **settings, ask="always", qa="generated")
-    runs = {
-        evaluate_with(each, corpus, Models(corpus, each, memos=tmp_path))["run_folder"]
-        for each in (exact, replace(exact, text_precision="bf16"))
-    }
-    assert len(runs) == len([*tmp_path.glob("questions-*")]) == 2

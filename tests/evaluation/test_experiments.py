@@ -1,37 +1,33 @@
 import shutil
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import submitit  # noqa: F401  (its import resets logging, which must not happen under capsys)
 import yaml
-from elba_pl.evaluation.experiments.unused import without_unused
 from safetensors.torch import load_file
 
+from elba_pl.agents import train_config
 from elba_pl.cli.main import main
-from elba_pl.evaluation.evaluate import evaluate
-from elba_pl.evaluation.experiments.definition import read_experiment, shipped_experiments
+from elba_pl.evaluation.experiments.definition import Request, read_experiment, shipped_experiments
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.report.results import read_results
-from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.settings.presets import amend, configure
 
-PAPERS = ["table2", "table3", "figure3", "figure4", "figure6", "pair-representation"]
+PAPERS = ["table2", "table3", "figure3", "figure4"]
 ASKS = {"ask": "always", "qa": "oracle", "planner": "recorded"}
 
 
 @pytest.fixture
-def run(data, stream_weights, tmp_path, monkeypatch):
+def run(data, weights, tmp_path, monkeypatch):
     """Runs a shipped experiment, or one written here, in a folder of its own."""
     monkeypatch.chdir(tmp_path)
 
-    def command(experiment, *flags, status=0, weights=stream_weights, name="mine"):
+    def command(experiment, *flags, status=0, weights=weights, preset="tiny", name="mine"):
         if isinstance(experiment, dict):
             text = yaml.safe_dump({"format_version": 1, **experiment}, sort_keys=False)
             (tmp_path / f"{name}.yaml").write_text(text)
             experiment = f"{name}.yaml"
-        words = ["--preset", "tiny-stream", "--data", data, "--limit", 2, "--max-traj-steps", 3]
+        words = ["--preset", preset, "--data", data, "--limit", 2, "--max-traj-steps", 3]
         words += ["--weights", weights] if weights else []
         assert main(["experiment", experiment, *map(str, [*words, *flags])]) == status
 
@@ -51,67 +47,51 @@ def episode_files():
     return {path: path.read_text() for path in Path().rglob("episodes.jsonl")}
 
 
-def test_rows_seeds_and_experiments_share_their_cells(run, capsys):
+def test_rows_and_experiments_share_their_cells(run, capsys):
     rows = {
         "Silent": {"ask": "never"},
         "Silent too": {"budget": 0, "qa": "generated", "answerer": "commander"},
-        "Best": ASKS,
-        "Best too": ASKS | {"interval": 9, "gradient_threshold": 2},
         "Drawn": ASKS | {"top_k": 3},
+        "Drawn too": ASKS | {"top_k": 3},
     }
     run({"seeds": [3, 4], "baseline": "Silent", "rows": rows})
     assert "Means of 2 seeds" in capsys.readouterr().out
     found, files = results(), episode_files()
-    assert len(files) == 5  # the Planner of these weights draws nothing, so only one cell is seeded
-    assert "follow" not in settings_of(found, "Silent")[0]  # plans, as the Commander's row must
+    assert len(files) == 4
     assert [each["seed"] for each in settings_of(found, "Drawn")] == [3, 4]
-    assert found.runs["Silent"] == found.runs["Silent too"] != found.runs["Best"]
-    run(
-        {"settings": ASKS | {"top_k": 3, "follow": "plans"}, "rows": {"A": {}}},
-        "--seed",
-        4,
-        name="other",
-    )
+    assert found.runs["Silent"] == found.runs["Silent too"] != found.runs["Drawn"]
+    run({"settings": ASKS | {"top_k": 3}, "rows": {"A": {}}}, "--seed", 4, name="other")
     assert results("other").runs["A"] == found.runs["Drawn"][1:]
     assert episode_files() == files
 
 
-@pytest.mark.parametrize(
-    "changes",
-    [
-        {"ask": "never", "budget": 1, "track": False, "colours": "paper", "tamper": "blank"},
-        ASKS | {"interval": 1, "action_threshold": 0.0},
-        {"ask": "gradient", "gradient_threshold": 0.0, "action_threshold": 9.0, "wait": 0},
-    ],
-)
-def test_what_is_called_unused_changes_no_episode(changes, data, stream_weights):
-    given = {"data": data, "weights": stream_weights, "limit": 3, "max_traj_steps": 8, "seed": 5}
-    given |= {"follow": "plans", "plan_samples": 0}
-    config = configure(EvalConfig, "tiny-stream", **given, **changes)
-    assert without_unused(config).seed == 0
-    assert evaluate(without_unused(config))["traj_stats"] == evaluate(config)["traj_stats"]
+def test_a_row_means_the_same_alone_and_in_any_table(run, goal_weights):
+    silent, agent = {"Silent": {"ask": "never"}}, {"preset": "tiny-stream", "weights": goal_weights}
+    others = {"Goal": {"answerer": "goal"}, "Commander": {"answerer": "commander"}}
+    run({"rows": silent}, name="alone", **agent)
+    run({"rows": silent | others, "baseline": "Silent"}, **agent)
+    assert results().runs["Silent"] == results("alone").runs["Silent"]
+    assert {runs[0].provenance["agent_kind"] for runs in results().runs.values()} == {"goal"}
 
 
-@pytest.mark.parametrize(
-    "changes",
-    [
-        {"top_k": 2},
-        {"ask": "random"},
-        {"choice": "random"},
-        {"tamper": "foreign"},
-        {"agent": "random"},
-        {"ask": "never", "sim": "thor"},
-        {"ask": "never", "pointer": "detector"},
-    ],
-)
-def test_a_seed_that_can_matter_is_kept(changes):
-    assert without_unused(configure(EvalConfig, seed=5, **changes)).seed == 5
+def test_a_flag_goes_to_the_rows_that_read_it_and_must_be_read_by_one(run, capsys):
+    rows = {"Stop": {"agent": "stop"}, "Silent": {"ask": "never"}, "Asking": {}}
+    run({"rows": rows}, "--ask", "fixed", "--interval", 2, "--pointer", "learned")
+    used = [settings_of(results(), label)[0] for label in rows]
+    assert [(each.get("interval"), each.get("pointer")) for each in used] == [
+        (None, None),
+        (None, "learned"),
+        (2, "learned"),
+    ]
+    for flags, message in (("--interval=2", "--ask fixed"), ("--memory=false", "the goal agent")):
+        run({"rows": {"Asking": {}}}, flags, status=2)
+        assert message in capsys.readouterr().err
 
 
 def test_a_stopped_experiment_resumes(run, tmp_path):
     experiment = {"rows": {"A row": {"agent": "random"}, "A, row": {"agent": "stop"}}}
     run(experiment, "--out", "out", "--seeds", 0, 1)
-    assert len(before := episode_files()) == 3
+    assert len(before := episode_files()) == 4
     lines = Path("out/a-row-seed-1/episodes.jsonl")
     lines.write_text(before[lines].splitlines(keepends=True)[0])
     run(experiment, "--out", "out", "--seeds", 0, 1)
@@ -123,30 +103,31 @@ def test_a_stopped_experiment_resumes(run, tmp_path):
 def test_rows_override_flags_which_override_the_files_settings(run):
     rows = {"A": {}, "B": {"gap": 7}}
     settings = {"include": "paper-asking", "ask": "start", "qa": "oracle"}
-    run({"settings": settings, "rows": rows}, "--gap", 3, "--top-k", 1)  # both are the preset's
+    run({"settings": settings, "rows": rows}, "--gap", 3, "--top-k", 1)
     (a,), (b,) = (settings_of(results(), label) for label in rows)
     assert (a["gap"], b["gap"], a["top_k"], a["budget"], a["qa"]) == (3, 7, 1, None, "oracle")
 
 
-def test_each_seed_can_have_its_own_weights(run, stream_weights, weights, capsys):
-    experiment = {"rows": {"Silent": {"ask": "never", "follow": "plans"}}}
-    run(experiment, "--bundles", stream_weights, weights, weights=None)
+def test_each_seed_can_have_its_own_weights(run, literal_weights, weights, capsys):
+    experiment = {"rows": {"Silent": {"ask": "never"}}}
+    run(experiment, "--bundles", literal_weights, weights, weights=None)
     first, second = (r.metrics["provenance"]["weights"] for r in results().runs["Silent"])
     assert first["actioner"] != second["actioner"]
     run(experiment, "--bundles", weights, "--seeds", 0, 1, weights=None, status=2)
     assert "a bundle for each seed" in capsys.readouterr().err
 
 
-def test_a_row_trains_its_own_module_once(run, stream_weights, capsys):
-    run("pair-representation")
-    found = results("pair-representation")
+def test_a_row_trains_its_own_module_once(run, weights, capsys):
+    markers = {"train": {"evaluator": {"model": {"representation": "markers"}}}}
+    run(experiment := {"rows": {"[CLS]": {}, "Markers": markers}})
+    found = results()
     usual, markers = (runs[0].metrics["provenance"]["weights"] for runs in found.runs.values())
     assert [name for name in usual if usual[name] != markers[name]] == ["evaluator"]
     (file,) = Path("runs").glob("*/*/variants/*/evaluator/model.safetensors")
     assert "markers" in load_file(file)
-    assert "markers" not in load_file(stream_weights / "evaluator" / "model.safetensors")
+    assert "markers" not in load_file(weights / "evaluator" / "model.safetensors")
     assert "Training" in capsys.readouterr().err
-    run("pair-representation")
+    run(experiment)
     assert "Training" not in capsys.readouterr().err
 
 
@@ -193,47 +174,54 @@ def test_a_mistake_in_the_file_is_named_before_anything_runs(run, capsys, conten
 
 
 @pytest.mark.parametrize("name", PAPERS)
-@pytest.mark.parametrize("preset", ["cpu", "paper"])
-def test_the_papers_experiments_ask_in_its_way(name, preset):
-    design = read_experiment(name)
-    base = configure(EvalConfig, preset, **design.settings)
-    own = ("preset", "plan_samples", "patience", "ask", "qa", "interval", "agent")
-    for row in design.rows:
-        config = amend(base, row.changes)
-        free = {k: v for k, v in vars(config).items() if k in own or k.endswith("_threshold")}
-        assert config == replace(
-            EvalConfig(follow="plans"), **free
-        )  # whose defaults are the paper's
+@pytest.mark.parametrize("preset", [None, "paper"])
+def test_the_papers_experiments_run_its_agent(name, preset):
+    cells = Request(read_experiment(name), {"preset": preset} if preset else {}, {}).cells()
+    ours = [config for row, config in cells if "agent" not in row.changes]
+    assert {(c.kind, c.preset, c.answerer) for c in ours} == {
+        ("paper", preset or "cpu-et", "scene")
+    }
 
 
-def test_every_shipped_experiment_can_be_read():
-    assert all(read_experiment(name).rows for name in shipped_experiments())
+@pytest.mark.parametrize("name", sorted(shipped_experiments().keys() - {"headline"}))
+def test_each_row_of_a_shipped_experiment_is_a_run_of_its_own(name):
+    request = Request(read_experiment(name), {}, {})
+    cells = [(repr(row.train), config) for row, config in request.cells() if row.x != "default"]
+    assert len(set(cells)) == len(cells) > 1
+
+
+@pytest.mark.parametrize("name", ["table3", "figure3", "controls", "asking", "choices", "acting"])
+def test_the_shipped_experiments_run(run, name, goal_weights, capsys):
+    is_papers = read_experiment(name).settings["preset"] == "cpu-et"
+    agent = {} if is_papers else {"preset": "tiny-stream", "weights": goal_weights}
+    run(name, "--limit", 1, "--max-traj-steps", 2, **agent)
+    assert "Gain (95%)" in capsys.readouterr().out
+    run(name, status=2, **({"preset": "tiny-stream", "weights": goal_weights} if is_papers else {}))
+    assert f"{name} is about the" in capsys.readouterr().err
+
+
+def test_the_ablation_trains_what_each_row_changes():
+    design = read_experiment("ablation")
+    trained = [train_config(row.train, {"preset": "cpu-et"}) for row in design.rows]
+    assert len(set(trained)) == len(trained) - 1  # the deaf Actioner also plays silently
 
 
 def test_the_shipped_experiments_share_cells(run):
-    run("figure6")
-    assert len(episode_files()) == 2
+    run("table2")
+    assert len(episode_files()) == 6
     run("figure4")
-    assert len(episode_files()) == 2 + 8
+    assert len(episode_files()) == 6 + 7
     found = results("figure4")
     default = next(row for row in found.index.rows if "(default)" in row.label)
     assert default.x == settings_of(found, default.label)[0]["action_threshold"]
-    assert found.runs[default.label] == results("figure6").runs["ELBA w/E"]
-
-    def cells(name):
-        design = read_experiment(name)
-        base = configure(EvalConfig, **design.settings)
-        return {without_unused(amend(base, row.changes)) for row in design.rows}
-
-    assert cells("questions") <= cells("budgets") | cells("controls")
-    assert len(cells("table3") & cells("table2")) == 3
-    assert set(PAPERS) < set(shipped_experiments())
+    assert found.runs[default.label] == results("table2").runs["ELBA w/E"]
 
 
-def test_the_paper_preset_runs_them_in_thor(run, weights, stand_in):
-    flags = ["--preset", "paper", "--pointer", "masks", "--benchmark", "tfd", "--limit", 1]
-    run("figure6", *flags, *stand_in.flags, "--max-traj-steps", 1, weights=weights)
-    (used,) = settings_of(results("figure6"), "ELBA w/G")
+def test_the_paper_preset_runs_them_in_thor(run, literal_weights, stand_in):
+    flags = ["--pointer", "masks", "--benchmark", "tfd", "--limit", 1, "--max-traj-steps", 1]
+    rows = {"w/E": {}, "w/G": {"ask": "gradient"}}
+    run({"rows": rows}, *flags, *stand_in.flags, preset="paper", weights=literal_weights)
+    (used,) = settings_of(results(), "w/G")
     assert (used["sim"], used["gradient_threshold"], len(stand_in.launches)) == ("thor", 1.2, 2)
 
 

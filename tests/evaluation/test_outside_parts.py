@@ -18,10 +18,7 @@ from playing import SPLIT
 
 import elba_pl
 from elba_pl import Answer, ElbaError, Inquiry, Move, Question
-from elba_pl.agent.outside import OutsideConfusion
-from elba_pl.agent.outside import OutsideGenerator
-from elba_pl.agent.outside import OutsidePlanner
-from elba_pl.agent.outside import OutsidePolicy
+from elba_pl.agent.outside import OutsideConfusion, OutsideGenerator, OutsidePlanner, OutsidePolicy
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Account, Consultation, Crash, Fault
 from elba_pl.contracts.goals import Goal, TaskCall
@@ -198,7 +195,9 @@ def test_a_policy_that_raises_costs_only_its_own_slot(part):
     executor.move = lambda slots: dict.fromkeys(slots, Move("Forward"))
     policy = OutsidePolicy(part(should_ask=lambda _, step, __: 1 / step < 0))
     confusion = MagicMock(**{"measure.return_value": [{}, {}]})
-    agent = ELBAAgent(executor, confusion, policy, MagicMock(**{"candidates.return_value": []}))
+    executor.belief.return_value.logits.return_value = (torch.zeros(2, 1),)
+    questioner = MagicMock(**{"candidates.return_value": [], "about_goal.return_value": None})
+    agent = ELBAAgent(executor, confusion, policy, questioner)
     agent.begin(dict.fromkeys((0, 1)))
     crash = Crash("ZeroDivisionError: division by zero")
     assert agent.act(dict.fromkeys((0, 1))) == {0: crash, 1: Move("Forward")}

@@ -1,4 +1,4 @@
-"""Reads `tests/reader/everyday.txt`, and writes a reading in its notation."""
+"""Reads `tests/goal_agent/reader/everyday.txt`, and writes a reading in its notation."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ TOPIC = "Mug"
 
 
 def everyday_cases(name="everyday.txt"):
-    lines = (Path(__file__).parents[1] / "reader" / name).read_text().splitlines()
+    lines = (Path(__file__).parents[1] / "goal_agent" / "reader" / name).read_text().splitlines()
     return [tuple(line.split(" | ")) for line in lines if not line.startswith("#")]
 
 

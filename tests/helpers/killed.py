@@ -1,4 +1,4 @@
-"""A script that trains in forks and kills them, for test_training_survival.py.
+"""A script that trains in forks and kills them, for training/test_survival.py.
 
 A fork saves the ten seconds of a new process's imports.
 """
@@ -11,11 +11,11 @@ from functools import partial
 from pathlib import Path
 
 from elba_pl.cli.main import main
-from elba_pl.paper_agent.actioner.stream.module import StreamModule
+from elba_pl.paper_agent.actioner.listening.module import ListeningModule
 from elba_pl.paper_agent.dagger.play import Round
-from elba_pl.training import recipes
+from elba_pl.training import training
 
-_LIKE_THE_OTHERS = ("planner", "generator", "belief")  # modules that are not worth more kills
+_LIKE_THE_OTHERS = ("planner", "generator", "pointer")  # modules that are not worth more kills
 
 
 def start(command, sabotage=None):
@@ -68,8 +68,8 @@ def kill_at_each_new_moment(out, diary):
     moments = [
         (os, "replace", publishing),
         (Round, "_tick", playing),
-        (StreamModule, "loss", lambda module, _: module.global_step == 3 and is_new("a step")),
-        (recipes, "tidy", lambda *_: is_new("tidying")),
+        (ListeningModule, "loss", lambda module, _: module.global_step == 3 and is_new("a step")),
+        (training, "tidy", lambda *_: is_new("tidying")),
     ]
     for owner, function, moment in moments:
         signal_before(owner, function, signal.SIGKILL, moment)
@@ -78,7 +78,7 @@ def kill_at_each_new_moment(out, diary):
 def run(data, out):
     def command(name, folder, *flags):
         where = ["--data", str(data), "--out", str(out / folder)]
-        return ["train", name, "--preset", "tiny-stream", *where, *flags]
+        return ["train", name, "--preset", "tiny", *where, *flags]
 
     assert main(command("all", "unbroken")) == 0
     (diary := out / "moments.txt").touch()

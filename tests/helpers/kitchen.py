@@ -2,10 +2,9 @@
 
 import random
 
-from elba_pl.agent.executors.config import ExecutorConfig
-
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
 from elba_pl.corpus.synthetic.rooms import invent_room, make_object
+from elba_pl.goal_agent.config import ActingConfig
 from elba_pl.goal_agent.planning.follower import GoalFollower
 from elba_pl.oracle.pointer import true_percept
 from elba_pl.sim.driver import Driver
@@ -28,9 +27,7 @@ class Kitchen:
             obj["simbotObjectClass"] = list(classes_of(obj["objectType"]))
         self.twin = Twin(state, RoomFacts(burner_of_knob=room.burner_of_knob))
         self.driver, self.noise = Driver(self.twin), noise
-        self.follower = GoalFollower(
-            Briefing("test", (), (), NO_FRAMES), ExecutorConfig(**settings)
-        )
+        self.follower = GoalFollower(Briefing("test", (), (), NO_FRAMES), ActingConfig(**settings))
         self.log = []  # move, its object's id, whether it worked, and whether the agent thinks so
         self.look()
 

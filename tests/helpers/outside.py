@@ -26,6 +26,18 @@ class MugPlanner:
         return [("find mug", "place mug in sink") for _ in briefings]
 
 
+class Errands:
+    def plan(self, briefings):
+        return [("pickup pillow", "pickup towel", "pickup pen") for _ in briefings]
+
+
+class Obedient:
+    """Plans what the dialogue's last line says."""
+
+    def plan(self, briefings):
+        return [(each.dialogue[-1].text,) for each in briefings]
+
+
 class EmptyPlanner:
     def plan(self, briefings):
         return [() for _ in briefings]
@@ -61,6 +73,16 @@ class ScriptedTeachModel:
         self.calls.append((prev_action, img_name))
         action = next(self.actions)
         return action, [0.75, 0.25] if action == "Slice" else None
+
+
+class StoppingTeachModel(ScriptedTeachModel):
+    def __init__(self, process_index, num_processes, model_args):
+        self.script = ["Stop"]
+
+
+class Parrot:
+    def generate(self, requests):
+        return [f"Is it {answer}?" for _, answer in requests]
 
 
 class MugGrabber(SilentAgent):

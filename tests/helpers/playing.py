@@ -3,33 +3,37 @@
 import torch
 from msgspec import structs
 
-from elba_pl.assembly.models import Models
-from elba_pl.evaluation.agents import build_agent, build_answerer
-from elba_pl.evaluation.world import with_perception
-from elba_pl.paper_agent.calibration import with_thresholds
+from elba_pl.agents import eval_config
+from elba_pl.assembly.models import open_models
+from elba_pl.evaluation.agents import build_answerer
 from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.teach.instance import StateDiff
 
 SPLIT = "valid_seen"
 
 
+def settings_from(**usual):
+    """Return a function that makes configs. What it is given must be read; `usual` need not."""
+    return lambda **given: eval_config(given, {"split": SPLIT} | usual)
+
+
 def roll_out(config, corpus, instances=None):
     """In float64, where a batch's rounding flips no decision."""
     instances = instances or corpus.instances(SPLIT).instances
-    models = Models(corpus, config)
-    config = with_thresholds(config, corpus, models)
-    built = build_agent(config, corpus, models, instances)
-    rules = Rules(built.frame_size, config.max_traj_steps, masks=built.sees_masks)
-    episodes = open_episodes(corpus, SPLIT, instances, with_perception(rules, config, built))
-    answerer = build_answerer(config, corpus, instances)
+    models, answerer = open_models(corpus, config), build_answerer(config, corpus, instances)
+    built = models.build(config := models.settled(config), instances, answerer)
+    episodes = open_episodes(corpus, SPLIT, instances, built.rules(config))
     engine = Engine(built.agent, answerer, episodes, config.batch_size, built.on_queued)
     networks = torch.nn.ModuleDict(models.networks).double()
     with torch.inference_mode():  # as under Trainer.test
         records = engine.run()
     assert all(parameter.grad is None for parameter in networks.parameters())
     return sorted(records, key=lambda record: record.instance_id)
+
+
+def shipped_reader():
+    return open_models(None, eval_config({})).reader()
 
 
 def consultations(records):

@@ -7,8 +7,7 @@ from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.box import Box, vector
 from elba_pl.sim.twin.floor import RoomFacts
 from elba_pl.teach.actions import Action
-from elba_pl.teach.game import AgentState
-from elba_pl.teach.game import State
+from elba_pl.teach.game import AgentState, State
 
 LEFT, MIDDLE, RIGHT = -0.45, 0.0, 0.45
 

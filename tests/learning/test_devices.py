@@ -16,36 +16,36 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import torch
-from elba_pl.paper_agent.evaluator.gain import ChoiceData
-from elba_pl.training.jobs import build
 from lightning import Trainer
 from paths import CHECKOUT
 from stand_in import write_program
 from submitit.core.utils import UncompletedJobError
+from tiny import PAPERS, training
 from torch.nn import functional
 from torch.nn.modules.module import register_module_forward_hook
 
+from elba_pl.agents import eval_config
 from elba_pl.apps.checks.assess import assess_planner
-from elba_pl.assembly.models import Models
+from elba_pl.assembly.built import BuiltAgent
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.evaluation import outside_model, world
-from elba_pl.learning import loaders, ranks
+from elba_pl.evaluation.outside import agent as outside_model
+from elba_pl.learning import ranks
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.paper_agent.actioner.et import incremental
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer, layers_of
-from elba_pl.paper_agent.calibration import calibrate
+from elba_pl.paper_agent.config import PaperConfig
 from elba_pl.paper_agent.evaluator.config import ScorerConfig
 from elba_pl.paper_agent.evaluator.module import EvaluatorData
 from elba_pl.paper_agent.evaluator.network import PairScorer
+from elba_pl.paper_agent.models import PaperModels
 from elba_pl.rollout.isolation import IsolatingEngine
-from elba_pl.settings.evaluation import EvalConfig
+from elba_pl.rollout.rules import Rules
 from elba_pl.settings.presets import configure
 from elba_pl.storage.hashing import hash_value
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.config import TrainConfig
-from elba_pl.training.job import Sources
+from elba_pl.training.job import Sources, build
 
 WITH_X = CHECKOUT / "cluster" / "with-x"
 SECOND_GPU = torch.device("cuda", 1)
@@ -74,11 +74,11 @@ def test_a_joined_ranks_device_is_the_same_in_every_thread(on_second_gpu, monkey
         assert threads.submit(ranks.own_device).result() == SECOND_GPU
 
 
-def test_the_detector_gets_an_indexed_device(on_second_gpu, corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(world, "load_detector", load := Mock())
-    config = EvalConfig(detector=tmp_path / "d.pth", cache="none")
-    with world.open_engine(config, corpus, [], Mock(), Mock(), tmp_path):
-        load.assert_called_once_with(config.detector, SECOND_GPU)
+def test_the_detector_gets_an_indexed_device(on_second_gpu, tmp_path, monkeypatch):
+    monkeypatch.setattr("elba_pl.assembly.built.load_detector", load := Mock())
+    (file := tmp_path / "d.pth").touch()
+    BuiltAgent(Mock(), Rules(8)).pointing(eval_config({"preset": "paper", "detector": file}))
+    load.assert_called_once_with(file, SECOND_GPU)
 
 
 def test_calibrating_and_assessing_use_the_device_and_precision_of_evaluations(
@@ -86,10 +86,10 @@ def test_calibrating_and_assessing_use_the_device_and_precision_of_evaluations(
 ):
     """A bf16 CPU stands in for the precision, and torch's meta device for a GPU."""
     bundle = shutil.copytree(weights, tmp_path / "bundle")
-    config = configure(EvalConfig, "tiny", weights=bundle, limit=1, max_traj_steps=2, cache="none")
-    monkeypatch.setattr(Models, "precision", "bf16-mixed")
-    models, seen = Models(corpus, config), []
-    for work in (calibrate, assess_planner):
+    config = configure(PaperConfig, "tiny", weights=bundle, limit=1, max_traj_steps=2, cache="none")
+    monkeypatch.setattr(PaperModels, "precision", "bf16-mixed")
+    models, seen = PaperModels(corpus, config), []
+    for work in (lambda *_: models.calibrate(config, [1]), assess_planner):
         with register_module_forward_hook(lambda *_: seen.append(torch.is_autocast_enabled("cpu"))):
             work(config, corpus, models)
         assert any(seen)
@@ -99,7 +99,7 @@ def test_calibrating_and_assessing_use_the_device_and_precision_of_evaluations(
     monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())
     monkeypatch.setattr(torch.nn.Module, "to", lambda self, to: seen.append(to.type) or self)
     with models.running(["evaluator"]):
-        assert models.ranker and seen == ["meta"] * 3  # two that were loaded, and a new one
+        assert models.ranker() and seen == ["meta"] * 3  # two that were loaded, and a new one
     assert seen[3:] == ["cpu"] * 3
 
 
@@ -112,7 +112,7 @@ def test_et_attends_without_cudnn_and_leaves_it_on_for_others(monkeypatch):
 
     for module in (functional, incremental):
         monkeypatch.setattr(module, "scaled_dot_product_attention", watched)
-    config = configure(TrainConfig, "tiny").actioner.model
+    config = training("literal_weights").actioner.model
     network, tokens = EpisodicTransformer(config, 9), torch.zeros(1, 2, config.width)
     layer = layers_of(network.joint_layers)[0]
     with torch.no_grad():
@@ -141,36 +141,35 @@ def test_the_frozen_hash_is_of_each_weights_bytes_in_row_order():
     assert frozen_hash(network) == hash_value(digests)
 
 
-def data_module(corpus, folder, preset, name):
-    data = build(name, Sources(corpus, configure(TrainConfig, preset), Bundle(folder))).data
+def data_module(corpus, folder, recipe, name):
+    data = build(name, Sources(corpus, training(recipe), Bundle(folder))).data
     data.trainer = Trainer(max_epochs=1, logger=False, enable_checkpointing=False)
     data.trainer.lock = threading.Lock()  # so that it cannot be pickled, as one that runs cannot
     return data
 
 
-@pytest.mark.parametrize("preset", ["tiny", "tiny-stream"])
-@pytest.mark.parametrize("name", ["actioner", "planner", "generator"])
-def test_what_a_loader_sends_its_workers_can_be_pickled(corpus, tmp_path, preset, name):
-    data = data_module(corpus, tmp_path, preset, name)
+@pytest.mark.parametrize("recipe", PAPERS)
+@pytest.mark.parametrize("name", ["actioner", "planner", "generator", "pointer"])
+def test_what_a_loader_sends_its_workers_can_be_pickled(corpus, tmp_path, recipe, name):
+    data = data_module(corpus, tmp_path, recipe, name)
     for loader in (data.train_dataloader(), data.val_dataloader()):
         parts, collate = pickle.loads(pickle.dumps((loader.dataset, loader.collate_fn)))
         assert repr(collate(parts[0])) == repr(next(iter(loader)))
 
 
-@pytest.mark.parametrize("kind", [EvaluatorData, ChoiceData])
-def test_an_evaluators_collate_function_goes_without_its_data_module(kind):
-    data = kind(lambda split: Path(split), Schedule())
-    assert pickle.loads(pickle.dumps(data.collate)) is kind.collate
+def test_an_evaluators_collate_function_goes_without_its_data_module():
+    data = EvaluatorData(lambda split: Path(split), Schedule())
+    assert pickle.loads(pickle.dumps(data.collate)) is EvaluatorData.collate
 
 
 def test_a_spawned_worker_makes_the_same_batches(corpus, tmp_path, monkeypatch):
-    data = data_module(corpus, tmp_path, "tiny-stream", "actioner")
+    data = data_module(corpus, tmp_path, "weights", "actioner")
     alone = list(data.train_dataloader())
-    monkeypatch.setattr(loaders, "_workers", lambda: 1)
+    monkeypatch.setattr("elba_pl.learning.data._workers", lambda: 1)
     loader = data.train_dataloader()
     loader.multiprocessing_context = "spawn"
     for ours, theirs in zip(alone, loader, strict=True):
-        assert ours.lines == theirs.lines and torch.equal(ours.views, theirs.views)
+        assert ours.lines == theirs.lines and torch.equal(ours.frames, theirs.frames)
 
 
 def test_the_end_of_a_submitit_job_is_no_episodes_crash(corpus):

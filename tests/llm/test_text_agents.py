@@ -143,4 +143,4 @@ def test_instances_by_id(run, corpus, data, tmp_path):
     again = run(agent="stop", ids=ids[::-1], limit=None, answerer="scene")
     assert [record.instance_id for record in again.episodes] == ids
     with pytest.raises(elba_pl.ElbaError, match=f"no edh instance {ids[0]}x.*nearest.*{ids[0]}"):
-        run(agent="stop", ids=[f"{ids[0]}x"])
+        run(agent="stop", ids=[f"{ids[0]}x"], answerer="scene")

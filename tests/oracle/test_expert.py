@@ -3,7 +3,7 @@ from scenes import LEFT, MIDDLE, RIGHT, do, find, kitchen, microwave, potato, th
 
 from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.oracle.experts.expert import Expert, Use, with_hands
-from elba_pl.settings.evaluation import EvalConfig
+from elba_pl.settings.evaluation import OtherConfig
 from elba_pl.teach.actions import Action
 from elba_pl.teach.game import read_game
 from elba_pl.teach.pose import Pose
@@ -68,7 +68,9 @@ def test_it_gives_up_on_the_impossible_and_goes_on():
 def test_the_expert_agent_solves_the_sample_and_declares_its_ground_truth(
     data, tmp_path, benchmark
 ):
-    config = EvalConfig(data=data, agent="expert", split="train", benchmark=benchmark, out=tmp_path)
+    config = OtherConfig(
+        data=data, agent="expert", split="train", benchmark=benchmark, out=tmp_path
+    )
     metrics = evaluate(config)
     assert metrics["success"]["success_rate"] == 1
     assert "recorded sub-goals" in metrics["provenance"]["ground_truth"]

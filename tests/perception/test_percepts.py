@@ -7,21 +7,17 @@ from functools import partial
 import numpy as np
 import pytest
 
+from elba_pl.agents import eval_config
+from elba_pl.assembly.models import open_models
 from elba_pl.contracts.observation import NO_INSTANCE, Observation
-from elba_pl.evaluation.agents import BuiltAgent
-from elba_pl.evaluation.world import check_perception, with_perception
 from elba_pl.oracle.pointer import PERCEPT_SIZE, true_percept
 from elba_pl.perception.config import PerceptionConfig
 from elba_pl.perception.noise import LOOK_ALIKES, noisy_percept
 from elba_pl.rollout.rules import Rules
-from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.settings.presets import configure
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import Action
 from elba_pl.teach.game import read_game
-
-PERCEIVING = BuiltAgent(None, 64, sees_percept=True, sees_frames=False)
 
 
 def same(first, second):
@@ -137,17 +133,28 @@ def test_noisy_percepts_are_well_formed_and_err_at_their_rates(percept):
     assert np.median(np.abs(np.diff(errors))) < 0.002
 
 
+def shown_under(**settings):
+    config = eval_config(settings)
+    return open_models(None, config).build(config).rules(config)
+
+
 def test_the_settings_reach_the_rules_of_an_agent_that_perceives(percept):
-    true = with_perception(Rules(64), configure(EvalConfig, perception=True), PERCEIVING)
+    true = shown_under(ask="never", perception=True)  # as YAML reads `perception: true`
     assert (true.perceive, true.noise, true.sees_frames) == (true_percept, None, False)
-    config = configure(EvalConfig, perception="noisy", seed=3, drop_rate=0.5)
+    noisy = shown_under(ask="never", perception="noisy", seed=3, drop_rate=0.5)
     expected = noisy_percept(PerceptionConfig(drop_rate=0.5), 3, percept, ("a", 0))
-    assert same(with_perception(Rules(64), config, PERCEIVING).noise(percept, ("a", 0)), expected)
-    assert with_perception(Rules(64), config, BuiltAgent(None, 64)) == Rules(64)
+    assert same(noisy.noise(percept, ("a", 0)), expected)
+    assert shown_under(agent="outside.MugGrabber", budget=None) == Rules(64)
 
 
-def test_settings_that_would_be_ignored_are_refused():
-    with pytest.raises(ElbaError, match="the detector cannot supply"):
-        check_perception(configure(EvalConfig, pointer="detector"), PERCEIVING)
-    with pytest.raises(ElbaError, match="shown none of them"):
-        check_perception(configure(EvalConfig, perception="noisy"), BuiltAgent(None, 64))
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"pointer": "detector"}, "--pointer is a setting of the paper's agent"),
+        ({"perception": "noisy", "preset": "cpu-et"}, "--perception is a setting of the goal"),
+        ({"perception": "noisy", "agent": "outside.MugGrabber"}, "shown only frames"),
+    ],
+)
+def test_settings_that_would_be_ignored_are_refused(settings, message):
+    with pytest.raises(ElbaError, match=message):
+        shown_under(**settings)

@@ -6,18 +6,18 @@ import subprocess
 import sys
 from contextlib import closing
 from http.client import HTTPConnection
-from pathlib import Path
 
 import gymnasium
 import numpy as np
+import outside
 import pytest
+from tiny import PAPERS
 
 import elba_pl
 from elba_pl.agent.confusion import ConfusionMeasure
 from elba_pl.agent.timing import AskingPolicy
-from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Agent, Consultation, Fault
-from elba_pl.contracts.plans import Deed
+from elba_pl.contracts.plans import Interaction
 from elba_pl.contracts.questioner import Planner, QuestionGenerator
 from elba_pl.contracts.questions import Candidate
 from elba_pl.contracts.records import EpisodeRecord
@@ -31,39 +31,21 @@ from elba_pl.twin import ACTIONS, OBJECT_CLASSES, Simulator
 pytestmark = pytest.mark.slow
 
 STEPS = 6
-both_agents = pytest.mark.parametrize("preset", ["tiny", "tiny-stream"])
-
-
-@pytest.fixture(scope="module")
-def sample(release_sandbox):
-    assert main(["data", "generate", "--games", "8", "--out", "sample"]) == 0
-    return Path("sample").resolve()
-
-
-@pytest.fixture(scope="module")
-def bundle(sample):
-    """Return a function that gives a preset's weights, and trains them on the first call."""
-
-    def weights(preset):
-        if not (out := sample.with_name(preset)).exists():
-            flags = ["--preset", preset, "--data", str(sample), "--out", str(out)]
-            assert main(["train", "all", *flags]) == 0
-        return out
-
-    return weights
+both_actioners = pytest.mark.parametrize("bundle", PAPERS)
 
 
 @pytest.fixture
-def run(sample, bundle, tmp_path_factory):
+def run(request, data, tmp_path_factory):
     """Return a function that plays three short episodes, and gives their records."""
 
-    def play(preset=None, **settings):
-        if preset:
+    def play(bundle=None, **settings):
+        if bundle:
             # A fixed plan, and no limits on asking, leave nothing to the barely trained weights.
             free = {"planner": Fetch(), "budget": None, "gap": 1, "repeat": True, "qa": "oracle"}
-            settings = {"preset": preset, "weights": bundle(preset)} | free | settings
+            weights = request.getfixturevalue(bundle)
+            settings = {"preset": "tiny", "weights": weights} | free | settings
         out = tmp_path_factory.mktemp("run")
-        result = elba_pl.evaluate(data=sample, out=out, limit=3, max_traj_steps=STEPS, **settings)
+        result = elba_pl.evaluate(data=data, out=out, limit=3, max_traj_steps=STEPS, **settings)
         assert not result.broken, [episode.error_message for episode in result.episodes]
         assert [type(episode) for episode in result.episodes] == [EpisodeRecord] * 3
         return result.episodes
@@ -124,19 +106,19 @@ class Margin(ConfusionMeasure):
         return self.falls
 
 
-@both_agents
+@both_actioners
 @pytest.mark.parametrize("falls", [True, False])
-def test_a_confusion_measure_decides_what_is_kept(run, preset, falls):
-    episodes = run(preset, confusion=Margin(2, falls), answerer=Echo, keep="fell")
+def test_a_confusion_measure_decides_what_is_kept(run, bundle, falls):
+    episodes = run(bundle, confusion=Margin(2, falls), answerer=Echo, keep="fell")
     for consultation in consultations(episodes):
         assert consultation.confusion_before.keys() == {"margin"}
         assert consultation.kept == falls
     assert all(episode.confusion_trace.keys() == {"margin"} for episode in episodes)
 
 
-@both_agents
-def test_a_confusion_measure_that_is_never_high_asks_nothing(run, preset):
-    episodes = run(preset, confusion={"class_path": Margin, "init_args": {"threshold": -1}})
+@both_actioners
+def test_a_confusion_measure_that_is_never_high_asks_nothing(run, bundle):
+    episodes = run(bundle, confusion={"class_path": Margin, "init_args": {"threshold": -1}})
     assert not any(episode.consultations for episode in episodes)
 
 
@@ -153,11 +135,11 @@ class AtSteps(AskingPolicy):
         return self.keeps
 
 
-@both_agents
+@both_actioners
 @pytest.mark.parametrize("keeps", [True, False])
-def test_a_policy_decides_when_to_ask_and_what_to_keep(run, preset, keeps):
+def test_a_policy_decides_when_to_ask_and_what_to_keep(run, bundle, keeps):
     policy = AtSteps((0, 2, 3), keeps)
-    episodes = run(preset, policy=policy, answerer=Echo, keep="fell")
+    episodes = run(bundle, policy=policy, answerer=Echo, keep="fell")
     for episode in episodes:
         reached = [step for step in policy.steps if step < len(episode.pred_actions)]
         assert [consultation.step for consultation in episode.consultations] == reached
@@ -165,10 +147,10 @@ def test_a_policy_decides_when_to_ask_and_what_to_keep(run, preset, keeps):
     assert policy.episode_ids == {episode.instance_id for episode in episodes}
 
 
-@both_agents
-def test_a_planner_decides_what_the_questions_are_about(run, preset):
+@both_actioners
+def test_a_planner_decides_what_the_questions_are_about(run, bundle):
     planner = Fetch("tomato")
-    episodes = run(preset, planner=planner, ask="start", answerer=Echo)
+    episodes = run(bundle, planner=planner, ask="start", answerer=Echo)
     for consultation in consultations(episodes):
         subjects = {candidate.question.object for candidate in consultation.candidates}
         assert "Tomato" in subjects
@@ -185,7 +167,7 @@ def test_a_planner_decides_what_the_questions_are_about(run, preset):
     ("planner", "asks"), [(Doubtful(0.0), False), (Doubtful(0.5), True), (Fetch(), True)]
 )
 def test_a_planners_doubt_decides_whether_the_commander_is_asked(run, planner, asks):
-    episodes = run("tiny-stream", planner=planner, answerer="commander", confusion=Margin(-1))
+    episodes = run("weights", planner=planner, answerer="commander", confusion=Margin(-1))
     for episode in episodes:
         at_start = [c.chosen.question.kind for c in episode.consultations if c.step == 0]
         assert at_start == ["plan"] * asks
@@ -197,9 +179,9 @@ class Parrot(QuestionGenerator):
         return [f"{briefing.episode_id}: is it {answer}?" for briefing, answer in requests]
 
 
-@both_agents
-def test_a_generator_words_the_questions(run, preset):
-    episodes = run(preset, generator=Parrot, qa="generated", fit_filter=False, ask="start")
+@both_actioners
+def test_a_generator_words_the_questions(run, bundle):
+    episodes = run(bundle, generator=Parrot, qa="generated", fit_filter=False, ask="start")
     for episode in episodes:
         (consultation,) = episode.consultations
         question, answer = consultation.chosen.question, consultation.chosen.answer
@@ -219,9 +201,9 @@ class Surveyor(Answerer):
         return elba_pl.Answer(f"Well. {full.text if full else 'No idea.'}", "person")
 
 
-@both_agents
-def test_an_answerer_gives_the_answers(run, preset):
-    episodes = run(preset, answerer=Surveyor, ask="always", choice="random")
+@both_actioners
+def test_an_answerer_gives_the_answers(run, bundle):
+    episodes = run(bundle, answerer=Surveyor, ask="always", choice="random")
     answers = [consultation.chosen.answer for consultation in consultations(episodes)]
     given = [answer for answer in answers if answer.source != "planner"]
     assert given
@@ -236,7 +218,7 @@ class Boss(Answerer):
         if question.kind != "plan":
             return None
         assert (list(scene.done), scene.is_met) == ([], False)
-        assert {type(deed) for deed in scene.reference} == {Deed}
+        assert {type(deed) for deed in scene.reference} == {Interaction}
         action, target = first = scene.reference[0]
         assert (first.action, first.target) == (action, target)
         assert isinstance(action, elba_pl.Action) and target in OBJECT_CLASSES
@@ -244,7 +226,7 @@ class Boss(Answerer):
 
 
 def test_an_answerer_that_knows_the_goal_changes_the_plan(run):
-    for episode in run("tiny-stream", answerer=Boss, ask="always"):
+    for episode in run("weights", answerer=Boss, ask="always"):
         first, second, *_ = (consultation.chosen for consultation in episode.consultations)
         assert (first.question.kind, first.answer.source) == ("plan", "commander")
         assert second.question.object == "Apple"
@@ -318,8 +300,8 @@ def test_an_agent_asks_and_leaves_a_trace(run):
         assert episode.confusion_trace == {"curiosity": [0.5]}
 
 
-def test_the_twin_is_a_gymnasium_environment(sample):
-    env = gymnasium.make("elba_pl.twin:ELBA/Twin-v0", data=sample, expert=True)
+def test_the_twin_is_a_gymnasium_environment(data):
+    env = gymnasium.make("elba_pl.twin:ELBA/Twin-v0", data=data, expert=True)
     observation, info = env.reset(options={"instance_id": env.unwrapped.instance_ids[0]})
     assert observation.keys() >= {"frame", "dialogue"}
     assert info.keys() >= {"instance_id", "past_actions", "past_frames"}
@@ -329,8 +311,8 @@ def test_the_twin_is_a_gymnasium_environment(sample):
     assert (reward, info["record"]["ended_by"]) == (1, "stop")
 
 
-def test_the_twin_is_a_simulator(sample):
-    room = Simulator(sample)
+def test_the_twin_is_a_simulator(data):
+    room = Simulator(data)
     other = room.fork()
     assert other.step("Turn Right")
     assert other.pose.yaw == (room.pose.yaw + 90) % 360
@@ -340,8 +322,8 @@ def test_the_twin_is_a_simulator(sample):
     assert not progress.success and progress.satisfied < progress.total
 
 
-def test_the_server_keeps_its_routes(bundle):
-    flags = ["--preset", "tiny", "--weights", bundle("tiny"), "--host", "127.0.0.1", "--port", "0"]
+def test_the_server_keeps_its_routes(weights):
+    flags = ["--preset", "tiny", "--weights", weights, "--host", "127.0.0.1", "--port", "0"]
     command = [sys.executable, "-m", "elba_pl", "serve", *flags]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -365,3 +347,19 @@ def test_the_server_keeps_its_routes(bundle):
                 assert status == 400 and field in body
         finally:
             server.kill()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"answerer": "goal", "budget": 3},
+        {"answerer": "goal", "wrong_answers": 0.5},
+        {"answerer": "goal", "ask": "gradient"},
+        {"answerer": Echo},
+        {"confusion": outside.Margin(0.3)},
+        {"policy": AtSteps((0,), True), "answerer": "goal", "budget": 3},
+    ],
+    ids=lambda settings: " ".join(settings),
+)
+def test_the_default_agent_takes_what_the_manual_gave_it(run, settings):
+    assert all(episode.pursued for episode in run(**settings))

@@ -47,12 +47,12 @@ EXPERIMENT = {
 
 
 @pytest.fixture(scope="module")
-def folder(data, stream_weights, tmp_path_factory):
+def folder(data, weights, tmp_path_factory):
     """One experiment on a seen and an unseen split. The human always wins, and Stop never."""
     folder = tmp_path_factory.mktemp("reported")
     (folder / "mine.yaml").write_text(json.dumps(EXPERIMENT))
     for split in ("valid_seen", "valid_unseen"):
-        flags = ["--preset", "tiny-stream", "--data", data, "--weights", stream_weights]
+        flags = ["--preset", "tiny", "--data", data, "--weights", weights]
         flags += ["--limit", 4, "--max-traj-steps", 150, "--split", split, "--out", folder / split]
         assert main(["experiment", *map(str, [folder / "mine.yaml", *flags])]) == 0
     return folder

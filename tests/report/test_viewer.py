@@ -31,10 +31,10 @@ MARKUP = "</script><img src=x onerror=\"throw 'ran'\"><!-- & more"
 
 
 @pytest.fixture(scope="module")
-def runs(data, stream_weights, tmp_path_factory):
+def runs(data, weights, tmp_path_factory):
     """The human wins each episode, and the other two win none."""
     folder = tmp_path_factory.mktemp("viewed")
-    asking = ["--preset", "tiny-stream", "--weights", stream_weights, "--action-threshold", 0.5]
+    asking = ["--preset", "tiny", "--weights", weights, "--action-threshold", 0.5]
     asking += ["--object-threshold", 0.7]
     agents = {"human": ["--agent", "human"], "stop": ["--agent", "stop"], "asking": asking}
     for name, flags in agents.items():

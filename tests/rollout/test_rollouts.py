@@ -4,7 +4,7 @@ import shutil
 import pytest
 import torch
 from msgspec import structs
-from playing import SPLIT, consultations, decisions, roll_out, with_other_futures
+from playing import SPLIT, consultations, decisions, roll_out, settings_from, with_other_futures
 
 from elba_pl.agent.baselines import RandomAgent
 from elba_pl.cli.main import main
@@ -16,20 +16,16 @@ from elba_pl.report.run_folder import RunFolder
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
-from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import Action
 
 
 @pytest.fixture
-def settings(data, weights, tmp_path):
-    def make(**changes):
-        base = {"data": data, "weights": weights, "split": SPLIT, "out": tmp_path / "run"}
-        base |= {"planner": "outside.MugPlanner", "gradient_threshold": 0, "max_traj_steps": 10}
-        return configure(EvalConfig, "tiny", **base | changes)
-
-    return make
+def settings(data, literal_weights, tmp_path):
+    """The paper's literal way. tests/paper_agent/test_asking.py has the listening agent's."""
+    usual = {"planner": "outside.MugPlanner", "gradient_threshold": 0, "max_traj_steps": 10}
+    where = {"data": data, "weights": literal_weights, "out": tmp_path / "run"}
+    return settings_from(preset="tiny", **where, **usual)
 
 
 @pytest.mark.parametrize("planner", [None, "outside.MugPlanner"])
@@ -132,13 +128,14 @@ def test_the_agent_goes_on_without_a_plan_or_an_answer(settings, corpus):
     assert {each.chosen.answer.source for each in consultations(unanswered)} == {"planner"}
 
 
-def test_a_confusion_measure_planner_and_answerer_from_outside(data, weights, tmp_path):
+def test_a_confusion_measure_planner_and_answerer_from_outside(data, literal_weights, tmp_path):
     config = tmp_path / "mine.yaml"
     config.write_text(
         "confusion: {class_path: outside.Margin, init_args: {threshold: 2.0}}\n"
         "answerer: {class_path: outside.Shrug, init_args: {reply: Behind you.}}\n"
     )
-    flags = ["--preset", "tiny", "--data", data, "--weights", weights, "--out", tmp_path / "run"]
+    flags = ["--preset", "tiny", "--data", data, "--weights", literal_weights]
+    flags += ["--out", tmp_path / "run"]
     flags += ["--config", config, "--planner", "outside.MugPlanner", "--qa", "oracle"]
     assert main(["eval", *map(str, flags)]) == 0
     for each in consultations(RunFolder(tmp_path / "run").records()):

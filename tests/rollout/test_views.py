@@ -6,7 +6,6 @@ import numpy as np
 
 from elba_pl.contracts.agent import Move
 from elba_pl.oracle.pointer import true_percept
-from elba_pl.rollout import views
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.sim.twin.backend import Twin
@@ -59,5 +58,5 @@ def test_percepts_are_reused_until_a_click_and_noise_is_not(corpus, monkeypatch)
     assert counted(*circle, *circle) == 4
     assert keys == [(episode.briefing.episode_id, step) for step in range(1, 9)]
     assert counted(Move("Open", point=(0.5, 0.5))) == 1
-    monkeypatch.setattr(views, "KEPT_PERCEPTS", 2)
+    monkeypatch.setattr("elba_pl.rollout.rules.KEPT_PERCEPTS", 2)
     assert counted(*circle, *circle) == 8

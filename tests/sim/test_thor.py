@@ -17,14 +17,15 @@ from released import write_images, write_weights
 from stand_in import wait_until
 from teach_calls import assert_teachs_calls
 
+from elba_pl.assembly.built import BuiltAgent
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Move, SilentAgent
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation import inference
-from elba_pl.evaluation.agents import BuiltAgent
+from elba_pl.evaluation.agents import OtherAgents
 from elba_pl.oracle.pointer import true_percept
 from elba_pl.report.intervals import wilson_interval
 from elba_pl.report.run_folder import RunFolder
+from elba_pl.rollout.rules import Rules
 from elba_pl.sim.thor.backend import ThorDriver, restore
 from elba_pl.sim.thor.config import TEACH_COMMIT
 from elba_pl.sim.thor.events import read_metadata
@@ -116,9 +117,9 @@ def test_an_agent_that_perceives_gets_unitys_depth_by_one_call(stand_in, tmp_pat
             percepts.append(observations[0].percept)
             return {0: Move("Stop")}
 
-    built = BuiltAgent(Looker(), 64, sees_percept=True, sees_frames=False)
-    monkeypatch.setattr(inference, "build_agent", lambda *_: built)
-    flags = ["--agent", "stop", "--benchmark", "tfd", "--limit", 1, "--perception", "true"]
+    built = BuiltAgent(Looker(), Rules(64, perceive=true_percept, sees_frames=False))
+    monkeypatch.setattr(OtherAgents, "build", lambda *_: built)
+    flags = ["--agent", "stop", "--benchmark", "tfd", "--limit", 1]
     run(tmp_path / "twin", *flags, "--data", stand_in.data)
     run(tmp_path / "thor", *flags, *stand_in.flags)
     twin_types, thor_types = (
@@ -134,7 +135,7 @@ def test_an_agent_that_perceives_gets_unitys_depth_by_one_call(stand_in, tmp_pat
 
 
 def test_the_stream_actioner_sees_unitys_masks(stand_in, stream_weights, tmp_path):
-    flags = ["--preset", "tiny-stream", "--weights", stream_weights, "--answerer", "commander"]
+    flags = ["--preset", "tiny", "--weights", stream_weights, "--answerer", "commander"]
     flags += ["--limit", 1, "--max-traj-steps", 4, "--plan-doubt", -1]
     (in_twin,) = run(tmp_path / "twin", *flags, "--data", stand_in.data)
     (in_thor,) = run(tmp_path / "thor", *flags, *stand_in.flags)

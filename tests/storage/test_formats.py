@@ -1,29 +1,30 @@
 """What earlier releases stored still opens. See formats/README.md."""
 
 import json
-import tarfile
 
 import pytest
 import torch
 import yaml
 from paths import TESTS
 from safetensors.torch import load_file
+from tiny import unpack
 
+import elba_pl
+from elba_pl.agents import eval_config
+from elba_pl.assembly.models import open_models
 from elba_pl.cli.main import main
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.evaluation.evaluate import identity_of
-from elba_pl.evaluation.experiments.definition import read_experiment
+from elba_pl.evaluation.experiments.definition import Request, read_experiment
 from elba_pl.evaluation.experiments.launcher import Launcher
 from elba_pl.llm.replies import read_reply
 from elba_pl.report.episode_rows import episode_row
 from elba_pl.report.index import read_index
+from elba_pl.report.results import read_results
 from elba_pl.report.run_folder import RunFolder, encode_record
-from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.settings.presets import configure
 from elba_pl.storage.formats import FORMAT_VERSIONS, read_versioned
-from elba_pl.storage.hashing import differing_keys
+from elba_pl.storage.hashing import hash_files
 from elba_pl.storage.reading import read_yaml
-from elba_pl.training.config import ALL_MODULES, MODULES
+from elba_pl.training.bundle.bundle import Bundle
 
 RUN = "asking/asking-the-scene"
 ADDED_FIELDS = """first_plan commander_words interactions goal unmet pursued plans given_up cause
@@ -43,11 +44,6 @@ SAMPLES = {
 }
 
 
-def unpack(name, folder):
-    with tarfile.open(TESTS / "formats" / name) as archive:
-        archive.extractall(folder, filter="data")
-
-
 @pytest.fixture
 def stored(tmp_path, monkeypatch):
     unpack("1.tar.xz", tmp_path)
@@ -61,6 +57,12 @@ def with_goals(stored):
     """The same, with what the agent that follows goals added."""
     unpack("1-goals.tar.xz", stored)
     return stored
+
+
+@pytest.fixture
+def second(tmp_path, monkeypatch):
+    monkeypatch.chdir(folder := unpack("1-second.tar.xz", tmp_path) / "second")
+    return folder
 
 
 def test_every_format_has_a_sample_of_its_present_version(with_goals):
@@ -87,17 +89,58 @@ def test_a_dataset_and_its_cut_instances(stored):
     assert [each.instance_id for each in found.instances] == played
 
 
-@pytest.mark.parametrize("preset", ["tiny", "tiny-stream"])
-@pytest.mark.slow
-def test_weights_thresholds_and_checkpoints(stored, preset):
-    flags = ["--preset", preset, "--data", "data"]
-    asking = ["--qa", "combined", "--ask", "always", "--limit", "1", "--max-traj-steps", "3"]
-    assert main(["eval", *flags, *asking, "--weights", preset]) == 0
-    for name in MODULES:  # without its weights, a training ends from its last checkpoint
-        weights = load_file(file := stored / preset / name / "model.safetensors")
-        file.rename(stored / f"{name}.safetensors")
-        assert main(["train", name, *flags, "--out", preset]) == 0
+def end_from_checkpoints(bundle, names, *flags):
+    """Without its weights, a training ends from its last checkpoint."""
+    for name in names:
+        weights = load_file(file := bundle / name / "model.safetensors")
+        file.rename(bundle.with_name(f"{name}.safetensors"))
+        assert main(["train", name, "--data=data", f"--out={bundle}", *flags]) == 0
         torch.testing.assert_close(load_file(file), weights, atol=0, rtol=0)
+
+
+@pytest.mark.parametrize("flags", ["", "--preset={}", "--preset={} --ask=gradient"])
+@pytest.mark.parametrize(("bundle", "actioner"), [("tiny", "E.T."), ("tiny-stream", "stream")])
+@pytest.mark.slow
+def test_the_first_releases_bundles_play(stored, bundle, actioner, flags):
+    command = ["eval", "--data=data", f"--weights={bundle}", *flags.format(bundle).split()]
+    command += ["--gradient-threshold=0" if "gradient" in flags else "--action-threshold=0"]
+    assert main([*command, "--limit=2", "--max-traj-steps=3", "--out=run"]) == 0
+    run = RunFolder(stored / "run")
+    assert (run.provenance()["actioner"], len(run.provenance()["weights"])) == (actioner, 4)
+    assert any(record.consultations for record in run.records())
+
+
+def test_stored_thresholds_are_used(stored):
+    config = eval_config({"weights": "tiny-stream", "budget": 5})
+    found = json.loads((stored / "tiny-stream/actioner/thresholds.json").read_text())["by_budget"]
+    assert open_models(None, config).settled(config).action_threshold == found["5"]["action"]
+
+
+@pytest.mark.slow
+def test_their_trainings_go_on_as_they_began_but_for_the_stream_actioner(stored, capsys):
+    end_from_checkpoints(
+        stored / "tiny", ["actioner", "planner", "generator", "evaluator"], "--preset=tiny"
+    )
+    end_from_checkpoints(stored / "tiny-stream", ["planner", "generator"], "--preset=tiny")
+    assert main(["train", "actioner", "--data=data", "--out=tiny-stream", "--preset=tiny"]) == 2
+    assert "still plays but is no longer trained" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["planner", "generator", "belief", "actioner"])
+@pytest.mark.slow
+def test_a_checkpoint_of_the_second_release_becomes_a_bundle_that_plays(second, name):
+    elba_pl.save(f"{name}.ckpt", "mine")
+    tensors = torch.load(f"{name}.ckpt")["state_dict"]
+    saved = {f"network.{key}": t for key, t in Bundle(second / "mine").tensors(name).items()}
+    torch.testing.assert_close(saved, tensors)
+    result = elba_pl.evaluate(
+        weights="mine",
+        sample_games=8,
+        limit=1,
+        max_traj_steps=2,
+        **({"choice": "random"} if name == "actioner" else {}),
+    )
+    assert name in result.metrics["provenance"]["weights"] and not result.broken
 
 
 @pytest.mark.slow
@@ -118,42 +161,94 @@ def test_runs_and_their_index(stored, capsys):
     assert "Asking the scene" in (stored / "asking/report/index.html").read_text()
 
 
-def test_a_new_setting_does_not_make_an_old_run_another_run(stored):
-    settings = read_versioned(stored / RUN / "manifest.json", "run", "")["settings"]
-    config, corpus = configure(EvalConfig, **settings), Corpus(stored / "data")
-    identity = identity_of(config, corpus, corpus.instances(config.split), sees_masks=True)
-    assert differing_keys(settings, identity["settings"]) == []
+@pytest.mark.slow
+def test_an_older_run_or_experiment_is_never_written_to(stored, second, capsys):
+    small = ["--sample-games=8", "--limit=2", "--max-traj-steps=6"]
+    commands = [
+        ["experiment", "mixed.yaml", *small, "--out=mixed"],
+        ["eval", "--agent=stop", *small, "--out=mixed/stop"],
+        ["eval", "--ask=never", "--data=../data", "--out=../asking/no-asking"],
+    ]
+    before = hash_files(stored.rglob("*.json*"))
+    for command in commands:
+        assert main(command) == 2
+        assert "a run that other code made" in capsys.readouterr().err
+    assert hash_files(stored.rglob("*.json*")) == before
 
 
-@pytest.mark.parametrize("prefix", ["", "goals-"])
-@pytest.mark.parametrize("command", [["eval"], ["train", "all"]])
-def test_configs(with_goals, capsys, command, prefix):
-    file = with_goals / f"{prefix}{command[0]}.yaml"
-    with pytest.raises(SystemExit) as ending:
-        main([*command, "--config", str(file), "--print_config"])
-    assert not ending.value.code
-    written = file.read_text().splitlines()
-    assert len(written) > 40 and set(written) <= set(capsys.readouterr().out.splitlines())
+@pytest.mark.slow
+def test_the_second_releases_experiment_and_chat(second):
+    cells = Request(read_experiment("mixed.yaml"), {}, {}).cells()
+    runs = read_results(second / "mixed").runs.values()
+    kinds = [config.kind for _, config in cells], [r.provenance["agent_kind"] for (r,) in runs]
+    assert kinds == ([None, "goal", "paper"],) * 2
+    assert main(["report", ".", "--episodes", "1"]) == 0
+    pages = "".join(page.read_text() for page in second.glob("report/**/*.html"))
+    assert "Turn on the faucet." in pages and "Plans" in pages
+
+
+def flattened(settings, prefix=""):
+    flat = {}
+    for key, value in settings.items():
+        flat |= flattened(value, f"{key}.") if isinstance(value, dict) else {key: value}
+    return {prefix + key: value for key, value in flat.items()}
+
+
+@pytest.mark.parametrize(
+    ("command", "file", "preset"),
+    [
+        ("eval", "../eval.yaml", "tiny"),
+        ("eval", "../goals-eval.yaml", "cpu"),
+        ("eval", "goal.yaml", "cpu"),
+        ("eval", "et.yaml", "cpu-et"),
+        ("eval", "plans.yaml", "cpu-et"),
+        ("eval", "stop.yaml", "cpu"),
+        ("train all", "../train.yaml", "tiny"),
+        ("train all", "../goals-train.yaml", "cpu"),
+        ("train all", "train-et.yaml", "cpu-et"),
+    ],
+)
+@pytest.mark.slow
+def test_a_config_keeps_each_value_that_its_agent_reads(
+    with_goals, second, capsys, command, file, preset
+):
+    def printed(source):
+        with pytest.raises(SystemExit) as ending:
+            main([*command.split(), "--config", source, "--print_config"])
+        assert not ending.value.code
+        return capsys.readouterr().out
+
+    (second / "today.yaml").write_text(text := printed(file))
+    assert printed("today.yaml") == text
+    old, new = (flattened(yaml.safe_load(each)) for each in ((second / file).read_text(), text))
+    assert new["preset"] == preset and len(shared := (old.keys() & new.keys()) - {"preset"}) > 20
+    assert {key: new[key] for key in shared} == {key: old[key] for key in shared}
+
+
+def test_a_config_of_the_agent_that_is_gone_is_refused(second, capsys):
+    assert main(["eval", "--config=search.yaml"]) == 2
+    assert "search.yaml: search: actioner is of an agent that is gone" in capsys.readouterr().err
 
 
 def test_experiments_launchers_and_reports_of_the_simulators(stored):
-    assert len(read_experiment("experiment.yaml").rows) == 11
+    cells = Request(read_experiment("experiment.yaml"), {}, {}).cells()
+    assert [config.kind for _, config in cells] == ["paper"] * 11
     assert read_yaml(stored / "launcher.yaml", Launcher, "").cluster == "slurm"
     assert read_versioned(stored / "replay.json", "replay", "")["goal_reached"] == 1
     assert read_versioned(stored / "verify.json", "verify", "")["replay"]["games"] == 1
 
 
 @pytest.mark.slow
-def test_the_weights_and_checkpoints_of_the_agent_that_follows_goals(with_goals):
-    flags, names = ["--preset", "tiny-stream", "--data", "data"], ALL_MODULES[len(MODULES) :]
-    asking = ["--answerer", "goal", "--limit", "1", "--max-traj-steps", "3", "--out", "run"]
-    assert main(["eval", *flags, *asking, "--weights", "tiny-stream"]) == 0
-    assert RunFolder(with_goals / "run").manifest()["settings"]["follow"] == "goals"
-    for name in names:
-        weights = load_file(file := with_goals / "tiny-stream" / name / "model.safetensors")
-        file.rename(with_goals / f"{name}.safetensors")
-        assert main(["train", name, *flags, "--out", "tiny-stream", "--curve-episodes", "0"]) == 0
-        torch.testing.assert_close(load_file(file), weights, atol=0, rtol=0)
+def test_a_bundle_of_both_agents_plays_either_and_trains_on(with_goals):
+    command = ["eval", "--data=data", "--weights=tiny-stream", "--limit=1", "--max-traj-steps=3"]
+    for kind, flags in {"goal": [], "paper": ["--preset=cpu-et"]}.items():
+        assert main([*command, *flags, "--answerer=goal", f"--out={kind}"]) == 0
+        assert RunFolder(with_goals / kind).manifest()["agent_kind"] == kind
+    names, flags = (
+        ["belief", "reader", "goal_evaluator"],
+        ["--preset=tiny-stream", "--curve-episodes=0"],
+    )
+    end_from_checkpoints(with_goals / "tiny-stream", names, *flags)
 
 
 def test_records_keep_their_goals_causes_and_logs(with_goals):

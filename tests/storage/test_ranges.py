@@ -4,16 +4,16 @@ import sys
 from dataclasses import asdict, is_dataclass
 from functools import reduce
 from math import inf, nan
-from typing import get_args, get_type_hints
+from typing import get_args, get_origin, get_type_hints
 
 import pytest
 
+from elba_pl.agents import EVAL_CONFIGS, TRAIN_CONFIGS
 from elba_pl.cli.main import main
-from elba_pl.settings.evaluation import EvalConfig
+from elba_pl.paper_agent.config import PaperConfig
 from elba_pl.settings.presets import amend
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
-from elba_pl.training.config import TrainConfig
 
 THRESHOLDS = ["action_threshold", "object_threshold", "gradient_threshold", "plan_doubt"]
 THRESHOLDS += ["goal_entropy", "goal_gradient"]
@@ -32,7 +32,7 @@ def changed(kind, name, value):
     return amend(kind(), reduce(lambda inner, key: {key: inner}, name.split(".")[::-1], value))
 
 
-@pytest.mark.parametrize("kind", [EvalConfig, TrainConfig])
+@pytest.mark.parametrize("kind", [*EVAL_CONFIGS, *TRAIN_CONFIGS])
 def test_every_number_refuses_nonsense_by_its_flag(kind):
     found = dict(numbers(kind))
     assert len(found) > 20
@@ -42,7 +42,7 @@ def test_every_number_refuses_nonsense_by_its_flag(kind):
             bad = [nan]
         elif name.endswith("seed"):
             bad = [2**64]
-        elif name.endswith("channels"):
+        elif get_origin(hint) is tuple:
             bad = [[0] * len(get_args(hint))]
         for value in bad:
             with pytest.raises(ElbaError, match=rf"^--{name.replace('_', '-')} is .*\. Give .*\.$"):
@@ -52,7 +52,8 @@ def test_every_number_refuses_nonsense_by_its_flag(kind):
 @pytest.mark.parametrize("name", THRESHOLDS)
 @pytest.mark.parametrize("value", [-inf, -1, 0, 1, inf])
 def test_a_threshold_may_mean_always_or_never(name, value):
-    assert getattr(changed(EvalConfig, name, value), name) == max(value, -sys.float_info.max)
+    (kind,) = (each for each in EVAL_CONFIGS if name in each.traits())
+    assert getattr(changed(kind, name, value), name) == max(value, -sys.float_info.max)
 
 
 @pytest.mark.parametrize(
@@ -61,8 +62,8 @@ def test_a_threshold_may_mean_always_or_never(name, value):
         ("train planner", "--planner.schedule.learning-rate", "-1.0", "0 or more"),
         ("train actioner", "--actioner.model.dropout", "2.0", "at most 1"),
         ("train actioner", "--actioner.model.frame-size", "0", "32 or more"),
-        ("eval", "--plan-doubt", "7.0", "at most 1"),
-        ("eval", "--door-urge", ".nan", "a finite number"),
+        ("eval --preset cpu-et", "--plan-doubt", "7.0", "at most 1"),
+        ("eval", "--word-cost", ".nan", "a finite number"),
         ("eval", "--batch-size", "1000000000", "at most 1,000,000"),
         ("eval", "--thor.call-timeout", "0.0", "more than 0"),
     ],
@@ -73,5 +74,5 @@ def test_a_flag_out_of_range_gets_one_line(command, flag, value, wanted, capsys)
 
 
 def test_always_and_never_are_different_runs():
-    always, never = (EvalConfig(action_threshold=value) for value in (-inf, inf))
+    always, never = (PaperConfig(action_threshold=value) for value in (-inf, inf))
     assert hash_value(asdict(always)) != hash_value(asdict(never))

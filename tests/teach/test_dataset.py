@@ -10,8 +10,7 @@ from elba_pl.corpus.exchanges import exchanges_of
 from elba_pl.corpus.synthetic.sample import generate_sample
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.dataset import DIVIDED_SPLITS, DatasetFolder
-from elba_pl.teach.game import game_id_of
-from elba_pl.teach.game import read_game
+from elba_pl.teach.game import game_id_of, read_game
 from elba_pl.teach.instance import ActionRecord
 from elba_pl.teach.subgoals import flat_subgoals, subgoals
 

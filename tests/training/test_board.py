@@ -9,16 +9,15 @@ from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tensorboard.plugin_util import markdown_to_safe_html
 from tensorboard.plugins.hparams import metadata
+from tiny import PAPERS, training
 
 from elba_pl.paper_agent.generator.module import GeneratorModule
-from elba_pl.settings.presets import configure
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.callbacks.board import board_logger, show_table
-from elba_pl.training.config import TrainConfig
 from elba_pl.training.training import Training
 
 
-@pytest.fixture(params=["weights", "stream_weights"])
+@pytest.fixture(params=PAPERS)
 def root(request):
     return request.getfixturevalue(request.param)
 
@@ -38,7 +37,7 @@ def test_rouge_l_and_sr_come_first(root, name, curve):
     found = events(root / name)
     first = min(found.Tags()["scalars"] + found.Tags()["images"])
     points = [[(p.step, p.value) for p in found.Scalars(tag)] for tag in (first, f"val/{curve}")]
-    assert first.startswith("headline/") and points[0] == points[1] and len(points[0]) == 2
+    assert first.startswith("1_training/") and points[0] == points[1] and len(points[0]) == 2
 
 
 def test_there_are_plans_questions_and_frames(root):
@@ -56,7 +55,7 @@ def test_each_training_is_a_row_of_hyperparameters(root):
     row = metadata.parse_session_start_info_plugin_data(*content.values())
     assert row.group_name == (root / "planner").as_posix()
     assert row.hparams["schedule.learning_rate"].number_value == 0.02
-    assert ("model.base" in row.hparams) != ("progress.width" in row.hparams)
+    assert "model.base" in row.hparams and "progress.width" not in row.hparams
 
 
 def test_dialogue_is_shown_as_it_was_said(tmp_path):
@@ -75,9 +74,9 @@ def test_a_resumed_training_has_each_point_once(corpus, tmp_path, monkeypatch):
             raise OSError("no space left")
         checkpoint["format_version"] = 1
 
-    training = Training(corpus, configure(TrainConfig, "tiny"), Bundle(tmp_path))
+    trainer = Training(corpus, training("weights"), Bundle(tmp_path))
     with monkeypatch.context() as patch, pytest.raises(OSError, match="no space"):
         patch.setattr(GeneratorModule, "on_save_checkpoint", fail)
-        training.train("generator")
-    training.train("generator")
+        trainer.train("generator")
+    trainer.train("generator")
     assert [point.step for point in events(tmp_path / "generator").Scalars("val/loss")] == [1, 3]

@@ -7,18 +7,17 @@ import torch
 from safetensors.torch import save
 
 from elba_pl.learning.torch_files import read_checkpoint
+from elba_pl.paper_agent.calibration import read_calibration
 from elba_pl.paper_agent.evaluator.module import EvaluatorModule
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.reference import REFERENCE, SHIPPED
-from elba_pl.training.bundle.thresholds import read_calibration
-from elba_pl.training.config import MODULES
+from elba_pl.training.bundle.reference import SHIPPED
 
 
 @pytest.mark.parametrize("filling", [b"", b"\xff"], ids=["cut", "nan"])
-def test_a_damaged_actioner_is_named_by_whatever_meets_it_first(tmp_path, filling):
+def test_a_damaged_actioner_is_named_by_whatever_meets_it_first(weights, tmp_path, filling):
     for name in ("actioner", "evaluator"):
-        shutil.copytree(REFERENCE.folder(name), tmp_path / name)
+        shutil.copytree(weights / name, tmp_path / name)
     bundle, file = Bundle(tmp_path), tmp_path / "actioner" / "model.safetensors"
     third = len(content := file.read_bytes()) // 3
     file.write_bytes(content[:-third] + filling * third)
@@ -44,4 +43,4 @@ def test_one_number_that_is_not_finite_is_enough(tmp_path, value):
 
 
 def test_the_shipped_weights_are_sound():
-    assert all(bundle.tensors(name) for bundle in SHIPPED.values() for name in MODULES)
+    assert all(bundle.tensors(name) for bundle in SHIPPED.values() for name in bundle.modules())

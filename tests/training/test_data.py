@@ -1,30 +1,23 @@
-"""What feeds a training: cached features, workers, shares of a round, and mixed precision."""
-
-from dataclasses import replace
+"""What feeds a training: cached features, workers, and mixed precision."""
 
 import numpy as np
 import pytest
 import torch
 import transformers
-from elba_pl.paper_agent.actioner.stream.module import StreamModule
-from elba_pl.training.callbacks.success_rate import SuccessRateCurves
-from elba_pl.training.jobs import build
 from safetensors.torch import load_file
+from tiny import RECIPES, flags_of, training
 
 from elba_pl.cli.main import main
 from elba_pl.contracts.timeline import dialogue_of
-from elba_pl.learning import loaders, ranks
 from elba_pl.learning.module import LearnedModule
 from elba_pl.paper_agent.actioner.et.features import FeatureCache
 from elba_pl.paper_agent.actioner.et.vision import FrozenResNet
-from elba_pl.paper_agent.dagger.rounds import Rounds
+from elba_pl.paper_agent.curves import SuccessRateCurves
 from elba_pl.paper_agent.evaluator.config import ScorerConfig
 from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.paper_agent.evaluator.pairs import hidden_state
-from elba_pl.settings.presets import configure
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.config import TrainConfig
-from elba_pl.training.job import Sources
+from elba_pl.training.job import Sources, build
 from elba_pl.training.training import Training
 
 
@@ -34,7 +27,7 @@ def resnet_config(tmp_path):
     shape = transformers.ResNetConfig(embedding_size=4, hidden_sizes=[8, 8, 8, 16], depths=[1] * 4)
     transformers.ResNetModel(shape).save_pretrained(tmp_path / "resnet")
     model = {"visual_encoder": "resnet", "resnet_base": str(tmp_path / "resnet")}
-    return configure(TrainConfig, "tiny", actioner={"model": model})
+    return training("literal_weights", actioner={"model": model})
 
 
 @pytest.mark.slow
@@ -85,36 +78,17 @@ def test_a_frozen_distilbert_reads_each_text_once(tmp_path):
 @pytest.mark.filterwarnings("ignore:This DataLoader will create")
 @pytest.mark.slow
 def test_workers_change_no_batch(corpus, tmp_path, monkeypatch):
-    data = build(
-        "actioner", Sources(corpus, configure(TrainConfig, "tiny-stream"), Bundle(tmp_path))
-    ).data
+    data = build("actioner", Sources(corpus, training("weights"), Bundle(tmp_path))).data
     alone = list(data.train_dataloader())
-    monkeypatch.setattr(loaders, "_workers", lambda: 2)
+    monkeypatch.setattr("elba_pl.learning.data._workers", lambda: 2)
     assert (loader := data.train_dataloader()).num_workers == 2
     for ours, theirs in zip(alone, loader, strict=True):
-        assert ours.lines == theirs.lines and torch.equal(ours.views, theirs.views)
+        assert ours.lines == theirs.lines and torch.equal(ours.frames, theirs.frames)
 
 
-def test_three_ranks_play_each_task_of_a_round_once(corpus, tmp_path, monkeypatch):
-    config = configure(TrainConfig, "tiny-stream").actioner
-    dagger = replace(config.dagger, demonstrations=7, synthetic_share=0.4, max_steps=3)
-    module = StreamModule(replace(config, dagger=dagger))
-
-    def play(rank, size):
-        monkeypatch.setattr(ranks, "rank", lambda: rank)
-        monkeypatch.setattr(ranks, "world_size", lambda: size)
-        monkeypatch.setattr(ranks, "gather", lambda value: [value])
-        played = Rounds([corpus, corpus], module, tmp_path)._play(0)
-        return [(each.opening, [(s.view, s.action) for s in each.steps]) for each in played]
-
-    parts = [play(rank, 3) for rank in range(3)]
-    assert [len(part) for part in parts] == [2, 2, 3]
-    assert sum(parts, []) == play(0, 1)
-
-
-@pytest.mark.parametrize("preset", ["tiny", "tiny-stream"])
+@pytest.mark.parametrize("recipe", RECIPES)
 @pytest.mark.slow
-def test_all_modules_train_in_mixed_precision(data, tmp_path, monkeypatch, preset):
+def test_all_modules_train_in_mixed_precision(data, tmp_path, monkeypatch, recipe):
     step, was_autocast = LearnedModule.training_step, []
 
     def watched(module, *arguments):
@@ -122,10 +96,10 @@ def test_all_modules_train_in_mixed_precision(data, tmp_path, monkeypatch, prese
         return step(module, *arguments)
 
     monkeypatch.setattr(LearnedModule, "training_step", watched)
-    flags = ["--preset", preset, "--data", str(data), "--out", str(tmp_path)]
-    flags += ["--planner.schedule.sample_steps", "4", "--precision", "bf16-mixed"]
-    assert main(["train", "all", *flags]) == 0
-    names = configure(TrainConfig, preset).modules
+    flags = [*flags_of(recipe), "--data", str(data), "--out", str(tmp_path)]
+    names = training(recipe).modules
+    flags += [f"--{name}.schedule.sample_steps=4" for name in names]
+    assert main(["train", "all", *flags, "--precision", "bf16-mixed"]) == 0
     assert len(was_autocast) >= 4 * len(names) and all(was_autocast)
     for name in names:
         for tensor in load_file(tmp_path / name / "model.safetensors").values():

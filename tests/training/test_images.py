@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from released import write_images
+from tiny import flags_of
 
 from elba_pl.cli.main import main
 from elba_pl.corpus.corpus import Corpus
@@ -47,35 +48,47 @@ def test_a_bad_frame_is_an_error_even_after_caching(pictured, tmp_path, spoil, m
 
 
 def test_weights_remember_their_frames_and_warn_on_the_other_kind(
-    pictured, data, weights, tmp_path, capsys
+    pictured, data, literal_weights, tmp_path, capsys
 ):
-    flags = ["--preset", "tiny", "--data", str(pictured.folder.root)]
+    flags = [*flags_of("literal_weights"), "--data", str(pictured.folder.root)]
     assert main(["train", "actioner", *flags, "--out", str(tmp_path), "--frames", "official"]) == 0
     assert main(["train", "evaluator", *flags, "--out", str(tmp_path)]) == 0
     bundle = Bundle(tmp_path)
     assert [bundle.recipe(name).frames for name in ("actioner", "evaluator")] == ["official"] * 2
-    assert bundle.weights_hash("actioner") != Bundle(weights).weights_hash("actioner")
-    silent = ["eval", *flags, "--ask", "never", "--limit", "1", "--weights"]
-    assert main([*silent, str(weights)]) == 0
+    assert bundle.weights_hash("actioner") != Bundle(literal_weights).weights_hash("actioner")
+    silent = ["eval", "--preset=tiny", *flags[2:], "--ask", "never", "--limit", "1", "--weights"]
+    assert main([*silent, str(literal_weights)]) == 0
     assert "Warning" not in capsys.readouterr().err
     assert main([*silent, str(tmp_path)]) == 0
     assert "trained on AI2-THOR's frames, and is shown frames of twin" in capsys.readouterr().err
     assert (
-        main(["train", "actioner", "--preset", "tiny", "--data", str(data), "--frames", "official"])
+        main(
+            [
+                "train",
+                "actioner",
+                *flags_of("literal_weights"),
+                "--data",
+                str(data),
+                "--frames",
+                "official",
+            ]
+        )
         == 2
     )
     assert "no images/ for train" in capsys.readouterr().err
+    assert main(["train", "actioner", "--preset=tiny", *flags[2:], "--frames=official"]) == 2
+    assert "learns by playing in the twin" in capsys.readouterr().err
 
 
 def test_a_bundle_from_before_a_setting_existed_is_the_same_training(
-    data, weights, tmp_path, capsys
+    data, literal_weights, tmp_path, capsys
 ):
-    path = shutil.copytree(weights, tmp_path / "old") / "actioner/config.json"
+    path = shutil.copytree(literal_weights, tmp_path / "old") / "actioner/config.json"
     recipe = json.loads(path.read_text())
     del recipe["arguments"]["config"]["model"]["quirks"], recipe["arguments"]["imported"]
     del recipe["twin_version"]
     path.write_text(json.dumps(recipe))
-    flags = ["--preset", "tiny", "--data", str(data), "--out", str(tmp_path / "old")]
+    flags = [*flags_of("literal_weights"), "--data", str(data), "--out", str(tmp_path / "old")]
     assert main(["train", "actioner", *flags]) == 0
     said = capsys.readouterr().err
     assert "trained already" in said and "trained on frames of twin version 1" in said

@@ -8,16 +8,15 @@ import sys
 import pytest
 import torch
 import two_ranks
-from elba_pl.evaluation.train import train
-from elba_pl.training.bundle.thresholds import read_calibration
-from elba_pl.training.jobs import build
 from lightning import Trainer
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tiny import PAPERS_MODULES
 
+from elba_pl.paper_agent.calibration import read_calibration
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.config import MODULES
-from elba_pl.training.job import Sources
+from elba_pl.training.job import Sources, build
+from elba_pl.training.training import train
 
 pytestmark = pytest.mark.slow
 
@@ -42,7 +41,7 @@ def curves(folder):
 
 
 def test_loss_and_gradients_are_those_of_the_joined_batch(data, out, found):
-    alone = two_ranks.first_gradients(data, out / "tiny")
+    alone = two_ranks.first_gradients(data, out / two_ranks.LITERAL)
     assert alone["Evaluator"]["network.bert.embeddings.word_embeddings.weight"].abs().max() > 1e-3
     for rank in found:
         torch.testing.assert_close(rank["gradients"], alone, atol=1e-5, rtol=1e-4)
@@ -59,34 +58,36 @@ def test_the_ranks_divide_the_batches_of_one_process(data, out, found):
 
 
 @pytest.mark.parametrize(
-    ("preset", "name"),
+    ("recipe", "name"),
     [
-        *(("tiny", name) for name in ("planner", "generator", "evaluator")),
-        *(("tiny-stream", name) for name in ("planner", "evaluator")),
+        *((two_ranks.LITERAL, name) for name in ("planner", "generator", "evaluator")),
+        *(("weights", name) for name in ("planner", "evaluator")),
     ],
 )
-def test_weights_and_curves_are_those_of_one_process(data, out, tmp_path, preset, name):
-    for other in set(MODULES) - {name}:  # the Evaluator's curves are those of the whole agent
-        shutil.copytree(out / preset / other, tmp_path / other)
-    train(two_ranks.settings(preset, data, tmp_path), [name])
-    alone, together = tmp_path / name, out / preset / name
+def test_weights_and_curves_are_those_of_one_process(data, out, tmp_path, recipe, name):
+    for other in set(PAPERS_MODULES) - {
+        name
+    }:  # the Evaluator's curves are those of the whole agent
+        shutil.copytree(out / recipe / other, tmp_path / other)
+    train(two_ranks.settings(recipe, data, tmp_path), [name])
+    alone, together = tmp_path / name, out / recipe / name
     torch.testing.assert_close(*(load_file(f / "model.safetensors") for f in (alone, together)))
     torch.testing.assert_close(curves(alone), curves(together), atol=1e-5, rtol=1e-5)
 
 
-@pytest.mark.parametrize("preset", two_ranks.PRESETS)
-def test_an_actioner_validates_as_in_one_process(corpus, data, out, tmp_path, preset):
-    shutil.copytree(out / preset / "actioner", tmp_path / "actioner")  # for its validation round
+@pytest.mark.parametrize("recipe", two_ranks.RECIPES)
+def test_an_actioner_validates_as_in_one_process(corpus, data, out, tmp_path, recipe):
+    shutil.copytree(out / recipe / "actioner", tmp_path / "actioner")  # for its validation round
     job = build(
         "actioner",
         Sources(
             corpus,
-            two_ranks.settings(preset, data, tmp_path),
+            two_ranks.settings(recipe, data, tmp_path),
             Bundle(tmp_path),
             tmp_path / "actioner" / "rounds",
         ),
     )
-    assert Bundle(out / preset).fill("actioner", job.module.network)
+    assert Bundle(out / recipe).fill("actioner", job.module.network)
     trainer = Trainer(
         accelerator="cpu",
         precision="64-true",
@@ -94,14 +95,17 @@ def test_an_actioner_validates_as_in_one_process(corpus, data, out, tmp_path, pr
     )
     (alone,) = trainer.validate(job.module, datamodule=job.data, verbose=False)
     assert {"val/loss", "val/sr", "val/action_accuracy"} <= alone.keys()
-    together = curves(out / preset / "actioner")
+    together = curves(out / recipe / "actioner")
     assert {tag: together[tag][-1] for tag in alone} == pytest.approx(alone, abs=1e-5)
 
 
 def test_the_first_rank_alone_writes(out, found):
-    assert [rank["written"] for rank in found] == [[*MODULES, *MODULES, "generator"], []]
-    assert len(list(out.glob("tiny*/*/tensorboard/events*"))) == 2 * len(MODULES)
-    assert read_calibration(Bundle(out / "tiny-stream")) and Bundle(out / "command").has("actioner")
+    assert [rank["written"] for rank in found] == [
+        [*PAPERS_MODULES, *PAPERS_MODULES, "generator"],
+        [],
+    ]
+    assert len(list(out.glob("*weights/*/tensorboard/events*"))) == 2 * len(PAPERS_MODULES)
+    assert read_calibration(Bundle(out / "weights")) and Bundle(out / "command").has("actioner")
 
 
 def test_an_unused_parameter_stops_nobody(out):

@@ -3,85 +3,82 @@
 import shlex
 
 import pytest
-from elba_pl.evaluation.default_weights import default_bundle, with_own_bundle
-from elba_pl.training.bundle.thresholds import read_calibration
-from elba_pl.training.durations import expected_duration
-from elba_pl.training.migration import as_begun
+from tiny import PAPERS_MODULES
 
+from elba_pl.agents import eval_config, train_config
 from elba_pl.cli.main import main
 from elba_pl.evaluation.evaluate import evaluate
+from elba_pl.evaluation.experiments.definition import Request, read_experiment
+from elba_pl.evaluation.experiments.run import run_experiment
 from elba_pl.learning.module import as_config
-from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
-from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.settings.presets import configure
+from elba_pl.paper_agent.calibration import read_calibration
+from elba_pl.paper_agent.config import PaperTrainConfig
+from elba_pl.report.results import read_results
+from elba_pl.settings.workspace import runs_folder
 from elba_pl.sim.twin.backend import TWIN_VERSION
-from elba_pl.training.bundle.bundle import Bundle, read_curves
-from elba_pl.training.bundle.reference import REFERENCE, SHIPPED, is_borrowed
-from elba_pl.training.config import MODULES, TrainConfig
+from elba_pl.training.bundle.bundle import SHIPPED_ROOT, Bundle, read_curves
+from elba_pl.training.bundle.reference import SHIPPED, default_bundle, is_borrowed
+from elba_pl.training.training import Training
 
 
 def test_all_that_ships_is_small():
-    assert sum(file.stat().st_size for file in REFERENCE.root.rglob("*")) <= 45_000_000
+    assert sum(file.stat().st_size for file in SHIPPED_ROOT.rglob("*")) <= 45_000_000
 
 
 @pytest.mark.parametrize("preset", SHIPPED)
 def test_each_bundle_is_whole_and_of_its_presets_recipe(preset):
-    bundle = SHIPPED[preset]
-    assert set(read_calibration(bundle).by_budget) == {1, 3, 5, 10}
+    bundle, config = SHIPPED[preset], train_config({"preset": preset})
+    assert set(bundle.modules()) == set(config.module_names)
+    for name in config.modules:
+        wanted = getattr(config, name)
+        assert as_config(bundle.recipe(name).arguments["config"], type(wanted)) == wanted
+
+
+def test_the_papers_agent_brings_its_thresholds_and_its_curves():
+    bundle = SHIPPED["cpu-et"]
+    calibration = read_calibration(bundle)
+    assert set(calibration.by_budget) == {1, 3, 5, 10} and calibration.no_budget
     assert bundle.recipe("evaluator").depends_on == {"actioner": bundle.weights_hash("actioner")}
     assert bundle.recipe("actioner").twin_version == TWIN_VERSION
-    for name in configure(TrainConfig, preset).modules:
-        wanted = getattr(configure(TrainConfig, preset), name)
-        assert as_config(bundle.recipe(name).arguments["config"], type(wanted)) == wanted
-    assert bundle.weights_hash("generator") == REFERENCE.weights_hash("generator")
+    for name, curve in {"actioner": "sr", "planner": "rouge_l", "evaluator": "sr"}.items():
+        assert {"1_training", "val"} <= {tag.split("/")[0] for tag in read_curves(bundle, name)}
+        assert f"val/{curve}" in read_curves(bundle, name)
 
 
-def test_the_papers_method_brings_its_curves():
-    assert "headline/actioner_sr" in read_curves(SHIPPED["cpu-et"], "actioner")
-    assert "headline/planner_rouge_l" in read_curves(SHIPPED["cpu-et"], "planner")
-    assert "headline/evaluator_sr" in read_curves(SHIPPED["cpu-et"], "evaluator")
-
-
-def test_cpu_et_means_the_shipped_weights_until_one_is_trained(corpus, tmp_path, monkeypatch):
+def test_cpu_et_means_the_shipped_weights_until_one_is_trained_or_calibrated(
+    reference, corpus, data, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
-    config = configure(EvalConfig, "cpu-et")
-    assert default_bundle(corpus, config) == SHIPPED["cpu-et"]
-    own = Bundle(with_own_bundle(corpus, config).weights)
-    assert default_bundle(corpus, config) == own != SHIPPED["cpu-et"]
-    assert all(own.folder(name).is_relative_to(own.root) and own.has(name) for name in MODULES)
+    config, before = eval_config({"preset": "cpu-et"}), read_calibration(reference)
+    assert default_bundle(corpus, config, PaperTrainConfig) == reference
+    assert (
+        main(["calibrate", f"--data={data}", "--budgets=7", "--limit=1", "--max-traj-steps=3"]) == 0
+    )
+    own = default_bundle(corpus, config, PaperTrainConfig)
+    assert own.root == runs_folder(corpus, config) and all(map(own.has, PAPERS_MODULES))
+    assert 7 in read_calibration(own).by_budget and read_calibration(reference) == before
 
 
 @pytest.mark.slow
 def test_the_shipped_et_acts_without_training(data, tmp_path):
     flags = {"data": data, "out": tmp_path, "split": "valid_seen", "ask": "never"}
-    metrics = evaluate(configure(EvalConfig, "cpu-et", **flags))
-    assert metrics["provenance"]["actioner"] == "E.T."
+    metrics = evaluate(eval_config({"preset": "cpu-et", **flags}))
+    assert metrics["provenance"]["actioner"] == "listening E.T."
     assert metrics["goal_condition_success"]["completed_goal_conditions"] > 0
 
 
-def test_a_cpu_et_training_of_the_first_release_goes_on_as_it_began(tmp_path):
-    config, bundle = configure(TrainConfig, "cpu-et"), Bundle(tmp_path)
-    recipe = SHIPPED["cpu-et"].recipe("evaluator")
-    bundle.save_recipe("evaluator", recipe)
-    assert as_begun(config, bundle, "evaluator") == config
-    stored = recipe.arguments["config"]
-    del stored["model"]["lora_rank"]
-    stored["schedule"]["learning_rate"], recipe.with_synthetic = 2e-4, False
-    bundle.save_recipe("evaluator", recipe)
-    resumed = as_begun(config, bundle, "evaluator")
-    assert resumed.evaluator == as_config(stored, EvaluatorConfig)
-    assert not resumed.with_synthetic
-
-
-def test_an_announced_time_follows_the_schedule():
-    longer = configure(TrainConfig, "cpu", actioner={"schedule": {"steps": 70_000}})
-    assert "about 400 minutes" in expected_duration(longer, "actioner", is_synthetic=False)
-    assert "about 8 minutes" in expected_duration(longer, "actioner", is_synthetic=True)
+@pytest.mark.parametrize(("times", "minutes"), [(1, 40), (3, 120)])
+def test_an_announced_time_follows_the_schedule(corpus, tmp_path, times, minutes):
+    steps = train_config({}).belief.schedule.steps * times
+    config = train_config({"belief": {"schedule": {"sample_steps": steps}}})
+    training = Training(corpus, config, Bundle(tmp_path))
+    training.recipes.minutes = {"belief": 40}
+    assert f"about {minutes} minutes" in training._duration("belief")
 
 
 def silent_success(data, split, out):
     metrics = evaluate(
-        configure(EvalConfig, data=data, split=split, out=out, ask="never", limit=40)
+        eval_config({"data": data, "split": split, "out": out, "ask": "never", "limit": 40})
     )
     assert "reference" in metrics["provenance"]["weights_origin"]
     return metrics["success"]["success_rate"]
@@ -96,37 +93,53 @@ def test_they_serve_real_games(real_corpus, tmp_path):
     assert silent_success(real_corpus.folder.root, "divided_val_seen", tmp_path) >= 0.15
 
 
-def test_they_are_never_written_to(data, capsys):
-    assert main(["train", "planner", "--data", str(data), "--out", str(REFERENCE.root)]) == 2
-    assert main(["calibrate", "--data", str(data)]) == 2
-    assert main(["calibrate", "--data", str(data), "--weights", str(REFERENCE.root)]) == 2
-    assert capsys.readouterr().err.lower().count("reference weights") == 3
+@pytest.mark.parametrize(("name", "preset"), [("belief", "cpu"), ("planner", "cpu-et")])
+def test_they_are_never_trained_into(data, capsys, name, preset):
+    assert main(["train", name, "--data", str(data), "--out", str(SHIPPED[preset].root)]) == 2
+    assert "these are the reference weights" in capsys.readouterr().err
 
 
 @pytest.fixture
-def train(data, stream_weights, tmp_path, monkeypatch):
-    """With tiny weights as the reference, so that nothing is downloaded."""
-    monkeypatch.setitem(vars(REFERENCE), "root", stream_weights)
+def reference(weights, monkeypatch):
+    """Tiny weights in the place of cpu-et's, so that nothing is downloaded."""
+    monkeypatch.setitem(vars(SHIPPED["cpu-et"]), "root", weights)
+    return SHIPPED["cpu-et"]
 
+
+@pytest.fixture
+def train(reference, data, tmp_path):
     def run(name):
-        flags = ["--preset", "tiny-stream", "--start", "reference", "--data", str(data)]
+        flags = ["--preset", "tiny", "--start", "reference", "--data", str(data)]
         assert main(["train", name, *flags, "--out", str(tmp_path / "my own")]) == 0
         bundle = Bundle(tmp_path / "my own")
-        return bundle, {name for name in MODULES if not is_borrowed(bundle, name)}
+        return bundle, {name for name in PAPERS_MODULES if not is_borrowed(bundle, name)}
 
     return run
 
 
-def test_training_one_module_leaves_a_whole_bundle(train, capsys):
+def test_training_one_module_leaves_a_whole_bundle(train, reference, capsys):
     bundle, own = train("evaluator")
-    assert own == {"evaluator"} and all(map(bundle.has, MODULES))
-    assert bundle.recipe("evaluator").started_from == REFERENCE.weights_hash("evaluator")
+    assert own == {"evaluator"} and all(map(bundle.has, PAPERS_MODULES))
+    assert bundle.recipe("evaluator").started_from == reference.weights_hash("evaluator")
     line = capsys.readouterr().out.splitlines()[-1]
     assert f"make eval-seen WEIGHTS={shlex.quote(str(bundle.root))}" in line
 
 
-def test_a_new_actioner_gets_its_own_evaluator_and_thresholds(train):
+def test_a_new_actioner_gets_its_own_evaluator_and_thresholds(train, reference):
     assert train("planner")[1] == {"planner"}
     bundle, own = train("actioner")
     assert own == {"planner", "actioner", "evaluator"}
-    assert read_calibration(bundle).actioner_hash != REFERENCE.weights_hash("actioner")
+    assert read_calibration(bundle).actioner_hash != reference.weights_hash("actioner")
+
+
+@pytest.mark.slow
+def test_one_module_from_scratch_is_evaluated_by_the_command_that_it_prints(data, tmp_path, capsys):
+    flags = ["--goal-evaluator.conversations=2", "--goal-evaluator.schedule.sample-steps=2"]
+    flags += ["--goal-evaluator.schedule.val-examples=2", "--curve-episodes=0", "--start=scratch"]
+    assert main(["train", "goal_evaluator", *flags, f"--data={data}", f"--out={tmp_path}"]) == 0
+    assert f"make eval-seen WEIGHTS={tmp_path} " in capsys.readouterr().out
+    design = read_experiment("headline")  # which that runs. The paper's rows need a download
+    design = design._replace(rows=design.rows[3:], baseline=design.rows[3].label)
+    given = {"data": data, "weights": tmp_path, "limit": 1, "max_traj_steps": 2}
+    found = read_results(run_experiment(Request(design, given, {})))
+    assert [label for label in found.runs if "yours" in label] == ["Goal agent w/E, yours"]

@@ -11,12 +11,12 @@ from pathlib import Path
 import killed
 import pytest
 import torch
+from tiny import PAPERS_MODULES
 
 from elba_pl.cli.main import main
 from elba_pl.paper_agent.evaluator.module import EvaluatorModule
 from elba_pl.paper_agent.generator.module import GeneratorModule
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.config import MODULES
 
 pytestmark = pytest.mark.slow
 
@@ -41,7 +41,10 @@ def test_a_training_killed_at_every_stage_reaches_the_same_bytes(out, statuses):
     assert {f"actioner/{name}" for name in [*files.split(), "last.ckpt again"]} < {*moments}
     assert {"a round", "a step", "tidying", "evaluator/model.safetensors"} < {*moments}
     assert statuses["killed"] == [-signal.SIGKILL] * len(moments) + [0]
-    for name in [*(f"{name}/model.safetensors" for name in MODULES), "actioner/thresholds.json"]:
+    for name in [
+        *(f"{name}/model.safetensors" for name in PAPERS_MODULES),
+        "actioner/thresholds.json",
+    ]:
         assert (out / "killed" / name).read_bytes() == (out / "unbroken" / name).read_bytes()
     left = [path.name for path in (out / "killed").glob("*/*")]
     assert not [name for name in left if name == "rounds" or name.startswith(".")]
@@ -59,7 +62,9 @@ def test_two_commands_in_one_folder_do_not_mix(out, statuses):
     assert statuses["twins"] == [0, 0] and weights("twins") == weights("unbroken")
     assert sorted(statuses["rivals"]) == [0, 2]
     winner = statuses["rivals"].index(0)
-    assert Bundle(out / "rivals").setting("actioner", "schedule")["seed"] == winner
+    assert (
+        Bundle(out / "rivals").recipe("actioner").arguments["config"]["schedule"]["seed"] == winner
+    )
     assert (weights("rivals") == weights("unbroken")) == (winner == 0)
 
 
@@ -130,3 +135,12 @@ def test_a_new_actioner_sets_a_trained_evaluator_aside_and_gets_another(bundle, 
     assert "earlier-evaluator-1" in capsys.readouterr().err
     assert bundle.weights_hash("earlier-evaluator-1") == before != bundle.weights_hash("evaluator")
     assert bundle.load("evaluator", EvaluatorModule)
+
+
+@pytest.mark.parametrize(("recipe", "name"), [("weights", "planner"), ("goal_weights", "belief")])
+def test_an_unfinished_training_is_not_evaluated(request, data, tmp_path, capsys, recipe, name):
+    folder = shutil.copytree(request.getfixturevalue(recipe), tmp_path / "killed")
+    (folder / name / "model.safetensors").unlink()
+    assert main(["eval", f"--data={data}", f"--weights={folder}", "--ask=never"]) == 2
+    said = capsys.readouterr().err
+    assert "this training is unfinished" in said and f"elba train {name} --out {folder}" in said

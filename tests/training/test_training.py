@@ -5,6 +5,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tiny import training
 
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import choose_precision
@@ -13,54 +14,57 @@ from elba_pl.paper_agent.actioner.et.module import ActionerModule
 from elba_pl.paper_agent.evaluator.module import EvaluatorModule
 from elba_pl.paper_agent.generator.module import GeneratorModule
 from elba_pl.paper_agent.planner.t5.module import PlannerModule
-from elba_pl.settings.presets import configure
+from elba_pl.paper_agent.recipes import PaperRecipes
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.config import TrainConfig
+from elba_pl.training.bundle.bundle import Bundle, read_curves
 from elba_pl.training.training import Training
 
-KINDS = {
-    "actioner": ActionerModule,
-    "planner": PlannerModule,
-    "generator": GeneratorModule,
-    "evaluator": EvaluatorModule,
-}
+pytestmark = pytest.mark.slow
+
 CURVES = {
-    "actioner": ["val/sr", "val/gc"],
-    "planner": ["val/rouge_l"],
-    "generator": ["val/rouge_l"],
-    "evaluator": ["val/recall_at_1", "val/recall_at_5", "val/question_recall_at_1"],
+    ("literal_weights", "actioner"): ["val/sr", "val/gc"],
+    ("literal_weights", "planner"): ["val/rouge_l"],
+    ("literal_weights", "generator"): ["val/rouge_l"],
+    ("literal_weights", "evaluator"): ["val/sr", "val/recall_at_1", "val/recall_at_5"],
+    ("weights", "actioner"): ["val/sr", "val/gc", "val/action_accuracy"],
+    ("weights", "planner"): ["val/rouge_l"],
+    ("weights", "evaluator"): ["val/sr", "val/rouge_l", "val/gain", "val/question_gain"],
+    ("weights", "pointer"): ["val/accuracy"],
 }
+each_module = pytest.mark.parametrize(("recipe", "name"), CURVES)
 
 
 @pytest.fixture
-def bundle(weights, tmp_path):
-    return Bundle(shutil.copytree(weights, tmp_path / "bundle"))
+def bundle(literal_weights, tmp_path):
+    return Bundle(shutil.copytree(literal_weights, tmp_path / "bundle"))
 
 
-def train(corpus, bundle, name, **changes):
-    Training(corpus, configure(TrainConfig, "tiny", **{name: changes}), bundle).train(name)
+def train(corpus, bundle, name, recipe="literal_weights", **changes):
+    Training(corpus, training(recipe, **{name: changes}), bundle).train(name)
 
 
-@pytest.mark.parametrize("name", KINDS)
-def test_the_checkpoint_loads_safely_and_matches_the_bundle(weights, name):
-    restored = KINDS[name].load_from_checkpoint(weights / name / "last.ckpt", weights_only=True)
-    torch.testing.assert_close(
-        restored.state_dict(), Bundle(weights).load(name, KINDS[name]).state_dict()
-    )
+@each_module
+def test_the_checkpoint_loads_safely_and_matches_the_bundle(request, recipe, name):
+    bundle = Bundle(request.getfixturevalue(recipe))
+    kind = PaperRecipes().module_class(name, bundle.recipe(name).arguments)
+    restored = kind.load_from_checkpoint(bundle.root / name / "last.ckpt", weights_only=True)
+    torch.testing.assert_close(restored.state_dict(), bundle.load(name, kind).state_dict())
 
 
-@pytest.mark.parametrize("name", KINDS)
-def test_curves_have_a_point_for_each_epoch(weights, name):
-    events = EventAccumulator(str(weights / name / "tensorboard")).Reload()
+@each_module
+def test_curves_have_a_point_for_each_epoch(request, recipe, name):
+    curves = read_curves(Bundle(request.getfixturevalue(recipe)), name)
     points = 3 if name == "evaluator" else 2  # its curves begin with the weights it started from
-    for tag in ["val/loss", *CURVES[name]]:
-        assert len(events.Scalars(tag)) == points
+    for tag in ["val/loss", *CURVES[recipe, name]]:
+        assert len(curves[tag]) == points
 
 
-@pytest.mark.parametrize("name", KINDS)
-def test_a_stopped_training_resumes_to_the_same_weights(corpus, weights, bundle, monkeypatch, name):
-    shutil.rmtree(bundle.root / name)
+@each_module
+def test_a_stopped_training_resumes_to_the_same_weights(
+    request, corpus, tmp_path, monkeypatch, recipe, name
+):
+    weights = request.getfixturevalue(recipe)
+    bundle = Bundle(shutil.copytree(weights, tmp_path / "own", ignore=shutil.ignore_patterns(name)))
     start_batch, steps = LearnedModule.on_train_batch_start, []
 
     def crash_once(module, batch, batch_idx):
@@ -71,14 +75,11 @@ def test_a_stopped_training_resumes_to_the_same_weights(corpus, weights, bundle,
 
     monkeypatch.setattr(LearnedModule, "on_train_batch_start", crash_once)
     with pytest.raises(RuntimeError, match="power cut"):
-        train(corpus, bundle, name)
+        train(corpus, bundle, name, recipe)
     assert not bundle.has(name)
-    train(corpus, bundle, name)
-    assert steps.count(0) == 1
-    resumed, straight = (
-        load_file(root / name / "model.safetensors") for root in (bundle.root, weights)
-    )
-    torch.testing.assert_close(resumed, straight)
+    train(corpus, bundle, name, recipe)
+    assert steps.count(0) == 1 and not (bundle.root / name / "rounds").exists()
+    assert bundle.weights_hash(name) == Bundle(weights).weights_hash(name)
 
 
 def test_a_training_stopped_after_its_last_checkpoint_only_writes_the_weights(corpus, bundle):

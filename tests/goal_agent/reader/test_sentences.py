@@ -9,7 +9,8 @@ import pytest
 from lightning import Trainer
 
 import elba_pl
-from elba_pl.assembly.models import Models
+from elba_pl.agents import eval_config
+from elba_pl.assembly.models import open_models
 from elba_pl.contracts.goals import GoalEntry, Reader, SentenceReading
 from elba_pl.goal_agent.reader import alfred, grammar
 from elba_pl.goal_agent.reader.grammar.sentences import draw_sentences
@@ -17,7 +18,7 @@ from elba_pl.goal_agent.reader.network import SentenceBatch
 from elba_pl.goal_agent.reader.scoring import score_on_alfred
 from elba_pl.language.tokens import split_sentences, tokenize
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.bundle.reference import REFERENCE
+from elba_pl.training.bundle.reference import SHIPPED
 
 
 @pytest.fixture
@@ -111,10 +112,10 @@ def test_the_score_takes_surfaces_alike_and_needs_every_state(alfred_folder):
 
 
 def test_a_bundle_without_a_reader_uses_the_shipped_one(tmp_path):
-    (tmp_path / "planner").symlink_to(REFERENCE.folder("planner"))
-    models = Models(None, EvalConfig(weights=tmp_path))
-    assert models.require(["reader"]) == {"reader": REFERENCE.weights_hash("reader")}
-    assert "reader from the reference" in models.origin(["planner", "reader"])
+    (tmp_path / "belief").symlink_to(SHIPPED["cpu"].root / "belief")
+    models = open_models(None, config := eval_config({"weights": tmp_path}))
+    assert models.require(["reader"]) == {"reader": SHIPPED["cpu"].weights_hash("reader")}
+    assert "reader from the reference" in models.description(config)["weights_origin"]
     assert models.reader.read(["yes"])[0].kind == "yes"
 
 

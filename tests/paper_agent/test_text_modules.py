@@ -1,21 +1,19 @@
 import math
 import random
 from collections import Counter
-from functools import partial
 
 import nltk
 import numpy as np
 import pytest
 import spacy
 import torch
-from elba_pl.learning.packing import pack_linears
 from rouge_score.rouge_scorer import RougeScorer
 
 from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.language.questions import LEXICON_WORDS
-from elba_pl.learning import t5_decoding
 from elba_pl.learning.config import T5Config
 from elba_pl.learning.rouge import RougeL
+from elba_pl.learning.t5 import decode
 from elba_pl.paper_agent.evaluator.config import ScorerConfig
 from elba_pl.paper_agent.evaluator.module import n_pair_loss, recall_at, without_copies
 from elba_pl.paper_agent.evaluator.network import PairScorer
@@ -31,6 +29,7 @@ from elba_pl.paper_agent.planner.t5.network import (
 )
 from elba_pl.paper_agent.questioner import Ranker
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.memo import Memo
 from elba_pl.training.bundle.bundle import Bundle
 
 
@@ -82,8 +81,8 @@ def test_sampling_follows_the_models_own_distribution(planner):
             assert torch.equal((shares < rng[: len(labels), None]).sum(-1) + 1, labels)
 
 
-def test_greedy_decoding_is_that_of_transformers(weights):
-    planner = Bundle(weights).load("planner", PlannerModule).network
+def test_greedy_decoding_is_that_of_transformers(literal_weights):
+    planner = Bundle(literal_weights).load("planner", PlannerModule).network
     sources = ["find mug", "open the fridge and find the apple", "toast", "water the plant"]
     length = planner.config.output_tokens
     theirs = planner.t5.generate(**planner.encode(sources), max_new_tokens=length, do_sample=False)
@@ -163,7 +162,7 @@ def test_pairs_and_lone_questions_are_scored_by_cosine(representation):
 
 
 def test_a_question_is_drawn_from_the_top_k_by_normalised_score():
-    ranker = Ranker(PairScorer(ScorerConfig("random"), state_width=4))
+    ranker = Ranker(PairScorer(ScorerConfig("random"), state_width=4), Memo("embeddings"))
     scores = [0.5 - 0.07 * math.log(3), 0.4, 0.5]  # odds of 1 : 3 at the first temperature
     rng = random.Random(0)
     drawn = Counter(ranker.draw(scores, 2, rng) for _ in range(2000))
@@ -181,25 +180,8 @@ def test_decoding_in_small_passes_gives_the_tokens_of_transformers(monkeypatch):
     endless = t5.generate(**inputs, max_new_tokens=10, do_sample=False)[:, 1:]
     t5.generation_config.eos_token_id = t5.config.eos_token_id = int(endless.flatten().mode()[0])
     theirs = t5.generate(**inputs, max_new_tokens=10, do_sample=False)[:, 1:]
-    monkeypatch.setattr(t5_decoding, "_PASS_TOKENS", 40)
-    monkeypatch.setattr(t5_decoding, "_SPARSEST", 1)
-    ours = t5_decoding.decode(t5, inputs, 2, 10, lambda rows, *_: t5.lm_head(rows).argmax(-1))
+    monkeypatch.setattr("elba_pl.learning.t5._PASS_TOKENS", 40)
+    monkeypatch.setattr("elba_pl.learning.t5._SPARSEST", 1)
+    ours = decode(t5, inputs, 2, 10, lambda rows, *_: t5.lm_head(rows).argmax(-1))
     assert len({*(theirs != 0).sum(1).tolist()}) > 1
     assert all(torch.equal(sample[:, : theirs.shape[1]], theirs) for sample in ours.unbind(1))
-
-
-@pytest.mark.parametrize(("in_bf16", "error"), [(False, 1e-6), (True, 1e-2)])
-def test_packed_products_differ_only_by_rounding(in_bf16, error):
-    if in_bf16 and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
-        pytest.skip("this CPU has no bf16")
-    torch.manual_seed(0)
-    scorer = PairScorer(ScorerConfig(base="random"), state_width=4).eval()
-    for layer in scorer.bert.modules():
-        if isinstance(layer, torch.nn.Linear):
-            torch.nn.init.normal_(layer.bias, std=0.1)
-    embed = partial(scorer.embed_pairs, [("where is the mug", "sink"), ("toast", None)], False)
-    plain = embed()
-    pack_linears(scorer, in_bf16)
-    assert torch.equal(embed(), plain)  # with gradients, nothing changes
-    with torch.no_grad():
-        assert torch.allclose(embed(), plain, atol=error)

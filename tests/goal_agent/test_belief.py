@@ -1,18 +1,17 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
 
 import pytest
 import torch
-from elba_pl.training.origin import store
 from lightning import Trainer
 
 import elba_pl
+from elba_pl.agents import eval_config
 from elba_pl.apps.checks.assess import assess_belief
-from elba_pl.assembly.models import Models
+from elba_pl.assembly.models import open_models
 from elba_pl.cli.main import main
 from elba_pl.contracts.goals import Condition, TaskCall
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Utterance, briefing_of
@@ -20,16 +19,15 @@ from elba_pl.goal_agent.belief.config import BeliefConfig, BeliefShape
 from elba_pl.goal_agent.belief.module import BeliefData, BeliefModule, ConditionExample
 from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
 from elba_pl.learning.config import Schedule
-from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.settings.presets import configure
 from elba_pl.teach.tasks import build_task
 from elba_pl.training.bundle.bundle import Bundle, read_curves
-from elba_pl.training.bundle.reference import REFERENCE
+from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.job import store
 
 
 @pytest.fixture(scope="module")
 def network():
-    return REFERENCE.load("belief", BeliefModule).network
+    return SHIPPED["cpu"].load("belief", BeliefModule).network
 
 
 @pytest.fixture
@@ -135,10 +133,10 @@ print([each.tolist() for each in (*cues_of(said), *situation)])
 
 
 def test_the_shipped_weights_bring_their_curves():
-    assert {"val/task_loss", "val/condition_loss"} <= read_curves(REFERENCE, "belief").keys()
+    assert {"val/task_loss", "val/condition_loss"} <= read_curves(SHIPPED["cpu"], "belief").keys()
 
 
-def test_any_trainer_reaches_the_weights_of_elba_train(data, stream_weights, tmp_path):
+def test_any_trainer_reaches_the_weights_of_elba_train(data, goal_weights, tmp_path):
     module, examples = elba_pl.build("belief", preset="tiny-stream", data=data)
     quiet = {"logger": False, "enable_progress_bar": False, "enable_checkpointing": False}
     trainer = Trainer(accelerator="cpu", max_epochs=module.schedule.epochs, **quiet)
@@ -146,18 +144,12 @@ def test_any_trainer_reaches_the_weights_of_elba_train(data, stream_weights, tmp
     trainer.fit(module, datamodule=examples)
     assert trainer.callback_metrics["val/loss"] < before["val/loss"]
     store(module, Bundle(tmp_path))
-    assert Bundle(tmp_path).weights_hash("belief") == Bundle(stream_weights).weights_hash("belief")
+    assert Bundle(tmp_path).weights_hash("belief") == Bundle(goal_weights).weights_hash("belief")
 
 
-def test_a_bundle_may_lack_it(corpus, data, stream_weights, tmp_path, capsys):
-    def has_belief(preset, weights=None):
-        return Models(corpus, configure(EvalConfig, preset, weights=weights)).has_belief
-
-    older = shutil.copytree(stream_weights, tmp_path / "w", ignore=shutil.ignore_patterns("belief"))
-    assert has_belief("cpu") and has_belief("tiny-stream") and has_belief("cpu", stream_weights)
-    assert not (has_belief("cpu-et") or has_belief("tiny") or has_belief("cpu", older))
-    assert main(["assess", "belief", "--data", str(data), "--weights", str(older)]) == 2
-    assert "elba train belief" in capsys.readouterr().err
+def test_the_papers_agent_has_none_to_assess(data, weights, capsys):
+    assert main(["assess", "belief", "--data", str(data), "--weights", str(weights)]) == 2
+    assert "These weights have no belief" in capsys.readouterr().err
 
 
 @pytest.mark.slow
@@ -169,7 +161,7 @@ def test_the_shipped_weights_serve_synthetic_games(data, capsys):
 
 
 def test_the_shipped_weights_serve_real_games(real_corpus):
-    config = configure(EvalConfig, split="divided_val_seen")
-    figures = assess_belief(config, real_corpus, Models(real_corpus, config))
+    config = eval_config({"split": "divided_val_seen"})
+    figures = assess_belief(config, real_corpus, open_models(real_corpus, config))
     assert figures["TfD, the likeliest goal is the true one"] >= 0.78
     assert figures["EDH, the decided goal covers the true one"] >= 0.41

@@ -9,8 +9,8 @@ from elba_pl.contracts.timeline import Utterance
 from elba_pl.goal_agent.memory.floor import SIDE, index_of
 from elba_pl.goal_agent.memory.memory import Memory
 from elba_pl.goal_agent.skills.chores import Chores
-from elba_pl.goal_agent.skills.paths import paths_from
 from elba_pl.goal_agent.skills.outcome import Failed, move_of
+from elba_pl.goal_agent.skills.paths import paths_from
 from elba_pl.goal_agent.skills.search import Hints
 from elba_pl.oracle.pointer import true_percept
 from elba_pl.teach.actions import INTERACTIONS, Action

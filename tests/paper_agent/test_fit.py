@@ -1,10 +1,10 @@
 import pytest
 
 from elba_pl.apps.checks.assess_filter import Pair, assess_filter, filter_figures, judge_figures
-from elba_pl.assembly.models import Models
 from elba_pl.cli.main import main
+from elba_pl.paper_agent.config import PaperConfig
 from elba_pl.paper_agent.generator.fit import answer_fits
-from elba_pl.settings.evaluation import EvalConfig
+from elba_pl.paper_agent.models import PaperModels
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_the_control_tells_a_seeing_judge_from_a_blind_one(corpus):
 def test_the_tiny_preset_is_assessed_without_a_download(corpus, data, tmp_path):
     flags = ["--preset", "tiny", "--data", str(data), "--out", str(tmp_path)]
     assert main(["train", "generator", *flags]) == 0
-    config = EvalConfig(data=data, preset="tiny", weights=tmp_path, split="valid_seen")
-    figures = assess_filter(config, corpus, Models(corpus, config))
+    config = PaperConfig(data=data, preset="tiny", weights=tmp_path, split="valid_seen")
+    figures = assess_filter(config, corpus, PaperModels(corpus, config))
     assert figures["distinct pairs"] > 0
     assert 0 <= figures["share kept"] <= 1

@@ -10,7 +10,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from elba_pl.agent.executors.config import ExecutorConfig
 from goldens import GOLDEN, golden
 from released import backbone_tensors, write_weights
 from safetensors.torch import load_file
@@ -32,6 +31,7 @@ from elba_pl.paper_agent.actioner.et.vocabulary import (
     step_id,
     tokenize,
 )
+from elba_pl.paper_agent.config import ExecutorConfig
 from elba_pl.perception.detector import DETECTOR_CLASSES, Detector, load_detector
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import OBJECT_CLASSES
@@ -328,9 +328,8 @@ def test_an_evaluation_points_with_the_detector_and_records_it(data, tmp_path, m
         label = torch.tensor([DETECTOR_CLASSES.index("Mug")])
         return [{"labels": label, "scores": torch.ones(1), "masks": mask}]
 
-    monkeypatch.setattr("elba_pl.evaluation.world.import_torchvision", lambda: None)
     monkeypatch.setattr(
-        "elba_pl.evaluation.world.load_detector", lambda _, device: Detector(network, device)
+        "elba_pl.assembly.built.load_detector", lambda _, device: Detector(network, device)
     )
     command = ["eval", "--data", str(data), "--agent", "outside.MugGrabber", "--limit", "1"]
     command += [

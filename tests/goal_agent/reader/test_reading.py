@@ -27,7 +27,7 @@ from elba_pl.goal_agent.reader.reading import LearnedReader
 from elba_pl.language.names import CLASSES, MEANINGS
 from elba_pl.oracle.answerers.goal.queries import Reply
 from elba_pl.oracle.answerers.goal.wording import reply_text
-from elba_pl.training.bundle.reference import REFERENCE
+from elba_pl.training.bundle.reference import SHIPPED
 
 _JOINTS = "put it in on off open shut away the two all no don't slice and other 0 7 100 . , ? ;"
 _WORDS = st.sampled_from(list(MEANINGS)) | st.sampled_from(_JOINTS.split())
@@ -38,12 +38,12 @@ _TEXTS = _SHORT | _SHORT.map(lambda text: (f"{text} " * LONGEST_TEXT)[:LONGEST_T
 
 @pytest.fixture(scope="module")
 def reader():
-    return LearnedReader(REFERENCE.load("reader", ReaderModule).network, is_literal=True)
+    return LearnedReader(SHIPPED["cpu"].load("reader", ReaderModule).network, is_literal=True)
 
 
 @pytest.fixture(scope="module")
 def guessing_reader():
-    return LearnedReader(REFERENCE.load("reader", ReaderModule).network)
+    return LearnedReader(SHIPPED["cpu"].load("reader", ReaderModule).network)
 
 
 @pytest.mark.parametrize(

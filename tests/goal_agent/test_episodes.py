@@ -1,4 +1,4 @@
-"""The agent that follows goals, as an evaluation builds it."""
+"""The goal agent, as an evaluation builds it."""
 
 import json
 import shutil
@@ -7,12 +7,10 @@ import pytest
 from playing import decisions, roll_out, with_other_futures
 
 import elba_pl
-from elba_pl.assembly.models import Models
+from elba_pl.agents import eval_config
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.bundle.reference import REFERENCE
+from elba_pl.training.bundle.reference import SHIPPED
 
 pytestmark = pytest.mark.slow
 
@@ -52,20 +50,13 @@ def test_the_future_and_the_goal_cannot_reach_it(corpus, data, tmp_path, benchma
         path.write_text(json.dumps(game))
     other_games.atlas = corpus.atlas
     settings = {"split": SPLIT, "benchmark": benchmark, "max_traj_steps": 40, "cache": "memory"}
-    config = configure(EvalConfig, data=data, ask="never", **settings)
+    config = eval_config({"data": data, "ask": "never", **settings})
     instances = corpus.instances(SPLIT, benchmark).instances
     scrambled = with_other_futures(instances) if benchmark == "edh" else instances
     honest, blind = roll_out(config, corpus, instances), roll_out(config, other_games, scrambled)
     assert decisions(blind) == decisions(honest)
     assert [r.pursued for r in blind] == [r.pursued for r in honest] != [None] * len(blind)
     assert [r.goal for r in blind] != [r.goal for r in honest]
-
-
-def test_the_actioner_can_lead_the_search(evaluate):
-    settings = {"planner": "goal", "benchmark": "tfd", "limit": 2}
-    by_map, guided = evaluate("map", **settings), evaluate(search="actioner", **settings)
-    assert decisions(guided.episodes) != decisions(by_map.episodes) and not guided.broken
-    assert list(manifest(guided)["weights"]) == ["actioner"]
 
 
 def test_it_finishes_episodes_in_ai2thor(evaluate, stand_in):
@@ -75,27 +66,14 @@ def test_it_finishes_episodes_in_ai2thor(evaluate, stand_in):
     assert any(call.get("renderDepthImage") for call in stand_in.launches[0])
 
 
-@pytest.mark.parametrize(
-    ("settings", "follows_goals"),
-    [
-        ({"ask": "never"}, True),
-        ({"follow": "plans"}, False),
-        ({"planner": "recorded"}, False),
-        ({"answerer": "commander"}, False),
-        ({"blind": True}, False),
-        ({"preset": "cpu-et"}, False),
-    ],
-)
-def test_settings_that_need_plans_get_them(settings, follows_goals):
-    config = configure(EvalConfig, **settings)
-    assert Models(None, config).follows_goals(config) == follows_goals
-
-
-def test_weights_without_a_belief_follow_plans_or_say_why_not(tmp_path):
-    for name in ("actioner", "planner"):
-        shutil.copytree(REFERENCE.root / name, tmp_path / name)
-    config = configure(EvalConfig, weights=tmp_path, ask="never")
-    assert not Models(None, config).follows_goals(config)
-    config = configure(EvalConfig, weights=tmp_path, ask="never", follow="goals")
-    with pytest.raises(ElbaError, match="elba train belief"):
-        Models(None, config).follows_goals(config)
+def test_an_edited_recipe_makes_another_run(evaluate, tmp_path):
+    recipe = (
+        shutil.copytree(SHIPPED["cpu"].root / "belief", tmp_path / "mine/belief") / "config.json"
+    )
+    settings = {"weights": tmp_path / "mine", "limit": 1, "max_traj_steps": 1}
+    evaluate(**settings)
+    stored = json.loads(recipe.read_text())
+    stored["arguments"]["config"]["samples"] = 3
+    recipe.write_text(json.dumps(stored))
+    with pytest.raises(ElbaError, match="differs in recipes"):
+        evaluate(**settings)

@@ -2,17 +2,14 @@
 
 import random
 from dataclasses import replace
-from unittest.mock import Mock
 
 import pytest
-from elba_pl.agent.asking.config import GoalAskingConfig
-from elba_pl.evaluation.train import train
-from elba_pl.goal_agent.asking.generated import GeneratedWording
 from kitchen import Kitchen
-from playing import SPLIT, consultations, roll_out
+from playing import SPLIT, consultations, roll_out, settings_from, shipped_reader
 
 from elba_pl.agent.confusion import GradientConfusion
-from elba_pl.assembly.models import Models
+from elba_pl.agents import train_config
+from elba_pl.assembly.models import open_models
 from elba_pl.cli.closing import evaluator_summary
 from elba_pl.contracts.coverage import working_rank
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, Target
@@ -20,20 +17,19 @@ from elba_pl.contracts.timeline import NO_FRAMES, Briefing
 from elba_pl.goal_agent.asking.chooser import Chooser, features, proposals
 from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
-from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.goal_agent.asking.posterior import GoalConfusion, PluggedConfusion, Posterior, wants
+from elba_pl.goal_agent.asking.understanding import Understanding
+from elba_pl.goal_agent.config import GoalAskingConfig
 from elba_pl.goal_agent.evaluator.data import Rehearsal
 from elba_pl.goal_agent.evaluator.module import FEATURES
 from elba_pl.language.questions import ABOUT, CHOOSE, CONFIRM, HOW_MANY, LOCATION, MISSING
 from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.oracle.answerers.goal.parsing import parse_question
 from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, Choose, Confirm, HowMany
-from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.settings.presets import configure
-from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.hashing import differing_keys
 from elba_pl.teach.lexicon import CLASS_INDEX
 from elba_pl.training.bundle.bundle import read_curves
-from elba_pl.training.config import TrainConfig
+from elba_pl.training.training import train
 
 SINK, FRIDGE = Condition("Mug", "in", "Sink"), Condition("Mug", "in", "Fridge")
 SLICED, SLICES = Condition("Tomato", "sliced"), Condition("TomatoSliced", "in", "Plate", 2)
@@ -67,7 +63,7 @@ def hear(listener, text, asked=None):
 
 @pytest.fixture(scope="module")
 def reader():
-    return Models(None, configure(EvalConfig, "cpu")).reader
+    return shipped_reader()
 
 
 @pytest.fixture
@@ -79,8 +75,7 @@ def listener(reader):
 
 @pytest.fixture
 def settings(data):
-    base = {"data": data, "split": SPLIT, "answerer": "goal", "budget": 2, "max_traj_steps": 12}
-    return lambda **changes: configure(EvalConfig, "cpu", **base | changes)
+    return settings_from(data=data, answerer="goal", budget=2, max_traj_steps=12)
 
 
 def test_an_answer_is_trusted_only_as_far_as_its_error_rate():
@@ -130,26 +125,6 @@ def test_a_cautious_agent_acts_on_what_is_likely_or_was_told():
 def test_a_food_is_moved_before_it_is_cut_and_its_slices_after():
     whole = Condition("Tomato", "in", "CounterTop")
     assert sorted([SLICES, SLICED, whole], key=working_rank) == [whole, SLICED, SLICES]
-
-
-@pytest.mark.parametrize(
-    ("option", "text", "answer", "is_kept"),
-    [
-        (OPTIONS[4], "Where should I put the mug?", "place mug in sink", True),
-        (OPTIONS[4], "Where is the mug?", "place mug in sink", False),
-        (OPTIONS[4], "What about the plate?", "place mug in sink", False),
-        (OPTIONS[5], "Anything else?", "place mug in sink", True),
-        (OPTIONS[6], "Where can I find a mug?", "find mug", True),
-    ],
-)
-def test_the_generator_words_a_question_from_its_expected_answer(option, text, answer, is_kept):
-    generator = Mock(**{"generate.return_value": [text]})
-    worded = GeneratedWording(generator, keeps_meaning=True).question(option, unsure())
-    generator.generate.assert_called_once_with([(unsure().briefing, answer)])
-    assert worded.text == (text if is_kept else option.question().text)
-    free = GeneratedWording(generator, keeps_meaning=False)
-    assert free.question(option, unsure()).text == text
-    assert free.question(OPTIONS[1], unsure()) == OPTIONS[1].question()
 
 
 def test_an_answer_outside_the_belief_is_adopted():
@@ -294,27 +269,33 @@ def test_an_agent_that_is_sure_asks_nothing(settings, corpus):
     assert not any(record.questions_consulted for record in records)
 
 
-def test_no_setting_of_either_way_of_asking_is_ignored(settings):
-    models = Models(None, settings())
-    assert models.follows_goals(settings()) and not models.follows_goals(settings(top_k=3))
-    with pytest.raises(ElbaError, match="--follow goals does not go with --top-k"):
-        models.follows_goals(settings(follow="goals", top_k=3))
-    assert not models.follows_goals(settings(qa="combined"))
-    assert "generator" in models.used_by(settings(follow="goals", qa="combined"))
-    with pytest.raises(ElbaError, match="--choice gain does not go with --follow plans"):
-        models.follows_goals(settings(follow="plans", choice="gain"))
+@pytest.mark.slow
+def test_the_gradient_falls_with_the_commanders_answers_on_whole_tasks(settings, corpus):
+    config = settings(benchmark="live", ask="gradient", goal_gradient=-1, max_traj_steps=1)
+    records = roll_out(config, corpus, corpus.instances(SPLIT, "live").instances)
+    pairs = [(c.confusion_before, c.confusion_after) for c in consultations(records)]
+    falls = [before["goal_gradient"] - after["goal_gradient"] for before, after in pairs]
+    assert sum(fall > 0 for fall in falls) > len(falls) / 2 and sum(falls) > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("threshold", [-1, 2])
+def test_a_users_measure_times_the_questions_about_the_room_too(settings, corpus, threshold):
+    measure = {"class_path": "outside.Margin", "init_args": {"threshold": threshold}}
+    config = settings(answerer="scene", wait=1, confusion=measure)
+    records = roll_out(config, corpus, corpus.instances(SPLIT).instances[:4])
+    assert any(record.consultations for record in records) == (threshold > 1)
 
 
 @pytest.mark.slow
 def test_a_trained_evaluator_has_curves_and_is_used(settings, data, tmp_path):
     small = {"conversations": 4, "schedule": {"sample_steps": 4, "epochs": 1, "val_examples": 3}}
-    config = configure(
-        TrainConfig, "cpu", data=data, out=tmp_path, curve_episodes=4, goal_evaluator=small
-    )
-    bundle = train(config, ["goal_evaluator"])
+    given = {"data": data, "out": tmp_path, "curve_episodes": 4, "goal_evaluator": small}
+    bundle = train(train_config(given), ["goal_evaluator"])
     curves = read_curves(bundle, "goal_evaluator")
-    assert {"headline/evaluator_sr", "val/sr", "val/sr_silent", "val/loss"} <= curves.keys()
-    assert "Shipped weights" in evaluator_summary(bundle, "cpu", "goal_evaluator")
-    own = settings(weights=tmp_path)
-    hashes = [(m := Models(None, c)).require(m.used_by(c)) for c in (own, settings())]
-    assert hashes[0]["goal_evaluator"] != hashes[1]["goal_evaluator"]
+    assert {"1_training/1_sr", "val/sr", "val/sr_silent", "val/loss", "shipped/sr"} <= curves.keys()
+    assert "Shipped" in evaluator_summary(tmp_path, "goal_evaluator")
+    own, shipped = (
+        open_models(None, c).identity(c) for c in (settings(weights=tmp_path), settings())
+    )
+    assert differing_keys(own["weights"], shipped["weights"]) == ["goal_evaluator"]

@@ -1,0 +1,116 @@
+"""Plans, their wording, and the Commander who reads them out."""
+
+from itertools import product
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from elba_pl.agent.outside import OutsidePlanner
+from elba_pl.contracts.agent import Consultation
+from elba_pl.contracts.plans import Interaction, without_searching
+from elba_pl.contracts.questions import Candidate
+from elba_pl.language.plans import (
+    ALL_DONE,
+    instruction,
+    mentions,
+    read_interactions,
+    subgoal_texts,
+    typed_plan,
+)
+from elba_pl.language.questions import (
+    LOCATION,
+    MISSING,
+    WHAT_NEXT,
+)
+from elba_pl.oracle.commander import CommanderAnswerer, GoalScene
+from elba_pl.oracle.reference import count_ill_timed
+from elba_pl.paper_agent.planner.effects import effects, most_acceptable
+from elba_pl.storage import plugins
+from elba_pl.teach.actions import INTERACTIONS, Action
+from elba_pl.teach.lexicon import OBJECT_CLASSES
+
+any_plan = st.lists(
+    st.builds(Interaction, st.sampled_from(INTERACTIONS), st.sampled_from(OBJECT_CLASSES[1:]))
+)
+WASH = read_interactions(
+    "pickup mug; place mug in sink; toggle on faucet; toggle off faucet; pickup mug"
+)
+
+
+@given(any_plan)
+def test_a_plan_survives_both_wordings(plan):
+    assert read_interactions("; ".join(subgoal_texts(plan, "Mug"))) == plan
+    assert read_interactions(instruction(plan)) == plan
+
+
+@pytest.mark.slow
+def test_words_and_typed_plans_agree_for_every_verb_and_class():
+    """So a Planner that speaks and one that does not are followed alike."""
+    classes = OBJECT_CLASSES[1:]
+    for action, target in product(INTERACTIONS, classes):
+        names_held = action in (Action.PLACE, Action.POUR)
+        for held in (None, *classes) if names_held else (None,):
+            plan = typed_plan([Interaction(action, target)], held)
+            assert tuple(read_interactions("; ".join(plan.words))) == plan.interactions
+
+
+def test_a_users_planner_keeps_its_words_and_its_doubt():
+    class Wordy:
+        def plan(self, briefings):
+            return [["look around", "grab the cup"]]
+
+    class Sure(Wordy):
+        def doubt(self, briefing):
+            return 0.25
+
+    with plugins.given(Wordy) as wordy, plugins.given(Sure) as sure:
+        planners = OutsidePlanner(wordy), OutsidePlanner(sure)
+    (plan,) = planners[0].typed_plans([None])
+    assert plan == ((("Pickup", "Cup"),), ("look around", "grab the cup"))
+    assert [each.doubt(None) for each in planners] == [1, 0.25]
+
+
+def test_a_persons_instruction_is_read():
+    said = "Grab the remotes from the couch and put them on the coffee table, thanks!"
+    assert read_interactions(said) == [("Pickup", "RemoteControl"), ("Place", "CoffeeTable")]
+    assert read_interactions("the mug is in the cupboard") == []
+    assert mentions("butter knife or knife? Not a spoonful") == ("ButterKnife", "Knife")
+
+
+def test_searching_is_left_out_of_a_plan():
+    search = read_interactions("open drawer; close drawer; open fridge; pickup egg; close fridge")
+    assert without_searching(search) == search[2:4]
+    assert without_searching(search[:2]) == search[:2]
+
+
+def test_the_chosen_plan_covers_the_most_drawn_ones():
+    fetch, other = WASH[:1], read_interactions("pickup knife")
+    assert effects(fetch, None) < effects(WASH, None)
+    assert not effects(fetch, None) <= effects(WASH[:2], None)  # the mug has left the hand
+    assert most_acceptable([fetch, fetch, WASH, other, other], None) == (WASH, 0.6)
+
+
+def commander_says(done, is_met=False, kind=WHAT_NEXT):
+    scene = GoalScene([], None, frozenset(), None, [], WASH, done, is_met)
+    return CommanderAnswerer(None).answer(kind.question(), scene).text
+
+
+def test_the_commander_goes_on_from_what_was_done():
+    assert read_interactions(commander_says([])) == WASH[:4] and ALL_DONE not in commander_says([])
+    assert commander_says(WASH[:4]) == f"Pick up the mug. {ALL_DONE}"
+    assert (
+        read_interactions(commander_says([WASH[0], Interaction(Action.PLACE, "Desk")]))[:2]
+        == WASH[:2]
+    )
+    assert commander_says([], is_met=True) == ALL_DONE
+    assert commander_says(WASH[:4], kind=MISSING) == commander_says(WASH[:4])
+
+
+def test_a_question_is_ill_timed_once_its_subgoal_is_done():
+    def asked(step, name):
+        return Consultation(step, {}, [], chosen=Candidate(LOCATION.question(name)))
+
+    done = [(3, WASH[0])]
+    assert count_ill_timed([asked(3, "Mug"), asked(4, "Sink")], WASH, done) == 0
+    assert count_ill_timed([asked(3, "Sink"), asked(4, "Mug")], WASH, done) == 2
