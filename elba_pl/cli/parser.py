@@ -69,7 +69,11 @@ class Parsed(NamedTuple):
 
 def command_parser(command: str, description: str | None) -> ArgumentParser:
     return _Parser(
-        prog=f"elba {command}", description=description, exit_on_error=False, allow_abbrev=False
+        prog=f"elba {command}",
+        description=description,
+        exit_on_error=False,
+        allow_abbrev=False,
+        print_config=None,  # or jsonargparse would take ours for its own
     )
 
 
