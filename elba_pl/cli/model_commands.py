@@ -32,8 +32,9 @@ def train(argv: Sequence[str]) -> int:
     """Train one module or all of them. A stopped training resumes."""
     parser = command_parser("train", train.__doc__)
     parser.add_argument("module", choices=[*MODULES, "all"], help="What to train.")
-    given, inherited, arguments = parsed = parse_settings(parser, TrainConfig, argv)
-    config = parsed.checked(train_config(given, inherited, arguments.module), "train")
+    given, inherited, arguments, _ = parsed = parse_settings(parser, TrainConfig, argv)
+    with parsed.naming_files():
+        config = parsed.checked(train_config(given, inherited, arguments.module), "train")
     start(config)
 
     from elba_pl.training.training import train as run
@@ -178,12 +179,13 @@ def experiment(argv: Sequence[str]) -> int:
         type=Path | None,
         help="A YAML file for submitit, such as cluster/slurm.yaml: each cell becomes a job.",
     )
-    flags, inherited, arguments = parsed = parse_settings(parser, EvalConfig, argv)
+    flags, inherited, arguments, _ = parsed = parse_settings(parser, EvalConfig, argv)
     bundles = [Path(bundle) for bundle in arguments.bundles]
     if bundles and flags.get("weights"):
         raise ElbaError("--bundles takes the place of --weights. Give only one of them.")
     request = Request(read_experiment(arguments.name), flags, inherited, arguments.seeds, bundles)
-    config = parsed.checked(request.base(*bundles[:1]))
+    with parsed.naming_files():
+        config = parsed.checked(request.base(*bundles[:1]))
     for split in {each.split for _, each in request.cells()}:
         if config.data:
             DatasetFolder(config.data).check(split)

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
@@ -46,11 +47,24 @@ class Parsed(NamedTuple):
         given: The settings that its flags and its `--config` give. Flags win.
         inherited: The settings of an older `--print_config`, which has both agents'.
         arguments: The command's other arguments.
+        files: For each setting that no flag gives, the `--config` that does.
     """
 
     given: dict[str, Any]
     inherited: dict[str, Any]
     arguments: Namespace
+    files: dict[str, str]
+
+    @contextmanager
+    def naming_files(self) -> Iterator[None]:
+        """Put before a complaint about a setting the name of the file that gave it."""
+        try:
+            yield
+        except ElbaError as error:
+            subject = re.search(r"(?:^--|no setting ')([\w-]+)", str(error))
+            if file := self.files.get(subject[1].replace("-", "_") if subject else ""):
+                raise ElbaError(f"{file}: {error}") from error
+            raise
 
     def checked(self, config: Any, split: str | None = None) -> Any:
         """Return a config, once its data is checked, before torch is imported. Or print it."""
@@ -93,17 +107,19 @@ def parse_settings(
     arguments = parser.parse_args(words)
     given: dict[str, Any] = {}
     inherited: dict[str, Any] = {}
+    files: dict[str, str] = {}
     for source in flags.get("config") or ():
         settings, is_whole = _read_config(source)
         settings = {k: v for k, v in settings.items() if k not in own_names}
         if only is not None and not is_whole and (others := settings.keys() - names):
             raise ElbaError(f"{source}: this command has no setting {min(others)!r}. Remove it.")
+        files |= dict.fromkeys(settings.keys() - flags.keys(), source)
         if is_whole:
             inherited = merged(inherited, settings)
         else:
             given = merged(given, settings)
     given = merged(given, {name: value for name, value in flags.items() if name in names})
-    return Parsed(given, inherited, arguments)
+    return Parsed(given, inherited, arguments, files)
 
 
 def parse_evaluation(
@@ -126,7 +142,8 @@ def parse_evaluation(
     only = command and {name for kind in kinds for name in kind.names_for(command)}
     parsed = parse_settings(parser, EvalConfig, argv, only)
     inherited = ({"preset": preset} if preset else {}) | parsed.inherited
-    config = eval_config(parsed.given | fixed, inherited)
+    with parsed.naming_files():
+        config = eval_config(parsed.given | fixed, inherited)
     has_split = only is None or "split" in only
     return parsed.checked(config, config.split if has_split else None), parsed.arguments
 

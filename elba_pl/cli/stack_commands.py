@@ -42,7 +42,7 @@ def fetch_models(argv: Sequence[str]) -> int:
     """Download a preset's pretrained models now, for nodes that are offline."""
     parser = command_parser("fetch models", fetch_models.__doc__)
     only = ("preset", "actioner", "planner", "generator", "evaluator")
-    given, inherited, _ = parsed = parse_settings(parser, TrainConfig, argv, only)
+    given, inherited, *_ = parsed = parse_settings(parser, TrainConfig, argv, only)
     config = parsed.checked(train_config(given, {"preset": "cpu-et"} | inherited))
     quiet_libraries()
 

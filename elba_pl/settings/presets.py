@@ -1,6 +1,5 @@
 """Presets: the defaults that `--preset` chooses, from `experiments/presets/`."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import fields, is_dataclass
 from difflib import get_close_matches
@@ -47,10 +46,12 @@ def amend(config: Config, changes: Mapping[str, Any]) -> Config:
         )
     except (msgspec.ValidationError, RuntimeError) as error:  # the second: ~ of nobody's
         # A config knows its setting's name, and only msgspec knows the group that it is in.
-        if found := re.fullmatch(r"--(.*?)(?: - at `\$\.(.*)`)?", str(error)):
-            group = found[2] and found[2].replace("_", "-")
-            raise ElbaError(f"--{'.'.join(filter(None, (group, found[1])))}") from error
-        raise ElbaError(f"Bad setting: {error}. See --help for the settings.") from error
+        cause, _, place = str(error).partition(" - at `$.")
+        flag = "--" + place.removesuffix("`").replace("_", "-")
+        if cause.startswith("--"):
+            raise ElbaError(f"{flag}.{cause[2:]}" if place else cause) from error
+        subject = flag if place else "Bad setting"
+        raise ElbaError(f"{subject}: {cause}. See --help for the settings.") from error
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
