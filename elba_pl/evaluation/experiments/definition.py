@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from elba_pl.agents import MODULES, agent_of, eval_config, train_config
+from elba_pl.agents import AGENTS, MODULES, agent_of, eval_config, train_config
 from elba_pl.report.index import Figure
 from elba_pl.report.sheet import published_sheet
 from elba_pl.settings.evaluation import EvalConfig
@@ -147,7 +147,7 @@ def _check(file: _File, settings: Changes, rows: list[ExperimentRow]) -> None:
             raise ElbaError(f"All rows share {shared[0]}. Pass it as a flag.")
         if misplaced := [key for key in (*settings, *row.train) if key == "weights"]:
             raise ElbaError(f"Give {misplaced[0]} in a row, or for all rows as a flag.")
-        eval_config({}, settings | row.changes)
+        _check_settings(settings | row.changes)
         for module in row.train.keys() & MODULES.keys():
             train_config(row.train, module=module)
     labels = [row.label for row in rows]
@@ -162,6 +162,18 @@ def _check(file: _File, settings: Changes, rows: list[ExperimentRow]) -> None:
         published_sheet(file.published)
     for name, figure in file.figures.items():
         _check_figure(name, figure, file)
+
+
+def _check_settings(changes: Changes) -> None:
+    """They must suit one of the agents, as the command's flags may yet choose either."""
+    errors = []
+    for agent in AGENTS:
+        try:
+            eval_config({}, {"preset": agent.training.shipped} | changes)
+        except ElbaError as error:
+            errors.append(error)
+    if len(errors) == len(AGENTS):
+        raise errors[0]
 
 
 def _check_figure(name: str, figure: Figure, file: _File) -> None:
@@ -208,10 +220,10 @@ class Request(NamedTuple):
 
     def cells(self) -> list[tuple[ExperimentRow, Any]]:
         """Return each row with its config, once for each seed. A flag must be read by one."""
-        seeds = self._seeds()
+        seeds = self.chosen_seeds()
         bundles: Sequence[Path | None] = self.bundles or [None] * len(seeds)
         cells = [
-            (row, eval_config(row.changes | {"seed": seed, "out": None}, self._shared(row, bundle)))
+            (row, eval_config({"seed": seed} | row.changes, self._shared(row, bundle)))
             for row in self.design.rows
             for seed, bundle in zip(seeds, bundles, strict=True)
         ]
@@ -239,10 +251,11 @@ class Request(NamedTuple):
         weights = getattr(base, "weights", None) if is_theirs else None
         return shared | {
             "preset": base.preset,
+            "out": None,
             "weights": None if self.design.with_trained else weights,
         }
 
-    def _seeds(self) -> list[int]:
+    def chosen_seeds(self) -> list[int]:
         given = self.seeds or ([self.flags["seed"]] if "seed" in self.flags else [])
         usual = self.design.seeds or [self.base().seed]
         chosen = list(given or range(len(self.bundles)) or usual)
