@@ -13,7 +13,7 @@ from elba_pl.settings.base import Preset
 from elba_pl.settings.presets import refuse_settings
 from elba_pl.settings.workspace import open_corpus
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.migrations import migrated_settings, preset_of_older_module
+from elba_pl.storage.migrations import can_be_trained, migrated_settings, preset_of_older_module
 from elba_pl.teach.dataset import DatasetFolder
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.folders import holding, refuse_strays, set_aside, set_aside_unfit
@@ -91,7 +91,8 @@ def save_bundle(module: object, folder: Path) -> None:
         copy_missing(base, bundle, config.module_names)
     if config.start != "scratch":
         copy_missing(reference_for(config), bundle, config.module_names)
-    training.train_missing(name for name in config.modules if name not in config.portable)
+    needed = (name for name in config.modules if name not in config.portable)
+    training.train_missing(name for name in needed if can_be_trained(name, folder))
     training.finish()
 
 

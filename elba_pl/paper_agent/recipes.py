@@ -147,7 +147,8 @@ def _evaluator(config: EvaluatorConfig, sources: Sources) -> Job:
     else:
         raise ElbaError(
             f"{bundle.root}: no Evaluator can learn by --evaluator.objective {config.objective} "
-            "from its Actioner. The paper's E.T. needs pairs, and a stream Actioner keeps its own."
+            "from its Actioner. The paper's E.T. needs pairs. A stream Actioner keeps its own, or "
+            "plays with --choice random."
         )
     module = EvaluatorModule(config, trained.actioner.config.width)
     return Job(module, EvaluatorData(choices, config.schedule), frames, len(corpora) > 1)

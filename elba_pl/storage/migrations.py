@@ -109,6 +109,11 @@ def preset_for_older_bundle(bundle: Path, preset: str, is_given: bool) -> str:
     return _HEIRS.get(preset, preset) if is_papers else preset
 
 
+def can_be_trained(name: str, bundle: Path) -> bool:
+    """Return whether a module can still be trained for the Actioner of a bundle."""
+    return name != "evaluator" or actioner_in(bundle) != "stream"
+
+
 def settings_as_begun(name: str, recipe: Any, config: Any) -> dict[str, Any]:
     """Return the settings with which a training of an older preset goes on."""
     stored = recipe.arguments["config"]
