@@ -55,9 +55,9 @@ class PlanChat(LiveEpisode):
 
     def leave(self) -> None:
         self._episode.is_left = True
-        if self.question:
+        while self.question:  # one step can have several
             self.reply(None)
-        elif self.record is None:  # not by another tick, in which it might ask what nobody sees
+        if self.record is None:  # not by another tick, in which it might ask what nobody sees
             self._finish_now()
 
     def _tick(self) -> None:
