@@ -11,7 +11,14 @@ from elba_pl.goal_agent.config import GoalTrainConfig
 from elba_pl.paper_agent.config import PaperTrainConfig
 from elba_pl.settings.base import DataConfig, Preset
 from elba_pl.settings.evaluation import EvalConfig, OtherConfig
-from elba_pl.settings.presets import amend, configure, merged, refuse_unread, unknown_setting
+from elba_pl.settings.presets import (
+    amend,
+    configure,
+    dotted,
+    merged,
+    refuse_unread,
+    unknown_setting,
+)
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.migrations import preset_for_older_bundle
 from elba_pl.training.config import TrainConfig
@@ -111,20 +118,22 @@ def _settled(
         if not readers:
             raise unknown_setting(name, {each for rival in rivals for each in rival.traits()})
         if name in given and name not in own:
-            raise _foreign(name, readers[0], kind)
+            raise _foreign(name, readers, kind)
     usual = configure(kind, preset)
     shared = {name: value for name, value in inherited.items() if name in own}
     config = amend(usual, {**merged(shared, given), "preset": preset})
-    refuse_unread(config, given)
+    refuse_unread(config, dotted(given))
     return amend(config, {name: getattr(usual, name) for name in config.unread() if name in own})
 
 
-def _foreign(name: str, reader: type[DataConfig], kind: type[DataConfig]) -> ElbaError:
+def _foreign(name: str, readers: list[type[DataConfig]], kind: type[DataConfig]) -> ElbaError:
     flag = f"--{name.replace('_', '-')}"
     owners: dict[type, Agent] = {
         cls: agent for agent in AGENTS for cls in (agent.training, agent.training.evaluation)
     }
-    owner, chosen = owners[reader], owners.get(kind)
+    if all(agent.training.evaluation in readers for agent in AGENTS):
+        return ElbaError(f"{flag} is a setting of --agent elba alone. Leave one of them out.")
+    owner, chosen = owners[readers[0]], owners.get(kind)
     other = f"this is {chosen.title}" if chosen else "--agent names another"
     return ElbaError(
         f"{flag} is a setting of {owner.title}, and {other}. Use --preset "

@@ -15,7 +15,7 @@ from jsonargparse import ArgumentParser, Namespace
 from elba_pl.agents import AGENTS, agent_of, eval_config
 from elba_pl.settings.base import DataConfig, Preset
 from elba_pl.settings.evaluation import EvalConfig
-from elba_pl.settings.presets import configure, merged
+from elba_pl.settings.presets import configure, dotted, merged
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
 from elba_pl.storage.migrations import is_dump, migrated_settings
@@ -70,6 +70,8 @@ class Parsed(NamedTuple):
         """Return a config, once its data is checked, before torch is imported. Or print it."""
         if self.arguments.print_config:
             values = msgspec.to_builtins(config, enc_hook=str)
+            for group, _, name in (each.partition(".") for each in config.unread() if "." in each):
+                del values[group][name]  # it may be an older file's, and would be refused
             print(
                 yaml.safe_dump(
                     {"format_version": FORMAT_VERSIONS["config"], **values}, sort_keys=False
@@ -176,7 +178,7 @@ def _add_flags(
             parser.add_class_arguments(kind, skip=kind.traits().keys() - names)
             own = agent_of(preset).training
             usual = asdict(configure(own if shared is TrainConfig else own.evaluation, preset))
-            parser.set_defaults(_dotted({name: usual[name] for name in names}))  # for --help
+            parser.set_defaults(dotted({name: usual[name] for name in names}))  # for --help
         added |= names
     return added
 
@@ -198,12 +200,3 @@ def _read_config(source: str) -> tuple[dict[str, Any], bool]:
         return migrated_settings(nested), is_dump(nested)
     except ElbaError as error:
         raise ElbaError(f"{name}: {error}") from error
-
-
-def _dotted(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in values.items():
-        flat |= (
-            _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-        )
-    return flat

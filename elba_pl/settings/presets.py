@@ -63,6 +63,15 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
     return values
 
 
+def dotted(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Return nested settings by their flags' names, such as `thor.attempts`."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        is_group = isinstance(value, Mapping)
+        flat |= dotted(value, f"{prefix}{key}.") if is_group else {prefix + key: value}
+    return flat
+
+
 def unknown_setting(name: str, known: Collection[str]) -> ElbaError:
     close = get_close_matches(name, known, 1)
     remedy = f"Did you mean {close[0]!r}?" if close else "--help lists the settings."
@@ -81,7 +90,7 @@ def refuse_unread(config: DataConfig, given: Collection[str]) -> None:
     usual = configure(type(config), config.preset)
     for name, remedy in config.unread().items():
         is_changed = attrgetter(name)(config) != attrgetter(name)(usual)
-        if remedy and is_changed and name.partition(".")[0] in given:
+        if remedy and is_changed and any(f"{each}.".startswith(f"{name}.") for each in given):
             flag = name.replace("_", "-")
             raise ElbaError(f"--{flag} is read only with {remedy}. Add that, or leave it out.")
 

@@ -1,7 +1,7 @@
 """What TensorBoard shows beside the curves. It sorts by tag, so `1_training/` comes first."""
 
 import html
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,8 @@ from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.loggers import TensorBoardLogger
 from PIL.Image import Image
 from tensorboard.plugins.hparams.summary_v2 import hparams_pb
+
+from elba_pl.settings.presets import dotted
 
 _EVALUATOR_HEADLINES = {
     "val/sr": "1_training/1_sr",
@@ -43,7 +45,8 @@ class Board(Callback):
         """
         if trainer.is_global_zero:
             config, unread = pl_module.hparams["config"], pl_module.config.unread()  # type: ignore[union-attr,operator]
-            settings = dict(_flat({k: v for k, v in config.items() if k not in unread}))
+            read = dotted({name: value for name, value in config.items() if name not in unread})
+            settings = {k: v if isinstance(v, int | float) else str(v) for k, v in read.items()}
             row = hparams_pb(settings | {"module": self.folder.name}, self.folder.as_posix())
             _writer(trainer).file_writer.add_summary(row, trainer.global_step)
 
@@ -94,11 +97,3 @@ def _writer(trainer: Trainer) -> Any:
 
 def _step(trainer: Trainer) -> int:
     return max(0, trainer.global_step - 1)  # the last one taken, as on the validation curves
-
-
-def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in settings.items():
-        if isinstance(value, Mapping):
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value if isinstance(value, int | float | str) else str(value)
