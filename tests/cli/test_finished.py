@@ -45,7 +45,7 @@ def test_an_experiment_is_shown_again_without_torch_and_keeps_its_curves(
     assert subprocess.run(again, stdout=subprocess.PIPE, text=True, check=True).stdout == table
     os.utime(next(own_data.glob("games/*/*")))
     assert not is_only_shown(command, capsys)
-    assert len(written) > 2 and curves(out) == written
+    assert len(written) == 2 and curves(out) == written
 
 
 def test_any_change_is_taken_the_long_way(own_data, weights, tmp_path, capsys):

@@ -90,11 +90,11 @@ def test_a_flag_goes_to_the_rows_that_read_it_and_must_be_read_by_one(run, capsy
 
 def test_a_stopped_experiment_resumes(run, tmp_path):
     experiment = {"rows": {"A row": {"agent": "random"}, "A, row": {"agent": "stop"}}}
-    run(experiment, "--out", "out", "--seeds", 0, 1)
+    run(experiment, "--out", "out", "--seeds", 0, 1, weights=None)
     assert len(before := episode_files()) == 4
     lines = Path("out/a-row-seed-1/episodes.jsonl")
     lines.write_text(before[lines].splitlines(keepends=True)[0])
-    run(experiment, "--out", "out", "--seeds", 0, 1)
+    run(experiment, "--out", "out", "--seeds", 0, 1, weights=None)
     assert episode_files() == before
     shutil.move("out", "moved")
     assert len(read_results(tmp_path / "moved").runs["A row"]) == 2
@@ -238,17 +238,17 @@ def test_cells_run_as_jobs(run, tmp_path, monkeypatch, capsys):
     launcher = tmp_path / "local.yaml"
     launcher.write_text("format_version: 1\ncluster: local\nparameters: {timeout_min: 5}")
     rows = {"Random": {"agent": "random"}, "Broken": {"agent": "nowhere.Agent"}}
-    run({"rows": rows}, "--launcher", launcher, status=2)
+    run({"rows": rows}, "--launcher", launcher, status=2, weights=None)
     message = capsys.readouterr().err.splitlines()[-1]
     assert "1 of 2 jobs failed" in message
     assert "nowhere" in Path(message.split("see ")[1].split(". The same")[0]).read_text()
     assert len(files := episode_files()) == 1
-    run({"rows": {"Random": rows["Random"]}})  # the job's run is this one's
+    run({"rows": {"Random": rows["Random"]}}, weights=None)  # the job's run is this one's
     assert episode_files() == files
 
     launcher.write_text("format_version: 1\ncluster: local\nparameters: {gpus: 1}")
-    run({"rows": rows}, "--launcher", launcher, status=2)
+    run({"rows": rows}, "--launcher", launcher, status=2, weights=None)
     assert "submitit refuses" in capsys.readouterr().err
     monkeypatch.setitem(sys.modules, "submitit", None)
-    run({"rows": rows}, "--launcher", launcher, status=2)
+    run({"rows": rows}, "--launcher", launcher, status=2, weights=None)
     assert "elba_pl[slurm]" in capsys.readouterr().err

@@ -182,9 +182,9 @@ def test_the_second_releases_experiment_and_chat(second):
     runs = read_results(second / "mixed").runs.values()
     kinds = [config.kind for _, config in cells], [r.provenance["agent_kind"] for (r,) in runs]
     assert kinds == ([None, "goal", "paper"],) * 2
-    assert main(["report", ".", "--episodes", "1"]) == 0
-    pages = "".join(page.read_text() for page in second.glob("report/**/*.html"))
-    assert "Turn on the faucet." in pages and "Plans" in pages
+    for folder, text in {"mixed": "Plans", "chats": "Turn on the faucet."}.items():
+        assert main(["report", folder, "--episodes", "1"]) == 0
+        assert text in (second / folder / "report/index.html").read_text()
 
 
 def flattened(settings, prefix=""):
@@ -197,7 +197,7 @@ def flattened(settings, prefix=""):
 @pytest.mark.parametrize(
     ("command", "file", "preset"),
     [
-        ("eval", "../eval.yaml", "tiny"),
+        ("eval", "../eval.yaml", "tiny-stream"),
         ("eval", "../goals-eval.yaml", "cpu"),
         ("eval", "goal.yaml", "cpu"),
         ("eval", "et.yaml", "cpu-et"),
