@@ -9,7 +9,7 @@ train:
   actioner:
     architecture: listening
     val_max_steps: 200
-    schedule: {steps: 12800, sample_steps: 1500, epochs: 16, batch_size: 16, learning_rate: 1.5e-3, weight_decay: 0.05, val_examples: 128}
+    schedule: {steps: 9600, sample_steps: 1500, epochs: 12, batch_size: 16, learning_rate: 1.5e-3, weight_decay: 0.05, val_examples: 128}
   planner:
     architecture: tracking
     model: {dialogue_tokens: 96, output_tokens: 25}

@@ -1,1 +1,1 @@
-"""DAgger for the stream Actioner: its tasks, playing them, and the stored rounds."""
+"""DAgger for the listening E.T.: its tasks, playing them, and the stored rounds."""

@@ -47,6 +47,7 @@ _RATES = (0.03, 0.15, 0.3, 0.5, 0.75, 1.0)  # an episode's chance of hearing a p
 _TOLD = (0.6, 0.9, 1.0)  # and at a new sub-goal, unless it is on an errand, when it always does
 _CHANGED = 0.005  # chance at each step of an errand that a sub-goal is dropped
 _WRONG, _BLANK = 0.04, 0.02  # shares of the answers
+_UNANSWERED = 0.2  # share of the silent episodes in which it asks, and every answer is blank
 _KINDS = (DIRECTION, LOCATION, CURRENT_SUBGOAL, GENERATED, NEXT_SUBGOAL, APPEARANCE)
 _USUALLY, _AT_A_NEW_SUBGOAL = (8, 6, 3, 2, 1, 0.5), (0, 2, 8, 2, 0, 0)  # their weights
 
@@ -61,6 +62,7 @@ class Lesson(BaseEpisode):
         self.steps: list[LabelledStep] = []
         self.advice = Advice(Action.STOP, "None")  # the expert's, for the present step
         self.rate = self.told = self.help_rate = 0.0
+        self.is_unanswered = False
         self.turn = -1  # the tracker's, at the last step
 
     def advise(self, tracker: Tracker) -> None:
@@ -77,7 +79,8 @@ class Round:
     """Plays training tasks with the listening E.T., and records the expert's label at each step.
 
     Pairs are heard at random, and some answers are spoilt, so that the Actioner learns both to use
-    an answer and to survive a bad one.
+    an answer and to survive a bad one. A blank answer comes with another episode's question, or the
+    Actioner would take the object that a question names for an instruction.
 
     Args:
         actioner: The learner.
@@ -102,7 +105,7 @@ class Round:
         self._answerer = SceneAnswerer()
         self._help_rates, self._max_steps, self._key = help_rates, max_steps, key
         self._questions = questions
-        self._last_answers: dict[str, Answer] = {}  # by kind, from any episode
+        self._last_pairs: dict[str, Candidate] = {}  # by kind, from any episode
 
     def play(self, tasks: Iterable[TrainingTask], first: int = 0) -> list[Trajectory]:
         """Return the tasks' trajectories in order.
@@ -127,6 +130,8 @@ class Round:
         if self._questions and (task.is_errand or rng.random() >= _SILENT):
             lesson.rate = rng.choice(_RATES)
             lesson.told = 1.0 if task.is_errand else rng.choice(_TOLD)
+        elif self._questions and rng.random() < _UNANSWERED:
+            lesson.rate, lesson.is_unanswered = rng.choice(_RATES), True
         self.agent.begin(self.batch.reset({slot: lesson}))
         self.agent.episodes[slot].tracker.adopt(TypedPlan(tuple(task.plan), ()), 0)
         return Trajectory(opening(task.briefing, config.history_events), lesson.steps)
@@ -168,7 +173,7 @@ class Round:
         )
 
     def _draw_pair(self, slot: int, lesson: Lesson) -> Candidate | None:
-        """Return a pair or none. Now and then its answer is blank, or another episode's."""
+        """Return the pair that is heard at this step, if any."""
         tracker, rng = self.agent.episodes[slot].tracker, lesson.rng
         is_new, lesson.turn = lesson.turn != tracker.turn, tracker.turn
         if rng.random() >= (lesson.told if is_new else lesson.rate):
@@ -187,12 +192,19 @@ class Round:
         else:
             question = kind.question(sought)
             answer = self._answerer.answer(question, lesson.task.twin)
-        earlier, draw = self._last_answers.get(question.kind), rng.random()
-        if answer:
-            self._last_answers[question.kind] = answer
-        if draw < _WRONG + _BLANK and not is_new:
-            answer = earlier if draw < _WRONG else Answer("", "scene")
-        return Candidate(question, answer)
+        return self._spoilt(Candidate(question, answer), lesson, is_new)
+
+    def _spoilt(self, pair: Candidate, lesson: Lesson, is_new: bool) -> Candidate | None:
+        """Return the pair, or now and then one with a blank answer or another episode's."""
+        earlier = self._last_pairs.get(pair.question.kind)
+        draw = 1 if is_new else lesson.rng.random()
+        if pair.answer and not lesson.is_unanswered:
+            self._last_pairs[pair.question.kind] = pair
+        if lesson.is_unanswered or draw < _BLANK:
+            return earlier and Candidate(earlier.question, Answer("", "scene"))
+        if draw < _BLANK + _WRONG:
+            return earlier and Candidate(pair.question, earlier.answer)
+        return pair
 
     def _moves(self) -> dict[int, Move]:
         """Return the learner's move or the expert's. The learner may not stop early."""
