@@ -1,4 +1,3 @@
-import functools
 import importlib
 import re
 import subprocess
@@ -60,10 +59,15 @@ def run_cell(source):
 
 
 @pytest.fixture
-def evaluate(data, weights, tmp_path, monkeypatch):
+def evaluate(data, literal_weights, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    small = {"preset": "tiny", "data": data, "weights": weights, "limit": 2, "max_traj_steps": 4}
-    return functools.partial(elba_pl.evaluate, **small)
+    small, run = {"data": data, "limit": 2, "max_traj_steps": 4}, elba_pl.evaluate
+
+    def evaluate(**settings):
+        tiny = {} if "agent" in settings else {"preset": "tiny", "weights": literal_weights}
+        return run(**small | tiny | settings)
+
+    return evaluate
 
 
 def test_the_public_names_are_those_that_the_manual_lists():

@@ -52,7 +52,7 @@ def test_the_pages_example_runs():
     page = (CHECKOUT / "docs" / "lightning.md").read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names := {})
     assert "val/rouge_l" in Path("logs/lightning_logs/version_0/metrics.csv").read_text()
-    assert all(map(Bundle(Path("runs/mine")).has, PAPERS_MODULES))
+    assert all(map(Bundle(Path("runs/mine")).has, FIGURES))
     assert len(names["rollouts"].records) == 8
     assert names["rollouts"].trainer.callback_metrics["test/broken"] == 0
 

@@ -16,10 +16,13 @@ from elba_pl.apps.chat.server import create_app
 from elba_pl.apps.chat.session import ChatSession
 from elba_pl.cli.main import main
 from elba_pl.cli.talk_commands import _PERSON
+from elba_pl.contracts.agent import Move
 from elba_pl.contracts.questions import Answer
 from elba_pl.language.questions import (
     WHAT_NEXT,
 )
+from elba_pl.paper_agent.actioner.listening.inference import ListeningExecutor
+from elba_pl.paper_agent.questioner import Questioner
 from elba_pl.report.run import read_run
 from elba_pl.report.viewer.fragment import viewer_html
 
@@ -29,13 +32,22 @@ FETCH = "pick up the sofa"  # no room lets it, so the agent searches until its s
 
 
 @pytest.fixture
-def open_chat(data, weights, tmp_path):
-    """The agent does as it is told, doubts any plan, and is confused at every step."""
+def open_chat(data, weights, tmp_path, monkeypatch):
+    """The agent doubts any plan, turns for as long as it has one, and asks at every step."""
+
+    def turning(executor, episode, *logits):
+        return Move("Turn Left" if episode.tracker.current else "Stop")
+
+    def first(questioner, history, scores):  # which is for the person, while the budget lasts
+        return 0
+
+    monkeypatch.setattr(ListeningExecutor, "_choose", turning)
+    monkeypatch.setattr(Questioner, "draw", first)
 
     def opened(**settings):
         fixed = {"data": data, "weights": weights, "out": tmp_path, "split": "valid_seen"}
         fixed |= {"preset": "tiny", "answerer": _PERSON, "planner": "outside.Obedient"}
-        eager = {"action_threshold": 0, "object_threshold": 0, "choice": "random", "qa": "oracle"}
+        eager = {"action_threshold": 0, "object_threshold": 0, "qa": "oracle"}
         return ChatSession(eval_config(settings, fixed | eager | {"max_traj_steps": 10}))
 
     return opened
@@ -92,7 +104,8 @@ def test_a_person_answers_skips_and_opens_the_saved_run(page, url, tmp_path):
     said = [Answer(f"{FETCH}. That is all.", "person"), Answer(MARKUP, "person"), None]
     assert answers[:3] == said
     assert record.answers_previewed == 0
-    assert all(c.answer is None for each in record.consultations for c in each.candidates)
+    free = {c.answer.source for each in record.consultations for c in each.candidates if c.answer}
+    assert free == {"planner"}
     page.goto(url + page.locator("#end a").get_attribute("href"))
     expect(page.locator(".answer").nth(1)).to_contain_text(MARKUP)
     expect(page.locator(".trace")).to_be_visible()
@@ -123,10 +136,10 @@ def test_a_typed_instruction_has_no_goal_anywhere(page, url, tmp_path):
 
 def test_a_skip_does_not_mean_that_the_object_is_missing(open_chat):
     """Were it given up, the plan would be over, and the agent would stop."""
-    record = play(open_chat(gap=1), f"{FETCH}. That is all.")
+    record = play(open_chat(budget=99), f"{FETCH}. That is all.")
     skipped = [each.chosen for each in record.consultations[1:] if each.chosen]
-    assert {"location", "direction"} <= {pair.question.kind for pair in skipped}
-    assert all(pair.answer is None for pair in skipped)
+    assert {(pair.question.kind, pair.answer) for pair in skipped} == {("location", None)}
+    assert len(skipped) == record.traj_len and not record.given_up
     assert record.ended_by == "max_traj_steps"
 
 

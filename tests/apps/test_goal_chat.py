@@ -14,6 +14,7 @@ from elba_pl.apps.chat.plan_chat import _with_subject
 from elba_pl.apps.chat.server import create_app
 from elba_pl.apps.chat.session import ChatSession, _natural_order
 from elba_pl.cli.main import main
+from elba_pl.cli.talk_commands import _PERSON
 from elba_pl.language.checklist import Checklist
 from elba_pl.language.questions import DIRECTION
 from elba_pl.report.run import read_run
@@ -26,7 +27,7 @@ BATHROOM, KITCHEN = "Seen bathroom 0", "Seen kitchen 0"
 
 @pytest.fixture
 def open_chat(data, tmp_path):
-    fixed = {"data": data, "out": tmp_path / "chats", "split": "valid_seen"}
+    fixed = {"data": data, "out": tmp_path / "chats", "split": "valid_seen", "answerer": _PERSON}
     return lambda **settings: ChatSession(eval_config(fixed | settings))
 
 

@@ -11,14 +11,13 @@ import pytest
 from PIL import Image
 from released import write_images
 
+import elba_pl
 from elba_pl.apps import teach_api
 from elba_pl.cli.main import main
 from elba_pl.cli.teach_model import ElbaModel
 from elba_pl.contracts.agent import Move
-from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.paper_agent.pointer.network import PointerNetwork
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.settings.evaluation import OtherConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import ACTIONS, Action
 from elba_pl.teach.edh_goal import edh_task
@@ -214,8 +213,7 @@ def test_serve_listens_on_loopback(weights):
 
 def outside_run(data, tmp_path, *model_args):
     agent = {"class_path": "outside.ScriptedTeachModel", "init_args": {"model_args": model_args}}
-    evaluate(OtherConfig(data, split=SPLIT, agent=agent, limit=2, out=tmp_path))
-    return RunFolder(tmp_path).records()
+    return elba_pl.evaluate(data=data, split=SPLIT, agent=agent, limit=2, out=tmp_path).episodes
 
 
 def test_someone_elses_model_gets_teachs_arguments_without_the_future(data, corpus, tmp_path):

@@ -227,9 +227,9 @@ class Boss(Answerer):
 
 def test_an_answerer_that_knows_the_goal_changes_the_plan(run):
     for episode in run("weights", answerer=Boss, ask="always", planner=outside.Obedient):
-        first, second, *_ = (consultation.chosen for consultation in episode.consultations)
-        assert (first.question.kind, first.answer.source) == ("plan", "commander")
-        assert second.question.object == "Apple"
+        first, second, *_ = episode.consultations
+        assert (first.chosen.question.kind, first.chosen.answer.source) == ("plan", "commander")
+        assert second.candidates[0].question.object == "Apple"
 
 
 class Spinner(elba_pl.SilentAgent):

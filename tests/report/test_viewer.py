@@ -35,7 +35,7 @@ def runs(data, weights, tmp_path_factory):
     """The human wins each episode, and the other two win none."""
     folder = tmp_path_factory.mktemp("viewed")
     asking = ["--preset", "tiny", "--weights", weights, "--action-threshold", 0.5]
-    asking += ["--object-threshold", 0.7]
+    asking += ["--object-threshold", 0.7, "--top-k", 1]
     agents = {"human": ["--agent", "human"], "stop": ["--agent", "stop"], "asking": asking}
     for name, flags in agents.items():
         common = ["--data", data, "--split", "valid_seen", "--limit", 4, "--out", folder / name]
@@ -135,6 +135,7 @@ def test_questions_show_with_rivals_scores_and_the_trace(page, runs):
     page.locator(".jump").first.click()
     card = page.locator(".questions .latest")
     expect(card.locator(".question")).to_contain_text(asked.chosen.question.text)
+    card.locator("summary").click()  # so many are folded away
     expect(card.locator(".rivals tr")).to_have_count(len(asked.candidates))
     expect(card.locator(".chosen")).to_contain_text(f"{max(asked.scores):.3f}")
     entropy = record.confusion_trace["action"][asked.step]

@@ -88,7 +88,8 @@ def test_rollouts_run_in_mixed_precision(settings, ask):
 def test_an_agent_that_is_never_confused_is_the_silent_one(settings, corpus):
     calm = roll_out(settings(action_threshold=99, object_threshold=99), corpus)
     silent = roll_out(settings(ask="never"), corpus)
-    assert [structs.replace(record, confusion_trace={}) for record in calm] == silent
+    unplanned = {"confusion_trace": {}, "first_plan": None, "plans": []}
+    assert [structs.replace(record, **unplanned) for record in calm] == silent
     assert all(len(record.confusion_trace["action"]) == record.traj_len for record in calm)
 
 
@@ -122,8 +123,8 @@ def test_question_types(settings, corpus, qa, count):
 
 
 def test_the_agent_goes_on_without_a_plan_or_an_answer(settings, corpus):
-    found = consultations(roll_out(settings(planner="outside.EmptyPlanner"), corpus))
-    assert all(each.chosen is None and not each.kept for each in found)
+    unplanned = roll_out(settings(planner="outside.EmptyPlanner"), corpus)
+    assert decisions(unplanned) == decisions(roll_out(settings(ask="never"), corpus))
     unanswered = roll_out(settings(answerer="outside.Mute"), corpus)
     assert {each.chosen.answer.source for each in consultations(unanswered)} == {"planner"}
 

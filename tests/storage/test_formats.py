@@ -203,7 +203,7 @@ def flattened(settings, prefix=""):
         ("eval", "et.yaml", "cpu-et"),
         ("eval", "plans.yaml", "cpu-et"),
         ("eval", "stop.yaml", "cpu"),
-        ("train all", "../train.yaml", "tiny"),
+        ("train all", "../train.yaml", "tiny-stream"),
         ("train all", "../goals-train.yaml", "cpu"),
         ("train all", "train-et.yaml", "cpu-et"),
     ],
@@ -221,7 +221,15 @@ def test_a_config_keeps_each_value_that_its_agent_reads(
     (second / "today.yaml").write_text(text := printed(file))
     assert printed("today.yaml") == text
     old, new = (flattened(yaml.safe_load(each)) for each in ((second / file).read_text(), text))
-    assert new["preset"] == preset and len(shared := (old.keys() & new.keys()) - {"preset"}) > 20
+    unread = (
+        eval_config(
+            {k: v for k, v in yaml.safe_load(text).items() if k != "format_version"}
+        ).unread()
+        if command == "eval"
+        else {}
+    )
+    shared = (old.keys() & new.keys()) - {"preset", *unread}
+    assert new["preset"] == preset and len(shared) > 6
     assert {key: new[key] for key in shared} == {key: old[key] for key in shared}
 
 

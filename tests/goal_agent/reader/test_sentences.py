@@ -116,7 +116,7 @@ def test_a_bundle_without_a_reader_uses_the_shipped_one(tmp_path):
     models = open_models(None, config := eval_config({"weights": tmp_path}))
     assert models.require(["reader"]) == {"reader": SHIPPED["cpu"].weights_hash("reader")}
     assert "reader from the reference" in models.description(config)["weights_origin"]
-    assert models.reader.read(["yes"])[0].kind == "yes"
+    assert models.reader().read(["yes"])[0].kind == "yes"
 
 
 @pytest.mark.slow
