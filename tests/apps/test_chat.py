@@ -159,11 +159,12 @@ def test_leaving_takes_no_further_step_and_saves_once(open_chat, tmp_path):
     session.start_task(task)  # at an open question
     session.live.step()
     session.live.reply(FETCH)
+    session.live.reply("left")
     session.close()  # between steps
     session.close()
     records = [read_run(folder).records[0] for folder in sorted(tmp_path.iterdir())]
     outcomes = [(r.ended_by, r.traj_len, r.questions_consulted, r.error) for r in records]
-    assert outcomes == [("person", 0, 1, 0), ("person", 1, 1, 0)]
+    assert outcomes == [("person", 0, 1, 0), ("person", 1, 2, 0)]
     assert "The person ended" in viewer_html([tmp_path / "chat-001"], None, 1)
 
 

@@ -56,7 +56,7 @@ def folder(corpus, instance, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(weights):
-    flags = ["--preset", "tiny", "--weights", str(weights), "--planner", "outside.MugPlanner"]
+    flags = ["--preset", "tiny", "--weights", str(weights), "--planner", "outside.MugFetcher"]
     return ElbaModel(0, 1, model_args=flags)
 
 

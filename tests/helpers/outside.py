@@ -26,6 +26,11 @@ class MugPlanner:
         return [("find mug", "place mug in sink") for _ in briefings]
 
 
+class MugFetcher:
+    def plan(self, briefings):
+        return [("pickup mug", "place mug in sink") for _ in briefings]
+
+
 class Errands:
     def plan(self, briefings):
         return [("pickup pillow", "pickup towel", "pickup pen") for _ in briefings]

@@ -40,7 +40,7 @@ OTHER_VALUES = {
     "tamper": "blank",
     "track": True,
 }
-EAGER = {"action_threshold": -1, "planner": "outside.MugPlanner"}
+EAGER = {"action_threshold": -1, "planner": "outside.MugFetcher"}
 TOLD = {"answerer": "goal", "choice": "random"}
 SITUATIONS = {
     "listening": ("weights", {"action_threshold": -1}),

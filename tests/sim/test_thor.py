@@ -144,7 +144,7 @@ def test_the_stream_actioner_sees_unitys_masks(stand_in, stream_weights, tmp_pat
 
 
 def test_an_asking_agent_runs_in_several_simulators_at_once(stand_in, weights, tmp_path, capsys):
-    flags = ["--preset", "tiny", "--weights", weights, "--planner", "outside.MugPlanner"]
+    flags = ["--preset", "tiny", "--weights", weights, "--planner", "outside.MugFetcher"]
     flags += ["--limit", 3, "--max-traj-steps", 3, "--qa", "oracle"]
     in_twin = run(tmp_path / "twin", *flags, "--data", stand_in.data)
     capsys.readouterr()
@@ -286,7 +286,7 @@ def test_attempts_are_bounded_and_the_run_goes_on(
         ("kill", "Pass"),
         ("crash", "GetReachablePositions"),
     )
-    flags = ["--preset", "tiny", "--weights", weights, "--planner", "outside.MugPlanner"]
+    flags = ["--preset", "tiny", "--weights", weights, "--planner", "outside.MugFetcher"]
     flags += ["--benchmark", "tfd", "--limit", 3, "--max-traj-steps", 1, "--qa", "oracle"]
     flags += ["--answerer", "outside.Surveyor"]
     flags += [*stand_in.flags, "--thor.attempts", 2, "--thor.simulators", 1]

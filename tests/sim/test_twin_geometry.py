@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenes import LEFT, MIDDLE, RIGHT, do, find, kitchen, thing, use
 
-from elba_pl.corpus.atlas import survey_rooms
+from elba_pl.corpus.atlas import facts_of, survey_rooms
 from elba_pl.corpus.survey import grids_of
 from elba_pl.corpus.synthetic.rooms import make_object
 from elba_pl.oracle.pointer import point_at_class
@@ -132,12 +132,12 @@ def test_two_grids_that_share_rows_are_told_apart_and_strays_ignored():
 
 def test_leaving_a_game_out_equals_never_having_seen_it(corpus):
     files = corpus.folder.game_files()
-    name, room = max(survey_rooms(files).items(), key=lambda item: len(item[1].games))
-    game_id = next(iter(room.games))
-    without = survey_rooms([p for p in files if game_id not in p.name])[name].facts()
+    name, room = max(survey_rooms(files).items(), key=lambda item: len(item[1]))
+    game_id = room[0].game_id
+    without = facts_of(survey_rooms([p for p in files if game_id not in p.name])[name])
     for kind in "games walked blocked open_boxes spots grids slots".split():
-        assert getattr(room.facts(game_id), kind) == getattr(without, kind)
-    assert room.facts().spots != without.spots
+        assert getattr(facts_of(room, game_id), kind) == getattr(without, kind)
+    assert facts_of(room).spots != without.spots
 
 
 def test_made_things_vary_between_rooms_and_food_keeps_its_colour():
