@@ -9,11 +9,12 @@ from elba_pl.training.bundle.reference import SHIPPED
 
 
 def ship(trained: Bundle, shipped: Bundle) -> None:
-    """Copy the configs, weights, thresholds and curves of the modules that both bundles have."""
-    names = [name for name in shipped.modules() if trained.has_started(name)]
+    """Copy the configs, weights, thresholds and curves of a bundle's modules."""
+    names = trained.modules()
     for name in names:
         trained.weights_hash(name)  # so that an unfinished bundle replaces nothing
     for name in names:
+        (shipped.root / name).mkdir(exist_ok=True)
         for file in (trained.root / name).iterdir():
             if file.suffix in (".json", ".safetensors"):
                 shutil.copyfile(file, shipped.root / name / file.name)
