@@ -35,6 +35,8 @@ from elba_pl.storage.stopwatch import lap, phase
 from elba_pl.teach.instance import Instance
 from elba_pl.training.bundle.bundle import CURVES
 
+log = logging.getLogger(__name__)
+
 # Any other setting is in a manifest only when it is off its default.
 _ALWAYS_IN_KEY = """preset split benchmark instances limit seed agent ask answerer budget sim
 max_traj_steps max_api_fails""".split()
@@ -89,9 +91,6 @@ def circumstances(config: EvalConfig, models: Models) -> dict[str, Any]:
         "sample_games": config.sample_games,
         "data_folder": config.data and str(config.data.absolute()),
     }
-
-
-log = logging.getLogger(__name__)
 
 
 def evaluate(config: EvalConfig) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The agent that follows goals, with somebody else deciding when and what it asks."""
+"""The goal agent, with somebody else deciding when and what it asks."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial

@@ -29,10 +29,6 @@ class Pose(NamedTuple):
     def xz(self) -> tuple[float, float]:
         return self.cell[0] * GRID, self.cell[1] * GRID
 
-    def seed_key(self) -> str:
-        """Return the text that seeds draws at this pose. Any change to it changes scores."""
-        return f"Pose(cell={self.cell!r}, yaw={self.yaw!r}, horizon={self.horizon!r})"
-
     def after(self, motion: str) -> "Pose":
         """Where a motion leads if nothing blocks it."""
         dx, dz, yaw, down = _effect(motion, self.yaw)

@@ -35,13 +35,13 @@ def bench_gpu(load: Load, devices: int) -> Report:
     findings = [each._replace(key=f"gpu_{each.key}") for each in actioner.findings]
     _require(findings, "gpu_actioner_logit_error", _LOGIT_TOLERANCE)
     with TemporaryDirectory() as scratch:
-        findings += _train_and_roll_out("tiny", Path(scratch, "tiny"), devices)
+        findings += _train_and_roll_out(Path(scratch), devices)
     name = torch.cuda.get_device_name() if device == "cuda" else "CPU"
     return Report(f"{devices} × {name}, on synthetic games. {actioner.caption}", findings)
 
 
-def _train_and_roll_out(preset: str, folder: Path, devices: int) -> list[Finding]:
-    ranks = ["--preset", preset, "--devices", str(devices)]
+def _train_and_roll_out(folder: Path, devices: int) -> list[Finding]:
+    ranks = ["--preset", "tiny", "--devices", str(devices)]
     _elba("train", "all", *ranks, "--out", str(folder))
 
     def play(name: str, *flags: str, hides_gpus: bool = False) -> list[EpisodeRecord]:
@@ -49,23 +49,23 @@ def _train_and_roll_out(preset: str, folder: Path, devices: int) -> list[Finding
         _elba("eval", *settings, "--out", str(folder / name), *flags, hides_gpus=hides_gpus)
         records = RunFolder(folder / name).records()  # which refuses a figure that is not finite
         if not any(record.consultations for record in records):
-            raise ElbaError(f"The {preset} agent asked nothing in {name}, so the check is void.")
+            raise ElbaError(f"The agent asked nothing in {name}, so the check is void.")
         return records
 
-    cpu, findings = play("cpu", "--preset", preset, hides_gpus=True), []
+    cpu, findings = play("cpu", "--preset", "tiny", hides_gpus=True), []
     for name, flags in {"fp32": ["--precision", "32-true"], "mixed": []}.items():
-        key, records = f"gpu_{preset}_{name}", play(name, *ranks, *flags)
+        key, records = f"gpu_tiny_{name}", play(name, *ranks, *flags)
         firsts = ([r.confusion_trace["gradient"][0] for r in run] for run in (cpu, records))
         error = median(
             abs(ours - theirs) / (theirs + 1e-3) for theirs, ours in zip(*firsts, strict=True)
         )
         share = differing_share(cpu, records)
         findings += [
-            Finding(f"{key}_confusion_error", f"{preset}, {name}: first confusion, off by", error),
-            Finding(f"{key}_differing_share", f"{preset}, {name}: episodes that differ", share),
+            Finding(f"{key}_confusion_error", f"{name}: first confusion, off by", error),
+            Finding(f"{key}_differing_share", f"{name}: episodes that differ", share),
         ]
         _require(findings, f"{key}_confusion_error", _CONFUSION_TOLERANCE)
-    _require(findings, f"gpu_{preset}_fp32_differing_share", _MOST_DIFFERING)
+    _require(findings, "gpu_tiny_fp32_differing_share", _MOST_DIFFERING)
     return findings
 
 

@@ -1,4 +1,4 @@
-"""A conversation with the agent that follows goals, to which a person can speak at any step."""
+"""A conversation with the goal agent, to which a person can speak at any step."""
 
 from functools import partial
 from queue import SimpleQueue

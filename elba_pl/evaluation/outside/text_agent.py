@@ -45,8 +45,6 @@ _LONGEST_BLOCK = 30.0  # seconds for which the loop may be busy, once an episode
 
 def is_text_agent(config: OtherConfig) -> bool:
     """Return whether `--agent` names a `TextAgent`, as a class or as an object."""
-    if "agent" not in config.plugins:
-        return False
     named = plugin_class("--agent", config.agent)
     return issubclass(named if inspect.isclass(named) else type(named), TextAgent)
 

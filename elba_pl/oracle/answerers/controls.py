@@ -20,7 +20,7 @@ class TamperedAnswerer:
     def answer(self, question: Question, scene: Scene) -> Answer | None:
         if self._how == "blank":  # even where there is no answer, as that too tells something
             return Answer("", "scene")
-        rng = keyed_random(self._seed, question.text, scene.pose.seed_key(), self._how)
+        rng = keyed_random(self._seed, question.text, repr(scene.pose), self._how)
         if self._how == "foreign":
             rooms = rng.sample(self._others, len(self._others))
             return next(filter(None, (self._honest.answer(question, r) for r in rooms)), None)
