@@ -11,6 +11,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import elba_pl
 from elba_pl.cli.main import main
+from elba_pl.cli.results_commands import named_curves
 from elba_pl.learning.rouge import rouge_l
 from elba_pl.paper_agent.planner.t5.module import plan_examples
 from elba_pl.report.results import read_results
@@ -148,6 +149,9 @@ def test_training_the_evaluator_shows_it_and_the_headline_beside_the_shipped_one
     assert len(found.runs) == 8 and found.index.baselines["ELBA w/E, yours"] == "E.T."
     theirs, yours = (found.runs[f"ELBA w/E{y}"][0].provenance["weights"] for y in ("", ", yours"))
     assert differing_keys(theirs, yours) == ["evaluator"]
+    first, *others = sorted(named_curves(Path("runs")))
+    assert first == "1 your evaluator" and "2 ELBA w\N{DIVISION SLASH}E, yours" in others
+    assert max(map(len, others)) < 30
 
 
 def test_a_training_that_nobody_asked_for_is_announced_first(data, tmp_path, monkeypatch, capsys):

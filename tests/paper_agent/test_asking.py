@@ -55,14 +55,16 @@ def test_the_papers_way_previews_answers(settings, corpus):
     assert all(record.answers_previewed > record.questions_consulted for record in records)
 
 
-def test_tracked_questions_are_about_the_current_subgoal(settings, corpus):
-    def ill_timed(**changes):
-        config = settings(ask="always", planner="recorded", choice="random", **changes)
-        records = roll_out(config, corpus)
-        ahead = sum(c.chosen.question.kind == "next_subgoal" for c in consultations(records))
-        return sum(record.questions_ill_timed for record in records) - ahead
+def test_tracked_questions_are_about_the_current_subgoal(settings, corpus, spinning):
+    def subjects(track):
+        for record in roll_out(
+            settings(ask="start", planner="outside.Errands", track=track), corpus
+        ):
+            offered = (each.question for each in record.consultations[0].candidates)
+            yield frozenset(each.object for each in offered if each.kind != "next_subgoal")
 
-    assert ill_timed(track=True) <= 0 < ill_timed(track=False)
+    assert set(subjects(track=True)) == {frozenset({"Pillow"})}
+    assert set(subjects(track=False)) == {frozenset({"Pillow", "Towel", "Pen"})}
 
 
 def test_questions_keep_their_distance_and_are_not_repeated(settings, corpus, monkeypatch):
@@ -174,6 +176,7 @@ def test_each_control_changes_what_it_should(settings, corpus):
     assert {each.source for each in honest} == {each.source for each in blank} != {"planner"}
     assert {each.text for each in blank} == {""} and all(each.text for each in honest)
     assert answers(tamper="foreign") != honest != answers(choice="evaluator")
+    assert answers(tamper="reworded") != honest
     assert {each.source for each in answers(qa="planner")} == {"planner"}
 
 

@@ -13,7 +13,9 @@ import torch
 from goldens import GOLDEN, golden
 from released import backbone_tensors, write_weights
 from safetensors.torch import load_file
+from tiny import flags_of
 
+import elba_pl
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Fault, Move
 from elba_pl.contracts.observation import Observation
@@ -349,3 +351,15 @@ def test_an_evaluation_points_with_the_detector_and_records_it(data, tmp_path, m
     assert (episode["pred_actions"], shown) == ([["Pickup", [0.1, 0.5]]], [(3, 900, 900)])
     assert "detector_hash" in metrics["provenance"]
     assert "instance masks, for pointing" not in metrics["provenance"]["ground_truth"]
+
+
+@pytest.mark.slow
+def test_the_other_modules_train_around_an_imported_et_which_then_asks(data, tmp_path):
+    write_weights(tmp_path)
+    where = [f"--data={data}", f"--out={(bundle := tmp_path / 'bundle')}"]
+    assert main(["import-et", str(tmp_path / "baseline_models/et"), where[1]]) == 0
+    imported = Bundle(bundle).weights_hash("actioner")
+    assert main(["train", "all", *flags_of("literal_weights"), *where, "--frames=twin"]) == 0
+    assert Bundle(bundle).weights_hash("actioner") == imported
+    small = {"limit": 1, "max_traj_steps": 2, "planner": "outside.MugPlanner", "ask": "always"}
+    assert elba_pl.evaluate(data=data, weights=bundle, **small).metrics["questions"]["kept"] > 0

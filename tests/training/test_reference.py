@@ -6,6 +6,7 @@ import pytest
 from tiny import PAPERS_MODULES
 
 from elba_pl.agents import eval_config, train_config
+from elba_pl.assembly.models import open_models
 from elba_pl.cli.main import main
 from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.evaluation.experiments.definition import Request, read_experiment
@@ -18,6 +19,7 @@ from elba_pl.settings.workspace import runs_folder
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.training.bundle.bundle import SHIPPED_ROOT, Bundle, read_curves
 from elba_pl.training.bundle.reference import SHIPPED, default_bundle, is_borrowed
+from elba_pl.training.bundle.ship import ship
 from elba_pl.training.training import Training
 
 
@@ -121,6 +123,9 @@ def test_training_one_module_leaves_a_whole_bundle(train, reference, capsys):
     bundle, own = train("evaluator")
     assert own == {"evaluator"} and all(map(bundle.has, PAPERS_MODULES))
     assert bundle.recipe("evaluator").started_from == reference.weights_hash("evaluator")
+    config = eval_config({"weights": bundle.root, "preset": "tiny"})
+    origin = open_models(None, config).description(config)["weights_origin"]
+    assert "generator copied from the reference; evaluator started from the reference" in origin
     line = capsys.readouterr().out.splitlines()[-1]
     assert f"make eval-seen WEIGHTS={shlex.quote(str(bundle.root))}" in line
 
@@ -143,3 +148,11 @@ def test_one_module_from_scratch_is_evaluated_by_the_command_that_it_prints(data
     given = {"data": data, "weights": tmp_path, "limit": 1, "max_traj_steps": 2}
     found = read_results(run_experiment(Request(design, given, {})))
     assert [label for label in found.runs if "yours" in label] == ["Goal agent w/E, yours"]
+
+
+def test_shipping_takes_every_module_with_its_curves_and_no_checkpoint(weights, tmp_path):
+    ship(trained := Bundle(weights), shipped := Bundle(tmp_path))
+    for name in PAPERS_MODULES:
+        assert shipped.weights_hash(name) == trained.weights_hash(name)
+        assert read_curves(shipped, name).keys() == read_curves(trained, name).keys()
+    assert read_calibration(shipped) and not [*tmp_path.rglob("*.ckpt")]
