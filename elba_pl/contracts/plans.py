@@ -61,6 +61,11 @@ def past_of(briefing: Briefing) -> list[Utterance | Interaction]:
     return [event for _, _, event in sorted(events, key=lambda entry: entry[:2])]
 
 
+def done_in(briefing: Briefing) -> tuple[Interaction, ...]:
+    """Return the interactions of a past."""
+    return tuple(interactions_of(briefing.actions, briefing.targets))
+
+
 def held_in(briefing: Briefing) -> str | None:
     """Return the class that is in the hand after a past."""
-    return held_after(interactions_of(briefing.actions, briefing.targets))
+    return held_after(done_in(briefing))

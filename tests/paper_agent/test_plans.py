@@ -25,7 +25,7 @@ from elba_pl.language.questions import (
 )
 from elba_pl.oracle.commander import CommanderAnswerer, GoalScene
 from elba_pl.oracle.reference import count_ill_timed
-from elba_pl.paper_agent.planner.effects import effects, most_acceptable
+from elba_pl.paper_agent.planner.effects import Room, most_acceptable
 from elba_pl.storage import plugins
 from elba_pl.teach.actions import INTERACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
@@ -86,9 +86,37 @@ def test_searching_is_left_out_of_a_plan():
 
 def test_the_chosen_plan_covers_the_most_drawn_ones():
     fetch, other = WASH[:1], read_interactions("pickup knife")
-    assert effects(fetch, None) < effects(WASH, None)
-    assert not effects(fetch, None) <= effects(WASH[:2], None)  # the mug has left the hand
-    assert most_acceptable([fetch, fetch, WASH, other, other], None) == (WASH, 0.6)
+    assert serves(WASH, fetch)
+    assert not serves(WASH[:2], fetch)  # the mug has left the hand
+    plan, share = most_acceptable([fetch, fetch, WASH, other, other], ())
+    assert serves(plan, WASH) and share == 0.6
+
+
+def serves(plan, other, past=()):
+    room = Room().after(past)
+    return room.outcome(other).wanted <= room.outcome(plan).left
+
+
+def test_two_guesses_that_do_not_clash_are_joined():
+    lamp, book = [Interaction(Action.TOGGLE_ON, "FloorLamp")], read_interactions("pickup book")
+    plan, share = most_acceptable([lamp, book] * 2, ())
+    assert sorted(plan) == sorted(lamp + book) and share == 1
+
+
+def test_what_the_past_did_is_not_done_again():
+    past, knife = read_interactions("open fridge"), read_interactions("pickup knife")
+    assert most_acceptable([past + knife] * 3, tuple(past)) == (knife, 1)
+    assert most_acceptable([past + knife] * 3, ())[0] == past + knife
+
+
+def test_a_second_slice_is_more_than_one():
+    past = read_interactions("pickup knife; slice tomato; place countertop")
+    once = read_interactions("pickup tomato; place plate")
+    assert serves(once * 2, once, past) and not serves(once, once * 2, past)
+
+
+def test_nothing_is_planned_if_almost_all_draws_are_empty():
+    assert most_acceptable([[]] * 19 + [WASH], ()) == ([], 0.95)
 
 
 def commander_says(done, is_met=False, kind=WHAT_NEXT):

@@ -1,11 +1,14 @@
 """What a plan leaves changed, and the plan that most of the drawn ones would accept.
 
-Success is judged on the final state, so one plan serves for another if it has all its effects.
+Success is judged on the final state, so one plan serves for another if it leaves all that the
+other set out to change.
 """
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from itertools import permutations
 from typing import NamedTuple
 
@@ -15,10 +18,13 @@ from elba_pl.contracts.timeline import Briefing
 from elba_pl.language.plans import typed_plan
 from elba_pl.teach.actions import Action
 
-Effects = frozenset[tuple[object, ...]]
+Facts = frozenset[Hashable]
+Steps = tuple[Interaction, ...]
 
+_APPLIANCES = frozenset({"CoffeeMachine", "Microwave", "Sink", "StoveBurner", "Toaster"})
 _JOINED = 8  # the best drawn plans, any two of which may be done one after the other
-_COST = 0.01  # of a sub-goal, as a share of the drawn plans: each one can fail
+_ROUNDS = 2  # of adding a further drawn plan
+_SUCCESS = 0.97  # the chance that a sub-goal is carried out, which favours short plans
 
 
 class Forecast(NamedTuple):
@@ -28,9 +34,9 @@ class Forecast(NamedTuple):
     doubt: float
 
     @classmethod
-    def of(cls, plans: Sequence[Sequence[Interaction]], held: str | None) -> "Forecast":
-        plan, share = most_acceptable(plans, held)
-        return cls(typed_plan(plan, held), 1 - share)
+    def of(cls, plans: Sequence[Sequence[Interaction]], past: Steps) -> "Forecast":
+        plan, share = most_acceptable(plans, past)
+        return cls(typed_plan(plan, held_after(past)), 1 - share)
 
 
 class SamplingPlanner(TypedPlanner):
@@ -46,52 +52,119 @@ class SamplingPlanner(TypedPlanner):
         return self.forecasts([briefing])[0].doubt
 
 
-def effects(plan: Iterable[Interaction], held: str | None) -> Effects:
-    facts: set[tuple[object, ...]] = set()
-    lying: list[tuple[str, str]] = []  # what this plan has put where
-    switches: dict[str, list[Action]] = {}
-    for interaction in plan:
-        action, target = interaction
+class Outcome(NamedTuple):
+    wanted: Facts  # what a plan sets out to change
+    left: Facts  # all that holds after it, the past's doing included
+
+
+class _Placed(NamedTuple):
+    thing: str
+    place: str
+    is_new: bool = True  # put there by the plan, and not in the past
+
+
+@dataclass
+class Room:
+    """What a sequence of interactions has done, as far as their classes tell."""
+
+    held: str | None = None
+    placed: list[_Placed] = field(default_factory=list)
+    sliced: set[str] = field(default_factory=set)
+    switches: dict[tuple[str, str], Action] = field(default_factory=dict)  # the last of each
+    events: list[tuple[str, ...]] = field(default_factory=list)
+    has_fetched: bool = False
+
+    def after(self, plan: Iterable[Interaction]) -> "Room":
+        """Return the room after a plan, in which only the plan's own doing counts as new."""
+        earlier = [each._replace(is_new=False) for each in self.placed]
+        room = Room(self.held, earlier, set(self.sliced), dict(self.switches))
+        for action, target in plan:
+            room._do(action, target)
+        return room
+
+    def outcome(self, plan: Iterable[Interaction]) -> Outcome:
+        room = self.after(plan)
+        visits = _counted(each for each in room.events if each[0] == "visited")
+        events, hand = visits | set(room.events), ("held", room.held)
+        wanted = events | _counted(each[:2] for each in room.placed if each.is_new)
+        wanted |= {hand} if room.has_fetched and room.held else set()
+        wanted |= {each for each in room.switches.items() if self._is_meant(*each, events)}
+        lying = _counted(each[:2] for each in room.placed)
+        return Outcome(wanted, events | lying | {hand, *room.switches.items()})
+
+    def _is_meant(self, switch: tuple[str, str], action: Action, events: Facts) -> bool:
+        """Closing a door, or turning off what was turned on, is only tidying up."""
+        if action == Action.TOGGLE_OFF:
+            return switch not in self.switches and ("ran", switch[0]) not in events
+        return action != Action.CLOSE and self.switches.get(switch) != action
+
+    def _do(self, action: Action, target: str) -> None:
         if action == Action.PICKUP:
-            facts.add(("taken", target))
-            # Whatever went into an appliance comes out again; from a plate, another is taken.
-            again = [p for p in lying if p[0] == target and p[1] in _TRANSIT]
-            lying = [pair for pair in lying if pair not in again[-1:]]
-        elif action == Action.PLACE and held:
-            lying.append((held, target))
-            facts |= {("visited", held, target)} if target in _TRANSIT - {"CounterTop"} else set()
+            self._fetch(target)
         elif action in (Action.TOGGLE_ON, Action.TOGGLE_OFF):
-            switches.setdefault(target, []).append(action)
-            facts |= {("ran", target)} if action == Action.TOGGLE_ON else set()
-        elif action in (Action.SLICE, Action.POUR):
-            facts.add((action, target, held if action == Action.POUR else None))
-        held = held_after([interaction], held)
-    facts |= {("lies", *pair, n) for pair, count in Counter(lying).items() for n in range(count)}
-    facts |= {(name, turns[-1]) for name, turns in switches.items() if turns[0] == turns[-1]}
-    return frozenset(facts | ({("held", held)} if held and ("taken", held) in facts else set()))
+            self.switches[target, "power"] = action
+            self.events += [("ran", target)] if action == Action.TOGGLE_ON else []
+        elif action in (Action.OPEN, Action.CLOSE):
+            self.switches[target, "door"] = action
+        elif self.held is None:
+            return
+        elif action == Action.PLACE:
+            self.placed.append(_Placed(self.held, target))
+            self.events += [("visited", self.held, target)] if target in _APPLIANCES else []
+            self.held = None
+        elif action == Action.POUR:
+            self.events.append(("poured", self.held, target))
+        elif "Knife" in self.held:
+            self.sliced.add(target)
+            self.events.append(("sliced", target))
+            self.placed = [
+                each._replace(thing=f"{target}Sliced") if each.thing == target else each
+                for each in self.placed
+            ]
+
+    def _fetch(self, target: str) -> None:
+        thing = f"{target}Sliced" if target in self.sliced else target
+        if self.held == thing:
+            return
+        if self.held:  # the Actioner frees its hand by itself
+            self.placed.append(_Placed(self.held, "CounterTop"))
+        # What went into an appliance comes out again; from a plate, or of slices, another is taken.
+        places = _APPLIANCES | {"CounterTop"} if thing == target else _APPLIANCES
+        if again := [each for each in self.placed if each.thing == thing and each.place in places]:
+            self.placed.remove(again[-1])
+        self.held, self.has_fetched = thing, True
 
 
-_TRANSIT = frozenset({"CoffeeMachine", "CounterTop", "Microwave", "Sink", "StoveBurner", "Toaster"})
+def _counted(facts: Iterable[Hashable]) -> Facts:
+    """Number the repeats of a fact, so that two slices on a plate are more than one."""
+    return frozenset((fact, n) for fact, count in Counter(facts).items() for n in range(count))
 
 
 def most_acceptable(
-    plans: Sequence[Sequence[Interaction]], held: str | None
+    plans: Sequence[Sequence[Interaction]], past: Steps
 ) -> tuple[list[Interaction], float]:
-    """The plan that has all the effects of the most of `plans`, and their share."""
-    drawn = Counter(effects(plan, held) for plan in plans)
+    """Return a short plan that leaves what most of `plans` want, and the share that it serves.
 
-    def share(plan: Sequence[Interaction]) -> float:
-        own = effects(plan, held)
-        return sum(count for wanted, count in drawn.items() if wanted <= own) / len(plans)
+    It starts from the best drawn plan, and then joins others on and cuts sub-goals out.
+    """
+    room = Room().after(past)
+    wishes = Counter(room.outcome(plan).wanted for plan in plans)
 
-    def worth(plan: Sequence[Interaction]) -> float:
-        return share(plan) - _COST * len(plan)
+    @cache
+    def share(plan: Steps) -> float:
+        left = room.outcome(plan).left
+        return sum(count for wanted, count in wishes.items() if wanted <= left) / len(plans)
 
-    ranked = sorted(dict.fromkeys(map(tuple, plans)), key=worth, reverse=True)
-    joined = (
-        first + second
-        for first, second in permutations(ranked[:_JOINED], 2)
-        if held_after(first, held) == held
-    )
-    best = max([ranked[0], *joined], key=worth)
+    def worth(plan: Steps) -> float:
+        return share(plan) * _SUCCESS ** len(plan)
+
+    def best_of(rivals: Iterable[Steps]) -> Steps:
+        plan = max(rivals, key=worth)
+        cuts = [plan[:i] + plan[i + n :] for n in (1, 2) for i in range(len(plan))]
+        return best_of(cuts) if any(worth(cut) > worth(plan) for cut in cuts) else plan
+
+    drawn = sorted(dict.fromkeys(map(tuple, plans)), key=worth, reverse=True)
+    best = best_of([drawn[0], *(one + other for one, other in permutations(drawn[:_JOINED], 2))])
+    for _ in range(_ROUNDS):
+        best = best_of([best, *(best + each for each in drawn), *(each + best for each in drawn)])
     return list(best), share(best)

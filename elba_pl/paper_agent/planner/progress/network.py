@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from elba_pl.contracts.plans import NEEDS_HAND, Interaction, held_in
+from elba_pl.contracts.plans import NEEDS_HAND, Interaction, done_in
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.language.class_features import (
     FEATURES,
@@ -24,7 +24,7 @@ from elba_pl.language.class_features import (
 from elba_pl.learning.batches import chunks
 from elba_pl.learning.lines import LineEncoder
 from elba_pl.paper_agent.planner.config import ProgressConfig
-from elba_pl.paper_agent.planner.effects import Forecast, SamplingPlanner
+from elba_pl.paper_agent.planner.effects import Forecast, SamplingPlanner, Steps
 from elba_pl.storage.hashing import keyed_random
 from elba_pl.storage.memo import Memo
 from elba_pl.teach.actions import INTERACTIONS, Action
@@ -137,12 +137,12 @@ class _Request(NamedTuple):
     timeline: Timeline
     missing: list[str]
     is_whole: bool
-    held: str | None
+    past: Steps
 
     @classmethod
     def of(cls, briefing: Briefing) -> "_Request":
-        held = held_in(briefing)
-        return cls(timeline_of(briefing), sorted(briefing.missing), is_whole_game(briefing), held)
+        past = done_in(briefing)
+        return cls(timeline_of(briefing), sorted(briefing.missing), is_whole_game(briefing), past)
 
 
 class ProgressPlanner(SamplingPlanner):
@@ -170,7 +170,7 @@ class ProgressPlanner(SamplingPlanner):
         ]
         drawn = [self._draw(member, requests, events, rngs) for member in self._network.members]
         rows = zip(requests, *drawn, strict=True)
-        return [Forecast.of(list(chain(*plans)), request.held) for request, *plans in rows]
+        return [Forecast.of(list(chain(*plans)), request.past) for request, *plans in rows]
 
     @torch.no_grad()
     def _draw(

@@ -12,12 +12,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from elba_pl.contracts.plans import DOOR_ACTIONS, Interaction, held_after, held_in, past_of
+from elba_pl.contracts.plans import DOOR_ACTIONS, Interaction, done_in, held_after, past_of
 from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.learning.batches import IGNORED, map_by_length
 from elba_pl.learning.config import T5Config
 from elba_pl.learning.t5 import TextToText, decode
-from elba_pl.paper_agent.planner.effects import Forecast, SamplingPlanner
+from elba_pl.paper_agent.planner.effects import Forecast, SamplingPlanner, Steps
 from elba_pl.paper_agent.planner.t5.network import draws_for
 from elba_pl.storage.memo import Memo
 from elba_pl.teach.actions import INTERACTIONS
@@ -121,7 +121,7 @@ class TrackingT5(TextToText):
 
 _ROWS = 512  # samples decoded at once
 
-_Request = tuple[Source, tuple[str, ...], str | None]  # with the missing classes, and the held one
+_Request = tuple[Source, tuple[str, ...], Steps]  # with the missing classes, and what was done
 
 
 class TrackingPlanner(SamplingPlanner):
@@ -135,7 +135,7 @@ class TrackingPlanner(SamplingPlanner):
 
     def forecasts(self, briefings: Sequence[Briefing]) -> list[Forecast]:
         requests = [
-            (self._network.source(each), tuple(sorted(each.missing)), held_in(each))
+            (self._network.source(each), tuple(sorted(each.missing)), done_in(each))
             for each in briefings
         ]
         return self._memo.map(self._forecasts, requests)
@@ -143,7 +143,7 @@ class TrackingPlanner(SamplingPlanner):
     def _forecasts(self, requests: list[_Request]) -> list[Forecast]:
         size = max(1, _ROWS // max(1, self._samples))
         drawn = map_by_length(self._draw, requests, lambda request: len(request[0]), size)
-        return [Forecast.of(plans, held) for plans, (*_, held) in zip(drawn, requests, strict=True)]
+        return [Forecast.of(plans, past) for plans, (*_, past) in zip(drawn, requests, strict=True)]
 
     @torch.no_grad()
     def _draw(self, requests: list[_Request]) -> list[list[list[Interaction]]]:
