@@ -11,7 +11,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from elba_pl.agent.confusion import Confusion, ConfusionMeasure
 from elba_pl.agent.timing import AskingPolicy
-from elba_pl.contracts.agent import Account, Consultation, Crash, Decision, Inquiry, Trace
+from elba_pl.contracts.agent import Account, Consultation, Crash, Decision, Inquiry, Move, Trace
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Candidate, open_questions, with_answers
@@ -19,6 +19,7 @@ from elba_pl.contracts.timeline import Briefing
 from elba_pl.paper_agent.executor import Executor
 from elba_pl.paper_agent.questioner import AskingHistory, Questioner
 from elba_pl.storage.errors import PartError
+from elba_pl.teach.actions import Action
 
 Replies = Mapping[int, Sequence[Answer | None]]
 
@@ -57,10 +58,10 @@ class ELBAAgent:
         """Return an `Inquiry` for each slot that asks at this step, and a move for the others."""
         self._executor.observe(observations)
         belief = self._executor.belief(observations.keys())
-        stops = (belief.logits()[0].argmax(-1) == 0).tolist()  # Stop is the first action
+        moves = self._executor.intentions(observations.keys(), belief)
         confusions = self._confusion.measure(belief)
-        for slot, confusion, is_stopping in zip(observations, confusions, stops, strict=True):
-            self._histories[slot].note(confusion, is_stopping)
+        for slot, confusion, move in zip(observations, confusions, moves, strict=True):
+            self._histories[slot].note(confusion, is_stopping=move == Move(Action.STOP))
         return self._consider(observations.keys())
 
     def resume(self, answers: Replies) -> Mapping[int, Decision]:

@@ -162,3 +162,11 @@ class PaperTrainConfig(TrainConfig):
     generator: GeneratorConfig = field(default_factory=GeneratorConfig)
     evaluator: EvaluatorConfig = field(default_factory=EvaluatorConfig)
     pointer: PointerConfig = field(default_factory=PointerConfig)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.actioner.architecture, self.evaluator.objective) == ("et", "gain"):
+            raise ElbaError(
+                "--evaluator.objective gain learns from an Actioner that listens. With "
+                "--actioner.architecture et, add --evaluator.objective pairs."
+            )

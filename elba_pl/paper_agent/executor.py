@@ -113,17 +113,20 @@ class Executor(SilentAgent, ABC):
             for episode, plan in zip(due, self.planner.typed_plans(pasts), strict=True):
                 episode.tracker.adopt(plan, episode.step)
 
+    def intentions(self, slots: Collection[int], belief: Belief) -> list[Move | Fault]:
+        """Return the move that the Actioner would make in each slot, on this belief."""
+        rows = zip(slots, *(each.tolist() for each in belief.logits()), strict=True)
+        return [self._choose(self.episodes[slot], *logits) for slot, *logits in rows]
+
     def move(self, slots: Collection[int]) -> dict[int, Decision]:
         """Choose the next move of each of these slots, and count it as made."""
         if not slots:
             return {}
         moves: dict[int, Decision] = {}
-        logits = (each.tolist() for each in self.belief(slots).logits())
-        for slot, actions, objects in zip(slots, *logits, strict=True):
+        for slot, intended in zip(slots, self.intentions(slots, self.belief(slots)), strict=True):
             episode = self.episodes[slot]
             is_stuck = 0 < self.config.patience < episode.views[episode.view.view_id]
-            move = Move(Action.STOP) if is_stuck else self._choose(episode, actions, objects)
-            moves[slot] = move
+            moves[slot] = move = Move(Action.STOP) if is_stuck else intended
             if isinstance(move, Move):
                 episode.last_move, episode.step = move, episode.step + 1
         return moves

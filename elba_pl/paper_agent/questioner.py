@@ -90,7 +90,7 @@ class AskingHistory:
     consulted: int = 0  # questions put to the answerer
     trace: Trace = field(default_factory=dict)
     confusion: Confusion = field(default_factory=dict)  # at the present step
-    is_stopping: bool = False  # whether Stop is the likeliest action there
+    is_stopping: bool = False  # whether the Actioner would choose Stop there
     told: list[tuple[int, bool]] = field(default_factory=list)  # see `Questioner.about_goal`
     last_asked: tuple[int, int] | None = None  # for the Actioner: the step and the tracker's turn
     _settled: set[Hashable] = field(default_factory=set)

@@ -124,6 +124,18 @@ def test_a_stop_with_work_left_is_preceded_by_a_question(settings, corpus, monke
             assert record.ended_by == "stop" and [c.kept for c in record.consultations] == kept
 
 
+def test_so_is_a_stop_that_wins_only_because_other_moves_were_tried(settings, corpus, monkeypatch):
+    def turning(network, hidden, sought):
+        logits = hidden.new_zeros(len(hidden), len(ACTIONS))
+        logits[:, 0], logits[:, ACTIONS.index("Turn Left")] = 98, 99
+        return logits, sought
+
+    monkeypatch.setattr(ListeningTransformer, "heads", turning)
+    calm = {"action_threshold": 99, "object_threshold": 99}
+    for record in roll_out(settings(planner="outside.Errands", qa="planner", **calm), corpus):
+        assert record.ended_by == "stop" and [c.step for c in record.consultations] == [4]
+
+
 @pytest.fixture
 def spinning(monkeypatch):
     """Only time passes, whatever the Actioner makes of it."""

@@ -142,3 +142,18 @@ def test_a_question_is_ill_timed_once_its_subgoal_is_done():
     done = [(3, WASH[0])]
     assert count_ill_timed([asked(3, "Mug"), asked(4, "Sink")], WASH, done) == 0
     assert count_ill_timed([asked(3, "Sink"), asked(4, "Mug")], WASH, done) == 2
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "name"),
+    [(Action.OPEN, Action.CLOSE, "Fridge"), (Action.TOGGLE_ON, Action.TOGGLE_OFF, "Faucet")],
+)
+def test_shutting_or_turning_off_may_be_the_whole_goal(start, end, name):
+    plan = [Interaction(end, name)]
+    for past in ((), (Interaction(start, name),)):
+        assert most_acceptable([plan] * 3, past) == (plan, 1)
+
+
+def test_a_single_plan_is_left_as_it_is():
+    twice = read_interactions("pickup mug; pickup mug")
+    assert len(twice) == 2 and most_acceptable([twice], ()) == (twice, 1)

@@ -51,6 +51,8 @@ def test_a_module_chooses_its_agent():
     ]
     with pytest.raises(ElbaError, match="module of the paper's agent.*--preset cpu-et"):
         train_config({"preset": "cpu"}, module="actioner")
+    with pytest.raises(ElbaError, match="add --evaluator.objective pairs"):
+        train_config({"preset": "cpu-et", "actioner": {"architecture": "et"}})
     with pytest.raises(ElbaError, match="--actioner.model is read only with .*architecture et"):
         train_config({"actioner": {"model": {"width": 8}}}, module="actioner")
 

@@ -3,6 +3,7 @@
 A pair's gain is how much it raises the log-probability of the expert's action and object.
 """
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,6 +26,8 @@ from elba_pl.paper_agent.evaluator.module import Choice
 from elba_pl.paper_agent.proposer import Proposer, Topic
 from elba_pl.storage.cache import cached_value
 from elba_pl.storage.hashing import code_hash, hash_value, keyed_random
+
+log = logging.getLogger(__name__)
 
 _SUBGOALS = 3  # of each task. The Generator's questions about them are most of the work
 _MAX_STEPS = 40
@@ -86,6 +89,10 @@ def played_choices(
         config: Says which candidates are proposed.
     """
     used = [name for name in ("actioner", "generator") if models.bundle.has(name)]
+    if "generator" not in used:
+        log.warning(
+            "%s has no Generator, so the Evaluator learns templates only.", models.bundle.root
+        )
     made_by = code_hash("paper_agent", "language", "oracle"), models.require(used), config.qa
 
     @torch.no_grad()

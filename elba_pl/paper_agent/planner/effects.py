@@ -12,7 +12,7 @@ from functools import cache
 from itertools import permutations
 from typing import NamedTuple
 
-from elba_pl.contracts.plans import Interaction, held_after
+from elba_pl.contracts.plans import DOOR_ACTIONS, Interaction, held_after
 from elba_pl.contracts.questioner import TypedPlan, TypedPlanner
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.language.plans import typed_plan
@@ -20,8 +20,10 @@ from elba_pl.teach.actions import Action
 
 Facts = frozenset[Hashable]
 Steps = tuple[Interaction, ...]
+_Switch = tuple[str, bool]  # a class, and whether this is its door
 
 _APPLIANCES = frozenset({"CoffeeMachine", "Microwave", "Sink", "StoveBurner", "Toaster"})
+_STARTING, _ENDING = (Action.OPEN, Action.TOGGLE_ON), (Action.CLOSE, Action.TOGGLE_OFF)
 _JOINED = 8  # the best drawn plans, any two of which may be done one after the other
 _ROUNDS = 2  # of adding a further drawn plan
 _SUCCESS = 0.97  # the chance that a sub-goal is carried out, which favours short plans
@@ -70,9 +72,15 @@ class Room:
     held: str | None = None
     placed: list[_Placed] = field(default_factory=list)
     sliced: set[str] = field(default_factory=set)
-    switches: dict[tuple[str, str], Action] = field(default_factory=dict)  # the last of each
+    switches: dict[_Switch, Action] = field(default_factory=dict)  # the last of each
     events: list[tuple[str, ...]] = field(default_factory=list)
+    started: set[_Switch] = field(default_factory=set)  # opened or turned on by the plan
     has_fetched: bool = False
+
+    @property
+    def tidied(self) -> set[tuple[_Switch, Action]]:
+        """What the plan shut or turned off only because it had opened it or turned it on."""
+        return {(switch, action) for switch in self.started for action in _ENDING}
 
     def after(self, plan: Iterable[Interaction]) -> "Room":
         """Return the room after a plan, in which only the plan's own doing counts as new."""
@@ -88,24 +96,17 @@ class Room:
         events, hand = visits | set(room.events), ("held", room.held)
         wanted = events | _counted(each[:2] for each in room.placed if each.is_new)
         wanted |= {hand} if room.has_fetched and room.held else set()
-        wanted |= {each for each in room.switches.items() if self._is_meant(*each, events)}
+        wanted |= room.switches.items() - self.switches.items() - room.tidied
         lying = _counted(each[:2] for each in room.placed)
         return Outcome(wanted, events | lying | {hand, *room.switches.items()})
-
-    def _is_meant(self, switch: tuple[str, str], action: Action, events: Facts) -> bool:
-        """Closing a door, or turning off what was turned on, is only tidying up."""
-        if action == Action.TOGGLE_OFF:
-            return switch not in self.switches and ("ran", switch[0]) not in events
-        return action != Action.CLOSE and self.switches.get(switch) != action
 
     def _do(self, action: Action, target: str) -> None:
         if action == Action.PICKUP:
             self._fetch(target)
-        elif action in (Action.TOGGLE_ON, Action.TOGGLE_OFF):
-            self.switches[target, "power"] = action
+        elif action in (*_STARTING, *_ENDING):
+            self.switches[switch := (target, action in DOOR_ACTIONS)] = action
+            self.started |= {switch} if action in _STARTING else set()
             self.events += [("ran", target)] if action == Action.TOGGLE_ON else []
-        elif action in (Action.OPEN, Action.CLOSE):
-            self.switches[target, "door"] = action
         elif self.held is None:
             return
         elif action == Action.PLACE:
@@ -147,6 +148,8 @@ def most_acceptable(
 
     It starts from the best drawn plan, and then joins others on and cuts sub-goals out.
     """
+    if len(plans) == 1:
+        return list(plans[0]), 1.0
     room = Room().after(past)
     wishes = Counter(room.outcome(plan).wanted for plan in plans)
 
