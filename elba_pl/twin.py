@@ -19,18 +19,6 @@ __all__ = [
     "TwinEnv",
 ]
 
-gymnasium.register(
-    "ELBA/Twin-v0",
-    entry_point="elba_pl.twin:TwinEnv",
-    vector_entry_point="elba_pl.env.twin_env:TwinVectorEnv",
-)
-gymnasium.register(
-    "ELBA/Text-v0",
-    entry_point="elba_pl.env.text_env:TextEnv",
-    vector_entry_point="elba_pl.env.text_env:TextVectorEnv",
-)
-gymnasium.register(
-    "ELBA/Ask-v0",
-    entry_point="elba_pl.env.ask_env:AskEnv",
-    vector_entry_point="elba_pl.env.ask_env:AskVectorEnv",
-)
+gymnasium.register("ELBA/Twin-v0", entry_point="elba_pl.twin:TwinEnv")
+gymnasium.register("ELBA/Text-v0", entry_point="elba_pl.env.text_env:TextEnv")
+gymnasium.register("ELBA/Ask-v0", entry_point="elba_pl.env.ask_env:AskEnv")

@@ -3,8 +3,9 @@
 This module needs torch, so `elba_pl.twin` registers it by name and does not import it.
 """
 
+import copy
 import multiprocessing
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,8 +21,14 @@ from elba_pl.contracts.ask_context import ASK_ACTIONS, ASK_FEATURES
 from elba_pl.contracts.scene import Answerer
 from elba_pl.env.asking import BUDGET, makes_mistakes
 from elba_pl.env.checks import checked_flag, checked_integer, checked_weight
-from elba_pl.env.gymnasium_api import NativeVectorEnv, SingleEnv
-from elba_pl.env.slots import Fields, InstancePool, Slots, Start, Transition, last_transition
+from elba_pl.env.episode_env import (
+    EpisodeEnv,
+    Fields,
+    InstancePool,
+    Start,
+    Transition,
+    last_transition,
+)
 from elba_pl.evaluation.agents import build_answerer
 from elba_pl.evaluation.parts import named_parts
 from elba_pl.goal_agent.belief.module import is_held_out
@@ -35,6 +42,8 @@ from elba_pl.settings.presets import refuse_settings
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import game_id_of
 
+_SLOT = 0  # of the agent's
+_GYMNASIUMS = ("spec", "action_space", "observation_space", "_np_random", "_np_random_seed")
 _NOT_ITS_OWN = {
     **dict.fromkeys(("policy", "interval"), "The learner decides when to ask."),
     "agent": "It plays the goal agent.",
@@ -44,13 +53,14 @@ _NOT_ITS_OWN = {
 }
 
 
-class AskSlots(Slots[str | None]):
+class AskEnv(EpisodeEnv):
     """A step runs the agent up to its next `AskContext`. The reward is success less the costs.
 
     Args:
         data: The dataset folder. Default: the synthetic sample.
         split: The split whose instances are played.
         benchmark: `edh`, `tfd` or `live`.
+        render_mode: `rgb_array`, for `render` to return a large frame.
         instance_ids: Play only these.
         held_out: Play only the training games that the belief did not learn from. On the others
             it is surer, and more often right, than on a new game.
@@ -65,6 +75,7 @@ class AskSlots(Slots[str | None]):
         split: str = "train",
         benchmark: str = "edh",
         *,
+        render_mode: str | None = None,
         instance_ids: Iterable[str] | None = None,
         held_out: bool = False,
         question_cost: float = 0.02,
@@ -82,41 +93,39 @@ class AskSlots(Slots[str | None]):
             pool = InstancePool(data, split, benchmark, _held_out_ids(pool))
         own: Fields = {"instance_ids": pool.ids, "question_cost": question_cost, "preset": preset}
         self._afresh = partial(type(self), pool.data, split, benchmark, **own, **settings)
-        self._played: dict[int, tuple[Start, list[str | None]]] = {}
         settings = {"answerer": "goal", "budget": BUDGET, "ask": "entropy"} | settings
         settings |= {"data": pool.data, "split": split, "benchmark": pool.benchmark}
         with named_parts(settings) as parts:
             config = eval_config({"preset": preset} | settings | parts)
             rules = self._build_agent(config, pool)
-        super().__init__(pool, rules)
+        super().__init__(pool, rules, render_mode)
         self._config = config
         self.observation_space = spaces.Box(-1, 1, (len(ASK_FEATURES),), np.float32)
         self.action_space = spaces.Discrete(len(ASK_ACTIONS))
 
-    def start(self, starts: Mapping[int, Start]) -> dict[int, tuple[Any, Fields]]:
-        for slot, start in starts.items():
-            self._agent.end(slot)
-            self._played[slot] = start, []
-        self._agent.begin(self._open(starts))
-        self._look(starts)
-        return {slot: self._offer(slot) for slot in starts}
+    def _begin(self, start: Start) -> tuple[Any, Fields]:
+        self._start = start
+        self._actions: list[int] = []
+        self._agent.end(_SLOT)
+        self._agent.begin({_SLOT: self._episode.briefing})
+        self._look()
+        return self._offer()
 
-    def read_action(self, action: Any) -> str | None:
-        return ASK_ACTIONS[checked_integer("The action", action, 0, len(ASK_ACTIONS) - 1)]
+    def _act(self, action: Any) -> Transition:
+        index = checked_integer("The action", action, 0, len(ASK_ACTIONS) - 1)
+        self._actions.append(index)
+        decision = self._agent.steer(_SLOT, ASK_ACTIONS[index])
+        self._run(decision)
+        return self._transition(0.0 - self._cost * isinstance(decision, Inquiry))
 
-    def step(self, slot: int, action: str | None) -> Transition:
-        self._played[slot][1].append(action)
-        decision = self._agent.steer(slot, action)
-        self._run(slot, decision)
-        return self._transition(slot, 0.0 - self._cost * isinstance(decision, Inquiry))
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "AskSlots":
+    def __deepcopy__(self, memo: dict[int, Any]) -> "AskEnv":
         """A skill in progress is a generator, which cannot be copied. So play up to here again."""
-        other = self._afresh()
-        for slot, (start, actions) in self._played.items():
-            other.start({slot: start})
-            for action in actions:
-                other.step(slot, action)
+        other = self._afresh(render_mode=self.render_mode)
+        vars(other).update({name: copy.deepcopy(getattr(self, name), memo) for name in _GYMNASIUMS})
+        if self._has_begun:
+            other._open(self._start)
+            for action in self._actions:
+                other.step(action)
         return other
 
     def _build_agent(self, config: EvalConfig, pool: InstancePool) -> Rules:
@@ -131,30 +140,30 @@ class AskSlots(Slots[str | None]):
         self._agent = built.agent
         return built.rules(config)
 
-    def _look(self, slots: Iterable[int]) -> Mapping[int, Decision]:
-        return self._agent.act({slot: self._episodes[slot].observe() for slot in slots})
+    def _look(self) -> Decision:
+        return self._agent.act({_SLOT: self._episode.observe()})[_SLOT]
 
-    def _run(self, slot: int, decision: Decision) -> None:
+    def _run(self, decision: Decision) -> None:
         """Carry out decisions until the agent waits for the learner, or the episode is over."""
-        episode = self._episodes[slot]
-        while not (episode.ending or slot in self._agent.waiting):
+        episode = self._episode
+        while not (episode.ending or self._agent.waiting):
             if isinstance(decision, Inquiry):
-                answers = episode.answer(decision, self._answerer_of(slot))
-                decision = self._agent.resume({slot: answers})[slot]
+                answers = episode.answer(decision, self._episodes_answerer())
+                decision = self._agent.resume({_SLOT: answers})[_SLOT]
                 continue
             if not isinstance(decision, Wait):
                 episode.take(decision)
             if not episode.ending:
-                decision = self._look([slot])[slot]
+                decision = self._look()
 
-    def _answerer_of(self, slot: int) -> Answerer:
+    def _episodes_answerer(self) -> Answerer:
         if not makes_mistakes(self._config):
             return self._answerer
-        config = replace(self._config, seed=self._played[slot][0].seed)
-        return build_answerer(config, self.pool.corpus, list(self.pool.instances.values()))
+        config = replace(self._config, seed=self._start.seed)
+        return build_answerer(config, self._pool.corpus, list(self._pool.instances.values()))
 
-    def _offer(self, slot: int) -> tuple[Any, Fields]:
-        context = self._agent.waiting[slot]
+    def _offer(self) -> tuple[Any, Fields]:
+        context = self._agent.waiting[_SLOT]
         offered = [context.proposals.get(kind or "") for kind in ASK_ACTIONS]
         return context.features(), {
             "instance_id": context.episode_id,
@@ -162,16 +171,17 @@ class AskSlots(Slots[str | None]):
             "questions": tuple(each.text if each else "" for each in offered),
         }
 
-    def _transition(self, slot: int, reward: float) -> Transition:
-        agent, episode = self._agent, self._episodes[slot]
+    def _transition(self, reward: float) -> Transition:
+        agent, episode = self._agent, self._episode
         if not episode.ending:
-            observation, info = self._offer(slot)
-            return Transition(observation, reward, False, False, info)
-        observation = agent.context(slot).features()
-        told = agent.trace(slot), agent.first_plan(slot), agent.account(slot)
-        last = last_transition(observation, reward, episode.record(agent.end(slot), *told))
+            observation, info = self._offer()
+            return observation, reward, False, False, info
+        observation = agent.context(_SLOT).features()
+        told = agent.trace(_SLOT), agent.first_plan(_SLOT), agent.account(_SLOT)
+        record = episode.record(agent.end(_SLOT), *told)
+        _, reward, _, _, info = last_transition(observation, reward, record)
         # TEACh's limits are the acting agent's, not the learner's: nothing is left to bootstrap.
-        return last._replace(terminated=True, truncated=False)
+        return observation, reward, True, False, info
 
 
 def _held_out_ids(pool: InstancePool) -> list[str]:
@@ -179,13 +189,3 @@ def _held_out_ids(pool: InstancePool) -> list[str]:
     if pool.split != "train" or not names:
         raise ElbaError(f"These instances of {pool.split} have no held-out game. Drop held_out.")
     return names
-
-
-class AskEnv(SingleEnv):
-    """`ELBA/Ask-v0`, one episode at a time. `AskSlots` describes the arguments."""
-
-    def __init__(self, render_mode: str | None = None, **options: Any) -> None:
-        super().__init__(AskSlots(**options), render_mode)
-
-
-AskVectorEnv = partial(NativeVectorEnv, AskSlots)

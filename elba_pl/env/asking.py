@@ -1,12 +1,11 @@
 """Questions in a learner's own words: who answers them, and what they add to the dialogue."""
 
 import string
-from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import Any, get_args, get_type_hints
 
 from elba_pl.env.checks import checked_choice, checked_integer, checked_weight
-from elba_pl.env.slots import InstancePool, Start
+from elba_pl.env.episode_env import InstancePool, Start
 from elba_pl.env.text_space import UnicodeText
 from elba_pl.evaluation.outside.answerer import named_answerer
 from elba_pl.evaluation.outside.text_agent import inquiry_in_words
@@ -24,7 +23,7 @@ _LONGEST_EXCHANGE = 2 * LONGEST_LINE + len("\nDriver: \nCommander: ")
 
 
 class Asking:
-    """Puts questions to an answerer, and keeps each slot's dialogue.
+    """Puts questions to an answerer, and keeps the episode's dialogue.
 
     Args:
         answerer: `goal`, `scene`, `commander`, a class's path, your own class or object, or None.
@@ -42,9 +41,6 @@ class Asking:
             raise ElbaError("Nobody answers questions here. Add answerer='goal'.")
         self.budget = checked_integer("budget", budget, 0, _MOST_QUESTIONS) * self.has_answerer
         self.cost = checked_weight("question_cost", question_cost)
-        self.dialogues: dict[int, str] = {}
-        self.left: dict[int, int] = {}
-        self._seeds: dict[int, int] = {}
         if self.has_answerer:
             for name, value in settings.items():
                 if choices := get_args(kinds[name]):
@@ -63,23 +59,21 @@ class Asking:
         longest = max(map(len, dialogues)) + self.budget * _LONGEST_EXCHANGE
         return UnicodeText(longest, "".join(sorted(letters)))
 
-    def begin(self, starts: Mapping[int, Start]) -> None:
-        """Give each of these slots its recorded dialogue, and the whole budget."""
-        for slot, (instance, seed) in starts.items():
-            self.dialogues[slot], self.left[slot] = _transcript(instance), self.budget
-            self._seeds[slot] = seed
+    def begin(self, start: Start) -> None:
+        """Start from the instance's recorded dialogue, with the whole budget."""
+        self.dialogue, self.left, self._seed = _transcript(start.instance), self.budget, start.seed
 
-    def ask(self, slot: int, episode: Episode, text: str) -> str:
+    def ask(self, episode: Episode, text: str) -> str:
         """Put a question that the budget allows, and return the answer; empty if none came."""
         config, answerer = self._config, self._answerer
         if makes_mistakes(config):
-            answerer = named_answerer(config, self._seeds[slot])
-        inquiry = inquiry_in_words(text, self.dialogues[slot].splitlines())
+            answerer = named_answerer(config, self._seed)
+        inquiry = inquiry_in_words(text, self.dialogue.splitlines())
         (answer,) = episode.answer(inquiry, answerer)
         said = answer.text[:LONGEST_LINE] if answer else ""
-        self.left[slot] -= 1
-        self.dialogues[slot] += f"\nDriver: {text[:LONGEST_LINE]}"
-        self.dialogues[slot] += f"\nCommander: {said}" if said else ""
+        self.left -= 1
+        self.dialogue += f"\nDriver: {text[:LONGEST_LINE]}"
+        self.dialogue += f"\nCommander: {said}" if said else ""
         return said
 
 

@@ -1,8 +1,6 @@
 """`ELBA/Text-v0`: commands and questions in words. A command is a skill, of many TEACh steps."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +9,14 @@ from gymnasium import spaces
 from elba_pl.contracts.agent import Move
 from elba_pl.env.asking import BUDGET, LONGEST_LINE, Asking
 from elba_pl.env.checks import checked_integer, checked_text
-from elba_pl.env.gymnasium_api import NativeVectorEnv, SingleEnv
-from elba_pl.env.slots import Fields, InstancePool, Slots, Start, Transition, last_transition
+from elba_pl.env.episode_env import (
+    EpisodeEnv,
+    Fields,
+    InstancePool,
+    Start,
+    Transition,
+    last_transition,
+)
 from elba_pl.env.text_space import UnicodeText
 from elba_pl.goal_agent.text.commands import question_in
 from elba_pl.goal_agent.text.driver import TextDriver
@@ -26,20 +30,14 @@ _LONGEST_FEEDBACK = 2 * LONGEST_LINE  # it may quote a part of the command
 _MOST_TURNS = 1_000_000
 
 
-@dataclass
-class _Play:
-    driver: TextDriver
-    history: str
-    turns: int = 0
-
-
-class TextSlots(Slots[str]):
+class TextEnv(EpisodeEnv):
     """An action is a command, or a question if it ends with `?` or begins with `ask `.
 
     Args:
         data: The dataset folder. Default: the synthetic sample.
         split: The split whose instances are played.
         benchmark: `edh`, `tfd` or `live`.
+        render_mode: `rgb_array`, for `render` to return a large frame.
         instance_ids: Play only these.
         max_turns: After this many commands and questions, the episode is truncated.
         progress_reward: Paid out in shares as the goal's conditions are met.
@@ -55,6 +53,7 @@ class TextSlots(Slots[str]):
         split: str = "train",
         benchmark: str = "edh",
         *,
+        render_mode: str | None = None,
         instance_ids: Iterable[str] | None = None,
         max_turns: int = 100,
         progress_reward: float = 0.0,
@@ -66,82 +65,68 @@ class TextSlots(Slots[str]):
         self._max_turns = checked_integer("max_turns", max_turns, 1, _MOST_TURNS)
         self._asking = Asking(answerer, budget, question_cost, **answering)
         rules = Rules(frame_size=0, perceive=true_percept, sees_frames=False)
-        super().__init__(InstancePool(data, split, benchmark, instance_ids), rules, progress_reward)
-        self._plays: dict[int, _Play] = {}
+        pool = InstancePool(data, split, benchmark, instance_ids)
+        super().__init__(pool, rules, render_mode, progress_reward)
         self.action_space = UnicodeText(LONGEST_LINE)
         self.observation_space = spaces.Dict(
-            dialogue=self._asking.dialogue_space(self.pool),
+            dialogue=self._asking.dialogue_space(pool),
             look=UnicodeText(_LONGEST_LOOK),
             feedback=UnicodeText(_LONGEST_FEEDBACK),
             questions_left=spaces.Discrete(self._asking.budget + 1),
         )
 
-    def start(self, starts: Mapping[int, Start]) -> dict[int, tuple[Any, Fields]]:
-        self._asking.begin(starts)
-        for slot, briefing in self._open(starts).items():
-            self._plays[slot] = play = _Play(TextDriver(briefing), history_text(briefing))
-            play.driver.observe(self._episodes[slot].observe())
-        return {slot: self._observe(slot, feedback="") for slot in starts}
+    def _begin(self, start: Start) -> tuple[Any, Fields]:
+        briefing = self._episode.briefing
+        self._asking.begin(start)
+        self._driver, self._history, self._turns = TextDriver(briefing), history_text(briefing), 0
+        self._driver.observe(self._episode.observe())
+        return self._observe(feedback="")
 
-    def read_action(self, action: Any) -> str:
-        return checked_text("The action", action).strip()
-
-    def step(self, slot: int, action: str) -> Transition:
-        play, episode = self._plays[slot], self._episodes[slot]
-        play.turns += 1
-        if question := question_in(action):
-            feedback, reward, failure = self._ask(slot, question)
+    def _act(self, action: Any) -> Transition:
+        text, episode = checked_text("The action", action).strip(), self._episode
+        self._turns += 1
+        if question := question_in(text):
+            feedback, reward, failure = self._ask(question)
         else:
-            feedback, reward, failure = self._command(slot, action)
-        observation, info = self._observe(slot, feedback)
+            feedback, reward, failure = self._command(text)
+        observation, info = self._observe(feedback)
         if episode.ending:
             return last_transition(observation, reward, episode.record([]))
-        if play.turns < self._max_turns:
-            return Transition(observation, reward, False, False, info | {"failure": failure})
+        if self._turns < self._max_turns:
+            return observation, reward, False, False, info | {"failure": failure}
         episode.take(Move(Action.STOP))
         record = episode.record([])
         record.mark_out_of_turns()
         return last_transition(observation, reward, record)
 
-    def _ask(self, slot: int, text: str) -> tuple[str, float, str | None]:
+    def _ask(self, text: str) -> tuple[str, float, str | None]:
         """Return the feedback, the reward, and why no answer came."""
-        if not self._asking.left[slot]:
+        if not self._asking.left:
             return "No questions are left.", 0.0, "no_questions_left"
-        answer = self._asking.ask(slot, self._episodes[slot], text)
+        answer = self._asking.ask(self._episode, text)
         return answer or "No answer came.", -self._asking.cost, None if answer else "no_answer"
 
-    def _command(self, slot: int, text: str) -> tuple[str, float, str | None]:
+    def _command(self, text: str) -> tuple[str, float, str | None]:
         """Return the feedback, the reward, and why the command failed."""
-        driver, episode = self._plays[slot].driver, self._episodes[slot]
+        driver, episode = self._driver, self._episode
         driver.start(text)
         while not episode.ending and (move := driver.move()):
             episode.take(move)
             if move.action != Action.STOP:
                 driver.observe(episode.observe())
-        reward, result = self._reward_for_progress(slot), driver.result
+        reward, result = self._reward_for_progress(), driver.result
         if result is None:
             return "The episode reached its limit of steps or of failed actions.", reward, None
         return result.text, reward, result.reason
 
-    def _observe(self, slot: int, feedback: str) -> tuple[Fields, Fields]:
-        play, asking = self._plays[slot], self._asking
-        look = play.driver.look()
+    def _observe(self, feedback: str) -> tuple[Fields, Fields]:
+        look = self._driver.look()
         observation = {
-            "dialogue": asking.dialogues[slot],
+            "dialogue": self._asking.dialogue,
             "look": look.description[:_LONGEST_LOOK],
             "feedback": feedback[:_LONGEST_FEEDBACK],
-            "questions_left": asking.left[slot],
+            "questions_left": self._asking.left,
         }
-        name = self._episodes[slot].briefing.episode_id
-        info = {"instance_id": name, "commands": look.commands, "history": play.history}
+        name = self._episode.briefing.episode_id
+        info = {"instance_id": name, "commands": look.commands, "history": self._history}
         return observation, info
-
-
-class TextEnv(SingleEnv):
-    """`ELBA/Text-v0`, one episode at a time. `TextSlots` describes the arguments."""
-
-    def __init__(self, render_mode: str | None = None, **options: Any) -> None:
-        super().__init__(TextSlots(**options), render_mode)
-
-
-TextVectorEnv = partial(NativeVectorEnv, TextSlots)

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,16 @@ from elba_pl.contracts.observation import NO_INSTANCE, Observation
 from elba_pl.contracts.timeline import Frames
 from elba_pl.env.asking import BUDGET, LONGEST_LINE, Asking
 from elba_pl.env.checks import checked_flag, checked_integer, checked_text
-from elba_pl.env.gymnasium_api import NativeVectorEnv, SingleEnv
-from elba_pl.env.slots import Fields, InstancePool, Slots, Start, Transition, last_transition
+from elba_pl.env.episode_env import (
+    EpisodeEnv,
+    Fields,
+    InstancePool,
+    Start,
+    Transition,
+    last_transition,
+)
 from elba_pl.env.text_space import UnicodeText
-from elba_pl.oracle.experts.expert import Expert, expert_for
+from elba_pl.oracle.experts.expert import expert_for
 from elba_pl.oracle.pointer import true_percept
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
@@ -165,15 +171,7 @@ _LARGEST_FRAME = 4096
 _KEPT_PIXELS = 256 * 64 * 64  # of each episode's views; 3 MB of frames
 
 
-@dataclass
-class _Play:
-    """One slot's episode, beyond what the `Episode` holds."""
-
-    expert: Expert | None
-    views: dict[Pose, Fields] = field(default_factory=dict)  # since the last interaction
-
-
-class TwinSlots(Slots[Move | str]):
+class TwinEnv(EpisodeEnv):
     """The reward is 1 if the goal holds when the episode ends, unless arguments add to it.
 
     Args:
@@ -182,6 +180,7 @@ class TwinSlots(Slots[Move | str]):
         benchmark: `edh`, `tfd` or `live`.
         frame_size: An observation's `frame` is (frame_size, frame_size, 3).
         expert: Put the expert's next action, which is ground truth, in each `info`.
+        render_mode: `rgb_array`, for `render` to return a large frame.
         instance_ids: Play only these.
         masks: Observe each pixel's class, and its instance. They are ground truth.
         depth: Observe each pixel's depth in metres. It is ground truth.
@@ -200,6 +199,7 @@ class TwinSlots(Slots[Move | str]):
         benchmark: str = "edh",
         frame_size: int = 64,
         expert: bool = False,
+        render_mode: str | None = None,
         *,
         instance_ids: Iterable[str] | None = None,
         masks: bool = False,
@@ -216,86 +216,57 @@ class TwinSlots(Slots[Move | str]):
         self._masks, self._depth = checked_flag("masks", masks), checked_flag("depth", depth)
         perceive = partial(true_percept, size=size) if masks or depth else None
         rules = Rules(size, sees_history=False, perceive=perceive)
-        super().__init__(InstancePool(data, split, benchmark, instance_ids), rules, progress_reward)
-        self._plays: dict[int, _Play] = {}
+        pool = InstancePool(data, split, benchmark, instance_ids)
+        super().__init__(pool, rules, render_mode, progress_reward)
         parts: Fields = image_spaces(size, masks, depth)
-        parts["dialogue"] = self._asking.dialogue_space(self.pool)
+        parts["dialogue"] = self._asking.dialogue_space(pool)
         if self._can_ask:
             parts["questions_left"] = spaces.Discrete(self._asking.budget + 1)
         self.observation_space = spaces.Dict(**parts)
         self.action_space = action_space(self._can_ask)
 
-    def start(self, starts: Mapping[int, Start]) -> dict[int, tuple[Any, Fields]]:
-        self._asking.begin(starts)
-        first = {}
-        for slot, briefing in self._open(starts).items():
-            instance = starts[slot].instance
-            expert = expert_for(instance, self._twins[slot]) if self._has_expert else None
-            self._plays[slot] = _Play(expert)
-            frames = PastFrames(partial(self._past_frames, instance))
-            past = {"past_actions": briefing.actions, "past_frames": frames}
-            first[slot] = self._observe(slot), self._info(slot) | past
-        return first
+    def _begin(self, start: Start) -> tuple[Any, Fields]:
+        self._asking.begin(start)
+        self._expert = expert_for(start.instance, self._twin) if self._has_expert else None
+        self._views: dict[Pose, Fields] = {}  # since the last interaction
+        frames = PastFrames(partial(self._past_frames, start.instance))
+        past = {"past_actions": self._episode.briefing.actions, "past_frames": frames}
+        return self._observe(), self._info() | past
 
-    def read_action(self, action: Any) -> Move | str:
-        return read_action(action, self._can_ask)
-
-    def step(self, slot: int, action: Move | str) -> Transition:
-        episode, reward = self._episodes[slot], 0.0
-        if isinstance(action, Move):
-            episode.take(aimed(action, self._twins[slot]))
-            if action.action in INTERACTIONS:
-                self._plays[slot].views.clear()
-                reward += self._reward_for_progress(slot)
-        elif self._asking.left[slot]:
-            self._asking.ask(slot, episode, action)
+    def _act(self, action: Any) -> Transition:
+        meant, episode, reward = read_action(action, self._can_ask), self._episode, 0.0
+        if isinstance(meant, Move):
+            episode.take(aimed(meant, self._twin))
+            if meant.action in INTERACTIONS:
+                self._views.clear()
+                reward += self._reward_for_progress()
+        elif self._asking.left:
+            self._asking.ask(episode, meant)
             reward -= self._asking.cost
         else:  # TEACh fails this action, so that an episode of nothing but questions ends
             episode.take(Move(TEXT))
-        observation = self._observe(slot)
+        observation = self._observe()
         if episode.ending:
             return last_transition(observation, reward, episode.record([]))
-        return Transition(observation, reward, False, False, self._info(slot))
+        return observation, reward, False, False, self._info()
 
-    def _observe(self, slot: int) -> Fields:
-        play, pose = self._plays[slot], self._twins[slot].pose
-        if (images := play.views.get(pose)) is None:
-            if len(play.views) * self._rules.frame_size**2 >= _KEPT_PIXELS:
-                del play.views[next(iter(play.views))]
-            view = self._episodes[slot].observe()
-            images = play.views[pose] = images_of(view, self._masks, self._depth)
+    def _observe(self) -> Fields:
+        views, pose = self._views, self._twin.pose
+        if (images := views.get(pose)) is None:
+            if len(views) * self._rules.frame_size**2 >= _KEPT_PIXELS:
+                del views[next(iter(views))]
+            images = views[pose] = images_of(self._episode.observe(), self._masks, self._depth)
         observation = {name: image.copy() for name, image in images.items()}
-        observation["dialogue"] = self._asking.dialogues[slot]
-        return observation | ({"questions_left": self._asking.left[slot]} if self._can_ask else {})
+        observation["dialogue"] = self._asking.dialogue
+        return observation | ({"questions_left": self._asking.left} if self._can_ask else {})
 
-    def _info(self, slot: int) -> Fields:
-        info: Fields = {"instance_id": self._episodes[slot].briefing.episode_id}
-        if expert := self._plays[slot].expert:
-            move = expert.next_move(self._twins[slot])
-            info["expert_action"] = action_of(move, self._can_ask)
+    def _info(self) -> Fields:
+        info: Fields = {"instance_id": self._episode.briefing.episode_id}
+        if self._expert:
+            info["expert_action"] = action_of(self._expert.next_move(self._twin), self._can_ask)
         return info
 
     def _past_frames(self, instance: Instance) -> Frames:
         rules = Rules(self._rules.frame_size)
-        (episode,) = open_episodes(self.pool.corpus, self.pool.split, [instance], rules)
+        (episode,) = open_episodes(self._pool.corpus, self._pool.split, [instance], rules)
         return episode.briefing.frames
-
-
-class TwinEnv(SingleEnv):
-    """`ELBA/Twin-v0`, one episode at a time. `TwinSlots` describes the arguments."""
-
-    def __init__(
-        self,
-        data: str | Path | None = None,
-        split: str = "train",
-        benchmark: str = "edh",
-        frame_size: int = 64,
-        expert: bool = False,
-        render_mode: str | None = None,
-        **options: Any,
-    ) -> None:
-        slots = TwinSlots(data, split, benchmark, frame_size, expert, **options)
-        super().__init__(slots, render_mode)
-
-
-TwinVectorEnv = partial(NativeVectorEnv, TwinSlots)

@@ -6,14 +6,13 @@ from copy import deepcopy
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector.utils import concatenate, create_empty_array, iterate
 
 import elba_pl.twin
 from elba_pl.storage.errors import ElbaError
 
 SLOTS, SEED = 2, 3
-MODES = ("sync", "async", "vector_entry_point")
+MODES = (None, "async")  # the default is sync
 
 
 def twin_policy(step, observation, info):
@@ -77,7 +76,7 @@ def test_every_public_environment_has_a_case():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
-def test_single_sync_async_and_native_play_the_same_episodes(data, name):
+def test_single_sync_and_async_play_the_same_episodes(data, name):
     settings, steps, policy = CASES[name]
     single = gymnasium.make(name, data=data, **settings)
     played = [play_singly(single, SEED + slot, steps, policy) for slot in range(SLOTS)]
@@ -130,9 +129,8 @@ def test_the_seed_of_a_reset_draws_the_wrong_answers(data, name, asks):
     assert len(set(answers)) > 1 and answers == [*map(answer, range(6))]
 
 
-@pytest.mark.parametrize("mode", ["sync", "vector_entry_point"])
-def test_max_episode_steps_truncates(data, mode):
-    envs = gymnasium.make_vec("ELBA/Text-v0", 1, mode, data=data, max_episode_steps=2)
+def test_max_episode_steps_truncates(data):
+    envs = gymnasium.make_vec("ELBA/Text-v0", 1, data=data, max_episode_steps=2)
     envs.reset(seed=0)
     assert [envs.step(("sing",))[3][0] for _ in range(5)] == [False, True, False, False, True]
 
@@ -154,23 +152,26 @@ def test_pasts_of_different_lengths_and_their_dialogues_come_as_a_batch(data, co
         assert dialogue.endswith(": ".join(instances[name].dialog_history[-1]))
 
 
-def test_the_native_vector_resets_some_slots_as_the_sync_one_does(data):
-    results = []
-    for mode in ("sync", "vector_entry_point"):
-        envs = gymnasium.make_vec("ELBA/Twin-v0", 2, mode, data=data, render_mode="rgb_array")
-        envs.reset(seed=[5, 1])
-        envs.step({"action": [3, 0], "object": [0, 0], "point": np.zeros((2, 2))})
-        observations, infos = envs.reset(options={"reset_mask": np.array([False, True])})
-        results.append((observations, infos["instance_id"].tolist(), envs.render()))
-    assert data_equivalence(*results, exact=True)
+def test_a_vector_resets_only_the_slots_of_its_mask(data):
+    envs = gymnasium.make_vec("ELBA/Twin-v0", 2, data=data, render_mode="rgb_array")
+    envs.reset(seed=[5, 1])
+    envs.step({"action": [3, 0], "object": [0, 0], "point": np.zeros((2, 2))})
+    turned, _ = envs.render()
+    _, infos = envs.reset(options={"reset_mask": np.array([False, True])})
+    assert infos["_instance_id"].tolist() == [False, True]
+    assert np.array_equal(envs.render()[0], turned)
 
 
-def test_the_native_vector_moves_no_slot_if_an_action_is_refused(data):
-    envs = gymnasium.make_vec("ELBA/Twin-v0", 2, data=data)
+@pytest.mark.parametrize(
+    ("name", "stop"), [("ELBA/Twin-v0", {"action": 0}), ("ELBA/Text-v0", "stop")]
+)
+def test_only_a_running_episode_takes_steps_and_a_refused_action_takes_none(data, name, stop):
+    env = gymnasium.make(name, data=data).unwrapped
     with pytest.raises(gymnasium.error.ResetNeeded):
-        envs.step({"action": [0, 0]})
-    envs.reset(seed=0)
-    for actions in ({"action": [3, -1]}, {"action": [3]}, [3, 3], None):
-        with pytest.raises(ElbaError, match="Give"):
-            envs.step(actions)
-    assert envs.step({"action": [0, 0]})[-1]["record"]["traj_len"].tolist() == [1, 1]
+        env.step(stop)
+    env.reset(seed=0)
+    with pytest.raises(ElbaError, match="Give"):
+        env.step(None)
+    assert env.step(stop)[-1]["record"]["traj_len"] == 1
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(stop)

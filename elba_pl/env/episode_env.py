@@ -1,25 +1,24 @@
-"""What each environment implements: episodes side by side, one in each slot."""
+"""What the environments share: the instances that they draw from, and one episode at a time."""
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, Self, TypeVar, get_args
+from typing import Any, NamedTuple, Self, get_args
 from weakref import WeakValueDictionary
 
+import gymnasium
 import msgspec
 import numpy as np
-from gymnasium import Space
 
 from elba_pl.contracts.records import EpisodeRecord
-from elba_pl.contracts.timeline import Briefing, Frames
+from elba_pl.contracts.timeline import Frames
 from elba_pl.env.checks import checked_choice, checked_weight
 from elba_pl.rollout.episode import Episode
 from elba_pl.rollout.rules import Rules
 from elba_pl.settings.base import DataConfig
 from elba_pl.settings.workspace import open_corpus
 from elba_pl.sim.driver import Driver
-from elba_pl.sim.twin.backend import Twin
 from elba_pl.storage.cache import cache_root
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.instance import Benchmark, Instance
@@ -89,75 +88,82 @@ class InstancePool:
 
 
 Fields = dict[str, Any]
-ActionT = TypeVar("ActionT")
+Transition = tuple[Any, float, bool, bool, Fields]  # what Gymnasium's `step` returns
 
 _RENDER_SIZE = 448
 
 
-class Transition(NamedTuple):
-    """What Gymnasium's `step` returns."""
-
-    observation: Any
-    reward: float
-    terminated: bool
-    truncated: bool
-    info: Fields
-
-
-class Slots(ABC, Generic[ActionT]):
-    """An environment's episodes. A slot keeps its last one until `start`.
+class EpisodeEnv(gymnasium.Env[Any, Any], ABC):
+    """Plays one episode at a time, and keeps the last one until `reset`.
 
     Args:
         pool: The instances to play.
         rules: The limits, and what an episode shows.
+        render_mode: `rgb_array`, for `render` to return a large frame.
         progress_reward: What `_reward_for_progress` pays for the whole goal.
+
+    Attributes:
+        instance_ids: The instances that `reset` draws from.
     """
 
-    observation_space: Space[Any]
-    action_space: Space[Any]
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 4}
 
-    def __init__(self, pool: InstancePool, rules: Rules, progress_reward: float = 0.0) -> None:
+    def __init__(
+        self,
+        pool: InstancePool,
+        rules: Rules,
+        render_mode: str | None,
+        progress_reward: float = 0.0,
+    ) -> None:
+        self.render_mode = checked_choice("render_mode", render_mode, ("rgb_array", None))
+        self.instance_ids = pool.ids
+        self._pool, self._rules = pool, rules
         self._progress_reward = checked_weight("progress_reward", progress_reward)
-        self._shares_met: dict[int, float] = {}
-        self.pool = pool
-        self._rules = rules
-        self._episodes: dict[int, Episode] = {}
-        self._twins: dict[int, Twin] = {}
+        self._has_begun = False
 
     @abstractmethod
-    def start(self, starts: Mapping[int, Start]) -> dict[int, tuple[Any, Fields]]:
-        """Start these instances, and return each slot's observation and info."""
+    def _begin(self, start: Start) -> tuple[Any, Fields]:
+        """Return the observation and the info of the episode that has just been opened."""
 
     @abstractmethod
-    def read_action(self, action: Any) -> ActionT:
-        """Return what a user's action means, or refuse it. No episode is touched."""
+    def _act(self, action: Any) -> Transition:
+        """Take a user's action in the running episode, or refuse it and change nothing."""
 
-    @abstractmethod
-    def step(self, slot: int, action: ActionT) -> Transition:
-        """Act in a slot, whose episode must be running."""
+    def reset(
+        self, *, seed: int | None = None, options: Fields | None = None
+    ) -> tuple[Any, Fields]:
+        """Start `options["instance_id"]`, or an instance drawn at random."""
+        super().reset(seed=seed)
+        return self._open(self._pool.draw(self.np_random, (options or {}).get("instance_id")))
 
-    def render(self, slot: int) -> Frames | None:
-        """Return a large frame of a slot's present view; None before its first episode."""
-        return self._twins[slot].render(_RENDER_SIZE).frame if slot in self._twins else None
+    def step(self, action: Any) -> Transition:
+        """Take an action, and return what Gymnasium expects. The last `info` has the record."""
+        if not self._has_begun or self._episode.ending:
+            raise gymnasium.error.ResetNeeded("No episode is running. Call reset().")
+        return self._act(action)
 
-    def _open(self, starts: Mapping[int, Start]) -> dict[int, Briefing]:
-        """Open an episode in each slot, from the stored start. Its briefing has no frames."""
-        for slot, (instance, _) in starts.items():
-            game, twin = self.pool.corpus.start(self.pool.split, instance)
-            episode = Episode(instance, game, Driver(twin), self._rules, is_replayed=True)
-            self._episodes[slot], self._twins[slot], self._shares_met[slot] = episode, twin, 0.0
-        return {slot: self._episodes[slot].briefing for slot in starts}
+    def render(self) -> Frames | None:
+        """Return a large frame of the present view; None before the first episode."""
+        is_shown = self.render_mode and self._has_begun
+        return self._twin.render(_RENDER_SIZE).frame if is_shown else None
 
-    def _reward_for_progress(self, slot: int) -> float:
+    def _open(self, start: Start) -> tuple[Any, Fields]:
+        """Open an episode from the stored start. Its briefing has no frames."""
+        game, twin = self._pool.corpus.start(self._pool.split, start.instance)
+        self._episode = Episode(start.instance, game, Driver(twin), self._rules, is_replayed=True)
+        self._twin, self._share_met, self._has_begun = twin, 0.0, True
+        return self._begin(start)
+
+    def _reward_for_progress(self) -> float:
         """Return the reward for the conditions met, less those undone, since the last call."""
         if not self._progress_reward:
             return 0.0
-        before, now = self._shares_met[slot], self._episodes[slot].share_met()
-        self._shares_met[slot] = now
-        return self._progress_reward * (now - before)
+        before, self._share_met = self._share_met, self._episode.share_met()
+        return self._progress_reward * (self._share_met - before)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        memo |= {id(twin): twin.fork() for twin in self._twins.values()}
+        if self._has_begun:
+            memo[id(self._twin)] = self._twin.fork()
         other = copy.copy(self)
         vars(other).update(copy.deepcopy(vars(self), memo))
         return other
@@ -167,4 +173,4 @@ def last_transition(observation: Any, reward: float, record: EpisodeRecord) -> T
     """Return an episode's last transition, with 1 added to `reward` for success."""
     has_stopped = record.ended_by == "stop"
     info = {"instance_id": record.instance_id, "record": msgspec.to_builtins(record)}
-    return Transition(observation, reward + record.success, has_stopped, not has_stopped, info)
+    return observation, reward + record.success, has_stopped, not has_stopped, info
