@@ -1,9 +1,8 @@
 """The room atlas: what all the games of a dataset reveal about each room."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import groupby, islice
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from statistics import median, median_high
@@ -12,12 +11,9 @@ import numpy as np
 from msgspec import Struct
 
 from elba_pl.corpus.parallel import map_games
-from elba_pl.corpus.survey import SURVEY_VERSION, Survey, grids_of, survey
+from elba_pl.corpus.survey import Survey, grids_of, survey
 from elba_pl.sim.twin.box import Triple
 from elba_pl.sim.twin.floor import Piece, RoomFacts
-from elba_pl.storage.cache import cached_value, store_value
-
-_BATCH = 32  # games
 
 
 class Atlas(Struct):
@@ -60,39 +56,18 @@ def facts_of(room: Sequence[Survey], without: str | None = None) -> RoomFacts:
 
 
 def survey_rooms(game_files: Sequence[Path]) -> dict[str, list[Survey]]:
-    return _by_room(_surveys(game_files))
+    rooms: dict[str, list[Survey]] = defaultdict(list)
+    for game in map_games(survey, [(path,) for path in game_files], "Mapping rooms"):
+        rooms[game.room].append(game)
+    return dict(rooms)
 
 
-def build_atlas(game_files: Sequence[Path], scratch: Path) -> Atlas:
-    """Surveys are stored in `scratch` a batch at a time, so that a killed build resumes."""
-    batches = {
-        scratch / f"{first}.v{SURVEY_VERSION}.msgpack": game_files[first : first + _BATCH]
-        for first in range(0, len(game_files), _BATCH)
-    }
-    missing = [file for file in batches if not file.exists()]
-    fresh = _surveys([path for file in missing for path in batches[file]])
-    for file, batch in zip(missing, iter(lambda: list(islice(fresh, _BATCH)), []), strict=True):
-        store_value(file, batch.copy)
-    rooms = _by_room(
-        game
-        for file, paths in batches.items()
-        for game in cached_value(file, list[Survey], partial(list, map(survey, paths)))
-    )
+def build_atlas(game_files: Sequence[Path]) -> Atlas:
+    rooms = survey_rooms(game_files)
     return Atlas(
         {name: facts_of(room) for name, room in rooms.items()},
         {game.game_id: name for name, room in rooms.items() for game in room},
     )
-
-
-def _surveys(game_files: Sequence[Path]) -> Iterator[Survey]:
-    return map_games(survey, [(path,) for path in game_files], "Mapping rooms")
-
-
-def _by_room(games: Iterable[Survey]) -> dict[str, list[Survey]]:
-    rooms: dict[str, list[Survey]] = defaultdict(list)
-    for game in games:
-        rooms[game.room].append(game)
-    return dict(rooms)
 
 
 def _typical_pieces(seen: Iterable[tuple[str, Piece]]) -> dict[str, Piece]:

@@ -1,6 +1,5 @@
 """A dataset folder together with everything derived from it, cached by content."""
 
-import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
@@ -62,11 +61,8 @@ class Corpus:
 
     @cached_property
     def atlas(self) -> Atlas:
-        surveys = self.cache / "surveys"
-        build = partial(build_atlas, self.folder.game_files(), surveys)
-        atlas = cached_value(self.cache / "atlas.msgpack", Atlas, build)
-        shutil.rmtree(surveys, ignore_errors=True)  # they only serve to resume
-        return atlas
+        build = partial(build_atlas, self.folder.game_files())
+        return cached_value(self.cache / "atlas.msgpack", Atlas, build)
 
     def twin(self, split: str, game_id: str) -> tuple[Game, Twin]:
         """A game, and the twin at its initial state."""

@@ -97,9 +97,6 @@ def _edges(lines: list[float], pitch: float) -> tuple[float, float]:
     return round(lines[0] - margin, 4), round(lines[-1] + margin, 4)
 
 
-SURVEY_VERSION = 1  # in the names of stored surveys
-
-
 class Seen(NamedTuple):
     """Things that one game shows. The atlas counts the games that show each."""
 

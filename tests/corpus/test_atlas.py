@@ -1,9 +1,8 @@
-"""Mapping the rooms resumes, and cutting a game stores its starts on the way."""
+"""The stored atlas is the one that was mapped, and cutting a game stores its starts on the way."""
 
 import pytest
 
 from elba_pl.corpus import atlas
-from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.cutting import cut_game
 from elba_pl.corpus.replay import Starts, starts_of
 from elba_pl.storage.cache import cached_value
@@ -11,27 +10,8 @@ from elba_pl.storage.hashing import hash_value
 from elba_pl.teach.game import game_id_of
 
 
-def test_an_interrupted_mapping_keeps_its_batches_and_ends_in_the_same_atlas(
-    data, tmp_path, monkeypatch
-):
-    files, real, surveyed = Corpus(data).folder.game_files(), atlas.survey, []
-
-    def survey(path):
-        surveyed.append(path)
-        if len(surveyed) == 10:
-            raise KeyboardInterrupt
-        return real(path)
-
-    whole = {name: atlas.facts_of(room) for name, room in atlas.survey_rooms(files).items()}
-    monkeypatch.setenv("ELBA_CACHE", str(tmp_path))
-    monkeypatch.setattr(atlas, "survey", survey)
-    monkeypatch.setattr(atlas, "_BATCH", 4)
-    with pytest.raises(KeyboardInterrupt):
-        _ = Corpus(data).atlas
-    resumed = Corpus(data)
-    assert hash_value(resumed.atlas.rooms) == hash_value(whole)
-    assert surveyed == files[:10] + files[8:]
-    assert not (resumed.cache / "surveys").exists()
+def test_the_stored_atlas_is_the_one_that_the_games_give(corpus):
+    assert hash_value(corpus.atlas) == hash_value(atlas.build_atlas(corpus.folder.game_files()))
 
 
 def test_the_starts_that_cutting_stores_are_those_of_a_replay(corpus, tmp_path):
