@@ -46,9 +46,13 @@ def fetch_models(argv: Sequence[str]) -> int:
     config = parsed.checked(train_config(given, {"preset": "cpu-et"} | inherited))
     quiet_libraries()
 
-    from elba_pl.apps import prefetch
+    from elba_pl.training.job import recipes_of
 
-    prefetch.fetch_models(config)
+    # Each network is built as in training, so that exactly the files that it needs are cached.
+    bases = recipes_of(config).pretrained(config)
+    for fetch in bases.values():
+        fetch()
+    log.info("Ready for HF_HUB_OFFLINE=1: %s", ", ".join(bases) or "none needed")
     return 0
 
 

@@ -110,6 +110,11 @@ def _remedy(base: str, file: Path) -> str:
     return f"Restore it, or delete {target} and run `elba fetch models`."
 
 
+def is_stored(base: str) -> bool:
+    """Return whether a model is on this machine, without asking the hub."""
+    return Path(base).is_dir() or _stored_file(base, _WEIGHTS) is not None
+
+
 def _stored_file(base: str, names: Sequence[str]) -> Path | None:
     """Return the first of these files that a model's folder, or the hub's cache of it, holds."""
     if Path(base).is_dir():

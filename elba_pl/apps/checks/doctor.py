@@ -12,9 +12,9 @@ from typing import NamedTuple
 import torch
 
 from elba_pl.agents import train_config
-from elba_pl.apps.prefetch import is_here, pretrained_bases
 from elba_pl.assembly.models import open_models
 from elba_pl.learning.precision import choose_precision, default_accelerator
+from elba_pl.learning.pretrained import is_stored
 from elba_pl.perception.detector import import_torchvision
 from elba_pl.settings.evaluation import AgentConfig
 from elba_pl.sim.backend import SCREEN
@@ -23,6 +23,7 @@ from elba_pl.sim.thor.config import ThorConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.archives import FOLDERS, Archives
 from elba_pl.teach.dataset import DIVIDED_SPLITS, DatasetFolder
+from elba_pl.training.job import recipes_of
 
 _USUAL_DATA = Path("data/teach")  # where `make data` puts it
 
@@ -138,8 +139,9 @@ def _unpacked(data: Path, choice: Archives) -> str:
 
 
 def _pretrained(config: AgentConfig) -> str:
-    bases = pretrained_bases(train_config({"preset": config.preset}))
-    if missing := [base for base in bases if not is_here(base)]:
+    training = train_config({"preset": config.preset})
+    bases = recipes_of(training).pretrained(training)
+    if missing := [base for base in bases if not is_stored(base)]:
         raise ElbaError(
             f"{', '.join(missing)} will be downloaded on first use. For an offline node, first run "
             f"`elba fetch models --preset {config.preset}`."
