@@ -19,7 +19,6 @@ def test_the_cached_actioner_does_less_arithmetic_for_the_same_logits(monkeypatc
         return counter.get_total_flops()
 
     monkeypatch.setattr(actioner, "seconds", operations)
-    monkeypatch.setattr(actioner, "_floor", lambda *_: [])
     figures = {f.key: f.value for f in actioner.bench_actioner(TINY).findings}
     assert figures["actioner_logit_error"] < 1e-4
     assert figures["actioner_speedup"] > 2 and figures["listening_speedup"] > 0

@@ -11,16 +11,8 @@ from typing import Any
 import numpy as np
 import torch
 from torch import nn
-from torch.utils.flop_counter import FlopCounterMode
 
-from elba_pl.apps.bench.measuring import (
-    Finding,
-    Report,
-    bytes_a_second,
-    flops_a_second,
-    one_thread,
-    seconds,
-)
+from elba_pl.apps.bench.measuring import Finding, Report, one_thread, seconds
 from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.paper_agent.actioner.et.inference import ETActioner, RecomputingActioner
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer
@@ -105,7 +97,6 @@ def bench_actioner(load: Load, device: str = "cpu") -> Report:
             seconds(fast.step, _TIMED_STEPS) / load.batch,
             seconds(slow.step, _TIMED_STEPS),
         )
-        floor = _floor(fast, cached, load, step) if device == "cpu" else []
         del fast
         shape = cached.config
         listening = ListeningConfig(shape.width, shape.heads, layers=2 * shape.layers)
@@ -120,7 +111,6 @@ def bench_actioner(load: Load, device: str = "cpu") -> Report:
             Finding("actioner_cached_ms", "Cached step, per episode", 1e3 * step, "ms"),
             Finding("actioner_speedup", "Speed-up", recomputed / step, "×"),
             Finding("actioner_logit_error", "Largest difference in a logit", error),
-            *floor,
             Finding(
                 "actioner_episode_speedup",
                 f"Speed-up over {load.history} steps with {load.trials} trial questions",
@@ -144,21 +134,3 @@ def _episode(actioner: Any, load: Load, episodes: int) -> float:
             player.step()
 
     return seconds(play) / episodes
-
-
-def _floor(player: _Player, actioner: ETActioner, load: Load, step: float) -> list[Finding]:
-    """A step's products at the machine's best rate, plus one reading of its keys and values.
-
-    The counter does not see the CPU's attention, whose time is that of its reading.
-    """
-    with FlopCounterMode(display=False) as counter:
-        player.step()
-    config, arithmetic, memory = actioner.config, flops_a_second(), bytes_a_second()
-    read = config.layers * (load.words + load.history) * 2 * config.width * 4
-    least = counter.get_total_flops() / load.batch / arithmetic + read / memory
-    return [
-        Finding("machine_gflops", "The machine's arithmetic", arithmetic / 1e9, "GFLOP/s"),
-        Finding("machine_gbytes", "The machine's memory", memory / 1e9, "GB/s"),
-        Finding("actioner_floor_ms", "Floor that they set", 1e3 * least, "ms"),
-        Finding("actioner_floor_ratio", "Cached step over the floor", step / least, "×"),
-    ]

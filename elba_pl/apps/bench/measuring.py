@@ -1,4 +1,4 @@
-"""What a benchmark reports, its timing, and the machine's rates that set a floor."""
+"""What a benchmark reports, and its timing."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -41,14 +41,3 @@ def seconds(work: Callable[[], Any], repeats: int = 1) -> float:
             torch.cuda.synchronize()
         times.append(time.perf_counter() - start)
     return median(times)
-
-
-def flops_a_second(side: int = 1024) -> float:
-    matrix = torch.rand(side, side)
-    return 2 * side**3 / seconds(lambda: matrix @ matrix, 9)
-
-
-def bytes_a_second() -> float:
-    """Of reading far more than a processor's caches hold."""
-    numbers = torch.ones(1 << 26)
-    return numbers.nbytes / seconds(numbers.sum, 5)
