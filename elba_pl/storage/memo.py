@@ -22,8 +22,6 @@ log = logging.getLogger(__name__)
 
 _LOCK_SECONDS = 600
 _UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN")  # with their variants
-# Ends the key of a value's checksum. It has a row of its own, so that older files still serve.
-_CHECKSUM = b"crc"
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class MemoFile:
         if not self.path.exists():
             return {}
         with self._naming_faults(), self._connect() as database:
-            if not database.execute("PRAGMA table_info(memo)").fetchall():
+            if not database.execute("PRAGMA table_info(kept)").fetchall():
                 return {}
             found = {key: _checked_value(database, _digest(key)) for key in keys}
         return {key: value for key, value in found.items() if value is not None}
@@ -53,14 +51,10 @@ class MemoFile:
 
     def _insert(self, values: Mapping[Hashable, bytes]) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
+        rows = [(_digest(key), value, zlib.crc32(value)) for key, value in values.items()]
         with self._connect() as database, database:
-            database.execute("CREATE TABLE IF NOT EXISTS memo (key BLOB PRIMARY KEY, value)")
-            for key, value in values.items():
-                digest = _digest(key)
-                new = database.execute("INSERT OR IGNORE INTO memo VALUES (?, ?)", (digest, value))
-                if new.rowcount:
-                    checksum = digest + _CHECKSUM, zlib.crc32(value)
-                    database.execute("REPLACE INTO memo VALUES (?, ?)", checksum)
+            database.execute("CREATE TABLE IF NOT EXISTS kept (key BLOB PRIMARY KEY, value, crc)")
+            database.executemany("INSERT OR IGNORE INTO kept VALUES (?, ?, ?)", rows)
 
     def _connect(self) -> closing[sqlite3.Connection]:
         return closing(sqlite3.connect(self.path, _LOCK_SECONDS))
@@ -84,10 +78,9 @@ def _digest(key: Hashable) -> bytes:
 
 
 def _checked_value(database: sqlite3.Connection, digest: bytes) -> bytes | None:
-    keys = digest, digest + _CHECKSUM
-    rows = dict(database.execute("SELECT key, value FROM memo WHERE key IN (?, ?)", keys))
-    value, checksum = map(rows.get, keys)
-    if checksum is not None and not (isinstance(value, bytes) and zlib.crc32(value) == checksum):
+    row = database.execute("SELECT value, crc FROM kept WHERE key = ?", [digest]).fetchone()
+    value, checksum = row or (None, None)
+    if row and not (isinstance(value, bytes) and zlib.crc32(value) == checksum):
         raise sqlite3.DatabaseError("a value in it is damaged")
     return value
 
