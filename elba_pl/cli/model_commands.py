@@ -203,8 +203,7 @@ def experiment(argv: Sequence[str]) -> int:
 
     folder = run() if launcher else unless_finished(run, config, request)
     results = read_results(folder)
-    metrics = {label: [run.metrics for run in runs] for label, runs in results.runs.items()}
-    print(results_table(metrics, results.index.baselines))
-    status = exit_status({run.root: run.metrics for runs in results.runs.values() for run in runs})
+    print(results_table(results))
+    status = exit_status({run.root: run.metrics for run in results.all_runs})
     log.info("\n%s\n%s", report_hint(folder), tensorboard_hint(folder))
     return status

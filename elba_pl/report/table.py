@@ -1,7 +1,7 @@
 """Results as Markdown tables, which also read well in a terminal."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,6 @@ from elba_pl.report.index import Index, Row
 from elba_pl.report.results import Results
 from elba_pl.report.run import Run
 from elba_pl.report.sheet import Cell, Sheet, notes_on, one_line
-
-Metrics = dict[str, Any]  # what `metrics.json` holds
 
 _LLM_USE = (
     "Language model of {}: {calls:,} calls ({cached:,} cached, {retries:,} retries), "
@@ -41,28 +39,18 @@ def as_markdown(sheet: Sheet) -> str:
     return "\n\n".join([*parts, markdown_table(header, rows), escaped(sheet.legend)]) + "\n"
 
 
-def run_table(metrics: Metrics) -> str:
-    """Return the table of one run, whose row is named after its agent."""
+def run_table(metrics: dict[str, Any]) -> str:
+    """Return the table of one run's `metrics.json`. Its row is named after its agent."""
     run = Run(Path(), metrics)
     asking = f", ask {run.settings['ask']}" if run.provenance["agent_kind"] else ""
-    return results_table({run.agent + asking: metrics})
+    row = run.agent + asking
+    index = Index(name="", title="", split="", rows=[Row(row, row, [])])
+    return results_table(Results(index, {row: [run]}))
 
 
-def results_table(
-    results: Mapping[str, Metrics | list[Metrics]], baselines: Mapping[str, str] | None = None
-) -> str:
-    """Return the rates in the form of the paper's Table 2, and below them how each row asked.
-
-    Args:
-        results: For each row, its `metrics.json`, or that of each of its seeds.
-        baselines: For each row that is to show a gain, the row that it is measured from.
-    """
-    runs = {
-        row: [Run(Path(), metrics) for metrics in (each if isinstance(each, list) else [each])]
-        for row, each in results.items()
-    }
-    rows = [Row(row, row, [], baseline=(baselines or {}).get(row)) for row in runs]
-    view = Results(Index(name="", title="", split="", rows=rows), runs)
+def results_table(view: Results) -> str:
+    """Return the rates in the form of the paper's Table 2, and below them how each row asked."""
+    runs = view.runs
     tables = [_table(view, _rates), _table(view, _asking)]
     legend = [
         "SR is the success rate and GC the share of goal conditions met, in %, with intervals over "
@@ -75,7 +63,7 @@ def results_table(
         legend += [_LLM_USE.format(row, **r.metrics["llm"]) for r in each if "llm" in r.metrics]
     if (seeds := max(map(len, runs.values()))) > 1:
         legend.append(f"Means of {seeds} seeds, where the seed matters.")
-    if baselines:
+    if view.index.baselines:
         over = view.index.baselines_in_words
         legend.append(f"Gain: points of SR over {over}, with a paired interval.")
     figures = (each for row in runs for each in (view.level(row), view.gain(row)))

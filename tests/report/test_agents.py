@@ -8,6 +8,8 @@ from invented_runs import records, write_run
 from paths import TESTS
 
 from elba_pl.cli.main import main
+from elba_pl.report.index import Index, Row
+from elba_pl.report.results import Results
 from elba_pl.report.run import read_run
 from elba_pl.report.sheet import as_latex
 from elba_pl.report.summaries import findings, headline
@@ -66,7 +68,7 @@ def test_another_agent_or_other_code_is_named_wherever_a_gain_is(
 ):
     a, b = pair(tmp_path, **other)
     (view,) = survey(tmp_path).results
-    terminal = results_table({row: runs[0].metrics for row, runs in view.runs.items()}, {"b": "a"})
+    terminal = results_table(view)
     assert main(["compare", a, b]) == 0
     sheet = headline(view)
     for text in (terminal, capsys.readouterr().out, as_markdown(sheet), as_latex(sheet, "x")):
@@ -79,6 +81,8 @@ def test_another_agent_or_other_code_is_named_wherever_a_gain_is(
 
 def test_the_table_fits_a_terminal(tmp_path):
     pair(tmp_path, agent_kind="goal")
-    a, b = (read_run(tmp_path / name).metrics for name in "ab")
-    lines = results_table({"E.T.": a, LONG: b}, {LONG: "E.T."}).splitlines()
+    runs = {"E.T.": [read_run(tmp_path / "a")], LONG: [read_run(tmp_path / "b")]}
+    rows = [Row(label, label, []) for label in runs]
+    index = Index(name="", title="", split="", baseline="E.T.", rows=rows)
+    lines = results_table(Results(index, runs)).splitlines()
     assert max(len(line) for line in lines if line.startswith("|")) <= 105
