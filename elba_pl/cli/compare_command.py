@@ -7,6 +7,8 @@ from pathlib import Path
 
 from elba_pl.cli.parser import command_parser, underscored
 from elba_pl.contracts.records import SUCCESS
+from elba_pl.corpus.corpus import Corpus
+from elba_pl.corpus.near_copies import near_copies
 from elba_pl.report.comparison import check_comparable
 from elba_pl.report.intervals import difference, estimate
 from elba_pl.report.privileges import Privileges
@@ -106,9 +108,6 @@ def _runs(side: str) -> list[Run]:
 
 
 def _near_copies_among(runs: Sequence[Run], data: Path) -> set[str]:
-    from elba_pl.corpus.corpus import Corpus
-    from elba_pl.corpus.near_copies import near_copies
-
     corpus = Corpus(data)
     found: set[str] = set()
     for run in runs:

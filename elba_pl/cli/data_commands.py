@@ -10,6 +10,7 @@ import msgspec
 
 from elba_pl.cli.parser import command_parser
 from elba_pl.settings.base import DataConfig
+from elba_pl.settings.workspace import open_corpus
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.archives import FOLDERS, download_teach
 
@@ -66,7 +67,6 @@ def check(argv: Sequence[str]) -> int:
     arguments = parser.parse_args(argv)
 
     from elba_pl.apps.data_tools import check_dataset
-    from elba_pl.settings.workspace import open_corpus
 
     games = solved = bad = 0
     for result in check_dataset(open_corpus(DataConfig(arguments.data)).folder):
@@ -90,7 +90,6 @@ def cut(argv: Sequence[str]) -> int:
     arguments = parser.parse_args(argv)
 
     from elba_pl.apps.data_tools import write_instances
-    from elba_pl.settings.workspace import open_corpus
 
     for line in write_instances(
         open_corpus(DataConfig(arguments.data)), arguments.out, arguments.unfiltered
@@ -121,7 +120,6 @@ def replay(argv: Sequence[str]) -> int:
     arguments = parser.parse_args(argv)
 
     from elba_pl.apps.checks.replay import draw, replay_split
-    from elba_pl.settings.workspace import open_corpus
 
     corpus, split = open_corpus(DataConfig(arguments.data)), arguments.split
     out = arguments.out or Path("runs", "replay", split)
@@ -163,7 +161,6 @@ def goals(argv: Sequence[str]) -> int:
     arguments = parser.parse_args(argv)
 
     from elba_pl.apps.checks.replay import compare_goals, score_filter
-    from elba_pl.settings.workspace import open_corpus
 
     corpus = open_corpus(DataConfig(arguments.data))
     official = arguments.official or corpus.folder.root

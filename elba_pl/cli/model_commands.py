@@ -20,6 +20,7 @@ from elba_pl.report.results import read_results
 from elba_pl.report.table import markdown_table, results_table, run_table
 from elba_pl.settings.base import DataConfig
 from elba_pl.settings.evaluation import EvalConfig
+from elba_pl.settings.workspace import open_corpus
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned
 from elba_pl.teach.dataset import DatasetFolder
@@ -64,7 +65,6 @@ def calibrate(argv: Sequence[str]) -> int:
     quiet_libraries()
 
     from elba_pl.assembly.models import open_models
-    from elba_pl.settings.workspace import open_corpus
 
     corpus = open_corpus(config)
     root, found = open_models(corpus, config).calibrate(config, arguments.budgets)
@@ -107,7 +107,6 @@ def assess(argv: Sequence[str]) -> int:
 
     from elba_pl.apps.checks.assess import ASSESSMENTS
     from elba_pl.assembly.models import open_models
-    from elba_pl.settings.workspace import open_corpus
 
     corpus = open_corpus(config)
     corpus.folder.game_files(config.split)  # a wrong split should fail before any training

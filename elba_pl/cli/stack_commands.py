@@ -10,6 +10,7 @@ from elba_pl.cli.data_commands import agreement_lines
 from elba_pl.cli.model_commands import quiet_libraries
 from elba_pl.cli.parser import command_parser, parse_evaluation, parse_settings, underscored
 from elba_pl.paper_agent.actioner.et.config import RELEASED_QUIRKS, Quirks
+from elba_pl.settings.workspace import open_corpus
 from elba_pl.sim.thor.build import install_build
 from elba_pl.sim.thor.config import ThorConfig
 from elba_pl.storage.errors import ElbaError
@@ -122,7 +123,6 @@ def verify(argv: Sequence[str]) -> int:
     quiet_libraries()
 
     from elba_pl.apps.checks.verify import verify as run
-    from elba_pl.settings.workspace import open_corpus
 
     out = config.out or Path("runs/verify")
     for text in run(config, open_corpus(config), arguments.games, out, agreement_lines):

@@ -30,7 +30,6 @@ from lightning.fabric.strategies import DDPStrategy as FabricDDP
 from lightning.pytorch.strategies import DDPStrategy
 from torch import Tensor, cuda, device, distributed
 
-from elba_pl.learning import ranks
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.storage.errors import ElbaError
 
@@ -169,12 +168,12 @@ def _environment() -> LightningEnvironment | SLURMEnvironment | TorchElasticEnvi
 
 def own_part(items: Sequence[T]) -> list[T]:
     """Every so many, so that the parts of a batch that is sorted by length cost the same."""
-    return list(items[ranks.rank() :: ranks.world_size()])
+    return list(items[rank() :: world_size()])
 
 
 def joined(part: Sequence[T]) -> list[T]:
     """What `own_part` was given, from each rank's part."""
-    parts = ranks.gather(list(part))
+    parts = gather(list(part))
     return [parts[i % len(parts)][i // len(parts)] for i in range(sum(map(len, parts)))]
 
 
@@ -184,24 +183,24 @@ def joined_rows(part: Tensor, count: int) -> Tensor:
     Each rank's gradient goes to its own rows alone. DDP will average what should be summed, so
     that gradient is multiplied by the number of ranks.
     """
-    if (size := ranks.world_size()) == 1:
+    if (size := world_size()) == 1:
         return part
     placed = part.new_zeros(count, *part.shape[1:])
-    placed[ranks.rank() :: size] = part
+    placed[rank() :: size] = part
     return summed(placed) + size * (placed - placed.detach())
 
 
 def summed(value: Tensor) -> Tensor:
     """Over the ranks, without a gradient."""
     total = value.detach().clone()
-    if ranks.world_size() > 1:
+    if world_size() > 1:
         distributed.all_reduce(total)
     return total
 
 
 def weighted(mean: Tensor, count: Tensor | int) -> Tensor:
     """A mean over this rank's `count` terms, scaled so that DDP gives the mean over all terms."""
-    if (size := ranks.world_size()) == 1:
+    if (size := world_size()) == 1:
         return mean
     own = torch.as_tensor(count, device=mean.device)
     return mean * own * size / summed(own).clamp(min=1)

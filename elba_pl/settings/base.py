@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from elba_pl.storage.settings import Settings, setting
 
 Preset = Literal["tiny", "tiny-stream", "cpu", "cpu-et", "paper"]
 Precision = Literal["32-true", "64-true", "16-mixed", "bf16-mixed"]
+_ONLY_A_FLAG: Any = {"in_run_key": False, "in_experiment_key": False, "in_experiment_file": False}
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,7 @@ class DataConfig(Settings):
     section: ClassVar[str] = "data"  # of a preset file
     data: Path | None = setting(
         None,
-        in_run_key=False,
-        in_experiment_key=False,
-        in_experiment_file=False,
+        **_ONLY_A_FLAG,
         commands=("assess", "bench", "calibrate", "chat", "doctor", "serve", "verify"),
     )
     preset: Preset = setting(
@@ -42,21 +41,15 @@ class DataConfig(Settings):
         192,
         least=1,
         most=1_000_000,
-        in_run_key=False,
-        in_experiment_key=False,
-        in_experiment_file=False,
+        **_ONLY_A_FLAG,
         commands=("assess", "bench", "calibrate", "chat"),
     )
     devices: int | None = setting(
         None,
         least=1,
         most=1024,
-        in_run_key=False,
-        in_experiment_key=False,
-        in_experiment_file=False,
+        **_ONLY_A_FLAG,
         commands=("bench",),
     )
-    nodes: int | None = setting(
-        None, least=1, in_run_key=False, in_experiment_key=False, in_experiment_file=False
-    )
+    nodes: int | None = setting(None, least=1, **_ONLY_A_FLAG)
     precision: Precision | None = setting(None, in_experiment_file=False)

@@ -82,11 +82,6 @@ class Posterior:
         return Goal(tuple(filter(is_sure, goal.conditions)))
 
     @property
-    def known(self) -> list[Condition]:
-        """What was told, as the belief's network is given it."""
-        return [] if self.is_over_tasks else _with_one_held(self.told)
-
-    @property
     def is_over_tasks(self) -> bool:
         return self.belief.goals[0].task is not None
 
