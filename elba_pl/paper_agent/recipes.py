@@ -39,7 +39,7 @@ _HELD_OUT_EPISODES = 5  # training episodes, for each one that validates the Eva
 
 class PaperRecipes(Recipes):
     needs = {"evaluator": ("actioner",)}
-    minutes = {"actioner": 170, "planner": 150, "generator": 15, "evaluator": 10, "pointer": 20}
+    minutes = {"actioner": 170, "planner": 200, "generator": 15, "evaluator": 9, "pointer": 25}
 
     def job(self, name: str, config: Any, sources: Sources) -> Job:
         if name == "generator":
