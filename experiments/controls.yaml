@@ -12,6 +12,7 @@ rows:
   The Planner's answers alone: {qa: planner}
   Random choice of pair: {choice: random}
   At every step: {ask: always}
+  Planning again, twice: {replans: 2}
   Learned pointer: {pointer: learned}
   Asking the Commander: {answerer: goal, budget: 3}
   Given the humans' sub-goals: {planner: recorded}

@@ -1,5 +1,6 @@
 """The settings of the paper's agent: how it plays, and how its modules are trained."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
@@ -163,9 +164,9 @@ class PaperTrainConfig(TrainConfig):
     evaluator: EvaluatorConfig = field(default_factory=EvaluatorConfig)
     pointer: PointerConfig = field(default_factory=PointerConfig)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if (self.actioner.architecture, self.evaluator.objective) == ("et", "gain"):
+    def check_together(self, names: Collection[str]) -> None:
+        is_deaf = self.actioner.architecture == "et"
+        if is_deaf and self.evaluator.objective == "gain" and {"actioner", "evaluator"} <= {*names}:
             raise ElbaError(
                 "--evaluator.objective gain learns from an Actioner that listens. With "
                 "--actioner.architecture et, add --evaluator.objective pairs."

@@ -1,5 +1,6 @@
 """The settings of `elba train` that do not belong to one agent."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -37,3 +38,6 @@ class TrainConfig(DataConfig):
     def modules(self) -> tuple[str, ...]:
         """The modules that `elba train all` trains."""
         return self.module_names
+
+    def check_together(self, names: Collection[str]) -> None:
+        """Refuse to train these modules if their settings do not go together."""

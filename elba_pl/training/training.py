@@ -42,6 +42,7 @@ log = logging.getLogger(__name__)
 
 def train(config: TrainConfig, names: Sequence[str]) -> Bundle:
     """Train these modules, and leave a bundle that can be evaluated as it is."""
+    config.check_together(names)
     corpus = open_corpus(config)
     bundle = Bundle(config.out or runs_folder(corpus, config))
     if is_reference(bundle):

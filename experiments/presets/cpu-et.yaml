@@ -26,3 +26,5 @@ train:
     schedule: {steps: 6000, sample_steps: 600, epochs: 4, batch_size: 32, learning_rate: 3.0e-3, weight_decay: 0.05, val_examples: 512}
 eval:
   top_k: 1
+  # Planning again unprompted undoes more than it mends. An answer of the Commander always counts.
+  replans: 0

@@ -195,7 +195,7 @@ def test_a_policy_that_raises_costs_only_its_own_slot(part):
     executor.move = lambda slots: dict.fromkeys(slots, Move("Forward"))
     policy = OutsidePolicy(part(should_ask=lambda _, step, __: 1 / step < 0))
     confusion = MagicMock(**{"measure.return_value": [{}, {}]})
-    executor.belief.return_value.logits.return_value = (torch.zeros(2, 1),)
+    executor.intentions.return_value = [Move("Forward")] * 2
     questioner = MagicMock(**{"candidates.return_value": [], "about_goal.return_value": None})
     agent = ELBAAgent(executor, confusion, policy, questioner)
     agent.begin(dict.fromkeys((0, 1)))

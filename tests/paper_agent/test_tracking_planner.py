@@ -60,7 +60,8 @@ def test_it_writes_only_verbs_with_classes_that_are_not_missing(network, samples
     planner = TrackingPlanner(network, samples)
     briefings = [WASH, replace(WASH, missing=frozenset({"Mug"}))]
     plans = [plan.interactions for plan in planner.typed_plans(briefings)]
-    assert plans == [(("Open", "Mug"),) * 3, (("Open", "Cup"),) * 3]
+    count = 1 if samples else 3  # a plan that is made from several drops what is needless
+    assert plans == [(("Open", "Mug"),) * count, (("Open", "Cup"),) * count]
     bias[END] = 1000
     assert TrackingPlanner(network, samples).plan(briefings) == [(), ()]
 

@@ -130,10 +130,11 @@ def test_a_counted_line_says_how_far_it_has_come():
 
 def test_questions_show_with_rivals_scores_and_the_trace(page, runs):
     record = next(r for r in RunFolder(runs / "asking").records() if r.consultations)
-    asked = record.consultations[0]
+    step = record.consultations[0].step
+    asked = [each for each in record.consultations if each.step == step][-1]  # of perhaps several
     show(page, viewer_html([runs / "asking"], None, [record.instance_id]))
     page.locator(".jump").first.click()
-    card = page.locator(".questions .latest")
+    card = page.locator(".questions .latest").last
     expect(card.locator(".question")).to_contain_text(asked.chosen.question.text)
     card.locator("summary").click()  # so many are folded away
     expect(card.locator(".rivals tr")).to_have_count(len(asked.candidates))

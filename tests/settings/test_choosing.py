@@ -9,6 +9,7 @@ from paths import CHECKOUT
 from elba_pl.agents import AGENTS, eval_config, train_config
 from elba_pl.cli.main import main
 from elba_pl.storage.errors import ElbaError
+from elba_pl.training.training import train
 
 
 @pytest.mark.parametrize(
@@ -52,7 +53,8 @@ def test_a_module_chooses_its_agent():
     with pytest.raises(ElbaError, match="module of the paper's agent.*--preset cpu-et"):
         train_config({"preset": "cpu"}, module="actioner")
     with pytest.raises(ElbaError, match="add --evaluator.objective pairs"):
-        train_config({"preset": "cpu-et", "actioner": {"architecture": "et"}})
+        deaf = train_config({"preset": "cpu-et", "actioner": {"architecture": "et"}})
+        train(deaf, deaf.modules)
     with pytest.raises(ElbaError, match="--actioner.model is read only with .*architecture et"):
         train_config({"actioner": {"model": {"width": 8}}}, module="actioner")
 
