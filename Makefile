@@ -96,7 +96,7 @@ reference: $(INSTALLED) ## Retrain the goal agent's reference weights on DATA, a
 	$(BIN)/elba train all --start scratch $(REAL_DATA) --out runs/reference $(ARGS)
 	$(SHIP) runs/reference cpu
 
-reference-et: $(INSTALLED) ## The same for the paper's agent: about six hours of one core
+reference-et: $(INSTALLED) ## The same for the paper's agent: about seven hours of one core
 	OMP_NUM_THREADS=1 $(BIN)/elba train all --preset cpu-et --start scratch $(REAL_DATA) \
 		--out runs/reference-et $(ARGS)
 	$(SHIP) runs/reference-et cpu-et
