@@ -109,7 +109,7 @@ def named_curves(folder: Path) -> dict[str, Path]:
     for logs in sorted({file.parent for file in folder.absolute().rglob("*tfevents*")}):
         named.setdefault(_name(logs), []).append(logs)
     for logs in sorted(_SHIPPED.rglob(_CURVES)):
-        named.setdefault(f"3 shipped {logs.parent.name}, on TEACh", []).append(logs)
+        named.setdefault(f"3 shipped {logs.parent.name}", []).append(logs)
     return {
         f"{name}{_what_differs(logs, group)}": logs
         for name, group in named.items()
