@@ -119,7 +119,7 @@ class _SubGoal(Kind):
         if len(subgoals) <= self._index:
             return []
         subgoal = subgoals[self._index]
-        return [Candidate(self.question(subgoal.object), Answer(subgoal.text, "planner"))]
+        return [Candidate(self.question(subgoal.object), Answer(subgoal.text, "planner", 0))]
 
 
 class _OfGoal(Kind):
@@ -138,7 +138,9 @@ class _Generated(Kind):
     name, column = "generated", "Generated"
 
     def pair(self, text: str, answer: Phrase) -> Candidate:
-        return Candidate(Question(self.name, text, answer.object), Answer(answer.text, "planner"))
+        return Candidate(
+            Question(self.name, text, answer.object), Answer(answer.text, "planner", 0)
+        )
 
 
 LOCATION, APPEARANCE, DIRECTION = _Location(), _Appearance(), _Direction()

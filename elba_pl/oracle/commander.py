@@ -42,7 +42,7 @@ class CommanderAnswerer:
     def answer(self, question: Question, scene: Scene) -> Answer | None:
         if question.kind not in (WHAT_NEXT.name, MISSING.name):
             answer = self._scene.answer(question, scene)
-            return Answer(answer.text, "commander") if answer else None
+            return Answer(answer.text, "commander", answer.cost) if answer else None
         assert isinstance(scene, GoalScene)
         return Answer(ALL_DONE if scene.is_met else _what_next(scene), "commander")
 

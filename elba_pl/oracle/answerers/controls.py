@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.scene import Answerer, Scene, knows_goal, sees_goal
 from elba_pl.language.paraphrases import reworded
@@ -25,4 +27,4 @@ class TamperedAnswerer:
             rooms = rng.sample(self._others, len(self._others))
             return next(filter(None, (self._honest.answer(question, r) for r in rooms)), None)
         answer = self._honest.answer(question, scene)
-        return answer and Answer(reworded(answer.text, rng, unseen=True), answer.source)
+        return answer and replace(answer, text=reworded(answer.text, rng, unseen=True))

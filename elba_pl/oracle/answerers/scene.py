@@ -8,7 +8,7 @@ from operator import itemgetter
 import numpy as np
 from PIL import Image
 
-from elba_pl.contracts.questions import Answer, Question
+from elba_pl.contracts.questions import FACT_COST, Answer, Question
 from elba_pl.contracts.scene import Scene
 from elba_pl.contracts.timeline import Frames
 from elba_pl.language.questions import APPEARANCE, DIRECTION, LOCATION
@@ -92,7 +92,7 @@ class SceneAnswerer:
         if obj is None:
             return None
         text = self.describe(question.kind, question.object, obj, scene)
-        return Answer(text, "scene") if text else None
+        return Answer(text, "scene", FACT_COST) if text else None
 
     def describe(self, kind: str, name: str, obj: SceneObject, scene: Scene) -> str | None:
         """Return the answer to a kind of question about one object, which it calls `name`."""

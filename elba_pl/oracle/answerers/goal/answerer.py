@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 
 from elba_pl.contracts.goals import ALL, OPPOSITE, Condition, Goal, Target
-from elba_pl.contracts.questions import Answer, Question
+from elba_pl.contracts.questions import FACT_COST, Answer, Question
 from elba_pl.contracts.scene import Scene
 from elba_pl.language.paraphrases import reworded
 from elba_pl.oracle.answerers.config import AnswererConfig
@@ -102,10 +102,11 @@ class GoalAnswerer:
         query = parse_question(question.text, reversed(scene.dialogue))
         reply = self._reply(query, scene, rng)
         if isinstance(reply, Reply):
-            return Answer(reply_text(query, reply, rng, self._config.wording), "commander")
+            text = reply_text(query, reply, rng, self._config.wording)
+            return Answer(text, "commander", reply.cost, reply.is_understood)
         text = reworded(reply, rng, unseen=self._config.wording == "held-out")
         stop = "" if text.endswith((".", "!")) else "."
-        return Answer(text[0].upper() + text[1:] + stop, "commander")
+        return Answer(text[0].upper() + text[1:] + stop, "commander", FACT_COST)
 
     def _reply(self, query: Query | None, scene: CommanderScene, rng: random.Random) -> Reply | str:
         """Return a reply, or the text of one of the paper's answers."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from elba_pl.contracts.goals import Condition, Target
+from elba_pl.contracts.questions import CONDITION_COST, FACT_COST
 
 Need = Condition | Target  # of an EDH goal; or a hint, one part of a whole task to act on alone
 # A question's claim is a `Target` with at most one state or a place, which may leave these open.
@@ -114,3 +115,22 @@ class Reply(NamedTuple):
     needs: tuple[Need, ...] = ()
     number: int = 0
     stray: Condition | None = None
+
+    @property
+    def is_understood(self) -> bool:
+        """Whether it answers the question. That depends on the words alone, never on the goal."""
+        return self.kind not in ("unclear", "refused")
+
+    @property
+    def cost(self) -> int:
+        """What it reveals. A hint tells a condition for each state and each place that it names."""
+        if self.kind != "needs":
+            return FACT_COST * self.is_understood
+        return CONDITION_COST * sum(map(_told, self.needs)) + FACT_COST * bool(self.stray)
+
+
+def _told(need: Need) -> int:
+    if isinstance(need, Condition):
+        return 1
+    added = tuple(part for part in need.holds if part.number)  # the others only say which dish
+    return len(need._replace(holds=added).conditions()) or 1
