@@ -37,7 +37,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-17s%s\n", $$1, $$2 }' Makefile
 	@echo
 	@echo "  DATA=folder (default: the synthetic sample)  PRESET=cpu|cpu-et|paper|tiny"
-	@echo "  WEIGHTS=folder  EXPERIMENT=headline|table2|controls|ablation|asking|choices|acting  ARGS='further flags for elba'"
+	@echo "  WEIGHTS=folder  EXPERIMENT=headline|table2|controls|ablation|priced|asking|acting  ARGS='further flags for elba'"
 	@echo "  Targets of one experiment, on SPLITS: $(PAPER)"
 	@echo "  EXTRAS=thor,detector (install)  ARCHIVES='games instances images weights' (data)"
 
@@ -74,8 +74,8 @@ train-planner: $(INSTALLED) ## Train the Planner
 train-generator: $(INSTALLED) ## Train the QA Generator
 	$(call TRAIN,generator)
 
-train-evaluator: $(INSTALLED) ## Train the QA Evaluator; with PRESET=cpu, that of the goal agent
-	$(call TRAIN,$(if $(filter cpu tiny-stream,$(PRESET)),goal_)evaluator)
+train-evaluator: $(INSTALLED) ## Train the QA Evaluator
+	$(call TRAIN,evaluator)
 
 train-pointer: $(INSTALLED) ## Train the pointer
 	$(call TRAIN,pointer)

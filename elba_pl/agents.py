@@ -71,7 +71,17 @@ def eval_config(given: Changes, inherited: Changes | None = None) -> Any:
     preset = _preset(given.get("preset"), both.get("weights"), both.get("preset"))
     is_ours = both.get("agent", "elba") == "elba"
     kind: type[EvalConfig] = agent_of(preset).training.evaluation if is_ours else OtherConfig
-    return _settled(kind, preset, given, inherited or {}, EVAL_CONFIGS)
+    implied: dict[str, Any] = {} if both.get("price") is None else {"budget": None}
+    if not is_ours and "answerer" not in both and _plays_in_words(both["agent"]):
+        implied["answerer"] = "goal"  # as in Text-v0
+    return _settled(kind, preset, given, {**implied, **(inherited or {})}, EVAL_CONFIGS)
+
+
+def _plays_in_words(agent: Any) -> bool:
+    from elba_pl.goal_agent.text.episode import is_text_agent  # too slow an import for `--help`
+
+    is_class = agent not in ("react", *OtherConfig.traits()["agent"]["built_in"])
+    return is_text_agent(agent) if is_class else agent == "react"
 
 
 def train_config(given: Changes, inherited: Changes | None = None, module: str = "all") -> Any:
@@ -85,7 +95,9 @@ def train_config(given: Changes, inherited: Changes | None = None, module: str =
         if agent_of(preset) != owner:
             raise ElbaError(
                 f"The {module} is a module of {owner.title}, and --preset {preset} is "
-                f"{agent_of(preset).title}. Use --preset {owner.training.shipped}."
+                f"{agent_of(preset).title}, which learns only these: "
+                f"{', '.join(agent_of(preset).training.module_names)}. Use --preset "
+                f"{owner.training.shipped}."
             )
     else:
         raise ElbaError(f"There is no module {module!r}. Choose {', '.join(MODULES)}.")

@@ -36,6 +36,7 @@ class Result:
     """A finished evaluation. Rates are fractions; printing it gives the table of `elba eval`."""
 
     success_rate: float
+    net_success: float | None  # less the price of the answers; None without a price
     goal_condition_rate: float
     questions: float  # put to the answerer, as a mean over episodes
     broken: int  # episodes that an exception or the simulator ended; they count as failures
@@ -58,7 +59,7 @@ class Result:
 def evaluate(*, preset: Preset | None = None, **settings: Any) -> Result:
     """Run or resume what `elba eval` would with these flags, spelled with underscores.
 
-    An agent, answerer, confusion, policy, planner or generator may also be a class or an object.
+    A setting that names a class, such as `agent` or `policy`, may also be that class or an object.
     """
     with named_parts(settings) as parts:
         config = eval_config(({"preset": preset} if preset else {}) | settings | parts)
@@ -75,6 +76,7 @@ def evaluate(*, preset: Preset | None = None, **settings: Any) -> Result:
     folder = Path(metrics.pop("run_folder"))
     return Result(
         metrics["success"]["success_rate"],
+        metrics["net_success"],
         metrics["goal_condition_success"]["goal_condition_success_rate"],
         metrics["questions"]["consulted"],
         len(metrics["broken"]),
@@ -89,23 +91,28 @@ def build(
     *,
     preset: Preset | None = None,
     weights: str | Path | None = None,
+    subclass: type | None = None,
     **settings: Any,
 ) -> tuple["LightningModule", "LightningDataModule"]:
     """Return a learned module and its DataModule, for any Trainer to fit, validate and test.
 
     Args:
-        name: actioner, planner, generator, evaluator or pointer, of the paper's agent; or belief,
-            reader or goal_evaluator, of the goal agent.
+        name: actioner, planner, generator, evaluator or pointer, of the paper's agent; or belief
+            or reader, of the goal agent.
         preset: Gives the settings' defaults. Default: cpu-et or cpu, whichever has the module, or
             with `weights` the settings that they were trained with.
         weights: The bundle to build on. The module starts from its weights, unless `start` says
             otherwise, and `save` copies the other modules from it. Default: the preset's.
+        subclass: Your class, whose methods replace the module's, such as `loss(batch)`. It needs no
+            base class to call `super()`. The bundle records its name.
         **settings: Those of `elba train`, such as `data`. A group is a mapping, as in
             `planner={"schedule": {"learning_rate": 1e-3}}`.
     """
-    from elba_pl.evaluation.bundles import build_on
+    from elba_pl.evaluation.bundles import build_on, specialise
 
     job = build_on(name, preset, weights, settings)
+    if subclass is not None:
+        specialise(job.module, subclass)
     return job.module, job.data
 
 

@@ -1,15 +1,17 @@
-"""A user's parts inside the ELBA agent: its confusion measure, timing, Planner and Generator."""
+"""A user's parts inside an agent: its confusion, timing, Evaluator, Planner and Generator."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Protocol
 
 from msgspec import Meta
+from torch import Tensor
 
 from elba_pl.agent.confusion import Confusion, ConfusionMeasure
 from elba_pl.agent.part import Part
 from elba_pl.agent.timing import AskingPolicy
 from elba_pl.contracts.ask_context import ASK_ACTIONS, AskContext, ContextPolicy
 from elba_pl.contracts.questioner import Plan, Planner, QuestionGenerator, TypedPlan, TypedPlanner
+from elba_pl.contracts.questions import Candidate
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.language.plans import read_plan
 from elba_pl.learning.belief import Belief
@@ -58,11 +60,38 @@ class OutsideContextPolicy:
         self._part = Part("--policy", spec, ContextPolicy)
 
     def choose(self, contexts: Sequence[AskContext]) -> list[str | None]:
-        given, each = self._part.call("choose", contexts), f"one of {ASK_ACTIONS}"
+        given = self._part.call("choose", contexts)
+        each = f"one of {ASK_ACTIONS}, or a question that ends with ?"
         kinds = self._part.checked_rows("choose", given, len(contexts), str | None, each)
-        if unknown := [kind for kind in kinds if kind not in ASK_ACTIONS]:
+        if unknown := [k for k in kinds if k not in ASK_ACTIONS and not str(k).endswith("?")]:
             raise self._part.refusal("choose", unknown[0], each)
         return kinds
+
+
+class QuestionEvaluator(Protocol):
+    def scores(self, hidden: Tensor, rivals: Sequence[Sequence[Candidate]]) -> list[list[float]]:
+        """Score each episode's candidates. The goal agent asks only one that scores above 0.
+
+        Args:
+            hidden: (episodes, width): the Actioner's hidden state, or that of the belief's network.
+            rivals: The candidates of each episode. Only previewed ones have an answer.
+        """
+        ...
+
+
+class OutsideEvaluator:
+    """A user's `QuestionEvaluator`."""
+
+    def __init__(self, spec: PluginSpec) -> None:
+        self._part = Part("--evaluator", spec, QuestionEvaluator)
+
+    def scores(self, hidden: Tensor, rivals: Sequence[Sequence[Candidate]]) -> list[list[float]]:
+        given = self._part.call("scores", hidden.clone(), [list(each) for each in rivals])
+        each = "a list with a finite number for each candidate"
+        rows = self._part.checked_rows("scores", given, len(rivals), list[float], each)
+        if [*map(len, rows)] != [*map(len, rivals)]:
+            raise self._part.refusal("scores", given, each)
+        return rows
 
 
 class OutsidePlanner(TypedPlanner):

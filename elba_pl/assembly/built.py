@@ -52,6 +52,7 @@ class BuiltAgent:
             seed=config.seed,
             is_stored=config.cache != "none",
             budget=config.budget if config.asks else 0,
+            price=config.price,
         )
 
     def given(self, *truth: str) -> "BuiltAgent":

@@ -64,6 +64,12 @@ class Models(ABC):
     ) -> BuiltAgent:
         """Return the agent. Without `instances`, it is in someone else's simulator."""
 
+    def build_steered(
+        self, config: Any, instances: Sequence[Instance], answerer: Answerer
+    ) -> BuiltAgent:
+        """Return the agent as one that waits to be told when to ask, for `ELBA/Ask-v0`."""
+        raise ElbaError("Ask-v0 plays the goal agent. Use the preset cpu.")
+
     def settled(self, config: Any) -> Any:
         """Make sure of the weights, and return the config with all that they decide filled in."""
         return config
@@ -221,5 +227,7 @@ class BundleModels(Models):
             "started from the reference": from_reference,
             "started from other weights": [name for name in warm if name not in from_reference],
         }
+        for name in (name for name in names if bundle.recipe(name).subclass):
+            ties.setdefault(f"trained as {bundle.recipe(name).subclass}", []).append(name)
         notes = "".join(f"; {', '.join(tied)} {tie}" for tie, tied in ties.items() if tied)
         return f"{bundle.root} (data: {kinds}{notes})"

@@ -81,8 +81,6 @@ _FIGURES = {
     "plan_rouge_l": ("Rouge-L of the plans, which it does not change", ".3f"),
     "gain": ("Gain of the pair that it picks, nats", ".3f"),
     "random_gain": ("Gain of a random pair, nats", ".3f"),
-    "success_gain": ("Gain in success of the question that it picks", ".1%"),
-    "random_success_gain": ("Gain in success of the questions tried, on average", ".1%"),
     "recall_at_1": ("Recall at 1, among 32 pairs", ".1%"),
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from elba_pl.cli.parser import command_parser, underscored
-from elba_pl.contracts.records import SUCCESS
+from elba_pl.contracts.records import NET_SUCCESS, SUCCESS
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.near_copies import near_copies
 from elba_pl.report.comparison import check_comparable
@@ -67,6 +67,8 @@ def compare(argv: Sequence[str]) -> int:
         log.warning(
             "%d episodes were lost to the simulator or a crash, and count as recorded.", lost
         )
+    is_priced = any(run.price is not None for runs in sides.values() for run in runs)
+    net = Number(difference(a, b, NET_SUCCESS, arguments.seed), NET_SUCCESS, True, is_across)
     if arguments.json:
         result = {
             "episodes": len(a),
@@ -87,12 +89,15 @@ def compare(argv: Sequence[str]) -> int:
             "across_agents": is_across,
             "same_code": not privileges.other_code(),
         }
+        if is_priced:
+            result["net_success_difference"], result["net_success_interval"], *_ = net.estimate
         print(json.dumps(result))
         return 0
     rows = [
         (f"A: {arguments.run_a}", rate_a.value, rate_a.interval, str(only_a)),
         (f"B: {arguments.run_b}", rate_b.value, rate_b.interval, str(only_b)),
         ("B − A", gain.marked, gain.interval, ""),
+        *[("B − A, net of the price", net.marked, net.interval, "")] * is_priced,
     ]
     table = markdown_table(("Run", "SR, %", "95% interval", "Sole successes"), rows)
     left_out = f"; {len(copies)} games with a near-copy in train left out" if data else ""

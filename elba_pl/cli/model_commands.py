@@ -42,9 +42,8 @@ def train(argv: Sequence[str]) -> int:
 
     names = config.modules if arguments.module == "all" else [arguments.module]
     bundle = run(config, names)
-    for name in (name for name in names if name.endswith("evaluator")):
-        if summary := evaluator_summary(bundle.root, name):
-            print(summary)
+    if "evaluator" in names and (summary := evaluator_summary(bundle.root, "evaluator")):
+        print(summary)
     print(tensorboard_hint(bundle.root))
     own_preset = config.preset if config.preset != config.shipped else None
     variables = {"WEIGHTS": config.out, "DATA": config.data, "PRESET": own_preset}

@@ -27,7 +27,8 @@ class Move:
 class Inquiry:
     """Questions for the answerer. Those beyond the budget get no answer.
 
-    Previewed answers serve only to rank candidates. They are free to the built-in agent alone.
+    Previewed answers serve only to rank candidates. They spend no budget of the built-in
+    agent's, but a price is paid for them.
     """
 
     questions: tuple[Question, ...]
@@ -89,7 +90,8 @@ class Agent(Protocol):
 
     It may also have `trace(slot) -> Trace`, `first_plan(slot) -> Plan | None` and
     `account(slot) -> Account | None`. They are called just before `end`, and what they return goes
-    into the episode's record.
+    into the episode's record. With `perceives = True`, `act` is given `Observation`s, which have
+    the goal agent's percept.
     """
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:

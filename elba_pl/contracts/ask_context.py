@@ -8,7 +8,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from elba_pl.contracts.goals import Condition
+from elba_pl.contracts.questions import Candidate
+from elba_pl.contracts.timeline import Utterance
+
 Vector = NDArray[np.float32]
+Goals = list[tuple[tuple[Condition, ...], float]]
 
 # Act on, or ask the best question of a kind. `ELBA/Ask-v0`'s actions are places in this list.
 # With no work left, `what_next` is worded as "Is anything missing?".
@@ -38,6 +43,10 @@ class AskContext:
         questions_left: Of the budget; None if there is no budget.
         has_work: False if to act on is to stop.
         proposals: The best question of each kind that has one, by its name in `ASK_ACTIONS`.
+        candidates: Every question that the agent would consider, the best first.
+        dialogue: What was said before the episode, each with its `speaker` and `text`.
+        answers: The episode's questions so far, each with its `question` and any `answer`.
+        price: Of one unit of an answer's cost; 0 if answers are free.
     """
 
     episode_id: str
@@ -47,7 +56,17 @@ class AskContext:
     questions_left: int | None
     has_work: bool
     proposals: Mapping[str, Proposal]
+    candidates: Sequence[Proposal]
+    dialogue: Sequence[Utterance]
+    answers: Sequence[Candidate]
+    price: float
+    _read_goals: Callable[[], Goals] = field(repr=False, compare=False)
     _read_hidden: Callable[[], Vector] = field(repr=False, compare=False)
+
+    @cached_property
+    def goals(self) -> Goals:
+        """The belief after those answers: each goal's conditions and weight, likeliest first."""
+        return self._read_goals()
 
     @cached_property
     def hidden(self) -> Vector:
@@ -69,7 +88,10 @@ class ContextPolicy(Protocol):
     """An asking policy that decides both when to ask and what."""
 
     def choose(self, contexts: Sequence[AskContext]) -> Sequence[str | None]:
-        """Return one of `ASK_ACTIONS` for each. For a kind with no proposal, the agent acts on."""
+        """Return for each one of `ASK_ACTIONS`, or any question's text, which ends with `?`.
+
+        For None, or a kind with no proposal, the agent acts on.
+        """
         ...
 
 

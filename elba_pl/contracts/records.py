@@ -88,6 +88,9 @@ class EpisodeRecord(Score, kw_only=True):
     first_plan: Plan | None = None  # the Planner's, in words; None if the agent used none
     # Older records have none of the rest.
     commander_words: int | None = None  # in the answers to the questions consulted
+    questions_not_understood: int = 0  # they are not among those consulted
+    cost: int = 0  # of all that the answers revealed
+    price: float | None = None  # of one unit of that cost; None if answers were free
     interactions: list[InteractionRecord] = []
     goal: Goal | None = None  # the true one
     unmet: list[Condition | str] = []  # EDH's open conditions, or phrases for a whole task
@@ -97,6 +100,11 @@ class EpisodeRecord(Score, kw_only=True):
     cause: Cause | Ending | None = None  # None on success; the ending if it was cut short
     log: list[LogEntry] = []  # of a text agent
     llm: Usage | None = None  # a reader's calls are with the episode that ended next
+
+    @property
+    def net_success(self) -> float:
+        """Success, less the price of the answers."""
+        return self.success - (self.price or 0) * self.cost
 
     def mark_out_of_turns(self) -> None:
         """Note that the last Stop was not the agent's choice."""
@@ -134,6 +142,9 @@ MEASURES = {
     "gc_tlw": Measure(
         "GC [TLW]", lambda r: (r.path_len_weighted_goal_condition_spl, r.gt_path_len)
     ),
+    "net_success": Measure("Net success", lambda r: (r.net_success, r.has_goal)),
+    "cost": Measure("Cost", lambda r: (r.cost, 1), False),
+    "not_understood": Measure("Not understood", lambda r: (r.questions_not_understood, 1), False),
     "consulted": Measure("Questions consulted", lambda r: (r.questions_consulted, 1), False),
     "kept": Measure("Pairs kept", lambda r: (r.questions_kept, 1), False),
     "previewed": Measure("Answers previewed", lambda r: (r.answers_previewed, 1), False),
@@ -145,7 +156,7 @@ MEASURES = {
     ),
     "steps": Measure("Steps", lambda r: (r.traj_len, 1), False),
 }
-SUCCESS = MEASURES["sr"]
+SUCCESS, NET_SUCCESS = MEASURES["sr"], MEASURES["net_success"]
 
 
 def _share_held(record: EpisodeRecord) -> float:

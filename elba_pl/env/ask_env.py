@@ -16,10 +16,11 @@ import torch
 from gymnasium import spaces
 
 from elba_pl.agents import eval_config
+from elba_pl.assembly.models import open_models
 from elba_pl.contracts.agent import Decision, Inquiry, Wait
 from elba_pl.contracts.ask_context import ASK_ACTIONS, ASK_FEATURES
 from elba_pl.contracts.scene import Answerer
-from elba_pl.env.asking import BUDGET, makes_mistakes
+from elba_pl.env.asking import BUDGET, makes_mistakes, paid
 from elba_pl.env.checks import checked_flag, checked_integer, checked_weight
 from elba_pl.env.episode_env import (
     EpisodeEnv,
@@ -32,8 +33,6 @@ from elba_pl.env.episode_env import (
 from elba_pl.evaluation.agents import build_answerer
 from elba_pl.evaluation.parts import named_parts
 from elba_pl.goal_agent.belief.module import is_held_out
-from elba_pl.goal_agent.config import GoalConfig
-from elba_pl.goal_agent.models import GoalModels
 from elba_pl.goal_agent.steered_asker import SteeredAsker
 from elba_pl.rollout.rules import Rules
 from elba_pl.settings.base import Preset
@@ -43,6 +42,7 @@ from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import game_id_of
 
 _SLOT = 0  # of the agent's
+_QUESTION_COST = 0.02
 _GYMNASIUMS = ("spec", "action_space", "observation_space", "_np_random", "_np_random_seed")
 _NOT_ITS_OWN = {
     **dict.fromkeys(("policy", "interval"), "The learner decides when to ask."),
@@ -64,7 +64,8 @@ class AskEnv(EpisodeEnv):
         instance_ids: Play only these.
         held_out: Play only the training games that the belief did not learn from. On the others
             it is surer, and more often right, than on a new game.
-        question_cost: Taken from the reward for each question.
+        question_cost: Taken from the reward for each question. Default: 0.02, or none if
+            `settings` have a `price`.
         preset: Gives the defaults of `settings`.
         settings: The agent's and the answerer's, as `elba_pl.evaluate` names them.
     """
@@ -78,10 +79,13 @@ class AskEnv(EpisodeEnv):
         render_mode: str | None = None,
         instance_ids: Iterable[str] | None = None,
         held_out: bool = False,
-        question_cost: float = 0.02,
+        question_cost: float | None = None,
         preset: Preset = "cpu",
         **settings: Any,
     ) -> None:
+        is_priced = settings.get("price") is not None
+        if question_cost is None:
+            question_cost = 0.0 if is_priced else _QUESTION_COST
         self._cost = checked_weight("question_cost", question_cost)
         refuse_settings("Ask-v0", settings, _NOT_ITS_OWN)
         if settings.get("ask", "entropy") not in ("entropy", "gradient"):
@@ -93,7 +97,8 @@ class AskEnv(EpisodeEnv):
             pool = InstancePool(data, split, benchmark, _held_out_ids(pool))
         own: Fields = {"instance_ids": pool.ids, "question_cost": question_cost, "preset": preset}
         self._afresh = partial(type(self), pool.data, split, benchmark, **own, **settings)
-        settings = {"answerer": "goal", "budget": BUDGET, "ask": "entropy"} | settings
+        budget = None if is_priced else BUDGET
+        settings = {"answerer": "goal", "budget": budget, "ask": "entropy"} | settings
         settings |= {"data": pool.data, "split": split, "benchmark": pool.benchmark}
         with named_parts(settings) as parts:
             config = eval_config({"preset": preset} | settings | parts)
@@ -114,9 +119,10 @@ class AskEnv(EpisodeEnv):
     def _act(self, action: Any) -> Transition:
         index = checked_integer("The action", action, 0, len(ASK_ACTIONS) - 1)
         self._actions.append(index)
-        decision = self._agent.steer(_SLOT, ASK_ACTIONS[index])
-        self._run(decision)
-        return self._transition(0.0 - self._cost * isinstance(decision, Inquiry))
+        so_far = partial(paid, self._episode, self._cost, self._config.price)
+        before = so_far()
+        self._run(self._agent.steer(_SLOT, ASK_ACTIONS[index]))
+        return self._transition(before - so_far())
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "AskEnv":
         """A skill in progress is a generator, which cannot be copied. So play up to here again."""
@@ -131,14 +137,14 @@ class AskEnv(EpisodeEnv):
     def _build_agent(self, config: EvalConfig, pool: InstancePool) -> Rules:
         """Build the agent and the answerer as an evaluation does, and return its rules."""
         corpus, instances = pool.corpus, list(pool.instances.values())
-        if not isinstance(config, GoalConfig) or not config.asks:
-            raise ElbaError("Ask-v0 plays the goal agent, with a budget. Use the preset cpu.")
-        models = GoalModels(corpus, config)
+        if not config.asks:
+            raise ElbaError("In Ask-v0 the agent must be able to ask. Give a budget above 0.")
+        models = open_models(corpus, config)
         self._answerer = build_answerer(config, corpus, instances)
-        built = models.build(models.settled(config), instances, self._answerer, SteeredAsker)
-        assert isinstance(built.agent, SteeredAsker)
-        self._agent = built.agent
-        return built.rules(config)
+        built = models.build_steered(config, instances, self._answerer)
+        self._agent: SteeredAsker = built.agent
+        rules: Rules = built.rules(config)
+        return rules
 
     def _look(self) -> Decision:
         return self._agent.act({_SLOT: self._episode.observe()})[_SLOT]

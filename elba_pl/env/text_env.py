@@ -7,7 +7,7 @@ from typing import Any
 from gymnasium import spaces
 
 from elba_pl.contracts.agent import Move
-from elba_pl.env.asking import BUDGET, LONGEST_LINE, Asking
+from elba_pl.env.asking import LONGEST_LINE, Asking
 from elba_pl.env.checks import checked_integer, checked_text
 from elba_pl.env.episode_env import (
     EpisodeEnv,
@@ -42,8 +42,9 @@ class TextEnv(EpisodeEnv):
         max_turns: After this many commands and questions, the episode is truncated.
         progress_reward: Paid out in shares as the goal's conditions are met.
         answerer: Who answers questions, or None for nobody.
-        budget: Most questions in an episode.
+        budget: Most questions in an episode. Default: 3, which a price lifts.
         question_cost: Taken from the reward for each.
+        price: Taken from the reward for each unit of an answer's cost.
         answering: The answerer's settings.
     """
 
@@ -58,13 +59,16 @@ class TextEnv(EpisodeEnv):
         max_turns: int = 100,
         progress_reward: float = 0.0,
         answerer: Any = "goal",
-        budget: int = BUDGET,
+        budget: int | None = None,
         question_cost: float = 0.0,
+        price: float | None = None,
         **answering: Any,
     ) -> None:
         self._max_turns = checked_integer("max_turns", max_turns, 1, _MOST_TURNS)
-        self._asking = Asking(answerer, budget, question_cost, **answering)
-        rules = Rules(frame_size=0, perceive=true_percept, sees_frames=False)
+        self._asking = Asking(answerer, budget, question_cost, price, **answering)
+        rules = Rules(
+            frame_size=0, perceive=true_percept, sees_frames=False, price=self._asking.price
+        )
         pool = InstancePool(data, split, benchmark, instance_ids)
         super().__init__(pool, rules, render_mode, progress_reward)
         self.action_space = UnicodeText(LONGEST_LINE)
@@ -103,8 +107,8 @@ class TextEnv(EpisodeEnv):
         """Return the feedback, the reward, and why no answer came."""
         if not self._asking.left:
             return "No questions are left.", 0.0, "no_questions_left"
-        answer = self._asking.ask(self._episode, text)
-        return answer or "No answer came.", -self._asking.cost, None if answer else "no_answer"
+        answer, reward = self._asking.ask(self._episode, text)
+        return answer or "No answer came.", reward, None if answer else "no_answer"
 
     def _command(self, text: str) -> tuple[str, float, str | None]:
         """Return the feedback, the reward, and why the command failed."""

@@ -14,7 +14,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.observation import NO_INSTANCE, Observation
 from elba_pl.contracts.timeline import Frames
-from elba_pl.env.asking import BUDGET, LONGEST_LINE, Asking
+from elba_pl.env.asking import LONGEST_LINE, Asking
 from elba_pl.env.checks import checked_flag, checked_integer, checked_text
 from elba_pl.env.episode_env import (
     EpisodeEnv,
@@ -187,8 +187,9 @@ class TwinEnv(EpisodeEnv):
         progress_reward: Paid out in shares as the goal's conditions are met, and taken back if
             they are undone.
         answerer: With one, the action `ASK` puts a question. Beyond the budget it fails.
-        budget: Most questions in an episode.
+        budget: Most questions in an episode. Default: 3, which a price lifts.
         question_cost: Taken from the reward for each.
+        price: Taken from the reward for each unit of an answer's cost.
         answering: The answerer's settings.
     """
 
@@ -206,16 +207,17 @@ class TwinEnv(EpisodeEnv):
         depth: bool = False,
         progress_reward: float = 0.0,
         answerer: Any = None,
-        budget: int = BUDGET,
+        budget: int | None = None,
         question_cost: float = 0.0,
+        price: float | None = None,
         **answering: Any,
     ) -> None:
         size = checked_integer("frame_size", frame_size, 1, _LARGEST_FRAME)
-        self._asking = Asking(answerer, budget, question_cost, **answering)
+        self._asking = Asking(answerer, budget, question_cost, price, **answering)
         self._can_ask, self._has_expert = self._asking.has_answerer, checked_flag("expert", expert)
         self._masks, self._depth = checked_flag("masks", masks), checked_flag("depth", depth)
         perceive = partial(true_percept, size=size) if masks or depth else None
-        rules = Rules(size, sees_history=False, perceive=perceive)
+        rules = Rules(size, sees_history=False, perceive=perceive, price=self._asking.price)
         pool = InstancePool(data, split, benchmark, instance_ids)
         super().__init__(pool, rules, render_mode, progress_reward)
         parts: Fields = image_spaces(size, masks, depth)
@@ -241,8 +243,7 @@ class TwinEnv(EpisodeEnv):
                 self._views.clear()
                 reward += self._reward_for_progress()
         elif self._asking.left:
-            self._asking.ask(episode, meant)
-            reward -= self._asking.cost
+            _, reward = self._asking.ask(episode, meant)
         else:  # TEACh fails this action, so that an episode of nothing but questions ends
             episode.take(Move(TEXT))
         observation = self._observe()

@@ -11,7 +11,8 @@ from elba_pl.contracts.scene import Answerer, Scene, sees_goal
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.outside.agent import OutsideAgent, OutsideModel, TeachModel
 from elba_pl.evaluation.outside.answerer import named_answerer
-from elba_pl.evaluation.outside.text_agent import OutsideTextAgent, is_text_agent
+from elba_pl.evaluation.outside.text_agent import OutsideTextAgent
+from elba_pl.goal_agent.text.episode import is_text_agent
 from elba_pl.learning.batches import spread
 from elba_pl.llm.client import client_for
 from elba_pl.llm.commander import LLMCommander
@@ -57,19 +58,22 @@ class OtherAgents(Models):
     ) -> BuiltAgent:
         if "agent" not in config.plugins:
             return self._baseline(config, instances)
-        if is_text_agent(config):
+        if is_text_agent(config.agent):
             _refuse(config, PointingConfig, "a text agent's skills click for it")
             texter = OutsideTextAgent(config)
             size, sees_frames = texter.frame_size or DEFAULT_FRAME_SIZE, bool(texter.frame_size)
             shown = Rules(size, sees_frames=sees_frames, sees_history=False)
             return BuiltAgent(texter, shown).perceiving(config).answered(config, answerer)
-        _refuse(config, PerceptionConfig, "this agent is shown only frames")
         if config.answerer != "llm":
             _refuse(config, LLMConfig, "only a text agent is given the language model")
         if missing_methods("--agent", config.agent, TeachModel):
             agent = OutsideAgent(config.agent, DEFAULT_FRAME_SIZE)
-            built = BuiltAgent(agent, Rules(agent.frame_size))
-            return built.pointing(config).answered(config, answerer)
+            built = BuiltAgent(agent, Rules(agent.frame_size)).pointing(config)
+            if agent.perceives:
+                return built.perceiving(config).answered(config, answerer)
+            _refuse(config, PerceptionConfig, "this agent is shown only frames")
+            return built.answered(config, answerer)
+        _refuse(config, PerceptionConfig, "this agent is shown only frames")
         _refuse(config, PointingConfig, "a model for TEACh's runner points for itself")
         _refuse(config, AnswererConfig, "a model for TEACh's runner asks nothing")
         model = OutsideModel(config.agent, instances)

@@ -71,6 +71,20 @@ def build_on(
     return job
 
 
+def specialise(module: LearnedModule, subclass: type) -> None:
+    """Give a module a user's methods. It stays the same object, since its data may hold it."""
+    own = type(module)
+    if not isinstance(subclass, type) or subclass.__init__ not in (own.__init__, object.__init__):  # type: ignore[misc]
+        raise ElbaError(
+            f"subclass is {subclass!r}. Give a class without an __init__: a bundle holds the "
+            f"network of a {own.__name__}, whose shape the settings choose."
+        )
+    bases = (subclass,) if issubclass(subclass, own) else (subclass, own)
+    module.__class__ = type(subclass.__name__, bases, {})
+    assert module.origin is not None
+    module.origin["recipe"]["subclass"] = f"{subclass.__module__}.{subclass.__qualname__}"
+
+
 def save_bundle(module: object, folder: Path) -> None:
     """Store a module or its checkpoint, and add the others: copied where they fit, or trained."""
     if isinstance(module, str | Path):

@@ -23,6 +23,7 @@ from elba_pl.evaluation.episodes import EpisodeDataModule
 from elba_pl.evaluation.inference import ELBAInferenceModule
 from elba_pl.learning import ranks
 from elba_pl.learning.precision import default_accelerator
+from elba_pl.report.protocol import departures
 from elba_pl.report.run_folder import CODE, RunFolder
 from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
 from elba_pl.settings.evaluation import EvalConfig
@@ -153,6 +154,7 @@ def _conclude(
     metrics = {
         **teach_summary(records, config.max_traj_steps, config.max_api_fails),
         **elba_summary(records),
+        "protocol": {"followed": not departures(provenance), "departures": departures(provenance)},
         "broken": {r.instance_id: r.error_message for r in records if r.ended_by in BROKEN},
         "provenance": provenance,
         "traj_stats": traj_stats(records),

@@ -18,7 +18,7 @@ from elba_pl.agents import eval_config
 from elba_pl.assembly.built import BuiltAgent, answerer_knows_goal
 from elba_pl.assembly.models import Models, open_models
 from elba_pl.contracts.agent import RolloutAgent
-from elba_pl.contracts.records import BROKEN, MEASURES, EpisodeRecord
+from elba_pl.contracts.records import BROKEN, MEASURES, NET_SUCCESS, EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.evaluation.agents import build_answerer
 from elba_pl.evaluation.episodes import EPISODE_SETTINGS, EpisodeDataModule
@@ -72,7 +72,8 @@ class ELBAInferenceModule(LightningModule):
     """Plays an `EpisodeDataModule` under `Trainer.test`. Make one with `from_bundle`.
 
     It logs `test/sr`, `test/gc`, `test/sr_tlw`, `test/gc_tlw`, `test/questions` (a mean over
-    episodes) and `test/broken` (how many an exception or the simulator ended).
+    episodes), `test/broken` (how many an exception or the simulator ended), and under a price
+    `test/net_success`.
 
     Args:
         config: The agent's settings.
@@ -92,6 +93,8 @@ class ELBAInferenceModule(LightningModule):
         self.metrics = official_metrics(across_ranks=True)
         questions = RateMetric(MEASURES["consulted"], across_ranks=True)
         self.metrics.add_metrics({"questions": questions})
+        if config.price is not None:
+            self.metrics.add_metrics({"net_success": RateMetric(NET_SUCCESS, across_ranks=True)})
         self._config, self._models, self._parts = config, models, parts or {}
         self._prepared: Prepared | None = None
         self._broken = 0

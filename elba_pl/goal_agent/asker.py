@@ -18,11 +18,18 @@ from elba_pl.contracts.timeline import Briefing
 from elba_pl.goal_agent.asking.chooser import Chooser, Ranking
 from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
-from elba_pl.goal_agent.asking.posterior import GoalConfusion, PluggedConfusion, Posterior
+from elba_pl.goal_agent.asking.posterior import (
+    GoalConfusion,
+    PluggedConfusion,
+    Posterior,
+    ToldConfusion,
+)
 from elba_pl.goal_agent.asking.prospects import Prospects
+from elba_pl.goal_agent.asking.stakes import Stakes
 from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.goal_agent.executor import GoalExecutor
-from elba_pl.language.questions import LOCATION
+from elba_pl.language.questions import LOCATION, MISSING, WHAT_NEXT
+from elba_pl.rollout.questions import MOST_NOT_UNDERSTOOD
 from elba_pl.storage.errors import PartError
 from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.lexicon import CLASS_INDEX
@@ -42,11 +49,13 @@ class AskingRules:
         wait: Steps of a search, after which it counts as dragging on.
         error_rate: The share of answers that are taken to be wrong.
         seed: Of a random choice.
-        is_closed: Whether only closed questions are answered.
+        stakes: What answers cost, and whether only closed questions get one.
         knows_goal: Whether the answerer knows the goal.
         sees_room: Whether the answerer is silent only about what the room lacks.
         asks_again: Whether the timing is consulted again after an answer, in the same step.
         sure: While it may still ask, it acts only on what is at least this likely.
+        hedges: Whether it acts on the plan with the best net success, and not on its best guess.
+        is_timed: Whether a clock decides when it asks, so that it cannot count on asking later.
     """
 
     budget: int | None
@@ -54,11 +63,13 @@ class AskingRules:
     wait: int
     error_rate: float
     seed: int
-    is_closed: bool
+    stakes: Stakes
     knows_goal: bool
     sees_room: bool
     asks_again: bool
     sure: float = 0.0
+    hedges: bool = False
+    is_timed: bool = False
 
 
 @dataclass
@@ -73,6 +84,8 @@ class Conversation:
     weighed: tuple[Posterior, bool] | None = (
         None  # the last moment at which no question was worth it
     )
+    not_understood: int = 0  # of its questions; they spend no budget
+    repeats: int = 0  # answers that named only what it had been told before
 
 
 class GoalAskingAgent:
@@ -94,7 +107,7 @@ class GoalAskingAgent:
         self,
         executor: GoalExecutor,
         reader: Reader,
-        confusion: GoalConfusion | PluggedConfusion,
+        confusion: GoalConfusion | ToldConfusion | PluggedConfusion,
         policy: AskingPolicy,
         chooser: Chooser,
         rules: AskingRules,
@@ -108,10 +121,12 @@ class GoalAskingAgent:
         self.executor.begin(briefings)
         for slot, briefing in briefings.items():
             episode, planner = self.executor.episodes[slot], self.executor.planner
-            posterior = Posterior(planner, briefing, episode.belief, self._rules.error_rate)
+            rules = self._rules
+            hedge = rules.stakes if rules.hedges else None
+            posterior = Posterior(planner, briefing, episode.belief, rules.error_rate, hedge=hedge)
             listener = Listener(self._reader, episode.follower, Understanding(posterior))
-            if self._rules.sure:
-                listener.revise(Understanding(posterior, sure=self._rules.sure))
+            if rules.sure or hedge:
+                listener.revise(Understanding(posterior, sure=rules.sure))
             self.conversations[slot] = Conversation(listener)
 
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
@@ -193,8 +208,11 @@ class GoalAskingAgent:
             listener.revise(replace(listener.understanding, sure=0.0))
 
     def _left(self, slot: int) -> int:
-        budget = self._rules.budget
-        return _FORESIGHT if budget is None else budget - len(self.conversations[slot].asked)
+        budget, conversation = self._rules.budget, self.conversations[slot]
+        if conversation.not_understood >= MOST_NOT_UNDERSTOOD:
+            return 0
+        spent = len(conversation.asked) - conversation.not_understood
+        return _FORESIGHT if budget is None else budget - spent
 
     def _ranking(self, slot: int) -> Ranking | None:
         """Return the candidates, if the timing wants a question now."""
@@ -217,12 +235,15 @@ class GoalAskingAgent:
             return None
         if search and not is_unsure and (is_lost or not may_doubt):
             return Ranking([search], [1.0])
-        return ranking or (self._about_goal(slot, is_idle) if may_doubt else None)
+        ranking = ranking or (self._about_goal(slot, is_idle) if may_doubt else None)
+        is_wasted = self._rules.is_timed and self._rules.stakes.price and not is_unsure
+        return None if is_wasted and not (ranking and ranking.is_worthwhile) else ranking
 
     def _may_ask_about_goal(self, conversation: Conversation) -> bool:
         pairs = zip(conversation.asked, conversation.consultations, strict=True)
         told = [each.kept for option, each in pairs if option.kind.is_about_goal]
         is_futile = len(told) >= _MOST_UNCLEAR and not any(told[-_MOST_UNCLEAR:])
+        is_futile |= bool(self._rules.stakes.price and conversation.repeats)
         is_open = conversation.listener.understanding.is_guessing and len(told) < _MOST_ANSWERS
         return self._rules.knows_goal and is_open and not is_futile
 
@@ -232,9 +253,9 @@ class GoalAskingAgent:
         prospects = Prospects(
             listener.understanding.posterior,
             listener.progress(),
-            self._left(slot),
+            1 if self._rules.is_timed and self._rules.stakes.price else self._left(slot),
             is_idle,
-            self._rules.is_closed,
+            self._rules.stakes,
         )
         settled = [
             option
@@ -244,13 +265,14 @@ class GoalAskingAgent:
         rng = keyed_random(
             self._rules.seed, episode.briefing.episode_id, len(settled), step, "goal"
         )
-        return self.chooser.rank(prospects, settled, rng)
+        asked = sum(each.kind.is_about_goal for each in conversation.asked)
+        return self.chooser.rank(prospects, settled, asked, rng)
 
     def _search_question(self, slot: int) -> Option | None:
         """Return the question about what it is looking for, unless this search has had it."""
         conversation, follower = self.conversations[slot], self.executor.episodes[slot].follower
         sought, step = follower.skills.sought, follower.memory.steps
-        if sought not in CLASS_INDEX or self._rules.is_closed:
+        if sought not in CLASS_INDEX or self._rules.stakes.is_closed:
             return None
         option, began = Option(LOCATION, sought), step - follower.skills.search_steps
         for asked, past in zip(conversation.asked, conversation.consultations, strict=True):
@@ -278,9 +300,17 @@ class GoalAskingAgent:
             if asked.kind.silence_means_absent and self._rules.sees_room and asked.object:
                 listener.note_absence(asked.object)
             return
+        conversation.not_understood += not answer.understood
         before = listener.understanding
         readings = readings or listener.read(answer.text, asked)
         listener.apply(readings, asked)
+        after = listener.understanding
+        is_old = {*after.posterior.told, *after.targets} <= {
+            *before.posterior.told,
+            *before.targets,
+        }
+        is_open = asked.kind in (WHAT_NEXT, MISSING)
+        conversation.repeats += is_open and is_old and any(each.goal for each in readings)
         consultation.confusion_after = self._measure(slot)
         consultation.kept = listener.understanding is not before or any(r.place for r in readings)
 

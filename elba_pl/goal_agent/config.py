@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from elba_pl.goal_agent.belief.config import BeliefConfig
-from elba_pl.goal_agent.evaluator.config import GoalEvaluatorConfig
 from elba_pl.goal_agent.reader.config import ReaderConfig
 from elba_pl.perception.config import PerceptionConfig
 from elba_pl.settings.evaluation import BY_ENTROPY, BY_GRADIENT, KNOWS_GOAL, AgentConfig
@@ -14,7 +13,11 @@ from elba_pl.storage.plugins import PluginSpec
 from elba_pl.storage.settings import Need, Settings, setting
 from elba_pl.training.config import TrainConfig
 
-_WEIGHS_WORDS = Need(lambda c: c.choice in ("evaluator", "gain"), "--choice evaluator or gain")
+_WEIGHS_WORDS = Need(
+    lambda c: c.choice in ("evaluator", "gain") and not (c.price or c.evaluator),
+    "--choice evaluator or gain, and neither --price nor --evaluator",
+)
+_PRICED = Need(lambda c: c.price, "a --price")
 _THRESHOLD: Any = {"may_be_infinite": True, "commands": ("chat",)}
 
 
@@ -23,14 +26,15 @@ class ActingConfig(PerceptionConfig):
     """How the goal agent acts.
 
     Args:
-        planner: goal is a ceiling, which gives it the true goal.
+        planner: goal is a ceiling, which gives it the true goal. blind is a floor, which guesses
+            nothing, and knows only what answers tell it.
         memory: False is an ablation: before each sub-goal it forgets the objects that are out of
             view, unless it moved them, and where it has looked.
         replanning: False is an ablation: it plans again only after a search, and tries nothing
             twice.
     """
 
-    planner: PluginSpec | None = setting(None, built_in=("goal",))
+    planner: PluginSpec | None = setting(None, built_in=("goal", "blind"))
     memory: bool = True
     replanning: bool = True
 
@@ -42,20 +46,28 @@ class GoalAskingConfig(Settings):
     Args:
         goal_entropy: Entropy of the belief over goals, in nats, above which the agent is confused.
         goal_gradient: The same for the norm of the posterior's gradient, under --ask gradient.
-        answer_error: The share of answers that the agent takes to be wrong.
+        answer_error: The share of answers that the agent takes to be wrong. Default: 0.05, or
+            0.01 under a price, where a doubt of its own makes it pay for an answer again.
         word_cost: The chance of success that one word of an answer must be worth.
         sure: While it may still ask, the agent acts only on what it was told, and on conditions
             at least this likely. At 0 it acts on its whole guess.
+        hedge: Under a price, it acts on the conditions that promise the best net success: also
+            unlikely ones that do no harm, but no doubtful one that cannot be undone.
+        told_if_wrong: A ceiling, in place of confusion: it is told whether its guess is right.
         reader: Who reads the answers: the learned reader, or the llm.
     """
 
     goal_entropy: float = setting(0.1, needs=(KNOWS_GOAL, BY_ENTROPY), **_THRESHOLD)
     goal_gradient: float = setting(0.04, needs=(KNOWS_GOAL, BY_GRADIENT), **_THRESHOLD)
-    answer_error: float = setting(0.05, above=0, below=0.5, needs=(KNOWS_GOAL,), commands=("chat",))
+    answer_error: float | None = setting(
+        None, above=0, below=0.5, needs=(KNOWS_GOAL,), commands=("chat",)
+    )
     word_cost: float = setting(
         0.002, least=0, needs=(KNOWS_GOAL, _WEIGHS_WORDS), commands=("chat",)
     )
     sure: float = setting(0.0, least=0, most=1)
+    hedge: bool = setting(True, needs=(KNOWS_GOAL, _PRICED))
+    told_if_wrong: bool = setting(False, needs=(KNOWS_GOAL, BY_ENTROPY))
     reader: Literal["learned", "llm"] = "learned"
 
 
@@ -68,14 +80,16 @@ class GoalConfig(GoalAskingConfig, ActingConfig, AgentConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.planner not in (None, "goal"):
+        if self.planner not in (None, "goal", "blind"):
             raise ElbaError("That --planner is for the paper's agent. Use --preset cpu-et.")
         if self.ask == "subgoal":
             raise ElbaError("--ask subgoal is for the paper's agent. Use --preset cpu-et.")
         if self.reader == "llm":
             self.require_llm("--reader llm")
-        if (self.choice, self.questions) == ("script", "closed"):
-            raise ElbaError("--choice script asks an open question. Leave out --questions closed.")
+        if self.choice in ("script", "routine") and self.questions == "closed":
+            raise ElbaError(
+                f"--choice {self.choice} asks an open question. Leave out --questions closed."
+            )
 
     @property
     def uses_llm(self) -> bool:
@@ -87,7 +101,9 @@ class GoalConfig(GoalAskingConfig, ActingConfig, AgentConfig):
     def unread(self) -> dict[str, str | None]:
         unread: dict[str, str | None] = {"colours": "--preset cpu-et, whose agent asks about looks"}
         if not KNOWS_GOAL.holds(self):
-            unread["choice"] = KNOWS_GOAL.words
+            unread |= dict.fromkeys(("choice", "evaluator"), KNOWS_GOAL.words)
+        if self.told_if_wrong:
+            unread["goal_entropy"] = "no --told-if-wrong"
         return unread | super().unread()
 
     def for_chat(self) -> "GoalConfig":
@@ -103,7 +119,7 @@ class GoalTrainConfig(TrainConfig):
         alfred: ALFRED's json_2.1.0 folder, for the reader. Without it, it learns from the rest.
     """
 
-    module_names: ClassVar[tuple[str, ...]] = ("belief", "reader", "goal_evaluator")
+    module_names: ClassVar[tuple[str, ...]] = ("belief", "reader")
     portable = module_names
     shipped = "cpu"
     evaluation = GoalConfig
@@ -112,7 +128,6 @@ class GoalTrainConfig(TrainConfig):
     alfred: Path | None = None
     belief: BeliefConfig = field(default_factory=BeliefConfig)
     reader: ReaderConfig = field(default_factory=ReaderConfig)
-    goal_evaluator: GoalEvaluatorConfig = field(default_factory=GoalEvaluatorConfig)
 
     @property
     def modules(self) -> tuple[str, ...]:

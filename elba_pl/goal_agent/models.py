@@ -2,27 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
-from elba_pl.agent.outside import OutsideConfusion, OutsideContextPolicy
+from elba_pl.agent.outside import OutsideConfusion, OutsideContextPolicy, OutsideEvaluator
 from elba_pl.assembly.built import DEFAULT_FRAME_SIZE, BuiltAgent, answerer_knows_goal
 from elba_pl.assembly.models import BundleModels, asking_policy
 from elba_pl.contracts.ask_context import ContextPolicy
-from elba_pl.contracts.goals import GoalBelief, GoalPlanner, Reader
+from elba_pl.contracts.goals import Goal, GoalBelief, GoalPlanner, Reader
 from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.goal_agent.asker import AskingRules, GoalAskingAgent
 from elba_pl.goal_agent.asking.chooser import Chooser
-from elba_pl.goal_agent.asking.posterior import GoalConfusion, PluggedConfusion
+from elba_pl.goal_agent.asking.posterior import GoalConfusion, PluggedConfusion, ToldConfusion
+from elba_pl.goal_agent.asking.stakes import Stakes
 from elba_pl.goal_agent.belief.module import BeliefModule
-from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
+from elba_pl.goal_agent.belief.planning import BlindPlanner, LearnedGoalPlanner
 from elba_pl.goal_agent.config import GoalConfig, GoalTrainConfig
-from elba_pl.goal_agent.evaluator.module import GoalEvaluatorModule
 from elba_pl.goal_agent.executor import GoalExecutor
 from elba_pl.goal_agent.reader.module import ReaderModule
 from elba_pl.goal_agent.reader.reading import LearnedReader
-from elba_pl.goal_agent.steered_asker import PolicyAsker
+from elba_pl.goal_agent.steered_asker import PolicyAsker, SteeredAsker
 from elba_pl.llm.client import client_for
 from elba_pl.llm.reader import LLMReader
 from elba_pl.oracle.goals import TrueGoalPlanner
@@ -31,6 +31,8 @@ from elba_pl.storage.plugins import missing_methods
 from elba_pl.teach.instance import Instance
 
 _LONG_SEARCH = 1 / 3  # of `search_steps`, after which it may well fail
+_ANSWER_ERROR, _PRICED_ERROR = 0.05, 0.01
+_UNFORESEEN = 0.03  # of the episodes in which the agent met its belief's goal, those that fail
 
 
 class GoalModels(BundleModels):
@@ -42,9 +44,8 @@ class GoalModels(BundleModels):
 
     def used_by(self, config: GoalConfig) -> list[str]:
         uses = {
-            "belief": config.planner != "goal",
+            "belief": config.planner is None,
             "reader": config.asks and config.reader == "learned",
-            "goal_evaluator": _evaluates(config),
         }
         return [name for name, is_used in uses.items() if is_used]
 
@@ -63,8 +64,15 @@ class GoalModels(BundleModels):
             built = built.given("the goal")
         if not config.asks:
             return built
-        agent = self._asker(config, executor, answerer, asker)
+        if config.told_if_wrong:
+            built = built.given("whether its guess is right")
+        agent = self._asker(config, instances, executor, answerer, asker)
         return replace(built, agent=agent, listens=True).answered(config, answerer)
+
+    def build_steered(
+        self, config: GoalConfig, instances: Sequence[Instance], answerer: Answerer
+    ) -> BuiltAgent:
+        return self.build(self.settled(config), instances, answerer, SteeredAsker)
 
     def belief(self, seed: int = 0) -> LearnedGoalPlanner:
         if seed not in self._beliefs:
@@ -80,15 +88,21 @@ class GoalModels(BundleModels):
         return LearnedReader(self.load("reader", ReaderModule).network, is_literal=True)
 
     def _planner(self, config: GoalConfig, instances: Sequence[Instance]) -> GoalPlanner:
-        if config.planner != "goal":
-            return self.belief(config.seed)
+        if config.planner == "goal":
+            return TrueGoalPlanner(self._true_goals(config, instances))
+        return BlindPlanner() if config.planner == "blind" else self.belief(config.seed)
+
+    def _true_goals(
+        self, config: GoalConfig, instances: Sequence[Instance]
+    ) -> Callable[[str], Goal]:
         corpus, by_id = self.corpus, {each.instance_id: each for each in instances}
         assert corpus is not None, "only an evaluation knows the true goal"
-        return TrueGoalPlanner(lambda name: corpus.goal(config.split, by_id[name]))
+        return cache(lambda name: corpus.goal(config.split, by_id[name]))
 
     def _asker(
         self,
         config: GoalConfig,
+        instances: Sequence[Instance],
         executor: GoalExecutor,
         answerer: Answerer | None,
         make: Callable[..., GoalAskingAgent],
@@ -97,35 +111,41 @@ class GoalModels(BundleModels):
             make = partial(PolicyAsker, OutsideContextPolicy(config.policy))
             config = replace(config, policy=None)
         knows = answerer_knows_goal(config, answerer)
+        is_timed = config.ask not in ("entropy", "gradient")
         rules = AskingRules(
             config.budget,
             config.gap,
             # A question that could be about the goal is spent only on a search that may well fail.
             max(config.wait, round(config.search_steps * _LONG_SEARCH) * knows),
-            config.answer_error,
+            config.answer_error or (_PRICED_ERROR if config.price else _ANSWER_ERROR),
             config.seed,
-            is_closed=config.questions == "closed",
+            _stakes(config),
             knows_goal=knows,
             sees_room=config.answerer == "scene",
-            asks_again=bool(config.policy) or config.ask in ("entropy", "gradient", "always"),
+            asks_again=bool(config.price) or config.ask == "always" or not is_timed,
             sure=config.sure,
+            hedges=bool(config.price and knows and config.hedge),
+            is_timed=is_timed,
         )
-        evaluator = None
-        if _evaluates(config):
-            evaluator = self.load("goal_evaluator", GoalEvaluatorModule).network.gains
         reader: Reader = LLMReader(client_for(config)) if config.reader == "llm" else self.reader()
-        chooser = Chooser(config.choice, config, evaluator)
-        return make(executor, reader, _confusion(config), asking_policy(config), chooser, rules)
+        own = OutsideEvaluator(config.evaluator) if config.evaluator else None
+        chooser = Chooser(config.choice, 0.0 if config.price else config.word_cost, own)
+        confusion = self._confusion(config, instances)
+        return make(executor, reader, confusion, asking_policy(config), chooser, rules)
+
+    def _confusion(
+        self, config: GoalConfig, instances: Sequence[Instance]
+    ) -> GoalConfusion | ToldConfusion | PluggedConfusion:
+        if config.confusion:
+            return PluggedConfusion(OutsideConfusion(config.confusion))
+        if config.ask == "gradient":
+            return GoalConfusion("gradient", config.goal_gradient)
+        if config.told_if_wrong:
+            return ToldConfusion(self._true_goals(config, instances))
+        return GoalConfusion("entropy", config.goal_entropy)
 
 
-def _evaluates(config: GoalConfig) -> bool:
-    """Return whether the agent may need its Evaluator. The scene knows no goal."""
-    return config.asks and config.choice == "evaluator" and config.answerer != "scene"
-
-
-def _confusion(config: GoalConfig) -> GoalConfusion | PluggedConfusion:
-    if config.confusion:
-        return PluggedConfusion(OutsideConfusion(config.confusion))
-    if config.ask == "gradient":
-        return GoalConfusion("gradient", config.goal_gradient)
-    return GoalConfusion("entropy", config.goal_entropy)
+def _stakes(config: GoalConfig) -> Stakes:
+    """The ceiling is confused only when it is wrong, and then knows that something is missing."""
+    unforeseen = 1.0 if config.told_if_wrong else _UNFORESEEN if config.price else 0.0
+    return Stakes(config.price or 0.0, config.questions == "closed", unforeseen)

@@ -1,20 +1,16 @@
 """The goal agent, with somebody else deciding when and what it asks."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from elba_pl.contracts.agent import Consultation, Decision, Inquiry
-from elba_pl.contracts.ask_context import AskContext, ContextPolicy, Proposal, Vector
+from elba_pl.contracts.ask_context import AskContext, ContextPolicy, Proposal
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer
 from elba_pl.goal_agent.asker import GoalAskingAgent
 from elba_pl.goal_agent.asking.chooser import Ranking
-from elba_pl.goal_agent.asking.conditions import Option
-from elba_pl.goal_agent.asking.posterior import Posterior
-from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
+from elba_pl.goal_agent.asking.conditions import Option, conditions_in
+from elba_pl.goal_agent.asking.own_words import option_in
 from elba_pl.language.questions import MISSING, WHAT_NEXT
 
 
@@ -42,16 +38,23 @@ class SteeredAsker(GoalAskingAgent):
         self._rankings: dict[int, dict[str, Ranking]] = {}  # of a slot that waits, by kind
         self._chosen: Ranking | None = None
 
-    def steer(self, slot: int, kind: str | None) -> Decision:
-        """Ask the best question of a kind. With None, or no question of that kind, act on."""
-        del self.waiting[slot]
-        self._chosen = self._rankings.pop(slot).get(kind or "")
+    def steer(self, slot: int, choice: str | None) -> Decision:
+        """Ask the best question of a kind, or the one with this text. Otherwise act on."""
+        context, rankings = self.waiting.pop(slot), self._rankings.pop(slot)
+        self._chosen = rankings.get(choice or "")
+        if choice and choice.endswith("?"):
+            options = {o.question().text: o for each in rankings.values() for o in each.options}
+            said = [each.text for each in context.dialogue]
+            said += [e.text for pair in context.answers for e in (pair.question, pair.answer) if e]
+            self._chosen = Ranking([options.get(choice) or option_in(choice, said[::-1])], [1.0])
         return super()._decide(slot, may_ask=True)
 
     def context(self, slot: int, rankings: Mapping[str, Ranking] | None = None) -> AskContext:
         """Return a slot's present state, with the best candidate of each of these rankings."""
         posterior = self.conversations[slot].listener.understanding.posterior
-        episode = self.executor.episodes[slot]
+        episode, (goals, weights) = self.executor.episodes[slot], posterior.belief
+        scored = (pair for each in (rankings or {}).values() for pair in zip(*each, strict=True))
+        candidates = [Proposal(option.question().text, score) for option, score in scored]
         return AskContext(
             episode.briefing.episode_id,
             episode.follower.memory.steps,
@@ -63,7 +66,12 @@ class SteeredAsker(GoalAskingAgent):
                 kind: Proposal(each.best.question().text, max(each.scores))
                 for kind, each in (rankings or {}).items()
             },
-            partial(_hidden_state, posterior),
+            sorted(candidates, key=lambda each: -each.score),
+            episode.briefing.dialogue,
+            [each.chosen for each in self.conversations[slot].consultations if each.chosen],
+            self._rules.stakes.price,
+            lambda: list(zip(map(conditions_in, goals), weights, strict=True)),
+            posterior.hidden_state,
         )
 
     def end(self, slot: int) -> list[Consultation]:
@@ -126,9 +134,3 @@ class PolicyAsker(SteeredAsker):
             return {}
         kinds = self._steering.choose(list(self.waiting.values()))
         return {slot: self.steer(slot, kind) for slot, kind in zip(slots, kinds, strict=True)}
-
-
-def _hidden_state(posterior: Posterior) -> Vector:
-    if not isinstance(posterior.planner, LearnedGoalPlanner):  # it is told the goal
-        return np.zeros(0, np.float32)
-    return posterior.planner.hidden_state(posterior.briefing)

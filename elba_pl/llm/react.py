@@ -2,6 +2,7 @@
 
 import re
 
+from elba_pl.contracts.questions import CONDITION_COST
 from elba_pl.goal_agent.text.commands import USAGE, question_in
 from elba_pl.goal_agent.text.episode import TextAgent, TextEpisode
 
@@ -16,6 +17,10 @@ Example:
 Thought: The book belongs on the sofa.
 Action: place book on sofa"""
 _ASKING = "If you are unsure what is wanted, ask the Commander with the command: ask QUESTION."
+_PRICED = (
+    " Finishing earns 100 points. A short answer, such as yes, no, a number, a place or one of"
+    " three options, costs {:g}. Each thing that you are told to do costs {:g}."
+)
 _ACTION = r"action(?: ?\d+)?[ *]*:[\s*]*(?:```\w*\n)?(.*)"
 _MOST_UNPARSED = 3  # in a row
 
@@ -35,6 +40,8 @@ class ReActAgent(TextAgent):
     async def run(self, episode: TextEpisode) -> None:
         rules = _RULES if episode.budget == 0 else f"{_RULES}\n{_ASKING}"
         rules += f" At most {episode.budget} are answered." if episode.budget else ""
+        if episode.price and episode.budget != 0:
+            rules += _PRICED.format(100 * episode.price, 100 * episode.price * CONDITION_COST)
         messages, unparsed = [{"role": "system", "content": rules}], 0
         news = f"The dialogue so far:\n{episode.history}"
         while unparsed < _MOST_UNPARSED:

@@ -25,7 +25,9 @@ from elba_pl.training.config import TrainConfig
 
 _TRACKS = Need(lambda c: c.track is not False, "--track true")
 _GENERATES = Need(lambda c: c.qa != "oracle", "a --qa that has generated questions")
-_RANKS = Need(lambda c: c.choice == "evaluator", "--choice evaluator")
+_RANKS = Need(
+    lambda c: c.choice == "evaluator" and not c.evaluator, "--choice evaluator, and no --evaluator"
+)
 _WHEN_CONFUSED = Need(lambda c: c.ask in ("entropy", "gradient"), "--ask entropy or gradient")
 _THRESHOLD: Any = {"may_be_infinite": True, "commands": ("chat", "serve")}
 _PLANNING = ("planner", "plan_samples", "subgoal_steps", "replans")
@@ -113,7 +115,10 @@ class PaperConfig(QuestionerConfig, ExecutorConfig, PointingConfig, AgentConfig)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        foreign = {"planner": ("goal",), "choice": ("gain", "likeliest", "script")}
+        foreign = {
+            "planner": ("goal", "blind"),
+            "choice": ("gain", "likeliest", "script", "routine"),
+        }
         for name, values in foreign.items():
             if (value := getattr(self, name)) in values:
                 raise ElbaError(f"--{name} {value} is the goal agent's. Use --preset cpu.")

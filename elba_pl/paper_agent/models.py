@@ -8,7 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from elba_pl.agent.confusion import ConfusionMeasure, EntropyConfusion, GradientConfusion
-from elba_pl.agent.outside import OutsideConfusion, OutsideGenerator, OutsidePlanner
+from elba_pl.agent.outside import (
+    OutsideConfusion,
+    OutsideEvaluator,
+    OutsideGenerator,
+    OutsidePlanner,
+)
 from elba_pl.assembly.built import BuiltAgent, answerer_knows_goal
 from elba_pl.assembly.models import BundleModels, asking_policy
 from elba_pl.contracts.questioner import QuestionGenerator, TypedPlanner
@@ -68,7 +73,7 @@ class PaperModels(BundleModels):
             "actioner": True,
             "planner": self._plans(config) and not config.planner,
             "generator": config.asks and not config.generator and config.qa != "oracle",
-            "evaluator": config.asks and config.choice == "evaluator",
+            "evaluator": config.asks and config.choice == "evaluator" and not config.evaluator,
             "pointer": config.pointer == "learned",
         }
         return [name for name, is_used in uses.items() if is_used]
@@ -127,10 +132,11 @@ class PaperModels(BundleModels):
             return built
         executor = built.agent
         assert isinstance(executor, Executor) and executor.planner
+        own = OutsideEvaluator(config.evaluator) if config.evaluator else None
         questioner = Questioner(
             executor.planner,
             self.proposer(config),
-            self.ranker() if config.choice == "evaluator" else None,
+            own or (self.ranker() if config.choice == "evaluator" else None),
             config,
             answerer_knows_goal(config, answerer),
             answerer_sees_room=bool(instances) and config.answerer == "scene",

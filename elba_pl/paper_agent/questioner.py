@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from elba_pl.agent.confusion import Confusion
+from elba_pl.agent.outside import OutsideEvaluator
 from elba_pl.contracts.agent import Consultation, Inquiry, Trace
 from elba_pl.contracts.questioner import TypedPlanner
 from elba_pl.contracts.questions import Answer, Candidate, Question, open_questions
@@ -149,7 +150,7 @@ class Questioner:
 
     planner: TypedPlanner
     proposer: Proposer
-    ranker: Ranker | None
+    ranker: Ranker | OutsideEvaluator | None
     config: PaperConfig
     answerer_knows_goal: bool
     answerer_sees_room: bool
@@ -161,7 +162,7 @@ class Questioner:
             t for past, plan in plans for t in Topic.along(past, plan, bool(self.config.track))
         ]
         pairs = [c for each in self.proposer.candidates(topics) for c in each if c.answer]
-        if self.ranker and not self.config.ask_first:
+        if isinstance(self.ranker, Ranker) and not self.config.ask_first:
             self.ranker.embed(pairs)
 
     def about_goal(self, history: AskingHistory) -> Question | None:
@@ -225,6 +226,8 @@ class Questioner:
         rng = keyed_random(self.config.seed, episode.briefing.episode_id, episode.step, "pair")
         if self.ranker is None:
             return rng.randrange(len(scores))
+        if isinstance(self.ranker, OutsideEvaluator):  # its scores have no temperature to draw by
+            return scores.index(max(scores))
         return self.ranker.draw(scores, self.config.top_k, rng)
 
     def shows_absence(self, pair: Candidate) -> bool:

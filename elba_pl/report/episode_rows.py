@@ -13,6 +13,7 @@ from elba_pl.teach.tasks import task_name
 _AS_RECORDED = (
     "instance_id", "game_id", "task_type", "room", "success", "completed_goal_conditions",
     "total_goal_conditions", "traj_len", "gt_path_len", "num_api_fails", "ended_by", "cause",
+    "cost", "net_success",
 )  # fmt: skip
 
 

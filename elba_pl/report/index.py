@@ -12,8 +12,9 @@ from elba_pl.storage.formats import read_versioned, write_versioned
 INDEX_FILE = "experiment.json"
 
 MeasureName = Literal[
-    "sr", "sr_tlw", "gc", "gc_tlw", "consulted", "kept", "previewed", "commander_words", "steps"
-]
+    "sr", "sr_tlw", "gc", "gc_tlw", "consulted", "kept", "previewed", "commander_words", "steps",
+    "net_success", "cost",
+]  # fmt: skip
 
 
 class Figure(msgspec.Struct, forbid_unknown_fields=True):

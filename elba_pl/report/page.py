@@ -19,7 +19,7 @@ from elba_pl.report.figures import Drawing, draw, figures_of
 from elba_pl.report.results import Results
 from elba_pl.report.sheet import Sheet, as_csv, as_latex, published_sheet
 from elba_pl.report.studies import Study, claim_folders, slug_of, studies_of
-from elba_pl.report.summaries import details, findings, for_paper, headline
+from elba_pl.report.summaries import details, findings, for_paper, headline, priced
 from elba_pl.report.survey import survey
 from elba_pl.report.table import as_markdown
 from elba_pl.report.viewer.fragment import conversations_html, runs_html
@@ -41,6 +41,7 @@ class _Panel(NamedTuple):
     folder: str  # of its files, relative to the page
     findings: list[str]
     headline: Sheet
+    priced: Sheet | None
     drawings: list[Drawing]
     folds: dict[str, list[Sheet]]
     pages: dict[str, str]  # by row, in its folder
@@ -94,7 +95,8 @@ def _panel(view: Results, folder: str, out: Path, losses: list[str]) -> _Panel:
             losses.append(str(error))
     folds = {"More measures": list(details(view))}
     folds |= {f"By {by}": sheets for by, sheets in breakdowns(view).items()}
-    own = [drawing.sheet for drawing in drawings if drawing.sheet]
+    net = priced(view) if view.priced else None
+    own = filter(None, [net, *(drawing.sheet for drawing in drawings)])
     for sheet in chain(own, *folds.values()):
         _write_sheet(out, folder, sheet)
     _write_sheet(out, folder, results := headline(view), for_paper(view))
@@ -103,7 +105,7 @@ def _panel(view: Results, folder: str, out: Path, losses: list[str]) -> _Panel:
         for number, (row, runs) in enumerate(view.runs.items(), 1)
         if not (view.parts or runs[0].is_chat)  # the page's own viewer has every conversation
     }
-    return _Panel(view, folder, findings(view), results, drawings, folds, pages)
+    return _Panel(view, folder, findings(view), results, net, drawings, folds, pages)
 
 
 def _rendered(template: str, values: dict[str, Any]) -> bytes:

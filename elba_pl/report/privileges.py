@@ -6,6 +6,7 @@ from string import ascii_lowercase
 
 from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS
 from elba_pl.report.index import quoted
+from elba_pl.report.protocol import departures
 from elba_pl.report.run import Run
 from elba_pl.report.run_folder import CODE
 
@@ -35,7 +36,7 @@ class Privileges:
             for actioner, rows in _grouped(self._runs, self._actioner).items()
             if actioner
         ]
-        return [*actioners, *heading, *lines, *self._ceilings(self._runs), *self.other_code()]
+        return [*actioners, *heading, *lines, *self._remarks(list(self._runs))]
 
     def in_sentences(self, rows: Iterable[str] | None = None) -> str:
         """Return the same as one paragraph, for a table that has no such columns."""
@@ -45,7 +46,7 @@ class Privileges:
             f"{quoted(members) if len(groups) > 1 else 'All rows'}: {description}."
             for description, members in groups.items()
         ]
-        return " ".join([*sentences, *self._ceilings(shown), *self.other_code()])
+        return " ".join([*sentences, *self._remarks(shown)])
 
     @property
     def has_goal_answerer(self) -> bool:
@@ -79,6 +80,18 @@ class Privileges:
         codes = "; ".join(f"{code} for {quoted(members)}" for code, members in rows.items())
         warning = f"Different code made these runs, which may explain a difference ({codes})."
         return [warning] if len(rows) > 1 else []
+
+    def _remarks(self, rows: Sequence[str]) -> list[str]:
+        groups = _grouped(rows, self._protocol)
+        protocols = [
+            f"Priced protocol{f' of {quoted(members)}' * (len(groups) > 1)}: {verdict}."
+            for verdict, members in groups.items()
+        ]
+        return [*protocols, *self._ceilings(rows), *self.other_code()]
+
+    def _protocol(self, row: str) -> str:
+        found = dict.fromkeys(each for r in self._runs[row] for each in departures(r.provenance))
+        return f"not followed ({', '.join(found)})" if found else "followed"
 
     def _description(self, row: str) -> str:
         actioner = f" (Actioner: {name})" if (name := self._actioner(row)) else ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from elba_pl.contracts.records import MEASURES, SUCCESS, EpisodeRecord, Measure
+from elba_pl.contracts.records import MEASURES, NET_SUCCESS, SUCCESS, EpisodeRecord, Measure
 from elba_pl.report.index import INDEX_FILE, Index, read_index
 from elba_pl.report.intervals import difference, estimate
 from elba_pl.report.privileges import Privileges
@@ -50,6 +50,15 @@ class Results:
     @cached_property
     def privileges(self) -> Privileges:
         return Privileges(self.runs)
+
+    @cached_property
+    def priced(self) -> list[str]:
+        """The rows whose answers had a price."""
+        return [row for row, runs in self.runs.items() if runs[0].price is not None]
+
+    def score(self, row: str) -> Measure:
+        """Return what a row is judged by."""
+        return NET_SUCCESS if row in self.priced else SUCCESS
 
     def baseline_of(self, row: str) -> str | None:
         """Return the row that a row's gain is measured from, if the two can be paired."""

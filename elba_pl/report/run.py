@@ -94,6 +94,10 @@ class Run:
         return _AGENTS.get(kind, kind) if kind else name_of(self.settings["agent"])
 
     @property
+    def price(self) -> float | None:
+        return self.settings.get("price")
+
+    @property
     def asks(self) -> bool:
         return any(each.questions_consulted or each.questions_kept for each in self.episodes)
 

@@ -9,8 +9,9 @@ An episode's consultations weigh the same few pairs again and again. So a line l
 - `episodes.jsonl` has an `EpisodeRecord` a line, sorted by id once the run is finished. A
   consultation's `candidates` are stored as places in the line's `pairs`.
 - `metrics.json` has TEACh's summary keys as fractions, `per_episode`, `questions` as means,
-  `causes`, `broken`, and `provenance`: the manifest, with the kind of Actioner, the versions of the
-  libraries and the kind of machine.
+  `net_success` (null without a price), `protocol` (whether the priced one was `followed`, and the
+  `departures`), `causes`, `broken`, and `provenance`: the manifest, with the kind of Actioner, the
+  versions of the libraries and the kind of machine.
 - `timing.json` has seconds by phase for each rank, of the last command that ran episodes here.
 """
 

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import pstdev
 
-from elba_pl.contracts.records import MEASURES, SUCCESS, Measure
+from elba_pl.contracts.records import MEASURES, NET_SUCCESS, SUCCESS, Measure
 from elba_pl.report.results import Results
 from elba_pl.report.sheet import Cell, Number, Sheet
 
 _VERDICTS = {
-    1: "For {rows}, success is clearly higher than for {baseline}.",
-    -1: "For {rows}, success is clearly lower than for {baseline}.",
+    1: "For {rows}, {score} is clearly higher than for {baseline}.",
+    -1: "For {rows}, {score} is clearly lower than for {baseline}.",
     0: "For {rows}, the difference from {baseline} could be noise.",
 }
 
@@ -22,23 +22,28 @@ def findings(view: Results) -> list[str]:
         judged = [each for row in view.runs for each in view.episodes[row] if each.has_goal]
         counts = f"Conversations: {len(view.runs)}. With a goal to check: {len(judged)}"
         return [f"{counts}, of which {sum(each.success for each in judged)} met it."]
-    groups: dict[tuple[int, str], list[str]] = defaultdict(list)
+    groups: dict[tuple[int, str, Measure], list[str]] = defaultdict(list)
     for row in view.runs:
-        if isinstance(change := view.gain(row), Number) and _has_value(change):
+        if isinstance(change := view.gain(row, view.score(row)), Number) and _has_value(change):
             verdict = int(math.copysign(change.estimate.is_clear, change.estimate.value))
             facts = f"{change.value} points; {_won_and_lost(view, row)}"
             if change.is_across_agents:
                 agents = map(view.privileges.agent, (row, view.index.baselines[row]))
                 facts += f"; a gain across agents, {' over '.join(agents)}"
-            groups[verdict, view.index.baselines[row]].append(_described(view, row, facts))
+            key = verdict, view.index.baselines[row], change.measure
+            groups[key].append(_described(view, row, facts))
     if not groups:
         rated = [row for row in view.runs if _has_value(view.level(row))]
         rows = ", ".join(_described(view, row) for row in rated)
         return [f"Success, with no paired rows to give a gain: {rows}."] if rated else []
     return [
-        sentence.format(baseline=_described(view, baseline), rows=" and ".join(members))
+        sentence.format(
+            baseline=_described(view, baseline),
+            rows=" and ".join(members),
+            score="net success" if measure is NET_SUCCESS else "success",
+        )
         for verdict, sentence in _VERDICTS.items()
-        for (own, baseline), members in groups.items()
+        for (own, baseline, measure), members in groups.items()
         if own == verdict
     ]
 
@@ -49,7 +54,8 @@ def _has_value(number: Number) -> bool:
 
 def _described(view: Results, row: str, *facts: str) -> str:
     ceiling = ["a ceiling, not a result of asking well"] * view.privileges.is_ceiling(row)
-    return f"“{row}” ({'; '.join([f'{view.level(row).value}%', *facts, *ceiling])})"
+    level = f"{view.level(row, view.score(row)).value}%{' net' * (row in view.priced)}"
+    return f"“{row}” ({'; '.join([level, *facts, *ceiling])})"
 
 
 def _won_and_lost(view: Results, row: str) -> str:
@@ -67,6 +73,7 @@ def _success_by_instance(view: Results, row: str) -> dict[str, float]:
 Columns = dict[str, Sequence[Cell]]
 
 INTERVALS = "With 95% intervals over games."
+NET = "Net success is SR less the price times the answers' cost per episode, in %."
 _RATES = [MEASURES[name] for name in ("sr", "sr_tlw", "gc", "gc_tlw")]
 _COUNTS = [MEASURES[name] for name in ("consulted", "previewed", "steps", "kept")]
 
@@ -75,9 +82,11 @@ def gain_note(view: Results) -> str:
     return f"A gain is in points over {view.index.baselines_in_words}, with a paired interval."
 
 
-def sheet_of(view: Results, slug: str, title: str, columns: Columns, note: str) -> Sheet:
-    rows = list(zip(view.runs, *columns.values(), strict=True))
-    note = f"{note} {view.privileges.in_sentences()}"
+def sheet_of(
+    view: Results, slug: str, title: str, columns: Columns, note: str, only: Sequence[str] = ()
+) -> Sheet:
+    rows = list(zip(only or view.runs, *columns.values(), strict=True))
+    note = f"{note} {view.privileges.in_sentences(only or None)}"
     return Sheet(
         slug, title, ["Row", *columns], rows, note, view.captions, view.privileges.weights()
     )
@@ -119,6 +128,20 @@ def for_paper(view: Results) -> Sheet:
         note += f" {gain_note(view).removesuffix('.')}{both}."
     columns["Consulted"] = levels(view, MEASURES["consulted"])
     return sheet_of(view, "results", view.index.title, columns, note)
+
+
+def priced(view: Results) -> Sheet:
+    """Return the table of the rows that had a price."""
+    sides = zip(("Seen", "Unseen"), view.parts, strict=True) if view.parts else ()
+    columns: Columns = {"Price": [f"{view.runs[row][0].price:g}" for row in view.priced]}
+    for name, part in (*sides, (NET_SUCCESS.label, view)):
+        columns[name] = [part.level(row, NET_SUCCESS) for row in view.priced]
+    if view.index.baselines:
+        columns["Net gain"] = [view.gain(row, NET_SUCCESS) for row in view.priced]
+    for measure in (MEASURES["cost"], MEASURES["not_understood"]):
+        columns[measure.label] = [view.level(row, measure).value for row in view.priced]
+    note = f"{NET} {INTERVALS}{f' {gain_note(view)}' if view.index.baselines else ''}"
+    return sheet_of(view, "priced", "Net success", columns, note, view.priced)
 
 
 def details(view: Results) -> Iterator[Sheet]:

@@ -10,6 +10,7 @@ from elba_pl.report.index import Index, Row
 from elba_pl.report.results import Results
 from elba_pl.report.run import Run
 from elba_pl.report.sheet import Cell, Sheet, notes_on, one_line
+from elba_pl.report.summaries import NET, priced
 
 _LLM_USE = (
     "Language model of {}: {calls:,} calls ({cached:,} cached, {retries:,} retries), "
@@ -57,6 +58,10 @@ def results_table(view: Results) -> str:
         "games. Brackets weight them by the trajectory's length.",
         "Per episode: questions put to the answerer, pairs kept, answers previewed.",
     ]
+    if view.priced:
+        sheet = priced(view)
+        tables.insert(0, markdown_table(sheet.header, [[*map(str, row)] for row in sheet.rows]))
+        legend.append(NET)
     if view.privileges.has_goal_answerer:
         legend.append("Words: those of the Commander's answers, per episode.")
     for row, each in runs.items():

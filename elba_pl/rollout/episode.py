@@ -1,9 +1,6 @@
 """The world's side of one episode. The agent never holds one."""
 
-import logging
-from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 
 import msgspec
 import numpy as np
@@ -12,7 +9,7 @@ from elba_pl.contracts.agent import Account, Consultation, Inquiry, Move, Trace
 from elba_pl.contracts.goals import Condition
 from elba_pl.contracts.plans import Interaction, interactions_of
 from elba_pl.contracts.questioner import Plan
-from elba_pl.contracts.questions import Answer, Candidate, Question
+from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import BROKEN, Ending, EpisodeRecord, InteractionRecord
 from elba_pl.contracts.scene import Answerer, Scene, knows_goal, sees_goal
 from elba_pl.contracts.timeline import NO_FRAMES, Frames, briefing_of
@@ -24,6 +21,7 @@ from elba_pl.oracle.goals import open_conditions, true_goal
 from elba_pl.oracle.reference import count_ill_timed, reference_plan
 from elba_pl.rollout.base_episode import BaseEpisode
 from elba_pl.rollout.causes import GoalWatch, cause_of
+from elba_pl.rollout.questions import QuestionLog
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.teach_files import logged_event, write_teach_files
 from elba_pl.sim.backend import Point
@@ -36,64 +34,6 @@ from elba_pl.teach.lexicon import base_type, exact_type
 from elba_pl.teach.progress import Progress, check_progress, score_episode
 from elba_pl.teach.tasks import task_name, task_of
 
-log = logging.getLogger(__name__)
-
-
-class QuestionLog:
-    """Keeps one episode to its budget, and notes each question and answer.
-
-    Args:
-        budget: Most questions that reach the answerer. Previews are counted apart.
-    """
-
-    def __init__(self, budget: int | None) -> None:
-        self.consulted = self.previewed = 0
-        self._budget = budget
-        self._asked: list[tuple[int, Candidate]] = []  # each with its step
-
-    @property
-    def pairs(self) -> list[Candidate]:
-        """The questions put so far, with their answers. Previews are not among them."""
-        return [pair for _, pair in self._asked]
-
-    @property
-    def words_heard(self) -> int:
-        return sum(len(pair.answer.text.split()) for pair in self.pairs if pair.answer)
-
-    def put(
-        self, inquiry: Inquiry, step: int, ask: Callable[[Sequence[Question]], list[Answer | None]]
-    ) -> list[Answer | None]:
-        """Return what `ask` answers to the questions within the budget, and None to the rest."""
-        questions = inquiry.questions
-        if inquiry.preview:
-            self.previewed += len(questions)
-            return ask(questions)
-        allowed = questions if self._budget is None else questions[: self._budget - self.consulted]
-        if refused := len(questions) - len(allowed):
-            _warn_once_of(self._budget)
-        self.consulted += len(allowed)
-        answers = ask(allowed)
-        self._asked += [(step, Candidate(*pair)) for pair in zip(allowed, answers, strict=True)]
-        return answers + [None] * refused
-
-    def completed(self, reported: Sequence[Consultation]) -> list[Consultation]:
-        """Return the agent's consultations, and one for each question that they leave out."""
-        unmatched = Counter(each.chosen for each in reported)
-        left_out = []
-        for step, pair in self._asked:
-            unmatched[pair] -= 1
-            if unmatched[pair] < 0:
-                left_out.append(Consultation(step, {}, [pair], chosen=pair))
-        return sorted([*reported, *left_out], key=lambda each: each.step)
-
-
-@cache
-def _warn_once_of(budget: int) -> None:
-    log.warning(
-        "The agent asked beyond its --budget of %d questions an episode. The rest get no answer.",
-        budget,
-    )
-
 
 class Episode(BaseEpisode):
     """An instance under TEACh's protocol: it has a goal and limits, and leaves a record.
@@ -105,6 +45,9 @@ class Episode(BaseEpisode):
         rules: The limits, and what the agent is shown.
         frames: The history's views, (steps, size, size, 3), if not those of the replay.
         is_replayed: Whether `driver` has already followed the history.
+
+    Attributes:
+        questions: Those so far, with what their answers cost.
     """
 
     def __init__(
@@ -144,7 +87,7 @@ class Episode(BaseEpisode):
         self._watch = GoalWatch(self._goal, driver.backend.objects)
         self._events = list(history)
         self._fails = 0
-        self._questions = QuestionLog(rules.budget)
+        self.questions = QuestionLog(rules.budget)
 
     @property
     def ending(self) -> Ending | None:
@@ -156,7 +99,7 @@ class Episode(BaseEpisode):
 
     def answer(self, inquiry: Inquiry, answerer: Answerer) -> list[Answer | None]:
         """Answer the questions that the budget allows, and note them for the record."""
-        return self._questions.put(inquiry, len(self._actions), partial(self._ask, answerer))
+        return self.questions.put(inquiry, len(self._actions), partial(self._ask, answerer))
 
     def share_met(self) -> float:
         """Return the goal-condition success that the episode would score if it ended now."""
@@ -166,7 +109,7 @@ class Episode(BaseEpisode):
     def _scene_for(self, answerer: Answerer) -> Scene:
         room = self._driver.backend
         if sees_goal(answerer):
-            return commander_scene(room, self._instance, self._game, self._questions.pairs)
+            return commander_scene(room, self._instance, self._game, self.questions.pairs)
         if not knows_goal(answerer):
             return room
         return GoalScene(
@@ -213,7 +156,7 @@ class Episode(BaseEpisode):
         """
         ending = self.ending
         assert ending is not None
-        consultations = self._questions.completed(consultations)
+        consultations = self.questions.completed(consultations)
         final = check_progress(self._goal, self._driver.backend.objects)
         if ending in BROKEN:  # whatever it had reached, nobody saw it to its end
             final = self._initial
@@ -239,10 +182,13 @@ class Episode(BaseEpisode):
             ended_by=ending,
             final_conditions_total=final.total,
             final_conditions_open=final.open,
-            questions_consulted=self._questions.consulted,
+            questions_consulted=self.questions.consulted,
             questions_kept=sum(consultation.kept for consultation in consultations),
-            answers_previewed=self._questions.previewed,
-            commander_words=self._questions.words_heard,
+            answers_previewed=self.questions.previewed,
+            questions_not_understood=self.questions.not_understood,
+            cost=self.questions.cost,
+            price=self._rules.price,
+            commander_words=self.questions.words_heard,
             questions_ill_timed=count_ill_timed(
                 consultations, reference_plan(self._instance), self._interactions
             ),

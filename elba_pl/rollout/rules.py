@@ -34,6 +34,7 @@ class Rules:
         is_stored: Starts and views are reused, not worked out again.
         sees_history: False for the agents that never look.
         budget: Most questions that an episode may put to the answerer.
+        price: Of one unit of an answer's cost, as a share of a success. None makes answers free.
         perceive: Makes the true `Percept` of a room, for an agent that is granted one.
         noise: Spoils that percept at each step. Its draws are keyed by the episode's id and step.
         sees_frames: False for an agent that needs only the percept. It gets an empty frame, no
@@ -50,6 +51,7 @@ class Rules:
     is_stored: bool = True
     sees_history: bool = True
     budget: int | None = None
+    price: float | None = None
     perceive: Callable[[Backend], Percept] | None = None
     noise: Callable[[Percept, tuple[str, int]], Percept] | None = None
     sees_frames: bool = True

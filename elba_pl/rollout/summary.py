@@ -45,11 +45,15 @@ def elba_summary(records: Sequence[EpisodeRecord]) -> dict[str, Any]:
     about_objects = sum(
         bool(c.chosen and c.chosen.question.object) for r in records for c in r.consultations
     )
+    is_priced = any(r.price is not None for r in records)
     return _llm_summary(records) | {
+        "net_success": fmean(r.net_success for r in records) if is_priced else None,
         "per_episode": measure(per_episode_metrics(), records),
         "causes": dict(Counter(r.cause for r in records if r.cause).most_common()),
         "questions": {
             "consulted": fmean(r.questions_consulted for r in records),
+            "not_understood": fmean(r.questions_not_understood for r in records),
+            "cost": fmean(r.cost for r in records),
             "kept": fmean(r.questions_kept for r in records),
             "previewed": fmean(r.answers_previewed for r in records),
             "tried": fmean(len(r.consultations) for r in records),

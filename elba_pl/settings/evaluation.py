@@ -21,12 +21,13 @@ from elba_pl.teach.instance import Benchmark
 from elba_pl.teach.progress import MAX_API_FAILS, MAX_TRAJ_STEPS
 
 Timing = Literal["never", "entropy", "gradient", "fixed", "random", "start", "subgoal", "always"]
-Choice = Literal["evaluator", "gain", "likeliest", "script", "random"]
+Choice = Literal["evaluator", "gain", "likeliest", "script", "routine", "random"]
 
 KNOWS_GOAL = Need(lambda c: c.answerer != "scene", "an --answerer that knows the goal")
 BY_ENTROPY = Need(lambda c: c.ask == "entropy" and not c.confusion, "--ask entropy")
 BY_GRADIENT = Need(lambda c: c.ask == "gradient" and not c.confusion, "--ask gradient")
 _AT_INTERVALS = Need(lambda c: c.ask in ("fixed", "random"), "--ask fixed or random")
+_EVALUATES = Need(lambda c: c.choice == "evaluator", "--choice evaluator")
 _IN_UNITY = Need(lambda c: c.sim == "thor", "--sim thor")
 _NOT_KEYED: Any = {"in_run_key": False, "in_experiment_key": False}
 
@@ -75,6 +76,8 @@ class RunConfig(Settings):
             at the start, at each new sub-goal of the paper's agent, or always. never silences any
             agent, whatever the other settings of asking are.
         budget: Most questions that an episode may put to the answerer.
+        price: What each unit of an answer's cost takes from an episode's success. It lifts the
+            preset's budget. Report 0.03, with --answerer goal (docs/asking.md).
         seed: Seed of every random draw.
         batch_size: Episodes that run at once in the twin.
         cache: Where plans, questions and embeddings are kept: on disk for later runs, or in
@@ -91,6 +94,7 @@ class RunConfig(Settings):
     agent: PluginSpec = setting("elba", built_in=("elba", "stop", "random", "human", "expert"))
     ask: Timing = setting("entropy", commands=("chat", "serve"))
     budget: int | None = setting(None, least=0, commands=("chat",))
+    price: float | None = setting(None, least=0, most=1)
     seed: int = setting(
         0, least=LOWEST_SEED, most=HIGHEST_SEED, in_experiment_key=False, commands=("chat", "serve")
     )
@@ -165,16 +169,19 @@ class AskingConfig(Settings):
         interval: Steps between questions for --ask fixed, and their mean for --ask random.
         policy: A CLASS in place of the timing and keep rule that --ask chooses.
         confusion: A CLASS in place of the entropy or gradient measure.
+        evaluator: A CLASS that scores the candidate questions, in place of the agent's own.
         gap: Fewest steps from one question about the room to the next.
         wait: Steps spent on a search before confusion counts.
-        choice: Who picks among the candidates: the evaluator, or a random draw. The goal agent
-            also has gain (the expected gain in success, computed from the belief), likeliest (the
-            likeliest object or condition first) and script (always "What next?").
+        choice: Who picks among the candidates: the evaluator, or a random draw. The goal agent's
+            evaluator, also called gain, is computed from its belief. That agent also has likeliest
+            (the likeliest object or condition first), script (always "What next?") and routine
+            ("What next?", then about that object, then once at the end).
     """
 
     interval: int = setting(3, least=1, needs=(_AT_INTERVALS,), commands=("chat", "serve"))
     policy: PluginSpec | None = setting(None, built_in=(), commands=("chat", "serve"))
     confusion: PluginSpec | None = setting(None, built_in=(), commands=("chat", "serve"))
+    evaluator: PluginSpec | None = setting(None, built_in=(), needs=(_EVALUATES,))
     gap: int = setting(1, least=1, commands=("calibrate", "chat"))
     wait: int = setting(0, least=0, commands=("calibrate", "chat"))
     choice: Choice = setting("evaluator", commands=("chat",))

@@ -46,6 +46,7 @@ _RETIRED = {
     "door_urge": 4.0,
     "text_precision": "fp32",
 }
+RETIRED_MODULES = ("goal_evaluator",)  # a bundle may hold one, and nothing reads it
 # Off these values, a setting once chose the agent that followed plans, whose heir is the paper's.
 _OF_THE_GOAL_AGENT = {"qa": "oracle", "ask_first": True, "track": True, "repeat": False}
 _OF_THE_GOAL_AGENT |= {"keep": "all", "top_k": 1, "generator": None, "action_threshold": None}
@@ -62,7 +63,7 @@ def is_dump(settings: Mapping[str, Any]) -> bool:
 
 def migrated_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Return the settings of a config, an experiment's row or a checkpoint in today's form."""
-    values = dict(settings)
+    values = {name: value for name, value in settings.items() if name not in RETIRED_MODULES}
     for name, usual in _RETIRED.items():
         if (value := values.pop(name, usual)) != usual:
             raise ElbaError(f"{name}: {value} is of an agent that is gone. See CHANGELOG.md.")

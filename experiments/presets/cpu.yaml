@@ -4,11 +4,8 @@ data:
   sample_games: 192
 train:
   start: reference
-  curve_episodes: 24
   belief:
     schedule: {steps: 1800, sample_steps: 300, epochs: 6, batch_size: 128, learning_rate: 7.0e-3, weight_decay: 0.15, val_examples: 1024}
-  goal_evaluator:
-    schedule: {steps: 400, sample_steps: 100, epochs: 2, batch_size: 64, learning_rate: 2.0e-3, weight_decay: 0.1, val_examples: 150}
 eval:
   budget: 5
   gap: 10

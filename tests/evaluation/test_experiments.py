@@ -190,7 +190,7 @@ def test_each_row_of_a_shipped_experiment_is_a_run_of_its_own(name):
     assert len(set(cells)) == len(cells) > 1
 
 
-@pytest.mark.parametrize("name", ["table3", "figure3", "controls", "asking", "choices", "acting"])
+@pytest.mark.parametrize("name", ["table3", "figure3", "controls", "asking", "acting"])
 def test_the_shipped_experiments_run(run, name, goal_weights, capsys):
     is_papers = read_experiment(name).settings["preset"] == "cpu-et"
     agent = {} if is_papers else {"preset": "tiny-stream", "weights": goal_weights}

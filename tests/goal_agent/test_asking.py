@@ -8,28 +8,23 @@ from kitchen import Kitchen
 from playing import SPLIT, consultations, roll_out, settings_from, shipped_reader
 
 from elba_pl.agent.confusion import GradientConfusion
-from elba_pl.agents import train_config
-from elba_pl.assembly.models import open_models
-from elba_pl.cli.closing import evaluator_summary
 from elba_pl.contracts.coverage import working_rank
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, Target
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
-from elba_pl.goal_agent.asking.chooser import Chooser, features, proposals
+from elba_pl.goal_agent.asking.chooser import Chooser
 from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
+from elba_pl.goal_agent.asking.own_words import option_in
 from elba_pl.goal_agent.asking.posterior import GoalConfusion, PluggedConfusion, Posterior, wants
+from elba_pl.goal_agent.asking.prospects import Prospects
+from elba_pl.goal_agent.asking.stakes import Stakes
 from elba_pl.goal_agent.asking.understanding import Understanding
-from elba_pl.goal_agent.config import GoalAskingConfig
-from elba_pl.goal_agent.evaluator.data import Rehearsal
-from elba_pl.goal_agent.evaluator.module import FEATURES
 from elba_pl.language.questions import ABOUT, CHOOSE, CONFIRM, HOW_MANY, LOCATION, MISSING
-from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.oracle.answerers.goal.parsing import parse_question
 from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, Choose, Confirm, HowMany
-from elba_pl.storage.hashing import differing_keys
+from elba_pl.oracle.answerers.goal.truth import true_reply
+from elba_pl.oracle.answerers.goal.wording import reply_text
 from elba_pl.teach.lexicon import CLASS_INDEX
-from elba_pl.training.bundle.bundle import read_curves
-from elba_pl.training.training import train
 
 SINK, FRIDGE = Condition("Mug", "in", "Sink"), Condition("Mug", "in", "Fridge")
 SLICED, SLICES = Condition("Tomato", "sliced"), Condition("TomatoSliced", "in", "Plate", 2)
@@ -158,17 +153,64 @@ def test_the_commander_understands_what_is_asked(condition):
         assert parsed(HOW_MANY, condition) == HowMany(claim)
 
 
-@pytest.mark.parametrize("questions", ["open", "closed"])
+def ranked(posterior, stakes, choice="gain", is_idle=False, is_met=lambda _: False):
+    prospects = Prospects(posterior, is_met, 1 if not stakes.price else 5, is_idle, stakes)
+    return Chooser(choice).rank(prospects, [], 0, random.Random(0))
+
+
+def believing(*pairs, stakes=None):
+    belief = GoalBelief.of({Goal(tuple(sorted(goal))): weight for goal, weight in pairs})
+    return replace(unsure(), belief=belief, hedge=stakes)
+
+
+@pytest.mark.parametrize("is_closed", [False, True])
 @pytest.mark.parametrize("choice", ["gain", "likeliest"])
-def test_one_question_settles_two_goals(reader, choice, questions):
-    commander = AnswererConfig(answerer="goal", questions=questions)
-    start = Rehearsal(Goal((FRIDGE,)), Understanding(unsure()), reader, commander, 1)
-    *_, end = start.played(Chooser(choice, GoalAskingConfig()), 0.1)
-    assert start.acted().missing == 1 and end.missing == 0
-    assert questions == "open" or end.asked[0].kind.is_closed
-    options = proposals(start.prospects)
-    rows = features(start.prospects, options, list(map(start.prospects.outlook, options)))
-    assert rows.shape == (len(options), FEATURES)
+def test_one_question_settles_two_goals(listener, choice, is_closed):
+    ranking = ranked(unsure(), Stakes(is_closed=is_closed), choice)
+    assert ranking.is_worthwhile and (ranking.best.kind.is_closed or not is_closed)
+    query = parse_question(ranking.best.question().text)
+    reply = true_reply(query, Goal((FRIDGE,)), [FRIDGE])
+    hear(listener, reply_text(query, reply, random.Random(0), "usual"), ranking.best)
+    assert listener.understanding.goal() == Goal((FRIDGE,))
+
+
+def test_a_question_is_asked_only_if_it_is_worth_its_price():
+    assert ranked(unsure(), Stakes(0.03)).best.kind.is_closed  # 1 now, against 4 if it is wrong
+    assert ranked(unsure(), Stakes(0.03)).is_worthwhile
+    assert not ranked(unsure(), Stakes(0.5)).is_worthwhile
+    for doubt in (0.01, 0.2):
+        posterior = believing(([SINK], 1 - doubt), ([SINK, SLICED], doubt), stakes=Stakes(0.03))
+        at_the_end = ranked(posterior, Stakes(0.03), is_idle=True, is_met=SINK.__eq__)
+        assert doubt < 0.1 or SLICED in posterior.decision.conditions
+        assert doubt > 0.1 or not at_the_end.is_worthwhile
+
+
+def test_a_hedge_does_what_is_harmless_and_leaves_what_cannot_be_undone():
+    whole, faucet = Condition("Tomato", "in", "CounterTop"), Condition("Faucet", "off")
+    goals = ([whole, SLICED, SLICES], 0.5), ([whole], 0.3), ([whole, faucet], 0.2)
+    assert SLICED in believing(*goals).decision.conditions
+    hedging = believing(*goals, stakes=Stakes(0.03))
+    assert hedging.decision == Goal((faucet, whole))
+    assert {SLICED, SLICES} & {*ranked(hedging, Stakes(0.03)).best.conditions}
+    assert SLICED in hedging.adopted([SLICED]).decision.conditions
+
+
+@pytest.mark.parametrize(
+    ("text", "option"),
+    [
+        ("Does the mug go in the sink?", Option.on(CONFIRM, (SINK,))),
+        ("Should the mug go in the sink or in the fridge?", Option.on(CHOOSE, (SINK, FRIDGE))),
+        ("What do I do with the mug?", Option(ABOUT, "Mug")),
+        ("Where is the mug?", Option(LOCATION, "Mug")),
+        ("Am I done?", Option(CONFIRM)),
+        ("Blorp?", Option(CONFIRM)),
+    ],
+)
+def test_a_policys_own_question_is_understood_by_its_kind(listener, text, option):
+    assert option_in(text, []) == option._replace(text=text)
+    hear(listener, "No.", option_in(text, []))
+    is_denied = option.kind is CONFIRM and option.conditions
+    assert option.kind is not CONFIRM or listener.pursued == Goal((FRIDGE if is_denied else SINK,))
 
 
 @pytest.mark.parametrize(
@@ -241,6 +283,8 @@ def test_a_place_that_comes_unasked_is_about_the_object_that_it_names(reader):
         {"ask": "fixed", "tamper": "blank"},
         {"ask": "start", "planner": "goal"},
         {"answerer": "scene", "wait": 1},
+        {"goal_entropy": -1, "evaluator": "outside.Brief"},
+        {"goal_entropy": -1, "choice": "routine"},
     ],
     ids=str,
 )
@@ -285,17 +329,3 @@ def test_a_users_measure_times_the_questions_about_the_room_too(settings, corpus
     config = settings(answerer="scene", wait=1, confusion=measure)
     records = roll_out(config, corpus, corpus.instances(SPLIT).instances[:4])
     assert any(record.consultations for record in records) == (threshold > 1)
-
-
-@pytest.mark.slow
-def test_a_trained_evaluator_has_curves_and_is_used(settings, data, tmp_path):
-    small = {"conversations": 4, "schedule": {"sample_steps": 4, "epochs": 1, "val_examples": 3}}
-    given = {"data": data, "out": tmp_path, "curve_episodes": 4, "goal_evaluator": small}
-    bundle = train(train_config(given), ["goal_evaluator"])
-    curves = read_curves(bundle, "goal_evaluator")
-    assert {"1_training/1_sr", "val/sr", "val/sr_silent", "val/loss", "shipped/sr"} <= curves.keys()
-    assert "Shipped" in evaluator_summary(tmp_path, "goal_evaluator")
-    own, shipped = (
-        open_models(None, c).identity(c) for c in (settings(weights=tmp_path), settings())
-    )
-    assert differing_keys(own["weights"], shipped["weights"]) == ["goal_evaluator"]

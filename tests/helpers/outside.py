@@ -126,3 +126,11 @@ class Brittle(SilentAgent):
 class Stillborn(MugGrabber):
     def act(self, frames):
         return dict.fromkeys(frames, Fault("no weights"))
+
+
+class Brief:
+    """An Evaluator that prefers the shortest question."""
+
+    def scores(self, hidden, rivals):
+        assert hidden.ndim == 2 and len(hidden) == len(rivals)
+        return [[1 / len(each.question.text) for each in own] for own in rivals]

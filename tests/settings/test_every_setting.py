@@ -30,6 +30,7 @@ values_in of identity_of circumstances""".split()
 OTHER_VALUES = {
     "answerer": "outside.Shrug",
     "confusion": "outside.Margin",
+    "evaluator": "outside.Brief",
     "generator": "outside.Parrot",
     "planner": "outside.EmptyPlanner",
     "policy": "elba_pl.agent.timing.Always",

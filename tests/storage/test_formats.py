@@ -1,6 +1,7 @@
 """What earlier releases stored still opens. See formats/README.md."""
 
 import json
+import shutil
 
 import pytest
 import torch
@@ -252,11 +253,14 @@ def test_a_bundle_of_both_agents_plays_either_and_trains_on(with_goals):
     for kind, flags in {"goal": [], "paper": ["--preset=cpu-et"]}.items():
         assert main([*command, *flags, "--answerer=goal", f"--out={kind}"]) == 0
         assert RunFolder(with_goals / kind).manifest()["agent_kind"] == kind
-    names, flags = (
-        ["belief", "reader", "goal_evaluator"],
-        ["--preset=tiny-stream", "--curve-episodes=0"],
-    )
-    end_from_checkpoints(with_goals / "tiny-stream", names, *flags)
+    end_from_checkpoints(with_goals / "tiny-stream", ["belief", "reader"], "--preset=tiny-stream")
+
+
+def test_a_bundle_with_only_a_goal_evaluator_plays_the_shipped_agent(with_goals):
+    shutil.copytree(with_goals / "tiny-stream/goal_evaluator", with_goals / "mine/goal_evaluator")
+    config = eval_config({"weights": "mine", "answerer": "goal"})
+    own, shipped = (open_models(None, each) for each in (config, eval_config({})))
+    assert own.identity(config) == shipped.identity(config)
 
 
 def test_records_keep_their_goals_causes_and_logs(with_goals):

@@ -139,15 +139,15 @@ def test_a_new_actioner_gets_its_own_evaluator_and_thresholds(train, reference):
 
 @pytest.mark.slow
 def test_one_module_from_scratch_is_evaluated_by_the_command_that_it_prints(data, tmp_path, capsys):
-    flags = ["--goal-evaluator.conversations=2", "--goal-evaluator.schedule.sample-steps=2"]
-    flags += ["--goal-evaluator.schedule.val-examples=2", "--curve-episodes=0", "--start=scratch"]
-    assert main(["train", "goal_evaluator", *flags, f"--data={data}", f"--out={tmp_path}"]) == 0
+    flags = ["--belief.schedule.sample-steps=2", "--belief.schedule.epochs=1", "--start=scratch"]
+    flags += ["--belief.schedule.val-examples=2", "--belief.samples=8"]
+    assert main(["train", "belief", *flags, f"--data={data}", f"--out={tmp_path}"]) == 0
     assert f"make eval-seen WEIGHTS={tmp_path} " in capsys.readouterr().out
     design = read_experiment("headline")  # which that runs. The paper's rows need a download
     design = design._replace(rows=design.rows[3:], baseline=design.rows[3].label)
     given = {"data": data, "weights": tmp_path, "limit": 1, "max_traj_steps": 2}
     found = read_results(run_experiment(Request(design, given, {})))
-    assert [label for label in found.runs if "yours" in label] == ["Goal agent w/E, yours"]
+    assert [label.endswith(", yours") for label in found.runs] == [False, True] * 3
 
 
 def test_shipping_takes_every_module_with_its_curves_and_no_checkpoint(weights, tmp_path):

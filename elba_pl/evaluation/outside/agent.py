@@ -11,6 +11,7 @@ and `edh_name` is a bare file name.
 import logging
 import math
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from typing import Annotated, Any, Protocol
 
 import msgspec
@@ -47,23 +48,30 @@ _POINT_IN_WORDS = "(x, y), as fractions of the frame from 0 to 1"
 
 
 class OutsideAgent:
-    """A user's `Agent`, which is shown bare frames and need not have the optional methods.
+    """A user's `Agent`, which need not have the optional methods.
 
     Args:
         spec: Its class, and that class's arguments.
         frame_size: The side of its frames, unless it has a `frame_size` of its own.
+
+    Attributes:
+        perceives: Whether it asks for whole `Observation`s, with a percept, and not bare frames.
     """
 
     def __init__(self, spec: PluginSpec, frame_size: int) -> None:
         self._part = part = Part("--agent", spec, Agent)
         size, kind = part.attribute("frame_size", frame_size), Annotated[int, Meta(ge=1)]
         self.frame_size: int = part.checked("frame_size", size, kind, "a whole number of pixels")
+        wish = part.attribute("perceives", False)
+        self.perceives: bool = part.checked("perceives", wish, bool, "True or False")
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         self._part.call("begin", briefings)
 
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
-        return self._decide("act", {slot: each.frame for slot, each in observations.items()})
+        # A copy, as the rollout keeps a percept for the next visit to its pose.
+        views = {s: deepcopy(o) if self.perceives else o.frame for s, o in observations.items()}
+        return self._decide("act", views)
 
     def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]:
         return self._decide("resume", answers)

@@ -36,17 +36,10 @@ from elba_pl.oracle.answerers.goal.parsing import parse_question
 from elba_pl.oracle.answerers.goal.queries import Describe, WhatNext
 from elba_pl.settings.evaluation import OtherConfig
 from elba_pl.storage.errors import ElbaError, PartError, described
-from elba_pl.storage.plugins import plugin_class
 from elba_pl.teach.actions import Action
 
 _IDLE_TICK = 0.2  # seconds that a tick waits if no episode is ready
 _LONGEST_BLOCK = 30.0  # seconds for which the loop may be busy, once an episode has timed out
-
-
-def is_text_agent(config: OtherConfig) -> bool:
-    """Return whether `--agent` names a `TextAgent`, as a class or as an object."""
-    named = plugin_class("--agent", config.agent)
-    return issubclass(named if inspect.isclass(named) else type(named), TextAgent)
 
 
 @dataclass
@@ -148,7 +141,8 @@ class OutsideTextAgent(SilentAgent):
         complete = partial(self._complete, state.briefing.episode_id)
         try:
             with self._part.blamed("run"):
-                episode = TextEpisode(state.briefing, state.channel, complete, self._budget)
+                terms = self._budget, self._config.price
+                episode = TextEpisode(state.briefing, state.channel, complete, *terms)
                 await self._part.attribute("run")(episode)
         except PartError as error:
             state.channel.finish(Crash(str(error)))

@@ -2,24 +2,26 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
+from elba_pl.agent.outside import QuestionEvaluator
 from elba_pl.contracts.goals import ALL, Condition
+from elba_pl.contracts.questions import Candidate
 from elba_pl.goal_agent.asking.conditions import Option
-from elba_pl.goal_agent.asking.prospects import Numbers, Outlook, Prospects
-from elba_pl.goal_agent.config import GoalAskingConfig
+from elba_pl.goal_agent.asking.prospects import Prospects
 from elba_pl.language.questions import ABOUT, CHOOSE, CONFIRM, HOW_MANY, MISSING, WHAT_NEXT
 from elba_pl.teach.lexicon import uncut_type
 
 _LEAST, _SURE = 0.02, 0.95  # between these probabilities, a condition is in doubt
 _LEAST_IF_CLOSED = 0.005  # no open question will bring an unlikely condition up
 _CONFIRMED, _OBJECTS, _COUNTED = 6, 5, 2  # the most candidates of each kind
-_ALTERNATIVES = 4  # the most in one question
+_ALTERNATIVES = 3  # the most in one question
 
 
 def proposals(prospects: Prospects) -> list[Option]:
@@ -62,11 +64,6 @@ def _choices(doubted: list[Condition], planned: set[Condition]) -> Iterator[tupl
         yield tuple(each for each in ends if each.object == name)[:_ALTERNATIVES]
 
 
-Evaluator = Callable[[Numbers], Numbers]  # from (candidates, FEATURES) to their scores
-
-_KINDS = (CONFIRM, CHOOSE, HOW_MANY, ABOUT, WHAT_NEXT, MISSING)
-
-
 class Ranking(NamedTuple):
     """Candidates with their scores. The best is worth asking now if its score is above 0."""
 
@@ -84,64 +81,51 @@ class Ranking(NamedTuple):
 
 @dataclass(frozen=True)
 class Chooser:
-    """Scores the candidates in one of five ways.
+    """Scores the candidates.
 
     Args:
         choice: The value of `--choice`.
-        config: The settings of asking about the goal.
-        evaluator: The learned Evaluator, if it is the one to choose.
+        word_cost: The success that each word of an answer must be worth.
+        evaluator: A user's, in place of the computed gain.
     """
 
     choice: str
-    config: GoalAskingConfig
-    evaluator: Evaluator | None = None
+    word_cost: float = 0.0
+    evaluator: QuestionEvaluator | None = None
 
     def rank(
-        self, prospects: Prospects, settled: Collection[Option], rng: random.Random
+        self, prospects: Prospects, settled: Collection[Option], asked: int, rng: random.Random
     ) -> Ranking:
-        """Return the candidates of one moment, less those whose answers cannot have changed."""
+        """Return the candidates of one moment.
+
+        Args:
+            prospects: The moment.
+            settled: The questions whose answers cannot have changed, which are left out.
+            asked: How many questions about the goal have been asked.
+            rng: Of a random choice.
+        """
+        if self.choice == "routine":
+            return _routine(prospects, asked)
         if self.choice == "script":
             options = [each for each in [Option(WHAT_NEXT)] if each not in settled]
             return Ranking(options, [1.0 if prospects.is_idle else 0.0 for _ in options])
         options = [each for each in proposals(prospects) if each not in settled]
         if self.choice == "random" or not options:
             return Ranking(options, [1 - rng.random() for _ in options])
+        if self.evaluator:
+            hidden = torch.from_numpy(prospects.posterior.hidden_state())[None]
+            candidates = [Candidate(each.question()) for each in options]
+            return Ranking(options, self.evaluator.scores(hidden, [candidates])[0])
         outlooks = [prospects.outlook(each) for each in options]
         if self.choice == "likeliest":
             kind = CONFIRM if prospects.is_closed else ABOUT
             pairs = zip(options, outlooks, strict=True)
             return Ranking(options, [seen.chance * (each.kind is kind) for each, seen in pairs])
-        if self.choice == "gain":
-            gains = [each.gain for each in outlooks]
-        else:
-            assert self.evaluator is not None
-            gains = self.evaluator(features(prospects, options, outlooks)).tolist()
-        costs = [self.config.word_cost * each.words for each in outlooks]
-        return Ranking(options, [gain - cost for gain, cost in zip(gains, costs, strict=True)])
+        return Ranking(options, [each.gain - self.word_cost * each.words for each in outlooks])
 
 
-def features(
-    prospects: Prospects, options: Sequence[Option], outlooks: Sequence[Outlook]
-) -> Numbers:
-    """Return what the Evaluator sees: (candidates, FEATURES). The first is the computed gain."""
-    posterior, best = prospects.posterior, max(each.gain for each in outlooks)
-    moment = [
-        posterior.entropy / 3,
-        posterior.belief.weights[0],
-        posterior.is_over_tasks,
-        min(len(posterior.told), 4) / 2,
-        *(min(prospects.questions, 3) == left for left in (1, 2, 3)),
-        prospects.is_idle,
-        prospects.is_closed,
-        prospects.coverage,
-        prospects.waiting,
-        prospects.shortfall / 2,
-        prospects.risk,
-        best,
-    ]
-    rows = [
-        [seen.gain, seen.words / 10, seen.chance, seen.entropy / 2, seen.news]
-        + [len(option.conditions) / 4, *(option.kind is kind for kind in _KINDS), *moment]
-        for option, seen in zip(options, outlooks, strict=True)
-    ]
-    return np.array(rows, np.float32)
+def _routine(prospects: Prospects, asked: int) -> Ranking:
+    """Ask "What next?", then about the object that was named, then once more at the end."""
+    if asked == 1 and (told := prospects.posterior.told):
+        return Ranking([Option(ABOUT, uncut_type(told[0].object))], [1.0])
+    return Ranking([Option(WHAT_NEXT)], [float(asked == 0 or (asked < 3 and prospects.is_idle))])

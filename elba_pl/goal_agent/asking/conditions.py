@@ -101,11 +101,13 @@ class Option(NamedTuple):
         kind: Its entry in the table of kinds.
         object: The class that it is about, which "it" in the answer would mean.
         conditions: What it asks to confirm, to choose among or to count.
+        text: A policy's own wording, in place of the kind's.
     """
 
     kind: Kind
     object: str | None = None
     conditions: Conditions = ()
+    text: str | None = None
 
     @classmethod
     def on(cls, kind: Kind, conditions: Conditions) -> "Option":
@@ -115,6 +117,8 @@ class Option(NamedTuple):
 
     def question(self) -> Question:
         """Return it in English."""
+        if self.text:
+            return Question(self.kind.name, self.text, self.object)
         if self.kind is HOW_MANY:
             return self.kind.question(self.object, goal_questions.counting(self.conditions[0]))
         if self.kind in (CONFIRM, CHOOSE):

@@ -8,14 +8,17 @@ from functools import cached_property
 from math import log, prod
 from typing import Literal
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from elba_pl.agent.confusion import Confusion, ConfusionMeasure
-from elba_pl.contracts.coverage import coverage, decide
+from elba_pl.contracts.coverage import coverage, covers, decide
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner
 from elba_pl.contracts.timeline import Briefing, Utterance
-from elba_pl.goal_agent.asking.conditions import Conditions, conditions_in, is_same, joined
+from elba_pl.goal_agent.asking.conditions import Conditions, conditions_in, is_same, joined, spoils
+from elba_pl.goal_agent.asking.stakes import GoalTable, Numbers, Stakes, hedged
+from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
 from elba_pl.language.goal_questions import instruction
 from elba_pl.learning.belief import Belief
 from elba_pl.teach.lexicon import CLASS_INDEX, uncut_type
@@ -39,6 +42,7 @@ class Posterior:
         error_rate: The share of answers that are taken to be wrong.
         told: The conditions that answers gave, and that are still trusted.
         evidence: For each answer, which goals it fits, and the weight that the others keep.
+        hedge: If set, the decision counts on being told what is missing, at these stakes.
     """
 
     planner: GoalPlanner
@@ -47,6 +51,7 @@ class Posterior:
     error_rate: float
     told: Conditions = ()
     evidence: tuple[tuple[Test, float], ...] = ()
+    hedge: Stakes | None = None
 
     @cached_property
     def entropy(self) -> float:
@@ -54,9 +59,14 @@ class Posterior:
         return max(0.0, -sum(weight * log(weight) for weight in self.belief.weights))
 
     @cached_property
+    def table(self) -> GoalTable:
+        return GoalTable(self.belief, self.told)
+
+    @cached_property
     def decision(self) -> Goal:
         """The goal to act on. Of conditions, it holds all that was told and is likely true."""
-        goal = decide(self.belief)
+        stakes = None if self.is_over_tasks else self.hedge
+        goal = hedged(self.table, stakes) if stakes else decide(self.belief)
         if goal.task or goal.targets:
             return goal
         lacking = [
@@ -84,6 +94,12 @@ class Posterior:
     @property
     def is_over_tasks(self) -> bool:
         return self.belief.goals[0].task is not None
+
+    def hidden_state(self) -> Numbers:
+        """Return the state of the belief's network, (width,); empty if it has none."""
+        if not isinstance(self.planner, LearnedGoalPlanner):
+            return np.zeros(0, np.float32)
+        return self.planner.hidden_state(self.briefing)
 
     def chance(self, fits: Test) -> float:
         """Return the probability that the goal passes a test."""
@@ -185,6 +201,26 @@ class GoalConfusion:
 
     def is_high(self, confusion: Confusion) -> bool:
         return confusion[f"goal_{self.figure}"] > self.threshold
+
+
+@dataclass(frozen=True)
+class ToldConfusion:
+    """A ceiling: the agent is confused if, and only if, its decision would not meet the goal.
+
+    Args:
+        goal_of: From an episode's id to its true goal.
+    """
+
+    goal_of: Callable[[str], Goal]
+
+    def measure(self, posterior: Posterior) -> Confusion:
+        goal, guess = self.goal_of(posterior.briefing.episode_id), posterior.decision
+        extra = set(guess.conditions) - set(goal.conditions)
+        is_spoilt = any(spoils(each, wanted) for each in extra for wanted in goal.conditions)
+        return {"is_wrong": float(is_spoilt or not covers(guess, goal))}
+
+    def is_high(self, confusion: Confusion) -> bool:
+        return confusion["is_wrong"] > 0
 
 
 @dataclass(frozen=True)

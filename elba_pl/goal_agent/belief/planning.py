@@ -150,6 +150,16 @@ def drawn_conditions(
     )
 
 
+class BlindPlanner(GoalPlanner):
+    """A floor, which reads no dialogue: its one goal is what it was told."""
+
+    def beliefs(
+        self, briefings: Sequence[Briefing], known: Sequence[Sequence[Condition]] = ()
+    ) -> list[GoalBelief]:
+        goals = [Goal(tuple(sorted(each))) for each in known] or [Goal()] * len(briefings)
+        return [GoalBelief((goal,), (1.0,)) for goal in goals]
+
+
 Request = tuple[Briefing, tuple[Condition, ...]]
 
 

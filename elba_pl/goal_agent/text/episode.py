@@ -1,6 +1,7 @@
 """The base class of an agent that plays in words, and an episode as it sees it."""
 
 import asyncio
+import inspect
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
@@ -16,6 +17,7 @@ from elba_pl.contracts.timeline import Briefing
 from elba_pl.goal_agent.text.driver import CommandResult, TextDriver
 from elba_pl.goal_agent.text.look import Look, history_text
 from elba_pl.storage.errors import writable
+from elba_pl.storage.plugins import PluginSpec, plugin_class
 
 MAX_IDLE_CALLS = 500  # to the episode with no step between; no other limit would end them
 
@@ -73,12 +75,14 @@ class TextEpisode:
         channel: To the rollout.
         complete: Asks the language model, on this episode's account.
         budget: Most questions that are answered; None if there is no limit.
+        price: Of one unit of an answer's cost; None if answers are free.
 
     Attributes:
         id: The instance's.
         dialogue: What was said before the episode, a line for each message: `Commander: ...`.
         history: The same, with what the Driver did between the messages, and what that left.
         budget: As given. With 0, nobody hears a question.
+        price: As given.
     """
 
     def __init__(
@@ -87,10 +91,11 @@ class TextEpisode:
         channel: Channel,
         complete: Callable[[Messages], Future[str]],
         budget: int | None,
+        price: float | None,
     ) -> None:
         self.id, self.history, self.budget = briefing.episode_id, history_text(briefing), budget
         self.dialogue = "\n".join(f"{each.speaker}: {each.text}" for each in briefing.dialogue)
-        self._channel, self._complete = channel, complete
+        self.price, self._channel, self._complete = price, channel, complete
 
     def look(self) -> Look:
         """Return what is in view, remembered and held, the admissible commands, and the frame."""
@@ -171,3 +176,9 @@ class TextAgent(ABC):
     @abstractmethod
     async def run(self, episode: TextEpisode) -> None:
         """Play one episode. Returning is TEACh's Stop. It is cancelled if a limit is reached."""
+
+
+def is_text_agent(spec: PluginSpec) -> bool:
+    """Return whether `--agent` names a `TextAgent`, as a class or as an object."""
+    named = plugin_class("--agent", spec)
+    return issubclass(named if inspect.isclass(named) else type(named), TextAgent)

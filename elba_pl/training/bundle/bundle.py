@@ -35,6 +35,7 @@ from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned, write_versioned
 from elba_pl.storage.hashing import hash_files
+from elba_pl.storage.migrations import RETIRED_MODULES
 from elba_pl.storage.watched import watch
 
 log = logging.getLogger(__name__)
@@ -57,6 +58,7 @@ class Recipe(msgspec.Struct):
     started_from: str | None = None  # the hash of its first weights, unless from scratch
     with_synthetic: bool = False  # `--with-synthetic` added the sample to real games
     presets_version: int = 1
+    subclass: str | None = None  # the user's class that trained it. Playing does not need it
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Bundle:
                 f'train` writes it. To make one from a checkpoint, run elba_pl.save("{path}", '
                 '"runs/mine") in Python.'
             )
-        if not any(map(cls(path).has_started, names)):
+        if not any(map(cls(path).has_started, (*names, *RETIRED_MODULES))):
             raise ElbaError(
                 f"{path}: it holds no trained module. Give a folder that `elba train --out` or "
                 "elba_pl.save wrote."

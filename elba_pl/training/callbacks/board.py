@@ -23,7 +23,6 @@ _HEADLINES = {
     "planner": {"val/rouge_l": "1_training/3_rouge_l_of_the_plans"},
     "generator": {"val/rouge_l": "1_training/5_rouge_l_of_the_questions"},
     "evaluator": _EVALUATOR_HEADLINES,
-    "goal_evaluator": _EVALUATOR_HEADLINES,
 }
 
 

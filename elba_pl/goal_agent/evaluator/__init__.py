@@ -1,1 +1,0 @@
-"""The Evaluator of questions about the goal."""
