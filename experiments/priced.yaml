@@ -4,8 +4,8 @@ about: >-
   The goal agent weighs each question against its price. Its gain is over silence, and each rival's
   is over it, at the same price. A script does all that it guesses, then asks "What next?" until
   nothing is left; the hedging one also acts as the goal agent does. The routine asks what next, about
-  that object, and once at the end. The parrot never reads the dialogue. The timed rows ask only
-  what is worth its price. The ceiling is told whether its guess is right.
+  that object, and once at the end. The parrot never reads the dialogue. The timed rows ask the
+  best question whatever it is worth. The ceiling is told whether its guess is right.
 baseline: Silent
 settings: {preset: cpu, answerer: goal}
 rows:

@@ -85,7 +85,7 @@ class Conversation:
         None  # the last moment at which no question was worth it
     )
     not_understood: int = 0  # of its questions; they spend no budget
-    repeats: int = 0  # answers that named only what it had been told before
+    was_told_twice: bool = False  # so it cannot do that, and would pay to hear it again
 
 
 class GoalAskingAgent:
@@ -226,7 +226,8 @@ class GoalAskingAgent:
         may_doubt = self._may_ask_about_goal(conversation)
         is_new = not _is_same_moment(conversation.weighed, posterior, is_idle)
         ranking = None
-        if may_doubt and is_new and self._confusion.is_high(self._measure(slot)):
+        is_due = may_doubt and is_new and not self._rules.is_timed
+        if is_due and self._confusion.is_high(self._measure(slot)):
             ranking = self._about_goal(slot, is_idle)
             conversation.weighed = None if ranking.is_worthwhile else (posterior, is_idle)
         is_unsure = bool(ranking and ranking.is_worthwhile)
@@ -235,15 +236,13 @@ class GoalAskingAgent:
             return None
         if search and not is_unsure and (is_lost or not may_doubt):
             return Ranking([search], [1.0])
-        ranking = ranking or (self._about_goal(slot, is_idle) if may_doubt else None)
-        is_wasted = self._rules.is_timed and self._rules.stakes.price and not is_unsure
-        return None if is_wasted and not (ranking and ranking.is_worthwhile) else ranking
+        return ranking or (self._about_goal(slot, is_idle) if may_doubt else None)
 
     def _may_ask_about_goal(self, conversation: Conversation) -> bool:
         pairs = zip(conversation.asked, conversation.consultations, strict=True)
         told = [each.kept for option, each in pairs if option.kind.is_about_goal]
         is_futile = len(told) >= _MOST_UNCLEAR and not any(told[-_MOST_UNCLEAR:])
-        is_futile |= bool(self._rules.stakes.price and conversation.repeats)
+        is_futile |= bool(self._rules.stakes.price and conversation.was_told_twice)
         is_open = conversation.listener.understanding.is_guessing and len(told) < _MOST_ANSWERS
         return self._rules.knows_goal and is_open and not is_futile
 
@@ -304,13 +303,9 @@ class GoalAskingAgent:
         before = listener.understanding
         readings = readings or listener.read(answer.text, asked)
         listener.apply(readings, asked)
-        after = listener.understanding
-        is_old = {*after.posterior.told, *after.targets} <= {
-            *before.posterior.told,
-            *before.targets,
-        }
-        is_open = asked.kind in (WHAT_NEXT, MISSING)
-        conversation.repeats += is_open and is_old and any(each.goal for each in readings)
+        if asked.kind in (WHAT_NEXT, MISSING) and any(each.goal for each in readings):
+            old, new = ({*e.posterior.told, *e.targets} for e in (before, listener.understanding))
+            conversation.was_told_twice |= new <= old
         consultation.confusion_after = self._measure(slot)
         consultation.kept = listener.understanding is not before or any(r.place for r in readings)
 

@@ -122,7 +122,7 @@ class GoalModels(BundleModels):
             _stakes(config),
             knows_goal=knows,
             sees_room=config.answerer == "scene",
-            asks_again=bool(config.price) or config.ask == "always" or not is_timed,
+            asks_again=config.ask == "always" or not is_timed,
             sure=config.sure,
             hedges=bool(config.price and knows and config.hedge),
             is_timed=is_timed,
