@@ -11,7 +11,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from elba_pl.agent.confusion import Confusion, ConfusionMeasure
 from elba_pl.agent.timing import AskingPolicy
-from elba_pl.contracts.agent import Account, Consultation, Crash, Decision, Inquiry, Move, Trace
+from elba_pl.contracts.agent import Account, Consultation, Crash, Decision, Inquiry, Trace
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Candidate, open_questions, with_answers
@@ -19,7 +19,6 @@ from elba_pl.contracts.timeline import Briefing
 from elba_pl.paper_agent.executor import Executor
 from elba_pl.paper_agent.questioner import AskingHistory, Questioner
 from elba_pl.storage.errors import PartError
-from elba_pl.teach.actions import Action
 
 Replies = Mapping[int, Sequence[Answer | None]]
 
@@ -61,7 +60,7 @@ class ELBAAgent:
         moves = self._executor.intentions(observations.keys(), belief)
         confusions = self._confusion.measure(belief)
         for slot, confusion, move in zip(observations, confusions, moves, strict=True):
-            self._histories[slot].note(confusion, is_stopping=move == Move(Action.STOP))
+            self._histories[slot].note(confusion, move)
         return self._consider(observations.keys())
 
     def resume(self, answers: Replies) -> Mapping[int, Decision]:
@@ -108,14 +107,14 @@ class ELBAAgent:
 
     def _wants_to_ask(self, history: AskingHistory) -> bool:
         questioner = self._questioner
-        if questioner.checks_stop(history) and not questioner.config.policy:
+        if questioner.checks_move(history) and not questioner.config.policy:
             return True
         if not questioner.may_ask(history):
             return False
         if questioner.config.ask == "subgoal":
             return self._is_time(history, history.is_new_subgoal)
         is_lost = questioner.has_waited(history) and self._confusion.is_high(history.confusion)
-        return self._is_time(history, is_lost or questioner.checks_stop(history))
+        return self._is_time(history, is_lost or questioner.checks_move(history))
 
     def _is_time(self, history: AskingHistory, is_confused: bool) -> bool:
         episode = history.episode
@@ -174,7 +173,7 @@ class ELBAAgent:
             pair = history.latest.chosen = Candidate(chosen.question, chosen.answer or answers[0])
             if self._questioner.changes_plan(history, pair):
                 replanning.append(slot)
-            elif pair.answer:
+            elif self._questioner.is_worth_trying(pair):
                 pairs[slot] = pair
         self._executor.replan(replanning)
         crashes = self._try(pairs) if pairs else {}
@@ -202,8 +201,8 @@ class ELBAAgent:
         return crashes
 
     def _keeps(self, history: AskingHistory, after: Confusion) -> bool:
-        """An answer that holds a sure Stop back raises the confusion, and must be kept."""
+        """An answer that holds a sure mistake back raises the confusion, and must be kept."""
         has_fallen = self._confusion.has_fallen(history.confusion, after)
-        is_needed = self._questioner.checks_stop(history)
+        is_needed = self._questioner.checks_move(history)
         keeps_all = self._questioner.config.keep == "all"
         return keeps_all or self._policy.should_keep(has_fallen or is_needed)

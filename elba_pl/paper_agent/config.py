@@ -72,7 +72,7 @@ class QuestionerConfig(Settings):
             as a whole, as the paper does. Default: true, but for an E.T. of the paper's recipe.
         ask_first: Rank questions alone, so that no answer is previewed.
         repeat: Allow a question whose answer cannot have changed since it was asked.
-        keep: fell keeps a pair only if confusion fell; or all.
+        keep: fell keeps a pair only if confusion fell. all keeps even one with a blank answer.
         top_k: A question is drawn from this many best candidates.
         plan_doubt: The Planner's doubt above which the agent begins by asking what to do. Doubt
             runs from 0 to 1, so 1 is never and below 0 is always.

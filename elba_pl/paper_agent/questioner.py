@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from elba_pl.agent.confusion import Confusion
-from elba_pl.contracts.agent import Consultation, Inquiry, Trace
+from elba_pl.contracts.agent import Consultation, Fault, Inquiry, Move, Trace
 from elba_pl.contracts.questioner import TypedPlanner
 from elba_pl.contracts.questions import Answer, Candidate, Question, open_questions
 from elba_pl.contracts.timeline import Briefing
@@ -23,6 +23,7 @@ from elba_pl.paper_agent.executor import EpisodeState
 from elba_pl.paper_agent.proposer import Proposer, Topic
 from elba_pl.storage.hashing import keyed_random
 from elba_pl.storage.memo import Memo
+from elba_pl.teach.actions import MOTIONS
 
 
 class Ranker:
@@ -90,7 +91,7 @@ class AskingHistory:
     consulted: int = 0  # questions put to the answerer
     trace: Trace = field(default_factory=dict)
     confusion: Confusion = field(default_factory=dict)  # at the present step
-    is_stopping: bool = False  # whether the Actioner would choose Stop there
+    intended: Move | Fault | None = None  # what the Actioner would do there, unasked
     told: list[tuple[int, bool]] = field(default_factory=list)  # see `Questioner.about_goal`
     last_asked: tuple[int, int] | None = None  # for the Actioner: the step and the tracker's turn
     _settled: set[Hashable] = field(default_factory=set)
@@ -104,9 +105,9 @@ class AskingHistory:
         """Whether nothing has been asked about the current sub-goal."""
         return self.last_asked is None or self.last_asked[1] != self.episode.tracker.turn
 
-    def note(self, confusion: Confusion, is_stopping: bool) -> None:
+    def note(self, confusion: Confusion, intended: Move | Fault) -> None:
         """Begin a step."""
-        self.confusion, self.is_stopping = confusion, is_stopping
+        self.confusion, self.intended = confusion, intended
         for figure, value in confusion.items():
             self.trace.setdefault(figure, []).append(round(value, 3))
 
@@ -182,10 +183,17 @@ class Questioner:
         )
         return WHAT_NEXT.question() if is_in_doubt else None
 
-    def checks_stop(self, history: AskingHistory) -> bool:
-        """Return whether the Actioner is about to stop with a sub-goal left, and should ask."""
-        has_work = self.config.track and history.episode.tracker.current
-        return bool(history.is_stopping and has_work and self.config.ask != "start")
+    def checks_move(self, history: AskingHistory) -> bool:
+        """Return whether the Actioner is about to leave its plan, and so should ask first.
+
+        A Stop with a sub-goal left, or an interaction other than that sub-goal, is hard to take
+        back, and is often made with little confusion.
+        """
+        move, current = history.intended, history.episode.tracker.current
+        if not (self.config.track and current and isinstance(move, Move)):
+            return False
+        is_straying = move.action not in MOTIONS and (move.action, move.object_class) != current
+        return is_straying and self.config.ask != "start"
 
     def may_ask(self, history: AskingHistory) -> bool:
         """Return whether the gap between questions allows one at this step."""
@@ -231,6 +239,10 @@ class Questioner:
         """Return whether getting no answer to this means that the room lacks its object."""
         is_telling = self.config.track and self.answerer_sees_room and not pair.answer
         return bool(is_telling and kind_of(pair.question).silence_means_absent)
+
+    def is_worth_trying(self, pair: Candidate) -> bool:
+        """Return whether the Actioner hears a pair. A blank reply is none, unless all are kept."""
+        return pair.answer is not None and (bool(pair.answer.text) or self.config.keep == "all")
 
     def changes_plan(self, history: AskingHistory, pair: Candidate) -> bool:
         """Take in a finished consultation, and return whether it was one for the Planner."""

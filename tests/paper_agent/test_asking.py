@@ -68,7 +68,7 @@ def test_tracked_questions_are_about_the_current_subgoal(settings, corpus, spinn
 
 
 def test_questions_keep_their_distance_and_are_not_repeated(settings, corpus, monkeypatch):
-    monkeypatch.setattr(Questioner, "checks_stop", lambda *_: False)  # which ignores the gap
+    monkeypatch.setattr(Questioner, "checks_move", lambda *_: False)  # which ignores the gap
 
     def looks(**changes):
         config = settings(
@@ -108,7 +108,8 @@ def test_a_doubtful_plan_is_asked_about_at_once(settings, corpus):
         assert read_interactions(first.chosen.answer.text) == references[record.instance_id][:4]
 
 
-def test_an_agent_that_is_never_confused_is_the_silent_rival(settings, corpus):
+def test_an_agent_that_is_never_confused_is_the_silent_rival(settings, corpus, monkeypatch):
+    monkeypatch.setattr(Questioner, "checks_move", lambda *_: False)  # which ignores confusion
     calm = roll_out(settings(action_threshold=99, object_threshold=99), corpus)
     silent = roll_out(settings(ask="never"), corpus)
     assert decisions(calm) == decisions(silent) and silent == roll_out(settings(budget=0), corpus)
@@ -134,6 +135,21 @@ def test_so_is_a_stop_that_wins_only_because_other_moves_were_tried(settings, co
     calm = {"action_threshold": 99, "object_threshold": 99}
     for record in roll_out(settings(planner="outside.Errands", qa="planner", **calm), corpus):
         assert record.ended_by == "stop" and [c.step for c in record.consultations] == [4]
+
+
+@pytest.mark.parametrize(("target", "kept"), [("Pillow", []), ("Towel", [True])])
+def test_so_is_an_interaction_that_the_plan_lacks(settings, corpus, monkeypatch, target, kept):
+    monkeypatch.setattr(ListeningExecutor, "_choose", lambda *_: Move("Pickup", target))
+    calm = {"action_threshold": 99, "object_threshold": 99, "max_traj_steps": 1}
+    records = roll_out(settings(planner="outside.Errands", qa="planner", **calm), corpus)
+    assert [[c.kept for c in each.consultations] for each in records] == [kept] * len(records)
+
+
+def test_a_blank_answer_is_heard_only_if_all_are_kept(settings, corpus):
+    eager = {"action_threshold": 0, "tamper": "blank", "limit": 3, **BY_CHANCE}
+    usual, all_kept = (roll_out(settings(keep=keep, **eager), corpus) for keep in ("fell", "all"))
+    assert {each.kept for each in consultations(usual)} == {False}
+    assert {each.kept for each in consultations(all_kept)} == {True}
 
 
 @pytest.fixture
