@@ -107,6 +107,22 @@ def test_a_users_agent_pays_for_what_it_is_told(data, tmp_path, settings):
     assert not result.metrics["protocol"]["followed"]
 
 
+def test_the_papers_agent_takes_a_users_evaluator_and_pays_for_previews(
+    data, stream_weights, tmp_path
+):
+    agent = {"preset": "tiny", "weights": stream_weights, "evaluator": "outside.Brief"}
+    asking = {"planner": "outside.MugFetcher", "ask": "always", "ask_first": False, "qa": "oracle"}
+    settings = {"data": data, "out": tmp_path, "limit": 1, "max_traj_steps": 2, "price": 0.01}
+    result = elba_pl.evaluate(**agent, **asking, **settings)
+    (record,) = result.episodes
+    first = record.consultations[0]
+    assert first.chosen.question == min(
+        (c.question for c in first.candidates), key=lambda q: len(q.text)
+    )
+    assert record.cost == record.answers_previewed + record.questions_consulted > 0
+    assert "evaluator" not in result.metrics["provenance"]["weights"]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["Twin", "Text", "Ask"])
 def test_an_environments_return_is_the_net_success(data, name):

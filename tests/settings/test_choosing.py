@@ -98,7 +98,6 @@ def test_nothing_outside_the_agents_and_their_table_asks_which_it_is():
         for question in questions_of_identity(path.read_text("utf-8"))
     }
     assert found == {
-        ("env/ask_env.py", "isinstance(config, GoalConfig)"),  # to refuse the other agent
         ("storage/migrations.py", "kind == 'goal'"),  # of a stored run
         # The literal recipe's detector and its training time, which `cpu-et` does not share.
         ("settings/evaluation.py", "config.preset == 'paper'"),
