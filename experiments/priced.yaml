@@ -22,8 +22,8 @@ rows:
   Closed questions: {questions: closed, hedge: false, sweep: *against}
   Parrot: {choice: script, planner: blind, goal_entropy: -1, hedge: false, sweep: *against}
   At the start: {ask: start, hedge: false, sweep: *against}
-  Fixed timing: {ask: fixed, interval: 15, hedge: false, sweep: *against}
-  Random timing: {ask: random, interval: 15, hedge: false, sweep: *against}
+  Fixed timing: {ask: fixed, hedge: false, sweep: {<<: *against, interval: [6, 6, 20]}}
+  Random timing: {ask: random, interval: 12, hedge: false, sweep: *against}
   Ceiling: {told_if_wrong: true, sweep: *against}
 figures:
   cost: {title: Success against the cost of the answers, x: cost, y: [sr]}

@@ -64,7 +64,8 @@ def evaluate(data, literal_weights, tmp_path, monkeypatch):
     small, run = {"data": data, "limit": 2, "max_traj_steps": 4}, elba_pl.evaluate
 
     def evaluate(**settings):
-        tiny = {} if "agent" in settings else {"preset": "tiny", "weights": literal_weights}
+        is_papers = settings.keys().isdisjoint(("agent", "price"))
+        tiny = {"preset": "tiny", "weights": literal_weights} if is_papers else {}
         return run(**small | tiny | settings)
 
     return evaluate
@@ -95,7 +96,7 @@ def test_the_manuals_examples_run(evaluate, monkeypatch, capsys):
     names = run_cell("\n".join(re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)))
     assert "SR [TLW]" in capsys.readouterr().out
     result, terse, spinner = (names[name] for name in ("result", "terse", "spinner"))
-    assert result.broken == terse.broken == spinner.broken == 0
+    assert result.broken == terse.broken == spinner.broken == names["careful"].broken == 0
     assert all(list(episode.confusion_trace) == ["margin"] for episode in result.episodes)
     answers = [c.answer for e in terse.episodes for log in e.consultations for c in log.candidates]
     assert {len(a.text.split()) for a in answers if a.source == "scene"} == {3}

@@ -4,6 +4,7 @@ import json
 
 import gymnasium
 import pytest
+import yaml
 from paths import CHECKOUT
 
 import elba_pl
@@ -160,9 +161,10 @@ def test_a_policy_sees_the_conversation_and_may_word_its_own_question(data, tmp_
 
 @pytest.mark.slow
 def test_the_experiment_is_reported_by_net_success(data, goal_weights, tmp_path, capsys):
-    text = (CHECKOUT / "experiments/priced.yaml").read_text().replace("0.01, 0.03, 0.05", "0.03")
-    text = text.replace('"Goal agent w/E, 0.01", ', "").replace(', "Goal agent w/E, 0.05"', "")
-    (file := tmp_path / "priced.yaml").write_text(text)
+    design = yaml.safe_load((CHECKOUT / "experiments/priced.yaml").read_text())
+    for row in (each for each in design["rows"].values() if "sweep" in each):
+        row["sweep"] = {name: values[1:2] for name, values in row["sweep"].items()}  # one price
+    (file := tmp_path / "priced.yaml").write_text(yaml.safe_dump(design, sort_keys=False))
     flags = [f"--data={data}", "--preset=tiny-stream", f"--weights={goal_weights}", "--limit=1"]
     out = tmp_path / "out"
     assert main(["experiment", str(file), *flags, "--max-traj-steps=2", f"--out={out}"]) == 0
