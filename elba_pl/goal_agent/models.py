@@ -14,6 +14,7 @@ from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.goal_agent.asker import AskingRules, GoalAskingAgent
 from elba_pl.goal_agent.asking.chooser import Chooser
+from elba_pl.goal_agent.asking.own_words import option_in
 from elba_pl.goal_agent.asking.posterior import GoalConfusion, PluggedConfusion, ToldConfusion
 from elba_pl.goal_agent.asking.stakes import Stakes
 from elba_pl.goal_agent.belief.module import BeliefModule
@@ -108,7 +109,7 @@ class GoalModels(BundleModels):
         make: Callable[..., GoalAskingAgent],
     ) -> GoalAskingAgent:
         if config.policy and not missing_methods("--policy", config.policy, ContextPolicy):
-            make = partial(PolicyAsker, OutsideContextPolicy(config.policy))
+            make = partial(PolicyAsker, OutsideContextPolicy(config.policy), option_in)
             config = replace(config, policy=None)
         knows = answerer_knows_goal(config, answerer)
         is_timed = config.ask not in ("entropy", "gradient")

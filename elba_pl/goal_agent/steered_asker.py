@@ -1,6 +1,6 @@
 """The goal agent, with somebody else deciding when and what it asks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from elba_pl.contracts.agent import Consultation, Decision, Inquiry
@@ -10,7 +10,6 @@ from elba_pl.contracts.questions import Answer
 from elba_pl.goal_agent.asker import GoalAskingAgent
 from elba_pl.goal_agent.asking.chooser import Ranking
 from elba_pl.goal_agent.asking.conditions import Option, conditions_in
-from elba_pl.goal_agent.asking.own_words import option_in
 from elba_pl.language.questions import MISSING, WHAT_NEXT
 
 
@@ -38,15 +37,10 @@ class SteeredAsker(GoalAskingAgent):
         self._rankings: dict[int, dict[str, Ranking]] = {}  # of a slot that waits, by kind
         self._chosen: Ranking | None = None
 
-    def steer(self, slot: int, choice: str | None) -> Decision:
-        """Ask the best question of a kind, or the one with this text. Otherwise act on."""
-        context, rankings = self.waiting.pop(slot), self._rankings.pop(slot)
-        self._chosen = rankings.get(choice or "")
-        if choice and choice.endswith("?"):
-            options = {o.question().text: o for each in rankings.values() for o in each.options}
-            said = [each.text for each in context.dialogue]
-            said += [e.text for pair in context.answers for e in (pair.question, pair.answer) if e]
-            self._chosen = Ranking([options.get(choice) or option_in(choice, said[::-1])], [1.0])
+    def steer(self, slot: int, kind: str | None) -> Decision:
+        """Ask the best question of a kind. With None, or no question of that kind, act on."""
+        del self.waiting[slot]
+        self._chosen = self._rankings.pop(slot).get(kind or "")
         return super()._decide(slot, may_ask=True)
 
     def context(self, slot: int, rankings: Mapping[str, Ranking] | None = None) -> AskContext:
@@ -116,12 +110,25 @@ class PolicyAsker(SteeredAsker):
 
     Args:
         steering: The policy.
+        interpret: Says what its own question asks, given the earlier lines, the latest first.
         parts: Those of a `GoalAskingAgent`, whose own timing is not used.
     """
 
-    def __init__(self, steering: ContextPolicy, *parts: Any) -> None:
+    def __init__(
+        self, steering: ContextPolicy, interpret: Callable[[str, list[str]], Option], *parts: Any
+    ) -> None:
         super().__init__(*parts)
-        self._steering = steering
+        self._steering, self._interpret = steering, interpret
+
+    def steer(self, slot: int, kind: str | None) -> Decision:
+        """`kind` may also be the text of a question: a candidate's, or the policy's own."""
+        if kind and kind.endswith("?"):
+            context, rankings = self.waiting[slot], self._rankings[slot]
+            options = {o.question().text: o for each in rankings.values() for o in each.options}
+            said = [each.text for each in context.dialogue]
+            said += [e.text for pair in context.answers for e in (pair.question, pair.answer) if e]
+            rankings[kind] = Ranking([options.get(kind) or self._interpret(kind, said[::-1])], [1])
+        return super().steer(slot, kind)
 
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
         return {**super().act(observations), **self._steer_all()}
