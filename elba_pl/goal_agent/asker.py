@@ -81,9 +81,7 @@ class Conversation:
     asked: list[Option] = field(default_factory=list)  # at each consultation
     trace: Trace = field(default_factory=dict)
     confusion: tuple[Posterior, Confusion] | None = None  # the latest, and what it is of
-    weighed: tuple[Posterior, bool] | None = (
-        None  # the last moment at which no question was worth it
-    )
+    weighed: tuple[Posterior, bool] | None = None  # the last moment with no question worth it
     not_understood: int = 0  # of its questions; they spend no budget
     was_told_twice: bool = False  # so it cannot do that, and would pay to hear it again
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lightning import Callback
-
 from elba_pl.goal_agent.belief.module import BeliefData, BeliefModule
 from elba_pl.goal_agent.reader.module import ReaderData, ReaderModule
 from elba_pl.learning.module import LearnedModule
@@ -24,6 +22,3 @@ class GoalRecipes(Recipes):
 
     def module_class(self, name: str, arguments: Mapping[str, Any]) -> type[LearnedModule]:
         return _MODULES[name]
-
-    def agent_curves(self, name: str, sources: Sources) -> list[Callback]:
-        return []

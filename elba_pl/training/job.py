@@ -76,9 +76,9 @@ class Recipes(ABC):
     def module_class(self, name: str, arguments: Mapping[str, Any]) -> type[LearnedModule]:
         """Return the LightningModule that a recipe's arguments are for."""
 
-    @abstractmethod
     def agent_curves(self, name: str, sources: Sources) -> list[Callback]:
         """Return the callbacks that play the whole agent while a module trains."""
+        return []
 
     def finish(self, sources: Sources) -> None:  # noqa: B027  (an agent may have nothing to do)
         """Do whatever a bundle needs once its modules are trained."""

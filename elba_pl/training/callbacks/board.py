@@ -13,16 +13,15 @@ from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 
 from elba_pl.settings.presets import dotted
 
-_EVALUATOR_HEADLINES = {
-    "val/sr": "1_training/1_sr",
-    "val/rouge_l": "1_training/2_rouge_l_of_the_chosen_pair",
-    "val/plan_rouge_l": "1_training/3_rouge_l_of_the_plans",
-}
 _HEADLINES = {
     "actioner": {"val/sr": "1_training/4_sr_of_the_silent_actioner"},
     "planner": {"val/rouge_l": "1_training/3_rouge_l_of_the_plans"},
     "generator": {"val/rouge_l": "1_training/5_rouge_l_of_the_questions"},
-    "evaluator": _EVALUATOR_HEADLINES,
+    "evaluator": {
+        "val/sr": "1_training/1_sr",
+        "val/rouge_l": "1_training/2_rouge_l_of_the_chosen_pair",
+        "val/plan_rouge_l": "1_training/3_rouge_l_of_the_plans",
+    },
 }
 
 
