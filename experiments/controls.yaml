@@ -9,8 +9,11 @@ rows:
   ELBA w/E: {}
   No asking: {ask: never}
   Blank answers: {tamper: blank, baseline: No asking}
+  Blank answers, heard all the same: {tamper: blank, keep: all, baseline: No asking}
   The Planner's answers alone: {qa: planner}
   Random choice of pair: {choice: random}
+  Every second step: {ask: fixed, interval: 2}
+  At random, as often: {ask: random, interval: 2}
   At every step: {ask: always}
   Planning again, twice: {replans: 2}
   Learned pointer: {pointer: learned}

@@ -1,1 +1,1 @@
-"""The Actioner (§4.1), which chooses each action: `et` is the paper's, `stream` ours."""
+"""The Actioner (§4.1), which chooses each action: `et` is the paper's, `listening` ours."""

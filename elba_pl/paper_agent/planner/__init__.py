@@ -1,1 +1,1 @@
-"""The Planner (§4.2), from dialogue to sub-goals: `t5` is the paper's, `progress` ours."""
+"""The Planner (§4.2), from dialogue to sub-goals: `t5` is the paper's, `tracking` ours."""
