@@ -28,7 +28,7 @@ SPLITS ?= divided_test_seen divided_test_unseen
 RUNS ?= runs
 
 .PHONY: help install data test test-quick lint train train-actioner train-planner train-generator \
-	train-evaluator train-pointer train-belief train-reader calibrate reference reference-et eval-val eval-seen eval-unseen replay \
+	train-evaluator train-pointer train-belief train-reader calibrate reference reference-et reference-commander eval-val eval-seen eval-unseen replay \
 	verify-thor tensorboard bench check-gpu \
 	$(PAPER) figure6 paper report
 .NOTPARALLEL:
@@ -100,6 +100,9 @@ reference-et: $(INSTALLED) ## The same for the paper's agent: about seven hours 
 	OMP_NUM_THREADS=1 $(BIN)/elba train all --preset cpu-et --start scratch $(REAL_DATA) \
 		--out runs/reference-et $(ARGS)
 	$(SHIP) runs/reference-et cpu-et
+
+reference-commander: $(INSTALLED) ## The same for the Commander's parser: about six minutes
+	OMP_NUM_THREADS=1 $(BIN)/python -m elba_pl.training.commander.module "$(or $(DATA),data/teach)" $(ARGS)
 
 eval-val: $(INSTALLED) ## The table on both divided validation splits, for tuning
 	$(call TABLE,divided_val_seen)

@@ -10,7 +10,7 @@ from elba_pl.env.text_space import UnicodeText
 from elba_pl.evaluation.outside.answerer import named_answerer
 from elba_pl.evaluation.outside.text_agent import inquiry_in_words
 from elba_pl.oracle.answerers.config import AnswererConfig
-from elba_pl.oracle.answerers.goal.tokens import MAX_CHARACTERS
+from elba_pl.oracle.answerers.goal.parsing import MAX_CHARACTERS
 from elba_pl.rollout.episode import Episode
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import given

@@ -21,10 +21,16 @@ def downhill(pose: Pose, steps: dict[Cell, int]) -> Bearing | None:
     return None
 
 
+def angle_to(box: Box, pose: Pose) -> float:
+    """Degrees from straight ahead to an object's centre, from -180 on the left to 180."""
+    x, z = pose.xz
+    heading = math.degrees(math.atan2(box.centre[X] - x, box.centre[Z] - z))
+    return math.remainder(heading - pose.yaw, 360)
+
+
 def bearing_of(box: Box, pose: Pose) -> Bearing:
     """On which side an object's centre lies."""
-    x, z = pose.xz
-    angle = math.degrees(math.atan2(box.centre[X] - x, box.centre[Z] - z)) - pose.yaw
+    angle = angle_to(box, pose)
     return min(BEARINGS, key=lambda side: abs((angle - BEARINGS[side] + 180) % 360 - 180))
 
 

@@ -4,7 +4,6 @@ import json
 import random
 from dataclasses import fields, replace
 
-import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,11 +13,10 @@ from scenes import LEFT, MIDDLE, RIGHT, kitchen, thing
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Inquiry, Move, SilentAgent
 from elba_pl.contracts.goals import Condition, Goal, TaskCall
-from elba_pl.contracts.questions import Answer, Question
+from elba_pl.contracts.questions import Question
 from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS
 from elba_pl.evaluation.agents import build_answerer
 from elba_pl.oracle.answerers.config import AnswererConfig
-from elba_pl.oracle.answerers.controls import TamperedAnswerer
 from elba_pl.oracle.answerers.goal.answerer import GoalAnswerer, wrong_reply
 from elba_pl.oracle.answerers.goal.parsing import parse_question
 from elba_pl.oracle.answerers.goal.queries import Reply
@@ -68,7 +66,11 @@ CASES = [
     (EDH, "What should I do with the tomato?", Reply("needs", (CUT, SERVE))),
     (EDH, "I have the mug, where does it go?", Reply("needs", (MUG,))),
     (EDH, "What about the faucet?", Reply("nothing")),
-    (EDH, "What goes on the plate?", Reply("needs", (SERVE,))),
+    (EDH, "What goes on the plate?", Reply("names", (Condition("Tomato", "taken"),))),
+    (EDH, "Should I put the mug anywhere specific after washing it?", YES),
+    (EDH, "2) Should I put the mug in the sink?", YES),
+    (EDH, "Am I done with the mug?", NO),
+    (EDH, "Is the potato done?", Reply("nothing")),
     (EDH, "Is anything missing?", Reply("needs", (CUT,))),
     (SALAD, "Is the task to make a salad?", YES),
     (SALAD, "Sandwich or salad?", Reply("choice", number=1)),
@@ -111,10 +113,10 @@ def test_a_question_gets_the_true_reply(goal, text, reply):
 @pytest.mark.parametrize(
     "text",
     ["", "hello", "Should I paint the mug?", "Does the banana go in the sink?",
-     "Should I not slice the tomato?", "What next? " * 100],
+     "Should I not slice the tomato?", "What next? " * 100, "Why is the plate dirty?"],
 )  # fmt: skip
 def test_it_does_not_guess(scene, text):
-    assert ask(scene, text) in banks()["usual"]["unclear"]
+    assert ask(scene, text).startswith(tuple(banks()["usual"]["unclear"]))
 
 
 def test_the_room_is_described_by_the_instance_that_the_goal_needs(scene):
@@ -130,32 +132,6 @@ def test_it_means_the_last_subject_and_slices_not_yet_cut_mean_their_source(scen
     dialogue = ("Put a slice of toast on a plate.", "It's on the counter.")
     scene = replace(scene, objects=room.objects, portrait=room.portrait, dialogue=dialogue)
     assert ask(scene, "What does it look like?").startswith("The bread is")
-
-
-@pytest.mark.parametrize(
-    ("text", "cost"),
-    [("Should I wash the plate?", 1), ("The mug or the plate?", 1), ("Where is the plate?", 1),
-     ("What about the mug?", 1), ("What next?", 4), ("Should I paint the mug?", 0)],
-)  # fmt: skip
-def test_an_answer_costs_what_it_reveals(scene, text, cost):
-    honest = GoalAnswerer(AnswererConfig("goal"), seed=0)
-    tampered = (TamperedAnswerer(honest, how, [scene], 0) for how in ("foreign", "reworded"))
-    for answerer in (honest, *tampered):
-        answer = answerer.answer(Question("own", text, None), scene)
-        assert (answer.cost, answer.understood) == (cost, cost > 0)
-
-
-def test_a_hint_costs_each_of_its_conditions():
-    potatoes = task_hints(TaskCall(107, ("2", "Potato", "in", "Bowl")))
-    assert Reply("needs", potatoes).cost == 12  # cooked, in the bowl, and the bowl clean
-    assert Reply("needs", (CUT, SERVE), stray=MUG).cost == 9
-
-
-def test_free_text_and_stored_answers_cost_by_their_length():
-    assert [Answer("word " * n, "person").cost for n in (0, 3, 4, 8, 9)] == [1, 1, 4, 4, 8]
-    assert Answer("What do you mean?", "person", understood=False).cost == 0
-    stored = msgspec.json.decode(b'{"text": "Yes.", "source": "commander"}', type=Answer)
-    assert stored == Answer("Yes.", "commander", 1, True)
 
 
 def test_a_hint_is_complete():

@@ -19,7 +19,7 @@ from elba_pl.teach.lexicon import uncut_type
 _LEAST, _SURE = 0.02, 0.95  # between these probabilities, a condition is in doubt
 _LEAST_IF_CLOSED = 0.005  # no open question will bring an unlikely condition up
 _CONFIRMED, _OBJECTS, _COUNTED = 6, 5, 2  # the most candidates of each kind
-_ALTERNATIVES = 4  # the most in one question
+_ALTERNATIVES = 3  # the most in one question
 
 
 def proposals(prospects: Prospects) -> list[Option]:

@@ -1,7 +1,8 @@
 """Questions and answers without words. A question is a `Query`, and its answer a `Reply`."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from elba_pl.contracts.goals import Condition, Target
 from elba_pl.contracts.questions import CONDITION_COST, FACT_COST
@@ -10,10 +11,19 @@ Need = Condition | Target  # of an EDH goal; or a hint, one part of a whole task
 # A question's claim is a `Target` with at most one state or a place, which may leave these open.
 # With neither, it says that the object is needed.
 ANYTHING, ANY_NUMBER = "Anything", -2
+MOST_OPTIONS = 3  # of a choice, or of a list of objects
+Description = Literal["location", "direction", "appearance"]
 
 
-@dataclass(frozen=True)
-class Confirm:
+class Trait(NamedTuple):
+    """What picks out instances of a class: a state, `other`, a side, or `at` or `near` a class."""
+
+    object: str
+    kind: str
+    landmark: str | None = None
+
+
+class Confirm(Struct, frozen=True):
     """Does the goal want all the claims and none of `denied`, met or not?
 
     With `is_still`, only what is open counts as wanted.
@@ -24,27 +34,26 @@ class Confirm:
     is_still: bool = False
 
 
-@dataclass(frozen=True)
-class IsTask:
+class IsTask(Struct, frozen=True):
     """Is this one of TEACh's tasks, such as `Salad`, the whole task or a part of it?"""
 
     name: str
 
 
-@dataclass(frozen=True)
-class IsTogether:
+class IsTogether(Struct, frozen=True):
     """Must the objects all share one receptacle?"""
 
     claim: Target
 
 
-@dataclass(frozen=True)
-class IsDone:
-    """Is the goal met?"""
+class IsDone(Struct, frozen=True):
+    """Is the goal met: all of it, the part about one class, or that which makes a dish?"""
+
+    object: str | None = None
+    dish: str | None = None
 
 
-@dataclass(frozen=True)
-class Observe:
+class Observe(Struct, frozen=True):
     """Is this so in the room now: of the object that the goal needs, of any, or of all?"""
 
     claims: tuple[Target, ...]
@@ -52,15 +61,14 @@ class Observe:
     scope: Literal["the", "any", "all"] = "the"
 
 
-@dataclass(frozen=True)
-class Choose:
-    """Which of these is true?"""
+class Choose(Struct, frozen=True):
+    """Which of these is true? With `is_inclusive`, as in "Lettuce or tomato?", several may be."""
 
     options: tuple[Confirm | IsTask | Observe, ...]
+    is_inclusive: bool = False
 
 
-@dataclass(frozen=True)
-class HowMany:
+class HowMany(Struct, frozen=True):
     """For how many objects does the goal want this? With `in_room`: of how many is it so now?"""
 
     claim: Target
@@ -68,36 +76,39 @@ class HowMany:
     is_denied: bool = False
 
 
-@dataclass(frozen=True)
-class About:
-    """What is still to be done with this object? With `as_place`: what is to go in or on it?"""
+class About(Struct, frozen=True):
+    """What is still to be done with this object? Of a class, it asks about one member."""
 
     object: str
-    as_place: bool = False
 
 
-@dataclass(frozen=True)
-class WhatNext:
+class Fitting(Struct, frozen=True):
+    """Of which objects is this still wanted? "What should I slice?" "What goes on the plate?" """
+
+    claim: Target
+
+
+class WhatNext(Struct, frozen=True):
     """What is one thing that is still to be done?"""
 
 
-@dataclass(frozen=True)
-class Describe:
+class Describe(Struct, frozen=True):
     """One of the paper's three questions. Without an object, it is about the one needed next."""
 
-    kind: Literal["location", "direction", "appearance"]
+    kind: Description
     object: str | None = None
 
 
 YesNo = Confirm | IsTask | IsTogether | IsDone | Observe
 Closed = YesNo | Choose | HowMany
-Query = Closed | About | WhatNext | Describe
+Query = Closed | About | Fitting | WhatNext | Describe
 
 # `pieces` is a no: the goal wants it of the slices, and not of the whole. `nothing` is about one
-# object, and `done` about the goal. `absent` says that the room has no such object.
+# object, and `done` about the goal. `absent` says that the room has no such object. `names` tells
+# only its needs' objects. The last three refuse an open question, a long list, and two questions.
 ReplyKind = Literal[
     "yes", "no", "pieces", "choice", "neither", "number", "needs", "nothing", "done", "absent",
-    "unknown", "unclear", "refused",
+    "names", "unknown", "unclear", "refused", "long", "several",
 ]  # fmt: skip
 
 
@@ -108,6 +119,7 @@ class Reply(NamedTuple):
         kind: What sort of answer it is.
         needs: For `needs`, what is to be done, in working order.
         number: For `number`, a count or `ALL`. For `choice`, the index of the option.
+        also: For `choice`, the indices of the other true options, if it names them.
         stray: For a need of all objects of a kind, where one of those that remain now lies.
     """
 
@@ -115,22 +127,25 @@ class Reply(NamedTuple):
     needs: tuple[Need, ...] = ()
     number: int = 0
     stray: Condition | None = None
+    also: tuple[int, ...] = ()
 
     @property
     def is_understood(self) -> bool:
-        """Whether it answers the question. That depends on the words alone, never on the goal."""
-        return self.kind not in ("unclear", "refused")
+        return self.kind not in ("unclear", "refused", "long", "several")
 
     @property
     def cost(self) -> int:
         """What it reveals. A hint tells a condition for each state and each place that it names."""
+        if self.kind == "names":
+            return CONDITION_COST * len(self.needs)
         if self.kind != "needs":
-            return FACT_COST * self.is_understood
+            return FACT_COST * (self.is_understood + len(self.also))
         return CONDITION_COST * sum(map(_told, self.needs)) + FACT_COST * bool(self.stray)
 
 
 def _told(need: Need) -> int:
     if isinstance(need, Condition):
         return 1
-    added = tuple(part for part in need.holds if part.number)  # the others only say which dish
-    return len(need._replace(holds=added).conditions()) or 1
+    # Of a part that only says which dish is meant, it tells that it goes there.
+    parts = tuple(part if part.number else Target(part.object) for part in need.holds)
+    return len(need._replace(holds=parts).conditions()) or 1

@@ -1,25 +1,16 @@
 """What the Commander sees in the room: states, counts, and the instance that the goal needs."""
 
+import math
 from collections.abc import Sequence
 
 from elba_pl.contracts.goals import ALL, Condition, Target
-from elba_pl.contracts.scene import Scene
-from elba_pl.oracle.answerers.goal.queries import (
-    ANY_NUMBER,
-    ANYTHING,
-    Choose,
-    HowMany,
-    Need,
-    Observe,
-    Reply,
-)
-from elba_pl.oracle.answerers.goal.truth import (
-    in_working_order,
-    is_kind,
-    subject_of,
-    yes_or_no,
-)
+from elba_pl.oracle.answerers.goal import queries as q
+from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, ANYTHING, Need, Reply, Trait
+from elba_pl.oracle.answerers.goal.scene import CommanderScene, task_hints
+from elba_pl.oracle.answerers.goal.truth import in_working_order, is_kind, subject_of, yes_or_no
 from elba_pl.oracle.answerers.scene import container_of, distance_to
+from elba_pl.oracle.navigation import angle_to
+from elba_pl.sim.twin.box import Box
 from elba_pl.teach.lexicon import classes_of, uncut_type
 from elba_pl.teach.objects import SceneObject, index_by_id, is_a, is_piece, parent_ids
 
@@ -37,22 +28,26 @@ class Room:
     """A scene, seen by someone who knows what is still to be done in it.
 
     Args:
-        scene: The room as it is now.
-        unmet: The open conditions, or hints.
+        scene: The room as it is now, and what is open of the goal.
+        traits: Of a class that these speak of, it sees only the instances that they pick out.
     """
 
-    def __init__(self, scene: Scene, unmet: Sequence[Need]) -> None:
-        self._scene, self._unmet = scene, in_working_order(map(subject_of, unmet))
-        self._index = index_by_id(scene.objects)
+    def __init__(self, scene: CommanderScene, traits: Sequence[Trait] = ()) -> None:
+        self._scene, self._unmet = scene, in_working_order(map(subject_of, scene.unmet))
+        self._index, self._hidden = index_by_id(scene.objects), set[str]()
+        for trait in traits:
+            if found := self._instances(trait.object) or self._instances(uncut_type(trait.object)):
+                picked = self._picked(trait, found)
+                self._hidden |= {obj["objectId"] for obj in found if obj not in picked}
 
-    def reply(self, query: Observe | Choose | HowMany) -> Reply:
+    def reply(self, query: q.Observe | q.Choose | q.HowMany) -> Reply:
         """Return the true answer to a question about the room."""
-        if isinstance(query, HowMany):
+        if isinstance(query, q.HowMany):
             found = self._instances(query.claim.object)
             count = sum(self._is_so(obj, query.claim) != query.is_denied for obj in found)
             return Reply("number", number=count)
-        if isinstance(query, Choose):
-            replies = [self.reply(o) for o in query.options if isinstance(o, Observe)]
+        if isinstance(query, q.Choose):
+            replies = [self.reply(o) for o in query.options if isinstance(o, q.Observe)]
             if Reply("yes") in replies:
                 return Reply("choice", number=replies.index(Reply("yes")))
             return Reply("neither" if Reply("no") in replies else "absent")
@@ -69,9 +64,14 @@ class Room:
         for need in self._unmet:
             if own := [obj for obj in found if self._is_waiting(obj, need)]:
                 return self._nearest(own)
-            if is_kind(name, need.place) and found:
-                return self._best_place(need, found)
+            if places := [obj for obj in found if is_kind(obj["objectType"], need.place)]:
+                return self._best_place(need, places)
         return self._nearest([obj for obj in found if obj["objectType"] == name] or found)
+
+    def lacking(self, claim: Target) -> int:
+        """Return how many instances fall short of a claim. If it names no change, all count."""
+        found = self._instances(claim.object) or self._instances(uncut_type(claim.object))
+        return sum(not (claim.conditions() and self._is_so(obj, claim)) for obj in found)
 
     def stray(self, needs: Sequence[Need]) -> Condition | None:
         """Return where one object lies that remains of a need for all those of a kind."""
@@ -82,6 +82,30 @@ class Room:
             return None
         place = container_of(obj, self._scene.objects)
         return Condition(obj["objectType"], "in", place) if place else None
+
+    def _picked(self, trait: Trait, found: list[SceneObject]) -> list[SceneObject]:
+        if trait.kind == "other":
+            return self._others(trait.object, found)
+        if trait.kind == "at":
+            return [o for o in found if self._is_so(o, Target(trait.object, (), trait.landmark))]
+        if trait.kind == "near":
+            marks = [Box.of(each).centre for each in self._instances(trait.landmark or "")]
+            gaps = [min((math.dist(m, Box.of(o).centre) for m in marks), default=0) for o in found]
+            return [found[gaps.index(min(gaps))]] * bool(marks)
+        if trait.kind in ("left", "right"):
+            angles = [angle_to(Box.of(obj), self._scene.pose) for obj in found]
+            return [found[angles.index(min(angles) if trait.kind == "left" else max(angles))]]
+        return [obj for obj in found if _has_state(obj, trait.kind)]
+
+    def _others(self, name: str, found: list[SceneObject]) -> list[SceneObject]:
+        """Leave out those that were dealt with, or if none was, the one that is usually meant."""
+        waiting = [o for o in found if any(self._is_waiting(o, need) for need in self._unmet)]
+        taken = [obj for obj in found if _has_state(obj, "taken")]
+        dealt = [obj for obj in taken if obj["isPickedUp"] or obj not in waiting]
+        hints = task_hints(task) if (task := self._scene.goal.task) else ()
+        wants_all = any(each.number == ALL and is_kind(name, each.object) for each in hints)
+        rest = waiting if dealt and wants_all else found
+        return [obj for obj in rest if obj not in dealt and (dealt or obj != self.needed(name))]
 
     def _needed_next(self) -> SceneObject | None:
         if not self._unmet:
@@ -96,6 +120,7 @@ class Room:
             obj
             for obj in self._index.values()
             if not (obj["isSliced"] or obj["objectType"].endswith("Basin"))
+            and obj["objectId"] not in self._hidden
             and name in (ANYTHING, *classes_of(kind := obj["objectType"]), uncut_type(kind))
         ]
 

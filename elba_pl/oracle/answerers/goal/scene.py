@@ -34,14 +34,14 @@ def open_hints(call: TaskCall, objects: Sequence[SceneObject]) -> list[Target]:
     return list(_hints(task, lambda part: check_progress(part, objects).success))
 
 
-def task_names(call: TaskCall) -> set[str]:
-    """Return the names of a task and of all its sub-tasks."""
+def task_parts(call: TaskCall) -> dict[str, Task]:
+    """Return a task and all its sub-tasks, by name."""
 
-    def names(task: Task) -> set[str]:
-        parts = (names(each.task) for each in task.components.values() if each.task)
-        return {task.task_name}.union(*parts)
+    def parts(task: Task) -> Iterator[Task]:
+        yield task
+        yield from (part for c in task.components.values() if c.task for part in parts(c.task))
 
-    return names(_task(call))
+    return {each.task_name: each for each in parts(_task(call))}
 
 
 @cache

@@ -5,22 +5,9 @@ from functools import partial
 
 from elba_pl.contracts.coverage import IMPLYING, changes_for, names_in, working_rank
 from elba_pl.contracts.goals import ALL, Condition, Goal, Target
-from elba_pl.oracle.answerers.goal.queries import (
-    ANY_NUMBER,
-    ANYTHING,
-    About,
-    Choose,
-    Confirm,
-    HowMany,
-    IsDone,
-    IsTask,
-    IsTogether,
-    Need,
-    Query,
-    Reply,
-    WhatNext,
-)
-from elba_pl.oracle.answerers.goal.scene import task_hints, task_names
+from elba_pl.oracle.answerers.goal import queries as q
+from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, ANYTHING, Need, Query, Reply
+from elba_pl.oracle.answerers.goal.scene import task_hints, task_parts
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import uncut_type
 from elba_pl.teach.objects import is_a, is_piece
@@ -40,24 +27,31 @@ def true_reply(query: Query, goal: Goal, unmet: Sequence[Need]) -> Reply:
         unmet: Those of `needs_of(goal)` that are open now.
     """
     match query:
-        case Confirm():
+        case q.Confirm():
             return _confirmation(query, unmet if query.is_still else needs_of(goal), goal)
-        case IsTask(name):  # an EDH goal does not say what task it serves
-            return yes_or_no(name in task_names(goal.task)) if goal.task else Reply("unknown")
-        case IsTogether(claim):
+        case q.IsTask(name):  # an EDH goal does not say what task it serves
+            return yes_or_no(name in task_parts(goal.task)) if goal.task else Reply("unknown")
+        case q.IsTogether(claim):
             parts = map(subject_of, needs_of(goal))
             shared = [each for each in parts if isinstance(each, Target) and each.is_together]
             return yes_or_no(bool(_matching(claim, shared, with_pieces=True)))
-        case IsDone():
-            return yes_or_no(not unmet)
-        case Choose():
+        case q.IsDone(name) if name and not _about(name, needs_of(goal)):
+            return Reply("nothing")
+        case q.IsDone(name):
+            return yes_or_no(not (_about(name, unmet) if name else unmet))
+        case q.Choose():
             return _choice(query, goal, unmet)
-        case HowMany(claim, in_room=False):
+        case q.HowMany(claim, in_room=False):
             return Reply("number", number=_count(claim, needs_of(goal)))
-        case About(name, as_place):
-            about = [need for need in in_working_order(unmet) if _is_about(need, name, as_place)]
-            return Reply("needs", tuple(about)) if about else Reply("nothing")
-        case WhatNext():
+        case q.About(name):
+            return Reply("needs", about) if (about := _about(name, unmet)) else Reply("nothing")
+        case q.Fitting(claim):
+            found = _matching(claim, in_working_order(unmet), with_pieces=True)
+            if claim.object == ANYTHING and not claim.conditions():  # the ingredients
+                found = [each for each in found if is_a(each.object, "Food")]
+            names = dict.fromkeys(Condition(uncut_type(each.object), "taken") for each in found)
+            return Reply("names", tuple(names)) if names else Reply("nothing")
+        case q.WhatNext():
             return Reply("needs", (in_working_order(unmet)[0],)) if unmet else Reply("done")
     raise ElbaError(f"{query} is about the room. Put it to a GoalAnswerer, with a scene.")
 
@@ -91,7 +85,7 @@ def _changes(needs: Iterable[Need]) -> list[Condition]:
     return [each for need in needs for each in changes_for(need)]
 
 
-def _confirmation(query: Confirm, needs: Sequence[Need], goal: Goal) -> Reply:
+def _confirmation(query: q.Confirm, needs: Sequence[Need], goal: Goal) -> Reply:
     def are_true(with_pieces: bool) -> bool:
         is_wanted = partial(_is_wanted, needs=needs, with_pieces=with_pieces)
         return all(map(is_wanted, query.claims)) and not any(map(is_wanted, query.denied))
@@ -148,7 +142,7 @@ def _count(claim: Target, needs: Sequence[Need]) -> int:
     return sum(max(states.values()) for states in totals.values())
 
 
-def _choice(query: Choose, goal: Goal, unmet: Sequence[Need]) -> Reply:
+def _choice(query: q.Choose, goal: Goal, unmet: Sequence[Need]) -> Reply:
     """Of several true options, prefer one that is open, and one that the goal itself names."""
     named = names_in(_changes(needs_of(goal)), with_means=False)
     ranks = {}
@@ -156,18 +150,28 @@ def _choice(query: Choose, goal: Goal, unmet: Sequence[Need]) -> Reply:
     for index, (option, reply) in enumerate(zip(query.options, replies, strict=True)):
         if reply.kind not in ("yes", "pieces"):
             continue
-        asked = option if isinstance(option, Confirm) else Confirm(())
+        asked = option if isinstance(option, q.Confirm) else q.Confirm(())
         objects = [each.object for each in (*asked.claims, *asked.denied)]
         is_named = all(any(is_kind(each, name) for name in named) for each in objects)
         is_open = _confirmation(asked, unmet, goal).kind != "no"
         ranks[index] = reply.kind == "yes", is_named, is_open
     if not ranks:
         return Reply("unknown" if Reply("unknown") in replies else "neither")
-    return Reply("choice", number=max(ranks, key=ranks.__getitem__))
+    best = max(ranks, key=ranks.__getitem__)
+    also = tuple(at for at in ranks if query.is_inclusive and at != best and ranks[at][1])
+    return Reply("choice", number=best, also=also)
 
 
-def _is_about(need: Need, name: str, as_place: bool) -> bool:
-    if as_place:
-        return is_kind(name, subject_of(need).place)
-    objects = [each.object for each in changes_for(need)]
-    return any(is_kind(name, each) or name == uncut_type(each) for each in objects)
+def _about(name: str, unmet: Sequence[Need]) -> tuple[Need, ...]:
+    """Return the open needs of the first object that a name can mean.
+
+    What goes on a dish is its own object, so of such hints the dish gets only the first.
+    """
+
+    def is_meant(each: Need) -> bool:
+        return is_kind(name, each.object) or name == uncut_type(each.object)
+
+    needs = [need for need in in_working_order(unmet) if any(map(is_meant, changes_for(need)))]
+    own = [need for need in needs if is_meant(subject_of(need))] or needs[:1]
+    subjects = [uncut_type(subject_of(need).object) for need in own]
+    return tuple(need for need, each in zip(own, subjects, strict=True) if each == subjects[0])

@@ -11,17 +11,9 @@ from elba_pl.contracts.goals import ALL, Condition, Target
 from elba_pl.language.names import plural, spoken_names
 from elba_pl.language.tokens import NUMERALS
 from elba_pl.oracle.answerers.config import Wording
-from elba_pl.oracle.answerers.goal.parsing import DENIED
-from elba_pl.oracle.answerers.goal.queries import (
-    ANY_NUMBER,
-    ANYTHING,
-    Choose,
-    IsTask,
-    Need,
-    Observe,
-    Query,
-    Reply,
-)
+from elba_pl.oracle.answerers.goal import queries as q
+from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, ANYTHING, Need, Query, Reply
+from elba_pl.oracle.answerers.goal.tagger import DENIED
 from elba_pl.oracle.answerers.goal.truth import subject_of
 from elba_pl.teach.lexicon import preposition, uncut_type
 from elba_pl.teach.objects import is_piece
@@ -60,8 +52,10 @@ def reply_text(
     if reply.kind == "needs":
         return speaker.needs(reply.needs, reply.stray)
     if reply.kind == "choice":
-        assert isinstance(query, Choose)
-        return speaker.choice(query, reply.number)
+        assert isinstance(query, q.Choose)
+        return " ".join(speaker.choice(query, at) for at in sorted((reply.number, *reply.also)))
+    if reply.kind == "names":
+        return speaker.names(reply.needs)
     if reply.kind == "number":
         return speaker.count(reply.number)
     return speaker.sentence(reply.kind)
@@ -80,6 +74,11 @@ class _Speaker:
     def count(self, number: int) -> str:
         key = {0: "zero", ALL: "every"}.get(number, "number")
         return self.sentence(key, n=self.numeral(number))
+
+    def names(self, needs: tuple[Need, ...]) -> str:
+        return self.sentence(
+            "choice", x=" and ".join(self._noun(n.object, 1, "the") for n in needs)
+        )
 
     def numeral(self, number: int) -> str:
         is_spelt = 0 <= number <= _LARGEST_SPELT and self._rng.random() < 0.5
@@ -103,21 +102,23 @@ class _Speaker:
             said.append(self.sentence("stray", x=x, y=self._place(stray.place)) + ".")
         return " ".join(said)
 
-    def choice(self, query: Choose, index: int) -> str:
+    def choice(self, query: q.Choose, index: int) -> str:
         """Name only what sets the option apart from the others."""
         option = query.options[index]
-        if isinstance(option, IsTask):
+        if isinstance(option, q.IsTask):
             return self.sentence("choice", x=f"the {option.name.lower()}")
-        rivals = [each for each in query.options if not isinstance(each, IsTask)]
+        rivals = [each for each in query.options if not isinstance(each, q.IsTask)]
         claims = [(each.claims or each.denied)[-1] for each in rivals]
         claim = (option.claims or option.denied)[-1]
         differ = {n for n in Target._fields for c in claims if getattr(c, n) != getattr(claim, n)}
         if any(bool(each.claims) != bool(option.claims) for each in rivals):
             differ.add("denied")
-        key = "seen" if isinstance(option, Observe) else "choice"
+        key = "seen" if isinstance(option, q.Observe) else "choice"
         is_named = claim.object != ANYTHING
         if claim.number != ANY_NUMBER and differ == {"number"}:
             return self.count(claim.number)
+        if not option.claims and not claim.states:
+            return self.sentence("nothing")
         if is_named and (not claim.conditions() or differ == {"object"}):
             return self.sentence(key, x=self._noun(claim.object, 1, "the"))
         if claim.place and "object" not in differ:
@@ -127,7 +128,7 @@ class _Speaker:
         (condition,) = claim.conditions()
         if not option.claims:
             return self.sentence(key, x=_DENIALS[claim.states[0]])
-        if isinstance(option, Observe):
+        if isinstance(option, q.Observe):
             state = self._place(claim.place) if claim.place else condition.state
             is_told = is_named and "object" in differ
             name = f"{self._noun(claim.object, 1, 'the')}, " if is_told else ""
@@ -170,6 +171,8 @@ class _Speaker:
         return f"{article} {noun}"
 
     def _place(self, place: str) -> str:
+        if place == ANYTHING:
+            return "somewhere else"
         return f"{preposition(place)} the {self._name(place)}"
 
     def _food(self, name: str) -> str:
