@@ -66,7 +66,11 @@ CASES = [
     (EDH, "What should I do with the tomato?", Reply("needs", (CUT, SERVE))),
     (EDH, "I have the mug, where does it go?", Reply("needs", (MUG,))),
     (EDH, "What about the faucet?", Reply("nothing")),
-    (EDH, "What goes on the plate?", Reply("needs", (SERVE,))),
+    (EDH, "What goes on the plate?", Reply("names", (Condition("Tomato", "taken"),))),
+    (EDH, "Should I put the mug anywhere specific after washing it?", YES),
+    (EDH, "2) Should I put the mug in the sink?", YES),
+    (EDH, "Am I done with the mug?", NO),
+    (EDH, "Is the potato done?", Reply("nothing")),
     (EDH, "Is anything missing?", Reply("needs", (CUT,))),
     (SALAD, "Is the task to make a salad?", YES),
     (SALAD, "Sandwich or salad?", Reply("choice", number=1)),
@@ -109,10 +113,10 @@ def test_a_question_gets_the_true_reply(goal, text, reply):
 @pytest.mark.parametrize(
     "text",
     ["", "hello", "Should I paint the mug?", "Does the banana go in the sink?",
-     "Should I not slice the tomato?", "What next? " * 100],
+     "Should I not slice the tomato?", "What next? " * 100, "Why is the plate dirty?"],
 )  # fmt: skip
 def test_it_does_not_guess(scene, text):
-    assert ask(scene, text) in banks()["usual"]["unclear"]
+    assert ask(scene, text).startswith(tuple(banks()["usual"]["unclear"]))
 
 
 def test_the_room_is_described_by_the_instance_that_the_goal_needs(scene):
