@@ -20,12 +20,14 @@ def test_an_edit_changes_the_hash_unless_it_only_shows_results(tmp_path, monkeyp
     monkeypatch.setattr(hashing, "_ROOT", tmp_path)
 
     def after_writing(name):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(exist_ok=True, parents=True)
         (tmp_path / name).write_text(name)
         return hashing.code_hash.__wrapped__()
 
     before = after_writing("agent/decoding.py")
     assert after_writing("report/page.py") == before != after_writing("sim/driver.py")
+    before = after_writing("weights/belief/model.safetensors")
+    assert after_writing("weights/commander/model.safetensors") != before
 
 
 def test_other_code_gets_another_folder(evaluate):

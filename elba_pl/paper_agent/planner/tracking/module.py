@@ -27,7 +27,7 @@ from elba_pl.storage.hashing import hash_value, keyed_random
 from elba_pl.teach.actions import Action
 from elba_pl.teach.instance import EdhInstance
 
-_ANSWERS_VERSION = 2  # raise it when the same games give other answers
+_ANSWERS_VERSION = 3  # raise it when the same games give other answers
 _PLAIN_COPIES = 2  # of an instance's start, beside one example of each other kind
 # The chances that the Commander has answered: at the start, with work left, and with none.
 _TOLD_AT_START, _TOLD_ON_THE_WAY, _TOLD_AT_END = 0.3, 0.7, 0.25
