@@ -37,7 +37,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-17s%s\n", $$1, $$2 }' Makefile
 	@echo
 	@echo "  DATA=folder (default: the synthetic sample)  PRESET=cpu|cpu-et|paper|tiny"
-	@echo "  WEIGHTS=folder  EXPERIMENT=headline|table2|controls|ablation|asking|choices|acting  ARGS='further flags for elba'"
+	@echo "  WEIGHTS=folder  EXPERIMENT=headline|table2|controls|ablation|asking|choices|acting|roughness  ARGS='further flags for elba'"
 	@echo "  Targets of one experiment, on SPLITS: $(PAPER)"
 	@echo "  EXTRAS=thor,detector (install)  ARCHIVES='games instances images weights' (data)"
 
@@ -132,7 +132,7 @@ bench: $(INSTALLED) ## Each fast path beside its baseline; needs EXTRAS=bench an
 check-gpu: $(INSTALLED) ## With a GPU: train and roll out on it, against the CPU; ARGS='--devices 2'
 	$(BIN)/elba bench gpu $(ARGS)
 
-verify-thor: $(INSTALLED) ## With Unity: replay games, score the released E.T., compare the twin
+verify-thor: $(INSTALLED) ## With Unity: replay games, score the released E.T., compare the twin, run the main rows
 	$(BIN)/elba verify $(REAL_DATA) $(ARGS)
 
 tensorboard: $(INSTALLED) ## Show the curves under RUNS or WEIGHTS, beside the shipped weights'

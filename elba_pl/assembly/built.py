@@ -50,6 +50,7 @@ class BuiltAgent:
             max_traj_steps=config.max_traj_steps,
             max_api_fails=config.max_api_fails,
             seed=config.seed,
+            is_rough=config.sim == "rough",
             is_stored=config.cache != "none",
             budget=config.budget if config.asks else 0,
         )

@@ -117,6 +117,9 @@ def replay(argv: Sequence[str]) -> int:
         "FloorPlan<n>_0.25.json for each room, with (x, z) pairs under RaablePositions, as "
         "darrrt/alfred_multiagent publishes them.",
     )
+    parser.add_argument(
+        "--fit", type=Path | None, help="Fit the rough twin's refusals, and write them here."
+    )
     arguments = parser.parse_args(argv)
 
     from elba_pl.apps.checks.replay import draw, replay_split
@@ -126,7 +129,7 @@ def replay(argv: Sequence[str]) -> int:
     if arguments.draw is not None:
         print(draw(corpus, split, arguments.draw, out))
         return 0
-    report = replay_split(corpus, split, out, arguments.reachable)
+    report = replay_split(corpus, split, out, arguments.reachable, arguments.fit)
     print(f"The twin against {report['games']} {corpus.kind} games of {split}")
     print(*agreement_lines(report), sep="\n")
     log.info("All of them are in %s. Add --draw GAME:EVENT to see one.", out / "replay.json")
@@ -141,6 +144,10 @@ def agreement_lines(report: dict[str, Any]) -> list[str]:
         for kind in [k for k in report["disagreements"] if k["measure"] == measure][:_SHOWN]:
             what = f"{kind['action']} {kind['object_type']}".strip()
             lines.append(f"{kind['count']:7}  {what:<24}{kind['cause']:<30}{kind['events'][0]}")
+    if rates := report.get("failure_rates"):
+        lines.append(f"\n{'Attempts that fail':<40}{'Unity':>8}{'twin':>8}{'rough':>8}")
+        for name, (count, *shares) in rates.items():
+            lines.append(f"{count:7}  {name:<31}" + "".join(f"{each:8.1%}" for each in shares))
     if floors := report.get("floor_map"):
         scores = f"precision {floors['precision']:.3f}, recall {floors['recall']:.3f}"
         lines.append(f"\nfloor_map: {scores}, in {floors['rooms']} rooms")

@@ -114,7 +114,7 @@ def serve(argv: Sequence[str]) -> int:
 
 
 def verify(argv: Sequence[str]) -> int:
-    """Test Unity against the games, the paper's E.T. scores and the twin."""
+    """Test Unity against the games, the paper's E.T. scores, the twin and the main rows."""
     parser = command_parser("verify", f"{verify.__doc__} --out defaults to runs/verify.")
     parser.add_argument("--games", type=int, default=30, help="Games of --split to replay.")
     config, arguments = parse_evaluation(parser, argv, "verify", "paper", sim="thor", ask="never")

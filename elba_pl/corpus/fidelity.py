@@ -1,16 +1,19 @@
 """How far the twin agrees with Unity: a guided replay that tries each action unaided first."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from elba_pl.corpus.refusals import Recorded
 from elba_pl.corpus.replay import open_twin
 from elba_pl.sim.backend import NO_OBJECT, Backend, Point
 from elba_pl.sim.driver import REACH, Driver, pixel_of, select
+from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.floor import RoomFacts
+from elba_pl.sim.twin.refusals import Attempt
 from elba_pl.teach.actions import Action
 from elba_pl.teach.game import Event, Game, read_game
 from elba_pl.teach.lexicon import exact_type
@@ -39,6 +42,7 @@ class Trial(Struct):
 class Tally(NamedTuple):
     trials: Counter[Measure]
     disagreements: list[Trial]
+    attempts: Sequence[Recorded] = ()  # those that the rough twin may refuse
 
     @classmethod
     def of(cls, trials: Iterable[Trial]) -> "Tally":
@@ -47,17 +51,27 @@ class Tally(NamedTuple):
 
 
 def replay_game(path: Path, facts: RoomFacts) -> Tally:
-    return Tally.of(_trials(read_game(path), facts))
-
-
-def _trials(game: Game, facts: RoomFacts) -> Iterator[Trial]:
-    twin = open_twin(game, facts)
-    guided = Driver(twin)
+    game, trials, attempts = read_game(path), [], []
+    guided = Driver(twin := open_twin(game, facts))
     for index, event in enumerate(game.events):
+        is_refused = False
         if is_tried(event):
-            yield try_unaided(Driver(twin.fork()), game, index)
+            trials.append(try_unaided(unaided := Driver(twin.fork()), game, index))
+            is_refused = unaided.last_target is None
+        if attempt := _attempt_of(event, twin):
+            attempts.append(Recorded(attempt, not event.success, is_refused))
         guided.follow(event)
-    yield from goal_trials(twin, game)
+    return Tally.of([*trials, *goal_trials(twin, game)])._replace(attempts=attempts)
+
+
+def _attempt_of(event: Event, twin: Twin) -> Attempt | None:
+    """A failure names no target, so every attempt is taken to be on what the twin would choose."""
+    if event.is_motion:
+        return twin.attempt(Action(event.name), None, None)
+    if not event.is_interaction or not Driver(twin).hand_allows(action := Action(event.name)):
+        return None
+    assert event.x is not None and event.y is not None
+    return twin.attempt(action, select(twin, action, point := (event.x, event.y)), point)
 
 
 def is_tried(event: Event) -> bool:

@@ -27,6 +27,7 @@ from elba_pl.env.episode_env import (
     InstancePool,
     Start,
     Transition,
+    is_rough,
     last_transition,
 )
 from elba_pl.evaluation.agents import build_answerer
@@ -47,7 +48,7 @@ _GYMNASIUMS = ("spec", "action_space", "observation_space", "_np_random", "_np_r
 _NOT_ITS_OWN = {
     **dict.fromkeys(("policy", "interval"), "The learner decides when to ask."),
     "agent": "It plays the goal agent.",
-    **dict.fromkeys(("sim", "thor", "pointer", "detector"), "It plays in the twin."),
+    **dict.fromkeys(("thor", "pointer", "detector"), "It plays in the twin."),
     **dict.fromkeys(("limit", "instances"), "Give instance_ids."),
     **dict.fromkeys(("out", "teach_files"), "It writes no files."),
 }
@@ -86,6 +87,7 @@ class AskEnv(EpisodeEnv):
         refuse_settings("Ask-v0", settings, _NOT_ITS_OWN)
         if settings.get("ask", "entropy") not in ("entropy", "gradient"):
             raise ElbaError("In Ask-v0, ask names only the confusion. Give entropy or gradient.")
+        settings["sim"] = "rough" if is_rough(settings.get("sim", "twin")) else "twin"
         if multiprocessing.parent_process():  # a forked worker would hang in its parent's threads
             torch.set_num_threads(1)
         pool = InstancePool(data, split, benchmark, instance_ids)

@@ -3,6 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self, get_args
 from weakref import WeakValueDictionary
@@ -25,7 +26,7 @@ from elba_pl.teach.instance import Benchmark, Instance
 
 
 class Start(NamedTuple):
-    """An instance to play, with the seed of its answerer's mistakes."""
+    """An instance to play, with the seed of its answerer's mistakes and of its roughness."""
 
     instance: Instance
     seed: int
@@ -150,7 +151,8 @@ class EpisodeEnv(gymnasium.Env[Any, Any], ABC):
     def _open(self, start: Start) -> tuple[Any, Fields]:
         """Open an episode from the stored start. Its briefing has no frames."""
         game, twin = self._pool.corpus.start(self._pool.split, start.instance)
-        self._episode = Episode(start.instance, game, Driver(twin), self._rules, is_replayed=True)
+        rules = replace(self._rules, seed=start.seed)
+        self._episode = Episode(start.instance, game, Driver(twin), rules, is_replayed=True)
         self._twin, self._share_met, self._has_begun = twin, 0.0, True
         return self._begin(start)
 
@@ -167,6 +169,11 @@ class EpisodeEnv(gymnasium.Env[Any, Any], ABC):
         other = copy.copy(self)
         vars(other).update(copy.deepcopy(vars(self), memo))
         return other
+
+
+def is_rough(sim: str) -> bool:
+    """Return whether an environment's `sim` names the rough twin. It must name a twin."""
+    return bool(checked_choice("sim", sim, ("twin", "rough")) == "rough")
 
 
 def last_transition(observation: Any, reward: float, record: EpisodeRecord) -> Transition:

@@ -15,6 +15,7 @@ from elba_pl.env.episode_env import (
     InstancePool,
     Start,
     Transition,
+    is_rough,
     last_transition,
 )
 from elba_pl.env.text_space import UnicodeText
@@ -39,6 +40,7 @@ class TextEnv(EpisodeEnv):
         benchmark: `edh`, `tfd` or `live`.
         render_mode: `rgb_array`, for `render` to return a large frame.
         instance_ids: Play only these.
+        sim: `twin`, or `rough` for the twin with Unity's refusals and flaws.
         max_turns: After this many commands and questions, the episode is truncated.
         progress_reward: Paid out in shares as the goal's conditions are met.
         answerer: Who answers questions, or None for nobody.
@@ -55,6 +57,7 @@ class TextEnv(EpisodeEnv):
         *,
         render_mode: str | None = None,
         instance_ids: Iterable[str] | None = None,
+        sim: str = "twin",
         max_turns: int = 100,
         progress_reward: float = 0.0,
         answerer: Any = "goal",
@@ -64,7 +67,7 @@ class TextEnv(EpisodeEnv):
     ) -> None:
         self._max_turns = checked_integer("max_turns", max_turns, 1, _MOST_TURNS)
         self._asking = Asking(answerer, budget, question_cost, **answering)
-        rules = Rules(frame_size=0, perceive=true_percept, sees_frames=False)
+        rules = Rules(0, perceive=true_percept, sees_frames=False, is_rough=is_rough(sim))
         pool = InstancePool(data, split, benchmark, instance_ids)
         super().__init__(pool, rules, render_mode, progress_reward)
         self.action_space = UnicodeText(LONGEST_LINE)

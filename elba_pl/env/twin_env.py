@@ -22,6 +22,7 @@ from elba_pl.env.episode_env import (
     InstancePool,
     Start,
     Transition,
+    is_rough,
     last_transition,
 )
 from elba_pl.env.text_space import UnicodeText
@@ -182,6 +183,7 @@ class TwinEnv(EpisodeEnv):
         expert: Put the expert's next action, which is ground truth, in each `info`.
         render_mode: `rgb_array`, for `render` to return a large frame.
         instance_ids: Play only these.
+        sim: `twin`, or `rough` for the twin with Unity's refusals and flaws.
         masks: Observe each pixel's class, and its instance. They are ground truth.
         depth: Observe each pixel's depth in metres. It is ground truth.
         progress_reward: Paid out in shares as the goal's conditions are met, and taken back if
@@ -202,6 +204,7 @@ class TwinEnv(EpisodeEnv):
         render_mode: str | None = None,
         *,
         instance_ids: Iterable[str] | None = None,
+        sim: str = "twin",
         masks: bool = False,
         depth: bool = False,
         progress_reward: float = 0.0,
@@ -215,7 +218,7 @@ class TwinEnv(EpisodeEnv):
         self._can_ask, self._has_expert = self._asking.has_answerer, checked_flag("expert", expert)
         self._masks, self._depth = checked_flag("masks", masks), checked_flag("depth", depth)
         perceive = partial(true_percept, size=size) if masks or depth else None
-        rules = Rules(size, sees_history=False, perceive=perceive)
+        rules = Rules(size, sees_history=False, perceive=perceive, is_rough=is_rough(sim))
         pool = InstancePool(data, split, benchmark, instance_ids)
         super().__init__(pool, rules, render_mode, progress_reward)
         parts: Fields = image_spaces(size, masks, depth)
@@ -252,7 +255,7 @@ class TwinEnv(EpisodeEnv):
 
     def _observe(self) -> Fields:
         views, pose = self._views, self._twin.pose
-        if (images := views.get(pose)) is None:
+        if self._rules.is_rough or (images := views.get(pose)) is None:
             if len(views) * self._rules.frame_size**2 >= _KEPT_PIXELS:
                 del views[next(iter(views))]
             images = views[pose] = images_of(self._episode.observe(), self._masks, self._depth)

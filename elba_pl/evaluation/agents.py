@@ -81,7 +81,8 @@ class OtherAgents(Models):
             return BuiltAgent(HumanAgent(instances), blind, ("recorded future",))
         if config.agent == "expert":
             assert self.corpus is not None
-            expert = ExpertAgent(instances, partial(self.corpus.twin_at, config.split))
+            start = partial(self.corpus.twin_at, config.split)
+            expert = ExpertAgent(instances, start, config.seed if config.sim == "rough" else None)
             return BuiltAgent(expert, blind, ("recorded sub-goals", "the whole scene"))
         return BuiltAgent(
             StopAgent() if config.agent == "stop" else RandomAgent(config.seed), blind

@@ -78,10 +78,12 @@ def log_run(run: RunFolder, corpus: Corpus, logs: Path) -> None:
         _add_running_ratio(writer, _ROUGE_TAG, ((s or 0, s is not None) for s in scores))
         writer.add_text("samples/plans", html_table(_plans(records, instances)))
         writer.add_text("samples/exchanges", html_table(_exchanges(records)))
-        if settings["sim"] == "twin":  # an episode in AI2-THOR cannot be replayed
+        if settings["sim"] != "thor":  # an episode in AI2-THOR cannot be replayed
             played = [record for record in records if record.ended_by not in BROKEN]
             for number, record in enumerate(spread(played, _FILMED)):
                 start = corpus.twin_at(settings["split"], instances[record.instance_id])
+                if settings["sim"] == "rough":
+                    start.roughen(settings["seed"], record.instance_id)
                 pixels = np.asarray(film_strip(start, record))
                 writer.add_image("samples/episodes", pixels, number, dataformats="HWC")
     for file in list(logs.glob(f"*{_OURS}")):  # only now, so that a torn file is written again

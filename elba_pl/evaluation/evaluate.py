@@ -28,6 +28,7 @@ from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.sim.twin.backend import TWIN_VERSION
+from elba_pl.sim.twin.refusals import refusals_hash
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import code_hash, hash_value
 from elba_pl.storage.plugins import source_hash
@@ -40,8 +41,7 @@ log = logging.getLogger(__name__)
 # Any other setting is in a manifest only when it is off its default.
 _ALWAYS_IN_KEY = """preset split benchmark instances limit seed agent ask answerer budget sim
 max_traj_steps max_api_fails""".split()
-_LIBRARIES = {"twin": ["elba_pl", "torch", "lightning", "transformers", "numpy", "numba"]}
-_LIBRARIES["thor"] = [*_LIBRARIES["twin"], "ai2thor"]
+_LIBRARIES = ["elba_pl", "torch", "lightning", "transformers", "numpy", "numba"]
 
 
 def keyed_settings(config: EvalConfig) -> dict[str, Any]:
@@ -61,7 +61,7 @@ def identity_of(
     config: EvalConfig, corpus: Corpus, played: InstanceSet, models: Models, built: BuiltAgent
 ) -> dict[str, Any]:
     """Return what decides the results, but for the simulator's build."""
-    needs_twin = config.sim == "twin" or played.source == "cut"
+    needs_twin = config.sim != "thor" or played.source == "cut"
     return {
         "agent_kind": config.kind,
         "settings": keyed_settings(config),
@@ -72,6 +72,7 @@ def identity_of(
         "data_hash": corpus.data_hash,
         "atlas_hash": hash_value(corpus.atlas) if needs_twin else None,
         "twin_version": TWIN_VERSION if needs_twin else None,
+        **({"roughness": refusals_hash()} if config.sim == "rough" else {}),
         "cut_version": CUT_VERSION if needs_twin else None,
         "instance_source": played.source,
         "instances_hash": hash_value(played.instances),
@@ -83,7 +84,7 @@ def identity_of(
 
 def circumstances(config: EvalConfig, models: Models) -> dict[str, Any]:
     """Return what is recorded with a result, but is no reason to refuse to resume it."""
-    versions = {name: version(name) for name in _LIBRARIES[config.sim]}
+    versions = {name: version(name) for name in _LIBRARIES + ["ai2thor"] * (config.sim == "thor")}
     return {
         "versions": versions | {"python": platform.python_version()},
         "machine": f"{platform.system()} {platform.machine()} {default_accelerator()}",

@@ -29,7 +29,7 @@ def check_world(
     config: EvalConfig, corpus: Corpus, instances: Sequence[Instance]
 ) -> dict[str, Any]:
     """Find what is lacking before the run starts, and return what tells this world from others."""
-    if config.sim == "twin":
+    if config.sim != "thor":
         return {}
     if corpus.folder.is_synthetic and not config.thor.executable:
         raise ElbaError("AI2-THOR does not have the synthetic rooms. Give TEACh's games as --data.")
@@ -60,10 +60,10 @@ def open_engine(
         rules = replace(
             rules, sees_history=True, sees_frames=rules.sees_frames or not rules.perceive
         )
-    slots = config.batch_size if config.sim == "twin" else config.thor.simulators
+    slots = config.batch_size if config.sim != "thor" else config.thor.simulators
     slots = min(assembly.slots or slots, len(instances) or 1)
     agent, on_queued, folder = assembly.agent, assembly.on_queued, corpus.folder
-    if config.sim == "twin":
+    if config.sim != "thor":
         if rules.is_stored:
             with phase("starts"):
                 game_ids = sorted({*chain(*ranks.gather([each.game_id for each in instances]))})

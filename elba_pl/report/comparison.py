@@ -49,7 +49,8 @@ def _simulator(run: Run) -> str:
     if (made := run.provenance).get("thor"):
         return simulator_of(made)
     # Another version or atlas is another world, even if the goals come from official files.
-    return f"the twin {made['twin_version']} with atlas {made['atlas_hash']}"
+    rough = f" and roughness {made['roughness']}" if "roughness" in made else ""
+    return f"the twin {made['twin_version']} with atlas {made['atlas_hash']}{rough}"
 
 
 def _check_instances(a: Sequence[Run], b: Sequence[Run]) -> None:

@@ -140,7 +140,7 @@ def lost_episodes(metrics: dict[str, Any]) -> int:
 
 def simulator_of(provenance: dict[str, Any]) -> str:
     if not (thor := provenance.get("thor")):
-        return "the twin (not AI2-THOR)"
+        return f"the {'rough ' * ('roughness' in provenance)}twin (not AI2-THOR)"
     if thor["comparable"]:
         return "AI2-THOR (TEACh's build)"
     return f"AI2-THOR (build {thor['build']}, not comparable with published scores)"

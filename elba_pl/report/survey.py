@@ -15,7 +15,7 @@ from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_value
 
 PLAIN_RUNS = "runs"  # the name of a table of runs that are in no experiment
-_WORLD = ("data_hash", "atlas_hash", "twin_version", "thor")
+_WORLD = ("data_hash", "atlas_hash", "twin_version", "roughness", "thor")
 
 Rows = dict[str, list[Run]]  # by label
 

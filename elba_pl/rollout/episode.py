@@ -28,6 +28,7 @@ from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.teach_files import logged_event, write_teach_files
 from elba_pl.sim.backend import Point
 from elba_pl.sim.driver import Driver
+from elba_pl.sim.twin.backend import Twin
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import GameSetup
@@ -127,6 +128,9 @@ class Episode(BaseEpisode):
         elif not is_replayed:
             for event in history:
                 driver.follow(event)
+        if rules.is_rough:
+            assert isinstance(driver.backend, Twin)
+            driver.backend.roughen(rules.seed, instance.instance_id)
         if isinstance(instance, EdhInstance):
             self._goal = edh_task(instance.state_changes.objects)
             self._initial = Progress(

@@ -28,7 +28,7 @@ class Rules:
         max_api_fails: The episode ends after this many failed actions.
         detector: Finds an object class in a full-size frame.
         pointer: Turns an object class into a click, unless the detector or the masks do.
-        seed: Of the detector's random clicks.
+        seed: Of the detector's random clicks, and of roughness.
         teach_files: A folder for each episode's files in TEACh's form.
         masks: The agent sees the masks that it clicks by, and no frames of the history.
         is_stored: Starts and views are reused, not worked out again.
@@ -38,6 +38,7 @@ class Rules:
         noise: Spoils that percept at each step. Its draws are keyed by the episode's id and step.
         sees_frames: False for an agent that needs only the percept. It gets an empty frame, no
             masks, and no frames of the history.
+        is_rough: The twin is the rough one, once the history is over.
     """
 
     frame_size: int
@@ -54,6 +55,7 @@ class Rules:
     noise: Callable[[Percept, tuple[str, int]], Percept] | None = None
     sees_frames: bool = True
     pointer: Callable[[Backend, str], Point | None] = point_at_class
+    is_rough: bool = False
 
     @property
     def history_frame_size(self) -> int | None:
@@ -80,7 +82,8 @@ class Views:
 
     def observe(self, room: Backend, key: tuple[str, int]) -> Observation:
         """Return the present view. `key`, the episode's id and step, seeds any noise."""
-        if not (self._rules.is_stored and isinstance(room, Twin)):  # Unity's rooms move
+        is_still = isinstance(room, Twin) and not room.rough_key  # Unity's rooms move
+        if not (self._rules.is_stored and is_still):
             self.forget()
         observation = self._images(room) if self._rules.sees_frames else Observation(_NO_FRAME)
         if self._rules.perceive is None:

@@ -79,7 +79,8 @@ class RunConfig(Settings):
         batch_size: Episodes that run at once in the twin.
         cache: Where plans, questions and embeddings are kept: on disk for later runs, or in
             memory. none also replays histories and recomputes E.T., as a baseline for speed.
-        sim: The simulator: the twin, or AI2-THOR.
+        sim: The simulator: the twin; the rough twin, which refuses actions as often as Unity did
+            and has the flaws of its images; or AI2-THOR.
         teach_files: Also write each episode's files in TEACh's form, under teach/ in --out.
         max_traj_steps: Steps after which an episode ends.
         max_api_fails: Failed actions after which an episode ends.
@@ -98,7 +99,7 @@ class RunConfig(Settings):
     cache: Literal["disk", "memory", "none"] = setting(
         "disk", **_NOT_KEYED, in_experiment_file=False
     )
-    sim: Literal["twin", "thor"] = "twin"
+    sim: Literal["twin", "rough", "thor"] = "twin"
     thor: ThorConfig = setting(
         ThorConfig(), **_NOT_KEYED, needs=(_IN_UNITY,), commands=("doctor", "verify")
     )

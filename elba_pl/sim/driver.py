@@ -140,9 +140,10 @@ class Driver:
         if action == Action.STOP:
             return True
         if action in MOTIONS:
-            return self.backend.move(action)
+            return not self.backend.balks(action, None, None) and self.backend.move(action)
         before = Before.of(self.backend.objects)
         target = select(self.backend, action, point) if point and self.hand_allows(action) else None
+        target = None if self.backend.balks(action, target, point) else target
         return self._interact(action, target, point, before, force=False)
 
     def hand_allows(self, action: Action) -> bool:

@@ -76,6 +76,18 @@ def test_failures_count_as_refusals_with_place_apart(lone):
     assert (report["refusal_agreement"], report["place_refusal_agreement"]) == (0.5, 1)
 
 
+def test_refusals_are_fitted_so_that_attempts_fail_as_often_as_they_did(lone, capsys):
+    def fail_first(events):
+        at = first(events, PICKUP)
+        events[at:at] = [events[at] | {"success": 0, "oid": None}] * 30
+
+    edit(lone, fail_first)
+    _, real, plain, shipped = replay(lone)["failure_rates"]["Pickup"]
+    assert plain == 0 < shipped < 0.1 < real and "Attempts that fail" in capsys.readouterr().out
+    fitted = replay(lone, "--fit", str(lone.parent / "fit.yaml"))["failure_rates"]["Pickup"][3]
+    assert 0.7 * real < fitted <= real and "Pickup: 0." in (lone.parent / "fit.yaml").read_text()
+
+
 def test_a_missing_step_misses_the_goal(lone):
     def drop_last_place(events):
         del events[len(events) - 1 - first(events[::-1], PLACE)]

@@ -59,11 +59,12 @@ def test_the_future_and_the_goal_cannot_reach_it(corpus, data, tmp_path, benchma
     assert [r.goal for r in blind] != [r.goal for r in honest]
 
 
-def test_it_finishes_episodes_in_ai2thor(evaluate, stand_in):
+def test_it_finishes_episodes_in_ai2thor(evaluate, stand_in, caplog):
     thor = {"sim": "thor", "thor": {"executable": stand_in.program}}
     result = evaluate(planner="goal", limit=2, **thor)
     assert [(each.ended_by, each.success) for each in result.episodes] == [("stop", 1)] * 2
     assert any(call.get("renderDepthImage") for call in stand_in.launches[0])
+    assert "actioner" not in caplog.text.lower()
 
 
 def test_an_edited_recipe_makes_another_run(evaluate, tmp_path):

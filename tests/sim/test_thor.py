@@ -22,6 +22,7 @@ from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Move, SilentAgent
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.agents import OtherAgents
+from elba_pl.evaluation.experiments.definition import read_experiment
 from elba_pl.oracle.pointer import true_percept
 from elba_pl.report.intervals import wilson_interval
 from elba_pl.report.run_folder import RunFolder
@@ -410,7 +411,13 @@ def test_real_ithor_events_are_read(real_corpus):
     assert len(seen) == 3
 
 
-def test_verify_reports_agreement_intervals_and_both_simulators(stand_in, tmp_path, capsys):
+def test_verify_reports_agreement_intervals_and_both_simulators(
+    stand_in, tmp_path, capsys, monkeypatch
+):
+    design = read_experiment("roughness")  # of which two rows will do
+    rows = [design.rows[2], design.rows[-2]]
+    design = design._replace(rows=rows, baseline=rows[0].label, figures={})
+    monkeypatch.setattr("elba_pl.apps.checks.verify.read_experiment", lambda _: design)
     stand_in.data = shutil.copytree(stand_in.data, tmp_path / "teach")
     write_weights(stand_in.data)
     # One recorded click now misses, which the replay must notice and then mend.
@@ -439,6 +446,7 @@ def test_verify_reports_agreement_intervals_and_both_simulators(stand_in, tmp_pa
     out = capsys.readouterr().out
     assert "Unlike the paper: another Unity build; instances cut" in out
     assert "the twin (not AI2-THOR)" in out
+    assert "| Unity, noisy: goal agent, silent" in out and "Rough twin" not in out
 
 
 def test_wilson_interval_matches_newcombes_example():

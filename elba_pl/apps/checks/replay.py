@@ -2,6 +2,8 @@
 
 `replay.json` has `format_version`, `games`, the shares (null without trials), their `trials`, and
 `disagreements` by measure, action, object type and cause. Each lists its events as `GAME:EVENT`.
+`failure_rates` has, for each kind of attempt, their number and the shares that fail in Unity, in
+the twin and in the rough twin.
 """
 
 import logging
@@ -10,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
-from msgspec import Struct, field
+from msgspec import Struct, field, yaml
 
 from elba_pl.corpus.atlas import facts_of, survey_rooms
 from elba_pl.corpus.corpus import Corpus
@@ -18,9 +20,11 @@ from elba_pl.corpus.cutting import CandidateSpan
 from elba_pl.corpus.drawing import draw_event
 from elba_pl.corpus.fidelity import Measure, Tally, Trial, replay_game
 from elba_pl.corpus.parallel import map_games
+from elba_pl.corpus.refusals import failure_rates, fit_refusals
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.sim.twin.floor import RoomFacts
-from elba_pl.storage.atomic import staged
+from elba_pl.sim.twin.refusals import fitted_refusals
+from elba_pl.storage.atomic import staged, write_bytes
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_json, write_versioned
 from elba_pl.teach.edh_goal import edh_task, state_changes
@@ -37,13 +41,17 @@ class _Reachable(Struct):
 
 
 def replay_split(
-    corpus: Corpus, split: str, out: Path, reachable: Path | None = None
+    corpus: Corpus, split: str, out: Path, reachable: Path | None = None, fit: Path | None = None
 ) -> dict[str, Any]:
-    """Write and return `replay.json`."""
+    """Write and return `replay.json`. Refusals that are fitted to these games go to `fit`."""
     files = corpus.folder.game_files(split)
     floors = {"floor_map": _score_floors(corpus, split, reachable)} if reachable else {}
     out.mkdir(parents=True, exist_ok=True)
-    tallies = map_games(replay_game, _unaware(corpus, files), f"Replaying {split}")
+    tallies = list(map_games(replay_game, _unaware(corpus, files), f"Replaying {split}"))
+    attempts = [each.attempts for each in tallies]
+    refusals = fit_refusals(attempts) if fit else fitted_refusals()
+    if fit:
+        write_bytes(fit, yaml.encode(refusals))
     provenance = {
         "sim": "twin",
         "twin_version": TWIN_VERSION,
@@ -52,6 +60,7 @@ def replay_split(
         "data_hash": corpus.data_hash,
     }
     report = {"provenance": provenance, **floors, **summarise(tallies)}
+    report["failure_rates"] = failure_rates(attempts, refusals)
     write_versioned(out / "replay.json", "replay", report)
     return report
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,12 +15,15 @@ from elba_pl.assembly.models import open_models
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.unity_fidelity import replay_in_unity
 from elba_pl.evaluation.evaluate import evaluate_with
+from elba_pl.evaluation.experiments.definition import Request, read_experiment
+from elba_pl.evaluation.experiments.run import run_experiment
 from elba_pl.learning.batches import spread
 from elba_pl.paper_agent.actioner.et.config import RELEASED_QUIRKS
 from elba_pl.paper_agent.actioner.et.released import import_et
 from elba_pl.report.intervals import wilson_interval
+from elba_pl.report.results import read_results
 from elba_pl.report.run import lost_episodes, simulator_of
-from elba_pl.report.table import markdown_table
+from elba_pl.report.table import markdown_table, results_table
 from elba_pl.settings.evaluation import EvalConfig, OtherConfig
 from elba_pl.sim.thor import build
 from elba_pl.sim.thor.unity import UnityLauncher
@@ -31,6 +34,7 @@ from elba_pl.training.bundle.bundle import Bundle
 
 # The E.T. row of the paper's Table 2.
 _PUBLISHED = {"divided_test_seen": 0.152, "divided_test_unseen": 0.048}
+_ROUGH = "Rough twin"  # in the experiment's labels
 
 Outcome = tuple[dict[str, Any], str]  # its figures, and the same as text
 Describe = Callable[[dict[str, Any]], list[str]]  # words a replay's figures
@@ -45,6 +49,7 @@ def verify(
         "replay": partial(_replay, games=games, describe=describe),
         "released_et": partial(_released_et, out=out),
         "twin_and_unity": partial(_side_by_side, out=out),
+        "roughness": partial(_main_rows, out=out),
     }
     for name, step in steps.items():
         report[name], text = step(config, corpus)
@@ -151,6 +156,25 @@ def _side_by_side(config: EvalConfig, corpus: Corpus, out: Path) -> Outcome:
         f"{figures['lost']} lost to the simulator"
     )
     return figures, f"{caption}\n\n{markdown_table(('Simulator', 'SR', 'Solved only here'), rows)}"
+
+
+def _main_rows(config: EvalConfig, corpus: Corpus, out: Path) -> Outcome:
+    """The experiment `roughness`, with Unity in the place of the rough twin."""
+    design = read_experiment("roughness")
+    unity = {"sim": "thor", "thor": asdict(config.thor)}
+    rows = [
+        row._replace(
+            label=row.label.replace(_ROUGH, "Unity"),
+            series=row.series.replace(_ROUGH, "Unity"),
+            baseline=row.baseline and row.baseline.replace(_ROUGH, "Unity"),
+            changes=row.changes | (unity if row.changes.get("sim") == "rough" else {}),
+        )
+        for row in design.rows
+    ]
+    flags = {name: getattr(config, name) for name in ("data", "split", "limit", "max_traj_steps")}
+    request = Request(design._replace(rows=rows), flags | {"out": out / "roughness"}, {})
+    folder = run_experiment(request)
+    return {"folder": str(folder)}, f"4. {design.title}\n\n{results_table(read_results(folder))}"
 
 
 def _simulator(config: EvalConfig) -> str:

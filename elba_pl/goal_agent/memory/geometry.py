@@ -19,6 +19,7 @@ Floats = NDArray[np.float32]
 BODY_HEIGHT, EYE_HEIGHT = 0.9, 1.575  # metres; reach is measured from the first
 REACH = 1.46  # TEACh's 1.5 m, less what a pixel's width can add
 USUAL_TILT = 30  # degrees down. TEACh begins every game so, and it shows the floor ahead.
+MAYBE_GLASS = frozenset({"Bottle", "Bowl", "Cup", "SoapBottle", "Vase", "WineBottle"})
 _MANY_PIXELS = 200  # of one object; beyond these, a quarter will do
 
 
@@ -47,13 +48,40 @@ def eye_of(pose: Pose) -> Floats:
 
 def points_of(percept: Percept, pose: Pose) -> Floats:
     """Return the point that each pixel shows, (size, size, 3)."""
-    points: Floats = _unproject(percept.depth, eye_of(pose), camera_axes(pose.yaw, pose.horizon))
+    depth, objects = percept.depth, percept.objects
+    is_doubtful = [each.object_type in MAYBE_GLASS and not each.is_held for each in objects]
+    if any(is_doubtful):
+        depth = _stood_up(depth, percept.instances, np.array([*is_doubtful, False]))
+    points: Floats = _unproject(depth, eye_of(pose), camera_axes(pose.yaw, pose.horizon))
     return points
 
 
 def detections_of(percept: Percept, points: Floats, pose: Pose) -> Detections:
     """Measure each object of a view."""
     return Detections(*_measure(percept.instances, points, len(percept.objects), *pose.xz))
+
+
+@compiled()
+def _stood_up(depth: Floats, instances: NDArray[np.int16], are: NDArray[np.bool_]) -> Floats:
+    """Return the depths, with none of these objects deeper than it is wide, from its foot.
+
+    Glass has the depth of what is behind it, which is right only where it stands on something.
+    """
+    size, mended = len(depth), depth.copy()
+    feet, lefts, rights = np.zeros(len(are)), np.full(len(are), size), np.zeros(len(are), np.int64)
+    rows, columns = np.nonzero(are[instances.ravel()].reshape(size, size))
+    for at in range(len(rows)):
+        index = instances[rows[at], columns[at]]
+        feet[index] = depth[rows[at], columns[at]]
+        lefts[index], rights[index] = (
+            min(lefts[index], columns[at]),
+            max(rights[index], columns[at]),
+        )
+    deepest = feet * (1 + 2 * (rights - lefts + 1) / size)
+    for at in range(len(rows)):
+        pixel = rows[at], columns[at]
+        mended[pixel] = min(depth[pixel], deepest[instances[pixel]])
+    return mended
 
 
 @compiled()
@@ -108,7 +136,7 @@ _EDGE = 1.001  # keeps a point on the edge of the view from rounding to a pixel 
 def has_moved(before: Percept, after: Percept, start: Pose, end: Pose) -> bool:
     """Return whether the second view is better explained from `end` than from `start`."""
     if np.array_equal(before.depth, after.depth):
-        return not np.array_equal(before.instances, after.instances)
+        return _have_outlines_moved(before, after)
     kinds: dict[str, int] = {}
     old, new = (
         # NO_INSTANCE indexes the last. What is held moves with the camera, and tells nothing.
@@ -122,6 +150,14 @@ def has_moved(before: Percept, after: Percept, start: Pose, end: Pose) -> bool:
     cameras = [(eye_of(pose), camera_axes(pose.yaw, pose.horizon)) for pose in (start, end)]
     views = (before.depth, before.instances, old, after.depth, after.instances, new)
     return bool(_evidence(*views, *cameras[0], *cameras[1]) >= 0)
+
+
+def _have_outlines_moved(*views: Percept) -> bool:
+    """Return whether two masks differ, but for what is on: water and flames flicker."""
+    is_on = [np.array([*(each.is_on for each in v.objects), False])[v.instances] for v in views]
+    is_steady = ~(is_on[0] | is_on[1])
+    old, new = (view.instances[is_steady] for view in views)
+    return not np.array_equal(np.diff(old) != 0, np.diff(new) != 0)
 
 
 @compiled()

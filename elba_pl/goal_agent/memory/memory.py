@@ -10,6 +10,7 @@ from elba_pl.contracts.plans import held_after, interactions_of
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.goal_agent.memory.floor import FloorMap
 from elba_pl.goal_agent.memory.geometry import (
+    MAYBE_GLASS,
     USUAL_TILT,
     Detections,
     Floats,
@@ -50,6 +51,7 @@ class Memory:
         held: What is in the hand, with `load` lying in or on it.
         worked: Whether the last action did.
         failures: How many have not. TEACh ends an episode at 30.
+        vain_motions: Those that failed, each with its pose and with what was held.
         viewed: The poses that it has looked from since the last interaction.
         visited: All those that it has ever looked from.
         handled: For each class that the past touched, the poses from which it did, the last first.
@@ -64,11 +66,13 @@ class Memory:
         self.pose, self.worked, self.failures, self.steps = _START, True, 0, 0
         self.held: Instance | None = None
         self.load: list[Instance] = []
+        self.vain_motions: set[tuple[Action, Pose, Instance | None]] = set()
         self.viewed: set[Pose] = set()
         self.visited: set[Pose] = set()
         self.handled: dict[str, list[Pose]] = {}
         self.past = interactions_of(briefing.actions, briefing.targets)
         self._attempt: Attempt | None = None
+        self._last_handled: Instance | None = None  # by a Pickup or a Place, in vain or not
         self._retrace(briefing)
 
     @property
@@ -92,7 +96,11 @@ class Memory:
             self.worked = self._follow_motion(attempt.action, percept)
             self._enter(percept)
         else:
-            self.worked = self._follow_interaction(attempt, percept)
+            target, pixel = attempt.target, attempt.pixel
+            assert target is not None and pixel is not None
+            click = self.points[pixel].copy()
+            self.worked = self._follow_interaction(attempt.action, target, click, percept)
+            target.vain_clicks = [] if self.worked else [*target.vain_clicks, click]
         self.failures += not self.worked
 
     def distance(self, instance: Instance) -> float:
@@ -125,6 +133,9 @@ class Memory:
                 held = held_after(interactions_of([action], [target]), held)
 
     def _enter(self, percept: Percept) -> None:
+        in_hand = [each for each in percept.objects if each.is_held]
+        if in_hand and self._last_handled and not self.held:  # a view that missed it has misled
+            self._take(self._last_handled, in_hand)
         self.percept, self.points = percept, points_of(percept, self.pose)
         self.detections = detections_of(percept, self.points, self.pose)
         self.objects.update(percept, self.detections, self.eye)
@@ -133,7 +144,7 @@ class Memory:
             self.viewed.add(self.pose)
             self.visited.add(self.pose)
         if self.held:
-            shown = (e for e in percept.objects if e.is_held and e.object_type == self.held.kind)
+            shown = (each for each in in_hand if each.object_type == self.held.kind)
             self.held.state = next(shown, self.held.state)
 
     def _follow_motion(self, motion: Action, percept: Percept) -> bool:
@@ -141,20 +152,23 @@ class Memory:
         moved = motion in _TURNS or has_moved(self.percept, percept, self.pose, end)
         if end.cell != self.pose.cell:
             self.floor.tread(end.cell, moved)
+        if not moved:
+            self.vain_motions.add((motion, self.pose, self.held))
         self.pose = end if moved else self.pose
         return moved
 
-    def _follow_interaction(self, attempt: Attempt, percept: Percept) -> bool:
-        action, target, pixel = attempt
-        assert target is not None and pixel is not None
-        before, click, count = self.percept, self.points[pixel].copy(), len(self.objects)
+    def _follow_interaction(
+        self, action: Action, target: Instance, click: Floats, percept: Percept
+    ) -> bool:
+        before, count = self.percept, len(self.objects)
         in_hand = [each for each in percept.objects if each.is_held]
         is_changed = _has_changed(before, percept)
         placed = self.held if action == Action.PLACE else None
+        self._last_handled = target if action == Action.PICKUP else placed or self._last_handled
         self.viewed.clear()
         if action == Action.PICKUP and (in_hand or is_changed):
             self._take(target, in_hand)
-        elif action == Action.PLACE and not in_hand and is_changed:
+        elif placed and not in_hand and (is_changed or placed.kind in MAYBE_GLASS):
             self._release(target, click)
         elif action in (Action.OPEN, Action.CLOSE) and is_changed:
             self.objects.expect_open(target, action == Action.OPEN)

@@ -45,6 +45,7 @@ class Instance:
         searches: For a container, how often the agent has looked into it.
         failures: How many skills have failed on it.
         refuses: For a receptacle, the types for which it had no room.
+        vain_clicks: The points on it that were clicked in vain, since a click last worked.
     """
 
     number: int
@@ -56,6 +57,7 @@ class Instance:
     searches: int = 0
     failures: int = 0
     refuses: set[str] = field(default_factory=set)
+    vain_clicks: list[Floats] = field(default_factory=list)
     kind: str = field(init=False)
 
     def __post_init__(self) -> None:

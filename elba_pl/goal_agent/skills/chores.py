@@ -10,7 +10,7 @@ from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.outcome import Failed, Outcome, Steps, must
 from elba_pl.goal_agent.skills.search import Searcher
 from elba_pl.teach.actions import Action
-from elba_pl.teach.objects import BASINS, COOKABLE, FILLABLE, SEATS, is_a
+from elba_pl.teach.objects import BASINS, COOKABLE, FILLABLE, SEATS, is_a, is_piece
 
 _CLEARINGS = 4  # rounds of making room
 _FOR_POURING = ("Cup", "Mug", "Bowl", "Bottle", "Kettle", "WineBottle", "WateringCan", "Pot")
@@ -79,7 +79,8 @@ class Chores(Searcher):
                 return
             others = [e for e in objects.contents(receptacle) if e not in self.keep and e.is_usable]
             if outcome.reason != "no_room" or not (makes_room and others) or clearing == _CLEARINGS:
-                raise Failed(outcome, None if outcome.reason == "no_room" else receptacle)
+                spare = item if is_piece(item.kind) else None  # another slice may fit
+                raise Failed(outcome, spare if outcome.reason == "no_room" else receptacle)
             for other in sorted(others, key=objects.footprint, reverse=True)[: 1 + clearing]:
                 with suppress(Failed):
                     yield from self.set_aside(other, avoid=[receptacle])

@@ -18,10 +18,10 @@ from elba_pl.teach.pose import Cell
 # Metres to keep from a door, so that it can swing.
 _SWING = {"Cabinet": 0.6, "Drawer": 0.62, "Fridge": 0.8, "Microwave": 0.5, "Safe": 0.5}
 _SIDES = ((0, 1), (0, -1), (2, 1), (2, -1))  # an axis and a sign
-_TRIES = 3  # poses, for one interaction
+_TRIES = 3  # clicks, for one interaction
 _SURFACE_TRIES = 4  # pieces of furniture, for setting one thing down
-_ROOMY_TRIES = 2  # poses, for placing. A small receptacle that is full from one side is from all.
-_ROOMY_AREA, _CRAMPED_AREA = 0.6, 0.25  # square metres
+_FAILURES_A_TRY = 9  # TEACh allows 30 failures, so after each so many a Place gets one try fewer
+_CRAMPED_AREA = 0.25  # square metres
 _BASIN_SIGHT = 1.0  # metres from a sink's rim, within which its basin shows
 _FEW_SIGHTINGS = 2  # what was seen no more often, and is not met again, was misseen
 _DOORS_IN_THE_WAY, _DOOR_DISTANCE = 2, 2  # the most that are shut, and within how many metres
@@ -42,17 +42,24 @@ class Handler(Navigator):
     def interact(
         self, action: Action, instance: Instance, stance: Stance | None = None, tries: int = _TRIES
     ) -> Skill:
-        """Go to an instance and act on it. If that is refused, try from elsewhere."""
+        """Go to an instance and act on it. If that is refused, try another pixel and pose.
+
+        A Place depends more on the click than on the pose, so its second try is from the same one.
+        """
         memory, avoid = self.memory, list[Cell]()
-        for _ in range(tries):
+        is_place = action == Action.PLACE
+        for count in range(tries):
             if not (arrived := (yield from self._reach(instance, stance, avoid))):
+                if is_place and avoid:
+                    break
                 return arrived
             if pixel := self.pixel_on(instance):
                 yield Attempt(action, instance, pixel)
                 if memory.worked:
                     return DONE
-            avoid.append(memory.pose.cell)
-        return Outcome("no_room" if action == Action.PLACE else "refused", instance.kind)
+            if count or not (is_place and pixel):
+                avoid.append(memory.pose.cell)
+        return Outcome("no_room" if is_place else "refused", instance.kind)
 
     def open(self, instance: Instance) -> Skill:
         """Open something, from where its inside will show."""
@@ -109,7 +116,7 @@ class Handler(Navigator):
         door = receptacle if receptacle.kind in SHUT_AWAY else self.container_of(receptacle)
         if door and not (outcome := (yield from self.open(door))):
             return outcome
-        tries = _ROOMY_TRIES if self.memory.objects.footprint(receptacle) > _ROOMY_AREA else 1
+        tries = max(1, _TRIES - self.memory.failures // _FAILURES_A_TRY)
         outcome = yield from self.interact(Action.PLACE, receptacle, tries=tries)
         if outcome.reason == "no_room":
             receptacle.refuses.add(held.kind)

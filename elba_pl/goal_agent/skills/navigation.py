@@ -27,6 +27,7 @@ _SPARE_REACH = 0.03  # metres; so that more than one pixel of an object is in re
 # What counts against clicking a pixel, in metres from the middle of what is in reach.
 _EDGE_COST = 0.3  # for each neighbour that shows something else
 _EASY_REACH, _STRETCH_COST = 1.36, 3  # metres, and for each metre beyond them
+_VAIN_COST, _VAIN_FADING = 0.7, 0.12  # at a click that was refused; metres in which that fades
 
 
 class Stance(NamedTuple):
@@ -55,12 +56,13 @@ class Navigator:
         return paths_from(memory.pose, memory.floor.step_costs(is_bold), self._has_landmarks())
 
     def tilt(self, horizon: int) -> Skill:
-        """Look up or down to a horizon."""
+        """Look up or down to a horizon. What is held may be in the way, at some poses."""
         memory = self.memory
         while memory.pose.horizon != horizon:
-            yield Attempt(Action.LOOK_DOWN if horizon > memory.pose.horizon else Action.LOOK_UP)
-            if not memory.worked:
+            look = Action.LOOK_DOWN if horizon > memory.pose.horizon else Action.LOOK_UP
+            if (look, memory.pose, memory.held) in memory.vain_motions:
                 return Outcome("refused")
+            yield Attempt(look)
         return DONE
 
     def walk(
@@ -125,7 +127,7 @@ class Navigator:
         return DONE
 
     def pixel_on(self, instance: Instance) -> tuple[int, int] | None:
-        """Return a pixel of an instance that is within reach, well inside its mask if any is."""
+        """Return a pixel of an instance that is in reach: well inside it, and off vain clicks."""
         memory = self.memory
         if (index := memory.objects.in_view.get(instance)) is None:
             return None
@@ -142,6 +144,8 @@ class Navigator:
         )
         flaws = np.linalg.norm(points - points[is_near].mean(0), axis=1) + _EDGE_COST * edges
         flaws += _STRETCH_COST * np.maximum(ranges - _EASY_REACH, 0)
+        for click in instance.vain_clicks:
+            flaws += _VAIN_COST * np.exp(-np.linalg.norm(points - click, axis=1) / _VAIN_FADING)
         best = np.where(is_near, flaws, np.inf).argmin()
         return int(rows[best]), int(columns[best])
 

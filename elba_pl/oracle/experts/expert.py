@@ -3,8 +3,12 @@
 For each interaction it takes the shortest way to a pose from which the click works, and prefers to
 have the object near and in the middle of its view. It first frees its hand, fetches what it needs,
 and opens or lifts what hides the object. What still cannot be done it skips.
+
+It does not foresee the rough twin's refusals. After one it tries another pixel, then another cell,
+and then makes room.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,7 +18,7 @@ from elba_pl.contracts.agent import Decision, Move, SilentAgent
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import NEEDS_HAND
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.oracle.experts.preparations import Use, preparations, remedies
+from elba_pl.oracle.experts.preparations import Use, clutter, preparations, remedies
 from elba_pl.oracle.experts.reachable import Reachable
 from elba_pl.sim.backend import Point
 from elba_pl.sim.driver import REACH, Driver, select
@@ -27,6 +31,7 @@ from elba_pl.teach.objects import SceneObject, index_by_id
 from elba_pl.teach.pose import Pose
 
 _MOST_REFUSALS = 40  # after which the fault is not in the pose
+_ENOUGH_VAIN, _MOST_VAIN = 3, 10  # refusals by roughness, after which it makes room, and gives up
 
 
 class Way(NamedTuple):
@@ -47,17 +52,26 @@ _EASES = (_Ease(1.25, 0.2), _Ease(REACH, 0.0))
 def approach(twin: Twin, action: Action, target: SceneObject) -> Way | None:
     """`twin` is left as it is."""
     index = next(i for i, obj in enumerate(twin.objects) if obj is target)
-    scout, box = twin.fork(), Box.of(target)
-    reachable = Reachable(twin.pose, twin.walkable)
+    if len(vain := twin.vain(action, target)) >= _MOST_VAIN:
+        return None
+    scout, box = twin.plain(), Box.of(target)
+    looks = (Action.LOOK_UP, Action.LOOK_DOWN)
+    barred = [(each.pose, look) for look in looks for each in twin.vain(look)]
+    reachable = Reachable(twin.pose, twin.walkable, barred)
+    tries = Counter(each.pose.cell for each in vain)
     for ease in _EASES:
         refusals = 0
         for row in np.flatnonzero(scout.may_show(index, reachable.rows, *ease)).tolist():
             pose = reachable.pose(row)
-            if box.ground_distance(*pose.xz) > ease.reach:
+            if box.ground_distance(*pose.xz) > ease.reach or tries[pose.cell] > (
+                action == Action.PLACE
+            ):
                 continue
             scout.teleport(pose)
             for point in scout.points_on(index, *ease):
                 if select(scout, action, point) is not scout.objects[index]:
+                    continue
+                if vain and scout.attempt(action, target, point) in vain:
                     continue
                 if Driver(scout.fork()).step(action, point):
                     return Way(reachable.motions_to(row), pose, point)
@@ -94,10 +108,12 @@ class Expert:
         self._plan: tuple[Use, Way] | None = None
         self._planned_in: list[object] = []
         self._cleared: set[Use] = set()  # remedies spent on this sub-goal, so that none cycles
+        self._lifted: set[Use] = set()  # to make room
 
     def next_move(self, twin: Twin) -> Move:
         """Stop, once every sub-goal is done or given up."""
         while self.remaining:
+            self._make_room(twin)
             if not _is_done(self.remaining[0], twin):
                 if plan := self._current_plan(twin):
                     use, way = plan
@@ -114,10 +130,22 @@ class Expert:
         """The interaction that the last move led to; it may only prepare a sub-goal."""
         return self._plan[0] if self._plan else None
 
+    def _make_room(self, twin: Twin) -> None:
+        """Before a Place that keeps being refused, put a sub-goal that lifts something out."""
+        action, name, _ = self.remaining[0]
+        target = index_by_id(twin.objects).get(name) if twin.refused else None
+        if not target or action != Action.PLACE or len(twin.vain(action, target)) < _ENOUGH_VAIN:
+            return
+        if use := next((each for each in clutter(target, twin) if each not in self._lifted), None):
+            self._lifted.add(use)
+            self.remaining.insert(0, use)
+            self._plan = None
+
     def _current_plan(self, twin: Twin) -> tuple[Use, Way] | None:
         world: list[object] = [
             (o["isOpen"], o["isToggled"], o["isPickedUp"], o["position"]) for o in twin.objects
         ]
+        world.append(len(twin.refused))
         if self._plan and world == self._planned_in:
             way = self._plan[1]
             if twin.pose == way.end or twin.pose in way.motions:
@@ -153,17 +181,28 @@ def _is_done(use: Use, twin: Twin) -> bool:
 
 
 class ExpertAgent(SilentAgent):
-    """No agent holds the episode's simulator, so it keeps a twin of its own in step."""
+    """No agent holds the episode's simulator, so it keeps a twin of its own in step.
 
-    def __init__(self, instances: Sequence[Instance], start: Callable[[Instance], Twin]) -> None:
+    Args:
+        rough_seed: The run's seed, if its twin is rough.
+    """
+
+    def __init__(
+        self,
+        instances: Sequence[Instance],
+        start: Callable[[Instance], Twin],
+        rough_seed: int | None = None,
+    ) -> None:
         self._instances = {each.instance_id: each for each in instances}
-        self._start = start
+        self._start, self._rough_seed = start, rough_seed
         self._slots: dict[int, tuple[Expert, Twin]] = {}
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         for slot, briefing in briefings.items():
             instance = self._instances[briefing.episode_id]
             twin = self._start(instance)
+            if self._rough_seed is not None:
+                twin.roughen(self._rough_seed, instance.instance_id)
             self._slots[slot] = expert_for(instance, twin), twin
 
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:

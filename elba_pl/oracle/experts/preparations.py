@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.box import Box
+from elba_pl.sim.twin.containment import contents
 from elba_pl.sim.twin.room import SURFACES
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import SHUT_AWAY
@@ -62,6 +63,18 @@ def remedies(use: Use, twin: Twin) -> Iterator[Use]:
         for thing in nearest(loose, place):
             if Box.of(thing).ground_distance(*place[::2]) < 0.25:
                 yield Use(Action.PICKUP, thing["objectId"])
+
+
+def clutter(receptacle: SceneObject, twin: Twin) -> list[Use]:
+    """Lifts that make room in a small receptacle. What the task may want there stays."""
+    if receptacle["objectType"] in (*SURFACES, "Floor") or not twin.held:
+        return []
+    return [
+        Use(Action.PICKUP, obj["objectId"])
+        for obj in contents(receptacle, twin.objects)
+        if not obj.get("simbotLastParentReceptacle")
+        and obj["objectType"] != twin.held["objectType"]
+    ]
 
 
 def nearest(objects: list[SceneObject], place: Sequence[float]) -> list[SceneObject]:

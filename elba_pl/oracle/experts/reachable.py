@@ -26,14 +26,18 @@ _HIGHEST, _LOWEST, _TILTS = min(HORIZONS), max(HORIZONS), len(HORIZONS)
 
 
 class Reachable:
-    """The poses that `start` leads to, the nearest first.
+    """The poses that `start` leads to, the nearest first, without the `barred` motions.
 
     Attributes:
         rows: For each pose its x, z, yaw and horizon, the row before it, and the motion from there.
     """
 
-    def __init__(self, start: Pose, walkable: frozenset[Cell]) -> None:
-        self.rows: Integers = _search(_cells(walkable), *start.cell, start.yaw, start.horizon)
+    def __init__(
+        self, start: Pose, walkable: frozenset[Cell], barred: Iterable[tuple[Pose, Action]] = ()
+    ) -> None:
+        rows = [(*pose.cell, *pose[1:], MOTIONS.index(motion)) for pose, motion in barred]
+        bars = np.array(rows, np.int64).reshape(-1, 5)
+        self.rows: Integers = _search(_cells(walkable), bars, *start.cell, *start[1:])
 
     def pose(self, row: int) -> Pose:
         x, z, yaw, horizon, _, _ = self.rows[row].tolist()
@@ -84,7 +88,7 @@ def _grid(cells: Integers, x: int, z: int) -> tuple[int, int, NDArray[np.bool_]]
 
 
 @compiled()
-def _search(cells: Integers, x: int, z: int, yaw: int, horizon: int) -> Integers:
+def _search(cells: Integers, bars: Integers, x: int, z: int, yaw: int, horizon: int) -> Integers:
     west, south, is_free = _grid(cells, x, z)
     is_met = np.zeros((*is_free.shape, 4, _TILTS), np.bool_)
     if _HIGHEST <= horizon <= _LOWEST:
@@ -97,6 +101,8 @@ def _search(cells: Integers, x: int, z: int, yaw: int, horizon: int) -> Integers
             dx, dz, yaw, down = _EFFECTS[rows[row, 2] // 90, motion]
             x, z, horizon = rows[row, 0] + dx, rows[row, 1] + dz, rows[row, 3] + down
             is_blocked = (dx != 0 or dz != 0) and not is_free[x - west, z - south]
+            for bar in range(len(bars)):
+                is_blocked |= bars[bar, 4] == motion and (bars[bar, :4] == rows[row, :4]).all()
             if is_blocked or not _HIGHEST <= horizon <= _LOWEST:
                 continue
             place = x - west, z - south, yaw // 90, (horizon - _HIGHEST) // 30

@@ -26,6 +26,7 @@ from elba_pl.teach.pose import GRID, HEADINGS, HORIZONS, Pose
 _TRAVEL_HORIZON = 30  # shows both the floor and what stands on counters
 _ALMOST_THERE = 2  # motions from the end, within which the head may stay as it is
 _MOST_REFUSALS = 30  # stations, after which the fault is not in the pose
+_LOOKS = (Action.LOOK_UP, Action.LOOK_DOWN)
 # These broadcast to (yaws, horizons, cells).
 _YAWS = list(HEADINGS)
 _DX, _DZ = np.array(list(HEADINGS.values())).T[..., None, None]
@@ -47,7 +48,10 @@ class Route:
     def __init__(self, twin: Twin, action: Action, targets: Collection[int], size: int) -> None:
         self.action = action
         self.object_class = base_type(twin.objects[next(iter(targets))]["objectId"])
-        self._scout, self._targets, self._size = twin.fork(), targets, size
+        self._scout, self._targets, self._size = twin.plain(), targets, size
+        # The pointer has one click for each pose, so what was refused is tried from elsewhere.
+        self._stiff = {a.pose[:2] for look in _LOOKS for a in twin.vain(look)}
+        self._vain = {a.pose[:2] for i in targets for a in twin.vain(action, twin.objects[i])}
         self._floor = twin.walkable | {twin.pose.cell}
         self._eases = list(_EASES)
         self._field: Field
@@ -75,7 +79,7 @@ class Route:
         horizon = (
             _TRAVEL_HORIZON if steps > _ALMOST_THERE else pose.horizon if steps else last_horizon
         )
-        if horizon != pose.horizon:
+        if horizon != pose.horizon and pose[:2] not in self._stiff:
             return Action.LOOK_DOWN if horizon > pose.horizon else Action.LOOK_UP
         for motion in (Action.FORWARD, Action.TURN_LEFT, Action.TURN_RIGHT):
             after = pose.after(motion)
@@ -104,6 +108,8 @@ class Route:
         self._field = Field(self._ends, self._floor)
 
     def _works(self, pose: Pose) -> bool:
+        if pose[:2] in self._vain or pose[:2] in self._stiff:
+            return False
         if pose not in self._verdicts:
             self._verdicts[pose] = self._try(pose)
         return self._verdicts[pose]
@@ -145,7 +151,7 @@ class Teacher:
         self, interaction: Interaction, following: Interaction | None, changes: int
     ) -> Advice | None:
         """None if the sub-goal cannot be done. `changes` counts the successful interactions."""
-        if self._task != (task := (interaction, following, changes)):
+        if self._task != (task := (interaction, following, changes, len(self._twin.refused))):
             routes = (
                 Route(self._twin, *aim, self._size) for aim in self._aims(interaction, following)
             )

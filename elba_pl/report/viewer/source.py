@@ -9,6 +9,7 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.synthetic.sample import sample_folder
 from elba_pl.report.run import TYPED, Run
 from elba_pl.sim.twin.backend import TWIN_VERSION
+from elba_pl.sim.twin.refusals import refusals_hash
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import GameSetup
@@ -29,7 +30,7 @@ class ViewedRun(Run):
 
     @property
     def is_replayable(self) -> bool:
-        return bool(self.settings["sim"] == "twin")
+        return bool(self.settings["sim"] != "thor")
 
     def record(self, episode_id: str) -> EpisodeRecord:
         if episode_id not in self.by_id:
@@ -50,6 +51,8 @@ class ViewedRun(Run):
                 f"{self.root}: it ran in version {version} of the twin, and "
                 f"cannot be replayed in version {TWIN_VERSION}. Evaluate again."
             )
+        if self.provenance.get("roughness") not in (None, refusals_hash()):
+            raise ElbaError(f"{self.root}: its rough twin had other refusals. Evaluate again.")
 
     def instances(self, corpus: Corpus, ids: Sequence[str]) -> list[Instance]:
         records = [*map(self.record, ids)]

@@ -87,7 +87,10 @@ def tell(runs: Sequence[ViewedRun], corpus: Corpus, instance: Instance, album: A
         ]
         moments = []
         if start and run.is_replayable:
-            driver = FilmedDriver(start.fork(), checklist, album)
+            twin = start.fork()
+            if run.settings["sim"] == "rough":
+                twin.roughen(run.settings["seed"], instance.instance_id)
+            driver = FilmedDriver(twin, checklist, album)
             for step in steps:
                 driver.step(step.action, step.point)
             _check_replay(run, record, driver, checklist)

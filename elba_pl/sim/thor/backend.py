@@ -135,6 +135,9 @@ class Thor:
             return math.inf
         return math.dist(xyz(self.last.returned), xyz(self.last.agent.position))
 
+    def balks(self, action: Action, target: SceneObject | None, point: Point | None) -> bool:
+        return False  # Unity refuses by itself
+
     def move(self, motion: Action) -> bool:
         return self.call(**_MOTIONS[motion], agentId=0, forceAction=True)
 

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,11 @@ from elba_pl.sim.twin.body import OWNER, UNTURNED, Array, Body, Parts, set_body
 from elba_pl.sim.twin.box import Box, Y
 from elba_pl.sim.twin.camera import EYE_HEIGHT, Camera, may_show
 from elba_pl.sim.twin.containment import attach, contents, detach
+from elba_pl.sim.twin.flaws import flickered, is_glass
 from elba_pl.sim.twin.floor import BODY_RADIUS, RoomFacts, cells_within, clearance
 from elba_pl.sim.twin.placing import landing
 from elba_pl.sim.twin.raycast import Trace
+from elba_pl.sim.twin.refusals import SPOT, Attempt, is_refused
 from elba_pl.sim.twin.renderer import Renderer
 from elba_pl.sim.twin.room import BODY_HEIGHT, Room
 from elba_pl.sim.twin.slicing import pieces_of
@@ -30,6 +32,8 @@ from elba_pl.teach.pose import HORIZONS, Cell, Pose
 TWIN_VERSION = 2
 
 _GLIMPSE = 40  # pixels across an object, in the search for a point on it
+# Beyond these, Places are of one class: quarters of the receptacle's length, and things in it.
+_TOO_LONG, _CROWD = 5, 3
 _NO_ROOM = 0.01  # metres of misfit, beyond which Unity refused six times in seven
 
 
@@ -45,7 +49,12 @@ class Snapshot(NamedTuple):
 
 
 class Twin:
-    """A `Backend` that starts from a saved state, which it leaves untouched."""
+    """A `Backend` that starts from a saved state, which it leaves untouched.
+
+    Attributes:
+        rough_key: Seeds the rough twin's draws. It is None in the plain twin.
+        refused: The attempts that roughness has refused so far.
+    """
 
     def __init__(self, state: State, facts: RoomFacts) -> None:
         self.objects = [_restored(obj) for obj in state.objects]
@@ -57,6 +66,19 @@ class Twin:
         self._moved: frozenset[int] = frozenset()
         self._walkable: frozenset[Cell] | None = None
         self._corners: tuple[int, object, Array] | None = None
+        self.rough_key: str | None = None
+        self.refused: tuple[Attempt, ...] = ()
+        self._steps = 0
+
+    def roughen(self, seed: int, episode_id: str) -> None:
+        """From now on, show Unity's traits: its refusals, glass without depth, and flicker."""
+        self.rough_key = f"{seed} {episode_id}"
+
+    def plain(self) -> "Twin":
+        """A fork without roughness, for a planner that is not to foresee refusals."""
+        twin = self.fork()
+        twin.rough_key = None
+        return twin
 
     def fork(self) -> "Twin":
         """An independent copy, in which to try something out."""
@@ -95,10 +117,15 @@ class Twin:
         return Camera.of(self.pose, self._body_height)
 
     def render(self, size: int) -> View:
-        return self._renderer.view(self.camera, size)
+        view = self._renderer.view(self.camera, size)
+        return View(*self._flickered(view.mask, view.frame)[::-1]) if self.rough_key else view
 
     def render_depth(self, size: int) -> DepthView:
-        return self._renderer.depth_view(self.camera, size)
+        if not self.rough_key:
+            return self._renderer.depth_view(self.camera, size)
+        glass = [index for index, obj in enumerate(self.objects) if is_glass(obj)]
+        mask, depth = self._renderer.depth_view(self.camera, size, glass)
+        return DepthView(*self._flickered(mask), depth)
 
     def portrait(self, obj: SceneObject) -> Frames:
         return self._renderer.portrait(*self._indices(obj))
@@ -138,6 +165,43 @@ class Twin:
     def distance_at(self, point: Point) -> float:
         x, z = self.pose.xz
         return math.dist(self._under(point).tolist(), (x, self._body_height, z))
+
+    def balks(self, action: Action, target: SceneObject | None, point: Point | None) -> bool:
+        if not self.rough_key:
+            return False
+        self._steps += 1
+        attempt = self.attempt(action, target, point)
+        if attempt is None or not is_refused(attempt, self.rough_key):
+            return False
+        self.refused += (attempt,)
+        return True
+
+    def vain(self, action: Action, target: SceneObject | None = None) -> list[Attempt]:
+        """The refused attempts at an action that were made with the present hand and load."""
+        if not self.refused:
+            return []
+        case = target["objectId"] if target else "", self._situation(target)
+        return [each for each in self.refused if each.kind[0] == action and each[1:3] == case]
+
+    def attempt(
+        self, action: Action, target: SceneObject | None, point: Point | None
+    ) -> Attempt | None:
+        """Describe a step, if it is one that roughness may refuse."""
+        held, pose = self.held, self.pose
+        if held and action in (Action.LOOK_UP, Action.LOOK_DOWN):  # what is held may hit something
+            if pose.after(action).horizon not in HORIZONS:
+                return None
+            kind = str(action), f"from {pose.horizon}"
+            return Attempt(kind, "", self._situation(None), pose, None)
+        if target is None or point is None:
+            return None
+        case, situation = [str(action), target["objectType"]], self._situation(target)
+        if held and action == Action.PLACE:
+            quarters = int(4 * max(Body.of(held).box.size) / max(Body.of(target).box.size[::2]))
+            load = min(len(situation) - 1, _CROWD)
+            case += [f"{min(quarters, _TOO_LONG)}/4 as long", f"load {load}"]
+        x, _, z = (round(metres / SPOT) for metres in self._under(point).tolist())
+        return Attempt(tuple(case), target["objectId"], situation, pose, (x, z))
 
     def move(self, motion: Action) -> bool:
         pose = self.pose.after(motion)
@@ -228,6 +292,13 @@ class Twin:
     def clean(self, obj: SceneObject) -> None:
         obj["isDirty"] = False
         self._redraw(obj)
+
+    def _situation(self, target: SceneObject | None) -> tuple[str, ...]:
+        load = sorted(obj["objectId"] for obj in contents(target, self.objects)) if target else []
+        return self.held["objectId"] if self.held else "", *load
+
+    def _flickered(self, mask: Mask, *images: Frames) -> list[Any]:
+        return flickered(self.objects, f"{self.rough_key} {self._steps}", mask, *images)
 
     def _indices(self, *objects: SceneObject) -> list[int]:
         ids = list(map(id, self.objects))

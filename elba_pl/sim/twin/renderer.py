@@ -14,6 +14,7 @@ from elba_pl.sim.twin.body import (
     COLUMNS,
     EDGED,
     HALF,
+    OWNER,
     PLAIN,
     STAINED,
     TURN,
@@ -205,12 +206,18 @@ class Renderer:
             mask.put(pixels, cutout.mask)
         return View(frame, mask)
 
-    def depth_view(self, camera: Camera, size: int) -> DepthView:
+    def depth_view(self, camera: Camera, size: int, glass: Sequence[int] = ()) -> DepthView:
+        """The objects in `glass` have a mask, and the depth of what is behind them."""
         mask, depth, _, _ = self.window(camera, size, range(size), range(size))
+        if glass and (is_glass := np.isin(mask, glass, kind="table")).any():
+            rows, columns = (range(at.min(), at.max() + 1) for at in np.nonzero(is_glass))
+            opaque = self.standing()[~np.isin(self.standing()[:, OWNER], glass)]
+            behind = trace(opaque, camera, size, rows, columns).depth
+            depth[rows.start : rows.stop, columns.start : columns.stop] = behind
         if self._carried:
             pixels, cutout = self._hand(size)
             mask.put(pixels, cutout.mask)
-            depth.put(pixels, _HAND_DEPTH)
+            depth.put(pixels[~np.isin(cutout.mask, glass)] if glass else pixels, _HAND_DEPTH)
         return DepthView(mask, depth)
 
     def _hand(self, size: int) -> tuple[NDArray[np.intp], View]:
