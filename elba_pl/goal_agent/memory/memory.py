@@ -98,9 +98,10 @@ class Memory:
         else:
             target, pixel = attempt.target, attempt.pixel
             assert target is not None and pixel is not None
-            click = self.points[pixel].copy()
+            click, held = self.points[pixel].copy(), self.held
             self.worked = self._follow_interaction(attempt.action, target, click, percept)
-            target.vain_clicks = [] if self.worked else [*target.vain_clicks, click]
+            is_lost = attempt.action == Action.PLACE and held is not None and held.holder is None
+            target.vain_clicks = [*target.vain_clicks, click] if is_lost or not self.worked else []
         self.failures += not self.worked
 
     def distance(self, instance: Instance) -> float:

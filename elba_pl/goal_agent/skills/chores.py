@@ -15,6 +15,7 @@ from elba_pl.teach.objects import BASINS, COOKABLE, FILLABLE, SEATS, is_a, is_pi
 _CLEARINGS = 4  # rounds of making room
 _FOR_POURING = ("Cup", "Mug", "Bowl", "Bottle", "Kettle", "WineBottle", "WateringCan", "Pot")
 _SLICE_TRIES = 2  # poses
+_BURNER_TRIES = 3  # half of all Places there are refused, and another burner is at hand
 _FAUCET_REACH = 1.3  # metres between the middles of a basin and its own faucet, at most
 # What counts for or against a tool, in metres of walking. First for any, then for each kind.
 _FAILURE_COST, _UNCONFIRMED_COST, _HELD_GAIN, _PREFERRED_GAIN = 6, 3, 4, 5
@@ -248,10 +249,16 @@ class Chores(Searcher):
             is_full = "Pot" in burner.refuses
             return _TAKEN_BURNER_COST * is_taken + _FULL_BURNER_COST * is_full - gain
 
-        if not food.state.is_cooked:
+        for count in range(0 if food.state.is_cooked else _BURNER_TRIES):
             burner = yield from self.tool(["StoveBurner"], cost)
-            if not (pot.was_put and pot.holder is burner):
-                yield from self.put(pot, burner)
+            if pot.was_put and pot.holder is burner:
+                break
+            try:
+                yield from self.put(pot, burner, makes_room=count == _BURNER_TRIES - 1)
+                break
+            except Failed:
+                if count == _BURNER_TRIES - 1:
+                    raise
         tried: list[Instance] = []
         while not (food.state.is_cooked or burner.state.is_on):
             knob = yield from self.tool(

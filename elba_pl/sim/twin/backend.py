@@ -2,7 +2,7 @@
 
 import copy
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from elba_pl.sim.twin.body import OWNER, UNTURNED, Array, Body, Parts, set_body
 from elba_pl.sim.twin.box import Box, Y
 from elba_pl.sim.twin.camera import EYE_HEIGHT, Camera, may_show
 from elba_pl.sim.twin.containment import attach, contents, detach
-from elba_pl.sim.twin.flaws import flickered, is_glass
+from elba_pl.sim.twin.flaws import flicker, is_glass
 from elba_pl.sim.twin.floor import BODY_RADIUS, RoomFacts, cells_within, clearance
 from elba_pl.sim.twin.placing import landing
 from elba_pl.sim.twin.raycast import Trace
@@ -118,14 +118,17 @@ class Twin:
 
     def render(self, size: int) -> View:
         view = self._renderer.view(self.camera, size)
-        return View(*self._flickered(view.mask, view.frame)[::-1]) if self.rough_key else view
+        if self.rough_key:
+            flicker(self.objects, (self.rough_key, self._steps), view.mask, view.frame)
+        return view
 
     def render_depth(self, size: int) -> DepthView:
         if not self.rough_key:
             return self._renderer.depth_view(self.camera, size)
         glass = [index for index, obj in enumerate(self.objects) if is_glass(obj)]
-        mask, depth = self._renderer.depth_view(self.camera, size, glass)
-        return DepthView(*self._flickered(mask), depth)
+        view = self._renderer.depth_view(self.camera, size, glass)
+        flicker(self.objects, (self.rough_key, self._steps), view.mask)
+        return view
 
     def portrait(self, obj: SceneObject) -> Frames:
         return self._renderer.portrait(*self._indices(obj))
@@ -296,9 +299,6 @@ class Twin:
     def _situation(self, target: SceneObject | None) -> tuple[str, ...]:
         load = sorted(obj["objectId"] for obj in contents(target, self.objects)) if target else []
         return self.held["objectId"] if self.held else "", *load
-
-    def _flickered(self, mask: Mask, *images: Frames) -> list[Any]:
-        return flickered(self.objects, f"{self.rough_key} {self._steps}", mask, *images)
 
     def _indices(self, *objects: SceneObject) -> list[int]:
         ids = list(map(id, self.objects))

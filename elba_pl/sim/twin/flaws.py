@@ -1,11 +1,8 @@
 """The flaws of Unity's images: glass has no depth, and water and flames never hold still."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
+from elba_pl.contracts.timeline import Frames
 from elba_pl.sim.backend import Mask
 from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.objects import SceneObject
@@ -24,17 +21,14 @@ def _is_restless(obj: SceneObject) -> bool:
     return obj["isToggled"] and obj["objectType"] in ("Faucet", "ShowerHead", "Candle")
 
 
-def flickered(
-    objects: Sequence[SceneObject], key: str, mask: Mask, *images: NDArray[Any]
-) -> list[NDArray[Any]]:
-    """Return a mask and its images, with the pixels of water and flames scattered in place."""
+def flicker(objects: list[SceneObject], key: tuple[str, int], mask: Mask, *frames: Frames) -> None:
+    """Scatter the pixels of water and flames, in place. `key` is the seed and the step."""
     is_restless = np.array([*map(_is_restless, objects), False])  # NO_OBJECT indexes the last
     if (sources := np.array(np.nonzero(is_restless[mask]))).size:
-        rng = np.random.default_rng(keyed_random(key, "flicker").getrandbits(64))
+        rng = np.random.default_rng(keyed_random(*key, "flicker").getrandbits(64))
         most = max(1, round(_SPRAY * len(mask)))
         ends = (sources + rng.integers(-most, most + 1, sources.shape)).clip(0, len(mask) - 1)
         is_held = np.array([*(obj["isPickedUp"] for obj in objects), False])
         is_free = ~is_held[mask[*ends]]
-        for image in (mask, *images):
+        for image in (mask, *frames):
             image[*ends[:, is_free]] = image[*sources[:, is_free]]
-    return [mask, *images]
