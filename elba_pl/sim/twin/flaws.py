@@ -30,5 +30,6 @@ def flicker(objects: list[SceneObject], key: tuple[str, int], mask: Mask, *frame
         ends = (sources + rng.integers(-most, most + 1, sources.shape)).clip(0, len(mask) - 1)
         is_held = np.array([*(obj["isPickedUp"] for obj in objects), False])
         is_free = ~is_held[mask[*ends]]
-        for image in (mask, *frames):
+        images: list[np.ndarray] = [mask, *frames]
+        for image in images:
             image[*ends[:, is_free]] = image[*sources[:, is_free]]
