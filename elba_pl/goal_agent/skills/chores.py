@@ -10,11 +10,12 @@ from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.outcome import Failed, Outcome, Steps, must
 from elba_pl.goal_agent.skills.search import Searcher
 from elba_pl.teach.actions import Action
-from elba_pl.teach.objects import BASINS, COOKABLE, FILLABLE, SEATS, is_a
+from elba_pl.teach.objects import BASINS, COOKABLE, FILLABLE, SEATS, is_a, is_piece
 
 _CLEARINGS = 4  # rounds of making room
 _FOR_POURING = ("Cup", "Mug", "Bowl", "Bottle", "Kettle", "WineBottle", "WateringCan", "Pot")
 _SLICE_TRIES = 2  # poses
+_BURNER_TRIES = 3  # half of all Places there are refused, and another burner is at hand
 _FAUCET_REACH = 1.3  # metres between the middles of a basin and its own faucet, at most
 # What counts for or against a tool, in metres of walking. First for any, then for each kind.
 _FAILURE_COST, _UNCONFIRMED_COST, _HELD_GAIN, _PREFERRED_GAIN = 6, 3, 4, 5
@@ -79,7 +80,8 @@ class Chores(Searcher):
                 return
             others = [e for e in objects.contents(receptacle) if e not in self.keep and e.is_usable]
             if outcome.reason != "no_room" or not (makes_room and others) or clearing == _CLEARINGS:
-                raise Failed(outcome, None if outcome.reason == "no_room" else receptacle)
+                spare = item if is_piece(item.kind) else None  # another slice may fit
+                raise Failed(outcome, spare if outcome.reason == "no_room" else receptacle)
             for other in sorted(others, key=objects.footprint, reverse=True)[: 1 + clearing]:
                 with suppress(Failed):
                     yield from self.set_aside(other, avoid=[receptacle])
@@ -247,10 +249,16 @@ class Chores(Searcher):
             is_full = "Pot" in burner.refuses
             return _TAKEN_BURNER_COST * is_taken + _FULL_BURNER_COST * is_full - gain
 
-        if not food.state.is_cooked:
+        for count in range(0 if food.state.is_cooked else _BURNER_TRIES):
             burner = yield from self.tool(["StoveBurner"], cost)
-            if not (pot.was_put and pot.holder is burner):
-                yield from self.put(pot, burner)
+            if pot.was_put and pot.holder is burner:
+                break
+            try:
+                yield from self.put(pot, burner, makes_room=count == _BURNER_TRIES - 1)
+                break
+            except Failed:
+                if count == _BURNER_TRIES - 1:
+                    raise
         tried: list[Instance] = []
         while not (food.state.is_cooked or burner.state.is_on):
             knob = yield from self.tool(
