@@ -28,7 +28,7 @@ SPLITS ?= divided_test_seen divided_test_unseen
 RUNS ?= runs
 
 .PHONY: help install data test test-quick lint train train-actioner train-planner train-generator \
-	train-evaluator train-pointer train-belief train-reader calibrate reference reference-et eval-val eval-seen eval-unseen replay \
+	train-evaluator train-pointer train-belief train-reader calibrate reference reference-et reference-commander eval-val eval-seen eval-unseen replay \
 	verify-thor tensorboard bench check-gpu \
 	$(PAPER) figure6 paper report
 .NOTPARALLEL:
@@ -37,7 +37,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-17s%s\n", $$1, $$2 }' Makefile
 	@echo
 	@echo "  DATA=folder (default: the synthetic sample)  PRESET=cpu|cpu-et|paper|tiny"
-	@echo "  WEIGHTS=folder  EXPERIMENT=headline|table2|controls|ablation|priced|asking|acting  ARGS='further flags for elba'"
+	@echo "  WEIGHTS=folder  EXPERIMENT=headline|table2|controls|ablation|priced|asking|acting|roughness  ARGS='further flags for elba'"
 	@echo "  Targets of one experiment, on SPLITS: $(PAPER)"
 	@echo "  EXTRAS=thor,detector (install)  ARCHIVES='games instances images weights' (data)"
 
@@ -101,6 +101,9 @@ reference-et: $(INSTALLED) ## The same for the paper's agent: about seven hours 
 		--out runs/reference-et $(ARGS)
 	$(SHIP) runs/reference-et cpu-et
 
+reference-commander: $(INSTALLED) ## The same for the Commander's parser: about six minutes
+	OMP_NUM_THREADS=1 $(BIN)/python -m elba_pl.training.commander.module "$(or $(DATA),data/teach)" $(ARGS)
+
 eval-val: $(INSTALLED) ## The table on both divided validation splits, for tuning
 	$(call TABLE,divided_val_seen)
 	$(call TABLE,divided_val_unseen)
@@ -132,7 +135,7 @@ bench: $(INSTALLED) ## Each fast path beside its baseline; needs EXTRAS=bench an
 check-gpu: $(INSTALLED) ## With a GPU: train and roll out on it, against the CPU; ARGS='--devices 2'
 	$(BIN)/elba bench gpu $(ARGS)
 
-verify-thor: $(INSTALLED) ## With Unity: replay games, score the released E.T., compare the twin
+verify-thor: $(INSTALLED) ## With Unity: replay games, score the released E.T., compare the twin, run the main rows
 	$(BIN)/elba verify $(REAL_DATA) $(ARGS)
 
 tensorboard: $(INSTALLED) ## Show the curves under RUNS or WEIGHTS, beside the shipped weights'

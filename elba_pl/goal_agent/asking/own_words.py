@@ -20,13 +20,13 @@ def option_in(text: str, earlier: Iterable[str]) -> Option:
     match query := parse_question(text, earlier):
         case queries.WhatNext():
             option = Option(WHAT_NEXT)
-        case queries.About(name, False):
+        case queries.About(name):
             option = Option(ABOUT, name)
         case queries.Describe("location", str(name)):
             option = Option(LOCATION, name)
         case queries.HowMany(claim, False) if counted := _single(claim):
             option = Option.on(HOW_MANY, counted)
-        case queries.Choose(options) if all(offered := [*map(_confirmed, options)]):
+        case queries.Choose(options, False) if all(offered := [*map(_confirmed, options)]):
             option = Option.on(CHOOSE, tuple(each for (each,) in offered))
         case queries.Confirm():
             option = Option.on(CONFIRM, _confirmed(query))
