@@ -130,7 +130,10 @@ class GoalPlanner(ABC):
         """
 
 
-SentenceKind = Literal["instruction", "place", "yes", "no", "done", "stop", "absent", "unclear"]
+# `thanks` is praise or acknowledgement, and `unknown` "I don't know" or "up to you".
+SentenceKind = Literal[
+    "instruction", "place", "yes", "no", "done", "stop", "absent", "unclear", "thanks", "unknown",
+]  # fmt: skip
 
 
 class GoalEntry(Struct, frozen=True):
@@ -157,12 +160,25 @@ class Whereabouts(Struct, frozen=True):
     near: str | None = None
 
 
+class Which(Struct, frozen=True, omit_defaults=True):
+    """What tells an object from others of its class: "the dirty plate by the sink".
+
+    Attributes:
+        traits: Values of `language.which.TRAITS`, such as `dirty` or `left`.
+    """
+
+    object: str
+    traits: tuple[str, ...] = ()
+    container: str | None = None
+    near: str | None = None
+
+
 class SentenceReading(Struct, frozen=True, omit_defaults=True):
     """One message, as the reader understood it.
 
     Attributes:
         kind: What sort of thing was said.
-        goal: For an instruction, an entry for each object.
+        goal: For an instruction, an entry for each object, in the order in which to do them.
         avoid: The classes that the agent was told to leave alone.
         place: For a `place`.
         is_other: Whether it means another object than the one last handled ("the other remote").
@@ -175,7 +191,13 @@ class SentenceReading(Struct, frozen=True, omit_defaults=True):
         vague: For each word with several meanings, such as "table": the chosen class, then others.
         uncounted: The goal's objects that were plural without a number. Their count of 2 is a
             lower bound.
-        unread: The sentences that were unclear, if others were not.
+        unread: The clauses that bear on the meaning and were not followed. `goal` has nothing
+            of them.
+        which: For those of the goal's objects and places that it describes.
+        spots: For each object whose place is only a guess, where it goes: `down`, `back`, or the
+            class that it is to be next to.
+        option: The option that it picks by its place in the question: 1 for the first, -1 the last.
+        is_terse: Whether a `place` has no verb, as "mug in sink", and so may be an instruction.
     """
 
     kind: SentenceKind
@@ -191,6 +213,10 @@ class SentenceReading(Struct, frozen=True, omit_defaults=True):
     vague: tuple[tuple[str, ...], ...] = ()
     uncounted: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()
+    which: tuple[Which, ...] = ()
+    spots: tuple[tuple[str, str], ...] = ()
+    option: int | None = None
+    is_terse: bool = False
 
 
 class Reader(ABC):

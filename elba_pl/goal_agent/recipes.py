@@ -28,7 +28,7 @@ _CURVE_BUDGET = 3
 
 
 class GoalRecipes(Recipes):
-    minutes = {"belief": 3, "reader": 10, "goal_evaluator": 4}
+    minutes = {"belief": 3, "reader": 25, "goal_evaluator": 4}
 
     def job(self, name: str, config: Any, sources: Sources) -> Job:
         corpus, alfred = sources.corpus, sources.config.alfred

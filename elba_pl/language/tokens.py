@@ -17,8 +17,15 @@ from elba_pl.teach.lexicon import words as own_name
 
 _WORD = re.compile(r"[^\W\d_]+|\d+|[.,;:!?]")
 _BREAK = re.compile(r"(?<=[.!?;])(?<!\.\.)(?<!\.\w\.)\s+|\n")  # not after "..." or "T.V."
+# "2) put …" and "Step 2: …" count no objects, but "2. That is all." answers a question.
+_NUMBERING = re.compile(
+    r"\b(step|task|question) ?#?\d+ ?[-:.,)]|(?<!\S)\(?\d\d?\)(?= ?[a-z])"
+    r"|(^|(?<=[.!?;] ))\s*\d\d?[.:](?= (?!tha)[a-z])",
+    re.IGNORECASE | re.MULTILINE,
+)
+_APOSTROPHES = str.maketrans(dict.fromkeys("`\u00b4\u02bb\u02bc\u2018\u2019\u2032\uff07", "'"))
 # "The egg's in the fridge" is about one egg, but "it's" and "its" are one word.
-_IS = re.compile(r"(?<!\bit)(?<!\bthat)(?<!here)(?<!\bwhat)(?<!\blet)(?<!thing)['`\u2019]s\b")
+_IS = re.compile(r"(?<!\bit)(?<!\bthat)(?<!here)(?<!\bwhat)(?<!\blet)(?<!thing)'s\b")
 NUMERALS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 NUMBERS = {word: value for value, word in enumerate(NUMERALS) if value} | {
     "single": 1, "both": 2, "pair": 2, "couple": 2, "all": ALL, "every": ALL, "each": ALL,
@@ -71,13 +78,15 @@ TOPIC = Token("<topic>")  # begins every message, and stands for what "it" would
 
 def split_sentences(text: str) -> list[str]:
     """Return the sentences that have a letter or a digit."""
-    return [each.strip() for each in _BREAK.split(text) if any(map(str.isalnum, each))]
+    sentences = _BREAK.split(_NUMBERING.sub("\n", text))
+    return [each.strip() for each in sentences if any(map(str.isalnum, each))]
 
 
 def split_words(text: str) -> list[str]:
     """Return the words and punctuation, without case, accents, apostrophes or repeated marks."""
-    plain = _IS.sub(" s", unicodedata.normalize("NFKD", text).lower())
-    plain = re.sub(r"['`\u2019\u0300-\u036f]|\(s\)|(?<=\b\w)\.(?=\w\b)", "", plain)
+    plain = _NUMBERING.sub(" ", text).translate(_APOSTROPHES)
+    plain = _IS.sub(" s", unicodedata.normalize("NFKD", plain).lower())
+    plain = re.sub(r"['\u0300-\u036f]|\(s\)|(?<=\b\w)\.(?=\w\b)", "", plain)
     plain = re.sub(r"[-=]+>|\u2192", " to ", plain).replace("&", " and ")
     plain = re.sub(r"\s[-\u2013]+\s|\u2014", ",", plain)
     return _WORD.findall(re.sub(r"([.,;:!?])[.,;:!?]+", r"\1", plain))
@@ -85,6 +94,11 @@ def split_words(text: str) -> list[str]:
 
 def tokenize(text: str) -> list[Token]:
     return group_words(split_words(text))
+
+
+def masked(tokens: Sequence[Token]) -> str:
+    """Return a word for each token, with `NAME` for a name."""
+    return " ".join("NAME" if token.name else token.text for token in tokens)
 
 
 def plain_tokens(words: Sequence[str], known: frozenset[str] = frozenset()) -> list[Token]:

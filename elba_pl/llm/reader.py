@@ -12,13 +12,15 @@ from elba_pl.llm.client import LLMClient
 
 _RULES = f"""Read a message to a household robot. Reply with one JSON object and nothing else.
 "kind": one of {", ".join(get_args(SentenceKind))}.
+"thanks" is praise or acknowledgement, and "unknown" is "I don't know" or "up to you".
 "goal": for an instruction, the end state of each object: "object", "count" (a number or "all"),
 "in" (where it must be, or null) and "states" (from {", ".join(get_args(State))}).
 "avoid": objects to leave alone. "named": every object that the message names.
 "place": for a place, "side" (left, right, front or behind), "container" and "near", or null each.
 "verdict": "yes" or "no", if it says so. "number": a number that it gives.
 "is_last": true if it says that nothing more is wanted. "is_choice": true if it is only a name or a
-number. Leave out what does not apply.
+number. "option": 1 for "the first one". "unread": each clause that you cannot put in these terms,
+of which "goal" must have nothing. Leave out what does not apply.
 Objects are spelt exactly so: {", ".join(CLASSES)}.
 Message: No, rinse both cups and leave them on the shelf.
 {{"kind": "instruction", "verdict": "no", "named": ["Cup", "Shelf"], \
@@ -59,6 +61,8 @@ def _parsed(reply: str) -> SentenceReading | None:
     names = [name for each in goal for name in (each.object, each.place)]
     names += [*reading.avoid, *reading.named, *reading.uncounted, *sum(reading.vague, ())]
     names += [place.container, place.near] if place else []
+    names += [name for each in reading.which for name in (each.object, each.container, each.near)]
+    names += [name for spot in reading.spots for name in spot if name not in ("down", "back")]
     is_counted = all(each.count == "all" or each.count > 0 for each in goal)
     if not (is_counted and {None, *CLASSES}.issuperset(names)):
         return None

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from elba_pl.contracts.goals import SentenceReading
+from elba_pl.language.which import which_text
 
 TOPIC = "Mug"
 
@@ -12,7 +13,16 @@ def everyday_cases(name="everyday.txt"):
     return [tuple(line.split(" | ")) for line in lines if not line.startswith("#")]
 
 
+def in_full(reading: SentenceReading) -> str:
+    """With an instruction's spots and descriptions, and whether it left anything unread."""
+    spots = [f"{name}@{spot}" for name, spot in reading.spots]
+    more = [*spots, *(f"({which_text(each)})" for each in reading.which)]
+    return " ".join([in_short(reading), *more, *["unread"] * bool(reading.goal and reading.unread)])
+
+
 def in_short(reading: SentenceReading) -> str:
+    if reading.option:
+        return f"option {reading.option}"
     if reading.is_choice:
         return f"choice {reading.number or ' '.join(reading.named)}"
     if reading.kind == "place":

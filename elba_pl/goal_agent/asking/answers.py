@@ -99,6 +99,8 @@ class _Answer:
         now = before if posterior is before.posterior else replace(before, posterior=posterior)
         if self._targets:
             return self._instructed(now)
+        if any(each.unread for each in self._readings):  # that may be what is still wanted
+            return now
         says_nothing = self._verdict == "no" or "done" in self._kinds
         if kind is ABOUT and (says_nothing or any(each.avoid for each in self._readings)):
             return replace(now, posterior=posterior.weighed(self._leaves_open_only([])))
@@ -134,6 +136,8 @@ class _Answer:
 
     def _with_omissions(self, posterior: Posterior, told: Sequence[Condition]) -> Posterior:
         """Take in what an open question's answer did not say."""
+        if any(each.unread for each in self._readings):
+            return posterior
         if self._asked.kind is ABOUT:
             return posterior.weighed(self._leaves_open_only(told), _OMITTED)
         if self._asked.kind.is_closed:
@@ -159,6 +163,8 @@ class _Answer:
         """Return the alternative that the answer names, by its instruction, object or place."""
         offered = self._asked.conditions
         said = [each for target in self._targets for each in target.conditions()]
+        if option := next((each.option for each in self._readings if each.option), None):
+            return dict([*enumerate(offered, 1), (-1, offered[-1])]).get(option)
         if said:
             found = [o for o in offered if any(o[:3] == each[:3] for each in said)]
             found += [o for o in offered if any(is_same(each, o, False) for each in said)]

@@ -1,12 +1,21 @@
 """From a message in English to a change in what an episode pursues."""
 
-import re
 from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache, partial
 
-from elba_pl.contracts.goals import ALL, Condition, Reader, SentenceReading, Target
+from msgspec import structs
+
+from elba_pl.contracts.goals import (
+    ALL,
+    Condition,
+    GoalEntry,
+    Reader,
+    SentenceReading,
+    Target,
+    Whereabouts,
+)
 from elba_pl.contracts.questions import Place
 from elba_pl.goal_agent.asking.answers import understood, without
 from elba_pl.goal_agent.asking.conditions import IsMet, Option
@@ -14,7 +23,9 @@ from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.follower import GoalFollower
 from elba_pl.goal_agent.planning.planner import Planning
+from elba_pl.language.tokens import split_sentences
 from elba_pl.teach.lexicon import uncut_type
+from elba_pl.teach.objects import RECEPTACLES
 
 _MOST_SENTENCES = 16  # a longer message is read as one
 
@@ -27,11 +38,14 @@ def read_message(reader: Reader, text: str, topic: str | None) -> list[SentenceR
         text: The message.
         topic: What "it" means, until a sentence names another object.
     """
-    sentences = re.split(r"(?<=[.!?])\s+", text.strip())
+    sentences = split_sentences(text)
     readings = []
-    for sentence in sentences if len(sentences) <= _MOST_SENTENCES else [text]:
+    for sentence in sentences if 0 < len(sentences) <= _MOST_SENTENCES else [text]:
         readings += reader.read([sentence], [topic])
-        topic = readings[-1].goal[-1].object if readings[-1].goal else topic
+        if goal := readings[-1].goal:
+            topic = goal[-1].object
+        elif readings[-1].unread and readings[-1].named:  # "it" may be what was not understood
+            topic = None
     return readings
 
 
@@ -59,7 +73,8 @@ class Listener:
 
     def read(self, text: str, asked: Option | None = None) -> list[SentenceReading]:
         """Return the reading of each of a message's sentences, and change nothing."""
-        return read_message(self._reader, text, self._topic(asked))
+        readings = read_message(self._reader, text, self._topic(asked))
+        return [self._in_context(each, asked) for each in readings]
 
     def apply(self, readings: Sequence[SentenceReading], asked: Option | None = None) -> None:
         """Act on a message's readings, which the caller may have amended since `read`.
@@ -114,6 +129,19 @@ class Listener:
             return known.get(condition, False)
 
         return as_then
+
+    def _in_context(self, reading: SentenceReading, asked: Option | None) -> SentenceReading:
+        """While it seeks the mug, "mug in sink" says where that is. Otherwise it is an order."""
+        named, sought = reading.named, uncut_type(self._follower.skills.sought or "")
+        is_where = not asked.kind.is_about_goal if asked else named[:1] == (sought,)
+        is_holder = reading.is_choice and asked and not reading.verdict and {*named} & RECEPTACLES
+        if is_where and (is_holder or (reading.is_terse and named)):
+            place = Whereabouts(container=named[-1])
+            return SentenceReading("place", place=place, named=named, vague=reading.vague)
+        if not (reading.is_terse and len(named) == 2):
+            return reading
+        goal = reading.goal or (GoalEntry(named[0], place=named[1]),)
+        return structs.replace(reading, kind="instruction", goal=goal, place=None)
 
     def _topic(self, asked: Option | None) -> str | None:
         held = self._follower.memory.held

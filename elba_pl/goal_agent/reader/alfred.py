@@ -17,7 +17,7 @@ from msgspec import Struct
 from elba_pl.contracts.goals import ALL, State, Target
 from elba_pl.goal_agent.reader.network import Mark, Role, Sentence, plain_facets
 from elba_pl.language.names import CLASSES
-from elba_pl.language.tokens import Token, tokenize
+from elba_pl.language.tokens import Token, masked, tokenize
 from elba_pl.storage.errors import ElbaError
 
 HELD_OUT = "held-out"  # one in `_FOLDS` of the trials in train/, which no training reads
@@ -45,8 +45,8 @@ _IMPLIED = {
     "Cabinet": re.compile(r"(under|underneath|below|beneath) (the |a )?(sink|counter)"),
     "CounterTop": re.compile(r"(by|next to|near|beside|of) (the |a )?(sink|toaster|microw|stove)"),
 }
+_COOLED = re.compile(r"chill|cool|cold|refrigerate")  # no state says so
 _DOORS = re.compile(r"open|clos|shut")
-_PUTS = re.compile(r"\b(put|place|set|carry|bring|move|drop|leave)\b")
 _MOVES = re.compile(r"put|plac|set|carr|bring|mov|drop|leav|return|replac|stor|throw|toss|transf")
 _INTO_A_NAME = re.compile(r"\b(in|on|into|onto|inside|(?<!next )to) (?!front)(\w+ ){0,3}NAME")
 _SOMEWHERE = re.compile(r"\b(away|back|return|replace|next to|near|by|beside|behind|front|where)\b")
@@ -55,15 +55,10 @@ _TASK_STATES: dict[str, State] = {
     "pick_heat_then_place_in_recep": "cooked",
     "look_at_obj_in_light": "held",
 }
-_STEP_STATES: dict[str, State] = {
-    "PickupObject": "held", "ToggleObject": "on", "SliceObject": "sliced",
-    "CleanObject": "clean", "HeatObject": "cooked",
-}  # fmt: skip
 
 
 class _Description(Struct):
     task_desc: str
-    high_descs: list[str]
 
 
 class _Descriptions(Struct):
@@ -78,19 +73,6 @@ class _Parameters(Struct):
     toggle_target: str
 
 
-class _Action(Struct):
-    action: str
-    args: list[str]
-
-
-class _Step(Struct):
-    discrete_action: _Action
-
-
-class _Plan(Struct):
-    high_pddl: list[_Step]
-
-
 class Trial(Struct):
     """What the reader needs of a `traj_data.json`."""
 
@@ -98,7 +80,6 @@ class Trial(Struct):
     task_type: str
     pddl_params: _Parameters
     turk_annotations: _Descriptions
-    plan: _Plan
 
 
 def read_trials(folder: Path, split: str) -> list[Trial]:
@@ -145,37 +126,15 @@ def task_sentences(trials: list[Trial]) -> Iterator[Sentence]:
                 yield sentence
 
 
-def step_sentences(trials: list[Trial]) -> Iterator[Sentence]:
-    """Yield the descriptions of single steps that say one thing, and not how to walk."""
-    for trial in trials:
-        for description in trial.turk_annotations.anns:
-            for text, step in zip(description.high_descs, trial.plan.high_pddl, strict=False):
-                wanted = _wanted_of_step(text.lower(), step.discrete_action)
-                if wanted and (sentence := _labelled(text, [wanted], is_step=True)):
-                    yield sentence
-
-
 def _type(name: str) -> str:
     """Return the class of one of ALFRED's names; empty if there is none."""
     return _TYPES.get(name.lower(), "")
 
 
-def _wanted_of_step(text: str, step: _Action) -> Target | None:
-    if step.action == "PutObject" and len(step.args) == 2:
-        place = _type(step.args[1])
-        return Target(_type(step.args[0]), place=place) if place else None
-    state = _STEP_STATES.get(step.action)
-    if not state or not step.args or _PUTS.search(text) or " off" in text and state == "on":
-        return None
-    if state in _CUES and not _CUES[state].search(text):
-        return None
-    return Target(_type(step.args[0]), states=(state,))
-
-
-def _labelled(text: str, wanted: list[Target], is_step: bool = False) -> Sentence | None:
+def _labelled(text: str, wanted: list[Target]) -> Sentence | None:
     """Find the wanted objects and places in a sentence. Return None if it does not fit them."""
     tokens, text = tokenize(text), text.lower()
-    objects, is_whole = {each.object for each in wanted}, not is_step and len(wanted) == 1
+    objects, is_whole = {each.object for each in wanted}, len(wanted) == 1
     # Another name of a wanted object may repeat its goal, and a door may be meant to stay open.
     repeated = set() if is_whole else objects
     marks = {
@@ -191,7 +150,7 @@ def _labelled(text: str, wanted: list[Target], is_step: bool = False) -> Sentenc
         at, states, is_pair = found[0], set[str](each.states), each.number == 2
         place = _place(tokens, each.place, at) if each.place else "nowhere"
         place = place or (_unnamed_place(tokens, at, bool(cued & states)) if is_whole else None)
-        number = _count(tokens, found) if is_pair else None if is_step else "one"
+        number = _count(tokens, found) if is_pair else "one"
         if place is None or (is_pair and number is None):
             return None
         unsure = (states & _CUES.keys()) - cued
@@ -200,8 +159,6 @@ def _labelled(text: str, wanted: list[Target], is_step: bool = False) -> Sentenc
         unsure |= {state for state, cue in _UNLABELLED.items() if cue.search(text)}
         if not is_whole:
             unsure |= cued - states
-        if is_step and not each.place and "held" not in states:
-            unsure.add("held")
         if not is_pair and any(token.number for token in tokens[:at]):
             number = None
         marks[at] = replace(
@@ -210,14 +167,16 @@ def _labelled(text: str, wanted: list[Target], is_step: bool = False) -> Sentenc
             unsure=tuple(sorted(unsure)),
             place=place,
             number=number,
-            shown_place=None if is_step else each.place,
+            shown_place=each.place,
         )
         if isinstance(place, int) and each.place not in objects:
             marks[place] = _named(tokens[place], marks.get(place, Mark("named")).role, each.place)
     facets = plain_facets("instruction")
     if re.search("other|second", text):
         del facets["other"]
-    return Sentence(tokens, facets, marks)
+    is_kept_cool = any(each.place == "Fridge" for each in wanted)
+    unread = {at for at, t in enumerate(tokens) if _COOLED.match(t.text) and not is_kept_cool}
+    return Sentence(tokens, facets, marks, {"unread": unread})
 
 
 def _named(token: Token, role: Role | None, name: str | None) -> Mark:
@@ -230,11 +189,7 @@ def _named(token: Token, role: Role | None, name: str | None) -> Mark:
 
 def _is_listed(tokens: list[Token], at: int) -> bool:
     """Return whether a name comes after another one and "and"."""
-    return bool(re.search(r"NAME and( \w+){0,2}$", _masked(tokens[:at])))
-
-
-def _masked(tokens: list[Token]) -> str:
-    return " ".join("NAME" if token.name else token.text for token in tokens)
+    return bool(re.search(r"NAME and( \w+){0,2}$", masked(tokens[:at])))
 
 
 def _unnamed_place(tokens: list[Token], goal: int, is_treated: bool) -> str | None:
@@ -244,7 +199,7 @@ def _unnamed_place(tokens: list[Token], goal: int, is_treated: bool) -> str | No
     if not puts:
         return "nowhere" if is_treated else None
     start = max(goal, puts[-1])
-    rest = _masked(tokens[start + 1 :])
+    rest = masked(tokens[start + 1 :])
     if _INTO_A_NAME.search(rest) or any(cue.search(text) for cue in _IMPLIED.values()):
         return None
     return "somewhere" if _SOMEWHERE.search(text) else None

@@ -1,96 +1,101 @@
-"""Labelled sentences from TEACh's Commanders, by their dialogue acts and what the Driver did."""
+"""Sentences that TEACh's Commanders wrote, with the model-labelled readings of `labels.txt`.
 
-from itertools import takewhile
+A reading is a kind with its facets, such as `place side=left in=Drawer near=Sink`, or goals, such
+as `Mug*2>Sink+clean it>Plate -Knife`.
+"""
+
+import re
+import zlib
 from pathlib import Path
 
-from msgspec import Struct
-
+from elba_pl.contracts.goals import ALL
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.parallel import map_games
-from elba_pl.goal_agent.reader.network import STATES, Mark, Sentence
-from elba_pl.language.tokens import Token, tokenize
+from elba_pl.goal_agent.reader.network import FACETS, Mark, Role, Sentence
+from elba_pl.language.tokens import Token, split_sentences, split_words, tokenize
 from elba_pl.storage.cache import cached_value
 from elba_pl.storage.hashing import hash_value
-from elba_pl.teach.game import Event, read_game
-from elba_pl.teach.lexicon import base_type
+from elba_pl.teach.game import read_game
 
-_VERSION = 1  # raise it when `_remarks` changes
-_KINDS = {"InformationOnObjectDetails": "place", "Affirm": "yes", "Deny": "no"}
-_CLOSING_ACTS = {"FeedbackPositive", "Acknowledge"}
-_CLOSING_WORDS = {"done", "all", "finished", "complete", "completed", "everything", "thats"}
-_SHORT = 4  # tokens; a longer yes or no goes on to say something else
-# Commanders' "instructions" include where to walk or look, and what to leave undone.
-_NO_GOAL = frozenset(
-    "go look check move walk try see search come head no not dont remove clear find".split()
-)
-
-
-class _Remark(Struct):
-    """A Commander's message that is one dialogue act.
-
-    Attributes:
-        then: The Driver's interactions up to the next instruction, as action and object class.
-        is_after_all: Whether the Driver did nothing more in the game.
-    """
-
-    text: str
-    act: str
-    then: list[tuple[str, str]]
-    is_after_all: bool
+_GOAL = re.compile(r"(\w+)(?:\*(\w+))?(?:>(\w+))?(.*)")
+_SELDOM_NAMES = ("water", "coffee", "toast", "microwave")
+_ROLES: dict[str, Role] = {"in": "container", "near": "near"}
 
 
 def commander_sentences(corpus: Corpus, split: str) -> list[Sentence]:
     files = corpus.folder.game_files(split)
     games = cached_value(
-        corpus.cache / f"remarks-{hash_value(_VERSION, [path.name for path in files])}.msgpack",
-        list[list[_Remark]],
-        lambda: list(map_games(_remarks, [(path,) for path in files], "Reading the Commanders")),
+        corpus.cache / f"messages-{hash_value([path.name for path in files])}.msgpack",
+        list[list[str]],
+        lambda: list(map_games(_messages, [(path,) for path in files], "Reading the Commanders")),
     )
-    return [sentence for game in games for remark in game if (sentence := _labelled(remark))]
+    texts = (text for game in games for message in game for text in split_sentences(message))
+    by_key = {key_of(text): text for text in texts}
+    lines = Path(__file__).with_name("labels.txt").read_text().splitlines()
+    rows = (line.split(": ") for line in lines if not line.startswith("#"))
+    found = ((by_key[k], label) for label, keys in rows for k in keys.split() if k in by_key)
+    return [sentence for text, label in found if (sentence := labelled(text, label))]
 
 
-def _acts(event: Event) -> set[str]:
-    is_labelled = event.is_utterance and event.speaker == "Commander" and event.da_metadata
-    acts = event.da_metadata.das if is_labelled and event.da_metadata else []
-    return {act for act in acts if act and act != "Greetings/Salutations"}
+def key_of(text: str) -> str:
+    """Return what stands for a sentence in `labels.txt`, which may quote no game."""
+    return f"{zlib.crc32(' '.join(split_words(text)).strip(' .!').encode()):08x}"
 
 
-def _remarks(path: Path) -> list[_Remark]:
-    events = [e for e in read_game(path).events if _acts(e) or (e.is_interaction and e.success)]
-    remarks = []
-    for index, event in enumerate(events):
-        if len(acts := _acts(event)) == 1:
-            later = events[index + 1 :]
-            soon = takewhile(lambda each: "Instruction" not in _acts(each), later)
-            then = [(each.name, base_type(each.oid)) for each in soon if each.oid]
-            is_after_all = not any(each.is_interaction for each in later)
-            remarks.append(_Remark(event.utterance or "", acts.pop(), then, is_after_all))
-    return remarks
+def _messages(path: Path) -> list[str]:
+    events = read_game(path).events
+    return [e.utterance or "" for e in events if e.is_utterance and e.speaker == "Commander"]
 
 
-def _labelled(remark: _Remark) -> Sentence | None:
-    tokens = tokenize(remark.text)
-    words = {token.text for token in tokens}
-    if remark.act == "Instruction":
-        return None if words & _NO_GOAL else _instruction(tokens, remark.then)
-    kind, is_closing = _KINDS.get(remark.act), bool(words & _CLOSING_WORDS)
-    if remark.is_after_all and is_closing and remark.act in _CLOSING_ACTS:
-        kind = "done"
-    elif kind == "place":
-        # A bare name is a choice, and a message with no name seldom says where.
-        kind = kind if len(tokens) > _SHORT and any(token.name for token in tokens) else None
-        kind = None if words & {"no", "not", "need", "needs", "dirty", "clean"} else kind
-    elif len(tokens) > _SHORT or is_closing:
-        kind = None
-    return Sentence(tokens, {"kind": kind}, {0: Mark("word")}) if kind else None
-
-
-def _instruction(tokens: list[Token], then: list[tuple[str, str]]) -> Sentence | None:
-    """The first object named is a goal, if the Driver went on to take or slice it."""
-    handled = {target for action, target in then if action in ("Pickup", "Slice")}
-    first = next((at for at, token in enumerate(tokens) if token.name), 0)
-    if first < 2 or not (meant := handled.intersection(tokens[first].meanings)):
+def labelled(text: str, label: str) -> Sentence | None:
+    """Find a reading's objects in its sentence. Return None if the lexicon misses one."""
+    tokens, parts = tokenize(text), label.split()
+    kind = parts.pop(0) if parts[0] in FACETS["kind"] else "instruction"
+    facets = {"kind": kind, "side": "none", "whole": "none"}
+    if kind in ("yes", "no"):
+        facets["verdict"] = kind
+    elif kind in ("done", "thanks"):
+        facets["last"] = "yes" if kind == "done" else "no"
+    marks = {0: Mark("word")} | {
+        at: Mark("word" if token.name in _SELDOM_NAMES else "named")
+        for at, token in enumerate(tokens)
+        if token.name
+    }
+    try:
+        for part in parts:
+            key, _, value = part.partition("=")
+            if key in FACETS:
+                facets[key] = value
+            elif value:
+                marks[_index(tokens, value, 0)].role = _ROLES[key]
+            elif part.startswith("-"):
+                marks[_index(tokens, part[1:], 0)].role = "avoid"
+            else:
+                _mark_goal(part, tokens, marks)
+    except LookupError:
         return None
-    is_tool = bool(meant & {"Knife", "ButterKnife"})
-    mark = Mark(None if is_tool else "goal", unsure=STATES)
-    return Sentence(tokens, {"kind": "instruction"}, {first: mark})
+    unread = {*range(1, len(tokens))} if kind == "unclear" else set()
+    return Sentence(tokens, facets, marks, {"unread": unread})
+
+
+def _index(tokens: list[Token], name: str, after: int) -> int:
+    """Return the token that names a class: by its own name if any does, and after another."""
+    found = [at for at, token in enumerate(tokens) if name in token.meanings and at != after]
+    found.sort(key=lambda at: (tokens[at].name in _SELDOM_NAMES, at < after))
+    return 0 if name == "it" else found[0]
+
+
+def _mark_goal(entry: str, tokens: list[Token], marks: dict[int, Mark]) -> None:
+    name, count, place, states = _GOAL.findall(entry)[0]
+    mark = marks[at := _index(tokens, name, 0)]
+    mark.role, mark.states = "goal", tuple(states.split("+")[1:])
+    mark.place = place or "nowhere"
+    if mark.place not in ("nowhere", "somewhere"):
+        mark.place = _index(tokens, place, at)
+    number = ALL if count == "all" else int(count or 1)
+    said = [index for index, token in enumerate(tokens) if token.number == number]
+    nearest = min(said, key=lambda index: (index > at, abs(index - at)), default=None)
+    unsaid = {1: "one", 2: "several", ALL: "all"}
+    mark.number = unsaid[number] if nearest is None or number == 1 else nearest
+    if isinstance(mark.number, int):
+        marks[mark.number] = Mark("named")

@@ -5,17 +5,39 @@ only such goals, and their places.
 """
 
 import re
+from collections.abc import Collection
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from elba_pl.contracts.goals import ALL, GoalEntry, SentenceReading, State, Whereabouts
+from msgspec.structs import replace
+
+from elba_pl.contracts.goals import ALL, GoalEntry, SentenceReading, State, Whereabouts, Which
 from elba_pl.goal_agent.reader.network import SOMEWHERE, UNSAID_COUNTS, UNSAID_PLACES, Role
 from elba_pl.language.names import GROUPS
-from elba_pl.language.tokens import Token
+from elba_pl.language.tokens import Token, masked
+from elba_pl.language.which import described, landmark
 
 _REACH = 4  # tokens from a number to its name: "two cooked slices of potato"
-_TURNING_OFF = re.compile(r"(please |can you |now )*(turn|switch) .*\boff\b")
-_MORE = re.compile(r"\b(on|and|then)\b")
+_SLICE = GoalEntry("Lettuce", 1, "Plate", ("sliced",))
+_COOKED = replace(_SLICE, states=("cooked", "sliced"))
+# The least that TEACh's Commanders mean by a dish.
+_DISHES = {
+    "salad": (_SLICE, replace(_SLICE, object="Tomato"), replace(_COOKED, object="Potato")),
+    "sandwich": (replace(_COOKED, object="Bread", count=2), _SLICE),
+}
+_HEATERS = {"Microwave", "Pan", "Pot", "Bowl", "StoveBurner", "Toaster", "Faucet"}
+_BASINS = {"Sink", "Bathtub", "Faucet"}
+# "Wash the mug in the sink" does not say which mug.
+_TOOLS = dict.fromkeys(("clean", "water", "empty", "on", "off"), _BASINS) | {
+    "cooked": _HEATERS, "boiled": _HEATERS, "coffee": {"CoffeeMachine", "Mug"},
+}  # fmt: skip
+_SPOTS = {"back": "back", "return": "back", "down": "down", "drop": "down"}
+_OPTIONS = {"first": 1, "former": 1, "second": 2, "third": 3, "last": -1, "latter": -1}
+_ORDERING = {"after", "afterwards", "again", "before", "first", "later", "once"}
+_THE_ONE = re.compile(r"(no (, )?)?(i meant? )?the (\w+ )?one\b")
+_TERSE = re.compile(
+    r"(the |a )?NAME (should be )?(in|on|inside|to) (the |a )?(\w+ )?NAME( ,)?( please| pls)?( \W)?"
+)
 
 
 class Choice(NamedTuple):
@@ -30,62 +52,63 @@ class Choice(NamedTuple):
 
 
 class Parse(NamedTuple):
-    """What the network chose for a sentence: its `FACETS`, and by token the rest."""
+    """What the network chose for a sentence: its `FACETS`, its `FLAGS`, and by token the rest."""
 
     tokens: list[Token]
     facets: dict[str, Any]
+    flags: dict[str, set[int]]
     choices: dict[int, Choice]
 
 
-def sentence_reading(parse: Parse, topic: str | None) -> SentenceReading:
-    """Return a sentence's reading, with an entry for each time that it names a goal.
-
-    Its `is_last` is also set for a `done` that says so outright, rather than by thanks.
-    """
-    tokens, facets = parse.tokens, parse.facets
-    choices = _counted(parse) | {0: parse.choices[0]._replace(meaning=topic)}
+def sentence_reading(text: str, parse: Parse, topic: str | None) -> SentenceReading:
+    """Return a sentence's reading, with an entry for each time that it names a goal."""
+    tokens, facets, kind = parse.tokens, parse.facets, parse.facets["kind"]
+    choices = _counted(parse) | {0: parse.choices[0]._replace(meaning=_topic(parse, topic))}
     used = {at: choice for at, choice in choices.items() if choice.role != "word"}
     names = {at: choice.meaning for at, choice in used.items() if at and choice.meaning}
 
-    def having(role: Role) -> list[str]:
-        return [each.meaning for each in used.values() if each.role == role and each.meaning]
+    def having(role: Role) -> tuple[str, ...]:
+        return tuple(each.meaning for each in used.values() if each.role == role and each.meaning)
 
-    kind, verdict = facets["kind"], None if facets["verdict"] == "none" else facets["verdict"]
-    goals = [each for at, each in used.items() if each.role == "goal" and not tokens[at].number]
-    entries = [_entry(each, tokens, choices) for each in goals] if kind == "instruction" else []
-    goal = () if None in entries else tuple(filter(None, entries))
-    place = Whereabouts(
-        None if facets["side"] == "none" else facets["side"],
-        next(iter(having("container")), None),
-        next(iter(having("near")), None),
-    )
-    number = next(filter(None, (tokens[at].number for at in used)), None)
-    is_other, has_place = facets["other"] == "yes", place != Whereabouts()
-    if kind == "instruction" and not goal and (entries or not having("avoid")):
-        # Part of it is missing, such as what "it" means. To do the rest would be a guess.
-        kind = verdict or "unclear"
-    if {"place": not has_place, "choice": not (names or number or is_other)}.get(kind):
-        kind = "unclear"
-    is_read, several = kind != "unclear", UNSAID_COUNTS.index("several")
-    vague = [
-        tuple(dict.fromkeys((meaning, *tokens[at].meanings)))
-        for at, meaning in names.items()
-        if len(tokens[at].meanings) > 1
-    ]
-    return SentenceReading(
-        "unclear" if kind == "choice" else kind,
-        goal,
-        tuple(having("avoid")) if kind in ("instruction", "choice") else (),
-        place if has_place and kind in ("instruction", "place") else None,
-        is_other=is_read and is_other,
-        is_last=kind in ("instruction", "done") and facets["last"] == "yes",
+    said = SentenceReading(
+        "unclear",
         named=tuple(names.values()),
-        number=number,
-        is_choice=kind == "choice",
-        verdict=kind if kind in ("yes", "no") else verdict if is_read else None,
-        vague=(*vague, *(each.usual_places for each in goals if goal and each.usual_places)),
-        uncounted=tuple(c.meaning for c in goals if goal and c.meaning and c.amount == several),
+        number=next(filter(None, (tokens[at].number for at in used)), None),
+        vague=tuple(
+            tuple(dict.fromkeys((meaning, *tokens[at].meanings)))
+            for at, meaning in names.items()
+            if len(tokens[at].meanings) > 1
+        ),
     )
+    verdict = kind if kind in ("yes", "no") else {"yes": "yes", "no": "no"}.get(facets["verdict"])
+    read = replace(said, verdict=verdict, is_other=facets["other"] == "yes")
+    side = None if facets["side"] == "none" else facets["side"]
+    place = Whereabouts(side, *(next(iter(having(role)), None) for role in ("container", "near")))
+    where = place if place != Whereabouts() else None
+    is_terse = bool(_TERSE.fullmatch(masked(tokens[1:])))
+    is_pointing = _THE_ONE.match(masked(tokens[1:])) and _which(tokens, 0, topic)
+    if kind == "instruction":
+        read = replace(read, kind=kind, avoid=having("avoid"), place=where, is_terse=is_terse)
+        read = _instruction(read, parse._replace(choices=choices))
+        if read.goal or (read.avoid and not read.unread):
+            return replace(read, is_last=facets["last"] == "yes" and not read.unread)
+        said = replace(said, kind="no", verdict="no") if verdict == "no" else said
+    elif is_pointing and (kind != "place" or verdict == "no"):  # "no, the one on the left"
+        return replace(read, is_choice=True, number=None, which=_which(tokens, 0, topic))
+    elif kind == "choice":
+        option = None if names else next(filter(None, (_OPTIONS.get(t.text) for t in tokens)), None)
+        chosen = next((at for at in names if used[at].role != "avoid"), 0)
+        which = _which(tokens, chosen, names.get(chosen))
+        if names or said.number or read.is_other or option or which:
+            read = replace(read, number=None if option or which else said.number, option=option)
+            return replace(read, is_choice=True, avoid=having("avoid"), which=which)
+    elif kind == "place" and where:
+        return replace(read, kind=kind, place=where, is_terse=is_terse)
+    elif kind == "aside":
+        return said
+    elif kind not in ("place", "unclear"):
+        return replace(read, kind="thanks" if (kind, facets["last"]) == ("done", "no") else kind)
+    return replace(said, unread=(text,))
 
 
 def _counted(parse: Parse) -> dict[int, Choice]:
@@ -100,30 +123,95 @@ def _counted(parse: Parse) -> dict[int, Choice]:
     return choices
 
 
-def _entry(choice: Choice, tokens: list[Token], choices: dict[int, Choice]) -> GoalEntry | None:
-    """Return one object's end state; None if the object is unknown, or nothing is wanted of it."""
-    is_named = choice.place > SOMEWHERE
-    if choice.place >= len(UNSAID_PLACES):
-        place = choices[choice.place - len(UNSAID_PLACES)].meaning
-    else:
-        place = UNSAID_PLACES[choice.place] if is_named else next(iter(choice.usual_places), None)
-    is_wanted = place or (choice.states and not is_named)
-    if not choice.meaning or place == choice.meaning or not is_wanted:
+def _topic(parse: Parse, topic: str | None) -> str | None:
+    """On a dish, "everything" is the food. Elsewhere it is all such things as were spoken of."""
+    if parse.facets["whole"] != "everything":
+        return topic
+    place = parse.choices.get(parse.choices[0].place - len(UNSAID_PLACES))
+    is_served = place is not None and place.meaning in ("Plate", "Bowl")
+    return "Food" if is_served else topic or "SmallHandheldObjects"
+
+
+def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
+    """Add the goals of those clauses that can be followed whole. The others are unread."""
+    tokens, flags, choices = parse.tokens, parse.flags, parse.choices
+    goals = {at: c for at, c in choices.items() if c.role == "goal" and not tokens[at].number}
+    targets = {each.place - len(UNSAID_PLACES) for each in goals.values()}
+    # In "the apple in the bowl and the egg in the fridge", the next clause does not move the bowl.
+    for at in [at for at in targets & goals.keys() if not goals[at].states]:
+        if any(at < other < goals[at].place - len(UNSAID_PLACES) for other in goals):
+            del goals[at]
+    entries, spots, unread = {}, {}, []
+    for start, stop in pairwise([0, *sorted(flags["begins"] - {0, 1}), len(tokens)]):
+        own = {at: _spot(parse, at, stop) for at in goals if start <= at < stop}
+        found = {at: _entry(parse, goals[at], bool(spot)) for at, spot in own.items()}
+        if None in found.values() or not flags["unread"].isdisjoint(range(start, stop)):
+            words = " ".join(token.text for token in tokens[max(1, start) : stop])
+            unread.append(re.sub(r"^(, |\. |and |then |but )+| [.,!?]$| (?=,)", "", words))
+        else:
+            entries |= {at: entry for at, entry in found.items() if entry}
+            spots |= {at: spot for at, spot in own.items() if spot}
+    places = {goals[at].place - len(UNSAID_PLACES) for at in entries} & choices.keys()
+    which: tuple[Which, ...] = ()
+    for at in sorted(places | entries.keys()):
+        tools = {tool for state in choices[at].states for tool in _TOOLS.get(state, ())}
+        taken = {i for i, each in choices.items() if each.meaning in (*tools, spots.get(at))}
+        which += _which(tokens, at, choices[at].meaning, {*taken, *places, *goals})
+    dish = () if unread else _DISHES.get(parse.facets["whole"], ())
+    is_ordered = any(token.text in _ORDERING for token in tokens)
+    later = flags["later"] if is_ordered else set()
+    for index in (at for at, token in enumerate(tokens) if token.text == "later"):
+        later = later | {max((at for at in entries if at < index), default=0)}
+    several = UNSAID_COUNTS.index("several")
+    return replace(
+        reading,
+        goal=(
+            *(entries[at] for at in sorted(entries, key=lambda at: at in later)),
+            *(part for part in dish if all(part.object != e.object for e in entries.values())),
+        ),
+        vague=(*reading.vague, *filter(None, (goals[at].usual_places for at in entries))),
+        uncounted=tuple(e.object for at, e in entries.items() if goals[at].amount == several),
+        unread=tuple(unread),
+        which=which,
+        spots=tuple((entries[at].object, spot) for at, spot in spots.items()),
+    )
+
+
+def _which(
+    tokens: list[Token], at: int, name: str | None, taken: Collection[int] = ()
+) -> tuple[Which, ...]:
+    """Return a name's description, if it has one. That of the topic is around "one"."""
+    at = at or next((i for i, token in enumerate(tokens) if token.text in ("one", "ones")), 0)
+    found = described(tokens, at, name, taken) if at and name else None
+    return (found,) if found and found != Which(found.object) else ()
+
+
+def _spot(parse: Parse, goal: int, stop: int) -> str | None:
+    """Return where a goal goes, if that is said with no receptacle: "by the toaster", "down"."""
+    tokens, choices = parse.tokens[:stop], parse.choices
+    if choices[goal].place not in (SOMEWHERE, UNSAID_PLACES.index("CounterTop")):
         return None
-    count = (1, 2, ALL, *(token.number or 1 for token in tokens))[choice.amount]
+    if near := next(filter(None, (landmark(tokens, at) for at in range(goal, stop))), None):
+        return choices[near].meaning
+    return next(filter(None, (_SPOTS.get(token.text) for token in reversed(tokens))), None)
+
+
+def _entry(parse: Parse, choice: Choice, has_spot: bool) -> GoalEntry | None:
+    """Return one object's end state; None if the object is unknown, or not all is said of it."""
+    if choice.place >= len(UNSAID_PLACES):
+        place = parse.choices[choice.place - len(UNSAID_PLACES)].meaning
+    elif choice.place == SOMEWHERE:
+        place = next(iter(choice.usual_places), "CounterTop" if has_spot else None)
+    else:
+        place = UNSAID_PLACES[choice.place] if choice.place else None
+    if (
+        not (choice.meaning and (place if choice.place else choice.states))
+        or place == choice.meaning
+    ):
+        return None
+    count = (1, 2, ALL, *(token.number or 1 for token in parse.tokens))[choice.amount]
     states = sorted(state for state in choice.states if not (place and state == "held"))
-    if _only_turns_off(tokens):
-        states = ["off" if state == "on" else state for state in states]
     return GoalEntry(choice.meaning, "all" if count == ALL else count, place, tuple(states))
-
-
-def _only_turns_off(tokens: list[Token]) -> bool:
-    """Return whether all that is asked is to turn something off.
-
-    In ALFRED lamps are only ever turned on, so the network leans to that whatever is said.
-    """
-    text = " ".join(token.text for token in tokens[1:])
-    return bool(_TURNING_OFF.match(text)) and not _MORE.search(text)
 
 
 # How probable a guess must be: the most that cost little on the held-out part of ALFRED's train.

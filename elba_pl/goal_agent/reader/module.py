@@ -21,8 +21,8 @@ from elba_pl.storage.hashing import keyed_random
 
 log = logging.getLogger(__name__)
 
-_TASK_REPEATS = 4  # whole tasks are what people ask for; single steps are many and alike
-_STEPS_A_TRIAL = 3
+_PEOPLE = 0.75  # of people's sentences in a training, for each of the grammar's
+_COMMANDER_REPEATS = 3  # so that they are as many as ALFRED's
 
 
 class ReaderData(ExampleData[Sentence]):
@@ -34,9 +34,11 @@ class ReaderData(ExampleData[Sentence]):
         schedule = self.schedule
         needed = min(self.config.sentences, max(1, schedule.steps) * schedule.batch_size)
         count = needed if split == TRAIN_SPLIT else schedule.val_examples
-        people = commander_sentences(self.corpus, split) + self._alfred(split)
-        if split == TRAIN_SPLIT:  # a short training keeps the mixture
-            people = spread(people, ceil(len(people) * needed / self.config.sentences))
+        said, tasks = commander_sentences(self.corpus, split), self._alfred(split)
+        people = said + tasks
+        if split == TRAIN_SPLIT and people:
+            people, wanted = said * _COMMANDER_REPEATS + tasks, ceil(count * _PEOPLE)
+            people = spread(people * ceil(wanted / len(people)), wanted)
         return draw_sentences(count, keyed_random(schedule.seed, "sentences", split)) + people
 
     def _alfred(self, split: str) -> list[Sentence]:
@@ -49,11 +51,8 @@ class ReaderData(ExampleData[Sentence]):
             )
         if folder is None or split not in (TRAIN_SPLIT, VAL_SPLIT):
             return []
-        if split == VAL_SPLIT:
-            return list(alfred.task_sentences(alfred.read_trials(folder, alfred.HELD_OUT)))
-        trials = alfred.read_trials(folder, "train")
-        steps = spread(list(alfred.step_sentences(trials)), _STEPS_A_TRIAL * len(trials))
-        return list(alfred.task_sentences(trials)) * _TASK_REPEATS + steps
+        trials = alfred.read_trials(folder, alfred.HELD_OUT if split == VAL_SPLIT else "train")
+        return list(alfred.task_sentences(trials))
 
     def length(self, example: Sentence) -> int:
         return len(example.tokens)
@@ -88,7 +87,7 @@ class ReaderModule(LearnedModule):
         facets = torch.stack([each.argmax(1) for each in logits.facets], 1)
         choices = torch.stack([each.argmax(1) for each in _choices(logits)], 1)
         marks = is_wrong(choices, batch.choices) | is_wrong(_states(logits) > 0, batch.states)
-        wrong = is_wrong(facets, batch.facets)
+        wrong = is_wrong(facets, batch.facets) | is_wrong(logits.flags > 0, batch.flags).any(1)
         wrong[batch.marked[marks, 0]] = True
         exact = 1 - wrong.float().mean()
         return {"loss": (_mean_loss(logits, batch), count), "exact": (exact, count)}
@@ -103,14 +102,15 @@ def _states(logits: Logits) -> Tensor:
     return torch.cat([logits.states, logits.usual_states], 1)
 
 
+def _binary_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    return nn.functional.binary_cross_entropy_with_logits(
+        logits.float(), labels.clamp(min=0).float(), (labels != IGNORED).float(), reduction="sum"
+    )
+
+
 def _mean_loss(logits: Logits, batch: SentenceBatch) -> Tensor:
     """Return the negative log-likelihood of the known labels, for each sentence."""
-    total = nn.functional.binary_cross_entropy_with_logits(
-        _states(logits).float(),
-        batch.states.clamp(min=0).float(),
-        (batch.states != IGNORED).float(),
-        reduction="sum",
-    )
+    total = _binary_loss(_states(logits), batch.states) + _binary_loss(logits.flags, batch.flags)
     heads, labels = (*logits.facets, *_choices(logits)), (*batch.facets.T, *batch.choices.T)
     for head, label in zip(heads, labels, strict=True):
         total = total + nn.functional.cross_entropy(head.float(), label, reduction="sum")

@@ -10,22 +10,32 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from elba_pl.contracts.goals import SentenceKind, State
+from elba_pl.contracts.goals import State
 from elba_pl.contracts.questions import Bearing
 from elba_pl.goal_agent.reader.config import ReaderModelConfig
 from elba_pl.language.names import CLASSES
 from elba_pl.language.tokens import TOPIC, Token
 from elba_pl.learning.batches import IGNORED
+from elba_pl.learning.encoder import WIDTH, word_vectors
 
 STATES: tuple[State, ...] = get_args(State)
 # The choices for the message as a whole. The first of each is the usual one.
 FACETS: dict[str, tuple[str, ...]] = {
-    "kind": (*get_args(SentenceKind), "choice"),
+    # A `choice` is only a name or a number. An `aside`, such as "hello", bears on nothing.
+    "kind": tuple(
+        "instruction place yes no done stop absent unclear choice thanks unknown aside".split()
+    ),
     "side": ("none", *get_args(Bearing)),
     "verdict": ("none", "yes", "no"),
     "other": ("no", "yes"),
     "last": ("no", "yes"),
+    "whole": ("none", "salad", "sandwich", "everything"),  # what stands for several objects
 }
+_CHOICES = [choice for choices in FACETS.values() for choice in choices]
+_PRETRAINED_ONLY = ("thanks", "unknown", "aside")  # as are `whole` and the flags
+# What is true or false of each word: it bears on the meaning and is not followed, it begins a
+# clause, or it names a goal that is put off.
+FLAGS = ("unread", "begins", "later")
 # `word` is no object or number after all. `named` is one with no other role, such as a tool.
 Role = Literal["word", "named", "goal", "avoid", "container", "near"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -67,11 +77,15 @@ class Sentence:
     Attributes:
         facets: The known ones of `FACETS`.
         marks: By the index of the token.
+        flags: For the known ones of `FLAGS`, the tokens that have it.
+        vectors: The pretrained encoder's, kept once they are computed.
     """
 
     tokens: list[Token]
     facets: dict[str, str] = field(default_factory=dict)
     marks: dict[int, Mark] = field(default_factory=dict)
+    flags: dict[str, set[int]] = field(default_factory=dict)
+    vectors: Tensor | None = field(default=None, compare=False)
 
 
 def plain_facets(kind: str) -> dict[str, str]:
@@ -93,9 +107,11 @@ class Messages(NamedTuple):
     is_thing: Tensor  # (distinct,): whether it is a name, or the topic
     is_number: Tensor  # (distinct,)
     tokens: Tensor  # (batch, length): indices of distinct tokens; 0 pads
+    vectors: Tensor  # (batch, length, WIDTH)
 
     @classmethod
-    def of(cls, messages: Sequence[Sequence[Token]]) -> "Messages":
+    def of(cls, sentences: Sequence[Sentence]) -> "Messages":
+        messages = [each.tokens for each in sentences]
         distinct, length = {_PADDING: 0}, max(map(len, messages))
         rows = [
             [distinct.setdefault(token, len(distinct)) for token in tokens]
@@ -112,7 +128,18 @@ class Messages(NamedTuple):
             np.array(is_number),
             np.array(rows),
         )
-        return cls(*map(torch.from_numpy, arrays))
+        return cls(*map(torch.from_numpy, arrays), _vectors(sentences))
+
+
+def _vectors(sentences: Sequence[Sentence]) -> Tensor:
+    if new := [each for each in sentences if each.vectors is None]:
+        words = [
+            [t.name if t.name and t.is_misspelt else t.text for t in s.tokens[1:]] for s in new
+        ]
+        for sentence, vectors in zip(new, word_vectors(words), strict=True):
+            sentence.vectors = vectors.half()
+    kept = [each.vectors for each in sentences if each.vectors is not None]
+    return nn.utils.rnn.pad_sequence(kept, batch_first=True)
 
 
 @lru_cache(16_384)
@@ -142,11 +169,17 @@ class SentenceBatch(NamedTuple):
     marked: Tensor  # (marks, 2): the message and the position of each marked token
     choices: Tensor  # (marks, 6): role, meaning, place, count, and the shown class and place
     states: Tensor  # (marks, 2 * states): 0 or 1, as said and then as meant
+    flags: Tensor  # (batch, length, flags): 0 or 1
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> "SentenceBatch":
         facets, marked, choices, states = [], [], [], []
+        messages = Messages.of(sentences)
+        flags = np.full((*messages.tokens.shape, len(FLAGS)), IGNORED)
         for row, sentence in enumerate(sentences):
+            for name, having in sentence.flags.items():
+                flags[row, : len(sentence.tokens), FLAGS.index(name)] = 0
+                flags[row, [*having], FLAGS.index(name)] = 1
             facets.append([_index(sentence.facets.get(name), FACETS[name]) for name in FACETS])
             for at, mark in sentence.marks.items():
                 marked.append((row, at))
@@ -159,8 +192,8 @@ class SentenceBatch(NamedTuple):
                 unsure = mark.unsure if mark.role == "goal" else STATES
                 said = {s: IGNORED if s in unsure else int(s in mark.states) for s in STATES}
                 states.append([*said.values(), *(said | dict.fromkeys(mark.states, 1)).values()])
-        labels = (torch.from_numpy(np.array(each)) for each in (facets, marked, choices, states))
-        return cls(Messages.of([sentence.tokens for sentence in sentences]), *labels)
+        labels = (facets, marked, choices, states, flags)
+        return cls(messages, *(torch.from_numpy(np.array(each)) for each in labels))
 
 
 def _index(label: int | str | None, choices: Sequence[str]) -> int:
@@ -172,6 +205,7 @@ def _index(label: int | str | None, choices: Sequence[str]) -> int:
 
 _NEVER = -1e4  # as a logit; finite in every precision
 _KEY = 32  # width of the queries and keys by which a goal points at its place and its count
+_UNSPELT = 0.15  # the share of words that training shows only through the pretrained encoder
 _MARK_SIZES = [
     len(ROLES), len(CLASSES), len(STATES), len(UNSAID_PLACES), len(UNSAID_COUNTS), _KEY, _KEY,
 ]  # fmt: skip
@@ -190,6 +224,7 @@ class Logits(NamedTuple):
     usual_meanings: Tensor  # (marks, classes)
     usual_places: Tensor  # (marks, classes)
     usual_states: Tensor  # (marks, states)
+    flags: Tensor  # (batch, length, flags)
 
 
 class ReaderNetwork(nn.Module):
@@ -199,8 +234,14 @@ class ReaderNetwork(nn.Module):
         self.embedding = nn.EmbeddingBag(config.buckets, config.embedding, mode="sum")
         nn.init.normal_(self.embedding.weight, std=0.2)
         self.dropout = nn.Dropout(config.dropout)
-        self.lstm = nn.LSTM(config.embedding, config.width, 2, batch_first=True, bidirectional=True)
-        self.facets = nn.Linear(width, sum(map(len, FACETS.values())))
+        self.reduce = nn.Linear(WIDTH, config.pretrained) if config.pretrained else None
+        self.flags = nn.Linear(width, len(FLAGS)) if config.pretrained else None
+        inputs = config.embedding + config.pretrained
+        self.lstm = nn.LSTM(inputs, config.width, 2, batch_first=True, bidirectional=True)
+        last = len(_CHOICES) - (0 if config.pretrained else len(FACETS["whole"]))
+        unknown = () if config.pretrained else _PRETRAINED_ONLY
+        self._choices = [at for at in range(last) if _CHOICES[at] not in unknown]
+        self.facets = nn.Linear(width, len(self._choices))
         self.marks = nn.Sequential(
             nn.Linear(width, config.width + _KEY),
             nn.GELU(),
@@ -219,9 +260,16 @@ class ReaderNetwork(nn.Module):
         features = messages.features % self.embedding.num_embeddings
         weights = messages.weights.to(self.embedding.weight.dtype)
         distinct = self.embedding(features, messages.offsets, weights)
-        hidden = self.lstm(self.dropout(nn.functional.embedding(messages.tokens, distinct)))[0]
+        words = nn.functional.embedding(messages.tokens, distinct)
+        if self.reduce:
+            shown = nn.functional.dropout(torch.ones_like(words[..., :1]), _UNSPELT, self.training)
+            words = torch.cat([words * shown, self.reduce(messages.vectors.to(words.dtype))], 2)
+        hidden = self.lstm(self.dropout(words))[0]
         pooled = hidden.masked_fill((messages.tokens == 0)[..., None], -1).max(1).values
-        facets = self.facets(self.dropout(pooled)).split([len(each) for each in FACETS.values()], 1)
+        known = self.facets(self.dropout(pooled))
+        facets = known.new_full((len(known), len(_CHOICES)), _NEVER)
+        facets[:, self._choices] = known
+        never = hidden.new_full((*messages.tokens.shape, len(FLAGS)), _NEVER)
 
         rows, positions = marked.T
         own = self.dropout(hidden[rows, positions])
@@ -237,7 +285,7 @@ class ReaderNetwork(nn.Module):
             return torch.cat([unsaid, scores], 1)
 
         return Logits(
-            facets,
+            facets.split([*map(len, FACETS.values())], 1),
             roles,
             meanings.masked_fill(is_no_meaning, _NEVER),
             pointer(places, place_query, messages.is_thing[tokens] & is_another),
@@ -246,4 +294,5 @@ class ReaderNetwork(nn.Module):
             usual_meanings.masked_fill(is_no_meaning, _NEVER),
             usual_places,
             usual_states,
+            self.flags(hidden) if self.flags else never,
         )

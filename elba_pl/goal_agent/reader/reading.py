@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count
 from typing import TypeVar
 
 import torch
@@ -17,7 +18,16 @@ from elba_pl.goal_agent.reader.decoding import (
     as_usually_meant,
     sentence_reading,
 )
-from elba_pl.goal_agent.reader.network import FACETS, ROLES, STATES, Logits, Messages, ReaderNetwork
+from elba_pl.goal_agent.reader.network import (
+    FACETS,
+    FLAGS,
+    ROLES,
+    STATES,
+    Logits,
+    Messages,
+    ReaderNetwork,
+    Sentence,
+)
 from elba_pl.language.names import CLASSES
 from elba_pl.language.tokens import Token, split_sentences, tokenize
 from elba_pl.learning.batches import chunks
@@ -28,18 +38,7 @@ T = TypeVar("T")
 _WORKED = SHUT_AWAY | {"Toaster", "CoffeeMachine"}  # places that are shut or switched
 _ASIDE = 4  # tokens; an unclear sentence up to this long, such as "Hello!", keeps the topic
 # The message is of the first of these that any sentence is.
-_RANKS = (
-    "instruction",
-    "stop",
-    "place",
-    "absent",
-    "last",
-    "choice",
-    "no",
-    "yes",
-    "done",
-    "unclear",
-)
+_RANKS = "instruction stop place absent done choice no yes unknown thanks unclear".split()
 
 
 def message_reading(sentences: Sequence[tuple[str, Parse]], topic: str | None) -> SentenceReading:
@@ -47,11 +46,11 @@ def message_reading(sentences: Sequence[tuple[str, Parse]], topic: str | None) -
     parts: list[SentenceReading] = []
     goal: list[GoalEntry] = []
     is_last = False
-    for _, parse in sentences:
-        parts.append(part := sentence_reading(parse, _referent(parse, topic, goal)))
+    for text, parse in sentences:
+        parts.append(part := sentence_reading(text, parse, _referent(parse, topic, goal)))
         for entry in part.goal:
             _add(goal, entry, is_pronoun=entry.object not in part.named)
-        is_last = part.is_last or (is_last and not part.goal and bool(goal))
+        is_last = part.is_last or part.kind == "done" or (is_last and not part.goal and bool(goal))
         places = {entry.place for entry in part.goal}
         subjects = [entry.object for entry in reversed(part.goal) if entry.object not in places]
         # An unclear sentence is about what it names only if it opens with the name.
@@ -59,13 +58,12 @@ def message_reading(sentences: Sequence[tuple[str, Parse]], topic: str | None) -
         names = part.named if is_about_names and not (part.place and topic) else ()
         if subject := _first([*subjects, *names]):
             topic = subject
-        elif _rank(part) == "unclear" and len(parse.tokens) > _ASIDE:
+        elif part.unread and len(parse.tokens) > _ASIDE:
             topic = None
     if not parts:
         return SentenceReading("unclear")
     main = min(parts, key=lambda part: _RANKS.index(_rank(part)))
     is_instruction = main.kind == "instruction"
-    unread = [text for (text, _), p in zip(sentences, parts, strict=True) if _rank(p) == "unclear"]
     return replace(
         main,
         goal=tuple(goal),
@@ -78,13 +76,14 @@ def message_reading(sentences: Sequence[tuple[str, Parse]], topic: str | None) -
         verdict=_first(part.verdict for part in (main, *parts)),
         vague=_distinct(part.vague for part in parts),
         uncounted=_distinct(part.uncounted for part in parts),
-        unread=() if _rank(main) == "unclear" else tuple(unread),
+        unread=_distinct(part.unread for part in parts),
+        which=_distinct(part.which for part in parts),
+        spots=_distinct(part.spots for part in parts),
     )
 
 
 def _rank(part: SentenceReading) -> str:
-    is_end = part.kind == "done" and part.is_last
-    return "choice" if part.is_choice else "last" if is_end else part.kind
+    return "choice" if part.is_choice else part.kind
 
 
 def _first(values: Iterable[T | None]) -> T | None:
@@ -135,6 +134,8 @@ def _continues(first: GoalEntry, second: GoalEntry, is_pronoun: bool) -> bool:
 
 _SURE = 0.55  # a kind that is less probable than this is unclear
 _SURE_TO_END = 0.7  # the same for kinds that make the agent give something up
+_SURE_OF_GOAL = 0.5  # the same for a goal's place; its clause is then unread
+_FLAGGED = (0.5, 0.0, -0.5)  # log-odds, for each of `FLAGS`
 _NO_WISH = 3.0  # log-odds against a goal with neither a state nor a place
 _BATCH = 256
 _ALTERNATIVES = 3  # how many places are listed for "put it away"
@@ -147,7 +148,7 @@ class LearnedReader(Reader):
         Args:
             network: In eval mode.
             is_literal: Whether to read only what is said. If not, "chair" may be read as the
-                armchair that people usually mean, and "away" as a drawer. See `guessing.py`.
+                armchair that people usually mean, and "away" as a drawer.
         """
         self._network, self._is_literal = network, is_literal
 
@@ -178,15 +179,23 @@ class LearnedReader(Reader):
         ]
         device = self._network.keys.weight.device
         with torch.no_grad(), torch.autocast(device.type, enabled=False):
-            inputs = Messages(*(each.to(device) for each in Messages.of(sentences)))
+            inputs = Messages(
+                *(each.to(device) for each in Messages.of([*map(Sentence, sentences)]))
+            )
             logits = self._network(inputs, torch.tensor(marked, device=device))
         chosen = [each.argmax(1).tolist() for each in logits.facets]
-        parses = []
+        parses, is_flagged = (
+            [],
+            (logits.flags.cpu() > torch.tensor(_FLAGGED)).permute(0, 2, 1).tolist(),
+        )
         for row, sureness in enumerate(logits.facets[0].softmax(1).amax(1).tolist()):
             facets = {name: FACETS[name][chosen[i][row]] for i, name in enumerate(FACETS)}
             if sureness < (_SURE_TO_END if facets["kind"] in ("stop", "absent") else _SURE):
                 facets["kind"] = "unclear"
-            parses.append(Parse(sentences[row], facets, {}))
+            flagged = ({*compress(count(), each)} for each in is_flagged[row])
+            parses.append(Parse(sentences[row], facets, dict(zip(FLAGS, flagged, strict=True)), {}))
+        for row, at in compress(marked, _is_doubtful(logits).tolist()):
+            parses[row].flags["unread"].add(at)
         guesses: list[dict[int, Guess]] = [{} for _ in sentences]
         heads = logits.roles, logits.meanings, _places(logits), logits.counts
         columns = [head.argmax(1).tolist() for head in heads] + [logits.states.tolist()]
@@ -212,6 +221,11 @@ def _places(logits: Logits) -> Tensor:
     places = logits.places.clone()
     places[:, 0] -= _NO_WISH * (logits.states <= 0).all(1)
     return places
+
+
+def _is_doubtful(logits: Logits) -> Tensor:
+    is_goal = logits.roles.argmax(1) == ROLES.index("goal")
+    return is_goal & (_places(logits).softmax(1).amax(1) < _SURE_OF_GOAL)
 
 
 def _states(logits: list[float]) -> tuple[State, ...]:

@@ -13,6 +13,7 @@ from elba_pl.agents import eval_config
 from elba_pl.assembly.models import open_models
 from elba_pl.contracts.goals import GoalEntry, Reader, SentenceReading
 from elba_pl.goal_agent.reader import alfred, grammar
+from elba_pl.goal_agent.reader.commanders import key_of, labelled
 from elba_pl.goal_agent.reader.grammar.sentences import draw_sentences
 from elba_pl.goal_agent.reader.network import SentenceBatch
 from elba_pl.goal_agent.reader.scoring import score_on_alfred
@@ -25,15 +26,11 @@ from elba_pl.training.bundle.reference import SHIPPED
 def alfred_folder(tmp_path):
     """Three made-up trials in ALFRED's layout, of which the second is held out."""
     texts = ["Warm an egg from the table and leave it on the table.", "Take the egg to a desk."]
-    steps = [("PickupObject", ["egg"]), ("PutObject", ["egg", "desk"])]
     trial = {
         "task_type": "pick_heat_then_place_in_recep",
         "pddl_params": dict.fromkeys(["mrecep_target", "toggle_target"], "")
         | {"object_target": "Egg", "object_sliced": False, "parent_target": "Desk"},
-        "turk_annotations": {
-            "anns": [{"task_desc": t, "high_descs": ["Lift the egg.", "Walk."]} for t in texts]
-        },
-        "plan": {"high_pddl": [{"discrete_action": {"action": a, "args": b}} for a, b in steps]},
+        "turk_annotations": {"anns": [{"task_desc": text} for text in texts]},
     }
     for split, name in [("train", "trial"), ("train", "trial_6"), ("valid_seen", "trial")]:
         (folder := tmp_path / "json_2.1.0" / split / "task" / name).mkdir(parents=True)
@@ -61,7 +58,15 @@ def test_the_grammar_is_seeded_and_wants_something_of_every_goal():
         goals = [mark for mark in sentence.marks.values() if mark.role == "goal"]
         assert all(mark.states or mark.place != "nowhere" for mark in goals), sentence
         assert not goals or sentence.facets["kind"] == "instruction", sentence
-    assert len(SentenceBatch.of(sentences).facets) == len(sentences)
+    assert len(SentenceBatch.of(sentences[:50]).facets) == 50
+
+
+def test_a_commanders_sentence_takes_its_label_if_the_lexicon_finds_the_objects():
+    marks = labelled("put 2 forks from the sink on a clean plate", "Fork*2>Plate Plate+clean").marks
+    goals = {at: (m.place, m.number, m.states) for at, m in marks.items() if m.role == "goal"}
+    assert goals == {3: (10, 2, ()), 10: ("nowhere", "one", ("clean",))}
+    assert labelled("wash the thingy", "Mug+clean") is None
+    assert key_of("Good job!") in Path(alfred.__file__).with_name("labels.txt").read_text()
 
 
 def test_alfred_teaches_only_what_a_sentence_says(alfred_folder):
@@ -72,7 +77,6 @@ def test_alfred_teaches_only_what_a_sentence_says(alfred_folder):
     )
     assert (said[1].states, said[1].unsure, unsaid[1].unsure) == (("cooked",), (), ("cooked",))
     assert said[1].place == len(said[0]) - 2  # the second table, not the one that it comes from
-    assert len(list(alfred.step_sentences(trials))) == 2  # "Walk." names nothing
 
 
 def test_training_leaves_out_the_held_out_trials(alfred_folder):

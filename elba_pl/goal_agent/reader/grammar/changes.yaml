@@ -12,6 +12,10 @@ change: |
   (<taking>|<discarding>)
   2* <fronted>
   (<tidying>|<complaint>)
+  (<tidying>|<needing>)
+  2* <picking>
+  <sparing>
+  (<serving>|<serving>|<dimming>)
 
 # These take the object, and are followed by its end state.
 is_to_be: |
@@ -29,7 +33,7 @@ make_sure: (make sure|make sure|make sure that|ensure|ensure that|see that|see t
 needs: (needs|needs|need|still needs|wants|could use|could do with|requires|(is due for|is in need of|calls for|is waiting for|should get|has to get|must get|gets|could stand))
 then: (and|and|and|and then|, then|then|, and|, and then|. then|,|.|(. after that|, next|. now|and afterwards|and finally|. once thats done ,))
 
-put: (put|put|put|put|put|put|place|place|place|set|leave|drop|stick|lay|(pop|store|stow|stash|deposit|position|rest|stack|pile|load|slide|slip|tuck|plop|insert|hang|keep|arrange|serve|add|get|throw|toss|chuck|shove|dump|park|sit|stand|gather|collect|replace|relocate|move|~|~|~|plonk|plunk|settle|lower|perch|land|group|assemble|lodge|house|pack|stuff|fit|bung|have))
+put: (put|put|put|put|put|put|place|place|place|set|leave|drop|stick|lay|(pop|store|stow|stash|deposit|position|rest|stack|pile|load|slide|slip|tuck|plop|insert|hang|keep|arrange|serve|add|get|throw|toss|chuck|shove|dump|park|sit|stand|gather|collect|replace|relocate|move|plonk|plunk|settle|lower|perch|land|group|assemble|lodge|house|pack|stuff|fit|bung|have))
 carry: (move|move|take|bring|carry|transfer|return|(deliver|shift|relocate|get|add|send|transport|run))
 get: (pick up %|pick up %|grab %|get %|take %|fetch %|find %|pick % up|(go get|go and get|retrieve|collect|take out|remove|locate|look for|gather|go grab|go find|lift) %)
 to_place: (<put> % <onto> <spot>|<put> % <onto> <spot>|<put> % <onto> <spot>|<carry> % (to|to|to|over to|back to|into|onto|across to) <spot>)
@@ -44,8 +48,9 @@ placing: |
   <onto> <spot> [,] (<put>|goes|go|i want|should go|is where you put|you need|there should be) <load>
   <spot> ((is where|is the place where) <load> (goes|belongs|should go|should be|should end up)|is the (place|spot|home|destination) for <load>)
   <spot> (<must> (hold|have|contain|get|end up with)|needs|gets) <load> [on it|in it]
-  (there <must> be <load> <on> <spot>|the (place|spot|right place) for <load> is [<on>] <spot>)
-  <the> $goal <small> (||:|,) (<onto>|to) <spot>
+  (there (must|needs to|has to|is meant to|is supposed to) be <load> <on> <spot>|the (place|spot|right place) for <load> is [<on>] <spot>)
+  <the> $goal <small> ((:|,) <onto> <spot>|(into|onto|to|back in|back on|over to) <spot>|(in|on) <spot> [,] please)
+  <put> <onto> <spot>
   <put> <load> (in it|on it|in there|on that|inside it|into it) @before
   <is_to_be <load>> (moved|taken|brought|carried|transferred|returned) to <spot>
   (go|walk|head) (to|over to) <spot> <then> <put> <load> (there|on it|in it|in there|inside|down there)
@@ -54,12 +59,43 @@ placing: |
   (<put>|<carry>|<carry>) <load> (so [that] (it is|its|they are|it ends up|it sits) <on>|<onto>) <spot>
   2* (find <load> a (place|spot|home) <on> <spot>|<load> [,|:] (put|place|leave|set) (it|them|that) <onto> <spot>|<load> (ends|finishes|sits|rests|stays|is wanted|is needed|is due) <on> <spot>|(you havent|you didnt|you never) (put|placed|moved) <load> <onto> <spot> [yet]|let <load> (sit|rest|lie|end up) <on> <spot>|(with|as for|about) <load> , <to_place <them>>)
   (<put> <the> $goal <small> (next to|by|beside|near|in front of|to the left of) the (Sink|Toaster|CoffeeMachine|Microwave|StoveBurner) @CounterTop|<put> <the> $goal <small> (under|below|underneath) the Sink @Cabinet)
-  <put> <load> <onto> <spot> // (and|, and|,) <the> $goal <small> <onto> <spot>
-  2* $goal <small> <small_word> (in|on|into|onto|to) [the] $place <holder>
-small_word: (||||goes|back|needs to go)
+  8* <pair>
+  $goal <small> ((goes|back|needs to go) (in|on|into|to)|into|onto|to) [the] $place <holder>
+pair: |
+  4* (<put>|put|put|<i_want>) <one_thing> <onto> <plain_spot> // (and|and|and|, and|,|then|and then|but|, but) <one_thing> <onto> <plain_spot> (||||// (and|, and) <one_thing> <onto> <plain_spot>)
+  3* <put> <one_thing> (in|on|into) (<plain_spot>|the $place (Bowl|Plate|Pot|Pan|Box|Cup|Mug)) // <then> <put> <one_thing> <onto> <plain_spot>
+  (<carry> <one_thing> to <plain_spot> // [,] and <one_thing> to <plain_spot>|<one_thing> (goes|) (in|on) <plain_spot> // (,|and|, and) <one_thing> (goes|) (in|on) <plain_spot>)
+one_thing: (the|the|the|a|) $goal (<small>|<small>|<food>|<dish>)
+plain_spot: (the|the|the|the|a|) $place (<holder>|<holder>|Sink|Fridge|CounterTop|DiningTable)
+needing: |
+  ((we|i|you|well|youll) (||also|still|will) need|(go|go and|lets|please|) (find|find|look for|locate|search for)) (a|a|the|the|some) $goal <small> +held
+picking: |
+  4* (pick up|pick up|grab|get|take|fetch|bring me|hold) <located <small>> +held
+  3* (<wash <located <washable>>>|<chop <located <food>>>|<cook <located <food>>>|<pour <located <vessel>>>)
+  2* (<carry> <located <small>> (to|to|over to|into|onto) <plain_spot>|<put> <located <small>> (into|onto) <plain_spot>)
+  (put the $goal <small> <beside> the <anything> (in|on) <plain_spot>|put the $goal <small> on the (Chair|Sofa|Bed|CounterTop|DiningTable|Desk) in the $place (Sink|Fridge|Drawer|Box|GarbageCan|Cabinet))
+  ((open +open|close +closed) the $goal (Cabinet|Drawer) (<beside> the <anything>|on the (left|right))|<turn> (on +on|off +off) the $goal <light> (on|by|next to) the <holder>)
+# What is not to be done adds nothing to the goal.
+sparing: |
+  5* (<to_place <one_thing>>|<to_place <one_thing>>|<hold <one_thing>> +held) <undone>
+  (<wash <the> $goal <food>> <uncut>|<cook <the> $goal <food>> <uncut>|boil <the> $goal Potato +boiled <uncut>|<chop <the> $goal <food>> (without (cooking|washing|heating) it|[,] but dont (cook|wash|heat) it))
+  (without (cutting|slicing|washing|cooking) it|dont (cut|slice|wash|cook) it|no need to (cut|slice|wash|cook) it) , [just] <to_place <one_thing>>
+  <to_place (the|a) (whole|raw|uncut|unsliced|uncooked|unwashed|dirty) $goal <food>>
+undone: |
+  3* [,] without (cutting|slicing|chopping|washing|rinsing|cleaning|cooking|heating|boiling|toasting|filling|emptying|opening|breaking|dropping|spilling|cracking) (it|it|it|them|it first|)
+  2* (,|, but|but|and) (<dont>|dont) (cut|slice|chop|wash|rinse|clean|cook|heat|boil|toast|fill|empty|open|break|drop) it [first]
+  [,] (whole|raw|uncut|unwashed|as it is|in one piece|not (sliced|cooked|washed|cut)|no (slicing|cutting|cooking|washing) [needed]|(instead of|rather than) (slicing|cutting|washing|cooking) it|(and|but) (keep|leave) it (whole|raw|dirty))
+uncut: ([,] without (cutting|slicing|chopping) it [first]|[,] but dont (cut|slice) it|whole)
+serving: |
+  2* (make|make|make me|prepare|fix me|put together|assemble|build|<i_want>|<i_want>|(we are|were|you are) making|can i get|whip up) (a|a|a|the|) (|||nice|quick|fresh) (salad whole=salad|sandwich whole=sandwich)
+  2* <put> (everything|everything|everything|all the (items|things|stuff|ingredients|components)|all of (this|that) stuff) #-all <onto> <plain_spot> whole=everything
+dimming: |
+  (<turn>|shut) (off the $goal (DeskLamp|FloorLamp)|the $goal (DeskLamp|FloorLamp) off) +off
 # The place is wanted, but not named.
 tidying: |
-  3* (put away <load>|put <load> (away|away|back|back where (it was|it belongs|you found it)|where (it goes|they belong))|<put> <load> (next to|by|near|beside|behind|in front of) the <small>) @somewhere
+  2* (put away <load>|put <load> (away|away|back where it belongs|where (it goes|they belong))) @somewhere
+  4* (put|put|place|set|leave|move|<put>) (<one_thing>|<one_thing>|it) ((next to|by|near|beside|behind|in front of|close to|over by|to the (left|right) of) the (<small>|<small>|Television|DeskLamp|HousePlant|Fridge|Sofa|Bed)|where the (<small>|<small>|Toaster) is) @somewhere
+  4* ((put|put|set|lay|place) (it|it|that|<one_thing>) (down|down|back|back|down (here|somewhere|anywhere)|back where (it was|you found it|you got it))|(put down|set down|drop|put back|return|let go of) (it|<one_thing>)) @somewhere
   3* <treated> <then> (put <them> (away|back)|return it) @somewhere
   2* (take|get|grab) <the> $goal <small> (from|out of|off) the $place <holder> (,|<then>) <treat it> <then> (put it back|return it)
   2* (take|get|grab) <the> $goal <small> (from|out of|off) the <holder> <then> <treat it>
@@ -211,6 +247,8 @@ chain: |
   (<put> <load> in the $place <door> // <then> $again (close|shut) (it|the door) +closed|open the $goal <door> +open // <then> <put> <load> (in it|inside|in there|in) @before)
   2* (<to_place <load>>|<is_to_be <load>> <on> <spot>) <then> <treat <them>>
   <treat <the> $goal <small>> , <treat it> <then> <treat it>
+  2* open the $goal <door> +closed $later // (,|<then>) ((take out|get|grab|take|get out) <one_thing> +held|(take|get) <one_thing> out +held|put <one_thing> (in it|inside|in) @before) (and|, and|, then|and then) (close|shut) (it|it|the door) (||again|again|afterwards|after)
+  (<turn> on the $goal <switch> <then> [<turn> it] off [again] +off|open the $goal <door> <then> (close|shut) it [again] +closed|<turn> the $goal <switch> off <then> [<turn> it] [back] on [again] +on)
   2* fill (a|the) $goal <vessel> with water +water <then> <put> it (in|on) the $place (Microwave|Microwave|Fridge|StoveBurner|CoffeeMachine|<holder>)
   ((close|shut) the $goal (Laptop|Book|Box) +closed|open the $goal (Laptop|Book|Box) +open|(turn|switch) (off +off|on +on) the $goal (Laptop|CellPhone)) <then> <to_place it>
   (before you <treat <the> $goal <small>> , <treat it>|if the $goal <washable> is (dirty|filthy|not clean) [,] <wash it>)

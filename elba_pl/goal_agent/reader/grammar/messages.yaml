@@ -5,14 +5,17 @@ message: |
   11* <opener> <where> <end> kind=place
   4* <yes> <end> kind=yes
   6* <no> <end> kind=no
-  4* <done> <end> kind=done
+  3* <done> <end> kind=done
+  3* <thanking> <end> kind=thanks
+  3* <opener> <unsure> (|||, sorry|(,|.) <unsure>) <end> kind=unknown
+  <aside> <end> kind=aside
   2* <stop> <end> kind=stop
-  3* <absent> <end> kind=absent
-  4* <choice> <end> kind=choice
-  11* <unclear> <end>
+  2* <absent> <end> kind=absent
+  5* <choice> <end> kind=choice
+  10* $unread <unclear> <end>
 end: (||||.|.|.|.|!)
 opener: (||||||||||||<filler> [,]|<filler> [,|.])
-filler: (ok|okay|now|so|well|hey|hi|hello|alright|um|hmm|oh|right|also|and|actually|great|good|thanks|(hey robot|robot|sorry|good job|perfect|thank you|lets see|listen|good morning|nice work|oops|wait|~))
+filler: (ok|okay|now|so|well|hey|hi|hello|alright|um|hmm|oh|right|also|and|actually|great|good|thanks|(hey robot|robot|sorry|good job|perfect|thank you|lets see|listen|good morning|nice work|oops|wait))
 
 instruction: |
   20* <opener> <request> <close>
@@ -22,8 +25,39 @@ instruction: |
   (<request> (.|,) <lies> <whereabouts>|<the> $goal <small> is <whereabouts> (.|,) (<to_place it>|<treat it>|<hold it> +held)) <end>
   (<reason> (,|, so|.) <request>|<request> (,|because|since) <reason>) <end>
   <only> <clause> <end> last=yes
+  3* <ordered> <end>
+  2* <opener> <pair> <end>
+  2* (<request> <and> $unread <beyond> //|$unread [<please>] <beyond> // <and> <clause>) <end>
+  2* [<please>] (<plain> $unread <proviso>|<plain> $unread <proviso>|<plain> $unread <proviso>|$unread <premise> $read , <plain>) // (|||||<and> <clause>) <end>
   (<state>|<state>|(on|turned on|switched on) +on|(off|turned off) +off|open +open|(closed|shut) +closed|in your hand +held) [please] <end>
 clause: <change> //
+plain: (<to_place <one_thing>>|<to_place <one_thing>>|<treat <one_thing>>|<hold <one_thing>> +held|(open +open|close +closed) the $goal <door>|<turn> (on +on|off +off) the $goal <switch>)
+ordered: |
+  3* (||well|we will|you can|we can) <plain> (later|later|afterwards|last|after|at the end|in a minute) $later // (,|, but|but|.) (first|first|for now|right now|now|before that|start by having to) [,] <plain>
+  3* <plain> $later // ([,] but first|[,] but before that|[,] after you|[,] once you|[,] only after you) <plain>
+  2* before you <plain> $later // [,] <plain>
+  2* (<plain> // [,] before you <plain>|(after|once) you <plain> // , <plain>|first <plain> // (,|, and|and) (then|later|after that) <plain>)
+  (<plain> $later // after <having>|<plain> // before <having>|before <having> $later // , <plain>|after <having> // , <plain>)
+having: ((washing +clean|rinsing +clean|slicing +sliced|cutting +sliced|cooking +cooked|emptying +empty) <one_thing>|putting <one_thing> <onto> <plain_spot>|(opening +open|closing +closed) the $goal <door>)
+# What no goal can say.
+proviso: |
+  3* [,] (if|only if|unless|until|as long as|provided|in case|as soon as|but only if|but not until|whenever) <circumstance>
+  2* (for (<duration>|<duration>|a while)|in <duration>|after <duration>|tomorrow|tonight|at (noon|midnight)|every (hour|day|morning)|next week|when i (say so|tell you|get back|come home))
+  2* (upside down|halfway|half way|on its side|face down|with (milk|juice|sugar|oil|wine|tea|soup|ice|butter|bleach|cheese|salt and vinegar)|with your (foot|feet|eyes closed)|in the (dishwasher|garden|garage|bedroom|other room|blender|washing machine|car)|in alphabetical order|by (size|color))
+  [,] (except|except for|but not|apart from|other than|all but) (one|two|the <adjective> (one|ones)|the last one|mine)
+  [,] or (<treat_words> it|put it <onto> the <holder>|the <small>) (||instead|if not)
+duration: (two|three|five|ten|30|a few|a couple of) (minutes|seconds|hours)
+premise: ((if|only if|unless|as soon as|in case) <circumstance>|in <duration>|tomorrow|when i (say so|tell you))
+circumstance: |
+  2* (it is|its|it isnt|it looks|the <anything> is|the <anything> isnt) (hot|cold|ripe|rotten|broken|full|empty|red|mine|wet|fresh|heavy|open|closed|on|off|<on> the <holder>)
+  (it rains|i (say so|tell you|ask|come back|leave)|the <stranger> (is here|comes|rings|is ready)|there (is|isnt) (a|any) <small>|nobody is looking)
+treat_words: (wash|slice|cook|throw away|empty)
+beyond: |
+  3* <other_verb> (<the> <anything>|<the> <anything>|<the> <anything>|it|<the> <stranger>)
+  2* (<put> (the|a|my) <stranger> <onto> the <holder>|<put> the <small> <onto> the <stranger>|(pick up|get|grab|wash|slice|open|close|turn on|turn off|cook|bring me|make|make me|clean|fill|find) (the|a|my|some) <stranger>|<carry> the <stranger> to the (<holder>|<stranger>))
+  (dance|sing a song|wave|go (outside|upstairs|to sleep|home)|leave the room|call me|take a (photo|break|shower|nap)|do the (laundry|rest|usual|same)|set the DiningTable/table|make the Bed/bed|lay the DiningTable/table|tidy up|clean the (room|kitchen|house)|make (breakfast|lunch|dinner)|flush the Toilet/toilet|take out the GarbageCan/trash|lock up|count to ten|say hello|tell me a joke|(clear|clear off|clear out|tidy|organize) the <holder>)
+  ((fill|fill up) (the|a|some) Box/container [with water]|(fill the <vessel> with|pour me some|make some|add some) (milk|juice|tea|soup|beer|oil|sugar|ice)|(put|hide|slide) the <small> (under|underneath|beneath) the (Bed|Sofa|DiningTable|Chair|Pillow|Desk)|(turn|flip) the <small> (over|upside down|around)|(turn up|turn down|dim|mute) the (Television|DeskLamp|StoveBurner|volume|heat))
+other_verb: (eat|drink|paint|fix|repair|buy|sell|juggle|kick|read|draw|describe|count|lick|burn|order|sit on|jump on|play with|smell|hug|charge|fold|peel|sharpen|admire|taste|call|wear|climb|steal|imagine|spell|flush|mop|sweep|vacuum|iron|dry|dust|stir|mash|grate|season|butter|blend|squeeze|shake|wrap|lock|unlock|plug in|weigh|measure|feed|freeze|defrost|label|hide|tear|unpack|push|rotate|sort|swap|replace the batteries in|take a picture of|write on|knock on|lie on|stand on)
 reason: |
   2* (im|i am|were|we are) (hungry|thirsty|cold|tired|leaving|in a hurry|going to bed|starving|done with it|having guests)
   2* (its|it is|thats) (too (dark|bright|loud|noisy|hot|cold|messy)|getting (late|dark|cold)|in the way|gone (bad|off)|rotten|broken|a mess|dinner time|not needed any more) [in here]
@@ -34,7 +68,7 @@ request: |
   3* <next> <clause>
   <clause> (please|, please|for me|for me please|now|next|too|as well|first|, thanks|, thank you|, will you ?|if you can|right now|at the end|in the end|when youre done|if needed|when you get a chance|by the end|instead|again|, ok ?|quickly|yet|, if you would|, would you ?|when you finish|for the task|right away|, if you dont mind|properly|, i think)
 please: (please|please|please|can you|could you|would you|will you|can you please|could you please|pls|kindly|just|go|go and|(i want|i need|id like|i would like) you to|you (should|must|need to|have to|can|will need to|still need to|still have to|ought to)|we (need to|have to|should|must)|lets|(try to|go ahead and|be sure to|remember to|dont forget to|make sure to|make sure you|time to|its time to|would you mind|help me|do me a favor and|be so kind as to|how about you|why dont you|see if you can|id appreciate it if you could|youll want to|youll need to|you forgot to|it would help to|it remains to|be a dear and|do|youre to|youre meant to|you are supposed to|youd better|what you need to do is|id ask you to|feel free to|see that you|now go|gotta|need you to))
-next: ((next|now|then|first|after that|for now|to start|also|today|in the end|at the end|by the end) [,]|(the|your) (next|first) (step|thing|task|job) is [to|:]|(your task|the task|the goal|your job|the idea|the plan) is [to]|(one more thing|not yet|not quite|almost|still to do|still missing|whats missing|next up|you missed something|not done yet|theres more|you forgot something|one thing) (:|,|.)|(i think|i guess|i believe|looks like|it says))
+next: ((next|now|then|first|after that|for now|to start|also|today|in the end|at the end|by the end) [,]|today [,] (you will|we will|youll|you are going to|we are going to|you have to|we need to)|(the|your) (next|first) (step|thing|task|job) is [to|:]|(your task|the task|the goal|your job|the idea|the plan) is [to]|(one more thing|not yet|not quite|almost|still to do|still missing|whats missing|next up|you missed something|not done yet|theres more|you forgot something|one thing) (:|,|.)|(i think|i guess|i believe|looks like|it says))
 and: (<then>|<then>|<then>|and|and|and|, and|,|, and also|, plus|, but|, while)
 close: |
   10* (||.|.|.|!|?)
@@ -73,6 +107,7 @@ unwanted: (the|the|the|that|my|any|a) $avoid (|||$plural) <anything> (||||||||(a
 where: |
   8* <lies> <whereabouts>
   5* <whereabouts>
+  3* (||the) (<small>|<food>|<dish>) ((in|on|in|on|inside) [the] $container <holder> (|||<by>)|<by>)
   3* (look|check|try|search|have a look|try looking|you should look|have you looked|did you check|go look|maybe) (<whereabouts>|the $container <holder> [<by>|<side>])
   ((turn|go|look|head|move|turn to the|turn to your|keep going) (left side=left|right side=right)|turn (around|round|back) side=behind|(go|keep going|walk|move) (straight|forward|ahead|straight on) side=front) [(,|and|.) <lies> (<inside>|<by>)]
   (go|walk|head|come|move) (to|over to|towards|toward) the $near <anything> [<side>]
@@ -81,8 +116,8 @@ where: |
   ([you need to|you have to] turn (around|round|all the way round) side=behind|(forward|straight|keep straight) side=front|(back|backwards|go back) side=behind)
 lies: |
   5* (its|its|it is|theyre|they are|thats|its over|its right|its just|its somewhere)
-  5* (the|the|the|a|my|your) (<small>|<anything>|<cuttable> slice|$plural <small>) (is|is|is|are|s|is still|is located|is sitting|is lying|sits|lies|was|can be found|is kept)
-  2* (theres|there is|there are|i see|i can see|i saw|you can find|youll find|you will find|youll see|i left|we keep|you should find|you should see) (it|one|one|some|them|a <small>|the <small>|another one)
+  5* (the|the|the|a|my|your) (<small>|<anything>|<cuttable> slice|$plural <small>) (is|is|is|are|s|is still|is located|is sitting|is lying|sits|lies|was|can be found|is kept|seems to be|appears to be|might be|is probably|looks to be|is usually)
+  2* (theres|there is|there are|there should be|there might be|i see|i can see|i saw|you can find|youll find|you will find|youll see|i left|we keep|you should find|you should see) (it|one|one|some|them|a <small>|the <small>|another one)
   (i think its|i believe its|its probably|it might be|it may be|maybe its|it was|last i saw it was|the one you need is|the one you want is|the nearest one is|the <small> you need is|the other one is other=yes|i think the <small> is)
   2* ((one|one|another|another one|the last one|a <small>) (is still|is still|is|remains|is left|still lies|still sits)|(theres|there is) (still|also) (one|a <small>|another)|you (missed|left|forgot|overlooked) (one|a <small>))
   3* (<lead_in> <denied_place> (,|, its|but|, but|. its|, try|, look|, it is) <whereabouts>|(<lies>|) <whereabouts> (,|,|and|) not <elsewhere>)

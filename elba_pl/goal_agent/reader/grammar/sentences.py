@@ -19,6 +19,8 @@ $prepared       the next name is the place, and also a goal with only its own st
 $again          the last clause's place is a goal of this one
 $not            the clause's goals are to be avoided instead
 $forget         drops the states and the place that the clause has so far
+$later          the clause's goals come after the others
+$unread         the clause's words from here on are not followed
 //              ends a clause
 side=left       one of `FACETS`
 ~               a made-up word
@@ -35,7 +37,7 @@ from typing import NamedTuple, cast
 
 import yaml
 
-from elba_pl.goal_agent.reader.network import Mark, Role, Sentence, plain_facets
+from elba_pl.goal_agent.reader.network import FLAGS, Mark, Role, Sentence, plain_facets
 from elba_pl.language.names import NAMES, plural
 from elba_pl.language.tokens import group_words
 
@@ -103,7 +105,6 @@ def expand(rule: str, rng: Random) -> list[str]:
     return pieces
 
 
-_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _VOWELS = "aeiou"
 _ONSETS = "b br c ch cl d f fl g gr h j k l m n p pl qu r s sh sp st t th tr v w z".split()
 _ENDINGS = ["", "", "", *"s n r t ng ly ed er ck ll nd st tion".split()]
@@ -113,35 +114,23 @@ def with_typo(word: str, rng: Random) -> str:
     """Swap, drop, double or mistype one letter. Words of one or two letters are spared."""
     if len(word) < 3 or not word.isalpha():
         return word
-    at, slip = rng.randrange(1, len(word)), rng.randrange(4 if len(word) > 3 else 2)
-    before, letter, after = word[:at], word[at], word[at + 1 :]
-    if slip == 0:
-        return before[:-1] + letter + before[-1] + after
-    if slip == 1:
-        return before + letter + rng.choice((letter, _beside(letter, rng))) + after
-    if slip == 2:
-        return before + after
-    return before + (rng.choice(_VOWELS) if letter in _VOWELS else _beside(letter, rng)) + after
-
-
-def _beside(letter: str, rng: Random) -> str:
-    row = next(row for row in _ROWS if letter in row)
-    at = row.index(letter)
-    return rng.choice(row[max(0, at - 1) : at] + row[at + 1 : at + 2])
+    at, stray = rng.randrange(1, len(word)), rng.choice(_VOWELS + ascii_lowercase)
+    pair = word[at - 1 : at + 1]
+    slips = [pair[::-1], pair + rng.choice((pair[1], stray)), pair[0], pair[0] + stray]
+    return word[: at - 1] + rng.choice(slips[: 4 if len(word) > 3 else 2]) + word[at + 1 :]
 
 
 def made_up_word(rng: Random) -> str:
     """Return a word that could be English, or less often a run of keys."""
     if rng.random() < 0.25:
-        keys = rng.choice((*_ROWS, ascii_lowercase))
-        return "".join(rng.choices(keys, k=rng.randint(2, 9)))
+        return "".join(rng.choices(ascii_lowercase, k=rng.randint(2, 9)))
     syllables = [rng.choice(_ONSETS) + rng.choice(_VOWELS) for _ in range(rng.randint(1, 3))]
     return "".join(syllables) + rng.choice(_ENDINGS)
 
 
 _OWN_NAME = 0.45  # how often a class is called by its own name, before any is drawn
 _CARELESS = 0.3  # the share of sentences with slips
-_TYPO, _LEFT_OUT, _STRAY = 0.1, 0.4, 0.025  # in those, for each word
+_TYPO, _LEFT_OUT, _STRAY = 0.08, 0.4, 0.01  # in those, for each word
 _NEEDLESS = frozenset("the a an , . ! ?".split())
 _OF_A_CARRIED_THING = {"held", "clean", "sliced", "cooked", "boiled", "water", "coffee"}
 _TOPIC = -1  # in place of a word's position
@@ -152,6 +141,8 @@ class _Clause:
     goals: list[int] = field(default_factory=list)
     states: list[str] = field(default_factory=list)
     place: int | str | None = None
+    is_later: bool = False
+    unread_from: int | None = None
 
 
 class _Writer:
@@ -163,6 +154,7 @@ class _Writer:
         self.is_sound = True  # until clauses drawn apart make no sense together
         self.facets = plain_facets("unclear")
         self.marks = {_TOPIC: Mark("word")}
+        self.flags: dict[str, set[int]] = {name: set() for name in FLAGS}
         self._clause, self._before = _Clause(), _Clause()
         self._role, self._is_plural = "named", False
         self._own_states: list[str] = []
@@ -184,6 +176,7 @@ class _Writer:
             self._clause.place = (self._before.goals or [_TOPIC])[-1] if rest == "before" else rest
         elif piece == "//":
             self.end_clause()
+            self.flags["begins"].add(len(self.words))
         elif "=" in piece:
             facet, choice = piece.split("=")
             self.facets[facet] = choice
@@ -200,6 +193,10 @@ class _Writer:
             mark.place = mark.place if clause.place is None else clause.place
         if clause.goals and self._number is not None:
             self.marks[clause.goals[-1]].number = self._number
+        if clause.is_later:
+            self.flags["later"].update(clause.goals)
+        if clause.unread_from is not None:
+            self.flags["unread"].update(range(clause.unread_from, len(self.words)))
         self._clause, self._before, self._number = _Clause(), clause, None
 
     def _resolve_pronoun(self) -> None:
@@ -225,6 +222,10 @@ class _Writer:
             self._clause, self._number = _Clause(), None
         elif directive == "forget":
             self._clause = _Clause(self._clause.goals)
+        elif directive == "later":
+            self._clause.is_later = True
+        elif directive == "unread":
+            self._clause.unread_from = len(self.words)
         elif directive == "again":
             self._add_goal(cast(int, self._before.place))
         else:
@@ -267,7 +268,7 @@ class _Writer:
     def _word(self, word: str) -> None:
         if self.is_careless and word in _NEEDLESS and self.rng.random() < _LEFT_OUT:
             return
-        if self.rng.random() < (_STRAY if self.is_careless else _STRAY / 4):
+        if self.rng.random() < _STRAY * self.is_careless:
             self.words.append(made_up_word(self.rng))
         self.words.append(self._typed(word))
 
@@ -307,4 +308,9 @@ def _aligned(writer: _Writer) -> Sentence | None:
         mark.place = owners[mark.place] if isinstance(mark.place, int) else mark.place
         mark.number = owners[mark.number] if isinstance(mark.number, int) else mark.number
         marks[owners[at]] = mark
-    return Sentence(tokens, writer.facets, marks)
+    count = len(writer.words)
+    flags = {name: {owners[at] for at in had if at < count} for name, had in writer.flags.items()}
+    wanted = [at for at, mark in marks.items() if mark.role in ("goal", "avoid")]
+    last = max([0, *wanted, *flags["unread"]])
+    flags["begins"] = {at for at in flags["begins"] if at <= last}  # "please" is no clause
+    return Sentence(tokens, writer.facets, marks, flags)

@@ -22,7 +22,7 @@ group: |
   (Cookware|Dishware|Drinkware|Silverware|Tableware|Food|Fruit|SportsEquipment|MediaEntertainment|RoomDecor)
   $plural (Condiments|Electronics|KitchenUtensils|Vegetables|WritingUtensils|SmallHandheldObjects|CleaningProducts|HygieneProducts|Fruit|Appliances)
 
-adjective: (red|blue|green|white|black|brown|yellow|grey|gold|silver|pink|big|large|small|little|tall|round|old|new|nearest|closest|same|wooden|metal|plastic|first|last|remaining|spare|nice|~)
+adjective: (red|blue|green|white|black|brown|yellow|grey|gold|silver|pink|big|large|small|little|tall|round|old|new|nearest|closest|same|wooden|metal|plastic|first|last|remaining|spare|nice|~|left|right|dirty|dirty|upper|lower|top|bottom|farthest|smallest)
 the: (the|the|the|the|the|the|the|the|a|a|an|that|this|my|your|our|some|) (||||||<adjective>)
 few: (#two|#two|#two|#two|#2|#2|#three|#three|#3|#four|(#4|#five|#5|#six|#seven|#eight|#ten|#12|#6))
 several: |
@@ -36,7 +36,7 @@ them: (it|it|it|it|them|that)
 
 # One or more goals.
 goal: |
-  20* <the> $goal % (|||||||||<which>)
+  20* <the> $goal % (||||||||<which>)
   3* <several> $goal $plural %
   (<the> <material> $goal %|<few> <material> $goal $plural %)
   2* <every> $goal $plural % (|||||in the room|in here|you can find)
@@ -54,6 +54,12 @@ which: |
   2* (from|from|off|off of|out of|from inside) the <holder>
   (thats|that is|which is|you see|sitting|lying) <on> the <holder>
   (youre holding|you are holding|you have|you picked up|you just took|in your hand|you are carrying|over there|there|here|on your left|to your right|behind you|in front of you)
+  ((on|on|to|at) the (left|right|far left|far right)|(thats|that is|which is) (<beside> the <anything>|dirty|(on|to) the (left|right)))
+# An object told by where it is, after a verb that puts it nowhere.
+located: |
+  4* the (|||dirty|<adjective>) $goal % (<on>|on|in) the (|||<adjective>) <holder> (||||||<beside> the <anything>)
+  2* the (||dirty) $goal % <beside> the <anything>
+  the (||dirty) $goal % (on|to) (the|the|your) (left|right)
 slice: (slice|slice|slice|slice|slice|piece|piece|(wedge|bit|chunk|leaf))
 slices: (slices|slices|slices|slices|pieces|pieces|(wedges|bits|chunks|leaves))
 cut: (sliced|sliced|sliced|cut|chopped|cut up|diced)
@@ -100,5 +106,5 @@ spot: |
 landmark: |
   3* <beside> the <anything>
   (to your|on your|on the) (left|right)
-  (behind you|in front of you|over there|in the corner|in the kitchen|with the <small>)
+  (behind you|in front of you|over there|in the corner|in the kitchen|with the <small>|on the <holder>|where the <small> is)
 beside: (next to|next to|near|by|beside|close to|above|under|below|(to the left of|to the right of|left of|right of|on the left of|on the right side of|behind|in front of|underneath|beneath|over|across from|opposite|right by|right next to|just above|right beside|right under|alongside|not far from|around))
