@@ -239,7 +239,9 @@ class GoalAskingAgent:
         settled = [
             option
             for option, past in zip(conversation.asked, conversation.consultations, strict=True)
-            if option.kind.is_closed or (past.step == step and past.kept and not is_idle)
+            if option.kind.is_closed
+            or (past.step == step and past.kept and not is_idle)
+            or (past.chosen and past.chosen.answer is None)  # skipped
         ]
         rng = keyed_random(
             self._rules.seed, episode.briefing.episode_id, len(settled), step, "goal"

@@ -39,6 +39,63 @@ def rest(live):
         live.reply(None) if live.question else live.step()
 
 
+class Page:
+    """Makes the page's requests."""
+
+    def __init__(self, session, **start):
+        self.client = create_app(session, threading.Lock()).test_client()
+        self.state = self.client.post("/start", json=start).json
+
+    def post(self, path, text=None):
+        response = self.client.post(path, json={"token": self.state["token"], "text": text})
+        self.state = self.client.get("/state").json
+        return response
+
+    def rest(self):
+        while not (self.state["end"] or self.state["waiting"]):
+            self.post("/answer" if self.state["question"] else "/step")
+
+    def lines(self, kind):
+        return [line["text"] for line in self.state["log"] if line["kind"] == kind]
+
+
+def test_a_skipped_question_is_not_asked_again_and_thanks_end_no_task(open_chat):
+    session = open_chat(ask="always")
+    page = Page(session, task=session.menu()["rooms"][KITCHEN][0]["id"])
+    for _ in range(3):
+        page.post("/step")
+        assert page.post("/answer").status_code == 200
+    assert len(set(page.lines("question"))) == 3
+    page.post("/say", "Thanks!")
+    assert not (page.state["end"] or page.state["waiting"])
+    page.post("/say", "Stop.")
+    page.post("/say", "ok good")
+    assert page.state["waiting"] and not page.state["end"]
+    before = page.state
+    assert page.post("/say", "  ").status_code == 400 and page.state == before
+
+
+def test_the_cloth_is_washed_where_there_is_a_faucet(open_chat):
+    page = Page(open_chat(), room=BATHROOM, instruction="wash the cloth")
+    page.rest()
+    assert page.lines("reply")[-1] == "Done: wash the cloth."
+    assert not any("bathtub" in line for line in page.lines("action"))
+
+
+def test_what_was_not_understood_is_saved_and_a_failed_save_can_be_tried_again(open_chat, tmp_path):
+    session, folder = open_chat(), tmp_path / "chats"
+    page = Page(session, room=KITCHEN, instruction="asdf qwerty")
+    folder.rmdir()
+    with pytest.raises(OSError):
+        session.close()  # as on SIGTERM
+    end = page.client.get("/state").json["end"]
+    assert not end["folder"] and "No such file" in end["error"]
+    folder.mkdir()
+    page.post("/end")
+    assert not page.state["end"]["error"]
+    assert read_run(folder / "chat-001").records[0].ended_by == "person"
+
+
 def test_an_answer_is_carried_out_and_done_ends_the_task(open_chat, tmp_path):
     session = open_chat(ask="always", choice="script")
     session.start_task(session.menu()["rooms"][BATHROOM][0]["id"])
@@ -92,6 +149,13 @@ def test_a_person_corrects_it_in_the_page_and_finds_each_conversation_again(
     page.get_by_text("Pause").click()
     page.reload()
     expect(page.locator("#doing")).to_have_text("Paused.")
+    field = page.get_by_label("Your answer or message")
+    field.fill("  ")
+    page.keyboard.press("Enter")
+    expect(page.locator("#error")).to_be_hidden()
+    page.evaluate("$('answer').value = 'a'.repeat(501); answer($('answer').value)")
+    expect(page.locator("#error")).to_be_visible()
+    expect(field).to_have_value("a" * 501)
     page.get_by_label("Your answer or message").fill("no, don't slice the tomato!")
     page.keyboard.press("Enter")
     expect(page.locator(".said.Agent").last).to_contain_text("I will leave the tomato alone.")
@@ -100,8 +164,13 @@ def test_a_person_corrects_it_in_the_page_and_finds_each_conversation_again(
     page.get_by_label("Speed").select_option("fast")
     page.get_by_text("Resume").click()
     expect(page.locator(".actions")).to_have_text("opened the fridge", timeout=60_000)
-    page.get_by_text("End and save").click()
-    expect(page.locator("#end")).to_be_visible()
+    (tmp_path / "chats").rename(tmp_path / "away")
+    assert page.request.post(f"{page.url}end", data={"token": session.token}).status == 500
+    page.reload()
+    expect(page.locator("#end")).to_contain_text("Not saved")
+    (tmp_path / "away").rename(tmp_path / "chats")
+    page.get_by_text("Try again").click()
+    expect(page.locator("#end")).to_contain_text("Saved as")
     page.reload()
     expect(page.locator("#end")).to_contain_text("The person ended the conversation.")
     server.shutdown()

@@ -8,7 +8,7 @@ import torch
 from elba_pl.apps.chat.live_episode import LiveEpisode
 from elba_pl.apps.chat.plan_chat import Person
 from elba_pl.apps.chat.responder import Responder
-from elba_pl.apps.chat.wording import action_text, noun, subgoal_text, target_text
+from elba_pl.apps.chat.wording import action_text, noun, subgoal_text
 from elba_pl.contracts.agent import Fault, Inquiry, Move, Wait
 from elba_pl.contracts.goals import Goal
 from elba_pl.contracts.questions import Question
@@ -54,7 +54,7 @@ class GoalChat(LiveEpisode):
 
     @property
     def understood(self) -> list[str] | None:
-        return None if self.record else [*map(target_text, self._responder.wanted)]
+        return None if self.record else self._responder.intentions
 
     @torch.no_grad()
     def step(self) -> None:

@@ -1,18 +1,23 @@
 """Which object a person means, where a room has several that their words could fit."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import math
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 
-from elba_pl.apps.chat.vetting import is_among
-from elba_pl.contracts.goals import SentenceReading, Target
+from msgspec import structs
+
+from elba_pl.apps.chat.vetting import Vetted
+from elba_pl.contracts.goals import ALL, SentenceReading, Target, Which
 from elba_pl.goal_agent.asking.conditions import instructed_targets
 from elba_pl.goal_agent.asking.listener import Listener
+from elba_pl.goal_agent.memory.choosing import fitting, gap
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.follower import GoalFollower
 from elba_pl.goal_agent.planning.planner import Planning
-from elba_pl.language.names import noun, place_text
+from elba_pl.language.names import noun
+from elba_pl.language.which import LOOKS
 from elba_pl.teach.lexicon import uncut_type, words
-from elba_pl.teach.objects import RECEPTACLES, is_a
+from elba_pl.teach.objects import DISHES, SURFACES, is_a
 
 # Steps of searching, before it settles for another instance or another meaning of a word.
 _FOR_A_VAGUE_WORD, _FOR_ONE_THAT_NEEDS_IT, _FOR_WHAT_WAS_NAMED = 16, 40, 80
@@ -24,8 +29,8 @@ class _Preference:
     """The instances of a class that an instruction is likely to be about."""
 
     fits: Callable[[Instance], bool]
-    patience: int  # steps left of searching for one that fits
-    apology: str = ""  # for when it settles for another
+    patience: float = math.inf  # steps left of searching for one that fits; then any will do
+    most: int = ALL  # how many may fit
     fitted: set[Instance] = field(default_factory=set)  # moving one must not unfit it
 
 
@@ -42,38 +47,79 @@ class Referents:
         self._listener, self._follower, self._say = listener, follower, say
         self._preferences: dict[str, _Preference] = {}
         self._meanings: dict[str, tuple[int, Sequence[str]]] = {}  # with the steps to search first
+        self._described: dict[str, Which] = {}
+        self._origins: dict[str, Instance | None] = {}  # what held the last one taken of a class
         follower.rules_out = self._rules_out
 
     def clear(self) -> None:
-        """Forget what earlier instructions were about."""
+        """Forget what the last instruction was about."""
         self._preferences.clear()
         self._meanings.clear()
 
-    def note(
-        self, text: str, reading: SentenceReading, meanings: Mapping[str, Sequence[str]]
-    ) -> list[str]:
-        """Take in an instruction before the listener does, and return what to remark on it.
+    def note_taking(self, item: Instance) -> None:
+        """Remember where an object lies that is about to be picked up."""
+        self._origins[uncut_type(item.kind)] = self._follower.memory.objects.support(item)
 
-        Args:
-            text: The message that it is part of.
-            reading: The instruction.
-            meanings: For each class in it, the classes that its word could mean.
+    def settle(self, step: Vetted) -> SentenceReading | None:
+        """Take in an instruction before the listener does, and return it with its spot as a place.
+
+        Return None if it knows of no such spot.
         """
-        for name, options in meanings.items():
-            is_own_name = words(name) in text.lower()
-            self._meanings[name] = (
-                _FOR_WHAT_WAS_NAMED if is_own_name else _FOR_A_VAGUE_WORD,
-                options,
-            )
-        remarks = []
+        reading = step.reading
+        self.clear()
+        for name, options in step.meanings.items():
+            is_own_name = words(name) in step.text.lower()
+            patience = _FOR_WHAT_WAS_NAMED if is_own_name else _FOR_A_VAGUE_WORD
+            self._meanings[name] = patience, options
+        self._described = described = {each.object: each for each in reading.which}
         for target in instructed_targets(reading):
-            self._preferences.pop(target.object, None)
-            if source := _source(target, reading):
-                self._preferences[target.object] = self._lying_in(target.object, source)
-                remarks.append(f"I will take it from the {noun(source)}.")
+            if which := described.get(uncut_type(target.object)):
+                self._describe(which, target)
             elif target.number == 1 and "sliced" not in target.states:
                 self._preferences[target.object] = self._likeliest(target, reading)
-        return remarks
+            which = described.get(target.place or "")
+            if which and all(each.object != which.object for each in reading.goal):
+                self._describe(which, Target(which.object))
+        if not reading.spots:
+            return reading
+        ((name, spot),), (entry,) = reading.spots, reading.goal
+        if (holder := self._holder(name, spot)) is None:
+            return None
+        self._meanings.pop(entry.place or "", None)
+        self._preferences[holder.kind] = _Preference(lambda each: each is holder)
+        near = () if spot in ("down", "back") else (Which(holder.kind, near=spot),)
+        goal = (structs.replace(entry, place=holder.kind),)
+        return structs.replace(reading, goal=goal, spots=(), which=(*reading.which, *near))
+
+    def _holder(self, name: str, spot: str) -> Instance | None:
+        memory = self._follower.memory
+        surfaces = [each for each in memory.objects.of(*SURFACES) if each.is_usable]
+        if spot in ("down", "back"):
+            nearest = min(surfaces, key=memory.distance, default=None)
+            return self._origins.get(name) if spot == "back" else nearest
+        if (mark := min(memory.objects.of(spot), key=memory.distance, default=None)) is None:
+            return None
+        under = memory.objects.support(mark)
+        if under and under.kind not in (*DISHES, "Floor"):
+            return under
+        others = (each for each in surfaces if each is not mark)
+        return min(others, key=lambda each: gap(memory, each, mark), default=None)
+
+    def _describe(self, which: Which, target: Target) -> None:
+        """Allow only what fits. What is to be made so, as "a clean plate", need not be so yet."""
+        memory, pose = self._follower.memory, self._follower.memory.pose
+        traits = tuple(each for each in which.traits if each not in (*target.states, *LOOKS))
+        # Until the food is cut, it is the whole that lies somewhere.
+        name = target.object if memory.objects.of(target.object) else which.object
+        which = structs.replace(which, object=name, traits=traits)
+        if holder := which.container or which.near:
+            self._follower.skills.hints.tell(which.object, holder)
+        most = target.number if target.object == which.object else 1
+        stop = None if most == ALL else most
+        if which != Which(which.object):
+            self._preferences[which.object] = _Preference(
+                lambda each: each in fitting(which, memory, pose)[:stop], most=most
+            )
 
     def reconsider(self) -> None:
         """After a step, settle for the next best where the best is not to be found."""
@@ -85,10 +131,8 @@ class Referents:
             if not known or not all(map(self._rules_out, known)):
                 continue
             preference.patience -= skills.sought == name
-            if is_idle or preference.patience < 0:
+            if preference.patience < (math.inf if is_idle else 0):
                 del self._preferences[name]
-                if preference.apology:
-                    self._say(preference.apology)
                 skills.missing.discard(name)
                 follower.run(iter(()))  # which ends the search
                 listener.revise(listener.understanding)
@@ -100,6 +144,8 @@ class Referents:
             new = next((each for each in meanings if objects.of(each)), old)
             if is_late and not objects.of(old) and new != old:
                 del self._meanings[old]
+                if which := self._described.get(old):
+                    self._describe(structs.replace(which, object=new), Target(new))
                 self._say(f"I see no {noun(old)}, so I take you to mean the {noun(new)}.")
                 targets = tuple(_renamed(each, old, new) for each in listener.understanding.targets)
                 listener.topic = new if listener.topic == old else listener.topic
@@ -109,24 +155,16 @@ class Referents:
         """Return whether these instances meet a target, as far as the agent can tell."""
         memory = self._follower.memory
         others = [each for each in memory.objects.of(target.object) if each not in among]
+        others += filter(self._rules_out, memory.objects.of(target.place or ""))
         return not Planning(memory, False, swept=[target.object], shunned=others).subgoals([target])
 
     def _rules_out(self, item: Instance) -> bool:
         found = (each for name, each in self._preferences.items() if is_a(item.kind, name))
         if (preference := next(found, None)) is None or item in preference.fitted:
             return False
-        if preference.fits(item):
+        if len(preference.fitted) != preference.most and preference.fits(item):
             preference.fitted.add(item)
         return item not in preference.fitted
-
-    def _lying_in(self, name: str, source: str) -> _Preference:
-        objects = self._follower.memory.objects
-        self._follower.skills.hints.tell(name, source)
-        return _Preference(
-            lambda item: any(objects.lies_in(item, each) for each in objects.of(source)),
-            _FOR_WHAT_WAS_NAMED,
-            f"I found no {noun(name)} {place_text(source)}, so I will take another.",
-        )
 
     def _likeliest(self, target: Target, reading: SentenceReading) -> _Preference:
         """Prefer the one that it has just dealt with, or else one that is not yet as wanted."""
@@ -143,18 +181,6 @@ class Referents:
         if last and is_same and not reading.is_other:
             return _Preference(last.__contains__, 0)
         return _Preference(needs_it, 0 if name in _ONE_TO_A_ROOM else _FOR_ONE_THAT_NEEDS_IT)
-
-
-def _source(target: Target, reading: SentenceReading) -> str | None:
-    """Return the fridge of "put the apple from the fridge on the table": a name between the two."""
-    named, name = reading.named, uncut_type(target.object)
-    if name not in named or {*target.states} - {"held"}:  # it may then be a tool, as a sink is
-        return None
-    later = named[named.index(name) + 1 :]
-    if not later or (target.place and target.place not in later[1:]):
-        return None
-    is_used = any(later[0] in (entry.object, entry.place) for entry in reading.goal)
-    return later[0] if is_among(later[0], RECEPTACLES) and not is_used else None
 
 
 def _renamed(target: Target, old: str, new: str) -> Target:

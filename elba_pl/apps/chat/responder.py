@@ -7,13 +7,8 @@ from dataclasses import replace
 from msgspec import structs
 
 from elba_pl.apps.chat.referents import Referents
-from elba_pl.apps.chat.vetting import corrected, vet
-from elba_pl.apps.chat.wording import (
-    failure_reason,
-    reading_text,
-    target_text,
-    targets_text,
-)
+from elba_pl.apps.chat.vetting import ADDS, Vetted, completed, obstacle, vet
+from elba_pl.apps.chat.wording import failure_reason, goal_texts, reading_text, target_text
 from elba_pl.contracts.goals import ALL, GoalEntry, SentenceReading, Target, Whereabouts
 from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
@@ -30,9 +25,8 @@ from elba_pl.teach.objects import is_a
 
 Readings = Sequence[SentenceReading]
 
-# A reading tells neither adding from replacing, nor "that is all" from "nothing" or "thanks".
-_THAT_IS_ALL = re.compile(r"\bthat(['’]?s| is) (all|it|everything)\W*$", re.I)
-_ADDS = re.compile(r"^\W*(and|then|after\w*|next|when|once)\b|\b(also|too|as well)\b", re.I)
+# A reading does not tell "that is all" from "you are done", nor from "nothing" about one object.
+_FINISHED = re.compile(r"\b(done|finished|completed?)\b", re.I)
 _NOTHING = re.compile(r"\b(nothing|none)\b", re.I)
 _MOTIONS = {
     "left": ("turn left", [Action.TURN_LEFT]),
@@ -45,8 +39,9 @@ _MOTIONS = {
 class Responder:
     """Gives a person's messages to the episode's `Listener`, and replies to each.
 
-    A person's word is final. Whatever might be an objection stops the agent, since some actions
-    cannot be undone.
+    It holds the conversation's state. An instruction is a promise, which is kept a step at a time
+    and puts the agent's own guess aside. Whatever might be an objection stops the agent, since some
+    actions cannot be undone.
 
     Args:
         listener: Reads messages and applies them to the goal.
@@ -54,22 +49,29 @@ class Responder:
         say: Is given each of the agent's replies.
 
     Attributes:
-        is_dismissed: Whether the last message said that nothing more is wanted.
+        is_dismissed: Whether nothing is wanted beyond what it has promised.
     """
 
     def __init__(self, listener: Listener, follower: GoalFollower, say: Callable[[str], None]):
         self._listener, self._follower, self._say = listener, follower, say
         self._referents = Referents(listener, follower, say)
         self.is_dismissed = False
-        self._latest: tuple[GoalEntry, ...] = ()  # what "no, the other one" amends
-        self._suspended: Understanding | None = None  # what "go on" takes up again
+        self._is_stopped = False  # by the person, who must then say "go on"
+        self._told: list[SentenceReading] = []  # every instruction so far
+        self._promised: list[Vetted] = []  # the steps still to take, the present one first
+        self._present: SentenceReading | None = None  # that one, once it is begun
+        self._has_sought = False  # the landmark of that one
+        # What "go on" takes up again: steps that were stopped or failed, or else the guess.
+        self._shelved: list[Vetted] = []
+        self._guess: Understanding | None = None
         self._opened: list[Instance] = []  # for the present instructions
         self._finished = self._failures = 0  # the follower's, before the present instructions
 
     @property
-    def wanted(self) -> list[Target]:
-        """What the agent takes to be wanted now."""
-        return targets_of(self._listener.understanding.goal())
+    def intentions(self) -> list[str]:
+        """All that the agent means to do, in words."""
+        promised = [text for each in self._promised for text in goal_texts(each.reading)]
+        return promised or _guess_texts(self._listener.understanding)
 
     def hear(self, text: str, asked: Option | None, apply: Callable[[Readings], None]) -> None:
         """Act on a message, and reply.
@@ -81,74 +83,160 @@ class Responder:
         """
         listener, follower = self._listener, self._follower
         is_answer = bool(asked and asked.kind.is_about_goal)
-        was_busy = bool(asked) or follower.peek() is not None
+        was_busy = bool(asked or self._promised) or follower.peek() is not None
         sought = (asked and asked.object) or follower.skills.sought or listener.topic
-        read = listener.read(text, asked)
-        latest = () if is_answer else self._latest
-        vetted = [vet(corrected(each, latest), follower.memory.objects) for each in read]
-        readings = [each.reading for each in vetted]
-        entries = tuple(entry for each in readings for entry in each.goal)
-        if entries and _THAT_IS_ALL.search(text):
-            readings = [structs.replace(each, is_last=True) for each in readings]
-        is_over = not entries and any(_is_dismissal(each, text, asked) for each in readings)
-        self.is_dismissed = is_over or any(each.is_last for each in readings)
-        before, remarks = listener.understanding, []
-        if entries and not is_answer:
-            self._make_way(is_added=bool(_ADDS.search(text)) and readings[0].verdict != "no")
-            self._latest = entries
-            for each in vetted:
-                remarks += self._referents.note(text, each.reading, each.meanings)
-        apply(readings)
+        read = completed(text, listener.read(text, asked), [] if is_answer else self._told)
+        vetted = [vet(text, each, follower.memory.objects) for each in read]
+        readings, before = [each.reading for each in vetted], listener.understanding
         refusals = [refusal for each in vetted for refusal in each.refusals]
         replies = [reading_text(each, is_answer, sought) for each in readings]
         is_unclear = any(reply is None for reply in replies)
-        if entries:
-            self._suspended = None
+        is_over = any(_is_dismissal(each, text, asked) for each in readings)
+        if is_answer:  # it is evidence of the whole goal, even if it is also an instruction
+            apply([structs.replace(each, is_other=False) for each in readings])
+        if is_told := any(each.goal for each in readings):
+            self.is_dismissed = is_over or any(each.is_last for each in readings)
+            self._promise(vetted, is_answer)
+        if not is_answer:
+            apply([*map(_remainder, readings)])
+        self._drop({name for each in readings for name in each.avoid})
+        is_objection = refusals or is_unclear or any(_is_objection(r, asked) for r in readings)
+        if is_told:
+            replies += ["Then I will do no more."] * self.is_dismissed
         elif is_over:
-            self._suspend(None)
-            replies = ["Good. I will do no more."]
-        elif any(_is_objection(each, asked) for each in readings) or refusals or is_unclear:
+            replies = [self._dismiss(is_cut_short=not asked and bool(_FINISHED.search(text)))]
+        elif is_objection:
             if was_busy:
-                self._suspend(before)
+                self._stop(before)
                 replies.append("I have stopped. Tell me what to do, or say “go on”.")
-        elif is_answer and listener.understanding is before:
+        elif is_answer and listener.understanding is not before:
+            replies += [f"I now mean to {'; '.join(self.intentions)}."] * bool(self.intentions)
+        elif is_answer and not {"thanks", "unknown"} & {each.kind for each in readings}:
             replies.append("That does not help me to choose.")
         elif not was_busy:
             replies = self._while_waiting(readings) or replies
-        unclear = [_unclear_text(readings, is_partly=bool(entries))] * is_unclear
-        said = dict.fromkeys(filter(None, [*refusals, *replies, *remarks]))
-        lines = [*said, *unclear] if entries else [*unclear, *said]
+        unclear = [_unclear_text(readings, is_told)] * (
+            is_unclear or any(r.unread for r in readings)
+        )
+        said = dict.fromkeys(filter(None, [*refusals, *replies]))
+        lines = [*said, *unclear] if is_told else [*unclear, *said]
         self._say(" ".join(lines) or ("I will go on." if was_busy else "I am waiting for you."))
 
     def review(self) -> bool:
         """After a step or a message, return whether the person's instructions are over.
 
-        If they have just ended, say how each went.
+        Say how each step went as it ends, and begin the next.
         """
         listener, follower = self._listener, self._follower
+        if self._present:
+            self._referents.reconsider()
+        attempt = follower.peek()
+        if attempt and attempt.target and attempt.action == Action.PICKUP:
+            self._referents.note_taking(attempt.target)
         if listener.understanding.is_guessing:
             return False
-        if listener.understanding.targets:
-            self._referents.reconsider()
-        if attempt := follower.peek():
+        if attempt:
             if attempt.action == Action.OPEN and attempt.target:
                 self._opened.append(attempt.target)
             return False
-        if self.wanted and self._shuts_doors():
-            return False
-        if wanted := self.wanted:
-            unmet = tuple(each for each in wanted if not self._is_met(each))
-            self._say(" ".join(self._outcome(each, each not in unmet) for each in wanted))
-            self._suspended = replace(listener.understanding, targets=unmet) if unmet else None
-        # Not by `revise`, as the follower's last choice of objects is what "it" means next.
-        listener.understanding, self._opened = listener.understanding.ended(), []
+        if not self._promised:
+            return True
+        if not self._present:
+            self._begin()
+        elif not self._shuts_doors():
+            self._finish(self._present)
+        return self.review()
+
+    @property
+    def _wanted(self) -> list[Target]:
+        return targets_of(self._listener.understanding.goal())
+
+    def _promise(self, vetted: Sequence[Vetted], is_answer: bool) -> None:
+        """Take on a message's instructions. They replace the open ones, unless they add to them."""
+        listener, readings = self._listener, [each.reading for each in vetted]
+        if listener.understanding.is_guessing:
+            self._guess = replace(listener.understanding, targets=()) if is_answer else None
+        is_added = ADDS.search(vetted[0].text) and readings[0].verdict != "no"
+        if not (is_added and self._promised):
+            if self._promised:
+                self._say(f"I will no longer {', and '.join(self.intentions)}.")
+            self._promised = []
+            self._rest()
+        self._told += [each for each in readings if each.goal]
+        self._promised += [step for each in vetted for step in each.steps()]
+        self._shelved, self._is_stopped = [], False
+        if not self._present:
+            self._begin()
+        listener.topic = self._told[-1].goal[-1].object
+
+    def _begin(self) -> None:
+        """Begin the next step, after a search for its landmark if need be."""
+        step, follower = self._promised[0], self._follower
+        marks = [spot for _, spot in step.reading.spots if spot not in ("down", "back")]
+        if marks and not (self._has_sought or follower.memory.objects.of(*marks)):
+            self._has_sought, follower.subgoal = True, None
+            follower.run(follower.skills.find(marks))
+        elif reading := self._referents.settle(step):
+            topic, self._present = self._listener.topic, reading
+            self._listener.apply([reading])
+            self._listener.topic = topic  # it is the person's last word that "it" goes by
+        else:
+            self._say(f"I did not manage to {goal_texts(step.reading)[0]}: I do not know where.")
+            self._shelved.append(self._promised.pop(0))
+            self._rest()
+
+    def _finish(self, reading: SentenceReading) -> None:
+        """Say how the present step went."""
+        step, outcomes = self._promised.pop(0), {each: self._is_met(each) for each in self._wanted}
+        lines = [self._outcome(each, is_met, reading) for each, is_met in outcomes.items()]
+        self._shelved += [step] * (not all(outcomes.values()))
+        if self._guess and not (self._promised or self._shelved or self.is_dismissed):
+            lines.append("Tell me what is next, or say “go on” and I will guess and ask.")
+        if lines:
+            self._say(" ".join(lines))
+        self._rest()
+
+    def _rest(self) -> None:
+        """Leave the present step. The follower's last choice of objects stays, for "it"."""
+        listener, follower = self._listener, self._follower
+        follower.run(iter(()))
+        self._referents.clear()
+        listener.understanding = listener.understanding.ended()
+        self._present, self._has_sought, self._opened = None, False, []
         self._finished, self._failures = len(follower.finished), len(follower.failures)
-        return True
+
+    def _drop(self, avoided: set[str]) -> None:
+        """Give up the later steps that are about what it is to leave alone."""
+
+        def is_allowed(step: Vetted) -> bool:
+            return all(avoided.isdisjoint((e.object, e.place)) for e in step.reading.goal)
+
+        self._promised[1:] = filter(is_allowed, self._promised[1:])
+        self._shelved = [*filter(is_allowed, self._shelved)]
+
+    def _stop(self, understanding: Understanding) -> None:
+        self._guess = understanding if understanding.is_guessing else self._guess
+        # It has chosen by now, and must not pass on to yet another.
+        steps = [
+            s._replace(reading=structs.replace(s.reading, is_other=False)) for s in self._promised
+        ]
+        self._shelved, self._promised = [*self._shelved, *steps], []
+        self._is_stopped, self.is_dismissed = True, False
+        self._rest()
+
+    def _dismiss(self, is_cut_short: bool) -> str:
+        """Take in that no more is wanted, and return the reply."""
+        self.is_dismissed, self._guess, self._shelved = True, None, []
+        if self._promised and not is_cut_short:
+            return f"I will {', and '.join(self.intentions)}, and then do no more."
+        self._promised = []
+        self._rest()
+        return "Good. I will do no more."
 
     def _shuts_doors(self) -> bool:
         """Start to shut what it opened only on the way; return whether there is any."""
         follower = self._follower
-        meant = [each.object for each in self.wanted if "open" in each.states]
+        meant = [each.object for each in self._wanted if "open" in each.states]
         doors = [each for each in self._opened if each.kind not in meant]
         self._opened = []  # one try is enough
         follower.run(attempt for door in doors for attempt in follower.skills.close(door))
@@ -156,22 +244,6 @@ class Responder:
 
     def _is_met(self, target: Target) -> bool:
         return self._referents.is_met(target, self._follower.skills.keep)
-
-    def _make_way(self, is_added: bool) -> None:
-        """Drop the open instructions, unless the new one is added to them."""
-        listener = self._listener
-        if is_added:
-            return
-        if dropped := [each for each in listener.understanding.targets if not self._is_met(each)]:
-            self._say(f"I will no longer {targets_text(dropped)}.")
-        listener.understanding = listener.understanding.ended()
-        self._referents.clear()
-        self._follower.run(iter(()))
-
-    def _suspend(self, understanding: Understanding | None) -> None:
-        self._suspended = understanding
-        self._follower.run(iter(()))
-        self._listener.understanding = self._listener.understanding.ended()
 
     def _while_waiting(self, readings: Readings) -> list[str | None]:
         """Go on after "yes" or a hint, or walk where the person says; return the replies."""
@@ -181,15 +253,16 @@ class Responder:
             self._follower.run(self._walk(where))
             motion = f"go to the {noun(where.near)}" if where.near else None
             return [f"I will {motion or _MOTIONS[where.side or 'front'][0]}."]
-        if not (self._suspended and (where or last.kind == "yes")):
-            return ["Noted."] if where else []
-        targets = self._suspended.targets
-        self._follower.skills.missing -= {name for t in targets for name in (t.object, t.place)}
-        if where:  # it may be about a tool that was given up
-            self._follower.skills.missing -= {*last.named}
-        listener.revise(replace(self._suspended, avoided=listener.understanding.avoided))
-        self._suspended = None
-        return [reading_text(last, False, None), "I will go on."]
+        is_retried = where and self._shelved and not self._is_stopped
+        if not (is_retried or (last.kind == "yes" and (self._shelved or self._guess))):
+            waits = "I stay stopped until you say “go on”." if self._is_stopped else None
+            return ["Noted." if where else reading_text(last, False, None), waits]
+        self._follower.skills.missing -= {*last.named}  # it may be a tool that was given up
+        self._promised, self._shelved, self._is_stopped = self._shelved, [], False
+        if self._guess and not self._promised:
+            listener.revise(replace(self._guess, avoided=listener.understanding.avoided))
+        plan = f"I mean to {'; '.join(self.intentions)}." if self.intentions else None
+        return [reading_text(last, False, None), "I will go on.", plan]
 
     def _walk(self, where: Whereabouts) -> Iterator[Attempt]:
         skills, memory, name = self._follower.skills, self._follower.memory, where.near
@@ -203,14 +276,14 @@ class Responder:
         else:
             self._say(f"I could not reach the {noun(name)}.")
 
-    def _outcome(self, target: Target, is_met: bool) -> str:
-        follower, text = self._follower, target_text(target)
+    def _outcome(self, target: Target, is_met: bool, reading: SentenceReading) -> str:
+        follower, text = self._follower, target_text(target, reading)
         if not is_met:
             absent = [
                 name for name in (target.object, target.place) if name in follower.skills.missing
             ]
             failures = [outcome for _, outcome in follower.failures[self._failures :]]
-            return f"I did not manage to {text}{failure_reason(failures, absent)}."
+            return f"I did not manage to {text}{failure_reason(failures, absent, reading)}."
         verbs = {
             each.verb
             for each in follower.finished[self._finished :]
@@ -223,6 +296,25 @@ class Responder:
             return f"Done: {text}. I found {found}."
         was_clean = "clean" in target.states and "rinse" not in verbs
         return f"Done: {text}.{' It needed no washing.' * was_clean}"
+
+
+def _guess_texts(understanding: Understanding) -> list[str]:
+    """Return each thing that the agent guesses it should do, once, if it can be done at all."""
+    targets = [
+        each
+        for whole in targets_of(understanding.goal())
+        for each in (*(p._replace(place=whole.object) for p in whole.holds if p.number), whole)
+        if (each.states or each.place)
+        and not obstacle(GoalEntry(uncut_type(each.object), 1, each.place, each.states))
+    ]
+    return [*dict.fromkeys(map(target_text, targets))]
+
+
+def _remainder(reading: SentenceReading) -> SentenceReading:
+    """Return what a sentence tells the listener at once. Its goal is given a step at a time."""
+    if reading.goal or reading.kind in ("stop", "done"):
+        return SentenceReading("unclear", avoid=reading.avoid)
+    return reading
 
 
 def _is_dismissal(reading: SentenceReading, text: str, asked: Option | None) -> bool:
@@ -239,6 +331,7 @@ def _is_objection(reading: SentenceReading, asked: Option | None) -> bool:
 
 def _unclear_text(readings: Readings, is_partly: bool) -> str:
     if is_partly:
-        return "I did not understand the rest."
+        unread = " or ".join(f"“{clause}”" for each in readings for clause in each.unread)
+        return f"I did not understand {unread or 'the rest'}, and will not act on that."
     names = [name for each in readings for name in each.named]
     return f"I did not understand{f' what to do with the {noun(names[0])}' if names else ''}."

@@ -93,6 +93,7 @@ class ChatSession:
         self.live: LiveEpisode | None = None
         self.token = ""  # names the conversation, so that a stale tab cannot steer another
         self.saved: dict[str, Path] = {}  # by token
+        self._save_error = ""  # of the last try
 
     def menu(self) -> dict[str, Any]:
         games = f"{self.config.split} of {self._corpus.kind} games"
@@ -127,13 +128,17 @@ class ChatSession:
     def close(self) -> None:
         """End and save the conversation, unless nothing has happened in it."""
         live = self.live
-        if live and (live.driver.steps or live.question or live.asked or live.record):
+        if live and (live.driver.steps or live.log or live.question or live.record):
             live.leave()
             self.save_if_over()
 
     def save_if_over(self) -> None:
         if self.live and self.live.record and self.token not in self.saved:
-            self.saved[self.token] = self._archive.save(self.live)
+            try:
+                self.saved[self.token] = self._archive.save(self.live)
+            except (OSError, ElbaError) as error:
+                self._save_error = str(error)
+                raise
             log.info("Saved: %s", self.saved[self.token])
 
     def state(self) -> dict[str, Any] | None:
@@ -151,6 +156,7 @@ class ChatSession:
             "success": bool(record.success) if checklist else None,
             "text": ending_text(record, vars(self.config), checklist, moments),
             "folder": str(self.saved.get(self.token, "")),
+            "error": "" if self.token in self.saved else self._save_error,
         }
         return {
             "token": self.token,

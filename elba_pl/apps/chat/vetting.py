@@ -1,5 +1,6 @@
 """Checking a person's instruction before the agent follows it: can it be done, and with what?"""
 
+import re
 from collections.abc import Collection, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -10,7 +11,15 @@ from elba_pl.contracts.goals import OPPOSITE, GoalEntry, SentenceReading, State
 from elba_pl.goal_agent.memory.objects import ObjectMemory
 from elba_pl.goal_agent.text.commands import OPENABLE, TOGGLEABLE
 from elba_pl.language.names import noun
-from elba_pl.teach.objects import FILLABLE, PICKUPABLE, PIECE_OF, RECEPTACLES, SLICEABLE, is_a
+from elba_pl.teach.objects import (
+    DISHES,
+    FILLABLE,
+    PICKUPABLE,
+    PIECE_OF,
+    RECEPTACLES,
+    SLICEABLE,
+    is_a,
+)
 
 _NEEDS: dict[State, tuple[Collection[str], str]] = {
     "held": (PICKUPABLE, "picked up"),
@@ -27,30 +36,52 @@ _NEEDS: dict[State, tuple[Collection[str], str]] = {
     "open": (OPENABLE, "opened"),
     "closed": (OPENABLE, "closed"),
 }
+ADDS = re.compile(r"^\W*(and|then|after\w*|next|when|once)\b|\b(also|too|as well)\b", re.I)
+_LIKEWISE = re.compile(r"\b(now|same|likewise)\b", re.I)
+_EVERYTHING = re.compile(r"\b(everything|items|things|stuff|ingredients|components)\b", re.I)
 
 
 class Vetted(NamedTuple):
     """A sentence after checking.
 
     Attributes:
+        text: The message that it is part of.
         reading: Without what cannot be done.
         refusals: Why each such part cannot.
         meanings: For each class in its goal, each workable meaning of its word.
     """
 
+    text: str
     reading: SentenceReading
     refusals: list[str]
     meanings: dict[str, list[str]]
 
+    def steps(self) -> list["Vetted"]:
+        """Return its goal as steps to take in turn. Entries that share a class are one step."""
+        reading, spots = self.reading, dict(self.reading.spots)
+        groups: list[list[GoalEntry]] = []
+        for entry in reading.goal:
+            last = [e for e in groups[-1] if e.object not in spots] if groups else []
+            shared = {entry.object, entry.place} & {n for e in last for n in (e.object, e.place)}
+            if entry.object in spots or not shared - {None}:
+                groups.append([])
+            groups[-1].append(entry)
+        steps = []
+        for group in groups:
+            own = tuple(each for each in spots.items() if each[0] == group[0].object)
+            step = structs.replace(reading, goal=tuple(group), spots=own, avoid=())
+            steps.append(self._replace(reading=step))
+        return steps
 
-def vet(reading: SentenceReading, objects: ObjectMemory) -> Vetted:
+
+def vet(text: str, reading: SentenceReading, objects: ObjectMemory) -> Vetted:
     """Give each vague word a meaning that can be carried out, and drop what has none."""
     if not reading.goal:
-        return Vetted(reading, [], {})
+        return Vetted(text, reading, [], {})
     if any(OPPOSITE.get(each) in entry.states for entry in reading.goal for each in entry.states):
-        return Vetted(SentenceReading("unclear", named=reading.named), [], {})
+        return Vetted(text, SentenceReading("unclear", named=reading.named, unread=(text,)), [], {})
     vague = {each[0]: each for each in reading.vague}
-    goal, refusals, meanings = [], [], {}
+    goal, refusals, meanings, meant = [], [], {}, {}
     for entry in reading.goal:
         names = vague.get(entry.object, [entry.object])
         places = vague.get(entry.place or "", [entry.place])
@@ -60,12 +91,15 @@ def vet(reading: SentenceReading, objects: ObjectMemory) -> Vetted:
             refusals.append(f"I cannot do that: {obstacle(entry)}.")
             continue
         goal.append(_in_this_room(options[0], reading, objects))
+        meant |= {entry.object: options[0].object, entry.place or "": options[0].place or ""}
         meanings[options[0].object] = [each.object for each in options]
         if options[0].place:
             meanings[options[0].place] = [each.place for each in options if each.place]
     avoid = tuple(name for name in reading.avoid if all(each.object != name for each in goal))
-    vetted = structs.replace(reading, goal=tuple(goal), avoid=avoid, vague=())
-    return Vetted(vetted, refusals, meanings)
+    which = tuple(structs.replace(w, object=meant.get(w.object, w.object)) for w in reading.which)
+    spots = tuple((meant.get(name, name), spot) for name, spot in reading.spots)
+    changes = {"goal": tuple(goal), "avoid": avoid, "vague": (), "which": which, "spots": spots}
+    return Vetted(text, structs.replace(reading, **changes), refusals, meanings)
 
 
 def obstacle(entry: GoalEntry) -> str | None:
@@ -84,21 +118,62 @@ def is_among(name: str, kinds: Collection[str]) -> bool:
     return any(is_a(kind, name) for kind in kinds)
 
 
-def corrected(reading: SentenceReading, latest: Sequence[GoalEntry]) -> SentenceReading:
-    """Return "no, the apple" or "the other one" as the latest instruction, so amended."""
-    if reading.goal or not latest:
+def completed(
+    text: str, readings: Sequence[SentenceReading], told: Sequence[SentenceReading]
+) -> list[SentenceReading]:
+    """Return a message's readings, with what they leave to the earlier instructions, `told`."""
+    is_correction = any(each.verdict == "no" or each.kind == "stop" for each in readings)
+    is_amendment = is_correction or bool(ADDS.search(text) or _LIKEWISE.search(text))
+    found = []
+    for reading in readings:
+        if reading.goal and _EVERYTHING.search(text):
+            reading = _with_everything(text, reading, told)
+        elif told and not reading.goal and (reading.is_choice or reading.is_other):
+            reading = _amended(reading, told[-1], is_amendment)
+        found.append(reading)
+    return found
+
+
+def _amended(reading: SentenceReading, last: SentenceReading, is_meant: bool) -> SentenceReading:
+    """Return "no, the apple", "the tomato too" or "the left one" as the last instruction."""
+    names = [each.object for each in reading.which]
+    names += [name for name in reading.named if name not in reading.avoid]
+    goal = [each for each in last.goal if each.object in (names[:1] or [each.object])]
+    if not (goal and (reading.is_other or reading.which)):
+        if not (names and (is_meant or reading.avoid)):
+            return reading
+        options = [
+            structs.replace(entry, **{part: names[0]})
+            for entry in last.goal
+            for part in ("object", "place")
+            if (old := getattr(entry, part)) and old in (reading.avoid or [old])
+        ]
+        goal = [each for each in options if not obstacle(each)]
+        if len(goal) != 1:  # a bowl could be either
+            return reading
+    places = {each.place for each in goal} & {each.place for each in last.goal}
+    spots = tuple((goal[0].object, spot) for _, spot in last.spots[:1] if places)
+    which = (*(each for each in last.which if each.object in places), *reading.which)
+    changes = {"goal": tuple(goal), "avoid": (), "spots": spots, "which": which}
+    return structs.replace(reading, kind="instruction", is_choice=False, **changes)
+
+
+def _with_everything(
+    text: str, reading: SentenceReading, told: Sequence[SentenceReading]
+) -> SentenceReading:
+    """Take "everything" for the loose things that it was told of, and on a dish for the food."""
+    *others, last = reading.goal
+    if last.count != "all" or last.object in reading.named:
         return reading
-    goal: list[GoalEntry] = []
-    if reading.is_other:
-        goal = [each for each in latest if each.object in (reading.named or [each.object])]
-    elif reading.is_choice and reading.verdict == "no" and len(reading.named) == len(latest) == 1:
-        (name,), (entry,) = reading.named, latest
-        options = [structs.replace(entry, object=name), structs.replace(entry, place=name)]
-        options = [each for each in options[: 1 + bool(entry.place)] if not obstacle(each)]
-        goal = options if len(options) == 1 else []  # a bowl could be either
-    if not goal:
-        return reading
-    return structs.replace(reading, kind="instruction", goal=tuple(goal), is_choice=False)
+    earlier = {each.object: each for past in told for each in past.goal}
+    goal = [
+        structs.replace(last, object=name, count=each.count, states=states)
+        for name, each in earlier.items()
+        if (is_a(name, "Food") if last.place in DISHES else is_among(name, PICKUPABLE))
+        for states in [tuple(sorted({*each.states, *last.states} - {"held"}))]
+    ]
+    unclear = SentenceReading("unclear", unread=(text,))
+    return structs.replace(reading, goal=(*others, *goal)) if goal else unclear
 
 
 def _in_this_room(entry: GoalEntry, reading: SentenceReading, objects: ObjectMemory) -> GoalEntry:

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
-from elba_pl.contracts.goals import ALL, SentenceReading, Target, Whereabouts
+from msgspec import structs
+
+from elba_pl.contracts.goals import ALL, SentenceReading, Target, Whereabouts, Which
 from elba_pl.goal_agent.asking.conditions import instructed_targets
 from elba_pl.goal_agent.planning.subgoals import SubGoal
 from elba_pl.goal_agent.skills.outcome import Outcome
 from elba_pl.language.names import noun, place_text, plural
+from elba_pl.language.which import LOOKS, which_text
 from elba_pl.teach.actions import Action
+from elba_pl.teach.lexicon import preposition, uncut_type
 from elba_pl.teach.objects import is_piece
 
 _BEFORE_PLACING = {
@@ -32,14 +36,26 @@ _REASONS = {
     "hand": "I did not have the right thing in my hand",
 }
 _SIDES = {"left": "to my left", "right": "to my right", "front": "ahead", "behind": "behind me"}
+_ORDINALS = {1: "first", 2: "second", 3: "third", -1: "last"}
+_COURTESIES = {"thanks": "Glad to help.", "unknown": "Then I will judge for myself."}
+_PLAIN = SentenceReading("instruction")
 
 
-def target_text(target: Target, is_other: bool = False) -> str:
-    """Such as `wash the mug and put it in the sink`."""
-    name = noun(target.object)
+def described(name: str, reading: SentenceReading) -> str:
+    """Return a class's noun, with as much of its description as the agent can go by."""
+    which = next((each for each in reading.which if each.object == name), Which(name))
+    return which_text(
+        structs.replace(which, traits=(*(t for t in which.traits if t not in LOOKS),))
+    )
+
+
+def target_text(target: Target, reading: SentenceReading = _PLAIN) -> str:
+    """Such as `wash the mug and put it in the sink`. `reading` is the instruction, if any."""
+    name, is_other = noun(target.object), reading.is_other
     one = "the other" if is_other else "one" if is_piece(target.object) else "the"
-    counted = {1: f"{one} {name}", ALL: f"every {name}"}
-    subject = counted.get(target.number, f"{target.number} {plural(name)}")
+    phrase = described(target.object, reading)
+    counted = {1: f"{one} {phrase}", ALL: f"every {phrase}"}
+    subject = counted.get(target.number, f"{target.number} {phrase.replace(name, plural(name), 1)}")
     if is_other and target.states == ("sliced",) and not target.place:
         subject = f"another {name}"  # its number includes those that are cut already
     forms = [form for state, form in _BEFORE_PLACING.items() if state in target.states]
@@ -47,8 +63,11 @@ def target_text(target: Target, is_other: bool = False) -> str:
         forms = ["water {}"]
     if target.object == "BreadSliced":
         forms = [form.replace("cook", "toast") for form in forms]
-    if target.place:
-        forms.append("put {} " + place_text(target.place))
+    if spot := dict(reading.spots).get(uncut_type(target.object)):
+        forms.append("put {} " + (spot if spot in ("down", "back") else f"by the {noun(spot)}"))
+    elif place := target.place:
+        inside = preposition(place.removesuffix("Basin"))
+        forms.append(f"put {{}} {inside} the {described(place, reading)}")
     forms += [form for state, form in _AFTER_PLACING.items() if state in target.states]
     first, *rest = forms or ["find {}"]
     pronoun = "it" if target.number == 1 else "them"
@@ -56,9 +75,9 @@ def target_text(target: Target, is_other: bool = False) -> str:
     return " and ".join([first.format(subject), *later])
 
 
-def targets_text(targets: Sequence[Target], is_other: bool = False) -> str:
-    """Join the words of several targets."""
-    return ", and ".join(target_text(each, is_other) for each in targets)
+def goal_texts(reading: SentenceReading) -> list[str]:
+    """Return the words of each thing that an instruction wants."""
+    return [target_text(each, reading) for each in instructed_targets(reading)]
 
 
 def subgoal_text(subgoal: SubGoal) -> str:
@@ -83,16 +102,20 @@ def action_text(action: str, target: str, held: str | None) -> str:
     return _PAST[action].format(target=target, held=noun(held) if held else target)
 
 
-def failure_reason(failures: Sequence[Outcome], absent: Sequence[str | None]) -> str:
+def failure_reason(
+    failures: Sequence[Outcome], absent: Sequence[str | None], reading: SentenceReading
+) -> str:
     """Such as `: I found no knife`, or nothing if no reason is known.
 
     Args:
         failures: Of the sub-goals, in order. A search in vain may only follow the true cause.
         absent: The wanted classes that are taken not to be in the room.
+        reading: The instruction.
     """
     causes = [each for each in failures if each.reason == "no_room"] or failures
     if causes:
-        return ": " + _REASONS[causes[-1].reason or "refused"].format(noun(causes[-1].about))
+        reason, about = causes[-1]
+        return ": " + _REASONS[reason or "refused"].format(described(about, reading))
     return f": there is no {noun(absent[0])}" if absent and absent[0] else ""
 
 
@@ -106,7 +129,9 @@ def reading_text(reading: SentenceReading, is_answer: bool, sought: str | None) 
     """
     parts = []
     if reading.goal:
-        parts.append(f"I will {targets_text(instructed_targets(reading), reading.is_other)}.")
+        parts.append(f"I will {', and '.join(goal_texts(reading))}.")
+        if any(trait in LOOKS for each in reading.which for trait in each.traits):
+            parts.append("I cannot tell colours or sizes, so it may not be the one that you mean.")
     elif reading.is_other and not is_answer:
         parts.append("I will choose another.")
     parts += [f"I will leave the {noun(name)} alone." for name in reading.avoid]
@@ -117,9 +142,12 @@ def reading_text(reading: SentenceReading, is_answer: bool, sought: str | None) 
     if not parts and is_answer:
         number = "all" if reading.number == ALL else reading.number
         choice = ", ".join(map(noun, reading.named)) or number if reading.is_choice else None
-        if told := choice or reading.verdict or (reading.kind == "done" and "nothing"):
+        option = reading.option and f"the {_ORDINALS.get(reading.option, 'other')}"
+        if told := option or choice or reading.verdict or (reading.kind == "done" and "nothing"):
             parts.append(f"I understood: {told}.")
-    return " ".join(parts) if parts or reading.kind != "unclear" else None
+    if not parts and reading.kind == "unclear" and (reading.is_choice or reading.unread):
+        return None
+    return " ".join(parts) or _COURTESIES.get(reading.kind, "")
 
 
 def whereabouts_text(where: Whereabouts) -> str:

@@ -245,7 +245,7 @@ class Planning:
         if not target.place:
             return []
         memory, objects = self.memory, self.memory.objects
-        options = [e for e in objects.of(target.place) if e.is_usable and e.kind in RECEPTACLES]
+        options = [e for e in self._allowed(target.place) if e.is_usable and e.kind in RECEPTACLES]
 
         def cost(place: Instance) -> float:
             waiting = [each for each in items if not self._counts_as_in(each, place)]
@@ -268,7 +268,10 @@ class Planning:
         return is_there and (place.kind in DISHES or objects.support(item) is place)
 
     def _lies_at(self, item: Instance, place: str) -> bool:
-        return any(self._counts_as_in(item, each) for each in self.memory.objects.of(place))
+        return any(self._counts_as_in(item, each) for each in self._allowed(place))
+
+    def _allowed(self, kind: str) -> list[Instance]:
+        return [each for each in self.memory.objects.of(kind) if each not in self.shunned]
 
 
 def _is_shut_in(item: Instance) -> bool:

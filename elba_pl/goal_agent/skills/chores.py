@@ -96,6 +96,9 @@ class Chores(Searcher):
         objects = self.memory.objects
 
         def cost(basin: Instance) -> float:
+            gaps = (objects.apart(each, basin) for each in objects.of("Faucet"))
+            if is_a(basin.kind, "Bathtub") and min(gaps, default=np.inf) >= _FAUCET_REACH:
+                return np.inf  # every sink has a faucet, but not every tub
             is_rim, is_full = not basin.kind.endswith("Basin"), item.kind in basin.refuses
             gain = _READY_GAIN * objects.lies_in(item, basin)
             return _RIM_COST * is_rim + _FULL_BASIN_COST * is_full - gain

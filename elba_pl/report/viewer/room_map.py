@@ -17,6 +17,7 @@ _LEAST_AREA = 0.06  # square metres; knobs and switches would only be specks
 _MARGIN = 0.2
 _UNDRAWN = ("Floor", "SinkBasin", "BathtubBasin", "Curtains", "Blinds")
 _DOORS = ("Cabinet", "Drawer")  # stacked under and over counters, they would hide the rest
+_SHELVED = "CoffeeTable Desk DiningTable Dresser ShelvingUnit SideTable TVStand".split()
 _LABELS = {
     "CounterTop": "counter",
     "CoffeeMachine": "coffee",
@@ -59,7 +60,7 @@ def room_map(twin: Twin) -> RoomMap:
     cells = (Box.around((x, 0, z), (GRID, 0, GRID)) for x, z in floor)
     whole = Box.enclosing([*cells, *map(Box.of, standing)]).grown(_MARGIN)
     fixtures = [
-        Fixture(words(obj["objectType"]), _label(obj["objectType"]), _footprint(Box.of(obj)))
+        Fixture(words(obj["objectType"]), _label(obj, standing), _footprint(Box.of(obj)))
         for obj in standing
     ]
     return RoomMap(_footprint(whole), floor, fixtures)
@@ -95,8 +96,12 @@ def _place(obj: SceneObject, index: dict[str, SceneObject]) -> str:
     return f"{preposition(holder)} the {words(holder)}" if holder and obj["pickupable"] else ""
 
 
-def _label(object_type: str) -> str:
-    return "" if object_type in _DOORS else _LABELS.get(object_type, words(object_type).split()[-1])
+def _label(obj: SceneObject, standing: list[SceneObject]) -> str:
+    """A table's own shelves get none, or they would take the place of its name."""
+    kind, (x, _, z) = obj["objectType"], Box.of(obj).centre
+    areas = (_footprint(Box.of(each)) for each in standing if each["objectType"] in _SHELVED)
+    is_part = kind == "Shelf" and any(x0 < x < x1 and z0 < z < z1 for x0, z0, x1, z1 in areas)
+    return "" if kind in _DOORS or is_part else _LABELS.get(kind, words(kind).split()[-1])
 
 
 def _area(obj: SceneObject) -> float:

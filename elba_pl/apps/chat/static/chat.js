@@ -10,7 +10,7 @@ let requests = Promise.resolve();
 let pending = 0;
 
 // One at a time, so that an earlier reply never overwrites a later one.
-function call(path, body, then) {
+function call(path, body, then, otherwise) {
   const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   clearTimeout(timer);
   pending += 1;
@@ -22,8 +22,9 @@ function call(path, body, then) {
     pending -= 1;
     if (response?.ok) return then(content);
     $("error").textContent = response ? await response.text() : "The chat's server has stopped. Start elba chat again.";
+    otherwise?.();
     if (state) showField();
-    setPaused(true);
+    setPaused(isPaused || path !== "/say" || response?.status !== 400); // a refused message stops nothing
   });
 }
 
@@ -107,7 +108,11 @@ function showState(next) {
   showField();
   if (previous?.log.length !== state.log.length) showTalk();
   if (!previous || (question && !previous.question) || previous.exchanges.length < exchanges.length) $("answer").focus();
-  if (end) {
+  if (end && !end.folder) {
+    const retry = el("button", {}, "Try again");
+    retry.onclick = () => turn("/end");
+    refill($("end"), el("p", {}, verdict(end.success), end.text), el("p", { role: "alert" }, `Not saved: ${end.error}`), retry);
+  } else if (end) {
     refill($("end"), el("p", {}, verdict(end.success), end.text),
       el("p", { class: "note" }, "Saved as ", el("code", {}, end.folder)),
       el("a", { href: `/saved/${token}`, target: "_blank" }, "Open it in the episode viewer"));
@@ -183,9 +188,11 @@ function start(event, body) {
 }
 
 function answer(text) {
+  if (text?.trim() === "") return;
   if (state.question) $("reply").hidden = true; // a second click must not answer the next question
+  const typed = $("answer").value;
   $("answer").value = "";
-  turn(text === null ? "/answer" : "/say", text);
+  call(text === null ? "/answer" : "/say", { token: state.token, text }, showState, () => ($("answer").value ||= typed));
 }
 
 $("room").onchange = $("again").onclick = showSetup;

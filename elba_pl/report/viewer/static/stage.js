@@ -75,10 +75,12 @@ function fixtureNames(fixtures, unit) {
   return fixtures.filter(({ label }) => label).reverse().map(({ label, area: [x0, z0, x1, z1] }) => {
     const length = 0.62 * size * label.length;
     const isUpright = length > 1.2 * (x1 - x0) && z1 - z0 > x1 - x0;
-    const [x, y] = [(x0 + x1) / 2, -(z0 + z1) / 2];
     const [width, height] = isUpright ? [size, length] : [length, size];
-    const covers = (o) => 2 * Math.abs(o.x - x) < o.width + width && 2 * Math.abs(o.y - y) < o.height + height;
-    if (length > 2 * Math.max(x1 - x0, z1 - z0) || taken.some(covers)) return null;
+    // If what stands on it has its middle, the name goes beside that.
+    const places = [0, 1, -1].map((n) => [(x0 + x1) / 2 + n * size * isUpright, n * size * !isUpright - (z0 + z1) / 2]);
+    const isFree = ([x, y]) => !taken.some((o) => 2.01 * Math.abs(o.x - x) < o.width + width && 2.01 * Math.abs(o.y - y) < o.height + height);
+    if (length > 2 * Math.max(x1 - x0, z1 - z0) || !places.some(isFree)) return null;
+    const [x, y] = places.find(isFree);
     taken.push({ x, y, width, height });
     const transform = `translate(${x} ${y}) rotate(${isUpright ? -90 : 0}) scale(${unit})`;
     return svg("text", { class: "name", y: 1.2, transform }, label);
