@@ -1,10 +1,21 @@
 """Commands in words, run in the synthetic rooms."""
 
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given, strategies
+from kitchen import Kitchen
 
+from elba_pl.contracts.goals import Which
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Utterance
-from elba_pl.goal_agent.text.commands import TARGETS, Command, parse_command, type_name, types_named
+from elba_pl.goal_agent.text.commands import (
+    TARGETS,
+    Command,
+    parse_command,
+    split_description,
+    type_name,
+    types_named,
+)
 from elba_pl.goal_agent.text.driver import TextDriver
 from elba_pl.goal_agent.text.look import history_text
 from elba_pl.oracle.pointer import true_percept
@@ -26,6 +37,8 @@ SPLIT = "valid_seen"
         ("place sink", ("place", "sink")),
         ("put the mug down", ("place", None, "mug")),
         ("drop it", ("place",)),
+        ("put the bread next to the toaster", ("place", None, "bread", "toaster")),
+        ("put bread on the counter by the sink", ("place", "counter by sink", "bread")),
         ("pour water into the plant", ("pour", "plant")),
         ("turn the tap on", ("toggle on", "tap")),
         ("ToggleOff faucet 1", ("toggle off", "faucet 1")),
@@ -57,6 +70,34 @@ def test_a_name_means_what_suits_the_verb():
     assert {"Fork", "Spoon"} < set(types_named("cutlery", PICKUPABLE))
     for kind in PICKUPABLE | RECEPTACLES:
         assert kind in types_named(type_name(kind))
+
+
+def test_a_description_is_split_from_the_name_only_if_it_is_followed():
+    assert split_description("dirty plate by sink") == ("plate", Which("", ("dirty",), near="Sink"))
+    assert split_description("cup on left") == ("cup", Which("", ("left",)))
+    assert split_description("pillow on moon") == ("pillow on moon", Which(""))
+
+
+@pytest.mark.slow
+def test_a_description_picks_out_an_instance():
+    def soil(objects):
+        for at, cup in enumerate(each for each in objects if each["objectType"] == "Cup"):
+            cup["isDirty"] = at == 1
+
+    room, driver = Kitchen(arrange=soil), TextDriver(Briefing("id", (), (), NO_FRAMES))
+    driver.memory.observe(true_percept(room.twin))
+
+    def do(command):
+        driver.start(command)
+        while move := driver.move():
+            room.driver.step(move.action, move.point)
+            driver.observe(SimpleNamespace(percept=true_percept(room.twin), frame=NO_FRAMES))
+        return driver.result
+
+    assert do("pickup the red cup")[1:] == ("not_understood", 0)
+    for command, wanted in [("take the dirty cup", True), ("take the other one", False)]:
+        assert do(command)
+        assert [cup["isDirty"] for cup in room.all("Cup") if cup["isPickedUp"]] == [wanted]
 
 
 def test_the_history_has_what_was_said_and_done_in_order_and_what_that_left():

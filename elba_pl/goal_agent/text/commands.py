@@ -5,8 +5,11 @@ from collections import Counter
 from functools import cache
 from typing import Literal, NamedTuple
 
+from elba_pl.contracts.goals import Which
 from elba_pl.goal_agent.memory.objects import Instance, ObjectMemory
 from elba_pl.language.names import CLASSES, MEANINGS, plural
+from elba_pl.language.tokens import tokenize
+from elba_pl.language.which import TRAITS, described
 from elba_pl.teach.lexicon import SHUT_AWAY, TWIN_TYPES, preposition, uncut_type, words
 from elba_pl.teach.objects import (
     PICKUPABLE,
@@ -19,6 +22,9 @@ from elba_pl.teach.objects import (
 )
 
 _TYPES = sorted({*CLASSES, *PIECE_OF.values(), *TWIN_TYPES})
+_DESCRIBED = re.compile(
+    rf"((?:(?:{'|'.join(TRAITS)}) )*)(.+?)( (?:on|in|to|by|near|next|beside|that|which) .+)?"
+)
 
 
 def type_name(kind: str) -> str:
@@ -41,6 +47,18 @@ def types_named(name: str, among: frozenset[str] | None = None) -> list[str]:
     if meant and key == meant[0].lower():
         return [kind for kind in meant if is_a(kind, meant[0])]
     return meant
+
+
+def split_description(text: str) -> tuple[str, Which]:
+    """`dirty plate 2 by sink` → `plate 2`, and the rest. What is not followed stays in the name."""
+    found = _DESCRIBED.fullmatch(text)
+    if not found or types_named(text):
+        return text, Which("")
+    before, name, after = found.groups("")
+    tokens = tokenize(f"the {before} mug {after}")  # any name will do
+    which = described(tokens, 2 + len(before.split()), "")
+    is_followed = not after or which.container or which.near or after.endswith(("left", "right"))
+    return (name, which) if is_followed and not after[-1:].isdecimal() else (text, Which(""))
 
 
 def _members(name: str) -> list[str]:
@@ -124,6 +142,7 @@ USAGE = (
 )
 
 _INTO = "(?:in on|in or on|in|into|inside|on top of|on|onto|to|at|over)"
+_BESIDE = "(?:by|near|beside|next to)"
 _FROM = "(?: (?:from|out of|off of|off) (?P<source>.+))?"
 _PUT, _POUR, _SWITCH = "(?:place|put|set|drop)", "(?:pour|empty)", "(?:toggle|turn|switch)"
 # The first that matches counts.
@@ -136,6 +155,7 @@ _SPELLINGS: tuple[tuple[Verb, str], ...] = (
     ("go to", "(?:go|walk|move|navigate|examine|look at) (?P<target>.+)"),
     ("pickup", f"pick (?P<target>.+) up{_FROM}"),
     ("pickup", f"(?:pick ?up|pick|take(?: out)?|grab|get) (?P<target>.+?){_FROM}"),
+    ("place", f"{_PUT}(?!.* {_INTO} (?<!next to ))(?: (?P<item>.+?))?? {_BESIDE} (?P<source>.+)"),
     ("place", f"{_PUT}(?: down)?(?: (?P<item>.+?))??(?: down)? {_INTO} (?P<target>.+)"),
     ("place", f"{_PUT}(?: (?P<item>.+))? down"),
     ("place", f"(?:{_PUT} down|drop)(?: (?P<item>.+))?"),
@@ -162,7 +182,7 @@ class Command(NamedTuple):
         target: What it is done to; for `place` and `pour`, where. Without one, `place` sets
             down on the nearest furniture.
         item: For `place` and `pour`, what to pick up first. Default: what is held.
-        source: For `pickup`, what to take it from.
+        source: For `pickup`, what to take it from. For `place`, what to set it down by.
     """
 
     verb: Verb

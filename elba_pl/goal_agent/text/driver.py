@@ -3,10 +3,13 @@
 from collections.abc import Generator
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
 from elba_pl.goal_agent.config import ActingConfig
+from elba_pl.goal_agent.memory.choosing import fitting
 from elba_pl.goal_agent.memory.memory import Attempt, Memory
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.chores import Chores
@@ -20,10 +23,12 @@ from elba_pl.goal_agent.text.commands import (
     Verb,
     fits,
     parse_command,
+    split_description,
     type_name,
     types_named,
 )
 from elba_pl.goal_agent.text.look import Look, look_at
+from elba_pl.language.which import LOOKS
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import SHUT_AWAY
 from elba_pl.teach.objects import PICKUPABLE
@@ -37,6 +42,7 @@ _WORDING: dict[Reason, str] = {
     "no_room": "There was no room for what is in the hand.",
     "hand": "The hand did not end up holding the {}.",
 }
+_STATES = {"dirty", "clean", "open", "closed", "full", "empty"}  # traits that rank nothing
 _LAST_CHOICE = 100.0  # metres; more than any walk
 
 
@@ -86,6 +92,7 @@ class TextDriver:
         self._skills = Chores(self.memory, Hints(briefing), search_steps)
         self._names = InstanceNames(self.memory.objects)
         self._frame = NO_FRAMES
+        self._chosen: list[Instance] = []  # by each command, for "the other one"
         self._work: Generator[Attempt, None, None] | None = None
 
     def observe(self, observation: Observation) -> None:
@@ -164,7 +171,7 @@ class TextDriver:
 
     def _deliver(self, command: Command) -> Generator[Attempt, None, str]:
         """Place or pour, after picking the item up if it is named."""
-        skills, (verb, where, what, _) = self._skills, command
+        skills, (verb, where, what, mark) = self._skills, command
         places = self._meaning(verb, where)[0] if where else []  # a mistake should cost no steps
         item = (yield from self._choose("pickup", what)) if what else self.memory.held
         if item is None:
@@ -176,7 +183,8 @@ class TextDriver:
             raise _Rejected(f"The {type_name(places[0])} does not take {name}.", "impossible")
         yield from must(skills.take(item), item)
         if where is None:
-            yield from must(skills.free_hand())
+            near = (yield from self._choose("find", mark)) if mark else None
+            yield from must(skills.free_hand(near))
             return f"Put {name} down."
         target = yield from self._choose(verb, where)
         self._require_put_down(target)
@@ -188,6 +196,11 @@ class TextDriver:
 
     def _meaning(self, verb: Verb, text: str) -> tuple[list[str], Instance | None]:
         """Return the types that a verb's object may have, and the instance if it is numbered."""
+        text, which = split_description(text.removeprefix("other "))
+        if looks := [each for each in which.traits if each in LOOKS]:
+            raise _Rejected(f"Looks, such as '{looks[0]}', are not perceived.", "not_understood")
+        if text == "one" and self._chosen:
+            text = type_name(self._chosen[-1].kind)
         name, _, last = text.rpartition(" ")
         name, number = (name, int(last)) if last.isdecimal() else (text, None)
         if not (kinds := types_named(name, TARGETS.get(verb))):
@@ -210,9 +223,16 @@ class TextDriver:
             is_shut = holder.kind in SHUT_AWAY
             yield from must((self._skills.open if is_shut else self._skills.go_to)(holder), holder)
 
+        which, pose = split_description(text.removeprefix("other "))[1], memory.pose
+        last = [each for each in self._chosen if each.kind in kinds][-1:]
+        excluded = known if verb == "find another" else last * text.startswith("other ")
+
         def cost(each: Instance) -> float:
-            if verb == "find another" and each in known:
+            found = fitting(replace(which, object=each.kind), memory, pose)
+            if each in excluded or each not in found:
                 return float("inf")
+            if which.near or not _STATES.issuperset(which.traits):
+                return _LAST_CHOICE * found.index(each)
             is_pointless = {
                 # The one that it moved is where it was wanted.
                 "pickup": not memory.objects.lies_in(each, holder) if holder else each.was_put,
@@ -227,6 +247,7 @@ class TextDriver:
 
         if instance is None or verb == "find another":
             instance = yield from self._skills.tool(kinds, cost)
+        self._chosen.append(instance)
         return instance
 
     def _require_put_down(self, target: Instance) -> None:
