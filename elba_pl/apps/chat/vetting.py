@@ -81,7 +81,7 @@ def vet(text: str, reading: SentenceReading, objects: ObjectMemory) -> Vetted:
     if any(OPPOSITE.get(each) in entry.states for entry in reading.goal for each in entry.states):
         return Vetted(text, SentenceReading("unclear", named=reading.named, unread=(text,)), [], {})
     vague = {each[0]: each for each in reading.vague}
-    goal, refusals, meanings, meant = [], [], {}, {}
+    goal, refusals, meanings, meant = [], [], {}, dict[str, str]()
     for entry in reading.goal:
         names = vague.get(entry.object, [entry.object])
         places = vague.get(entry.place or "", [entry.place])

@@ -141,7 +141,7 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
     for at in [at for at in targets & goals.keys() if not goals[at].states]:
         if any(at < other < goals[at].place - len(UNSAID_PLACES) for other in goals):
             del goals[at]
-    entries, spots, unread = {}, {}, []
+    entries, spots, unread = dict[int, GoalEntry](), dict[int, str](), []
     for start, stop in pairwise([0, *sorted(flags["begins"] - {0, 1}), len(tokens)]):
         own = {at: _spot(parse, at, stop) for at in goals if start <= at < stop}
         found = {at: _entry(parse, goals[at], bool(spot)) for at, spot in own.items()}

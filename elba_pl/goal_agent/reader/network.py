@@ -128,7 +128,7 @@ class Messages(NamedTuple):
             np.array(is_number),
             np.array(rows),
         )
-        return cls(*map(torch.from_numpy, arrays), _vectors(sentences))
+        return cls._make([*map(torch.from_numpy, arrays), _vectors(sentences)])
 
 
 def _vectors(sentences: Sequence[Sentence]) -> Tensor:
