@@ -83,6 +83,10 @@ _ABOUT_GOAL = 3  # of a budget, the questions that are kept for an answerer that
 _MOST_ABOUT_GOAL = 10  # so that an episode without a budget ends
 
 
+def _says_something(answer: Answer | None) -> bool:
+    return bool(answer and answer.text and answer.understood)
+
+
 @dataclass
 class AskingHistory:
     """One episode's confusion and questions so far."""
@@ -188,13 +192,13 @@ class Questioner:
         """Return whether the Actioner is about to leave its plan, and so should ask first.
 
         A Stop with a sub-goal left, or an interaction other than that sub-goal, is hard to take
-        back, and is often made with little confusion.
+        back, and is often made with little confusion. A user's own measure decides alone.
         """
         move, current = history.intended, history.episode.tracker.current
         if not (self.config.track and current and isinstance(move, Move)):
             return False
         is_straying = move.action not in MOTIONS and (move.action, move.object_class) != current
-        return is_straying and self.config.ask != "start"
+        return is_straying and self.config.ask != "start" and not self.config.confusion
 
     def may_ask(self, history: AskingHistory) -> bool:
         """Return whether the gap between questions allows one at this step."""
@@ -245,14 +249,17 @@ class Questioner:
 
     def is_worth_trying(self, pair: Candidate) -> bool:
         """Return whether the Actioner hears a pair. A blank reply is none, unless all are kept."""
-        return pair.answer is not None and (bool(pair.answer.text) or self.config.keep == "all")
+        return pair.answer is not None and (
+            _says_something(pair.answer) or self.config.keep == "all"
+        )
 
     def changes_plan(self, history: AskingHistory, pair: Candidate) -> bool:
         """Take in a finished consultation, and return whether it was one for the Planner."""
         question, answer, episode = pair.question, pair.answer, history.episode
+        history.consulted -= bool(answer and not answer.understood)  # which spends no budget
         if kind_of(question).is_about_goal:
-            history.told.append((episode.step, bool(answer and answer.text)))
-            if answer and answer.text:
+            history.told.append((episode.step, _says_something(answer)))
+            if answer and _says_something(answer):
                 episode.tracker.tell(question.text, answer.text)
                 history.latest.kept = True
             return True

@@ -237,11 +237,11 @@ def test_lost_episodes_fail_the_command(run, monkeypatch, capsys):
 def test_cells_run_as_jobs(run, tmp_path, monkeypatch, capsys):
     launcher = tmp_path / "local.yaml"
     launcher.write_text("format_version: 1\ncluster: local\nparameters: {timeout_min: 5}")
-    rows = {"Random": {"agent": "random"}, "Broken": {"agent": "nowhere.Agent"}}
+    rows = {"Random": {"agent": "random"}, "Broken": {"agent": "collections.Counter"}}
     run({"rows": rows}, "--launcher", launcher, status=2, weights=None)
     message = capsys.readouterr().err.splitlines()[-1]
     assert "1 of 2 jobs failed" in message
-    assert "nowhere" in Path(message.split("see ")[1].split(". The same")[0]).read_text()
+    assert "Counter" in Path(message.split("see ")[1].split(". The same")[0]).read_text()
     assert len(files := episode_files()) == 1
     run({"rows": {"Random": rows["Random"]}}, weights=None)  # the job's run is this one's
     assert episode_files() == files

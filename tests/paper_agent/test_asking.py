@@ -195,6 +195,21 @@ def test_it_asks_what_to_do_at_the_start_and_when_its_plan_runs_out(
     assert [each.text for each in dialogues[-1][-4:]] == said
 
 
+class Puzzled:
+    def answer(self, question, scene):
+        return Answer("Pardon?", "person", understood=False)
+
+
+def test_a_question_that_is_not_understood_is_not_heard_and_spends_nothing(settings, corpus):
+    with given(Puzzled) as answerer:
+        config = settings(
+            ask="always", gap=1, qa="oracle", budget=1, answerer=answerer, **BY_CHANCE
+        )
+        records = roll_out(config, corpus, corpus.instances(SPLIT).instances[:3])
+    puzzled = [c for c in consultations(records) if c.chosen.answer == Puzzled().answer(0, 0)]
+    assert len(puzzled) > len(records) and not any(each.kept for each in puzzled)
+
+
 def test_each_control_changes_what_it_should(settings, corpus):
     def answers(**changes):
         records = roll_out(settings(ask="start", **BY_CHANCE | changes), corpus)
