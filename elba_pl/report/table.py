@@ -60,7 +60,8 @@ def results_table(view: Results) -> str:
     ]
     if view.priced:
         sheet = priced(view)
-        tables.insert(0, markdown_table(sheet.header, [[*map(str, row)] for row in sheet.rows]))
+        net = markdown_table(sheet.header, [[*map(str, row)] for row in sheet.rows])
+        tables.insert(0 if len(sheet.rows) == len(runs) else 1, net)  # it leads if it has every row
         legend.append(NET)
     if view.privileges.has_goal_answerer:
         legend.append("Words: those of the Commander's answers, per episode.")
