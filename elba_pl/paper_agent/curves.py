@@ -7,7 +7,6 @@ from typing import Any
 from lightning import Trainer
 
 from elba_pl.assembly.built import BuiltAgent
-from elba_pl.assembly.curves import play
 from elba_pl.contracts.questioner import Planner
 from elba_pl.contracts.timeline import Briefing, Utterance, briefing_of, transcript
 from elba_pl.corpus.corpus import Corpus
@@ -20,6 +19,7 @@ from elba_pl.learning.t5_module import T5Module
 from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.paper_agent.architectures import ActionerArchitecture, PlannerArchitecture
 from elba_pl.paper_agent.config import PaperConfig
+from elba_pl.paper_agent.evaluator.curves import play
 from elba_pl.paper_agent.generator.module import GeneratorData, GeneratorModule
 from elba_pl.paper_agent.planner.t5.module import plan_examples
 from elba_pl.rollout.metrics import measure, official_metrics

@@ -6,13 +6,11 @@ from typing import Any
 
 from lightning import Callback
 
-from elba_pl.assembly.curves import asking_curves
 from elba_pl.learning.config import RANDOM_BASE
 from elba_pl.learning.data import TRAIN_SPLIT, sources_of
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.learning.t5 import TextToText
-from elba_pl.oracle.answerers.scene import SceneAnswerer
 from elba_pl.paper_agent.actioner.config import ActionerConfig
 from elba_pl.paper_agent.actioner.et.module import ActionerModule
 from elba_pl.paper_agent.actioner.et.vision import visual_encoder
@@ -23,6 +21,7 @@ from elba_pl.paper_agent.config import PaperConfig, PaperTrainConfig
 from elba_pl.paper_agent.curves import PlanSamples, QuestionSamples, SuccessRateCurves
 from elba_pl.paper_agent.evaluator.choices import played_choices
 from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
+from elba_pl.paper_agent.evaluator.curves import asking_curves
 from elba_pl.paper_agent.evaluator.module import EvaluatorData, EvaluatorModule
 from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.paper_agent.evaluator.pairs import recorded_choices
@@ -71,8 +70,7 @@ class PaperRecipes(Recipes):
         if name != "evaluator" or sources.bundle.recipe("actioner").frames != "twin":
             return []  # rollouts in the twin would say nothing about such weights
         self.finish(sources)
-        config, episodes = _playing(sources), sources.config.curve_episodes
-        return asking_curves(sources.corpus, config, SceneAnswerer(config.colours), name, episodes)
+        return asking_curves(sources.corpus, _playing(sources), sources.config.curve_episodes)
 
     def finish(self, sources: Sources) -> None:
         """Calibrate an Actioner that listens."""

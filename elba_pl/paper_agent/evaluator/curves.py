@@ -1,4 +1,4 @@
-"""Validation rollouts while an agent's Evaluator trains: how well it does, asking with that."""
+"""Validation rollouts while the Evaluator trains: how well the agent does, asking with it."""
 
 import logging
 from dataclasses import replace
@@ -9,7 +9,6 @@ from typing import Any
 from lightning import Callback, Trainer
 
 from elba_pl.assembly.built import BuiltAgent
-from elba_pl.assembly.models import BundleModels, open_models
 from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus
@@ -19,20 +18,24 @@ from elba_pl.learning.data import HELD_OUT, Stage
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.ranks import own_part
 from elba_pl.learning.rouge import plan_rouge_l
+from elba_pl.oracle.answerers.scene import SceneAnswerer
+from elba_pl.paper_agent.config import PaperConfig
+from elba_pl.paper_agent.models import PaperModels
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.metrics import measure, official_metrics
 from elba_pl.rollout.source import open_episodes
-from elba_pl.settings.evaluation import AgentConfig
 from elba_pl.teach.instance import EdhInstance
 from elba_pl.training.bundle.reference import fits, reference_for
 from elba_pl.training.callbacks.curves import Curves
 
 log = logging.getLogger(__name__)
 
+_NAME = "evaluator"
+
 
 def play(
     corpus: Corpus,
-    config: AgentConfig,
+    config: PaperConfig,
     built: BuiltAgent,
     answerer: Answerer,
     instances: list[EdhInstance],
@@ -46,18 +49,16 @@ def play(
     return [by_id[each.instance_id] for each in instances]
 
 
-def asking_curves(
-    corpus: Corpus, config: AgentConfig, answerer: Answerer, name: str, episodes: int
-) -> list[Callback]:
-    """Return the curves of the module `name`, or none if the rest of its agent is not there."""
+def asking_curves(corpus: Corpus, config: PaperConfig, episodes: int) -> list[Callback]:
+    """Return the Evaluator's curves, or none if the rest of the agent is not there."""
     if not episodes:
         return []
-    models = open_models(corpus, config)
-    others = [each for each in models.used_by(config) if each != name]
+    models = PaperModels(corpus, config)
+    others = [each for each in models.used_by(config) if each != _NAME]
     if missing := [each for each in others if not models.source(each).has(each)]:
         log.info("No SR curve: %s has no %s yet.", models.bundle.root, " or ".join(missing))
         return []
-    return [AskingCurves(corpus, config, answerer, name, episodes, models)]
+    return [AskingCurves(corpus, config, episodes, models)]
 
 
 class AskingCurves(Curves):
@@ -66,17 +67,9 @@ class AskingCurves(Curves):
     Where the shipped module fits the bundle, `shipped/` has its figures on the same examples.
     """
 
-    def __init__(
-        self,
-        corpus: Corpus,
-        config: AgentConfig,
-        answerer: Answerer,
-        name: str,
-        episodes: int,
-        models: BundleModels,
-    ) -> None:
-        self._corpus, self._config, self._answerer = corpus, config, answerer
-        self._name, self._episodes, self._models = name, episodes, models
+    def __init__(self, corpus: Corpus, config: PaperConfig, episodes: int, models: PaperModels):
+        self._corpus, self._config, self._answerer = corpus, config, SceneAnswerer(config.colours)
+        self._episodes, self._models = episodes, models
         self._unchanging: dict[Stage, dict[str, float]] = {}
 
     def measure(self, trainer: Trainer, module: LearnedModule, stage: Stage) -> None:
@@ -93,9 +86,9 @@ class AskingCurves(Curves):
         reference = reference_for(self._models.training)
         if config.preset != self._models.training.shipped:  # its pretrained base may not be here
             return {}
-        if not fits(reference, self._name, self._models.bundle):
+        if not fits(reference, _NAME, self._models.bundle):
             return {}
-        module = reference.load(self._name, type(own))
+        module = reference.load(_NAME, type(own))
         trainer.precision_plugin.convert_module(module).to(own.device)
         figures = self._figures(trainer, module, config)
         loader: Any = trainer.val_dataloaders
@@ -105,7 +98,7 @@ class AskingCurves(Curves):
     def _figures(self, trainer: Trainer, module: LearnedModule, config: Any) -> dict[str, float]:
         models = self._models
         instances = spread(self._corpus.edh_instances(config.split), self._episodes)
-        models.stand_in(self._name, module)
+        models.stand_in(_NAME, module)
         built = models.build(models.settled(config), instances, self._answerer)
         for network in models.networks.values():
             trainer.precision_plugin.convert_module(network).to(trainer.strategy.root_device)
