@@ -1,4 +1,4 @@
-"""Embodied Learning-By-Asking on TEACh. See docs/extending.md and docs/lightning.md."""
+"""Embodied Learning-By-Asking on TEACh. See docs/extending.md and docs/training.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

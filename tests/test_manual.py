@@ -37,6 +37,14 @@ def test_links_lead_to_a_file_and_a_heading(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
+def test_pages_that_the_source_names_exist():
+    patterns = ("elba_pl/**/*.py", "experiments/**/*.yaml", "notebooks/*.ipynb", "cluster/*")
+    for file in (each for pattern in patterns for each in CHECKOUT.glob(pattern)):
+        for path, anchor in re.findall(r"\b(docs/[\w-]+\.md)#?([\w-]*)", read(file)):
+            assert (CHECKOUT / path).exists(), f"{file}: {path}"
+            assert not anchor or anchor in anchors(CHECKOUT / path), f"{file}: {path}#{anchor}"
+
+
 def test_the_readme_lists_every_page():
     listed = set(re.findall(r"\(docs/([\w-]+\.md)", read(CHECKOUT / "README.md")))
     assert listed == {page.name for page in CHECKOUT.glob("docs/*.md")}

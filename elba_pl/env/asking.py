@@ -45,7 +45,7 @@ class Asking:
     ) -> None:
         kinds = get_type_hints(AnswererConfig)
         if unknown := sorted(settings.keys() - (kinds.keys() - {"tamper"})):
-            raise ElbaError(f"No argument is called {unknown[0]}. See docs/environments.md.")
+            raise ElbaError(f"No argument is called {unknown[0]}. See docs/extending.md.")
         self.has_answerer = answerer is not None
         if budget is None:
             budget = BUDGET if price is None else _PRICED_BUDGET

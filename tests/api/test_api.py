@@ -5,13 +5,13 @@ import sys
 import threading
 
 import pytest
+from manual import code_in
 from outside import Margin, Shrug
 from paths import CHECKOUT
 
 import elba_pl
 from elba_pl.storage.plugins import fingerprint
 
-MANUAL = (CHECKOUT / "docs" / "extending.md").read_text(encoding="utf-8")
 PUBLIC = {
     "elba_pl": """Action Answer AskContext ElbaError Inquiry Move Question Result SceneAnswerer
     SilentAgent TextAgent build evaluate save ELBAInferenceModule EpisodeDataModule""".split(),
@@ -93,7 +93,7 @@ def test_importing_is_light():
 
 def test_the_manuals_examples_run(evaluate, monkeypatch, capsys):
     monkeypatch.setitem(vars(elba_pl), "evaluate", evaluate)
-    names = run_cell("\n".join(re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)))
+    names = run_cell(code_in("extending.md", "An agent", "An asker", "Replace one part"))
     assert "SR [TLW]" in capsys.readouterr().out
     result, terse, spinner = (names[name] for name in ("result", "terse", "spinner"))
     assert result.broken == terse.broken == spinner.broken == names["careful"].broken == 0
@@ -105,8 +105,7 @@ def test_the_manuals_examples_run(evaluate, monkeypatch, capsys):
 
 def test_the_manual_explains_a_failure(evaluate, monkeypatch):
     monkeypatch.setitem(vars(elba_pl), "evaluate", evaluate)
-    page = (CHECKOUT / "docs" / "evaluation.md").read_text(encoding="utf-8")
-    failed = run_cell(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])["failed"]
+    failed = run_cell(code_in("evaluation.md", "Explain a failure"))["failed"]
     assert len(failed) and failed["cause"].notna().all() and all(failed["unmet"])
 
 

@@ -9,8 +9,8 @@ import pytest
 import torch
 from lightning import Callback, Trainer
 from lightning.pytorch.callbacks import ModelCheckpoint
+from manual import code_in
 from outside import Margin
-from paths import CHECKOUT
 from tiny import PAPERS, PAPERS_MODULES, RECIPES
 
 import elba_pl
@@ -49,8 +49,7 @@ class Watch(Callback):
 
 
 def test_the_pages_example_runs():
-    page = (CHECKOUT / "docs" / "lightning.md").read_text(encoding="utf-8")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names := {})
+    exec(code_in("training.md", "Your own Trainer"), names := {})
     assert "val/rouge_l" in Path("logs/lightning_logs/version_0/metrics.csv").read_text()
     assert all(map(Bundle(Path("runs/mine")).has, FIGURES))
     assert len(names["rollouts"].records) == 8

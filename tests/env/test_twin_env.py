@@ -1,6 +1,5 @@
 """`elba_pl.twin`, as other people's agents use it."""
 
-import re
 import subprocess
 import sys
 import warnings
@@ -9,7 +8,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from paths import CHECKOUT
+from manual import code_in
 
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.questions import Answer
@@ -19,8 +18,6 @@ from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.game import read_game
 from elba_pl.twin import ACTIONS, ASK, OBJECT_CLASSES, Simulator
-
-MANUAL = CHECKOUT / "docs" / "environments.md"
 
 
 def make(data, **settings):
@@ -225,6 +222,5 @@ def test_a_simulator_plays_a_recorded_game_and_leaves_its_fork_behind(data, corp
 
 
 def test_the_manuals_examples_run(data, capsys):
-    for example in re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL):
-        exec(example.replace('"data/teach"', repr(str(data))), {})
+    exec(code_in("extending.md", "Gymnasium").replace('"data/teach"', repr(str(data))), {})
     assert capsys.readouterr().out.splitlines()[0] == "1.0 stop"

@@ -6,8 +6,8 @@ import sys
 import threading
 
 import pytest
+from manual import code_in
 from mock_llm import mock_llm
-from paths import CHECKOUT
 
 import elba_pl
 from elba_pl.cli.main import main
@@ -33,11 +33,10 @@ def test_the_pages_example_runs(monkeypatch):
             return "What should I do next?"
         return "stop" if "\n> " in prompt else re.search("go to [^,]+", prompt)[0]
 
-    page = (CHECKOUT / "docs/text-agents.md").read_text("utf-8")
     with mock_llm(reply) as server:
         monkeypatch.setenv("URL", server.settings["llm_url"])
         monkeypatch.setenv("MODEL", "mock")
-        exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names := {})
+        exec(code_in("extending.md", "A text agent"), names := {})
     result = names["result"]
     assert (result.questions, result.broken) == (1, 0)
     assert result.metrics["llm"]["prompt_tokens"] == 120 and "12 calls" in str(result)

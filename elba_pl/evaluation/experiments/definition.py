@@ -23,7 +23,7 @@ DEFAULT = "default"  # a sweep's word for leaving the setting as it is
 _SHARED = [
     n for n, traits in EvalConfig.traits().items() if not traits.get("in_experiment_file", True)
 ]
-_FORMAT = "(docs/experiments.md has the format.)"
+_FORMAT = "(docs/evaluation.md has the format.)"
 _FOLDER = Path(str(EXPERIMENTS))
 
 

@@ -63,11 +63,11 @@ class Launcher(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def read_launcher(path: Path) -> Launcher:
-    launcher = read_yaml(path, Launcher, "(docs/experiments.md has the format.)")
+    launcher = read_yaml(path, Launcher, "(cluster/slurm.yaml is an example.)")
     try:
         launcher.executor(path.parent)  # its complaints should come before any training
     except ElbaError as error:
-        raise ElbaError(f"{path}: {error} (docs/experiments.md has the format.)") from error
+        raise ElbaError(f"{path}: {error} (cluster/slurm.yaml is an example.)") from error
     check_version(path, "config", launcher.format_version)
     return launcher
 

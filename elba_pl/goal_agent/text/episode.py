@@ -158,7 +158,7 @@ def _plain(value: object) -> Any:
 
 
 class TextAgent(ABC):
-    """An agent that is one coroutine an episode. See docs/text-agents.md.
+    """An agent that is one coroutine an episode. See docs/extending.md.
 
     One object plays all the episodes, at once and on one event loop. So keep an episode's state
     in local variables, and await what is slow.

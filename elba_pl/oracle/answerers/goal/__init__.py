@@ -1,1 +1,1 @@
-"""The Commander that knows only the goal: text → query → reply → text. See docs/commander.md."""
+"""The Commander that knows only the goal: text → query → reply → text. See docs/asking.md."""
