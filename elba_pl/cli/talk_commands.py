@@ -22,7 +22,7 @@ from elba_pl.teach.lexicon import uncut_type
 log = logging.getLogger(__name__)
 
 # As a class of the user's, the person may be asked what to do, and a skip means nothing.
-_PERSON = "elba_pl.apps.chat.plan_chat.Person"
+_PERSON = "elba_pl.apps.chat.live_episode.Person"
 
 
 def chat(argv: Sequence[str]) -> int:
@@ -79,9 +79,9 @@ def read(argv: Sequence[str]) -> int:
 
     from elba_pl.agents import MODULES
     from elba_pl.goal_agent.config import GoalTrainConfig
+    from elba_pl.goal_agent.reader.alfred import score_on_alfred
     from elba_pl.goal_agent.reader.module import ReaderModule
     from elba_pl.goal_agent.reader.reading import LearnedReader
-    from elba_pl.goal_agent.reader.scoring import score_on_alfred
     from elba_pl.training.bundle.bundle import Bundle
     from elba_pl.training.bundle.reference import reference_for, source_of
 
@@ -92,7 +92,7 @@ def read(argv: Sequence[str]) -> int:
     reader = LearnedReader(source.load("reader", ReaderModule).network, arguments.literal)
     if arguments.score:
         scored = score_on_alfred(reader, arguments.score, arguments.split)
-        right = sum(each.is_right for each in scored)
+        right = sum(scored)
         share = right / len(scored)
         print(f"ALFRED's {arguments.split}: {right} of {len(scored)} right ({share:.1%})")
         return 0

@@ -5,31 +5,27 @@ the goal only an answerer that knows the goal, and where an object is when a sea
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 from elba_pl.agent.confusion import Confusion
 from elba_pl.agent.timing import AskingPolicy
 from elba_pl.contracts.agent import Account, Consultation, Crash, Decision, Inquiry, Trace
-from elba_pl.contracts.goals import Reader, SentenceReading
+from elba_pl.contracts.goals import GoalBelief, GoalPlanner, Reader, SentenceReading
 from elba_pl.contracts.observation import Observation
-from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Candidate
 from elba_pl.contracts.timeline import Briefing
+from elba_pl.goal_agent.asking.answers import Understanding
 from elba_pl.goal_agent.asking.chooser import Chooser, Ranking
 from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
-from elba_pl.goal_agent.asking.posterior import (
-    GoalConfusion,
-    PluggedConfusion,
-    Posterior,
-    ToldConfusion,
-)
+from elba_pl.goal_agent.asking.posterior import GoalConfusion, PluggedConfusion, Posterior
 from elba_pl.goal_agent.asking.prospects import Prospects
 from elba_pl.goal_agent.asking.stakes import Stakes
-from elba_pl.goal_agent.asking.understanding import Understanding
-from elba_pl.goal_agent.executor import GoalExecutor
+from elba_pl.goal_agent.config import GoalConfig
+from elba_pl.goal_agent.executor import GoalEpisode, GoalExecutor
 from elba_pl.language.questions import LOCATION, MISSING, WHAT_NEXT
-from elba_pl.rollout.questions import MOST_NOT_UNDERSTOOD
+from elba_pl.rollout.questions import QuestionLog
 from elba_pl.storage.errors import PartError
 from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.lexicon import CLASS_INDEX
@@ -37,280 +33,201 @@ from elba_pl.teach.lexicon import CLASS_INDEX
 _FORESIGHT = 5  # without a budget, the questions that it reckons with
 _MOST_UNCLEAR = 3  # answers in a row that told nothing, after which it stops asking about the goal
 _MOST_ANSWERS = 20  # about the goal, so that an episode without a budget ends
+_LONG_SEARCH = 1 / 3  # of `search_steps`, after which it may well fail
+_ANSWER_ERROR, _PRICED_ERROR = 0.05, 0.01
+_UNFORESEEN = 0.03  # of the episodes in which the agent met its belief's goal, those that fail
 
 
-@dataclass(frozen=True)
-class AskingRules:
-    """What may be asked, and of whom.
+class AskingParts(NamedTuple):
+    """What all the episodes ask with."""
 
-    Args:
-        budget: Most questions an episode.
-        gap: Fewest steps from one question about the room to the next.
-        wait: Steps of a search, after which it counts as dragging on.
-        error_rate: The share of answers that are taken to be wrong.
-        seed: Of a random choice.
-        stakes: What answers cost, and whether only closed questions get one.
-        knows_goal: Whether the answerer knows the goal.
-        sees_room: Whether the answerer is silent only about what the room lacks.
-        asks_again: Whether the timing is consulted again after an answer, in the same step.
-        sure: While it may still ask, it acts only on what is at least this likely.
-        hedges: Whether it acts on the plan with the best net success, and not on its best guess.
-        is_timed: Whether a clock decides when it asks, so that it cannot count on asking later.
-    """
-
-    budget: int | None
-    gap: int
-    wait: int
-    error_rate: float
-    seed: int
-    stakes: Stakes
-    knows_goal: bool
-    sees_room: bool
-    asks_again: bool
-    sure: float = 0.0
-    hedges: bool = False
-    is_timed: bool = False
+    planner: GoalPlanner
+    reader: Reader
+    confusion: GoalConfusion | PluggedConfusion
+    policy: AskingPolicy  # every answer is weighed, so its rule for keeping is not used
+    chooser: Chooser
+    knows_goal: bool  # whether the answerer does
 
 
-@dataclass
-class Conversation:
-    """One episode's questions and answers so far."""
-
-    listener: Listener
-    consultations: list[Consultation] = field(default_factory=list)
-    asked: list[Option] = field(default_factory=list)  # at each consultation
-    trace: Trace = field(default_factory=dict)
-    confusion: tuple[Posterior, Confusion] | None = None  # the latest, and what it is of
-    weighed: tuple[Posterior, bool] | None = None  # the last moment with no question worth it
-    not_understood: int = 0  # of its questions; they spend no budget
-    was_told_twice: bool = False  # so it cannot do that, and would pay to hear it again
-
-
-class GoalAskingAgent:
-    """An `Agent` that asks questions between a `GoalExecutor`'s observing and moving.
-
-    Args:
-        executor: Observes and moves.
-        reader: Reads every answer.
-        confusion: Measures how unsure of the goal the agent is.
-        policy: Decides when to ask. Every answer is weighed, so its rule for keeping is not used.
-        chooser: Decides what to ask about the goal.
-        rules: The budget, and what the answerer takes.
+class Conversation(GoalEpisode):
+    """An episode with questions between its observing and its moving.
 
     Attributes:
-        conversations: By slot. Each one's `listener` also takes messages that come unasked.
+        listener: Takes in the answers, and also messages that come unasked.
+        asked: Each question so far, with its consultation.
+        trace: The confusion before each action.
     """
 
     def __init__(
-        self,
-        executor: GoalExecutor,
-        reader: Reader,
-        confusion: GoalConfusion | ToldConfusion | PluggedConfusion,
-        policy: AskingPolicy,
-        chooser: Chooser,
-        rules: AskingRules,
+        self, config: GoalConfig, parts: AskingParts, briefing: Briefing, belief: GoalBelief
     ) -> None:
-        self.executor, self.chooser = executor, chooser
-        self._reader, self._confusion, self._policy, self._rules = reader, confusion, policy, rules
-        self.conversations: dict[int, Conversation] = {}
+        super().__init__(config, briefing, belief)
+        self._config, self._parts, self._gap = config, parts, config.gap
+        self._questions = QuestionLog(config.budget)  # so it counts as the rollout does
+        # A question that could be about the goal is spent only on a search that may well fail.
+        self._wait = max(config.wait, round(config.search_steps * _LONG_SEARCH) * parts.knows_goal)
+        # If a clock decides when it asks, it cannot count on asking later.
+        self._is_timed = config.ask not in ("entropy", "gradient")
+        # The ceiling is confused only when it is wrong, and then knows that something is missing.
+        unforeseen = 1.0 if config.told_if_wrong else _UNFORESEEN if config.price else 0.0
+        self._stakes = Stakes(config.price or 0.0, config.questions == "closed", unforeseen)
+        self.asked: list[tuple[Option, Consultation]] = []
+        self.trace: Trace = {}
+        self._measured: tuple[Posterior, Confusion] | None = None  # the latest, and what it is of
+        self._weighed: tuple[Posterior, bool] | None = None  # when no question was last worth it
+        self._was_told_twice = False  # so it cannot do that, and would pay to hear it again
 
-    def begin(self, briefings: Mapping[int, Briefing]) -> None:
-        """Start an episode in each of these slots."""
-        self.executor.begin(briefings)
-        for slot, briefing in briefings.items():
-            episode, planner = self.executor.episodes[slot], self.executor.planner
-            rules = self._rules
-            hedge = rules.stakes if rules.hedges else None
-            posterior = Posterior(planner, briefing, episode.belief, rules.error_rate, hedge=hedge)
-            listener = Listener(self._reader, episode.follower, Understanding(posterior))
-            if rules.sure or hedge:
-                listener.revise(Understanding(posterior, sure=rules.sure))
-            self.conversations[slot] = Conversation(listener)
+        hedge = self._stakes if config.price and parts.knows_goal and config.hedge else None
+        error_rate = config.answer_error or (_PRICED_ERROR if config.price else _ANSWER_ERROR)
+        posterior = Posterior(parts.planner, briefing, belief, error_rate, hedge=hedge)
+        self.listener = Listener(parts.reader, self.follower, Understanding(posterior))
+        if config.sure or hedge:
+            self.listener.revise(Understanding(posterior, sure=config.sure))
 
-    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
-        """Return an `Inquiry` for each slot that asks at this step, and a move for the others."""
-        self.observe(observations)
-        return {slot: self._decide(slot, may_ask=True) for slot in observations}
+    def observe(self, view: Observation) -> None:
+        super().observe(view)
+        for figure, value in self._confusion().items():
+            self.trace.setdefault(figure, []).append(round(value, 3))
 
-    def observe(self, observations: Mapping[int, Observation]) -> None:
-        """Take in each slot's view. With `decide` and `listen`, a chat can come between."""
-        self.executor.observe(observations)
-        for slot in observations:
-            for figure, value in self._measure(slot).items():
-                self.conversations[slot].trace.setdefault(figure, []).append(round(value, 3))
-
-    def decide(self, slot: int, may_ask: bool) -> Decision:
-        """Ask or move, after `observe` or `listen`."""
-        step = self.executor.episodes[slot].follower.memory.steps
-        has_asked = any(each.step == step for each in self.conversations[slot].consultations)
-        return self._decide(slot, may_ask and (self._rules.asks_again or not has_asked))
-
-    def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]:
-        """Take in each answer, then ask again or move."""
-        for slot, (answer,) in answers.items():
-            self.listen(slot, answer)
-        return {slot: self._decide(slot, self._rules.asks_again) for slot in answers}
-
-    def trace(self, slot: int) -> Trace:
-        """Return the episode's confusion before each action."""
-        return self.conversations[slot].trace if slot in self.conversations else {}
-
-    def first_plan(self, slot: int) -> Plan | None:
-        """Return the plan that the episode began with, before any answer."""
-        return self.executor.first_plan(slot)
-
-    def account(self, slot: int) -> Account | None:
-        """Return the executor's account, with the last goal that it worked on."""
-        account = self.executor.account(slot)
-        return account and account._replace(goal=self.conversations[slot].listener.pursued)
-
-    def end(self, slot: int) -> list[Consultation]:
-        """Free a slot and hand over its consultations."""
-        self.executor.end(slot)
-        conversation = self.conversations.pop(slot, None)
-        return conversation.consultations if conversation else []
-
-    def _measure(self, slot: int) -> Confusion:
-        conversation = self.conversations[slot]
-        posterior = conversation.listener.understanding.posterior
-        if conversation.confusion is None or conversation.confusion[0] is not posterior:
-            conversation.confusion = posterior, self._confusion.measure(posterior)
-        return conversation.confusion[1]
-
-    def _decide(self, slot: int, may_ask: bool) -> Decision:
+    def decide(self, may_ask: bool = True) -> Decision:
+        """Ask or move, after `observe` or `listen`. A clock allows one question a step."""
+        has_asked = bool(self.asked) and self.asked[-1][1].step == self._step
+        is_over = has_asked and self._is_timed and self._config.ask != "always"
         try:
-            ranking = self._ranking(slot) if may_ask and self._left(slot) else None
+            ranking = self._ranking() if may_ask and self._left and not is_over else None
             if ranking and ranking.options:
-                return self._ask(slot, ranking)
+                return self._ask(ranking)
         except PartError as error:
             return Crash(str(error))
-        self._guess_if_need_be(slot)
-        return self.executor.move([slot])[slot]
+        # It acts on its whole guess once it cannot ask, or has no sure work and no question.
+        if self.listener.understanding.sure and not (self._left and self.follower.peek()):
+            self.listener.revise(replace(self.listener.understanding, sure=0.0))
+        return super().decide()
 
-    def _ask(self, slot: int, ranking: Ranking) -> Inquiry:
-        conversation, best = self.conversations[slot], ranking.best
-        step = self.executor.episodes[slot].follower.memory.steps
-        candidates = [Candidate(each.question()) for each in ranking.options]
-        chosen, scores = Candidate(best.question()), [round(s, 4) for s in ranking.scores]
-        conversation.asked.append(ranking.best)
-        conversation.consultations.append(
-            Consultation(step, self._measure(slot), candidates, scores, chosen)
-        )
-        return Inquiry((chosen.question,), preview=False)
-
-    def _guess_if_need_be(self, slot: int) -> None:
-        """Act on the whole guess, once it cannot ask or has no sure work and no question."""
-        listener = self.conversations[slot].listener
-        follower = self.executor.episodes[slot].follower
-        if listener.understanding.sure and not (self._left(slot) and follower.peek()):
-            listener.revise(replace(listener.understanding, sure=0.0))
-
-    def _left(self, slot: int) -> int:
-        budget, conversation = self._rules.budget, self.conversations[slot]
-        if conversation.not_understood >= MOST_NOT_UNDERSTOOD:
-            return 0
-        spent = len(conversation.asked) - conversation.not_understood
-        return _FORESIGHT if budget is None else budget - spent
-
-    def _ranking(self, slot: int) -> Ranking | None:
-        """Return the candidates, if the timing wants a question now."""
-        conversation, episode = self.conversations[slot], self.executor.episodes[slot]
-        follower, posterior = episode.follower, conversation.listener.understanding.posterior
-        is_idle = follower.peek() is None
-        search = self._search_question(slot)
-        is_lost = search is not None and follower.skills.search_steps >= self._rules.wait
-        if is_lost and isinstance(self._confusion, PluggedConfusion):  # it times every question
-            is_lost = self._confusion.is_high(self._measure(slot))
-        may_doubt = self._may_ask_about_goal(conversation)
-        is_new = not _is_same_moment(conversation.weighed, posterior, is_idle)
-        ranking = None
-        is_due = may_doubt and is_new and not self._rules.is_timed
-        if is_due and self._confusion.is_high(self._measure(slot)):
-            ranking = self._about_goal(slot, is_idle)
-            conversation.weighed = None if ranking.is_worthwhile else (posterior, is_idle)
-        is_unsure = bool(ranking and ranking.is_worthwhile)
-        name, step = episode.briefing.episode_id, follower.memory.steps
-        if not self._policy.should_ask(name, step, is_unsure or is_lost):
-            return None
-        if search and not is_unsure and (is_lost or not may_doubt):
-            return Ranking([search], [1.0])
-        return ranking or (self._about_goal(slot, is_idle) if may_doubt else None)
-
-    def _may_ask_about_goal(self, conversation: Conversation) -> bool:
-        pairs = zip(conversation.asked, conversation.consultations, strict=True)
-        told = [each.kept for option, each in pairs if option.kind.is_about_goal]
-        is_futile = len(told) >= _MOST_UNCLEAR and not any(told[-_MOST_UNCLEAR:])
-        is_futile |= bool(self._rules.stakes.price and conversation.was_told_twice)
-        is_open = conversation.listener.understanding.is_guessing and len(told) < _MOST_ANSWERS
-        return self._rules.knows_goal and is_open and not is_futile
-
-    def _about_goal(self, slot: int, is_idle: bool) -> Ranking:
-        conversation, episode = self.conversations[slot], self.executor.episodes[slot]
-        listener, step = conversation.listener, episode.follower.memory.steps
-        prospects = Prospects(
-            listener.understanding.posterior,
-            listener.progress(),
-            1 if self._rules.is_timed and self._rules.stakes.price else self._left(slot),
-            is_idle,
-            self._rules.stakes,
-        )
-        settled = [
-            option
-            for option, past in zip(conversation.asked, conversation.consultations, strict=True)
-            if option.kind.is_closed
-            or (past.step == step and past.kept and not is_idle)
-            or (past.chosen and past.chosen.answer is None)  # skipped
-        ]
-        rng = keyed_random(
-            self._rules.seed, episode.briefing.episode_id, len(settled), step, "goal"
-        )
-        asked = sum(each.kind.is_about_goal for each in conversation.asked)
-        return self.chooser.rank(prospects, settled, asked, rng)
-
-    def _search_question(self, slot: int) -> Option | None:
-        """Return the question about what it is looking for, unless this search has had it."""
-        conversation, follower = self.conversations[slot], self.executor.episodes[slot].follower
-        sought, step = follower.skills.sought, follower.memory.steps
-        if sought not in CLASS_INDEX or self._rules.stakes.is_closed:
-            return None
-        option, began = Option(LOCATION, sought), step - follower.skills.search_steps
-        for asked, past in zip(conversation.asked, conversation.consultations, strict=True):
-            is_recent = asked.kind is LOCATION and step - past.step < self._rules.gap
-            if is_recent or (asked == option and past.step >= began):
-                return None
-        return option
-
-    def listen(
-        self, slot: int, answer: Answer | None, readings: Sequence[SentenceReading] = ()
-    ) -> None:
+    def listen(self, answer: Answer | None, readings: Sequence[SentenceReading] = ()) -> None:
         """Take in the answer to the open question, or None if there was none.
 
         Args:
-            slot: Of the episode.
             answer: It is recorded as it was given.
             readings: What it means, if the caller has read it already.
         """
-        conversation = self.conversations[slot]
-        listener, asked = conversation.listener, conversation.asked[-1]
-        consultation = conversation.consultations[-1]
-        assert consultation.chosen is not None
-        consultation.chosen = Candidate(consultation.chosen.question, answer)
+        listener, (asked, consultation) = self.listener, self.asked[-1]
+        consultation.chosen = Candidate(question := asked.question(), answer)
+        self._questions.put(Inquiry((question,), preview=False), self._step, lambda _: [answer])
         if answer is None:
-            if asked.kind.silence_means_absent and self._rules.sees_room and asked.object:
+            is_absent = asked.kind.silence_means_absent and self._config.answerer == "scene"
+            if is_absent and asked.object:
                 listener.note_absence(asked.object)
             return
-        conversation.not_understood += not answer.understood
         before = listener.understanding
         readings = readings or listener.read(answer.text, asked)
         listener.apply(readings, asked)
         if asked.kind in (WHAT_NEXT, MISSING) and any(each.goal for each in readings):
             old, new = ({*e.posterior.told, *e.targets} for e in (before, listener.understanding))
-            conversation.was_told_twice |= new <= old
-        consultation.confusion_after = self._measure(slot)
+            self._was_told_twice |= new <= old
+        consultation.confusion_after = self._confusion()
         consultation.kept = listener.understanding is not before or any(r.place for r in readings)
 
+    def account(self) -> Account:
+        """Its goal is the last one that it worked on."""
+        return super().account()._replace(goal=self.listener.pursued)
 
-def _is_same_moment(
-    last: tuple[Posterior, bool] | None, posterior: Posterior, is_idle: bool
-) -> bool:
-    return last is not None and last[0] is posterior and last[1] == is_idle
+    @property
+    def _step(self) -> int:
+        return self.follower.memory.steps
+
+    @property
+    def _posterior(self) -> Posterior:
+        return self.listener.understanding.posterior
+
+    @property
+    def _left(self) -> int:
+        """The questions that it may still ask."""
+        if self._questions.limit_reached:
+            return 0
+        budget = self._config.budget
+        return _FORESIGHT if budget is None else budget - self._questions.consulted
+
+    def _confusion(self) -> Confusion:
+        if self._measured is None or self._measured[0] is not self._posterior:
+            self._measured = self._posterior, self._parts.confusion.measure(self._posterior)
+        return self._measured[1]
+
+    def _ask(self, ranking: Ranking) -> Inquiry:
+        candidates = [Candidate(each.question()) for each in ranking.options]
+        chosen, scores = Candidate(ranking.best.question()), [round(s, 4) for s in ranking.scores]
+        consultation = Consultation(self._step, self._confusion(), candidates, scores, chosen)
+        self.asked.append((ranking.best, consultation))
+        return Inquiry((chosen.question,), preview=False)
+
+    def _ranking(self) -> Ranking | None:
+        """Return the candidates, if the timing wants a question now."""
+        measure, last = self._parts.confusion, self._weighed
+        is_idle, search = self.follower.peek() is None, self._search_question()
+        is_lost = search is not None and self.follower.skills.search_steps >= self._wait
+        if is_lost and isinstance(measure, PluggedConfusion):  # it times every question
+            is_lost = measure.is_high(self._confusion())
+        may_doubt, ranking = self._may_ask_about_goal(), None
+        is_new = not (last and last[0] is self._posterior and last[1] == is_idle)
+        if may_doubt and is_new and not self._is_timed and measure.is_high(self._confusion()):
+            ranking = self._about_goal(is_idle)
+            self._weighed = None if ranking.is_worthwhile else (self._posterior, is_idle)
+        is_unsure, name = bool(ranking and ranking.is_worthwhile), self.briefing.episode_id
+        if not self._parts.policy.should_ask(name, self._step, is_unsure or is_lost):
+            return None
+        if search and not is_unsure and (is_lost or not may_doubt):
+            return Ranking([search], [1.0])
+        return ranking or (self._about_goal(is_idle) if may_doubt else None)
+
+    def _may_ask_about_goal(self) -> bool:
+        told = [past.kept for option, past in self.asked if option.kind.is_about_goal]
+        is_futile = len(told) >= _MOST_UNCLEAR and not any(told[-_MOST_UNCLEAR:])
+        is_futile |= bool(self._stakes.price and self._was_told_twice)
+        is_open = self.listener.understanding.is_guessing and len(told) < _MOST_ANSWERS
+        return self._parts.knows_goal and is_open and not is_futile
+
+    def _about_goal(self, is_idle: bool) -> Ranking:
+        step, stakes = self._step, self._stakes
+        left = 1 if self._is_timed and stakes.price else self._left
+        prospects = Prospects(self._posterior, self.listener.progress(), left, is_idle, stakes)
+        settled = [
+            option
+            for option, past in self.asked
+            if option.kind.is_closed
+            or (past.step == step and past.kept and not is_idle)
+            or (past.chosen and past.chosen.answer is None)  # skipped
+        ]
+        rng = keyed_random(self._config.seed, self.briefing.episode_id, len(settled), step, "goal")
+        asked = sum(option.kind.is_about_goal for option, _ in self.asked)
+        return self._parts.chooser.rank(prospects, settled, asked, rng)
+
+    def _search_question(self) -> Option | None:
+        """Return the question about what it is looking for, unless this search has had it."""
+        skills = self.follower.skills
+        if skills.sought not in CLASS_INDEX or self._stakes.is_closed:
+            return None
+        option, began = Option(LOCATION, skills.sought), self._step - skills.search_steps
+        for asked, past in self.asked:
+            is_recent = asked.kind is LOCATION and self._step - past.step < self._gap
+            if is_recent or (asked == option and past.step >= began):
+                return None
+        return option
+
+
+ConversationT = TypeVar("ConversationT", bound=Conversation)
+
+
+class GoalAskingAgent(GoalExecutor[ConversationT]):
+    """An `Agent` that holds a conversation in each slot."""
+
+    def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]:
+        for slot, (answer,) in answers.items():
+            self.episodes[slot].listen(answer)
+        return {slot: self.episodes[slot].decide() for slot in answers}
+
+    def trace(self, slot: int) -> Trace:
+        return self.episodes[slot].trace if slot in self.episodes else {}
+
+    def end(self, slot: int) -> list[Consultation]:
+        episode = self.episodes.pop(slot, None)
+        return [consultation for _, consultation in episode.asked] if episode else []

@@ -4,13 +4,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
-from elba_pl.goal_agent.belief.config import BeliefConfig
-from elba_pl.goal_agent.reader.config import ReaderConfig
+from elba_pl.learning.config import Schedule
 from elba_pl.perception.config import PerceptionConfig
 from elba_pl.settings.evaluation import BY_ENTROPY, BY_GRADIENT, KNOWS_GOAL, AgentConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import PluginSpec
-from elba_pl.storage.settings import Need, Settings, setting
+from elba_pl.storage.settings import LARGEST_SIZE, SHARE, Need, Settings, setting
 from elba_pl.training.config import TrainConfig
 
 _WEIGHS_WORDS = Need(
@@ -109,6 +108,82 @@ class GoalConfig(GoalAskingConfig, ActingConfig, AgentConfig):
     def for_chat(self) -> "GoalConfig":
         """Only the agent that can ask can listen, so a silent one is built to ask too."""
         return self if self.asks else replace(self, ask="entropy", budget=None)
+
+
+@dataclass(frozen=True)
+class BeliefShape(Settings):
+    """The shape of the two heads.
+
+    Args:
+        width: Width of the condition head's hidden state.
+        word_buckets: Rows of its table of hashed words.
+        members: Networks in its ensemble.
+        dropout: Its dropout.
+        cue_buckets: Rows of the task head's table of hashed cues.
+        cue_dropout: Share of the cues that the task head is not shown in training.
+    """
+
+    width: int = setting(128, least=4, most=LARGEST_SIZE)
+    word_buckets: int = setting(2048, least=1, most=2**24)
+    members: int = setting(3, least=1, most=1000)
+    dropout: float = setting(0.4, **SHARE)
+    cue_buckets: int = setting(16384, least=1, most=2**24)
+    cue_dropout: float = setting(0.3, **SHARE)
+
+
+@dataclass(frozen=True)
+class BeliefConfig(Settings):
+    """The belief over goals.
+
+    Args:
+        samples: Sets of conditions that are drawn for a belief.
+        cue_penalty: Weight of the squared weights of the task head in its loss.
+    """
+
+    model: BeliefShape = field(default_factory=BeliefShape)
+    schedule: Schedule = field(default_factory=Schedule)
+    samples: int = setting(384, least=1, most=100_000)
+    cue_penalty: float = setting(2e-4, least=0)
+
+
+@dataclass(frozen=True)
+class ReaderModelConfig(Settings):
+    """The reader's shape.
+
+    Args:
+        pretrained: Width to which the pretrained encoder's vectors are reduced. With 0 it does
+            without them, and cannot tell what it leaves unread.
+        buckets: Rows of the table of hashed words and letter triples.
+        embedding: Width of that table.
+        width: Width of each direction of the LSTM.
+        dropout: Dropout.
+    """
+
+    pretrained: int = setting(0, least=0, most=LARGEST_SIZE)
+    buckets: int = setting(7040, least=1, most=2**24)
+    embedding: int = setting(56, least=1, most=LARGEST_SIZE)
+    width: int = setting(96, least=1, most=LARGEST_SIZE)
+    dropout: float = setting(0.1, **SHARE)
+
+
+@dataclass(frozen=True)
+class ReaderConfig(Settings):
+    """The reader.
+
+    Args:
+        sentences: The most sentences to draw from the grammar. A short training draws fewer.
+    """
+
+    sentences: int = setting(170_000, least=1)
+    model: ReaderModelConfig = ReaderModelConfig(pretrained=96)
+    schedule: Schedule = Schedule(
+        steps=14_000,
+        sample_steps=14_000,
+        batch_size=48,
+        learning_rate=5e-3,
+        weight_decay=0.05,
+        val_examples=512,
+    )
 
 
 @dataclass(frozen=True)

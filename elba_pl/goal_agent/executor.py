@@ -1,66 +1,74 @@
 """The executor that follows goals: it acts on the belief's best guess, with memory and skills."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from typing import Generic, TypeVar
 
 from elba_pl.contracts.agent import Account, Consultation, Decision, GivenUp, Move, SilentAgent
 from elba_pl.contracts.coverage import decide
-from elba_pl.contracts.goals import Goal, GoalBelief, GoalPlanner
+from elba_pl.contracts.goals import GoalBelief, GoalPlanner
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import held_after
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.goal_agent.config import ActingConfig
 from elba_pl.goal_agent.planning.follower import GoalFollower, outline
-from elba_pl.goal_agent.planning.subgoals import targets_of
+from elba_pl.goal_agent.planning.planner import targets_of
 from elba_pl.language.plans import subgoal_texts
 from elba_pl.teach.actions import Action
 
 
-@dataclass
 class GoalEpisode:
-    """One episode, as the executor that follows goals knows it."""
+    """One episode, which begins with the goal that its belief suggests."""
 
-    briefing: Briefing
-    belief: GoalBelief  # at the start
-    follower: GoalFollower
-    first_goal: Goal
+    def __init__(self, config: ActingConfig, briefing: Briefing, belief: GoalBelief) -> None:
+        self.briefing, self.follower = briefing, GoalFollower(briefing, config)
+        self.first_goal = decide(belief)
+        self.follower.pursue(self.first_goal)
+
+    def observe(self, view: Observation) -> None:
+        """Take in the present view, which also shows how the last move went."""
+        assert view.percept is not None, "an agent that follows goals must be granted a percept"
+        self.follower.memory.observe(view.percept)
+
+    def decide(self) -> Decision:
+        """Return the next move, which is Stop once it can do no more for its goal."""
+        return self.follower.move() or Move(Action.STOP)
+
+    def account(self) -> Account:
+        """Return what it set out to do, its plans, and what it gave up on."""
+        given_up: list[GivenUp] = [
+            (outcome.about, "not_found" if outcome.reason == "not_found" else "interaction_failed")
+            for outcome in self.follower.failures
+        ]
+        return Account(self.follower.goal, self.follower.plans, list(dict.fromkeys(given_up)))
 
 
-class GoalExecutor(SilentAgent):
-    """Follows a goal in each slot. Alone, it is the silent agent.
+EpisodeT = TypeVar("EpisodeT", bound=GoalEpisode)
+
+
+class GoalExecutor(SilentAgent, Generic[EpisodeT]):
+    """Plays an episode in each slot. Alone, it is the silent agent.
 
     Args:
         planner: Says what is probably wanted.
-        config: Its `search_steps`, `memory` and `replanning` are read.
+        open_episode: Makes an episode from its past and the belief about it.
     """
 
-    def __init__(self, planner: GoalPlanner, config: ActingConfig) -> None:
-        self.planner, self.config = planner, config
-        self.episodes: dict[int, GoalEpisode] = {}
+    def __init__(
+        self, planner: GoalPlanner, open_episode: Callable[[Briefing, GoalBelief], EpisodeT]
+    ) -> None:
+        self._planner, self._open_episode = planner, open_episode
+        self.episodes: dict[int, EpisodeT] = {}
 
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
-        """Start an episode in each of these slots, with the goal that its belief suggests."""
-        beliefs = self.planner.beliefs(list(briefings.values()))
+        beliefs = self._planner.beliefs(list(briefings.values()))
         for (slot, briefing), belief in zip(briefings.items(), beliefs, strict=True):
-            follower = GoalFollower(briefing, self.config)
-            follower.pursue(decide(belief))
-            self.episodes[slot] = GoalEpisode(briefing, belief, follower, follower.goal)
-
-    def observe(self, observations: Mapping[int, Observation]) -> None:
-        """Take in each slot's present view, which also shows how its last move went."""
-        for slot, view in observations.items():
-            assert view.percept is not None, "an agent that follows goals must be granted a percept"
-            self.episodes[slot].follower.observe(view.percept)
-
-    def move(self, slots: Collection[int]) -> dict[int, Decision]:
-        """Return each slot's next move, which is Stop once it can do no more for its goal."""
-        return {slot: self.episodes[slot].follower.move() or Move(Action.STOP) for slot in slots}
+            self.episodes[slot] = self._open_episode(briefing, belief)
 
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
-        """Observe and move, with no question between."""
-        self.observe(observations)
-        return self.move(observations.keys())
+        for slot, view in observations.items():
+            self.episodes[slot].observe(view)
+        return {slot: self.episodes[slot].decide() for slot in observations}
 
     def first_plan(self, slot: int) -> Plan | None:
         """Return the plan that the episode began with, as the paper words sub-goals."""
@@ -70,17 +78,8 @@ class GoalExecutor(SilentAgent):
         return subgoal_texts(outline(targets_of(episode.first_goal), held), held)
 
     def account(self, slot: int) -> Account | None:
-        """Return what the episode set out to do, its plans, and what it gave up on."""
-        if slot not in self.episodes:
-            return None
-        follower = self.episodes[slot].follower
-        given_up: list[GivenUp] = [
-            (outcome.about, "not_found" if outcome.reason == "not_found" else "interaction_failed")
-            for _, outcome in follower.failures
-        ]
-        return Account(follower.goal, follower.plans, list(dict.fromkeys(given_up)))
+        return self.episodes[slot].account() if slot in self.episodes else None
 
     def end(self, slot: int) -> list[Consultation]:
-        """Free a slot."""
         self.episodes.pop(slot, None)
         return []

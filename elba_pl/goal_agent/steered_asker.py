@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from elba_pl.contracts.agent import Consultation, Decision, Inquiry
+from elba_pl.contracts.agent import Decision, Inquiry
 from elba_pl.contracts.ask_context import AskContext, ContextPolicy, Proposal
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer
-from elba_pl.goal_agent.asker import GoalAskingAgent
+from elba_pl.goal_agent.asker import Conversation, GoalAskingAgent
 from elba_pl.goal_agent.asking.chooser import Ranking
 from elba_pl.goal_agent.asking.conditions import Option, conditions_in
 from elba_pl.language.questions import MISSING, WHAT_NEXT
@@ -21,88 +21,87 @@ class _Moment(NamedTuple):
     long_search: tuple[Option, int] | None  # the latest: its question, and its first step
 
 
-class SteeredAsker(GoalAskingAgent):
-    """Waits wherever a question could matter, and always before an episode's first action.
-
-    For a slot that waits, `act` and `resume` return an empty inquiry, and `steer` its decision.
+class SteeredConversation(Conversation):
+    """Waits wherever a question could matter, and always before its first action.
 
     Attributes:
-        waiting: What each such slot shows whoever decides.
+        waiting: What it shows whoever decides. Meanwhile its decision is an empty inquiry.
+        rankings: The candidates that it then has, by kind.
     """
 
-    def __init__(self, *parts: Any) -> None:
-        super().__init__(*parts)
-        self.waiting: dict[int, AskContext] = {}
-        self._moments: dict[int, _Moment] = {}
-        self._rankings: dict[int, dict[str, Ranking]] = {}  # of a slot that waits, by kind
-        self._chosen: Ranking | None = None
+    waiting: AskContext | None = None
+    rankings: Mapping[str, Ranking] = {}
+    _moment: _Moment | None = None
 
-    def steer(self, slot: int, kind: str | None) -> Decision:
-        """Ask the best question of a kind. With None, or no question of that kind, act on."""
-        del self.waiting[slot]
-        self._chosen = self._rankings.pop(slot).get(kind or "")
-        return super()._decide(slot, may_ask=True)
-
-    def context(self, slot: int, rankings: Mapping[str, Ranking] | None = None) -> AskContext:
-        """Return a slot's present state, with the best candidate of each of these rankings."""
-        posterior = self.conversations[slot].listener.understanding.posterior
-        episode, (goals, weights) = self.executor.episodes[slot], posterior.belief
-        scored = (pair for each in (rankings or {}).values() for pair in zip(*each, strict=True))
-        candidates = [Proposal(option.question().text, score) for option, score in scored]
-        return AskContext(
-            episode.briefing.episode_id,
-            episode.follower.memory.steps,
-            dict(self._measure(slot)),
-            1 - max(posterior.belief.weights),
-            None if self._rules.budget is None else self._left(slot),
-            slot in self._moments and self._moments[slot].has_work,
-            {
-                kind: Proposal(each.best.question().text, max(each.scores))
-                for kind, each in (rankings or {}).items()
-            },
-            sorted(candidates, key=lambda each: -each.score),
-            episode.briefing.dialogue,
-            [each.chosen for each in self.conversations[slot].consultations if each.chosen],
-            self._rules.stakes.price,
-            lambda: list(zip(map(conditions_in, goals), weights, strict=True)),
-            posterior.hidden_state,
-        )
-
-    def end(self, slot: int) -> list[Consultation]:
-        for by_slot in (self.waiting, self._moments, self._rankings):
-            by_slot.pop(slot, None)
-        return super().end(slot)
-
-    def _ranking(self, slot: int) -> Ranking | None:
-        return self._chosen
-
-    def _decide(self, slot: int, may_ask: bool) -> Decision:
-        follower, before = self.executor.episodes[slot].follower, self._moments.get(slot)
-        has_work, search = follower.peek() is not None, self._search_question(slot)
+    def decide(self, may_ask: bool = True) -> Decision:
+        skills, before = self.follower.skills, self._moment
+        has_work, search = self.follower.peek() is not None, self._search_question()
         long_search = before.long_search if before else None
-        if search and follower.skills.search_steps >= self._rules.wait:
-            long_search = search, follower.memory.steps - follower.skills.search_steps
+        if search and skills.search_steps >= self._wait:
+            long_search = search, self._step - skills.search_steps
         else:
             search = None
-        now = _Moment(len(self.conversations[slot].asked), has_work, long_search)
-        self._moments[slot] = now
-        is_open = now != before and self._left(slot) > 0
-        rankings = self._by_kind(slot, has_work, search) if is_open else {}
-        if before and not rankings:
-            return super()._decide(slot, may_ask=False)
-        self._rankings[slot], self.waiting[slot] = rankings, self.context(slot, rankings)
+        self._moment = _Moment(len(self.asked), has_work, long_search)
+        is_open = self._moment != before and self._left > 0
+        self.rankings = self._by_kind(has_work, search) if is_open else {}
+        if before and not self.rankings:
+            return self.steer(None)
+        self.waiting = self.context()
         return Inquiry((), preview=False)
 
-    def _by_kind(self, slot: int, has_work: bool, search: Option | None) -> dict[str, Ranking]:
+    def steer(self, ranking: Ranking | None) -> Decision:
+        """Stop waiting, and ask the best of these questions. With None, or no budget, act on."""
+        self.waiting, self.rankings = None, {}
+        return self._ask(ranking) if ranking and self._left else super().decide(may_ask=False)
+
+    def context(self) -> AskContext:
+        """Return its present state."""
+        goals, weights = self._posterior.belief
+        scored = (pair for each in self.rankings.values() for pair in zip(*each, strict=True))
+        candidates = [Proposal(option.question().text, score) for option, score in scored]
+        return AskContext(
+            self.briefing.episode_id,
+            self._step,
+            dict(self._confusion()),
+            1 - max(weights),
+            None if self._config.budget is None else self._left,
+            bool(self._moment and self._moment.has_work),
+            {
+                kind: Proposal(each.best.question().text, max(each.scores))
+                for kind, each in self.rankings.items()
+            },
+            sorted(candidates, key=lambda each: -each.score),
+            self.briefing.dialogue,
+            self._questions.pairs,
+            self._stakes.price,
+            lambda: list(zip(map(conditions_in, goals), weights, strict=True)),
+            self._posterior.hidden_state,
+        )
+
+    def _by_kind(self, has_work: bool, search: Option | None) -> dict[str, Ranking]:
         rankings = {search.kind.name: Ranking([search], [1.0])} if search else {}
-        if self._may_ask_about_goal(self.conversations[slot]):
-            ranking = self._about_goal(slot, not has_work)
-            for option, score in zip(ranking.options, ranking.scores, strict=True):
+        if self._may_ask_about_goal():
+            for option, score in zip(*self._about_goal(not has_work), strict=True):
                 kind = "what_next" if option.kind in (WHAT_NEXT, MISSING) else option.kind.name
                 own = rankings.setdefault(kind, Ranking([], []))
                 own.options.append(option)
                 own.scores.append(score)
         return rankings
+
+
+class SteeredAsker(GoalAskingAgent[SteeredConversation]):
+    """For a slot that waits, `act` and `resume` return an empty inquiry, and `steer` a decision."""
+
+    @property
+    def waiting(self) -> dict[int, AskContext]:
+        return {slot: each.waiting for slot, each in self.episodes.items() if each.waiting}
+
+    def context(self, slot: int) -> AskContext:
+        return self.episodes[slot].context()
+
+    def steer(self, slot: int, kind: str | None) -> Decision:
+        """Ask the best question of a kind. With None, or no question of that kind, act on."""
+        return self.episodes[slot].steer(self.episodes[slot].rankings.get(kind or ""))
 
 
 class PolicyAsker(SteeredAsker):
@@ -111,7 +110,7 @@ class PolicyAsker(SteeredAsker):
     Args:
         steering: The policy.
         interpret: Says what its own question asks, given the earlier lines, the latest first.
-        parts: Those of a `GoalAskingAgent`, whose own timing is not used.
+        parts: Those of a `GoalExecutor`.
     """
 
     def __init__(
@@ -122,13 +121,13 @@ class PolicyAsker(SteeredAsker):
 
     def steer(self, slot: int, kind: str | None) -> Decision:
         """`kind` may also be the text of a question: a candidate's, or the policy's own."""
-        if kind and kind.endswith("?"):
-            context, rankings = self.waiting[slot], self._rankings[slot]
-            options = {o.question().text: o for each in rankings.values() for o in each.options}
-            said = [each.text for each in context.dialogue]
-            said += [e.text for pair in context.answers for e in (pair.question, pair.answer) if e]
-            rankings[kind] = Ranking([options.get(kind) or self._interpret(kind, said[::-1])], [1])
-        return super().steer(slot, kind)
+        if not (kind and kind.endswith("?")):
+            return super().steer(slot, kind)
+        episode, context = self.episodes[slot], self.waiting[slot]
+        options = {o.question().text: o for each in episode.rankings.values() for o in each.options}
+        said = [each.text for each in context.dialogue]
+        said += [e.text for pair in context.answers for e in (pair.question, pair.answer) if e]
+        return episode.steer(Ranking([options.get(kind) or self._interpret(kind, said[::-1])], [1]))
 
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
         return {**super().act(observations), **self._steer_all()}
@@ -137,7 +136,6 @@ class PolicyAsker(SteeredAsker):
         return {**super().resume(answers), **self._steer_all()}
 
     def _steer_all(self) -> dict[int, Decision]:
-        if not (slots := list(self.waiting)):
-            return {}
-        kinds = self._steering.choose(list(self.waiting.values()))
-        return {slot: self.steer(slot, kind) for slot, kind in zip(slots, kinds, strict=True)}
+        waiting = self.waiting
+        kinds = self._steering.choose(list(waiting.values())) if waiting else []
+        return {slot: self.steer(slot, kind) for slot, kind in zip(waiting, kinds, strict=True)}

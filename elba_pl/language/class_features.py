@@ -47,13 +47,9 @@ STATE_FEATURES = 7  # the first ones, which the recurrent network reads too
 _PICKUP, _PLACE, _OPENS, _CLOSES, _TURNS_ON, _TURNS_OFF, _SLICES, _ = range(len(INTERACTIONS))
 
 
-def blank_features() -> ClassFeatures:
-    return np.zeros((1, len(OBJECT_CLASSES), FEATURES), np.float32)
-
-
 def class_features_of(events: Sequence[Utterance | Interaction]) -> ClassFeatures:
     """One row before the events, and one after each."""
-    rows = [blank_features()]
+    rows = [np.zeros((1, len(OBJECT_CLASSES), FEATURES), np.float32)]
     for event in events:
         class_features = rows[-1].copy()
         rows.append(class_features)

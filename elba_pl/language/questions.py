@@ -7,12 +7,7 @@ agent, its training data, the reports, the viewer and the chat all consult that 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from elba_pl.contracts.questions import (
-    Answer,
-    Bearing,
-    Candidate,
-    Question,
-)
+from elba_pl.contracts.questions import Answer, Bearing, Candidate, Question
 from elba_pl.teach.lexicon import OBJECT_CLASSES, preposition, words
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 from elba_pl.agents import eval_config
-from elba_pl.apps.chat.plan_chat import _with_subject
+from elba_pl.apps.chat.live_episode import LiveEpisode
 from elba_pl.apps.chat.server import create_app
 from elba_pl.apps.chat.session import ChatSession, _natural_order
 from elba_pl.cli.main import main
@@ -121,7 +121,8 @@ def test_an_agent_that_may_not_ask_still_listens(open_chat):
     live.say("open the fridge")
     rest(live)
     live.say("thanks")
-    assert not (live.asked or live.record) and live.log[-3].text == "Done: open the fridge."
+    assert not (session.state()["exchanges"] or live.record)
+    assert live.log[-3].text == "Done: open the fridge."
 
 
 def test_a_person_corrects_it_in_the_page_and_finds_each_conversation_again(
@@ -197,5 +198,7 @@ def test_chats_that_the_first_release_stored_are_listed(tmp_path, monkeypatch):
 def test_what_a_person_reads_is_worded_truly():
     held = Component(conditions={"objectType": "Mug", "simbotLastParentReceptacle": None})
     assert Checklist(Task(0, "edh", {"mug": held})).lines == ["mug: still in hand"]
-    assert _with_subject(DIRECTION.question("Mug")).startswith("I am looking for the mug.")
+    assert LiveEpisode._worded(None, DIRECTION.question("Mug")).startswith(
+        "I am looking for the mug."
+    )
     assert sorted(["FloorPlan11", "FloorPlan2"], key=_natural_order)[0] == "FloorPlan2"

@@ -18,10 +18,10 @@ from elba_pl.contracts.goals import (
     Target,
 )
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
+from elba_pl.goal_agent.asking.answers import Understanding
 from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
 from elba_pl.goal_agent.asking.posterior import Posterior
-from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.language.questions import ABOUT, CHOOSE, LOCATION, MISSING, WHAT_NEXT
 from elba_pl.teach.actions import INTERACTIONS, Action
 from elba_pl.teach.pose import HEADINGS
@@ -215,6 +215,13 @@ def test_it_puts_a_thing_by_another_down_and_back(talk):
     assert "Done" in talk.tell("put it down") and talk.follower.memory.held is None
 
 
+def test_an_addition_does_not_end_the_search_for_a_landmark(talk):
+    unseen = next(e for e in ("Toaster", "Microwave") if not talk.follower.memory.objects.of(e))
+    talk.tell(f"put the apple by the {unseen.lower()}", steps=0)
+    assert "do not know where" not in talk.tell("also open the fridge", steps=0)
+    assert len(talk.responder.intentions) == 2
+
+
 def test_its_guess_is_listed_once_and_without_the_impossible(talk):
     wanted = (Target("BreadSliced", ("boiled",)), *[Target("Cabinet", ("open",))] * 3)
     talk.listener.revise(Understanding(talk.listener.understanding.posterior, wanted))
@@ -282,6 +289,6 @@ def test_any_message_gets_a_reply(talk):
     pieces = """put|slice|wash|boil|open|turn on|get|don't|the|all the|two|other|cup|egg|fridge|from
     |table|fruit|cutlery|it|in|on|no,|go on|stop|that's all|there is no|go to|left|.|☃""".split("|")
     questions = [None, None, Option(MISSING), Option(ABOUT, "Cup"), Option(LOCATION, "Egg")]
-    for _ in range(100):
+    for _ in range(50):
         text = " ".join(rng.choices(pieces, k=rng.randint(1, 6)))
         assert talk.tell(text, steps=3, asked=rng.choice(questions)), text

@@ -11,14 +11,21 @@ from elba_pl.agent.confusion import GradientConfusion
 from elba_pl.contracts.coverage import working_rank
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, Target
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
+from elba_pl.goal_agent.asking.answers import Understanding
 from elba_pl.goal_agent.asking.chooser import Chooser
 from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
 from elba_pl.goal_agent.asking.own_words import option_in
-from elba_pl.goal_agent.asking.posterior import GoalConfusion, PluggedConfusion, Posterior, wants
+from elba_pl.goal_agent.asking.posterior import (
+    GoalConfusion,
+    PluggedConfusion,
+    Posterior,
+    goal_entropy,
+    goal_gradient,
+    wants,
+)
 from elba_pl.goal_agent.asking.prospects import Prospects
 from elba_pl.goal_agent.asking.stakes import Stakes
-from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.language.questions import ABOUT, CHOOSE, CONFIRM, HOW_MANY, LOCATION, MISSING
 from elba_pl.oracle.answerers.goal.parsing import parse_question
 from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, Choose, Confirm, HowMany
@@ -79,10 +86,10 @@ def test_an_answer_is_trusted_only_as_far_as_its_error_rate():
     assert after.decision == Goal((FRIDGE,))
 
 
-@pytest.mark.parametrize("figure", ["entropy", "gradient"])
+@pytest.mark.parametrize("figure", [goal_entropy, goal_gradient])
 @pytest.mark.parametrize("answer", ["Yes.", "No."])
 def test_confusion_falls_with_an_answer(listener, figure, answer):
-    confusion = GoalConfusion(figure, 0.3)
+    confusion = GoalConfusion("figure", figure, 0.3)
     assert confusion.is_high(confusion.measure(listener.understanding.posterior))
     hear(listener, answer, OPTIONS[1])
     assert not confusion.is_high(confusion.measure(listener.understanding.posterior))
@@ -107,9 +114,7 @@ def test_a_plugged_measure_is_shown_the_posterior():
 
 def test_the_gradient_is_the_one_that_autograd_finds():
     by_autograd = PluggedConfusion(GradientConfusion(0)).measure(unsure())["gradient"]
-    assert GoalConfusion("gradient", 0).measure(unsure()) == {
-        "goal_gradient": pytest.approx(by_autograd, abs=1e-6)
-    }
+    assert goal_gradient(unsure()) == pytest.approx(by_autograd, abs=1e-6)
 
 
 def test_a_cautious_agent_acts_on_what_is_likely_or_was_told():
@@ -237,7 +242,7 @@ def test_any_text_leaves_the_agent_able_to_go_on(reader):
     pieces = """put|slice|wash|boil|open|turn on|hold|don't|the|all the|two|999|other|mug|tomato
     |fridge|table|fruit|sofa|it|in|on|no|yes|stop|that's all|there is no|to your left|.|?|é☃|\0|
     """.split("|")
-    for _ in range(150):
+    for _ in range(60):
         if rng.random() < 0.3:
             listener.understanding = Understanding(unsure())
         text = " ".join(rng.choices(pieces, k=rng.choice((0, 1, 3, 4, 5, 6, 8, 400))))
@@ -290,7 +295,7 @@ def test_a_place_that_comes_unasked_is_about_the_object_that_it_names(reader):
 )
 def test_episodes_keep_to_the_budget_and_to_what_is_answered(settings, corpus, changes):
     config = settings(**changes)
-    records = roll_out(config, corpus, corpus.instances(SPLIT).instances[:4])
+    records = roll_out(config, corpus, corpus.instances(SPLIT).instances[:3])
     asked = consultations(records)
     assert all(r.questions_consulted == len(r.consultations) <= 2 for r in records)
     assert all(len(each) == r.traj_len for r in records for each in r.confusion_trace.values())

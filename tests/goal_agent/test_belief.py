@@ -15,9 +15,9 @@ from elba_pl.assembly.models import open_models
 from elba_pl.cli.main import main
 from elba_pl.contracts.goals import Condition, TaskCall
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Utterance, briefing_of
-from elba_pl.goal_agent.belief.config import BeliefConfig, BeliefShape
 from elba_pl.goal_agent.belief.module import BeliefData, BeliefModule, ConditionExample
 from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
+from elba_pl.goal_agent.config import BeliefConfig, BeliefShape
 from elba_pl.learning.config import Schedule
 from elba_pl.teach.tasks import build_task
 from elba_pl.training.bundle.bundle import Bundle, read_curves
@@ -114,7 +114,7 @@ def test_held_out_games_teach_only_the_temperatures(corpus):
 
 
 @pytest.mark.slow
-def test_what_it_learns_from_does_not_depend_on_the_hash_seed():
+def test_what_it_learns_from_does_not_depend_on_the_hash_seed(capsys):
     script = """
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Utterance
 from elba_pl.goal_agent.belief.cues import cues_of
@@ -123,13 +123,10 @@ said = (Utterance("Commander", "put 2 mugs and all the fruit on the sofa or a ta
 situation = situation_of(Briefing("", said, (), NO_FRAMES))
 print([each.tolist() for each in (*cues_of(said), *situation)])
 """
-    first, second = (
-        subprocess.check_output(
-            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed}
-        )
-        for seed in "12"
-    )
-    assert first == second
+    exec(script, {})
+    other = {"PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=os.environ | other)
+    assert printed.decode() == capsys.readouterr().out
 
 
 def test_the_shipped_weights_bring_their_curves():

@@ -10,7 +10,7 @@ from elba_pl.contracts.goals import ALL, Condition, Goal, Target, TaskCall
 from elba_pl.contracts.questions import Place
 from elba_pl.goal_agent.memory.memory import Attempt
 from elba_pl.goal_agent.planning.follower import outline
-from elba_pl.goal_agent.planning.subgoals import targets_of
+from elba_pl.goal_agent.planning.planner import targets_of
 from elba_pl.goal_agent.skills.navigation import Stance
 from elba_pl.language.plans import instruction
 from elba_pl.perception.config import PerceptionConfig
@@ -118,7 +118,7 @@ def test_room_is_made():
 
 def test_an_absent_object_is_given_up_and_the_rest_is_done():
     kitchen = Kitchen().pursue(wanting(("Mug", "in", "Sink"), ("Kettle", "in", "Sink")))
-    assert [tuple(outcome) for _, outcome in kitchen.follower.failures] == [("not_found", "Kettle")]
+    assert [tuple(outcome) for outcome in kitchen.follower.failures] == [("not_found", "Kettle")]
     assert place_of(kitchen.all("Mug")[0]) == "Sink" and len(kitchen.log) < 400
 
 

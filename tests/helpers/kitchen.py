@@ -33,7 +33,7 @@ class Kitchen:
 
     def look(self):
         percept = true_percept(self.twin)
-        self.follower.observe(
+        self.follower.memory.observe(
             self.noise(percept, ("test", len(self.log))) if self.noise else percept
         )
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from elba_pl.goal_agent.belief import wording as belief
+from elba_pl.goal_agent.belief import cues as belief
 from elba_pl.language.names import CLASSES, MEANINGS, noun, plural, spoken_names
 from elba_pl.language.plans import mentions
 from elba_pl.language.tokens import plain_tokens, tokenize

@@ -1,21 +1,17 @@
 """A conversation with the goal agent, to which a person can speak at any step."""
 
 from functools import partial
-from queue import SimpleQueue
 
 import torch
 
-from elba_pl.apps.chat.live_episode import LiveEpisode
-from elba_pl.apps.chat.plan_chat import Person
+from elba_pl.apps.chat.live_episode import LiveEpisode, Turn
 from elba_pl.apps.chat.responder import Responder
 from elba_pl.apps.chat.wording import action_text, noun, subgoal_text
 from elba_pl.contracts.agent import Fault, Inquiry, Move, Wait
 from elba_pl.contracts.goals import Goal
 from elba_pl.contracts.questions import Question
-from elba_pl.goal_agent.asker import GoalAskingAgent
+from elba_pl.goal_agent.asker import Conversation, GoalAskingAgent
 from elba_pl.language.questions import LOCATION
-from elba_pl.rollout.batch import EpisodeBatch
-from elba_pl.rollout.episode import Episode
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import INTERACTIONS, Action
 
@@ -31,19 +27,17 @@ class GoalChat(LiveEpisode):
     @torch.no_grad()
     def begin(self) -> None:
         """Show the agent the room, and give it the typed instruction if there is one."""
+        super().begin()
         assert isinstance(self.built.agent, GoalAskingAgent)
-        self._agent = self.built.agent
-        self._batch: EpisodeBatch[Episode] = EpisodeBatch()
-        self._agent.begin(self._batch.reset({0: self._episode}))
-        own, self._conversation = self._agent.executor.episodes[0], self._agent.conversations[0]
-        self._follower, self._listener = own.follower, self._conversation.listener
-        self._responder = Responder(self._listener, own.follower, partial(self.note, "reply"))
-        self._agent.observe(self._batch.observe())
+        self._own: Conversation = self.built.agent.episodes[0]
+        self._follower, self._listener = self._own.follower, self._own.listener
+        self._responder = Responder(self._listener, self._follower, partial(self.note, "reply"))
+        self._own.observe(self._episode.observe())
         if self.checklist is None:  # it is to do as it is told, and not what it guesses
             self._listener.revise(self._listener.understanding.ended())
             self._listener.pursued = Goal()
             self._responder.hear(self.instance.dialog_history[0][1], None, self._listener.apply)
-            own.first_goal = own.follower.goal
+            self._own.first_goal = self._follower.goal
             self._review()
 
     @property
@@ -57,36 +51,6 @@ class GoalChat(LiveEpisode):
         return None if self.record else self._responder.intentions
 
     @torch.no_grad()
-    def step(self) -> None:
-        if self.question or self.record:
-            return
-        if self.is_waiting:
-            self._take(Move(Action.STOP))
-            return
-        decision = self._agent.decide(0, self._may_ask)
-        if isinstance(decision, Inquiry):
-            (self.question,) = decision.questions
-            self.note("question", self._worded(self.question))
-        elif decision == Move(Action.STOP):
-            self.note("reply", "I can do no more. Tell me what is missing, or say “that is all”.")
-            self.is_waiting = True
-        elif not isinstance(decision, Wait):
-            self._take(decision)
-
-    @torch.no_grad()
-    def reply(self, text: str | None) -> None:
-        question, person = self._close_question(text), Person(SimpleQueue())
-        person.replies.put(text)
-        (answer,) = self._episode.answer(Inquiry((question,), preview=False), person)
-        self.question = None
-        if text is None:
-            self._agent.listen(0, None)
-            return
-        asked = self._conversation.asked[-1]
-        self._responder.hear(text, asked, partial(self._agent.listen, 0, answer))
-        self._review()
-
-    @torch.no_grad()
     def say(self, text: str) -> None:
         if self.record:
             raise ElbaError("That conversation is over. Begin a new one.")
@@ -97,12 +61,20 @@ class GoalChat(LiveEpisode):
         self._responder.hear(text, None, self._listener.apply)
         self._review()
 
-    def leave(self) -> None:
-        self._episode.is_left = True
-        if self.question:
-            self.reply(None)
-        if self.record is None:
-            self._finish_now()
+    def _take_turn(self) -> Turn:
+        decision = Move(Action.STOP) if self.is_waiting else self._own.decide(self._may_ask)
+        if isinstance(decision, Inquiry):
+            if answer := (yield decision.questions[0]):
+                asked, _ = self._own.asked[-1]
+                self._responder.hear(answer.text, asked, partial(self._own.listen, answer))
+                self._review()
+            else:
+                self._own.listen(None)
+        elif decision == Move(Action.STOP) and not self.is_waiting:
+            self.note("reply", "I can do no more. Tell me what is missing, or say “that is all”.")
+            self.is_waiting = True
+        else:
+            self._take(decision)
 
     def _worded(self, question: Question) -> str:
         name = question.object or ""
@@ -110,14 +82,13 @@ class GoalChat(LiveEpisode):
             return f"I am looking for another {noun(name)}. {question.text}"
         return question.text
 
-    def _take(self, move: Move | Fault) -> None:
+    def _take(self, decision: Move | Fault | Wait) -> None:
         memory = self._follower.memory
-        held = memory.held
-        if self._batch.step({0: move}):
-            self.is_waiting = False
-            self._finish_now()
+        held, self.is_waiting = memory.held, False
+        super()._take(decision)
+        if self.record:
             return
-        self._agent.observe(self._batch.observe())
+        self._own.observe(self._episode.observe())
         step = self.driver.steps[-1]
         if step.worked and step.action in INTERACTIONS:
             item = held or memory.held

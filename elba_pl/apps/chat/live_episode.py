@@ -1,17 +1,21 @@
 """One episode with a person as its Commander, advanced a step at a time."""
 
-from abc import ABC, abstractmethod
-from dataclasses import replace
+from collections.abc import Generator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+import torch
 from msgspec import structs
 
 from elba_pl.assembly.built import BuiltAgent
-from elba_pl.contracts.agent import Fault, Move
-from elba_pl.contracts.questions import Question
+from elba_pl.contracts.agent import Fault, Inquiry, Move, Wait
+from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.records import Ending, EpisodeRecord
+from elba_pl.contracts.scene import Scene
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.checklist import Checklist
+from elba_pl.language.questions import kind_of
 from elba_pl.report.viewer.film import Album, FilmedDriver
 from elba_pl.report.viewer.source import goal_of
 from elba_pl.report.viewer.story import setting_of
@@ -21,6 +25,7 @@ from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import read_game
 from elba_pl.teach.instance import Instance
+from elba_pl.teach.lexicon import words
 from elba_pl.teach.progress import Score
 
 FRAME_SIZE = 448
@@ -32,6 +37,7 @@ _UNJUDGED = {
 # The person's lines are `message` and `answer`, which is empty for a skip. `action` is an
 # interaction that worked.
 LineKind = Literal["message", "answer", "question", "reply", "action"]
+Turn = Generator[Question, Answer | None, None]  # of the agent's, which pauses at each question
 
 
 class Line(NamedTuple):
@@ -40,10 +46,16 @@ class Line(NamedTuple):
     text: str
 
 
-class AskedQuestion(NamedTuple):
-    step: int
-    question: str
-    answer: str | None  # None if it was skipped
+@dataclass
+class Person:
+    """The answerer that says what was typed. None is a skip."""
+
+    text: str | None
+
+    knows_goal = True
+
+    def answer(self, question: Question, scene: Scene) -> Answer | None:
+        return Answer(self.text, "person") if self.text else None
 
 
 class _LeavableEpisode(Episode):
@@ -60,8 +72,8 @@ class _LeavableEpisode(Episode):
             super().take(move)
 
 
-class LiveEpisode(ABC):
-    """A conversation's room, log and record.
+class LiveEpisode:
+    """A conversation's room, log and record, with an agent that hears a person only when it asks.
 
     Each call returns when the agent has moved, or has asked. Not for two threads at once.
 
@@ -96,7 +108,6 @@ class LiveEpisode(ABC):
         self.album = Album(FRAME_SIZE)
         self.driver = FilmedDriver(self.twin, self.checklist, self.album)
         self.question: Question | None = None  # the one that awaits a reply
-        self.asked: list[AskedQuestion] = []
         self.log: list[Line] = []
         self.record: EpisodeRecord | None = None
         rules = replace(built.rules(config), budget=None)  # the agent keeps to its own
@@ -117,43 +128,75 @@ class LiveEpisode(ABC):
         """Each thing that the agent takes to be wanted now, if it tells."""
         return None
 
-    @abstractmethod
+    @torch.no_grad()
     def begin(self) -> None:
         """Get ready for the first step."""
+        self.built.agent.begin({0: self._episode.briefing})
 
-    @abstractmethod
     def step(self) -> None:
         """Let the agent act or ask, unless a question is open or the episode is over."""
+        if not (self.question or self.record):
+            self._turn = self._take_turn()
+            self._go_on(None)
 
-    @abstractmethod
     def reply(self, text: str | None) -> None:
         """Answer the open question, or skip it with None."""
+        if self.question is None:
+            raise ElbaError("The agent has no question open. Reload the page.")
+        self.note("answer", text or "")
+        inquiry, self.question = Inquiry((self.question,), preview=False), None
+        self._go_on(self._episode.answer(inquiry, Person(text))[0])
 
-    @abstractmethod
     def say(self, text: str) -> None:
         """Give the agent a message. If a question is open, it is the answer."""
+        if self.question is None:
+            raise ElbaError("The paper's agent hears only answers. Wait until it asks.")
+        self.reply(text)
 
-    @abstractmethod
     def leave(self) -> None:
         """End it where it stands. An open question counts as skipped."""
+        self._episode.is_left = True
+        while self.question:  # one step can have several
+            self.reply(None)
+        if self.record is None:
+            self._finish()
 
     def note(self, kind: LineKind, text: str) -> None:
         """Add a line to the log."""
         self.log.append(Line(len(self.driver.steps), kind, text))
 
-    def _close_question(self, text: str | None) -> Question:
-        if self.question is None:
-            raise ElbaError("The agent has no question open. Reload the page.")
-        self.asked.append(AskedQuestion(len(self.driver.steps), self.question.text, text))
-        self.note("answer", text or "")
-        return self.question
+    def _take_turn(self) -> Turn:
+        decision = self.built.agent.act({0: self._episode.observe()})[0]
+        while isinstance(decision, Inquiry):
+            answers = []
+            for question in decision.questions:
+                answers.append((yield question))
+            decision = self.built.agent.resume({0: answers})[0]
+        self._take(decision)
 
-    def _finish_now(self) -> None:
+    @torch.no_grad()
+    def _go_on(self, answer: Answer | None) -> None:
+        """Play the turn up to its next question, or to its end."""
+        with suppress(StopIteration):
+            self.question = self._turn.send(answer)
+            self.note("question", self._worded(self.question))
+
+    def _worded(self, question: Question) -> str:
+        """Return its text, after the name of what it is about if the text leaves that out."""
+        if question.object and kind_of(question).hides_object:
+            return f"I am looking for the {words(question.object)}. {question.text}"
+        return question.text
+
+    def _take(self, decision: Move | Fault | Wait) -> None:
+        if not isinstance(decision, Wait):
+            self._episode.take(decision)
+        if self._episode.ending:
+            self._finish()
+
+    def _finish(self) -> None:
         agent = self.built.agent
         trace, plan, account = agent.trace(0), agent.first_plan(0), agent.account(0)
-        self._finish(self._episode.record(agent.end(0), trace, plan, account))
-
-    def _finish(self, record: EpisodeRecord) -> None:
+        record = self._episode.record(agent.end(0), trace, plan, account)
         self.record = record if self.checklist else _without_goal(record)
 
 

@@ -6,22 +6,20 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from elba_pl.apps.chat.referents import Referents
+from elba_pl.apps.chat.errand import Errand, Origins
 from elba_pl.apps.chat.vetting import ADDS, Vetted, completed, obstacle, vet
-from elba_pl.apps.chat.wording import failure_reason, goal_texts, reading_text, target_text
-from elba_pl.contracts.goals import ALL, GoalEntry, SentenceReading, Target, Whereabouts
+from elba_pl.apps.chat.wording import goal_texts, reading_text, target_text
+from elba_pl.contracts.goals import GoalEntry, SentenceReading, Whereabouts
+from elba_pl.goal_agent.asking.answers import Understanding
 from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
-from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.goal_agent.memory.memory import Attempt
-from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.follower import GoalFollower
-from elba_pl.goal_agent.planning.subgoals import targets_of
+from elba_pl.goal_agent.planning.planner import targets_of
 from elba_pl.language.names import noun
 from elba_pl.language.questions import MISSING, WHAT_NEXT
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import uncut_type
-from elba_pl.teach.objects import is_a
 
 Readings = Sequence[SentenceReading]
 
@@ -54,18 +52,15 @@ class Responder:
 
     def __init__(self, listener: Listener, follower: GoalFollower, say: Callable[[str], None]):
         self._listener, self._follower, self._say = listener, follower, say
-        self._referents = Referents(listener, follower, say)
         self.is_dismissed = False
         self._is_stopped = False  # by the person, who must then say "go on"
         self._told: list[SentenceReading] = []  # every instruction so far
         self._promised: list[Vetted] = []  # the steps still to take, the present one first
-        self._present: SentenceReading | None = None  # that one, once it is begun
-        self._has_sought = False  # the landmark of that one
+        self._errand: Errand | None = None  # of that one
+        self._origins: Origins = {}
         # What "go on" takes up again: steps that were stopped or failed, or else the guess.
         self._shelved: list[Vetted] = []
         self._guess: Understanding | None = None
-        self._opened: list[Instance] = []  # for the present instructions
-        self._finished = self._failures = 0  # the follower's, before the present instructions
 
     @property
     def intentions(self) -> list[str]:
@@ -127,29 +122,24 @@ class Responder:
 
         Say how each step went as it ends, and begin the next.
         """
-        listener, follower = self._listener, self._follower
-        if self._present:
-            self._referents.reconsider()
+        follower, errand = self._follower, self._errand
+        if errand:
+            errand.reconsider()
         attempt = follower.peek()
-        if attempt and attempt.target and attempt.action == Action.PICKUP:
-            self._referents.note_taking(attempt.target)
-        if listener.understanding.is_guessing:
-            return False
-        if attempt:
-            if attempt.action == Action.OPEN and attempt.target:
-                self._opened.append(attempt.target)
+        if attempt and (target := attempt.target):
+            if attempt.action == Action.PICKUP:
+                self._origins[uncut_type(target.kind)] = follower.memory.objects.support(target)
+            elif attempt.action == Action.OPEN and errand:
+                errand.opened.append(target)
+        if attempt or self._listener.understanding.is_guessing:
             return False
         if not self._promised:
             return True
-        if not self._present:
+        if not (errand and errand.reading):
             self._begin()
-        elif not self._shuts_doors():
-            self._finish(self._present)
+        elif not errand.shuts_doors():
+            self._finish(*errand.report())
         return self.review()
-
-    @property
-    def _wanted(self) -> list[Target]:
-        return targets_of(self._listener.understanding.goal())
 
     def _promise(self, vetted: Sequence[Vetted], is_answer: bool) -> None:
         """Take on a message's instructions. They replace the open ones, unless they add to them."""
@@ -165,31 +155,26 @@ class Responder:
         self._told += [each for each in readings if each.goal]
         self._promised += [step for each in vetted for step in each.steps()]
         self._shelved, self._is_stopped = [], False
-        if not self._present:
+        if not self._errand:
             self._begin()
         listener.topic = self._told[-1].goal[-1].object
 
     def _begin(self) -> None:
         """Begin the next step, after a search for its landmark if need be."""
-        step, follower = self._promised[0], self._follower
-        marks = [spot for _, spot in step.reading.spots if spot not in ("down", "back")]
-        if marks and not (self._has_sought or follower.memory.objects.of(*marks)):
-            self._has_sought, follower.subgoal = True, None
-            follower.run(follower.skills.find(marks))
-        elif reading := self._referents.settle(step):
-            topic, self._present = self._listener.topic, reading
-            self._listener.apply([reading])
-            self._listener.topic = topic  # it is the person's last word that "it" goes by
-        else:
+        step = self._promised[0]
+        if self._errand is None:
+            self._errand = Errand(step, self._listener, self._follower, self._say)
+            if self._errand.seeks_landmark():
+                return
+        if not self._errand.begin(self._origins):
             self._say(f"I did not manage to {goal_texts(step.reading)[0]}: I do not know where.")
             self._shelved.append(self._promised.pop(0))
             self._rest()
 
-    def _finish(self, reading: SentenceReading) -> None:
+    def _finish(self, lines: list[str], is_done: bool) -> None:
         """Say how the present step went."""
-        step, outcomes = self._promised.pop(0), {each: self._is_met(each) for each in self._wanted}
-        lines = [self._outcome(each, is_met, reading) for each, is_met in outcomes.items()]
-        self._shelved += [step] * (not all(outcomes.values()))
+        step = self._promised.pop(0)
+        self._shelved += [step] * (not is_done)
         if self._guess and not (self._promised or self._shelved or self.is_dismissed):
             lines.append("Tell me what is next, or say “go on” and I will guess and ask.")
         if lines:
@@ -198,12 +183,9 @@ class Responder:
 
     def _rest(self) -> None:
         """Leave the present step. The follower's last choice of objects stays, for "it"."""
-        listener, follower = self._listener, self._follower
-        follower.run(iter(()))
-        self._referents.clear()
-        listener.understanding = listener.understanding.ended()
-        self._present, self._has_sought, self._opened = None, False, []
-        self._finished, self._failures = len(follower.finished), len(follower.failures)
+        self._follower.run(iter(()))
+        self._follower.rules_out = self._errand = None
+        self._listener.understanding = self._listener.understanding.ended()
 
     def _drop(self, avoided: set[str]) -> None:
         """Give up the later steps that are about what it is to leave alone."""
@@ -232,18 +214,6 @@ class Responder:
         self._promised = []
         self._rest()
         return "Good. I will do no more."
-
-    def _shuts_doors(self) -> bool:
-        """Start to shut what it opened only on the way; return whether there is any."""
-        follower = self._follower
-        meant = [each.object for each in self._wanted if "open" in each.states]
-        doors = [each for each in self._opened if each.kind not in meant]
-        self._opened = []  # one try is enough
-        follower.run(attempt for door in doors for attempt in follower.skills.close(door))
-        return follower.peek() is not None
-
-    def _is_met(self, target: Target) -> bool:
-        return self._referents.is_met(target, self._follower.skills.keep)
 
     def _while_waiting(self, readings: Readings) -> list[str | None]:
         """Go on after "yes" or a hint, or walk where the person says; return the replies."""
@@ -275,27 +245,6 @@ class Responder:
             self._say(f"I am at the {noun(name)}.")
         else:
             self._say(f"I could not reach the {noun(name)}.")
-
-    def _outcome(self, target: Target, is_met: bool, reading: SentenceReading) -> str:
-        follower, text = self._follower, target_text(target, reading)
-        if not is_met:
-            absent = [
-                name for name in (target.object, target.place) if name in follower.skills.missing
-            ]
-            failures = [outcome for _, outcome in follower.failures[self._failures :]]
-            return f"I did not manage to {text}{failure_reason(failures, absent, reading)}."
-        verbs = {
-            each.verb
-            for each in follower.finished[self._finished :]
-            if each.instance and is_a(uncut_type(each.kind), uncut_type(target.object))
-        }
-        if not verbs and (target.states or target.place):
-            return f"I did not need to {text}: I found that done already."
-        if target.number == ALL and "sliced" not in target.states:  # it may have missed some
-            found = sum(is_a(each.kind, target.object) for each in follower.skills.keep)
-            return f"Done: {text}. I found {found}."
-        was_clean = "clean" in target.states and "rinse" not in verbs
-        return f"Done: {text}.{' It needed no washing.' * was_clean}"
 
 
 def _guess_texts(understanding: Understanding) -> list[str]:

@@ -1,7 +1,6 @@
 """The chat's page and its few requests, for a browser on the same machine."""
 
 import threading
-from collections.abc import Callable
 from importlib.resources import files
 from typing import Annotated, TypeVar
 
@@ -45,12 +44,6 @@ def create_app(session: ChatSession, lock: threading.Lock) -> Flask:
     app.before_request(_refuse_other_sites)
     app.after_request(_with_policy)
 
-    def then_state(work: Callable[[], None]) -> Response:
-        with lock:
-            work()
-            session.save_if_over()
-            return _json(session.state())
-
     @app.get("/")
     def page() -> str:
         own = files(__package__).joinpath("static")
@@ -79,32 +72,30 @@ def create_app(session: ChatSession, lock: threading.Lock) -> Flask:
     @app.post("/start")
     def start() -> Response:
         body = _body(_Start)
-        if task := body.task:
-            return then_state(lambda: session.start_task(task))
-        return then_state(lambda: session.start_typed(body.room, body.instruction))
+        with lock:
+            if body.task:
+                session.start_task(body.task)
+            else:
+                session.start_typed(body.room, body.instruction)
+            return _json(session.state())
 
-    @app.post("/step")
-    def step() -> Response:
+    @app.post("/<any(step, answer, say, end):verb>")
+    def turn(verb: str) -> Response:
         body = _body(_Turn)
-        return then_state(lambda: session.live_episode(body.token).step())
-
-    @app.post("/answer")
-    def answer() -> Response:
-        body = _body(_Turn)
-        text = (body.text or "").strip() or None
-        return then_state(lambda: session.live_episode(body.token).reply(text))
-
-    @app.post("/say")
-    def say() -> Response:
-        body = _body(_Turn)
-        if not (text := (body.text or "").strip()):
+        if not (text := (body.text or "").strip()) and verb == "say":
             raise ElbaError("The message is empty. Type something.")
-        return then_state(lambda: session.live_episode(body.token).say(text))
-
-    @app.post("/end")
-    def end() -> Response:
-        body = _body(_Turn)
-        return then_state(lambda: session.live_episode(body.token).leave())
+        with lock:
+            live = session.live_episode(body.token)
+            if verb == "step":
+                live.step()
+            elif verb == "answer":
+                live.reply(text or None)
+            elif verb == "say":
+                live.say(text)
+            else:
+                live.leave()
+            session.save_if_over()
+            return _json(session.state())
 
     @app.get("/frames/<token>/<int:number>")
     def frame(token: str, number: int) -> Response:

@@ -4,16 +4,16 @@ import logging
 import re
 import secrets
 from collections import defaultdict
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from elba_pl.apps.chat.goal_chat import GoalChat
 from elba_pl.apps.chat.live_episode import FRAME_SIZE, LiveEpisode
-from elba_pl.apps.chat.plan_chat import PlanChat
 from elba_pl.assembly.built import BuiltAgent
-from elba_pl.assembly.models import Models, open_models
-from elba_pl.corpus.corpus import Corpus, InstanceSet
+from elba_pl.assembly.models import open_models
+from elba_pl.corpus.corpus import InstanceSet
 from elba_pl.evaluation.evaluate import circumstances, identity_of
 from elba_pl.learning.batches import spread
 from elba_pl.report.run import MESSAGES, TYPED
@@ -23,59 +23,17 @@ from elba_pl.report.viewer.room_map import goal_spots, room_map, spots
 from elba_pl.report.viewer.source import typed_instance
 from elba_pl.report.viewer.story import ending_text, game_title
 from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
-from elba_pl.settings.evaluation import AgentConfig, EvalConfig
+from elba_pl.settings.evaluation import AgentConfig
 from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.game import read_game
 from elba_pl.teach.instance import EdhInstance, Instance
 from elba_pl.teach.lexicon import base_type
 
-_SPEAKERS = {"message": "Person", "answer": "Person", "question": "Agent", "reply": "Agent"}
-
-
-class Archive:
-    def __init__(self, config: EvalConfig, corpus: Corpus, models: Models, source: str) -> None:
-        self.root = config.out or runs_folder(corpus, config) / "chat"
-        self.root.mkdir(parents=True, exist_ok=True)  # now, and not after a conversation
-        self._config, self._corpus, self._models, self._source = config, corpus, models, source
-
-    def save(self, live: LiveEpisode) -> Path:
-        record, config = live.record, self._config
-        assert record is not None
-        played = InstanceSet([live.instance], self._source, {})
-        identity = identity_of(config, self._corpus, played, self._models, live.built)
-        identity["settings"]["answerer"] = "person"
-        if not record.has_goal:
-            identity[TYPED] = live.instance.dialog_history[0][1]
-        if live.listens:
-            said = (line for line in live.log if line.kind in _SPEAKERS and line.text)
-            identity[MESSAGES] = [(step, _SPEAKERS[kind], text) for step, kind, text in said]
-        summary = elba_summary([record])
-        if record.total_goal_conditions:
-            summary |= teach_summary([record], config.max_traj_steps, config.max_api_fails)
-        else:  # no rate is defined
-            summary = {"questions": summary["questions"]}
-        provenance = identity | circumstances(config, self._models)
-        run = RunFolder(self._new_folder())
-        run.claim(identity)
-        run.append(record)
-        run.write_metrics(summary | {"provenance": provenance, "traj_stats": traj_stats([record])})
-        return run.root
-
-    def _new_folder(self) -> Path:
-        """Two chats may share the root, so only making the folder tells that it was free."""
-        for number in count(1):
-            try:
-                (folder := self.root / f"chat-{number:03}").mkdir()
-            except FileExistsError:
-                continue
-            return folder
-        raise AssertionError("there is always another number")
-
-
 log = logging.getLogger(__name__)
 
 QUALITY = 85  # of the frames
+_SPEAKERS = {"message": "Person", "answer": "Person", "question": "Agent", "reply": "Agent"}
 
 
 class ChatSession:
@@ -85,7 +43,9 @@ class ChatSession:
         self._instances = {e.instance_id: e for e in spread(found.instances, config.limit)}
         self._models = models = open_models(corpus, config)
         self.config = models.settled(config.for_chat() if config.asks else config)
-        self._archive = Archive(self.config, corpus, models, found.source)
+        self._source = found.source
+        self._root = self.config.out or runs_folder(corpus, self.config) / "chat"
+        self._root.mkdir(parents=True, exist_ok=True)  # now, and not after a conversation
         self._rooms = self._tasks_by_room()
         # The networks and the ray caster load now, and not at the first click.
         self._build([])
@@ -128,14 +88,14 @@ class ChatSession:
     def close(self) -> None:
         """End and save the conversation, unless nothing has happened in it."""
         live = self.live
-        if live and (live.driver.steps or live.log or live.question or live.record):
+        if live and (live.driver.steps or live.log or live.record):
             live.leave()
             self.save_if_over()
 
     def save_if_over(self) -> None:
         if self.live and self.live.record and self.token not in self.saved:
             try:
-                self.saved[self.token] = self._archive.save(self.live)
+                self.saved[self.token] = self._save(self.live)
             except (OSError, ElbaError) as error:
                 self._save_error = str(error)
                 raise
@@ -164,7 +124,7 @@ class ChatSession:
             "moments": moments,
             "last_step": live.driver.steps[-1] if live.driver.steps else None,
             "spots": marked,
-            "exchanges": [each._asdict() for each in live.asked],
+            "exchanges": [each._asdict() for each in live.log if each.kind == "answer"],
             "question": live.question,
             "log": [each._asdict() for each in live.log],
             "listens": live.listens,
@@ -178,7 +138,7 @@ class ChatSession:
     def _start(self, instance: Instance, is_typed: bool) -> None:
         self.close()
         built = self._build([instance])
-        kind = GoalChat if built.listens else PlanChat
+        kind = GoalChat if built.listens else LiveEpisode
         live = kind(self.config, self._corpus, built, instance, is_typed)
         live.begin()
         self.live, self.token = live, secrets.token_hex(8)
@@ -186,6 +146,37 @@ class ChatSession:
     def _build(self, instances: list[Instance]) -> BuiltAgent:
         built: BuiltAgent = self._models.build(self.config.for_chat(), instances)
         return built
+
+    def _save(self, live: LiveEpisode) -> Path:
+        record, config = live.record, self.config
+        assert record is not None
+        played = InstanceSet([live.instance], self._source, {})
+        identity = identity_of(config, self._corpus, played, self._models, live.built)
+        identity["settings"]["answerer"] = "person"
+        if not record.has_goal:
+            identity[TYPED] = live.instance.dialog_history[0][1]
+        if live.listens:
+            said = (line for line in live.log if line.kind in _SPEAKERS and line.text)
+            identity[MESSAGES] = [(step, _SPEAKERS[kind], text) for step, kind, text in said]
+        summary = elba_summary([record])
+        if record.total_goal_conditions:
+            summary |= teach_summary([record], config.max_traj_steps, config.max_api_fails)
+        else:  # no rate is defined
+            summary = {"questions": summary["questions"]}
+        provenance = identity | circumstances(config, self._models)
+        run = RunFolder(self._new_folder())
+        run.claim(identity)
+        run.append(record)
+        run.write_metrics(summary | {"provenance": provenance, "traj_stats": traj_stats([record])})
+        return run.root
+
+    def _new_folder(self) -> Path:
+        """Two chats may share the root, so only making the folder tells that it was free."""
+        for number in count(1):
+            with suppress(FileExistsError):
+                (folder := self._root / f"chat-{number:03}").mkdir()
+                break
+        return folder
 
     def _typed(self, room: str, instruction: str) -> Instance:
         """The room is as the first of its games begins."""
@@ -200,13 +191,10 @@ class ChatSession:
         rooms: dict[str, list[dict[str, str]]] = defaultdict(list)
         for game_id, instances in by_game.items():
             game = read_game(self._corpus.folder.game_file(self.config.split, game_id))
-            for instance in instances:
-                task = {
-                    "id": instance.instance_id,
-                    "title": game_title(game),
-                    "cue": _cue(instance),
-                }
-                rooms[game.room].append(task)
+            rooms[game.room] += [
+                {"id": each.instance_id, "title": game_title(game), "cue": _cue(each)}
+                for each in instances
+            ]
         return {room: rooms[room] for room in sorted(rooms, key=_natural_order)}
 
 

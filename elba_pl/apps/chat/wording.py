@@ -6,7 +6,7 @@ from msgspec import structs
 
 from elba_pl.contracts.goals import ALL, SentenceReading, Target, Whereabouts, Which
 from elba_pl.goal_agent.asking.conditions import instructed_targets
-from elba_pl.goal_agent.planning.subgoals import SubGoal
+from elba_pl.goal_agent.planning.planner import SubGoal
 from elba_pl.goal_agent.skills.outcome import Outcome
 from elba_pl.language.names import noun, place_text, plural
 from elba_pl.language.which import LOOKS, which_text

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from elba_pl.contracts.coverage import brings_about, is_consistent, working_rank
 from elba_pl.contracts.goals import ALL, Condition, Goal, GoalEntry, SentenceReading, Target
 from elba_pl.contracts.questions import Question
-from elba_pl.goal_agent.planning.subgoals import targets_of
+from elba_pl.goal_agent.planning.planner import targets_of
 from elba_pl.language import goal_questions
 from elba_pl.language.questions import CHOOSE, CONFIRM, HOW_MANY, Kind
 from elba_pl.teach.lexicon import CLASS_INDEX, uncut_type

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cache, partial
 
 from msgspec import structs
 
@@ -17,9 +16,8 @@ from elba_pl.contracts.goals import (
     Whereabouts,
 )
 from elba_pl.contracts.questions import Place
-from elba_pl.goal_agent.asking.answers import understood, without
+from elba_pl.goal_agent.asking.answers import Understanding, understood, without
 from elba_pl.goal_agent.asking.conditions import IsMet, Option
-from elba_pl.goal_agent.asking.understanding import Understanding
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.follower import GoalFollower
 from elba_pl.goal_agent.planning.planner import Planning
@@ -28,25 +26,6 @@ from elba_pl.teach.lexicon import uncut_type
 from elba_pl.teach.objects import RECEPTACLES
 
 _MOST_SENTENCES = 16  # a longer message is read as one
-
-
-def read_message(reader: Reader, text: str, topic: str | None) -> list[SentenceReading]:
-    """Read each sentence alone, as "Slice it. Put it away." differs from "Put a slice away."
-
-    Args:
-        reader: Reads one sentence.
-        text: The message.
-        topic: What "it" means, until a sentence names another object.
-    """
-    sentences = split_sentences(text)
-    readings = []
-    for sentence in sentences if 0 < len(sentences) <= _MOST_SENTENCES else [text]:
-        readings += reader.read([sentence], [topic])
-        if goal := readings[-1].goal:
-            topic = goal[-1].object
-        elif readings[-1].unread and readings[-1].named:  # "it" may be what was not understood
-            topic = None
-    return readings
 
 
 class Listener:
@@ -72,9 +51,19 @@ class Listener:
         self._again: list[Target] = []
 
     def read(self, text: str, asked: Option | None = None) -> list[SentenceReading]:
-        """Return the reading of each of a message's sentences, and change nothing."""
-        readings = read_message(self._reader, text, self._topic(asked))
-        return [self._in_context(each, asked) for each in readings]
+        """Return the reading of each of a message's sentences, and change nothing.
+
+        Each is read alone, as "Slice it. Put it away." differs from "Put a slice away."
+        """
+        sentences, topic, readings = split_sentences(text), self._topic(asked), []
+        for sentence in sentences if 0 < len(sentences) <= _MOST_SENTENCES else [text]:
+            (reading,) = self._reader.read([sentence], [topic])
+            readings.append(self._in_context(reading, asked))
+            if reading.goal:
+                topic = reading.goal[-1].object
+            elif reading.unread and reading.named:  # "it" may be what was not understood
+                topic = None
+        return readings
 
     def apply(self, readings: Sequence[SentenceReading], asked: Option | None = None) -> None:
         """Act on a message's readings, which the caller may have amended since `read`.
@@ -113,19 +102,17 @@ class Listener:
     def note_absence(self, name: str) -> None:
         """Give up on a class of which the room has no object, and doubt the goals that need it."""
         self._follower.skills.missing.add(name)
-        self.understanding = without(self.understanding, name)
-        self._pursue()
+        self.revise(without(self.understanding, name))
 
     def progress(self) -> IsMet:
         """Return the test of whether a condition holds now, as far as the agent can tell."""
-        posterior = self.understanding.posterior
-        is_met = cache(partial(self._is_met, not posterior.is_over_tasks))
-        steps, memory = self._follower.memory.steps, self._follower.memory
-        known: dict[Condition, bool] = {}
+        memory, is_fresh = self._follower.memory, not self.understanding.posterior.is_over_tasks
+        steps, known = memory.steps, dict[Condition, bool]()
 
         def as_then(condition: Condition) -> bool:  # evidence is tested again on later goals
-            if memory.steps == steps:
-                known[condition] = is_met(condition)
+            if memory.steps == steps and condition not in known:
+                planning = Planning(memory, is_fresh, swept=(condition.object,))
+                known[condition] = not planning.subgoals([condition.target()])
             return known.get(condition, False)
 
         return as_then
@@ -146,10 +133,6 @@ class Listener:
     def _topic(self, asked: Option | None) -> str | None:
         held = self._follower.memory.held
         return (asked and asked.object) or self.topic or (held and uncut_type(held.kind)) or None
-
-    def _is_met(self, is_fresh: bool, condition: Condition) -> bool:
-        planning = Planning(self._follower.memory, is_fresh, swept=(condition.object,))
-        return not planning.subgoals([condition.target()])
 
     def _shun(self, names: Sequence[str]) -> bool:
         """Rule out the instances of these classes that it had chosen; return whether any were."""

@@ -1,12 +1,10 @@
 """The belief over goals after answers that may be wrong, and how confused it leaves the agent."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import log, prod
-from typing import Literal
+from math import hypot, log, prod
 
 import numpy as np
 import torch
@@ -29,6 +27,7 @@ _UNFORESEEN = 0.02  # the chance of one true answer that the belief does not hol
 _SAME_MISTAKE = 0.1  # the chance that a wrong answer is this very one
 _ENOUGH = 0.4  # of the belief; if less fits an answer, goals that fit it are drawn anew
 _MOST_GOALS = 256
+_IMPOSSIBLE = 1e-30  # in place of a probability of 0, so that every logit is finite
 
 
 @dataclass(frozen=True)
@@ -52,11 +51,6 @@ class Posterior:
     told: Conditions = ()
     evidence: tuple[tuple[Test, float], ...] = ()
     hedge: Stakes | None = None
-
-    @cached_property
-    def entropy(self) -> float:
-        """In nats."""
-        return max(0.0, -sum(weight * log(weight) for weight in self.belief.weights))
 
     @cached_property
     def table(self) -> GoalTable:
@@ -177,50 +171,38 @@ def _with_one_held(known: Conditions) -> list[Condition]:
     return [each._replace(state="held") if each is taken[-1] else each for each in known]
 
 
-_IMPOSSIBLE = 1e-30  # in place of a probability of 0, so that every logit is finite
+def goal_entropy(posterior: Posterior) -> float:
+    """In nats."""
+    return max(0.0, -sum(weight * log(weight) for weight in posterior.belief.weights))
+
+
+def goal_gradient(posterior: Posterior) -> float:
+    """Return the norm of Eq. 8: of the loss on the likeliest goal, by the logits. From 0 to 1."""
+    likeliest, *others = posterior.belief.weights
+    return hypot(1 - likeliest, *others)
+
+
+def is_wrong(goal_of: Callable[[str], Goal], posterior: Posterior) -> float:
+    """A ceiling: 1 if the decision would not meet the true goal of the episode, and else 0."""
+    goal, guess = goal_of(posterior.briefing.episode_id), posterior.decision
+    extra = set(guess.conditions) - set(goal.conditions)
+    is_spoilt = any(spoils(each, wanted) for each in extra for wanted in goal.conditions)
+    return float(is_spoilt or not covers(guess, goal))
 
 
 @dataclass(frozen=True)
 class GoalConfusion:
-    """Measures how unsure of the goal the agent is.
+    """The agent is confused if a figure of its posterior is above a threshold."""
 
-    Args:
-        figure: entropy is the posterior's, in nats. gradient is the norm of Eq. 8: of the loss on
-            the likeliest goal, by the posterior's logits. It runs from 0 to 1.
-        threshold: Above it, the agent is confused.
-    """
-
-    figure: Literal["entropy", "gradient"]
+    name: str  # of the figure, in the records
+    figure: Callable[[Posterior], float]
     threshold: float
 
     def measure(self, posterior: Posterior) -> Confusion:
-        if self.figure == "entropy":
-            return {"goal_entropy": posterior.entropy}
-        likeliest, *others = posterior.belief.weights
-        return {"goal_gradient": math.hypot(1 - likeliest, *others)}
+        return {self.name: self.figure(posterior)}
 
     def is_high(self, confusion: Confusion) -> bool:
-        return confusion[f"goal_{self.figure}"] > self.threshold
-
-
-@dataclass(frozen=True)
-class ToldConfusion:
-    """A ceiling: the agent is confused if, and only if, its decision would not meet the goal.
-
-    Args:
-        goal_of: From an episode's id to its true goal.
-    """
-
-    goal_of: Callable[[str], Goal]
-
-    def measure(self, posterior: Posterior) -> Confusion:
-        goal, guess = self.goal_of(posterior.briefing.episode_id), posterior.decision
-        extra = set(guess.conditions) - set(goal.conditions)
-        is_spoilt = any(spoils(each, wanted) for each in extra for wanted in goal.conditions)
-        return {"is_wrong": float(is_spoilt or not covers(guess, goal))}
-
-    def is_high(self, confusion: Confusion) -> bool:
-        return confusion["is_wrong"] > 0
+        return confusion[self.name] > self.threshold
 
 
 @dataclass(frozen=True)

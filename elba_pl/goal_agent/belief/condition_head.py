@@ -16,10 +16,9 @@ from torch import Tensor, nn
 from elba_pl.contracts.goals import Condition, State
 from elba_pl.contracts.plans import Interaction
 from elba_pl.contracts.timeline import Briefing, Utterance
-from elba_pl.goal_agent.belief.config import BeliefShape
-from elba_pl.goal_agent.belief.counts import amount_before
+from elba_pl.goal_agent.belief.cues import amount_before, hashed, words_of
 from elba_pl.goal_agent.belief.slots import PLACES
-from elba_pl.goal_agent.belief.wording import hashed, words_of
+from elba_pl.goal_agent.config import BeliefShape
 from elba_pl.language import class_features
 from elba_pl.language.class_features import Timeline, timeline_of
 from elba_pl.teach.actions import INTERACTIONS, TEXT, Action

@@ -1,13 +1,13 @@
 """The belief's examples, and its LightningModule."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from elba_pl.contracts.goals import Condition, TaskCall
-from elba_pl.contracts.timeline import Briefing, briefing_of, dialogue_of
+from elba_pl.contracts.goals import TaskCall
+from elba_pl.contracts.timeline import briefing_of, dialogue_of
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.cutting import opening_length
 from elba_pl.goal_agent.belief.condition_head import (
@@ -20,11 +20,11 @@ from elba_pl.goal_agent.belief.condition_head import (
     padded,
     situation_of,
 )
-from elba_pl.goal_agent.belief.config import BeliefConfig
 from elba_pl.goal_agent.belief.cues import Cues, cues_of
 from elba_pl.goal_agent.belief.planning import BeliefNetwork
 from elba_pl.goal_agent.belief.slots import choices_of
 from elba_pl.goal_agent.belief.task_head import CueBatch
+from elba_pl.goal_agent.config import BeliefConfig
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.data import TRAIN_SPLIT, ExampleData, sources_of
 from elba_pl.learning.module import Figures, LearnedModule, as_config
@@ -86,7 +86,9 @@ class BeliefData(ExampleData[Example]):
                 found += task_examples(game, split)
             for instance in corpus.edh_instances(split):
                 goal = conditions_of(instance.state_changes.objects)
-                found.append(condition_example(instance.game_id, briefing_of(instance), goal))
+                codes = [code for code in map(code_of, goal) if code]
+                situation = situation_of(briefing_of(instance))
+                found.append(ConditionExample(situation, codes, is_held_out(instance.game_id)))
         return found
 
     @staticmethod
@@ -115,13 +117,6 @@ def task_examples(game: Game, split: str) -> Iterator[TaskExample]:
         opening = opening_length([event for event in game.events if event.is_utterance])
         for beginning in (dialogue[:opening], dialogue[:length]):
             yield TaskExample(cues_of(beginning), choices)
-
-
-def condition_example(
-    game_id: str, briefing: Briefing, goal: Sequence[Condition]
-) -> ConditionExample:
-    codes = [code for code in map(code_of, goal) if code]
-    return ConditionExample(situation_of(briefing), codes, is_held_out(game_id))
 
 
 _TASK_RATE = 2  # times the learning rate: a log-linear model takes larger steps

@@ -22,11 +22,10 @@ from elba_pl.goal_agent.belief.condition_head import (
     padded,
     situation_of,
 )
-from elba_pl.goal_agent.belief.config import BeliefShape
 from elba_pl.goal_agent.belief.cues import cues_of
-from elba_pl.goal_agent.belief.slots import FAMILIES, SLOTS, Slot, is_read, put_call
+from elba_pl.goal_agent.belief.slots import FAMILIES, NAMES, SLOTS, Slot, is_read, put_call
 from elba_pl.goal_agent.belief.task_head import CueBatch, TaskChoices, TaskHead
-from elba_pl.goal_agent.belief.wording import NAMES
+from elba_pl.goal_agent.config import BeliefShape
 from elba_pl.storage.hashing import hash_value, keyed_random
 from elba_pl.storage.memo import Memo
 from elba_pl.teach.objects import PICKUPABLE

@@ -12,8 +12,12 @@ from elba_pl.contracts.coverage import (
     canonical,
 )
 from elba_pl.contracts.goals import TaskCall
-from elba_pl.goal_agent.belief.wording import NAMES
+from elba_pl.teach.lexicon import OBJECT_CLASSES, classes_of
 
+TYPES = OBJECT_CLASSES[1:]
+GROUPS = tuple(sorted({group for name in TYPES for group in classes_of(name) if group not in TYPES
+                       and not group.endswith("Basin")}))  # fmt: skip
+NAMES = (*TYPES, *GROUPS)  # all that a task's parameter can name
 PLACES = tuple(
     """ArmChair Bathtub Bed Bowl Box Cabinet Chair CoffeeMachine CoffeeTable CounterTop Cup Desk
     DiningTable DogBed Drawer Dresser Floor Fridge GarbageCan LaundryHamper Microwave Mug Ottoman

@@ -7,10 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from elba_pl.goal_agent.belief.config import BeliefShape
 from elba_pl.goal_agent.belief.cues import BAGS, Cues
-from elba_pl.goal_agent.belief.slots import FAMILIES, PLACES, SLOTS, UNSET
-from elba_pl.goal_agent.belief.wording import NAMES
+from elba_pl.goal_agent.belief.slots import FAMILIES, NAMES, PLACES, SLOTS, UNSET
+from elba_pl.goal_agent.config import BeliefShape
 
 _COLUMNS = len(FAMILIES)
 # A name's scores: as the thing and as the place to put, alone and for "in one", and to clean.

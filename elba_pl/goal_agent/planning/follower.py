@@ -5,16 +5,14 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.goals import Goal, State, Target
-from elba_pl.contracts.observation import Percept
 from elba_pl.contracts.plans import Interaction, held_after
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.goal_agent.config import ActingConfig
 from elba_pl.goal_agent.memory.memory import Attempt, Memory
 from elba_pl.goal_agent.memory.objects import Instance
-from elba_pl.goal_agent.planning.planner import Planning
-from elba_pl.goal_agent.planning.subgoals import SubGoal, carry_out, targets_of
+from elba_pl.goal_agent.planning.planner import Planning, SubGoal, Verb, targets_of
 from elba_pl.goal_agent.skills.chores import Chores
-from elba_pl.goal_agent.skills.outcome import Failed, Outcome, move_of
+from elba_pl.goal_agent.skills.outcome import Failed, Outcome, Steps, move_of, must
 from elba_pl.goal_agent.skills.search import Hints
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES, uncut_type
@@ -26,7 +24,7 @@ _MOST_SEARCHES = 40  # for one class. Each ends by itself, and may find one more
 class GoalFollower:
     """Turns a goal into moves. The goal may change at any step; what was learnt and done stays.
 
-    Each step is `observe`, then any number of `pursue` and `peek`, then `move`.
+    Each step is `memory.observe`, then any number of `pursue` and `peek`, then `move`.
 
     Args:
         briefing: The episode's past.
@@ -37,7 +35,7 @@ class GoalFollower:
         subgoal: What it is doing now.
         plans: Each different plan that it has made, with its step.
         finished: Each sub-goal whose skill worked.
-        failures: Each sub-goal that failed, with why.
+        failures: The outcome of each sub-goal that failed.
         rules_out: If set, it is asked at each planning which further instances are not meant.
     """
 
@@ -48,7 +46,7 @@ class GoalFollower:
         self.subgoal: SubGoal | None = None
         self.plans: list[tuple[int, tuple[str, ...]]] = []
         self.finished: list[SubGoal] = []
-        self.failures: list[tuple[SubGoal, Outcome]] = []
+        self.failures: list[Outcome] = []
         self.rules_out: Callable[[Instance], bool] | None = None
         self._config = config
         self._shunned: Collection[Instance] = ()
@@ -56,10 +54,6 @@ class GoalFollower:
         self._unsuited: set[str] = set()  # missing, though some are known that were not allowed
         self._work: Iterator[Attempt] = iter(())
         self._next: Attempt | None = None
-
-    def observe(self, percept: Percept) -> None:
-        """Take in the present view."""
-        self.memory.observe(percept)
 
     def pursue(
         self, goal: Goal, avoid: Collection[str] = (), shunned: Collection[Instance] = ()
@@ -134,14 +128,14 @@ class GoalFollower:
 
     def _attempt(self, subgoal: SubGoal) -> Iterator[Attempt]:
         try:
-            yield from carry_out(subgoal, self.skills)
+            yield from _carry_out(subgoal, self.skills)
             self.finished.append(subgoal)
         except Failed as failure:
             outcome = failure.outcome
             if subgoal.verb == "find more":
                 self._swept.add(subgoal.kind)
                 return
-            self.failures.append((subgoal, outcome))
+            self.failures.append(outcome)
             if outcome.reason == "not_found":
                 self.skills.missing.add(outcome.about)
                 if self.memory.objects.of(outcome.about):
@@ -152,6 +146,31 @@ class GoalFollower:
         texts = tuple(each.text for each in plan)
         if texts and not (self.plans and self.plans[-1][1][-len(texts) :] == texts):
             self.plans.append((self.memory.steps, texts))
+
+
+def _carry_out(subgoal: SubGoal, skills: Chores) -> Steps:
+    """Run the skill that meets a sub-goal. It raises `Failed` if it does not."""
+    verb, kind, instance, other = subgoal[:4]
+    if verb in ("find", "find more"):
+        return must(skills.find([kind], is_sweep=verb == "find more"))
+    assert instance is not None
+    chores: dict[Verb, Callable[[Instance], Steps]] = {
+        "rinse": skills.rinse, "fill": skills.fill, "pour out": skills.pour_out,
+        "water": skills.water, "slice": skills.slice, "cook": skills.cook, "brew": skills.brew,
+    }  # fmt: skip
+    if verb in chores:
+        return chores[verb](instance)
+    if verb == "put":
+        assert other is not None
+        return skills.put(instance, other, subgoal.is_last_resort)
+    if verb == "set aside":
+        return skills.set_aside(instance, other)
+    if verb == "boil":
+        return skills.boil(instance, subgoal.place)
+    if verb in ("turn on", "turn off"):
+        return must(skills.switch(instance, verb == "turn on"), instance)
+    skill = {"take": skills.take, "open": skills.open, "close": skills.close}[verb]
+    return must(skill(instance), instance)
 
 
 _PUT, _ON, _OFF = Action.PLACE, Action.TOGGLE_ON, Action.TOGGLE_OFF

@@ -2,7 +2,7 @@
 
 ALFRED labels the demonstration, not the sentence. So a label teaches what is said only if the
 sentence has words for it: "put the egg on the table" must not come to say that the egg is cooked.
-The other labels teach only the guess at what people usually mean.
+The other labels teach only the guess at what people usually mean. They also score a reader.
 """
 
 import re
@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from elba_pl.contracts.goals import ALL, State, Target
+from elba_pl.contracts.goals import ALL, GoalEntry, Reader, State, Target
 from elba_pl.goal_agent.reader.network import Mark, Role, Sentence, plain_facets
 from elba_pl.language.names import CLASSES
 from elba_pl.language.tokens import Token, masked, tokenize
@@ -84,25 +84,18 @@ class Trial(Struct):
 
 def read_trials(folder: Path, split: str) -> list[Trial]:
     """Return the trials of one of ALFRED's splits, or of `HELD_OUT`, which `train` leaves out."""
-    if split not in ("train", HELD_OUT):
-        return _read_folder(folder, split)
-    return [
-        trial
-        for trial in _read_folder(folder, "train")
-        if (zlib.crc32(trial.task_id.encode()) % _FOLDS == 0) == (split == HELD_OUT)
-    ]
-
-
-def _read_folder(folder: Path, split: str) -> list[Trial]:
-    files = sorted((folder / split).glob("*/*/traj_data.json"))
-    if not files:
-        raise ElbaError(f"{folder}: it has no {split}/*/*/traj_data.json. {_REMEDY}")
+    part = "train" if split == HELD_OUT else split
+    if not (files := sorted((folder / part).glob("*/*/traj_data.json"))):
+        raise ElbaError(f"{folder}: it has no {part}/*/*/traj_data.json. {_REMEDY}")
     trials = []
     for path in files:
         try:
-            trials.append(msgspec.json.decode(path.read_bytes(), type=Trial))
+            trial = msgspec.json.decode(path.read_bytes(), type=Trial)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise ElbaError(f"{path}: {error}. Unpack ALFRED's archive again.") from error
+        is_held_out = part == "train" and zlib.crc32(trial.task_id.encode()) % _FOLDS == 0
+        if is_held_out == (split == HELD_OUT):
+            trials.append(trial)
     return trials
 
 
@@ -226,3 +219,38 @@ def _count(tokens: list[Token], found: list[int]) -> int | str | None:
     is_plural |= [token.text for token in tokens[first + 1 : first + 2]] == ["s"]  # "CD's"
     is_repeated = any(token.text in ("and", "plus", "with", "as") for token in tokens[first:last])
     return said or ("several" if is_plural or is_repeated else None)
+
+
+# Those that are scored. The other kinds of task need cooling, a lamp, or one object inside another.
+_SCORED = (
+    "pick_and_place_simple",
+    "pick_two_obj_and_place",
+    "pick_clean_then_place_in_recep",
+    "pick_heat_then_place_in_recep",
+)
+_SURFACES = "CoffeeTable CounterTop Desk DiningTable Dresser Shelf SideTable TVStand".split()
+_ALIKE = dict.fromkeys(_SURFACES, "a surface") | {"ButterKnife": "Knife"}
+
+
+def score_on_alfred(reader: Reader, folder: Path, split: str) -> list[bool]:
+    """Return for each task whether it is read as one entry: its object, place, count and states."""
+    cases = [
+        (description.task_desc, wanted_by(trial)[0])
+        for trial in read_trials(folder, split)
+        if trial.task_type in _SCORED
+        for description in trial.turk_annotations.anns
+    ]
+    if not cases:
+        raise ElbaError(
+            f"{folder}: {split} has no task of a kind that is scored. Unpack all of it."
+        )
+    readings = reader.read([text for text, _ in cases])
+    return [
+        [_coarse(each, each.count) for each in reading.goal] == [_coarse(wanted, wanted.number)]
+        for (_, wanted), reading in zip(cases, readings, strict=True)
+    ]
+
+
+def _coarse(wanted: Target | GoalEntry, number: int | str) -> tuple[object, ...]:
+    names = (_ALIKE.get(name or "", name) for name in (wanted.object, wanted.place))
+    return *names, _CUES.keys() & wanted.states, number == 2

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from elba_pl.contracts.goals import ALL, GoalEntry, SentenceReading, State, Whereabouts, Which
-from elba_pl.goal_agent.reader.network import SOMEWHERE, UNSAID_COUNTS, UNSAID_PLACES, Role
+from elba_pl.goal_agent.reader.network import Role
 from elba_pl.language.names import GROUPS
 from elba_pl.language.tokens import Token, masked
 from elba_pl.language.which import described, landmark
 
-_REACH = 4  # tokens from a number to its name: "two cooked slices of potato"
+_REACH = 4  # tokens to a name from its number, or from "before": "two cooked slices of potato"
 _SLICE = GoalEntry("Lettuce", 1, "Plate", ("sliced",))
 _COOKED = replace(_SLICE, states=("cooked", "sliced"))
 # The least that TEACh's Commanders mean by a dish.
@@ -34,20 +34,32 @@ _TOOLS = dict.fromkeys(("clean", "water", "empty", "on", "off"), _BASINS) | {
 _SPOTS = {"back": "back", "return": "back", "down": "down", "drop": "down"}
 _OPTIONS = {"first": 1, "former": 1, "second": 2, "third": 3, "last": -1, "latter": -1}
 _ORDERING = {"after", "afterwards", "again", "before", "first", "later", "once"}
+_BUT_FIRST = re.compile(r"but (first|before that)\b")
+_BEFORE_DOING = re.compile(r"before (you|we|\w+(?<!thing)ing)\b")
+_COUNTS = {"one": 1, "several": 2, "all": ALL}
 _THE_ONE = re.compile(r"(no (, )?)?(i meant? )?the (\w+ )?one\b")
 _TERSE = re.compile(
     r"(the |a )?NAME (should be )?(in|on|inside|to) (the |a )?(\w+ )?NAME( ,)?( please| pls)?( \W)?"
 )
 
 
+class Guess(NamedTuple):
+    """For one name, the likeliest meanings and places first, each with its probability."""
+
+    meanings: list[tuple[str, float]]
+    places: list[tuple[str, float]]
+    states: dict[State, float]
+
+
 class Choice(NamedTuple):
-    """What the network chose for one token. Place and amount are indices of their logits."""
+    """What the network chose for one token."""
 
     role: Role
     meaning: str | None  # None for a number and for the topic
-    place: int
-    amount: int
+    place: int | str  # a token's index, or one of `UNSAID_PLACES`
+    amount: int | str  # a token's index, or one of `UNSAID_COUNTS`
     states: tuple[State, ...]
+    guess: Guess
     usual_places: tuple[str, ...] = ()  # guesses at a place that is `somewhere`, likeliest first
 
 
@@ -113,13 +125,13 @@ def sentence_reading(text: str, parse: Parse, topic: str | None) -> SentenceRead
 
 def _counted(parse: Parse) -> dict[int, Choice]:
     """Let a number that counts nothing else count the next name, if that is to be put somewhere."""
-    choices, first = dict(parse.choices), len(UNSAID_COUNTS)
-    taken = {each.amount - first for each in choices.values() if each.role == "goal"}
+    choices = dict(parse.choices)
+    taken = {each.amount for each in choices.values() if each.role == "goal"}
     for at, after in pairwise(sorted(at for at, each in choices.items() if each.role != "word")):
         goal = choices[after]
         is_spare = parse.tokens[at].number and at not in taken and after - at <= _REACH
-        if is_spare and goal.role == "goal" and goal.place and goal.amount < first:
-            choices[after] = goal._replace(amount=first + at)
+        if is_spare and goal.role == "goal" and goal.place != "nowhere" and goal.amount in _COUNTS:
+            choices[after] = goal._replace(amount=at)
     return choices
 
 
@@ -127,8 +139,7 @@ def _topic(parse: Parse, topic: str | None) -> str | None:
     """On a dish, "everything" is the food. Elsewhere it is all such things as were spoken of."""
     if parse.facets["whole"] != "everything":
         return topic
-    place = parse.choices.get(parse.choices[0].place - len(UNSAID_PLACES))
-    is_served = place is not None and place.meaning in ("Plate", "Bowl")
+    is_served = _place(parse, parse.choices[0]) in ("Plate", "Bowl")
     return "Food" if is_served else topic or "SmallHandheldObjects"
 
 
@@ -136,10 +147,10 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
     """Add the goals of those clauses that can be followed whole. The others are unread."""
     tokens, flags, choices = parse.tokens, parse.flags, parse.choices
     goals = {at: c for at, c in choices.items() if c.role == "goal" and not tokens[at].number}
-    targets = {each.place - len(UNSAID_PLACES) for each in goals.values()}
+    targets = {each.place for each in goals.values() if isinstance(each.place, int)}
     # In "the apple in the bowl and the egg in the fridge", the next clause does not move the bowl.
     for at in [at for at in targets & goals.keys() if not goals[at].states]:
-        if any(at < other < goals[at].place - len(UNSAID_PLACES) for other in goals):
+        if isinstance(place := goals[at].place, int) and any(at < other < place for other in goals):
             del goals[at]
     entries, spots, unread = dict[int, GoalEntry](), dict[int, str](), []
     for start, stop in pairwise([0, *sorted(flags["begins"] - {0, 1}), len(tokens)]):
@@ -151,18 +162,14 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
         else:
             entries |= {at: entry for at, entry in found.items() if entry}
             spots |= {at: spot for at, spot in own.items() if spot}
-    places = {goals[at].place - len(UNSAID_PLACES) for at in entries} & choices.keys()
+    places = choices.keys() & {goals[at].place for at in entries}
     which: tuple[Which, ...] = ()
     for at in sorted(places | entries.keys()):
         tools = {tool for state in choices[at].states for tool in _TOOLS.get(state, ())}
         taken = {i for i, each in choices.items() if each.meaning in (*tools, spots.get(at))}
         which += _which(tokens, at, choices[at].meaning, {*taken, *places, *goals})
     dish = () if unread else _DISHES.get(parse.facets["whole"], ())
-    is_ordered = any(token.text in _ORDERING for token in tokens)
-    later = flags["later"] if is_ordered else set()
-    for index in (at for at, token in enumerate(tokens) if token.text == "later"):
-        later = later | {max((at for at in entries if at < index), default=0)}
-    several = UNSAID_COUNTS.index("several")
+    later = _put_off(parse, entries)
     return replace(
         reading,
         goal=(
@@ -170,11 +177,29 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
             *(part for part in dish if all(part.object != e.object for e in entries.values())),
         ),
         vague=(*reading.vague, *filter(None, (goals[at].usual_places for at in entries))),
-        uncounted=tuple(e.object for at, e in entries.items() if goals[at].amount == several),
+        uncounted=tuple(e.object for at, e in entries.items() if goals[at].amount == "several"),
         unread=tuple(unread),
         which=which,
         spots=tuple((entries[at].object, spot) for at, spot in spots.items()),
     )
+
+
+def _put_off(parse: Parse, goals: Collection[int]) -> set[int]:
+    """Return the goals that come after the others: by the network, or by a conjunction."""
+    words = [token.text for token in parse.tokens]
+    later = set() if _ORDERING.isdisjoint(words) else set(parse.flags["later"])
+    pronoun = next((at for at, word in enumerate(words) if word in ("it", "them")), 0)
+    positions = {goal: goal or pronoun for goal in goals}
+    for at, word in enumerate(words):
+        rest, earlier = " ".join(words[at:]), [goal for goal in goals if positions[goal] < at]
+        if word == "later":
+            later.add(max(earlier, default=0))
+        elif _BUT_FIRST.match(rest):
+            later.update(earlier)
+        elif _BEFORE_DOING.match(rest) and (not earlier or words[at - 1] in ("and", "then")):
+            end = words.index(",", at) if "," in words[at:] else at + _REACH
+            later.update(goal for goal in goals if at < positions[goal] <= end)
+    return later
 
 
 def _which(
@@ -189,27 +214,29 @@ def _which(
 def _spot(parse: Parse, goal: int, stop: int) -> str | None:
     """Return where a goal goes, if that is said with no receptacle: "by the toaster", "down"."""
     tokens, choices = parse.tokens[:stop], parse.choices
-    if choices[goal].place not in (SOMEWHERE, UNSAID_PLACES.index("CounterTop")):
+    if choices[goal].place not in ("somewhere", "CounterTop"):
         return None
     if near := next(filter(None, (landmark(tokens, at) for at in range(goal, stop))), None):
         return choices[near].meaning
     return next(filter(None, (_SPOTS.get(token.text) for token in reversed(tokens))), None)
 
 
+def _place(parse: Parse, choice: Choice) -> str | None:
+    """Return the class in or on which a goal is to end, if that is known."""
+    if isinstance(choice.place, int):
+        return parse.choices[choice.place].meaning
+    if choice.place == "somewhere":
+        return next(iter(choice.usual_places), None)
+    return None if choice.place == "nowhere" else choice.place
+
+
 def _entry(parse: Parse, choice: Choice, has_spot: bool) -> GoalEntry | None:
     """Return one object's end state; None if the object is unknown, or not all is said of it."""
-    if choice.place >= len(UNSAID_PLACES):
-        place = parse.choices[choice.place - len(UNSAID_PLACES)].meaning
-    elif choice.place == SOMEWHERE:
-        place = next(iter(choice.usual_places), "CounterTop" if has_spot else None)
-    else:
-        place = UNSAID_PLACES[choice.place] if choice.place else None
-    if (
-        not (choice.meaning and (place if choice.place else choice.states))
-        or place == choice.meaning
-    ):
+    place, amount = _place(parse, choice) or ("CounterTop" if has_spot else None), choice.amount
+    is_whole = choice.states if choice.place == "nowhere" else place
+    if not (choice.meaning and is_whole) or place == choice.meaning:
         return None
-    count = (1, 2, ALL, *(token.number or 1 for token in parse.tokens))[choice.amount]
+    count = (parse.tokens[amount].number or 1) if isinstance(amount, int) else _COUNTS[amount]
     states = sorted(state for state in choice.states if not (place and state == "held"))
     return GoalEntry(choice.meaning, "all" if count == ALL else count, place, tuple(states))
 
@@ -220,38 +247,31 @@ _PLACE = 0.5
 _STATE = 0.7
 
 
-class Guess(NamedTuple):
-    """For one name, the likeliest meanings and places first, each with its probability."""
-
-    meanings: list[tuple[str, float]]
-    places: list[tuple[str, float]]
-    states: dict[State, float]
-
-
-def as_usually_meant(parse: Parse, guesses: dict[int, Guess]) -> Parse:
-    """Return the parse with those guesses that are sure enough. They are by token."""
+def as_usually_meant(parse: Parse) -> Parse:
+    """Return the parse with those guesses that are sure enough."""
     choices = dict(parse.choices)
     named = {each.meaning for each in choices.values() if each.role == "goal"}
     for at, said in parse.choices.items():
-        if said.role != "goal" or not said.place:
+        if said.role != "goal" or said.place == "nowhere":
             continue
-        choices[at] = _completed(_renamed(choices[at], guesses[at], named), guesses[at])
-        if (place := said.place - len(UNSAID_PLACES)) >= 0:
-            choices[place] = _renamed(choices[place], guesses[place], named)
+        choices[at] = _completed(_renamed(choices[at], named))
+        if isinstance(said.place, int):
+            choices[said.place] = _renamed(choices[said.place], named)
     return parse._replace(choices=choices)
 
 
-def _renamed(said: Choice, guess: Guess, named: set[str | None]) -> Choice:
+def _renamed(said: Choice, named: set[str | None]) -> Choice:
     """`Fruit` is wanted as it was said, and "the cup and the mug" are two kinds of thing."""
-    usual = guess.meanings[0][0]
+    usual = said.guess.meanings[0][0]
     if said.meaning is None or said.meaning in GROUPS or usual in named:
         return said
-    doubt = 1 - dict(guess.meanings).get(said.meaning, 0.0)
+    doubt = 1 - dict(said.guess.meanings).get(said.meaning, 0.0)
     return said._replace(meaning=usual) if doubt >= _MEANING else said
 
 
-def _completed(said: Choice, guess: Guess) -> Choice:
+def _completed(said: Choice) -> Choice:
+    guess = said.guess
     states = {*said.states, *(state for state, chance in guess.states.items() if chance >= _STATE)}
-    is_placed = said.place == SOMEWHERE and guess.places[0][1] >= _PLACE
+    is_placed = said.place == "somewhere" and guess.places[0][1] >= _PLACE
     places = tuple(name for name, _ in guess.places) if is_placed else ()
     return said._replace(states=tuple(states), usual_places=places)

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.goal_agent.config import ReaderConfig
 from elba_pl.goal_agent.reader import alfred
 from elba_pl.goal_agent.reader.commanders import commander_sentences
-from elba_pl.goal_agent.reader.config import ReaderConfig
 from elba_pl.goal_agent.reader.grammar.sentences import draw_sentences
 from elba_pl.goal_agent.reader.network import Logits, ReaderNetwork, Sentence, SentenceBatch
 from elba_pl.learning.batches import IGNORED, spread

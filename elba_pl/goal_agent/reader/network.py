@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from elba_pl.contracts.goals import State
 from elba_pl.contracts.questions import Bearing
-from elba_pl.goal_agent.reader.config import ReaderModelConfig
+from elba_pl.goal_agent.config import ReaderModelConfig
 from elba_pl.language.names import CLASSES
 from elba_pl.language.tokens import TOPIC, Token
 from elba_pl.learning.batches import IGNORED
@@ -42,7 +42,6 @@ ROLES: tuple[Role, ...] = get_args(Role)
 # A goal's place and its count are each a token of the message, or else one of these.
 # `somewhere` is a place that is wanted but not named: "put it away", "next to the book".
 UNSAID_PLACES = ("nowhere", "somewhere", "GarbageCan", "Fridge", "CounterTop", "Cabinet")
-SOMEWHERE = UNSAID_PLACES.index("somewhere")
 UNSAID_COUNTS = ("one", "several", "all")
 
 

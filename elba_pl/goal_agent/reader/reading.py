@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from torch import Tensor
 
 from elba_pl.contracts.goals import OPPOSITE, GoalEntry, Reader, SentenceReading, State, Whereabouts
-from elba_pl.goal_agent.reader.config import LONGEST_TEXT
 from elba_pl.goal_agent.reader.decoding import (
     Choice,
     Guess,
@@ -23,6 +22,8 @@ from elba_pl.goal_agent.reader.network import (
     FLAGS,
     ROLES,
     STATES,
+    UNSAID_COUNTS,
+    UNSAID_PLACES,
     Logits,
     Messages,
     ReaderNetwork,
@@ -132,6 +133,7 @@ def _continues(first: GoalEntry, second: GoalEntry, is_pronoun: bool) -> bool:
     return first.object == second.object and is_as_many and not (first.place and is_elsewhere)
 
 
+LONGEST_TEXT = 1000  # characters; a longer message is unclear
 _SURE = 0.55  # a kind that is less probable than this is unclear
 _SURE_TO_END = 0.7  # the same for kinds that make the agent give something up
 _SURE_OF_GOAL = 0.5  # the same for a goal's place; its clause is then unread
@@ -170,42 +172,38 @@ class LearnedReader(Reader):
             for message, topic in zip(messages, topics or [None] * len(texts), strict=True)
         ]
 
-    def _parse(self, sentences: Sequence[list[Token]]) -> list[Parse]:
+    def _parse(self, batch: Sequence[list[Token]]) -> list[Parse]:
         marked = [
             (row, at)
-            for row, tokens in enumerate(sentences)
+            for row, tokens in enumerate(batch)
             for at, token in enumerate(tokens)
             if at == 0 or token.name or token.number
         ]
         device = self._network.keys.weight.device
         with torch.no_grad(), torch.autocast(device.type, enabled=False):
-            inputs = Messages(
-                *(each.to(device) for each in Messages.of([*map(Sentence, sentences)]))
-            )
+            inputs = Messages(*(each.to(device) for each in Messages.of([*map(Sentence, batch)])))
             logits = self._network(inputs, torch.tensor(marked, device=device))
         chosen = [each.argmax(1).tolist() for each in logits.facets]
-        parses, is_flagged = (
-            [],
-            (logits.flags.cpu() > torch.tensor(_FLAGGED)).permute(0, 2, 1).tolist(),
-        )
+        is_flagged = (logits.flags.cpu() > torch.tensor(_FLAGGED)).permute(0, 2, 1).tolist()
+        parses = []
         for row, sureness in enumerate(logits.facets[0].softmax(1).amax(1).tolist()):
             facets = {name: FACETS[name][chosen[i][row]] for i, name in enumerate(FACETS)}
             if sureness < (_SURE_TO_END if facets["kind"] in ("stop", "absent") else _SURE):
                 facets["kind"] = "unclear"
             flagged = ({*compress(count(), each)} for each in is_flagged[row])
-            parses.append(Parse(sentences[row], facets, dict(zip(FLAGS, flagged, strict=True)), {}))
+            parses.append(Parse(batch[row], facets, dict(zip(FLAGS, flagged, strict=True)), {}))
         for row, at in compress(marked, _is_doubtful(logits).tolist()):
             parses[row].flags["unread"].add(at)
-        guesses: list[dict[int, Guess]] = [{} for _ in sentences]
         heads = logits.roles, logits.meanings, _places(logits), logits.counts
         columns = [head.argmax(1).tolist() for head in heads] + [logits.states.tolist()]
+        positions = range(len(batch[0]))  # a place or a count may be any token
+        places, amounts = (*UNSAID_PLACES, *positions), (*UNSAID_COUNTS, *positions)
         for (row, at), guess, role, index, place, amount, scores in zip(
             marked, _guesses(logits), *columns, strict=True
         ):
-            meaning = _meaning(sentences[row][at], CLASSES[index])
-            parses[row].choices[at] = Choice(ROLES[role], meaning, place, amount, _states(scores))
-            guesses[row][at] = guess
-        return parses if self._is_literal else list(map(as_usually_meant, parses, guesses))
+            said = ROLES[role], _meaning(batch[row][at], CLASSES[index]), places[place]
+            parses[row].choices[at] = Choice(*said, amounts[amount], _states(scores), guess)
+        return parses if self._is_literal else list(map(as_usually_meant, parses))
 
 
 def _meaning(token: Token, chosen: str) -> str | None:

@@ -10,8 +10,7 @@ from elba_pl.goal_agent.memory.geometry import BODY_HEIGHT, REACH, USUAL_TILT, F
 from elba_pl.goal_agent.memory.memory import Attempt, Memory
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.outcome import DONE, Outcome, Skill
-from elba_pl.goal_agent.skills.paths import Paths, paths_from
-from elba_pl.goal_agent.skills.viewpoints import approach_costs
+from elba_pl.goal_agent.skills.paths import Paths, approach_costs, paths_from
 from elba_pl.teach.actions import Action
 from elba_pl.teach.pose import Cell, Pose
 

@@ -15,8 +15,7 @@ from elba_pl.goal_agent.memory.memory import Attempt, Memory
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.handling import Handler
 from elba_pl.goal_agent.skills.outcome import DONE, Outcome, Skill, Steps
-from elba_pl.goal_agent.skills.paths import STEPS, Paths
-from elba_pl.goal_agent.skills.viewpoints import discount_view, view_gains
+from elba_pl.goal_agent.skills.paths import STEPS, Paths, discount_view, view_gains
 from elba_pl.language.plans import mentions
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 from elba_pl.contracts.goals import Which
 from elba_pl.goal_agent.memory.objects import Instance, ObjectMemory
-from elba_pl.language.names import CLASSES, MEANINGS, plural
+from elba_pl.language.names import CLASSES, MEANINGS, noun, plural
 from elba_pl.language.tokens import tokenize
 from elba_pl.language.which import TRAITS, described
-from elba_pl.teach.lexicon import SHUT_AWAY, TWIN_TYPES, preposition, uncut_type, words
+from elba_pl.teach.lexicon import SHUT_AWAY, TWIN_TYPES, preposition, words
 from elba_pl.teach.objects import (
     PICKUPABLE,
     PIECE_OF,
@@ -29,9 +29,7 @@ _DESCRIBED = re.compile(
 
 def type_name(kind: str) -> str:
     """`CounterTop` → `counter top`, `BreadSliced` → `bread slice`, `EggCracked` → `cracked egg`."""
-    if not is_piece(kind):
-        return words(kind)
-    return "cracked egg" if kind == "EggCracked" else f"{words(uncut_type(kind))} slice"
+    return noun(kind) if is_piece(kind) else words(kind)
 
 
 def types_named(name: str, among: frozenset[str] | None = None) -> list[str]:

@@ -8,7 +8,7 @@ from random import Random
 import msgspec
 import pytest
 from everyday import TOPIC, everyday_cases, in_full, in_short
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from elba_pl.cli.main import main
@@ -21,9 +21,8 @@ from elba_pl.contracts.goals import (
     Whereabouts,
 )
 from elba_pl.goal_agent.asking.conditions import instructed_targets
-from elba_pl.goal_agent.reader.config import LONGEST_TEXT
 from elba_pl.goal_agent.reader.module import ReaderModule
-from elba_pl.goal_agent.reader.reading import LearnedReader
+from elba_pl.goal_agent.reader.reading import LONGEST_TEXT, LearnedReader
 from elba_pl.language.names import CLASSES, MEANINGS
 from elba_pl.oracle.answerers.goal.queries import Reply
 from elba_pl.oracle.answerers.goal.wording import reply_text
@@ -138,7 +137,6 @@ def test_a_text_that_is_empty_or_too_long_is_unclear(reader):
     assert [each.kind for each in reader.read(texts)] == ["unclear"] * 3 + ["instruction"]
 
 
-@settings(max_examples=50, derandomize=True, deadline=None, database=None)
 @given(_TEXTS, st.none() | st.sampled_from(CLASSES), st.booleans())
 def test_any_text_gets_a_whole_reading_whatever_is_read_with_it(
     reader, guessing_reader, text, topic, is_literal

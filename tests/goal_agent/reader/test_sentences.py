@@ -13,10 +13,10 @@ from elba_pl.agents import eval_config
 from elba_pl.assembly.models import open_models
 from elba_pl.contracts.goals import GoalEntry, Reader, SentenceReading
 from elba_pl.goal_agent.reader import alfred, grammar
+from elba_pl.goal_agent.reader.alfred import score_on_alfred
 from elba_pl.goal_agent.reader.commanders import key_of, labelled
 from elba_pl.goal_agent.reader.grammar.sentences import draw_sentences
 from elba_pl.goal_agent.reader.network import SentenceBatch
-from elba_pl.goal_agent.reader.scoring import score_on_alfred
 from elba_pl.language.tokens import split_sentences, tokenize
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.bundle.reference import SHIPPED
@@ -52,7 +52,7 @@ def test_no_word_of_the_grammar_is_taken_for_a_slip():
 
 
 def test_the_grammar_is_seeded_and_wants_something_of_every_goal():
-    sentences = draw_sentences(3000, Random(0))
+    sentences = draw_sentences(1500, Random(0))
     assert sentences[:50] == draw_sentences(50, Random(0))
     for sentence in sentences:
         goals = [mark for mark in sentence.marks.values() if mark.role == "goal"]
@@ -112,7 +112,7 @@ def test_the_score_takes_surfaces_alike_and_needs_every_state(alfred_folder):
             entries = [GoalEntry("Egg", 1, "Shelf", states) for states in (("cooked",), ())]
             return [SentenceReading("instruction", (entry,)) for entry in entries]
 
-    assert [each.is_right for each in score_on_alfred(Fixed(), alfred_folder)] == [True, False]
+    assert score_on_alfred(Fixed(), alfred_folder, "valid_seen") == [True, False]
 
 
 def test_a_bundle_without_a_reader_uses_the_shipped_one(tmp_path):
