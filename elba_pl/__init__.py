@@ -1,27 +1,12 @@
 """Embodied Learning-By-Asking on TEACh. See docs/extending.md and docs/lightning.md."""
 
+# ruff: noqa: F403, F405  (`__getattr__` imports the names; the star shows them to type checkers)
+
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from elba_pl.api import (
-        Action,
-        Answer,
-        AskContext,
-        ElbaError,
-        Inquiry,
-        Move,
-        Question,
-        Result,
-        SceneAnswerer,
-        SilentAgent,
-        TextAgent,
-        build,
-        evaluate,
-        save,
-    )
-    from elba_pl.api import ELBAInferenceModule as ELBAInferenceModule
-    from elba_pl.api import EpisodeDataModule as EpisodeDataModule
+    from elba_pl.api import *
 
 __version__ = "0.1.0"
 __all__ = [

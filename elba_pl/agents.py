@@ -3,9 +3,12 @@
 Only the preset or the bundle chooses. Nothing here imports torch.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
+
+import msgspec
 
 from elba_pl.goal_agent.config import GoalTrainConfig
 from elba_pl.paper_agent.config import PaperTrainConfig
@@ -19,8 +22,10 @@ from elba_pl.settings.presets import (
     refuse_unread,
     unknown_setting,
 )
+from elba_pl.storage import plugins
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.migrations import preset_for_older_bundle
+from elba_pl.storage.plugins import PluginSpec
 from elba_pl.training.config import TrainConfig
 
 Config = TypeVar("Config", bound=DataConfig)
@@ -41,6 +46,9 @@ AGENTS = (
 EVAL_CONFIGS: tuple[type[EvalConfig], ...] = (
     *(agent.training.evaluation for agent in AGENTS),
     OtherConfig,
+)
+_PARTS = sorted(
+    {n for kind in EVAL_CONFIGS for n, traits in kind.traits().items() if "built_in" in traits}
 )
 TRAIN_CONFIGS = tuple(agent.training for agent in AGENTS)
 MODULES = {name: agent for agent in AGENTS for name in agent.training.module_names}
@@ -151,3 +159,25 @@ def _foreign(name: str, readers: list[type[DataConfig]], kind: type[DataConfig])
         f"{flag} is a setting of {owner.title}, and {other}. Use --preset "
         f"{owner.training.shipped}{'' if chosen else ' without --agent'}, or leave {flag} out."
     )
+
+
+@contextmanager
+def named_parts(settings: Mapping[str, Any]) -> Iterator[dict[str, PluginSpec | None]]:
+    """Yield the parts among these settings as class paths, which hold until the block ends."""
+    with ExitStack() as stack:
+        yield {name: _named(name, settings[name], stack) for name in _PARTS if name in settings}
+
+
+def _named(setting: str, part: Any, stack: ExitStack) -> PluginSpec | None:
+    """A part as the settings hold it: by a class path."""
+    if part is None or isinstance(part, str):
+        return part
+    if not isinstance(part, Mapping):
+        return stack.enter_context(plugins.given(part))
+    try:
+        msgspec.to_builtins(part.get("init_args"))
+    except TypeError as error:  # the settings would turn it into text
+        raise ElbaError(
+            f"{setting}: init_args must be plain values ({error}). Pass the object itself."
+        ) from error
+    return {**part, "class_path": _named(setting, part.get("class_path"), stack)}

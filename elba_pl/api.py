@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from elba_pl.agents import eval_config
+from elba_pl.agents import eval_config, named_parts
 from elba_pl.contracts.agent import Inquiry as Inquiry
 from elba_pl.contracts.agent import Move as Move
 from elba_pl.contracts.agent import SilentAgent as SilentAgent
@@ -12,16 +12,16 @@ from elba_pl.contracts.ask_context import AskContext as AskContext
 from elba_pl.contracts.questions import Answer as Answer
 from elba_pl.contracts.questions import Question as Question
 from elba_pl.contracts.records import EpisodeRecord
-from elba_pl.evaluation.parts import named_parts
 from elba_pl.goal_agent.text.episode import TextAgent as TextAgent
 from elba_pl.oracle.answerers.scene import SceneAnswerer as SceneAnswerer
 from elba_pl.report.episode_rows import episode_row
+from elba_pl.report.results import Results
+from elba_pl.report.run import Run
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.report.table import run_table
+from elba_pl.report.summaries import results_table
 from elba_pl.settings.base import Preset
 from elba_pl.storage.errors import ElbaError as ElbaError
 from elba_pl.teach.actions import Action as Action
-from elba_pl.teach.dataset import DatasetFolder
 
 if TYPE_CHECKING:
     from lightning import LightningDataModule, LightningModule
@@ -45,7 +45,7 @@ class Result:
     metrics: dict[str, Any] = field(repr=False)  # as in metrics.json
 
     def __str__(self) -> str:
-        return run_table(self.metrics)
+        return results_table(Results.of_run(Run(self.folder, self.metrics)))
 
     def to_dataframe(self) -> "DataFrame":
         """Return a row for each episode, by its id: its scores, goal, plan and cause of failure."""
@@ -65,8 +65,7 @@ def evaluate(*, preset: Preset | None = None, **settings: Any) -> Result:
         config = eval_config(({"preset": preset} if preset else {}) | settings | parts)
         if (config.devices or 1) * (config.nodes or 1) > 1:
             raise ElbaError("The Python API runs in one process. For more, use `elba eval`.")
-        if config.data:
-            DatasetFolder(config.data).check(config.split)
+        config.check_data(config.split)
 
         from elba_pl.cli.model_commands import quiet_libraries
         from elba_pl.evaluation.evaluate import evaluate as run

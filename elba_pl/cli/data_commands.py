@@ -2,74 +2,73 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import msgspec
 
-from elba_pl.cli.parser import command_parser
+from elba_pl.cli.parser import CommandLine
+from elba_pl.corpus.cutting import CUT_VERSION
+from elba_pl.corpus.parallel import map_games
+from elba_pl.corpus.synthetic.sample import generate_sample
+from elba_pl.report.summaries import agreement_lines
 from elba_pl.settings.base import DataConfig
 from elba_pl.settings.workspace import open_corpus
+from elba_pl.sim.twin.backend import TWIN_VERSION
+from elba_pl.storage.atomic import staged
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.archives import FOLDERS, download_teach
+from elba_pl.teach.dataset import DIVIDED_SPLITS, DatasetFolder
+from elba_pl.teach.game import read_game
+from elba_pl.teach.instance import INSTANCE_TYPES, Instance, read_instance, write_cut_instance
+from elba_pl.teach.progress import Progress, check_progress
+from elba_pl.teach.tasks import task_of
 
 log = logging.getLogger(__name__)
 
 DATA_HELP = "Dataset folder, which holds games/. Default: the synthetic sample."
 
 
-def generate(argv: Sequence[str]) -> int:
+def generate(command: CommandLine) -> None:
     """Invent rooms and games, in TEACh's file format."""
-    parser = command_parser("data generate", generate.__doc__)
-    parser.add_argument("--out", type=Path, required=True, help="A new or empty folder.")
-    parser.add_argument(
-        "--games", type=int, default=DataConfig.sample_games, help="Training games."
-    )
-    parser.add_argument("--seed", type=int, default=0, help="Seed of the rooms and the games.")
-    arguments = parser.parse_args(argv)
-
-    from elba_pl.corpus.synthetic.sample import generate_sample
-
+    command.add("--out", type=Path, required=True, help="A new or empty folder.")
+    command.add("--games", type=int, default=DataConfig.sample_games, help="Training games.")
+    command.add("--seed", type=int, default=0, help="Seed of the rooms and the games.")
+    arguments = command.read()
     generate_sample(arguments.out, arguments.games, arguments.seed)
     log.info("Wrote a synthetic dataset to %s", arguments.out)
-    return 0
 
 
-def download(argv: Sequence[str]) -> int:
+def download(command: CommandLine) -> None:
     """Download TEACh's archives and divided lists. A stopped download resumes."""
-    parser = command_parser("data download", download.__doc__)
-    parser.add_argument("--out", type=Path, required=True, help="The dataset folder.")
-    parser.add_argument(
+    command.add("--out", type=Path, required=True, help="The dataset folder.")
+    command.add(
         "--archives",
         nargs="+",
         choices=list(FOLDERS),
         default=["games", "instances"],
         help="weights are the released E.T., its ResNet and its detector.",
     )
-    parser.add_argument("--mirror", type=str | None, help="An address to use in place of TEACh's.")
-    parser.add_argument(
-        "--games-copy",
+    command.add("--mirror", type=str | None, help="An address to use in place of TEACh's.")
+    command.add(
+        "--games_copy",
         type=str | None,
         help="Address of a .tar.gz to take the games from if they are refused. Default: a pinned "
         "copy on GitHub, or none with --mirror.",
     )
-    arguments = parser.parse_args(argv)
+    arguments = command.read()
     download_teach(arguments.out, arguments.archives, arguments.mirror, arguments.games_copy)
-    return 0
 
 
-def check(argv: Sequence[str]) -> int:
+def check(command: CommandLine) -> int:
     """Read every file, and check each game's task on its recorded states."""
-    parser = command_parser("data check", check.__doc__)
-    parser.add_argument("--data", type=Path | None, help=DATA_HELP)
-    parser.add_argument("--json", action="store_true", help="Print a JSON line for each game.")
-    arguments = parser.parse_args(argv)
-
-    from elba_pl.apps.data_tools import check_dataset
+    command.add("--data", type=Path | None, help=DATA_HELP)
+    command.add("--json", action="store_true", help="Print a JSON line for each game.")
+    arguments = command.read()
 
     games = solved = bad = 0
-    for result in check_dataset(open_corpus(DataConfig(arguments.data)).folder):
+    for result in _check_dataset(open_corpus(DataConfig(arguments.data)).folder):
         if isinstance(result, ElbaError):
             log.error("%s", result)
             bad += 1
@@ -81,46 +80,91 @@ def check(argv: Sequence[str]) -> int:
     return int(bad > 0)
 
 
-def cut(argv: Sequence[str]) -> int:
+class Verdict(NamedTuple):
+    """A game's task, checked on its two recorded states."""
+
+    game_id: str
+    initial: Progress
+    final: Progress
+
+
+def _check_dataset(folder: DatasetFolder) -> Iterator[Verdict | ElbaError]:
+    """A verdict for each game, and an error for each bad game, instance file or list."""
+    yield from map_games(_check_game, [(path,) for path in folder.game_files()], "Checking")
+    for split in folder.folders:
+        for benchmark in INSTANCE_TYPES:
+            for path in folder.instance_files(split, benchmark):
+                try:
+                    read_instance(path, benchmark)
+                except ElbaError as error:
+                    yield error
+    for half, whole in DIVIDED_SPLITS.items():
+        if whole in folder.folders and (folder.root / "divided_split").exists():
+            try:
+                folder.game_files(half)
+                folder.listed_edh_ids(half)
+            except ElbaError as error:
+                yield error
+
+
+def _check_game(path: Path) -> Verdict | ElbaError:
+    try:
+        game = read_game(path)
+        task = task_of(game)
+    except ElbaError as error:
+        return error
+    states = (game.initial_state, game.final_state)
+    return Verdict(game.game_id, *(check_progress(task, state.objects) for state in states))
+
+
+def cut(command: CommandLine) -> None:
     """Cut games into EDH and TfD instance files, with goals from the twin."""
-    parser = command_parser("data cut", cut.__doc__)
-    parser.add_argument("--data", type=Path | None, help=DATA_HELP)
-    parser.add_argument("--out", type=Path, required=True, help="Folder for the instance folders.")
-    parser.add_argument("--unfiltered", action="store_true", help="Keep every candidate span.")
-    arguments = parser.parse_args(argv)
+    command.add("--data", type=Path | None, help=DATA_HELP)
+    command.add("--out", type=Path, required=True, help="Folder for the instance folders.")
+    command.add("--unfiltered", action="store_true", help="Keep every candidate span.")
+    arguments = command.read()
 
-    from elba_pl.apps.data_tools import write_instances
+    corpus, out = open_corpus(DataConfig(arguments.data)), arguments.out
+    for benchmark in INSTANCE_TYPES:
+        if (target := out / f"{benchmark}_instances").exists():
+            raise ElbaError(f"{target}: it exists already. Choose another --out, or move it away.")
+    for benchmark in INSTANCE_TYPES:
+        with staged(out / f"{benchmark}_instances") as draft:
+            for split in corpus.folder.folders:
+                instances: list[Instance]
+                if arguments.unfiltered and benchmark == "edh":
+                    games, left_out = corpus.cut_games(split), 0
+                    instances = [each.instance for game in games for each in game.candidates]
+                else:
+                    found = corpus.cut_instances(split, benchmark)
+                    instances, left_out = found.instances, len(found.left_out)
+                (draft / split).mkdir(parents=True)
+                for instance in instances:
+                    path = draft / split / f"{instance.instance_id}.json"
+                    write_cut_instance(path, instance, twin=TWIN_VERSION, cut=CUT_VERSION)
+                counts = f"{len(instances)} written, {left_out} left out"
+                log.info("%s_instances/%s: %s", benchmark, split, counts)
 
-    for line in write_instances(
-        open_corpus(DataConfig(arguments.data)), arguments.out, arguments.unfiltered
-    ):
-        log.info("%s", line)
-    return 0
 
-
-_SHOWN = 8  # kinds of disagreement, for each measure
-
-
-def replay(argv: Sequence[str]) -> int:
+def replay(command: CommandLine) -> None:
     """Replay recorded games, and measure how often the twin does what Unity did."""
-    parser = command_parser("replay", replay.__doc__)
-    parser.add_argument("--data", type=Path | None, help=DATA_HELP)
-    parser.add_argument("--split", default="divided_val_seen", help="A folder or a divided split.")
-    parser.add_argument("--out", type=Path | None, help="Default: runs/replay/<split>.")
-    parser.add_argument(
+    command.add("--data", type=Path | None, help=DATA_HELP)
+    command.add("--split", default="divided_val_seen", help="A folder or a divided split.")
+    command.add("--out", type=Path | None, help="Default: runs/replay/<split>.")
+    command.add(
         "--draw", type=str | None, help="Only draw this GAME:EVENT, as replay.json names it."
     )
-    parser.add_argument(
+    command.add(
         "--reachable",
         type=Path | None,
         help="A folder of AI2-THOR's walkable cells, to score the floor maps. It has a "
         "FloorPlan<n>_0.25.json for each room, with (x, z) pairs under RaablePositions, as "
         "darrrt/alfred_multiagent publishes them.",
     )
-    parser.add_argument(
+    command.add(
         "--fit", type=Path | None, help="Fit the rough twin's refusals, and write them here."
     )
-    arguments = parser.parse_args(argv)
+    arguments = command.read()
 
     from elba_pl.apps.checks.replay import draw, replay_split
 
@@ -128,44 +172,24 @@ def replay(argv: Sequence[str]) -> int:
     out = arguments.out or Path("runs", "replay", split)
     if arguments.draw is not None:
         print(draw(corpus, split, arguments.draw, out))
-        return 0
+        return
     report = replay_split(corpus, split, out, arguments.reachable, arguments.fit)
     print(f"The twin against {report['games']} {corpus.kind} games of {split}")
     print(*agreement_lines(report), sep="\n")
     log.info("All of them are in %s. Add --draw GAME:EVENT to see one.", out / "replay.json")
-    return 0
 
 
-def agreement_lines(report: dict[str, Any]) -> list[str]:
-    lines = []
-    for measure, trials in report["trials"].items():
-        share = "no trials" if report[measure] is None else f"{report[measure]:.4f} of {trials}"
-        lines.append(f"\n{measure}: {share}")
-        for kind in [k for k in report["disagreements"] if k["measure"] == measure][:_SHOWN]:
-            what = f"{kind['action']} {kind['object_type']}".strip()
-            lines.append(f"{kind['count']:7}  {what:<24}{kind['cause']:<30}{kind['events'][0]}")
-    if rates := report.get("failure_rates"):
-        lines.append(f"\n{'Attempts that fail':<40}{'Unity':>8}{'twin':>8}{'rough':>8}")
-        for name, (count, *shares) in rates.items():
-            lines.append(f"{count:7}  {name:<31}" + "".join(f"{each:8.1%}" for each in shares))
-    if floors := report.get("floor_map"):
-        scores = f"precision {floors['precision']:.3f}, recall {floors['recall']:.3f}"
-        lines.append(f"\nfloor_map: {scores}, in {floors['rooms']} rooms")
-    return lines
-
-
-def goals(argv: Sequence[str]) -> int:
+def goals(command: CommandLine) -> None:
     """Compare the instances cut from the games with TEACh's id lists and instance files."""
-    parser = command_parser("data goals", goals.__doc__)
-    parser.add_argument("--data", type=Path | None, help=DATA_HELP)
-    parser.add_argument("--split", type=str | None, help="Default: every folder under games/.")
-    parser.add_argument(
+    command.add("--data", type=Path | None, help=DATA_HELP)
+    command.add("--split", type=str | None, help="Default: every folder under games/.")
+    command.add(
         "--official",
         type=Path | None,
         help="The folder that holds edh_instances/. Default: --data.",
     )
-    parser.add_argument("--json", action="store_true", help="Print every detail, as JSON.")
-    arguments = parser.parse_args(argv)
+    command.add("--json", action="store_true", help="Print every detail, as JSON.")
+    arguments = command.read()
 
     from elba_pl.apps.checks.replay import compare_goals, score_filter
 
@@ -181,7 +205,7 @@ def goals(argv: Sequence[str]) -> int:
         )
     if arguments.json:
         print(msgspec.json.encode({"filter": lists, "instances": files}).decode())
-        return 0
+        return
     for score in lists:
         print(
             f"{score.split}: the filter has precision {score.precision:.3f} and recall "
@@ -196,4 +220,3 @@ def goals(argv: Sequence[str]) -> int:
     }
     for key, claim in claims.items() if files else ():
         print(f"{sum(getattr(each, key) for each in files)} of {len(files)} instance files {claim}")
-    return 0

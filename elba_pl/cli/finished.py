@@ -16,12 +16,12 @@ from sys import maxsize
 
 import msgspec
 
-from elba_pl.contracts.records import BROKEN, never_acted
-from elba_pl.report.index import INDEX_FILE, read_index
+from elba_pl.report.results import INDEX_FILE, read_index
+from elba_pl.report.run import read_run
+from elba_pl.report.run_folder import deserves_retry
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.cache import cache_root
-from elba_pl.storage.formats import read_versioned
 from elba_pl.storage.hashing import code_hash, hash_files, hash_value
 from elba_pl.storage.watched import Stamps, are_unchanged, watch, watching
 
@@ -97,15 +97,11 @@ def _runs_of(folder: Path) -> list[Path]:
     return own + [folder / run for row in rows for run in row.runs]
 
 
-def _is_final(run: Path) -> bool:
+def _is_final(root: Path) -> bool:
     """Return whether nothing is left to retry, and nothing that is not watched had a part."""
-    metrics = read_versioned(run / "metrics.json", "run", "Delete it.")
-    made = metrics["provenance"]
+    made = (run := read_run(root)).provenance
     is_outside = made["class_sources"] or "detector_hash" in made or "thor" in made
-    return not is_outside and not any(
-        each["ended_by"] in BROKEN or never_acted(each["ended_by"], each["traj_len"])
-        for each in metrics["traj_stats"].values()
-    )
+    return not is_outside and not any(map(deserves_retry, run.episodes))
 
 
 def _hash_results(folder: Path, runs: list[Path]) -> str:

@@ -6,23 +6,23 @@ import logging
 import signal
 import sys
 from argparse import ArgumentError
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 
 from elba_pl import __version__
 from elba_pl.cli import (
-    bench_command,
-    compare_command,
     data_commands,
     model_commands,
     results_commands,
     stack_commands,
     talk_commands,
 )
+from elba_pl.cli.parser import CommandLine
 from elba_pl.cli.torchvision_build import torchvision_complaint
 from elba_pl.storage.errors import ElbaError
 
-_COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
+Run = Callable[[CommandLine], int | None]  # it returns the exit status, unless that is always 0
+
+_COMMANDS: dict[tuple[str, ...], Run] = {
     ("data", "generate"): data_commands.generate,
     ("data", "download"): data_commands.download,
     ("data", "check"): data_commands.check,
@@ -33,7 +33,7 @@ _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
     ("calibrate",): model_commands.calibrate,
     ("eval",): model_commands.evaluate,
     ("experiment",): model_commands.experiment,
-    ("compare",): compare_command.compare,
+    ("compare",): results_commands.compare,
     ("report",): results_commands.report,
     ("tensorboard",): results_commands.tensorboard,
     ("gif",): results_commands.gif,
@@ -45,16 +45,16 @@ _COMMANDS: dict[tuple[str, ...], Callable[[Sequence[str]], int]] = {
     ("fetch", "unity"): stack_commands.fetch_unity,
     ("verify",): stack_commands.verify,
     ("serve",): stack_commands.serve,
-    ("bench",): bench_command.bench,
+    ("bench",): stack_commands.bench,
     ("doctor",): stack_commands.doctor,
 }
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = tuple(sys.argv[1:] if argv is None else argv)
-    for name, command in _COMMANDS.items():
+    for name, run in _COMMANDS.items():
         if words[: len(name)] == name:
-            return _run(command, words[len(name) :])
+            return _run(run, CommandLine(" ".join(name), run.__doc__, words[len(name) :]))
     if words == ("--version",):
         print(__version__)
         return 0
@@ -63,13 +63,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0 if wants_help else 2
 
 
-def _run(command: Callable[[Sequence[str]], int], argv: Sequence[str]) -> int:
+def _run(run: Run, command: CommandLine) -> int:
     log = logging.getLogger("elba_pl")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
+    # Imports, games and records are millions of objects, which Python would search too often.
+    gc.set_threshold(50_000, 5, 5)
+    atexit.register(gc.freeze)  # nor need it search them on the way out
     try:
-        with _collecting_seldom():
-            return command(argv)
+        return run(command) or 0
     except Exception as error:
         if (complaint := _complaint(error)) is None:
             raise
@@ -86,18 +88,6 @@ def _run(command: Callable[[Sequence[str]], int], argv: Sequence[str]) -> int:
         raise
 
 
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """Imports, games and records are millions of objects, which Python would search too often."""
-    usual = gc.get_threshold()
-    gc.set_threshold(50_000, 5, 5)
-    atexit.register(gc.freeze)  # nor need it search them on the way out
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
 def _complaint(error: Exception) -> str | None:
     """Return one line for an error that the user can mend, and None for any other."""
     if complaint := torchvision_complaint(error):
@@ -112,15 +102,11 @@ def _complaint(error: Exception) -> str | None:
 
 
 def _overview() -> str:
-    lines = [f"  {' '.join(name):<15}{command.__doc__}" for name, command in _COMMANDS.items()]
-    return "\n".join(
-        [
-            "usage: elba COMMAND [flags]",
-            "",
-            "Embodied Learning-By-Asking on TEACh.",
-            "",
-            *lines,
-            "",
-            "`elba COMMAND --help` lists a command's flags.",
-        ]
+    lines = "\n".join(
+        f"  {' '.join(name):<15}{str(run.__doc__).splitlines()[0]}"
+        for name, run in _COMMANDS.items()
+    )
+    return (
+        f"usage: elba COMMAND [flags]\n\nEmbodied Learning-By-Asking on TEACh.\n\n{lines}\n\n"
+        "`elba COMMAND --help` lists a command's flags."
     )

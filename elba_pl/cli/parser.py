@@ -2,11 +2,10 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn, cast
 
 import msgspec
 import yaml
@@ -21,7 +20,6 @@ from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
 from elba_pl.storage.migrations import is_dump, migrated_settings
 from elba_pl.storage.reading import parse_yaml, read_yaml
 from elba_pl.storage.settings import Command
-from elba_pl.teach.dataset import DatasetFolder
 from elba_pl.training.config import TrainConfig
 
 _REMEDY = "Give --config a YAML file of the settings that --help lists."
@@ -40,117 +38,100 @@ class _Parser(ArgumentParser):
         super().error(line.replace("NoneType", "null"), ex)
 
 
-class Parsed(NamedTuple):
-    """A command line.
+class CommandLine:
+    """A command's flags, and the words that it was given.
 
     Attributes:
-        given: The settings that its flags and its `--config` give. Flags win.
-        inherited: The settings of an older `--print_config`, which has both agents'.
-        arguments: The command's other arguments.
-        files: For each setting that no flag gives, the `--config` that does.
+        add: Declares an argument, as argparse's `add_argument` does.
+        arguments: Their values, once the words have been read.
     """
 
-    given: dict[str, Any]
-    inherited: dict[str, Any]
     arguments: Namespace
-    files: dict[str, str]
 
-    @contextmanager
-    def naming_files(self) -> Iterator[None]:
-        """Put before a complaint about a setting the name of the file that gave it."""
+    def __init__(self, name: str, description: str | None, words: Sequence[str]) -> None:
+        self.parser = _Parser(
+            prog=f"elba {name}",
+            description=description,
+            exit_on_error=False,
+            allow_abbrev=False,
+            print_config=None,  # or jsonargparse would take ours for its own
+        )
+        self.name, self.words, self.add = name, words, self.parser.add_argument
+        self._files: dict[str, str] = {}  # for each setting that no flag gives, its `--config`
+
+    def read(self) -> Namespace:
+        self.arguments = self.parser.parse_args(_underscored(self.words))
+        return self.arguments
+
+    def read_settings(
+        self, shared: type[DataConfig], only: Collection[str] | None = None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Read with a flag for each setting of both agents, or `only` for some.
+
+        Returns:
+            The settings that the flags, and else `--config`, give; and those inherited from an
+            older `--print_config`, which has both agents'.
+        """
+        self.add("--print_config", action="store_true", help="Print the settings as YAML.")
+        own_names = {*vars(self.parser.get_defaults())}
+        self.add("--config", action="append", help="A YAML file with any of these settings.")
+        names = _add_flags(self.parser, shared, only)
+        flags = self.parser.parse_args(_underscored(self.words), defaults=False).as_dict()
+        given: dict[str, Any] = {}
+        inherited: dict[str, Any] = {}
+        for source in self.read().config or ():
+            settings, is_whole = _read_config(source)
+            settings = {k: v for k, v in settings.items() if k not in own_names}
+            if only is not None and not is_whole and (others := settings.keys() - names):
+                raise ElbaError(
+                    f"{source}: this command has no setting {min(others)!r}. Remove it."
+                )
+            self._files |= dict.fromkeys(settings.keys() - flags.keys(), source)
+            if is_whole:
+                inherited = merged(inherited, settings)
+            else:
+                given = merged(given, settings)
+        return merged(given, {k: value for k, value in flags.items() if k in names}), inherited
+
+    def config(self, make: Callable[..., Any], *settings: object) -> Any:
+        """Return `make(*settings)`, or print it and exit. A complaint names the setting's file."""
         try:
-            yield
+            config = make(*settings)
         except ElbaError as error:
             subject = re.search(r"(?:^--|no setting ')([\w-]+)", str(error))
-            if file := self.files.get(subject[1].replace("-", "_") if subject else ""):
+            if file := self._files.get(subject[1].replace("-", "_") if subject else ""):
                 raise ElbaError(f"{file}: {error}") from error
             raise
+        if not self.arguments.print_config:
+            return config
+        values = msgspec.to_builtins(config, enc_hook=str)
+        for group, _, name in (each.partition(".") for each in config.unread() if "." in each):
+            del values[group][name]  # it may be an older file's, and would be refused
+        print(
+            yaml.safe_dump({"format_version": FORMAT_VERSIONS["config"]} | values, sort_keys=False)
+        )
+        raise SystemExit(0)
 
-    def checked(self, config: Any, split: str | None = None) -> Any:
-        """Return a config, once its data is checked, before torch is imported. Or print it."""
-        if self.arguments.print_config:
-            values = msgspec.to_builtins(config, enc_hook=str)
-            for group, _, name in (each.partition(".") for each in config.unread() if "." in each):
-                del values[group][name]  # it may be an older file's, and would be refused
-            print(
-                yaml.safe_dump(
-                    {"format_version": FORMAT_VERSIONS["config"], **values}, sort_keys=False
-                )
-            )
-            raise SystemExit(0)
-        if config.data and split:
-            DatasetFolder(config.data).check(split)
+    def read_evaluation(self, preset: Preset | None = None, **fixed: Any) -> Any:
+        """Return the config of the agent that the words choose, once its data is checked.
+
+        `elba eval` has a flag for every setting, and another command for those that name it.
+
+        Args:
+            preset: The default one, if not that of `elba eval`.
+            **fixed: Settings that the command gives itself.
+        """
+        kinds = [agent.training.evaluation for agent in AGENTS]
+        only = {name for kind in kinds for name in kind.names_for(cast(Command, self.name))} or None
+        given, inherited = self.read_settings(EvalConfig, only)
+        usual = {"preset": preset} if preset else {}
+        config = self.config(eval_config, given | fixed, usual | inherited)
+        if only is None or "split" in only:
+            config.check_data(config.split)
         return config
 
 
-def command_parser(command: str, description: str | None) -> ArgumentParser:
-    return _Parser(
-        prog=f"elba {command}",
-        description=description,
-        exit_on_error=False,
-        allow_abbrev=False,
-        print_config=None,  # or jsonargparse would take ours for its own
-    )
-
-
-def parse_settings(
-    parser: ArgumentParser,
-    shared: type[DataConfig],
-    argv: Sequence[str],
-    only: Collection[str] | None = None,
-) -> Parsed:
-    """Read a command line that has a flag for each setting of both agents, or `only` for some."""
-    parser.add_argument("--print_config", action="store_true", help="Print the settings as YAML.")
-    own_names = {*vars(parser.get_defaults())}
-    parser.add_argument("--config", action="append", help="A YAML file with any of these settings.")
-    names = _add_flags(parser, shared, only)
-    words = underscored(argv)
-    flags = parser.parse_args(words, defaults=False).as_dict()
-    arguments = parser.parse_args(words)
-    given: dict[str, Any] = {}
-    inherited: dict[str, Any] = {}
-    files: dict[str, str] = {}
-    for source in flags.get("config") or ():
-        settings, is_whole = _read_config(source)
-        settings = {k: v for k, v in settings.items() if k not in own_names}
-        if only is not None and not is_whole and (others := settings.keys() - names):
-            raise ElbaError(f"{source}: this command has no setting {min(others)!r}. Remove it.")
-        files |= dict.fromkeys(settings.keys() - flags.keys(), source)
-        if is_whole:
-            inherited = merged(inherited, settings)
-        else:
-            given = merged(given, settings)
-    given = merged(given, {name: value for name, value in flags.items() if name in names})
-    return Parsed(given, inherited, arguments, files)
-
-
-def parse_evaluation(
-    parser: ArgumentParser,
-    argv: Sequence[str],
-    command: Command | None = None,
-    preset: Preset | None = None,
-    **fixed: Any,
-) -> tuple[Any, Namespace]:
-    """Return the config of the agent that a command line chooses, and every argument.
-
-    Args:
-        parser: With the command's own arguments.
-        argv: Its words.
-        command: Has flags only for the settings that name it. Default: for all.
-        preset: The default one, if not that of `elba eval`.
-        **fixed: Settings that the command gives itself.
-    """
-    kinds = [agent.training.evaluation for agent in AGENTS]
-    only = command and {name for kind in kinds for name in kind.names_for(command)}
-    parsed = parse_settings(parser, EvalConfig, argv, only)
-    inherited = ({"preset": preset} if preset else {}) | parsed.inherited
-    with parsed.naming_files():
-        config = eval_config(parsed.given | fixed, inherited)
-    has_split = only is None or "split" in only
-    return parsed.checked(config, config.split if has_split else None), parsed.arguments
-
-
-def underscored(argv: Sequence[str]) -> list[str]:
+def _underscored(argv: Sequence[str]) -> list[str]:
     """`--batch-size` and `--batch_size` are the same flag."""
 
     def spelled(word: str) -> str:

@@ -5,14 +5,13 @@ import logging
 import signal
 import sys
 import threading
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
 from elba_pl.cli.model_commands import quiet_libraries
-from elba_pl.cli.parser import command_parser, parse_evaluation, underscored
+from elba_pl.cli.parser import CommandLine
 from elba_pl.contracts.goals import SentenceReading
 from elba_pl.language.names import CLASSES
 from elba_pl.storage.errors import ElbaError
@@ -25,13 +24,12 @@ log = logging.getLogger(__name__)
 _PERSON = "elba_pl.apps.chat.plan_chat.Person"
 
 
-def chat(argv: Sequence[str]) -> int:
+def chat(command: CommandLine) -> None:
     """Be the Commander, in a page on this machine. Each conversation is saved as a run."""
-    parser = command_parser("chat", chat.__doc__)
-    parser.add_argument("--port", type=int, default=8050, help="0 takes a free one.")
-    config, arguments = parse_evaluation(parser, argv, "chat", answerer=_PERSON)
-    if not 0 <= arguments.port < 1 << 16:
-        raise ElbaError(f"--port is {arguments.port}. Give 0 to 65535.")
+    command.add("--port", type=int, default=8050, help="0 takes a free one.")
+    config = command.read_evaluation(answerer=_PERSON)
+    if not 0 <= command.arguments.port < 1 << 16:
+        raise ElbaError(f"--port is {command.arguments.port}. Give 0 to 65535.")
     quiet_libraries()
 
     from werkzeug.serving import make_server
@@ -41,37 +39,37 @@ def chat(argv: Sequence[str]) -> int:
 
     session, lock = ChatSession(config), threading.Lock()
     logging.getLogger("werkzeug").setLevel(logging.WARNING)  # or a line for every step
-    server = make_server("127.0.0.1", arguments.port, create_app(session, lock), threaded=True)
+    server = make_server(
+        "127.0.0.1", command.arguments.port, create_app(session, lock), threaded=True
+    )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     log.info("Open http://127.0.0.1:%d in a browser. Ctrl-C ends the chat.", server.port)
     server.serve_forever()  # it returns on an interrupt
     with lock:
         session.close()
-    return 0
 
 
-def read(argv: Sequence[str]) -> int:
+def read(command: CommandLine) -> None:
     """Read a sentence a line from standard input, and print what each means as a JSON line."""
-    parser = command_parser("read", read.__doc__)
-    parser.add_argument(
+    command.add(
         "--weights", type=Path | None, help="A bundle with a reader. Default: the shipped reader."
     )
-    parser.add_argument("--topic", type=str | None, help='The object class that "it" means.')
-    parser.add_argument(
+    command.add("--topic", type=str | None, help='The object class that "it" means.')
+    command.add(
         "--literal", action="store_true", help='Read as the agent does: "cup" is never a Mug.'
     )
-    parser.add_argument(
+    command.add(
         "--score",
         type=Path | None,
         help="ALFRED's json_2.1.0 folder: score the reader on it, and read no input.",
     )
-    parser.add_argument(
+    command.add(
         "--split",
         type=Literal["valid_seen", "valid_unseen", "held-out"],
         default="valid_seen",
         help="What --score reads. held-out is the part of train that training leaves out.",
     )
-    arguments = parser.parse_args(underscored(argv))
+    arguments = command.read()
     if arguments.topic is not None and uncut_type(arguments.topic) not in CLASSES:
         raise ElbaError(f"--topic is {arguments.topic}. Give an object class, such as Mug.")
     if arguments.weights and not arguments.weights.exists():
@@ -95,14 +93,13 @@ def read(argv: Sequence[str]) -> int:
         right = sum(each.is_right for each in scored)
         share = right / len(scored)
         print(f"ALFRED's {arguments.split}: {right} of {len(scored)} right ({share:.1%})")
-        return 0
+        return
     while line := sys.stdin.buffer.readline(MB + 1):
         if len(line) > MB:
             raise ElbaError("Standard input has a line of over 1 MB. Give a sentence a line.")
         text = line.decode(errors="replace").rstrip("\r\n")
         (reading,) = reader.read([text], [arguments.topic])
         print(json.dumps({"text": text} | _fields(reading)), flush=True)
-    return 0
 
 
 def _fields(reading: SentenceReading) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from PIL import Image
 
-from elba_pl.cli.parser import command_parser, parse_evaluation
+from elba_pl.cli.parser import CommandLine
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.images import read_frames
 
@@ -21,8 +21,7 @@ class ElbaModel:
     def __init__(self, process_index: int, num_processes: int, model_args: Sequence[str]) -> None:
         from elba_pl.apps.teach_api import ServedAgent
 
-        parser = command_parser("teach_model", self.__doc__)
-        config, _ = parse_evaluation(parser, model_args, "serve", "cpu-et")
+        config = CommandLine("serve", self.__doc__, model_args).read_evaluation("cpu-et")
         if config.weights is None:
             raise ElbaError("ElbaModel has no weights. Add --weights DIR to the runner's flags.")
         self._agent = ServedAgent(config, process_index)

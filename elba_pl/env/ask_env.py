@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from gymnasium import spaces
 
-from elba_pl.agents import eval_config
+from elba_pl.agents import eval_config, named_parts
 from elba_pl.assembly.models import open_models
 from elba_pl.contracts.agent import Decision, Inquiry, Wait
 from elba_pl.contracts.ask_context import ASK_ACTIONS, ASK_FEATURES
@@ -32,7 +32,6 @@ from elba_pl.env.episode_env import (
     last_transition,
 )
 from elba_pl.evaluation.agents import build_answerer
-from elba_pl.evaluation.parts import named_parts
 from elba_pl.goal_agent.belief.module import is_held_out
 from elba_pl.goal_agent.steered_asker import SteeredAsker
 from elba_pl.rollout.rules import Rules

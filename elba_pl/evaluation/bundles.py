@@ -14,7 +14,6 @@ from elba_pl.settings.presets import refuse_settings
 from elba_pl.settings.workspace import open_corpus
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.migrations import can_be_trained, migrated_settings, preset_of_older_module
-from elba_pl.teach.dataset import DatasetFolder
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.folders import holding, refuse_strays, set_aside, set_aside_unfit
 from elba_pl.training.bundle.reference import (
@@ -48,8 +47,7 @@ def build_on(
         held = filter(named.has, config.module_names)
         stored = {each: named.recipe(each).arguments["config"] for each in held}
         config = train_config(settings, migrated_settings(stored), name)
-    if config.data:
-        DatasetFolder(config.data).check("train")
+    config.check_data("train")
     corpus, recipes = open_corpus(config), recipes_of(config)
     bundle = named or default_bundle(corpus, config, type(config))
     if name in recipes.needs and not named and not is_reference(bundle):

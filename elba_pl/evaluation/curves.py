@@ -14,7 +14,7 @@ from elba_pl.contracts.records import BROKEN, MEASURES, EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.batches import spread
 from elba_pl.learning.rouge import plan_rouge_l
-from elba_pl.report.index import INDEX_FILE, read_index
+from elba_pl.report.results import INDEX_FILE, read_index
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.storage.hashing import code_hash, hash_files, hash_value
 from elba_pl.teach.instance import Instance

@@ -23,7 +23,7 @@ from elba_pl.evaluation.episodes import EpisodeDataModule
 from elba_pl.evaluation.inference import ELBAInferenceModule
 from elba_pl.learning import ranks
 from elba_pl.learning.precision import default_accelerator
-from elba_pl.report.protocol import departures
+from elba_pl.report.privileges import departures
 from elba_pl.report.run_folder import CODE, RunFolder
 from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
 from elba_pl.settings.evaluation import EvalConfig
@@ -107,10 +107,10 @@ def evaluate(config: EvalConfig) -> dict[str, Any]:
 def evaluate_with(config: EvalConfig, corpus: Corpus, models: Models) -> dict[str, Any]:
     """Run or resume an evaluation on games and modules that are already open."""
     module, episodes = ELBAInferenceModule(config, models), EpisodeDataModule.of(config, corpus)
-    config, agent, _, world = module.prepare(episodes)
+    config, agent, _ = module.prepare(episodes)
     precision = config.precision or models.precision  # fp32 is left unsaid, as a CPU's default
     config = replace(config, precision=None if precision == "32-true" else precision)
-    identity = identity_of(config, corpus, episodes.chosen, models, agent) | world
+    identity = identity_of(config, corpus, episodes.chosen, models, agent) | episodes.world
     run = RunFolder(
         config.out or runs_folder(corpus, config) / "eval" / config.split / hash_value(identity)[:8]
     )

@@ -9,22 +9,19 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 from lightning import LightningModule
 from torch import nn
 
-from elba_pl.agents import eval_config
+from elba_pl.agents import eval_config, named_parts
 from elba_pl.assembly.built import BuiltAgent, answerer_knows_goal
 from elba_pl.assembly.models import Models, open_models
-from elba_pl.contracts.agent import RolloutAgent
 from elba_pl.contracts.records import BROKEN, MEASURES, NET_SUCCESS, EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.evaluation.agents import build_answerer
 from elba_pl.evaluation.episodes import EPISODE_SETTINGS, EpisodeDataModule
 from elba_pl.evaluation.outside.text_agent import OutsideTextAgent
-from elba_pl.evaluation.parts import named_parts
-from elba_pl.evaluation.world import check_world, open_engine
 from elba_pl.learning import ranks
 from elba_pl.llm.client import client_for
 from elba_pl.rollout.metrics import RateMetric, UndefinedMetric, official_metrics
@@ -35,37 +32,12 @@ from elba_pl.storage.errors import ElbaError, Terminated
 from elba_pl.storage.plugins import plugin_class
 from elba_pl.training.bundle.reference import SHIPPED
 
-
-def annotator(config: EvalConfig, agent: RolloutAgent) -> Callable[[EpisodeRecord], None]:
-    """Return a function that completes each record of a run that is about to begin."""
-    client = client_for(config) if config.llm_url else None
-    if client:
-        client.reset_usage()
-
-    def annotate(record: EpisodeRecord) -> None:
-        if isinstance(agent, OutsideTextAgent):
-            agent.annotate(record)
-        if client:
-            record.llm = client.take_usage(record.instance_id)
-
-    return annotate
-
-
 _GIVEN_ELSEWHERE = {
     **dict.fromkeys(EPISODE_SETTINGS, "Give it to the EpisodeDataModule."),
     **dict.fromkeys(("devices", "nodes", "precision"), "The Trainer decides that."),
     **dict.fromkeys(("out", "teach_files"), "It writes no files. elba_pl.evaluate does."),
     "weights": "Give the bundle as the first argument.",
 }
-
-
-class Prepared(NamedTuple):
-    """An agent that is ready for some episodes, and what a run's key needs to know of it."""
-
-    config: EvalConfig  # with the episodes' settings, and the thresholds
-    agent: BuiltAgent
-    answerer: Answerer
-    world: dict[str, Any]  # what tells this simulator from others
 
 
 class ELBAInferenceModule(LightningModule):
@@ -96,7 +68,7 @@ class ELBAInferenceModule(LightningModule):
         if config.price is not None:
             self.metrics.add_metrics({"net_success": RateMetric(NET_SUCCESS, across_ranks=True)})
         self._config, self._models, self._parts = config, models, parts or {}
-        self._prepared: Prepared | None = None
+        self._prepared: tuple[EvalConfig, BuiltAgent, Answerer] | None = None
         self._broken = 0
         self._folder = Path()
         self._on_record: Callable[[EpisodeRecord], None] | None = None
@@ -122,8 +94,11 @@ class ELBAInferenceModule(LightningModule):
         models = open_models(None, config)
         return cls(models.settled(config), models, {name: settings[name] for name in names})
 
-    def prepare(self, episodes: EpisodeDataModule) -> Prepared:
-        """Load the episodes, and build the agent for the next test. `setup` does so if need be."""
+    def prepare(self, episodes: EpisodeDataModule) -> tuple[EvalConfig, BuiltAgent, Answerer]:
+        """Load the episodes, and build the agent for the next test. `setup` does so if need be.
+
+        The config that it returns has the episodes' settings, and the thresholds.
+        """
         models, config = self._models, episodes.load(self._config)
         corpus, instances = episodes.corpus, episodes.chosen.instances
         models.corpus = corpus
@@ -133,11 +108,10 @@ class ELBAInferenceModule(LightningModule):
         if not answerer_knows_goal(config, answerer):  # of a user's, no config could tell
             as_scene = replace(config, answerer="scene")
             refuse_unread(as_scene, as_scene.unread().keys() - config.unread().keys())
-        world = check_world(config, corpus, instances)
         config = models.settled(config)
         agent = models.build(config, instances, answerer)
         self.networks.update(models.networks)
-        self._prepared = Prepared(config, agent, answerer, world)
+        self._prepared = config, agent, answerer
         return self._prepared
 
     def write_to(self, folder: Path, on_record: Callable[[EpisodeRecord], None]) -> None:
@@ -159,13 +133,14 @@ class ELBAInferenceModule(LightningModule):
             )
         if names := episodes.resources.enter_context(named_parts(self._parts)):
             self._config = amend(self._config, names)
-        config, agent, answerer, *_ = self._prepared or self.prepare(episodes)
+        config, built, answerer = self._prepared or self.prepare(episodes)
         self._prepared, self.records, self._broken = None, [], 0
         self.metrics.reset()
-        self._annotate = annotator(config, agent.agent)
-        own = episodes.own_instances()
-        engine = open_engine(config, episodes.corpus, own, agent, answerer, self._folder)
-        self._engine = episodes.engine = episodes.resources.enter_context(engine)
+        self._client = client_for(config) if config.llm_url else None
+        if self._client:
+            self._client.reset_usage()
+        episodes.open(config, built, answerer, self._folder)
+        self._agent, self._engine = built.agent, episodes.engine
 
     def on_test_start(self) -> None:
         """Have SIGTERM leave at once, where Lightning's handler could wait for ever."""
@@ -179,7 +154,10 @@ class ELBAInferenceModule(LightningModule):
         """Take one action in every running episode, and return those that ended."""
         records = self._engine.tick()
         for record in records:
-            self._annotate(record)
+            if isinstance(self._agent, OutsideTextAgent):
+                self._agent.annotate(record)
+            if self._client:
+                record.llm = self._client.take_usage(record.instance_id)
             (self._on_record or self.records.append)(record)
             self._broken += record.ended_by in BROKEN
         if records:

@@ -1,35 +1,32 @@
 """Success by task type, room, length and ending, and the kinds of question that were kept."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import get_args
 
-from elba_pl.contracts.records import SUCCESS, Ending, EpisodeRecord, Measure
+from elba_pl.contracts.records import SUCCESS, EpisodeRecord, Measure
 from elba_pl.language.questions import GENERATED, KINDS
+from elba_pl.report.episode_rows import CAUSES, ENDINGS
 from elba_pl.report.intervals import estimate
 from elba_pl.report.results import Results
-from elba_pl.report.sheet import Cell, Number, Sheet
-from elba_pl.report.summaries import INTERVALS, gain_note, gains, levels, sheet_of
+from elba_pl.report.sheet import Number, Sheet
+from elba_pl.report.summaries import INTERVALS, Columns, gain_note, gains, levels, sheet_of
 
 DIFFERENCE = "Generated − templates"
 
 
 def question_types(view: Results, rows: Sequence[str], slug: str) -> Sheet:
-    columns = _columns()
-    measures = [_measure(label, weights) for label, weights in columns.items()]
-    lines: list[list[Cell]] = []
-    for row in rows:
-        episodes = [
-            record for run in view.runs[row] for record in run.read_records(with_logs=False)
-        ]
-        numbers = [Number(estimate(episodes, m), m, m.label == DIFFERENCE) for m in measures]
-        lines.append([row, str(sum(record.success for record in episodes)), *numbers])
+    episodes = [
+        [record for run in view.runs[row] for record in run.read_records(with_logs=False)]
+        for row in rows
+    ]
+    columns: Columns = {"Episodes": [str(sum(r.success for r in each)) for each in episodes]}
+    for label, weights in _columns().items():
+        kept = _measure(label, weights)
+        columns[label] = [Number(estimate(e, kept), kept, label == DIFFERENCE) for e in episodes]
     note = f"Pairs kept per 100 steps, as a mean over successful episodes. {INTERVALS}"
-    note += f" {view.privileges.in_sentences(rows)}"
-    header = ["Row", "Episodes", *columns]
-    sources = view.captions, view.privileges.weights()
-    return Sheet(f"{slug}-table", "Questions by type", header, lines, note, *sources)
+    return sheet_of(view, f"{slug}-table", "Questions by type", columns, note, rows)
 
 
 def _columns() -> dict[str, dict[str, int]]:
@@ -60,26 +57,8 @@ Label = Callable[[EpisodeRecord], str | None]
 
 _UNKNOWN = "Not recorded"
 _MOST_ROOMS = 8  # the seen splits have dozens, with a few instances each
-_LENGTHS = ((10, "Up to 10"), (20, "11 to 20"), (40, "21 to 40"), (80, "41 to 80"))
-_ENDINGS = {
-    "stop": "Chose Stop",
-    "max_api_fails": "Too many failed actions",
-    "max_traj_steps": "Out of steps",
-    "max_turns": "Out of turns",
-    "person": "Ended by the person",
-    "error": "Agent's fault",
-    "simulator_lost": "Simulator lost",
-    "init_failed": "Never began",
-    "crashed": "Crashed",
-}
-_CAUSES = {
-    "wrong_goal": "Wrong goal",
-    "not_found": "Not found",
-    "interaction_failed": "An interaction failed",
-    "undone": "Undone",
-    "out_of_steps": "Out of steps",
-    "unknown": "Unknown",
-}
+_LONGEST = (10, 20, 40, 80)
+_LENGTHS = ("Up to 10", "11 to 20", "21 to 40", "41 to 80", "Over 80", _UNKNOWN)
 
 
 def breakdowns(view: Results) -> dict[str, list[Sheet]]:
@@ -88,7 +67,7 @@ def breakdowns(view: Results) -> dict[str, list[Sheet]]:
     groupings = {
         "task type": _largest_first(_grouped(view, lambda record: record.task_type)),
         "room": _with_few_rooms(_largest_first(_grouped(view, _room_of))),
-        "reference length": {name: lengths[name] for name in _length_names() if name in lengths},
+        "reference length": {name: lengths[name] for name in _LENGTHS if name in lengths},
     }
     sheets = {by: list(_by_group(view, by, groups)) for by, groups in groupings.items()}
     sheets["ending"] = list(_by_ending(view))
@@ -113,14 +92,9 @@ def _room_of(record: EpisodeRecord) -> str | None:
     return record.room and record.room.removesuffix("_physics")
 
 
-def _length_names() -> list[str]:
-    return [*(name for _, name in _LENGTHS), f"Over {_LENGTHS[-1][0]}", _UNKNOWN]
-
-
 def _length_of(record: EpisodeRecord) -> str | None:
-    if record.ended_by == "init_failed":
-        return None
-    return _length_names()[sum(record.gt_path_len > most for most, _ in _LENGTHS)]
+    has_begun = record.ended_by != "init_failed"
+    return _LENGTHS[bisect_left(_LONGEST, record.gt_path_len)] if has_begun else None
 
 
 def _largest_first(groups: Groups) -> Groups:
@@ -151,7 +125,7 @@ def _by_group(view: Results, by: str, groups: Groups) -> Iterator[Sheet]:
 def _by_ending(view: Results) -> Iterator[Sheet]:
     """Rows end different episodes in each way, so success within an ending is not paired."""
     seen = {record.ended_by for episodes in view.episodes.values() for record in episodes}
-    endings = [_ENDINGS.get(ending, ending) for ending in get_args(Ending) if ending in seen]
+    endings = [wording.label for ending, wording in ENDINGS.items() if ending in seen]
     yield _shares(view, "endings", "How episodes end", _ending_of, endings)
     rates = {label: levels(view, _success_if_it_ends(label)) for label in endings}
     note = f"% of the episodes that end so. {INTERVALS}"
@@ -177,11 +151,11 @@ def cause_of(record: EpisodeRecord) -> str | None:
     """Return why an episode failed, in a few words; None if it did not."""
     if record.success or not record.has_goal:
         return None
-    return (_ENDINGS | _CAUSES).get(record.cause or "", _UNKNOWN)
+    return (ENDINGS | CAUSES)[record.cause].label if record.cause else _UNKNOWN
 
 
 def _ending_of(record: EpisodeRecord) -> str:
-    return _ENDINGS.get(record.ended_by, record.ended_by)
+    return ENDINGS[record.ended_by].label
 
 
 def _success_if_it_ends(label: str) -> Measure:

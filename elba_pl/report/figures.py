@@ -17,8 +17,7 @@ from matplotlib.transforms import offset_copy
 
 from elba_pl.contracts.records import MEASURES
 from elba_pl.report.breakdowns import DIFFERENCE, question_types
-from elba_pl.report.index import Figure, Row
-from elba_pl.report.results import Results
+from elba_pl.report.results import Figure, Results, Row
 from elba_pl.report.sheet import Cell, Number, Sheet, notes_on
 
 # Okabe and Ito's, which colour-blind readers can tell apart.

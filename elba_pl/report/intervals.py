@@ -50,7 +50,7 @@ def estimate(
 ) -> Estimate:
     if not records:
         return _NOTHING
-    terms, game_of = _by_instance(records, measure)
+    terms, game_of = by_instance(records, measure)
     sums = _summed(terms, game_of)
     value, games = float(_ratio(sums.sum(0))), int(np.count_nonzero(sums[:, 1]))
     if games < 2:
@@ -73,7 +73,7 @@ def difference(
     assert {r.instance_id for r in a} == {r.instance_id for r in b}, "the caller checks this"
     if not a:
         return _NOTHING
-    (terms_a, game_of), (terms_b, _) = _by_instance(a, measure), _by_instance(b, measure)
+    (terms_a, game_of), (terms_b, _) = by_instance(a, measure), by_instance(b, measure)
     sums_a, sums_b = _summed(terms_a, game_of), _summed(terms_b, game_of)
     value = float(_ratio(sums_b.sum(0)) - _ratio(sums_a.sum(0)))
     games = min(int(np.count_nonzero(sums[:, 1])) for sums in (sums_a, sums_b))
@@ -96,7 +96,7 @@ def _passes_sign_test(changes: Array) -> bool:
     return bool(as_extreme / 2 ** (rose + fell) <= 0.025)
 
 
-def _by_instance(
+def by_instance(
     records: Sequence[EpisodeRecord], measure: Measure
 ) -> tuple[Array, NDArray[np.intp]]:
     """Each instance's two terms, as means over its seeds; and the number of its game."""

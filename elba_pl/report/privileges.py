@@ -1,14 +1,61 @@
-"""Which agent, weights and code each row of a table has, and which ground truth it was given."""
+"""What each row of a table had: agent, weights, code, ground truth, and the priced protocol."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from string import ascii_lowercase
+from typing import Any
 
 from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS
-from elba_pl.report.index import quoted
-from elba_pl.report.protocol import departures
 from elba_pl.report.run import Run
 from elba_pl.report.run_folder import CODE
+from elba_pl.teach.progress import MAX_API_FAILS, MAX_TRAJ_STEPS
+
+_SPLITS = [f"divided_{use}_{rooms}" for use in ("val", "test") for rooms in ("seen", "unseen")]
+# The values that it allows. A manifest leaves out most settings that are at their defaults.
+_OF_ANY_RUN: dict[str, list[Any]] = {
+    "price": [0.03],
+    "benchmark": ["edh", "live"],
+    "split": _SPLITS,
+    "max_traj_steps": [MAX_TRAJ_STEPS],
+    "max_api_fails": [MAX_API_FAILS],
+    "limit": [None],
+    "ids": [None],
+}
+_OF_ASKING: dict[str, list[Any]] = {
+    "answerer": ["goal"],
+    **{
+        name: [None]
+        for name in ("budget", "tamper", "questions", "wording", "wrong_answers", "unknown_answers")
+    },
+}
+_FORBIDDEN_TRUTH = (
+    "the goal",
+    "whether its guess is right",
+    "recorded future",
+    "recorded sub-goals",
+)
+
+
+def departures(provenance: Mapping[str, Any]) -> list[str]:
+    """Return each way in which a run differs from the protocol; nothing if it followed it."""
+    settings, truths = provenance["settings"], provenance["ground_truth"]
+    if settings.get("price") is None:
+        return ["no --price"]
+    found = [
+        f"--{name.replace('_', '-')}" + f" {value}" * isinstance(value, str | int | float)
+        for name, allowed in (_OF_ANY_RUN | (_OF_ASKING if _may_ask(provenance) else {})).items()
+        if (value := settings.get(name)) not in allowed
+    ]
+    found += ["synthetic games"] * (provenance["data_kind"] == "synthetic")
+    return found + [f"given {truth}" for truth in truths if truth in _FORBIDDEN_TRUTH]
+
+
+def _may_ask(provenance: Mapping[str, Any]) -> bool:
+    return any("through answers" in truth for truth in provenance["ground_truth"])
+
+
+def quoted(rows: Iterable[str]) -> str:
+    return ", ".join(f"“{row}”" for row in rows)
 
 
 class Privileges:
@@ -54,7 +101,9 @@ class Privileges:
         return GOAL_THROUGH_ANSWERS in self._letters
 
     def is_ceiling(self, row: str) -> bool:
-        return any(map(_hears_recorded_steps, self._runs[row]))
+        """Return whether a row's answerer reads out the human's recorded steps."""
+        told = (run for run in self._runs[row] if run.settings.get("answerer") == "commander")
+        return any(_may_ask(run.provenance) for run in told)
 
     def weights(self) -> list[str]:
         """Return a phrase for each set of weights: its origin, its modules' hashes and its rows."""
@@ -83,11 +132,16 @@ class Privileges:
 
     def _remarks(self, rows: Sequence[str]) -> list[str]:
         groups = _grouped(rows, self._protocol)
-        protocols = [
+        remarks = [
             f"Priced protocol{f' of {quoted(members)}' * (len(groups) > 1)}: {verdict}."
             for verdict, members in groups.items()
         ]
-        return [*protocols, *self._ceilings(rows), *self.other_code()]
+        if told := quoted(filter(self.is_ceiling, rows)):
+            remarks.append(
+                f"A ceiling, not a result of asking well: in {told}, the answerer reads out the "
+                "human's recorded steps."
+            )
+        return remarks + self.other_code()
 
     def _protocol(self, row: str) -> str:
         found = dict.fromkeys(each for r in self._runs[row] for each in departures(r.provenance))
@@ -107,23 +161,9 @@ class Privileges:
             dict.fromkeys(t for run in self._runs[row] for t in run.provenance["ground_truth"])
         )
 
-    def _ceilings(self, rows: Iterable[str]) -> list[str]:
-        told = [row for row in rows if self.is_ceiling(row)]
-        if not told:
-            return []
-        return [
-            f"A ceiling, not a result of asking well: in {quoted(told)}, the answerer reads out "
-            "the human's recorded steps."
-        ]
-
 
 def _grouped(rows: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
     groups = defaultdict(list)
     for row in rows:
         groups[key(row)].append(row)
     return groups
-
-
-def _hears_recorded_steps(run: Run) -> bool:
-    is_asked = any("through answers" in truth for truth in run.provenance["ground_truth"])
-    return is_asked and run.settings.get("answerer") == "commander"

@@ -32,15 +32,15 @@ from elba_pl.storage.formats import read_versioned, write_versioned
 from elba_pl.storage.hashing import differing_keys
 
 
-class Heading(msgspec.Struct):
+class _Heading(msgspec.Struct):
     instance_id: str
     ended_by: str
     traj_len: int
 
-    @property
-    def deserves_retry(self) -> bool:
-        """The machinery broke it, or the agent never got as far as acting."""
-        return self.ended_by in BROKEN or never_acted(self.ended_by, self.traj_len)
+
+def deserves_retry(episode: _Heading | EpisodeRecord) -> bool:
+    """Return whether the machinery broke it, or the agent never got as far as acting."""
+    return episode.ended_by in BROKEN or never_acted(episode.ended_by, episode.traj_len)
 
 
 class _Consultation(Consultation):
@@ -158,7 +158,7 @@ class RunFolder:
         places: dict[str, tuple[Path, int]] = {}
         for path in (self.episodes_file, *parts):
             for offset, heading in _headings(path):
-                if keep_broken or not heading.deserves_retry:
+                if keep_broken or not deserves_retry(heading):
                     places.setdefault(heading.instance_id, (path, offset))
         with staged(self.episodes_file) as draft, draft.open("wb") as merged:
             for _, (path, offset) in sorted(places.items()):
@@ -196,14 +196,14 @@ class RunFolder:
         write_versioned(self.root / "timing.json", "run", timing)
 
 
-def _headings(path: Path) -> Iterator[tuple[int, Heading]]:
+def _headings(path: Path) -> Iterator[tuple[int, _Heading]]:
     offset = 0
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
             if not line.endswith(b"\n"):  # a kill or a full disk cut it short
                 return
             try:
-                yield offset, msgspec.json.decode(line, type=Heading)
+                yield offset, msgspec.json.decode(line, type=_Heading)
             except msgspec.DecodeError as error:
                 raise ElbaError(
                     f"{path}, line {number}: {error}. Delete that line, and its episode is run "

@@ -38,8 +38,12 @@ class Number(NamedTuple):
     weighted: str = ""  # the length-weighted value, where it is to follow in brackets
 
     @property
+    def is_measured(self) -> bool:
+        return not math.isnan(self.estimate.value)
+
+    @property
     def value(self) -> str:
-        return "n/a" if math.isnan(self.estimate.value) else self._text(self.estimate.value)
+        return self._text(self.estimate.value) if self.is_measured else "n/a"
 
     @property
     def marked(self) -> str:
@@ -49,9 +53,9 @@ class Number(NamedTuple):
 
     @property
     def interval(self) -> str:
-        value, ends, is_rough, _ = self.estimate
+        _, ends, is_rough, _ = self.estimate
         if ends is None:
-            return "" if math.isnan(value) else "one game"
+            return "one game" if self.is_measured else ""
         if not self.measure.is_rate and ends == (0, 0):  # such as a silent row's
             return ""
         return " to ".join(map(self._text, ends)) + "†" * is_rough
@@ -91,6 +95,28 @@ def notes_on(cells: Iterable[Cell]) -> list[str]:
     return [f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in marks]
 
 
+def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """The first column is set left, the others right."""
+    first, *widths = (max(3, *map(len, column)) for column in zip(header, *rows, strict=True))
+
+    def line(cells: Sequence[str]) -> str:
+        rest = (cell.rjust(width) for cell, width in zip(cells[1:], widths, strict=True))
+        return f"| {' | '.join([cells[0].ljust(first), *rest])} |"
+
+    rule = ["-" * first, *("-" * (width - 1) + ":" for width in widths)]
+    return "\n".join(map(line, [header, rule, *rows]))
+
+
+def as_markdown(sheet: Sheet) -> str:
+    def escaped(cell: Cell) -> str:
+        special = r"[\\|*`<>&~$]|(?<=\])\(|(?<![^\W_])_|_(?![^\W_])"
+        return re.sub(special, lambda found: f"\\{found[0]}", _one_line(cell))
+
+    header, *rows = ([*map(escaped, row)] for row in (sheet.header, *sheet.rows))
+    parts = [f"**{escaped(sheet.title)}**", *map(escaped, sheet.source)]
+    return "\n\n".join([*parts, markdown_table(header, rows), escaped(sheet.legend)]) + "\n"
+
+
 def as_csv(sheet: Sheet) -> str:
     """Return a line for each row, with its source and the table's notes."""
     header: list[str] = []
@@ -108,7 +134,7 @@ def as_csv(sheet: Sheet) -> str:
     return text.getvalue()
 
 
-def one_line(cell: Cell) -> str:
+def _one_line(cell: Cell) -> str:
     return " ".join(str(cell).split())
 
 
@@ -227,7 +253,7 @@ def _content(cell: Cell) -> str:
 
 
 def _escaped(cell: Cell) -> str:
-    return "".join(map(_spelt, unicodedata.normalize("NFC", one_line(cell))))
+    return "".join(map(_spelt, unicodedata.normalize("NFC", _one_line(cell))))
 
 
 def _spelt(character: str) -> str:

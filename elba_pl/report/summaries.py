@@ -1,13 +1,14 @@
 """The tables that have a line for each row of an experiment, and what they show in sentences."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from statistics import pstdev
+from typing import Any
 
 from elba_pl.contracts.records import MEASURES, NET_SUCCESS, SUCCESS, Measure
 from elba_pl.report.results import Results
-from elba_pl.report.sheet import Cell, Number, Sheet
+from elba_pl.report.sheet import Cell, Number, Sheet, markdown_table, notes_on
 
 _VERDICTS = {
     1: "For {rows}, {score} is clearly higher than for {baseline}.",
@@ -24,16 +25,17 @@ def findings(view: Results) -> list[str]:
         return [f"{counts}, of which {sum(each.success for each in judged)} met it."]
     groups: dict[tuple[int, str, Measure], list[str]] = defaultdict(list)
     for row in view.runs:
-        if isinstance(change := view.gain(row, view.score(row)), Number) and _has_value(change):
+        if isinstance(change := view.gain(row, view.score(row)), Number) and change.is_measured:
             verdict = int(math.copysign(change.estimate.is_clear, change.estimate.value))
-            facts = f"{change.value} points; {_won_and_lost(view, row)}"
+            won, lost = view.won_and_lost(row)
+            facts = f"{change.value} points; {won} won, {lost} lost"
             if change.is_across_agents:
                 agents = map(view.privileges.agent, (row, view.index.baselines[row]))
                 facts += f"; a gain across agents, {' over '.join(agents)}"
             key = verdict, view.index.baselines[row], change.measure
             groups[key].append(_described(view, row, facts))
     if not groups:
-        rated = [row for row in view.runs if _has_value(view.level(row))]
+        rated = [row for row in view.runs if view.level(row).is_measured]
         rows = ", ".join(_described(view, row) for row in rated)
         return [f"Success, with no paired rows to give a gain: {rows}."] if rated else []
     return [
@@ -48,32 +50,16 @@ def findings(view: Results) -> list[str]:
     ]
 
 
-def _has_value(number: Number) -> bool:
-    return not math.isnan(number.estimate.value)
-
-
 def _described(view: Results, row: str, *facts: str) -> str:
     ceiling = ["a ceiling, not a result of asking well"] * view.privileges.is_ceiling(row)
     level = f"{view.level(row, view.score(row)).value}%{' net' * (row in view.priced)}"
     return f"“{row}” ({'; '.join([level, *facts, *ceiling])})"
 
 
-def _won_and_lost(view: Results, row: str) -> str:
-    own, other = (_success_by_instance(view, name) for name in (row, view.index.baselines[row]))
-    won, lost = (sum(a[key] > b[key] for key in own) for a, b in ((own, other), (other, own)))
-    return f"{won} won, {lost} lost"
-
-
-def _success_by_instance(view: Results, row: str) -> dict[str, float]:
-    seeds = Counter(record.instance_id for record in view.episodes[row])
-    wins = Counter(record.instance_id for record in view.episodes[row] if record.success)
-    return {instance: wins[instance] / count for instance, count in seeds.items()}
-
-
 Columns = dict[str, Sequence[Cell]]
 
 INTERVALS = "With 95% intervals over games."
-NET = "Net success is SR less the price times the answers' cost per episode, in %."
+_NET = "Net success is SR less the price times the answers' cost per episode, in %."
 _RATES = [MEASURES[name] for name in ("sr", "sr_tlw", "gc", "gc_tlw")]
 _COUNTS = [MEASURES[name] for name in ("consulted", "previewed", "steps", "kept")]
 
@@ -95,21 +81,16 @@ def sheet_of(
 def headline(view: Results) -> Sheet:
     """The paper's layout: where two splits are pooled, they stand side by side."""
     if view.parts:
-        columns = {
+        columns: Columns = {
             f"{side} {measure.label}": levels(part, measure)
             for side, part in zip(("Seen", "Unseen"), view.parts, strict=True)
             for measure in (SUCCESS, MEASURES["gc"])
         }
     else:
         columns = {measure.label: levels(view, measure) for measure in _RATES}
-    both = ", on both splits" * bool(view.parts)
-    note = f"Rates in %; questions consulted and pairs kept per episode{both}. {INTERVALS}"
-    if view.index.baselines:
-        columns |= {f"{m.label} gain": gains(view, m) for m in (SUCCESS, MEASURES["gc"])}
-        note += f" {gain_note(view).removesuffix('.')}{both}."
-    columns["Consulted"] = levels(view, MEASURES["consulted"])
-    columns |= _words(view) | {"Kept": levels(view, MEASURES["kept"])}
-    return sheet_of(view, "results", view.index.title, columns, note)
+    columns |= _gains_and_questions(view, SUCCESS, MEASURES["gc"]) | _words(view)
+    columns["Kept"] = levels(view, MEASURES["kept"])
+    return _results(view, columns, "Rates in %; questions consulted and pairs kept per episode")
 
 
 def for_paper(view: Results) -> Sheet:
@@ -120,13 +101,20 @@ def for_paper(view: Results) -> Sheet:
         for side, part in sides
         for name in ("sr", "gc")
     }
+    about = "Rates in %, length-weighted in brackets; questions consulted per episode"
+    return _results(view, columns | _gains_and_questions(view, SUCCESS), about)
+
+
+def _gains_and_questions(view: Results, *measures: Measure) -> Columns:
+    columns = {f"{m.label} gain": gains(view, m) for m in measures if view.index.baselines}
+    return columns | {"Consulted": levels(view, MEASURES["consulted"])}
+
+
+def _results(view: Results, columns: Columns, about: str) -> Sheet:
     both = ", on both splits" * bool(view.parts)
-    note = f"Rates in %, length-weighted in brackets; questions consulted per episode{both}. "
-    note += INTERVALS
+    note = f"{about}{both}. {INTERVALS}"
     if view.index.baselines:
-        columns["SR gain"] = gains(view, SUCCESS)
         note += f" {gain_note(view).removesuffix('.')}{both}."
-    columns["Consulted"] = levels(view, MEASURES["consulted"])
     return sheet_of(view, "results", view.index.title, columns, note)
 
 
@@ -140,7 +128,7 @@ def priced(view: Results) -> Sheet:
         columns["Net gain"] = [view.gain(row, NET_SUCCESS) for row in view.priced]
     for measure in (MEASURES["cost"], MEASURES["not_understood"]):
         columns[measure.label] = [view.level(row, measure).value for row in view.priced]
-    note = f"{NET} {INTERVALS}{f' {gain_note(view)}' if view.index.baselines else ''}"
+    note = f"{_NET} {INTERVALS}{f' {gain_note(view)}' if view.index.baselines else ''}"
     return sheet_of(view, "priced", "Net success", columns, note, view.priced)
 
 
@@ -168,3 +156,82 @@ def gains(view: Results, measure: Measure) -> Sequence[Cell]:
 def _words(view: Results) -> Columns:
     words = MEASURES["commander_words"]
     return {words.label: levels(view, words)} if view.privileges.has_goal_answerer else {}
+
+
+_LLM_USE = (
+    "Language model of {}: {calls:,} calls ({cached:,} cached, {retries:,} retries), "
+    "{prompt_tokens:,} tokens in and {completion_tokens:,} out; {unparsed:,} replies did not parse."
+)
+
+
+def results_table(view: Results) -> str:
+    """Return, for a terminal, the rates as in the paper's Table 2, and how each row asked."""
+    runs = view.runs
+    tables = [_by_row(view, _rates), _by_row(view, _asking)]
+    legend = [
+        "SR is the success rate and GC the share of goal conditions met, in %, with intervals over "
+        "games. Brackets weight them by the trajectory's length.",
+        "Per episode: questions put to the answerer, pairs kept, answers previewed.",
+    ]
+    if view.priced:
+        sheet = priced(view)
+        net = markdown_table(sheet.header, [[*map(str, row)] for row in sheet.rows])
+        tables.insert(0 if view.leads_with_net else 1, net)
+        legend.append(_NET)
+    if view.privileges.has_goal_answerer:
+        legend.append("Words: those of the Commander's answers, per episode.")
+    for row, each in runs.items():
+        legend += [_LLM_USE.format(row, **r.metrics["llm"]) for r in each if "llm" in r.metrics]
+    if (seeds := max(map(len, runs.values()))) > 1:
+        legend.append(f"Means of {seeds} seeds, where the seed matters.")
+    if view.index.baselines:
+        over = view.index.baselines_in_words
+        legend.append(f"Gain: points of SR over {over}, with a paired interval.")
+    figures = (each for row in runs for each in (view.level(row), view.gain(row)))
+    key = "\n".join([*legend, *notes_on(figures), *view.privileges.key()])
+    return "\n\n".join([*view.captions, *tables, key])
+
+
+def _by_row(view: Results, cells_of: Callable[[Results, str], dict[str, str]]) -> str:
+    lines = [{"Model": row} | cells_of(view, row) for row in view.runs]
+    return markdown_table([*lines[0]], [[*line.values()] for line in lines])
+
+
+def _rates(view: Results, row: str) -> dict[str, str]:
+    """A gain takes the place of GC's interval, for which a terminal then has no room."""
+    sr, gc = (view.with_weighted(row, name) for name in ("sr", "gc"))
+    success, conditions = {"SR [TLW]": sr.marked, "SR (95%)": sr.interval}, {"GC [TLW]": gc.marked}
+    if not view.index.baselines:
+        return success | conditions | {"GC (95%)": gc.interval}
+    gain = str(view.gain(row)) if row in view.index.baselines else ""
+    return success | {"Gain (95%)": gain} | conditions
+
+
+def _asking(view: Results, row: str) -> dict[str, str]:
+    words = {"Words": "commander_words"} if view.privileges.has_goal_answerer else {}
+    names = {"Consulted": "consulted", **words, "Kept": "kept", "Previewed": "previewed"}
+    counts = {column: view.level(row, MEASURES[name]).value for column, name in names.items()}
+    agent = view.privileges.agent(row).rpartition(".")[2]
+    return {"Agent": agent, **counts, "Truth": view.privileges.letters(row)}
+
+
+_SHOWN = 8  # kinds of disagreement, for each measure
+
+
+def agreement_lines(report: dict[str, Any]) -> list[str]:
+    """Return the figures of `replay.json`, for a terminal."""
+    lines = []
+    for measure, trials in report["trials"].items():
+        share = "no trials" if report[measure] is None else f"{report[measure]:.4f} of {trials}"
+        lines.append(f"\n{measure}: {share}")
+        for kind in [k for k in report["disagreements"] if k["measure"] == measure][:_SHOWN]:
+            what = f"{kind['action']} {kind['object_type']}".strip()
+            lines.append(f"{kind['count']:7}  {what:<24}{kind['cause']:<30}{kind['events'][0]}")
+    if rates := report.get("failure_rates"):
+        lines.append(f"\n{'Attempts that fail':<40}{'Unity':>8}{'twin':>8}{'rough':>8}")
+        for name, (count, *shares) in rates.items():
+            lines.append(f"{count:7}  {name:<31}" + "".join(f"{each:8.1%}" for each in shares))
+    if floors := report.get("floor_map"):
+        scores = f"precision {floors['precision']:.3f}, recall {floors['recall']:.3f}"
+        lines.append(f"\nfloor_map: {scores}, in {floors['rooms']} rooms")
+    return lines

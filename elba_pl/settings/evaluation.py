@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal
 from elba_pl.llm.config import REACT, LLMConfig
 from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.perception.config import PerceptionConfig
-from elba_pl.settings.base import DataConfig
+from elba_pl.settings.base import LOADING, DataConfig
 from elba_pl.sim.thor.config import ThorConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.plugins import PluginSpec
@@ -198,11 +198,7 @@ class AgentConfig(AskingConfig, EvalConfig):
             presets use their folder there, and train what it lacks.
     """
 
-    weights: Path | None = setting(
-        None,
-        in_run_key=False,
-        commands=("assess", "bench", "calibrate", "chat", "doctor", "serve"),
-    )
+    weights: Path | None = setting(None, in_run_key=False, commands=LOADING)
 
     def __post_init__(self) -> None:
         super().__post_init__()

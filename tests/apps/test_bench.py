@@ -1,12 +1,13 @@
 """That the benchmarks run, and compare like with like. Their times are not tested."""
 
 import json
+import shutil
 
 import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from elba_pl.apps.bench import actioner, evaluations, gpu, twin
+from elba_pl.apps.bench import actioner, benchmarks, twin
 from elba_pl.apps.bench.actioner import TINY
 from elba_pl.cli.main import main
 from elba_pl.sim.twin.backend import Twin
@@ -25,7 +26,7 @@ def test_the_cached_actioner_does_less_arithmetic_for_the_same_logits(monkeypatc
 
 
 def test_rollouts_are_set_against_batch_one_with_no_cache(data, weights, monkeypatch, capsys):
-    real, seconds = evaluations.evaluate_with, {"starts": 99, "cold": 4, "warm": 2, "plain": 20}
+    real, seconds = benchmarks.evaluate_with, {"starts": 99, "cold": 4, "warm": 2, "plain": 20}
     runs = {}
 
     def with_known_times(config, *others):
@@ -34,7 +35,7 @@ def test_rollouts_are_set_against_batch_one_with_no_cache(data, weights, monkeyp
         phases = {"agent": seconds[config.out.name], "loading": 1000}
         (config.out / "timing.json").write_text(json.dumps({"seconds_by_rank": [phases]}))
 
-    monkeypatch.setattr(evaluations, "evaluate_with", with_known_times)
+    monkeypatch.setattr(benchmarks, "evaluate_with", with_known_times)
     flags = ["--preset", "tiny", "--data", data, "--weights", weights, "--limit", 1, "--json"]
     assert main(["bench", "rollout", *map(str, flags)]) == 0
     figures = json.loads(capsys.readouterr().out)
@@ -70,10 +71,13 @@ def test_what_a_benchmark_lacks_is_said_first(monkeypatch, capsys):
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there, run `make check-gpu` itself")
 @pytest.mark.slow
-def test_the_gpu_checks_pass_on_a_cpu(monkeypatch):
+def test_the_gpu_checks_pass_on_a_cpu(data, weights, monkeypatch):
     def in_this_process(*words, hides_gpus=False):
+        if words[0] == "train":  # it then finds that it has nothing left to train
+            shutil.copytree(weights, words[-1], dirs_exist_ok=True)
+            words += ("--data", str(data))
         assert main(words) == 0
 
-    monkeypatch.setattr(gpu, "_elba", in_this_process)
-    figures = {f.key: f.value for f in gpu.bench_gpu(TINY, 1).findings}
+    monkeypatch.setattr(benchmarks, "_elba", in_this_process)
+    figures = {f.key: f.value for f in benchmarks.bench_gpu(TINY, 1).findings}
     assert figures["gpu_tiny_fp32_differing_share"] == 0

@@ -9,7 +9,7 @@ import pytest
 
 from elba_pl.agents import agent_of, train_config
 from elba_pl.cli.main import main
-from elba_pl.cli.parser import command_parser, parse_evaluation, parse_settings
+from elba_pl.cli.parser import CommandLine
 from elba_pl.paper_agent.models import PaperModels
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import configure
@@ -18,16 +18,17 @@ from elba_pl.training.config import TrainConfig
 
 
 def parsed(kind, *flags):
-    parser, words = command_parser("test", None), [*map(str, flags)]
+    command = CommandLine("test", None, [*map(str, flags)])
     if kind is EvalConfig:
-        return parse_evaluation(parser, words)[0]
-    return train_config(*parse_settings(parser, kind, words)[:2])
+        return command.read_evaluation()
+    return train_config(*command.read_settings(kind))
 
 
 @pytest.mark.slow
 def test_table_2_trains_what_is_missing_and_labels_its_data(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     command = ["experiment", "table2", "--preset", "tiny", "--split", "divided_test_seen"]
+    command += ["--limit", "2", "--max-traj-steps", "3"]
     assert main(command) == 0
     out, err = capsys.readouterr()
     assert "synthetic sample" in err

@@ -39,6 +39,7 @@ def test_an_evaluations_curves_lead_with_sr_and_rouge_l_and_end_on_its_figures(
     for _ in range(2):  # showing a run again must not double its points
         result = elba_pl.evaluate(preset="tiny", answerer="commander", **settings)
     assert own.exists()
+    assert {f"2 run {tmp_path.name} on synthetic", "2 mine"} < named_curves(tmp_path).keys()
     logged = events(tmp_path / "tensorboard")
     assert sorted(logged.Tags()["scalars"]) == [
         *(SR, ROUGE_L),
@@ -150,8 +151,9 @@ def test_training_the_evaluator_shows_it_and_the_headline_beside_the_shipped_one
     theirs, yours = (found.runs[f"ELBA w/E{y}"][0].provenance["weights"] for y in ("", ", yours"))
     assert differing_keys(theirs, yours) == ["evaluator"]
     first, *others = sorted(named_curves(Path("runs")))
-    assert first == "1 your evaluator" and "2 ELBA w\N{DIVISION SLASH}E, yours" in others
-    assert max(map(len, others)) < 30
+    assert first == "1 your evaluator on synthetic" and "3 shipped evaluator on TEACh" in others
+    assert "2 ELBA w\N{DIVISION SLASH}E, yours on synthetic" in others
+    assert max(map(len, others)) < 45
 
 
 def test_a_training_that_nobody_asked_for_is_announced_first(data, tmp_path, monkeypatch, capsys):

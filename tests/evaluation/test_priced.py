@@ -12,7 +12,7 @@ from elba_pl.agents import eval_config, train_config
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Inquiry
 from elba_pl.contracts.questions import Answer, Question
-from elba_pl.report.protocol import departures
+from elba_pl.report.privileges import departures
 from elba_pl.rollout.questions import MOST_NOT_UNDERSTOOD, QuestionLog
 from elba_pl.twin import ASK
 

@@ -8,13 +8,11 @@ from invented_runs import records, write_run
 from paths import TESTS
 
 from elba_pl.cli.main import main
-from elba_pl.report.index import Index, Row
 from elba_pl.report.results import Results
 from elba_pl.report.run import read_run
-from elba_pl.report.sheet import as_latex
-from elba_pl.report.summaries import findings, headline
+from elba_pl.report.sheet import as_latex, as_markdown
+from elba_pl.report.summaries import findings, headline, results_table
 from elba_pl.report.survey import survey
-from elba_pl.report.table import as_markdown, results_table, run_table
 from elba_pl.storage.migrations import migrate_run
 
 ACROSS, OTHER_CODE = "across agents", "Different code made these runs"
@@ -51,7 +49,7 @@ def test_an_older_run_is_given_its_agent(stored, run, kind, name):
     migrated = migrate_run(manifest)
     assert migrated["agent_kind"] == kind and "follow" not in migrated["settings"]
     assert "agent_kind" not in manifest and migrate_run(migrated) == migrated
-    assert f"| {name}" in run_table(read_run(stored / run).metrics)
+    assert f"| {name}" in results_table(Results.of_run(read_run(stored / run)))
 
 
 def test_an_older_goal_run_has_its_own_threshold_and_none_of_the_papers_settings(stored):
@@ -82,7 +80,5 @@ def test_another_agent_or_other_code_is_named_wherever_a_gain_is(
 def test_the_table_fits_a_terminal(tmp_path):
     pair(tmp_path, agent_kind="goal")
     runs = {"E.T.": [read_run(tmp_path / "a")], LONG: [read_run(tmp_path / "b")]}
-    rows = [Row(label, label, []) for label in runs]
-    index = Index(name="", title="", split="", baseline="E.T.", rows=rows)
-    lines = results_table(Results(index, runs)).splitlines()
+    lines = results_table(Results.of(runs, baseline="E.T.")).splitlines()
     assert max(len(line) for line in lines if line.startswith("|")) <= 105

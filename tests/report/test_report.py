@@ -17,16 +17,13 @@ from elba_pl.contracts.questions import Candidate, Question
 from elba_pl.contracts.records import MEASURES
 from elba_pl.report import figures
 from elba_pl.report.breakdowns import breakdowns, question_types
-from elba_pl.report.index import Figure, Index, Row
 from elba_pl.report.intervals import estimate
-from elba_pl.report.results import Results
+from elba_pl.report.results import Figure, Index, Results, Row
 from elba_pl.report.run import Run
 from elba_pl.report.run_folder import RunFolder
-from elba_pl.report.sheet import Number, Sheet, as_csv, as_latex
-from elba_pl.report.studies import studies_of
+from elba_pl.report.sheet import Number, Sheet, as_csv, as_latex, as_markdown
 from elba_pl.report.summaries import for_paper, headline
-from elba_pl.report.survey import survey
-from elba_pl.report.table import as_markdown
+from elba_pl.report.survey import studies_of, survey
 from elba_pl.rollout.metrics import measure, official_metrics
 
 # ruff: noqa: F811  (`page` is imported, and then asked for)

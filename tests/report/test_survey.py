@@ -8,12 +8,11 @@ from invented_runs import records, write_run
 from msgspec.structs import replace
 
 from elba_pl.cli.main import main
-from elba_pl.report.index import Index, Row, write_index
 from elba_pl.report.intervals import difference
-from elba_pl.report.studies import studies_of
+from elba_pl.report.page import choose_runs
+from elba_pl.report.results import Index, Row, write_index
 from elba_pl.report.summaries import findings
-from elba_pl.report.survey import survey
-from elba_pl.report.watching import choose_runs
+from elba_pl.report.survey import studies_of, survey
 from elba_pl.storage.errors import ElbaError
 
 # ruff: noqa: F811  (`page` is imported, and then asked for)

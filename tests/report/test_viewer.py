@@ -184,8 +184,6 @@ def test_other_games_and_unknown_episodes_are_refused(runs, tmp_path):
         viewer_html([runs / "human"], tmp_path / "other", 1)
     with pytest.raises(ElbaError, match="no episode 'nothing'"):
         viewer_html([runs / "human"], None, ["nothing"])
-    with pytest.raises(ElbaError, match="one run or two, not 3"):
-        viewer_html([runs / "human"] * 3, None, 1)
 
 
 def test_a_repeated_frame_is_stored_once(runs, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 from elba_pl import agents
 from elba_pl.agents import EVAL_CONFIGS
-from elba_pl.cli.parser import command_parser, parse_evaluation
+from elba_pl.cli.parser import CommandLine
 from elba_pl.evaluation.evaluate import keyed_settings
 from elba_pl.goal_agent.config import GoalConfig, GoalTrainConfig
 from elba_pl.storage.errors import ElbaError
@@ -40,9 +40,8 @@ def test_a_new_setting_has_its_flag_its_help_its_range_and_its_need(monkeypatch)
     monkeypatch.setattr(agents, "EVAL_CONFIGS", (WithNoise, *EVAL_CONFIGS[1:]))
 
     def parse(*flags, command="chat"):
-        parser = command_parser("any", "")
-        config, _ = parse_evaluation(parser, flags, command)
-        return config, " ".join(parser.format_help().split())
+        line = CommandLine(command, "", flags)
+        return line.read_evaluation(), " ".join(line.parser.format_help().split())
 
     config, help_text = parse("--noise", "0.5")
     assert config.noise == 0.5 and "Share of wrong labels." in help_text

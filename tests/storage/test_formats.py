@@ -16,11 +16,10 @@ from elba_pl.assembly.models import open_models
 from elba_pl.cli.main import main
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.experiments.definition import Request, read_experiment
-from elba_pl.evaluation.experiments.launcher import Launcher
+from elba_pl.evaluation.experiments.run import Launcher
 from elba_pl.llm.replies import read_reply
 from elba_pl.report.episode_rows import episode_row
-from elba_pl.report.index import read_index
-from elba_pl.report.results import read_results
+from elba_pl.report.results import read_index, read_results
 from elba_pl.report.run_folder import RunFolder, encode_record
 from elba_pl.storage.formats import FORMAT_VERSIONS, read_versioned
 from elba_pl.storage.hashing import hash_files

@@ -15,6 +15,10 @@ class Finding(NamedTuple):
     value: float
     unit: str = ""
 
+    @property
+    def text(self) -> str:
+        return f"{self.value:{',.0f' if self.value >= 100 else '.3g'}} {self.unit}".strip()
+
 
 class Report(NamedTuple):
     caption: str  # what was measured, and on what

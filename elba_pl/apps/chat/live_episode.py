@@ -13,8 +13,7 @@ from elba_pl.contracts.records import Ending, EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.checklist import Checklist
 from elba_pl.report.viewer.film import Album, FilmedDriver
-from elba_pl.report.viewer.source import goal_of
-from elba_pl.report.viewer.story import setting_of
+from elba_pl.report.viewer.story import goal_of, setting_of
 from elba_pl.rollout.episode import Episode
 from elba_pl.rollout.source import open_episodes
 from elba_pl.settings.evaluation import EvalConfig

@@ -20,8 +20,7 @@ from elba_pl.report.run import MESSAGES, TYPED
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.viewer.film import Album, FilmedDriver, data_uri
 from elba_pl.report.viewer.room_map import goal_spots, room_map, spots
-from elba_pl.report.viewer.source import typed_instance
-from elba_pl.report.viewer.story import ending_text, game_title
+from elba_pl.report.viewer.story import ending_text, game_title, typed_instance
 from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
 from elba_pl.settings.evaluation import AgentConfig, EvalConfig
 from elba_pl.settings.workspace import open_corpus, runs_folder

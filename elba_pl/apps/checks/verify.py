@@ -1,7 +1,7 @@
 """`elba verify`: what only a machine with Unity and the released weights can show."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import partial
@@ -23,7 +23,8 @@ from elba_pl.paper_agent.actioner.et.released import import_et
 from elba_pl.report.intervals import wilson_interval
 from elba_pl.report.results import read_results
 from elba_pl.report.run import lost_episodes, simulator_of
-from elba_pl.report.table import markdown_table, results_table
+from elba_pl.report.sheet import markdown_table
+from elba_pl.report.summaries import agreement_lines, results_table
 from elba_pl.settings.evaluation import EvalConfig, OtherConfig
 from elba_pl.sim.thor import build
 from elba_pl.sim.thor.unity import UnityLauncher
@@ -37,27 +38,24 @@ _PUBLISHED = {"divided_test_seen": 0.152, "divided_test_unseen": 0.048}
 _ROUGH = "Rough twin"  # in the experiment's labels
 
 Outcome = tuple[dict[str, Any], str]  # its figures, and the same as text
-Describe = Callable[[dict[str, Any]], list[str]]  # words a replay's figures
 
 
-def verify(
-    config: EvalConfig, corpus: Corpus, games: int, out: Path, describe: Describe
-) -> Iterator[str]:
+def verify(config: EvalConfig, corpus: Corpus, games: int, out: Path) -> Iterator[str]:
     """Yield each step's text as it ends. `verify.json` holds the steps so far."""
     report: dict[str, Any] = {"thor": build.provenance(config.thor), "data_hash": corpus.data_hash}
     steps = {
-        "replay": partial(_replay, games=games, describe=describe),
-        "released_et": partial(_released_et, out=out),
-        "twin_and_unity": partial(_side_by_side, out=out),
-        "roughness": partial(_main_rows, out=out),
+        "replay": lambda: _replay(config, corpus, games),
+        "released_et": lambda: _released_et(config, corpus, out),
+        "twin_and_unity": lambda: _side_by_side(config, corpus, out),
+        "roughness": lambda: _main_rows(config, out),
     }
     for name, step in steps.items():
-        report[name], text = step(config, corpus)
+        report[name], text = step()
         write_versioned(out / "verify.json", "verify", report)
         yield text
 
 
-def _replay(config: EvalConfig, corpus: Corpus, games: int, describe: Describe) -> Outcome:
+def _replay(config: EvalConfig, corpus: Corpus, games: int) -> Outcome:
     files = spread(corpus.folder.game_files(config.split), games)
     # The launcher closes first, which ends the calls that the threads wait on.
     with (
@@ -71,7 +69,7 @@ def _replay(config: EvalConfig, corpus: Corpus, games: int, describe: Describe) 
         f"1. {figures['games']} {corpus.kind} games of {config.split}, replayed in "
         f"{_simulator(config)}; {figures['games_lost']} more lost to the simulator"
     )
-    return figures, "\n".join([caption, *describe(figures)])
+    return figures, "\n".join([caption, *agreement_lines(figures)])
 
 
 def _released_et(config: Any, corpus: Corpus, out: Path) -> Outcome:
@@ -93,15 +91,8 @@ def _released_et(config: Any, corpus: Corpus, out: Path) -> Outcome:
             "departures": differences,
         }
         rate = f"{100 * success['success_rate']:.1f} ({100 * low:.1f} to {100 * high:.1f})"
-        rows.append(
-            (
-                split,
-                str(success["num_evals"]),
-                rate,
-                f"{100 * published:.1f}",
-                "yes" if is_within else "no",
-            )
-        )
+        verdict = "yes" if is_within else "no"
+        rows.append((split, str(success["num_evals"]), rate, f"{100 * published:.1f}", verdict))
         departures += differences
     table = markdown_table(("Split", "Instances", "SR (95%)", "Paper", "Within"), rows)
     note = f"\n\nUnlike the paper: {'; '.join(dict.fromkeys(departures))}." if departures else ""
@@ -144,12 +135,8 @@ def _side_by_side(config: EvalConfig, corpus: Corpus, out: Path) -> Outcome:
         "lost": lost_episodes(in_unity),
     }
     rows = [
-        (
-            simulator_of(metrics["provenance"]),
-            f"{100 * metrics['success']['success_rate']:.1f}",
-            str(alone),
-        )
-        for metrics, alone in ((in_twin, pairs[1, 0]), (in_unity, pairs[0, 1]))
+        (simulator_of(run["provenance"]), f"{100 * run['success']['success_rate']:.1f}", str(alone))
+        for run, alone in ((in_twin, pairs[1, 0]), (in_unity, pairs[0, 1]))
     ]
     caption = (
         f"3. The humans' actions on {pairs.total()} instances of {config.split}; "
@@ -158,7 +145,7 @@ def _side_by_side(config: EvalConfig, corpus: Corpus, out: Path) -> Outcome:
     return figures, f"{caption}\n\n{markdown_table(('Simulator', 'SR', 'Solved only here'), rows)}"
 
 
-def _main_rows(config: EvalConfig, corpus: Corpus, out: Path) -> Outcome:
+def _main_rows(config: EvalConfig, out: Path) -> Outcome:
     """The experiment `roughness`, with Unity in the place of the rough twin."""
     design = read_experiment("roughness")
     unity = {"sim": "thor", "thor": asdict(config.thor)}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from elba_pl.agents import AGENTS, MODULES, agent_of, eval_config, train_config
-from elba_pl.report.index import Figure
+from elba_pl.report.results import Figure
 from elba_pl.report.sheet import published_sheet
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import EXPERIMENTS, merged
@@ -145,8 +145,8 @@ def _check(file: _File, settings: Changes, rows: list[ExperimentRow]) -> None:
     for row in rows:
         if shared := [key for key in (*settings, *row.changes, *row.train) if key in _SHARED]:
             raise ElbaError(f"All rows share {shared[0]}. Pass it as a flag.")
-        if misplaced := [key for key in (*settings, *row.train) if key == "weights"]:
-            raise ElbaError(f"Give {misplaced[0]} in a row, or for all rows as a flag.")
+        if "weights" in (*settings, *row.train):
+            raise ElbaError("Give weights in a row, or for all rows as a flag.")
         _check_settings(settings | row.changes)
         for module in row.train.keys() & MODULES.keys():
             train_config(row.train, module=module)
@@ -206,11 +206,15 @@ class Request(NamedTuple):
     seeds: Sequence[int] = ()
     bundles: Sequence[Path] = ()
 
+    @property
+    def settings(self) -> Changes:
+        """Those that all rows share."""
+        return merged(merged(self.design.settings, self.inherited), self.flags)
+
     def base(self, bundle: Path | None = None) -> Any:
         """Return the config of a row that changes nothing, with the command's own agent."""
-        flags = self.flags | ({"weights": bundle} if bundle else {})
-        chosen = {name: flags[name] for name in ("preset", "weights") if flags.get(name)}
-        config = eval_config(chosen, merged(merged(self.design.settings, self.inherited), flags))
+        chosen = {name: self.flags[name] for name in ("preset", "weights") if self.flags.get(name)}
+        config = eval_config(chosen | ({"weights": bundle} if bundle else {}), self.settings)
         if (own := self.design.settings.get("preset")) and agent_of(own) != agent_of(config.preset):
             raise ElbaError(
                 f"{self.design.name} is about {agent_of(own).title}, and the preset or the weights "
@@ -246,10 +250,9 @@ class Request(NamedTuple):
     def _shared(self, row: ExperimentRow, bundle: Path | None) -> Changes:
         """The command's weights go with its preset, unless they are to stand beside the shipped."""
         base = self.base(bundle)
-        shared = merged(merged(self.design.settings, self.inherited), self.flags)
         is_theirs = row.changes.get("preset", base.preset) == base.preset
         weights = getattr(base, "weights", None) if is_theirs else None
-        return shared | {
+        return self.settings | {
             "preset": base.preset,
             "out": None,
             "weights": None if self.design.with_trained else weights,

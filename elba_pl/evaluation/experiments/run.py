@@ -1,33 +1,103 @@
-"""Running an experiment: each distinct cell once, and an index of which belong to which row."""
+"""Running an experiment: each distinct cell once, here or as a SLURM job, and an index of rows."""
 
 import logging
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+import msgspec
 from filelock import FileLock
 
 from elba_pl.agents import EVAL_CONFIGS, agent_of, agents_in, train_config
 from elba_pl.assembly.models import BundleModels, open_models
 from elba_pl.evaluation.curves import log_experiment
-from elba_pl.evaluation.evaluate import evaluate_with
+from elba_pl.evaluation.evaluate import evaluate, evaluate_with
 from elba_pl.evaluation.experiments.definition import DEFAULT, ExperimentRow, Request
-from elba_pl.evaluation.experiments.launcher import Launcher
 from elba_pl.learning import ranks
-from elba_pl.report.index import Index, Row, write_index
+from elba_pl.report.results import Index, Row, write_index
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.settings.base import DataConfig
 from elba_pl.settings.evaluation import AgentConfig, EvalConfig
 from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.formats import check_version
 from elba_pl.storage.hashing import code_hash, hash_value
+from elba_pl.storage.reading import read_yaml
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.bundle.reference import SHIPPED, copy_missing
 from elba_pl.training.training import Training, train
 
 log = logging.getLogger(__name__)
+
+
+class Launcher(msgspec.Struct, forbid_unknown_fields=True):
+    """Runs cells as the jobs of an array, through submitit."""
+
+    format_version: int
+    cluster: Literal["slurm", "local"] = "slurm"
+    python: str | None = None  # the command that starts a SLURM job's interpreter
+    parameters: dict[str, Any] = {}  # of submitit's `update_parameters`
+
+    def run(self, cells: Sequence[EvalConfig], logs: Path) -> list[Path]:
+        """Wait for every job, and return their run folders."""
+        from submitit.core.utils import FailedJobError, UncompletedJobError
+
+        try:
+            jobs = self.executor(logs).map_array(_run_cell, cells)
+        except FailedJobError as error:
+            raise ElbaError(f"No job was submitted: {error}") from error
+        log.info("Waiting for %d jobs. Their logs are in %s", len(jobs), logs)
+        folders, failures = [], []
+        try:
+            for job in jobs:
+                try:
+                    folders.append(job.results()[0])  # of its first rank
+                except UncompletedJobError:
+                    failures.append(job.paths.stderr)
+        except KeyboardInterrupt:
+            for job in jobs:
+                job.cancel(check=False)
+            raise
+        if failures:
+            raise ElbaError(
+                f"{len(failures)} of {len(jobs)} jobs failed or ran out of time; see "
+                f"{failures[0]}. The same command resumes them."
+            )
+        return folders
+
+    def executor(self, logs: Path) -> Any:
+        try:
+            import submitit
+        except ImportError as error:
+            raise ElbaError("It needs submitit. Run `pip install elba_pl[slurm]`.") from error
+        options = {"slurm_python": self.python} if self.python else {}
+        try:
+            executor = submitit.AutoExecutor(logs, self.cluster, **options)
+            executor.update_parameters(**{"name": "elba", **self.parameters})
+        except (RuntimeError, NameError, ValueError, AssertionError) as error:
+            raise ElbaError(f"submitit refuses it: {error}") from error
+        return executor
+
+
+def read_launcher(path: Path) -> Launcher:
+    launcher = read_yaml(path, Launcher, "(docs/experiments.md has the format.)")
+    try:
+        launcher.executor(path.parent)  # its complaints should come before any training
+    except ElbaError as error:
+        raise ElbaError(f"{path}: {error} (docs/experiments.md has the format.)") from error
+    check_version(path, "config", launcher.format_version)
+    return launcher
+
+
+def _run_cell(config: EvalConfig) -> Path:
+    logging.basicConfig(level=logging.WARNING)
+    logging.getLogger("elba_pl").setLevel(logging.INFO)
+    ranks.join(config.devices, config.nodes)
+    return Path(evaluate(config)["run_folder"])
+
 
 _YOURS = "{}, yours"
 

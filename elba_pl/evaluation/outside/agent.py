@@ -43,6 +43,8 @@ from elba_pl.teach.instance import EdhInstance, Instance
 from elba_pl.teach.lexicon import CLASS_INDEX
 from elba_pl.teach.tasks import build_task
 
+log = logging.getLogger(__name__)
+
 _CLASS_IN_WORDS = "a class from elba_pl.twin.OBJECT_CLASSES, such as 'Mug'"
 _POINT_IN_WORDS = "(x, y), as fractions of the frame from 0 to 1"
 
@@ -144,8 +146,6 @@ class OutsideAgent:
         # Nothing holds it to using a previewed answer only for ranking, so none is free.
         return Inquiry(questions, preview=False)
 
-
-log = logging.getLogger(__name__)
 
 _PAST = """game_id instance_id dialog_history dialog_history_cleaned driver_action_history
 driver_image_history history_subgoals pred_start_idx""".split()

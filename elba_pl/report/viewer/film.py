@@ -3,7 +3,6 @@
 import hashlib
 from base64 import b64encode
 from io import BytesIO
-from typing import NamedTuple
 
 from msgspec import Struct
 from PIL import Image
@@ -35,18 +34,13 @@ _UNSUITED = {
 }
 
 
-class Failure(NamedTuple):
-    target: str | None  # the id of the object that was clicked
-    reason: str
-
-
-def explain(driver: Driver, name: str, point: Point | None) -> Failure:
-    """Explain an action that just failed, by the first of the Driver's checks that stops it."""
+def _explain(driver: Driver, name: str, point: Point | None) -> tuple[str | None, str]:
+    """Return the id that a failed action clicked, and the first of the checks that stopped it."""
     if name not in ACTIONS:
-        return Failure(None, "there is no such action")
+        return None, "there is no such action"
     if name in MOTIONS:
         is_look = name in (Action.LOOK_UP, Action.LOOK_DOWN)
-        return Failure(None, "it can look no further" if is_look else "the way is blocked")
+        return None, "it can look no further" if is_look else "the way is blocked"
     action, backend = Action(name), driver.backend
     chosen = select(backend, action, point) if point else None
     clicked = chosen or _object_at(driver, point)
@@ -64,7 +58,7 @@ def explain(driver: Driver, name: str, point: Point | None) -> Failure:
         reason = "it is closed or full, or does not take what is held"
     else:
         reason = "the simulator refused"
-    return Failure(clicked["objectId"] if clicked else None, reason)
+    return clicked["objectId"] if clicked else None, reason
 
 
 def _object_at(driver: Driver, point: Point | None) -> SceneObject | None:
@@ -133,7 +127,7 @@ class FilmedDriver(Driver):
         worked = super().step(name, point)
         if name in INTERACTIONS:  # even a failed one runs the state rules
             self._look_again()
-        aim, reason = (self.last_target, None) if worked else explain(self, name, point)
+        aim, reason = (self.last_target, None) if worked else _explain(self, name, point)
         target = _phrase(name, base_type(aim)) if aim else None
         self.steps.append(ReplayedStep(str(name), point, worked, target, reason))
         self.moments.append(self._moment())

@@ -13,13 +13,10 @@ from msgspec.structs import asdict
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.questions import KINDS, MISSING, WHAT_NEXT
-from elba_pl.report.comparison import check_comparable
-from elba_pl.report.run import TYPED, Run, name_of, read_run
+from elba_pl.report.run import TYPED, Run, check_comparable, name_of, read_run
 from elba_pl.report.run_folder import with_numbered_pairs
 from elba_pl.report.viewer.film import Album, data_uri
-from elba_pl.report.viewer.source import Games, ViewedRun
-from elba_pl.report.viewer.story import Take, tell
-from elba_pl.storage.errors import ElbaError
+from elba_pl.report.viewer.story import Games, Take, ViewedRun, tell
 from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.instance import Instance
 
@@ -100,8 +97,6 @@ def runs_html(
         episodes: Instance ids, or how many telling ones to choose.
         failures_first: Whether the choice begins with the last run's failures.
     """
-    if len(runs) not in (1, 2):
-        raise ElbaError(f"The viewer shows one run or two, not {len(runs)}. Name fewer or more.")
     viewed = [ViewedRun.of(run) for _, run in runs]
     corpus = games.of(viewed[0])
     for other in viewed[1:]:

@@ -14,8 +14,7 @@ from elba_pl.report.episode_rows import is_own
 from elba_pl.report.run import read_run
 from elba_pl.report.viewer.film import Album, ReplayedState
 from elba_pl.report.viewer.room_map import Rectangle, RoomMap, Spot
-from elba_pl.report.viewer.source import Games, ViewedRun
-from elba_pl.report.viewer.story import Story, tell
+from elba_pl.report.viewer.story import Games, Story, ViewedRun, tell
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.pose import GRID

@@ -1,6 +1,8 @@
-"""All that is shown of an instance: where it starts, and what each run made of it."""
+"""Runs with the games that they were run on, and all that is shown of one of their instances."""
 
 from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -8,37 +10,112 @@ from msgspec import Struct
 from elba_pl.contracts.agent import Consultation, Trace
 from elba_pl.contracts.records import BROKEN, EpisodeRecord, LogEntry
 from elba_pl.corpus.corpus import Corpus
+from elba_pl.corpus.synthetic.sample import sample_folder
 from elba_pl.language.checklist import Checklist, task_title
-from elba_pl.report.episode_rows import intent_text
-from elba_pl.report.run import MESSAGES, TYPED
+from elba_pl.report.episode_rows import CAUSES, ENDINGS, intent_text
+from elba_pl.report.run import MESSAGES, TYPED, Run
 from elba_pl.report.viewer.film import Album, FilmedDriver, ReplayedState, ReplayedStep
 from elba_pl.report.viewer.room_map import RoomMap, Spot, goal_spots, room_map
-from elba_pl.report.viewer.source import ViewedRun, goal_of
-from elba_pl.sim.twin.backend import Twin
+from elba_pl.sim.twin.backend import TWIN_VERSION, Twin
+from elba_pl.sim.twin.refusals import refusals_hash
 from elba_pl.storage.errors import ElbaError
+from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import GameSetup, read_game
-from elba_pl.teach.instance import EdhInstance, Instance
+from elba_pl.teach.instance import EdhInstance, Instance, TfdInstance
 from elba_pl.teach.lexicon import words
 from elba_pl.teach.progress import check_progress
-from elba_pl.teach.tasks import task_name
+from elba_pl.teach.tasks import Task, task_name, task_of
 
-_ENDINGS = {
-    "stop": "The agent chose Stop.",
-    "max_api_fails": "It reached the limit of {max_api_fails} failed actions.",
-    "max_traj_steps": "It reached the limit of {max_traj_steps} steps.",
-    "max_turns": "It ran out of turns.",
-    "error": "The agent broke down.",
-    "simulator_lost": "The simulator was lost.",
-    "init_failed": "The simulator could not set the room up.",
-    "crashed": "The program raised an exception.",
-    "person": "The person ended the conversation.",
-}
-_CAUSES = {  # the others add nothing to the ending
-    "wrong_goal": "Cause: what it set out to do would not have met the goal.",
-    "not_found": "Cause: it did not find an object.",
-    "interaction_failed": "Cause: an interaction failed.",
-    "undone": "Cause: it undid what had been met.",
-}
+
+class ViewedRun(Run):
+    """It keeps its whole records, so it should not outlive its viewer."""
+
+    @classmethod
+    def of(cls, run: Run) -> "ViewedRun":
+        return cls(run.root, run.metrics)
+
+    @cached_property
+    def by_id(self) -> dict[str, EpisodeRecord]:
+        return {record.instance_id: record for record in self.records}
+
+    @property
+    def is_replayable(self) -> bool:
+        return bool(self.settings["sim"] != "thor")
+
+    def record(self, episode_id: str) -> EpisodeRecord:
+        if episode_id not in self.by_id:
+            raise ElbaError(
+                f"{self.root}: no episode {episode_id!r}. Give an instance_id of its "
+                f"episodes.jsonl, such as {min(self.by_id)}."
+            )
+        return self.by_id[episode_id]
+
+    def check_corpus(self, corpus: Corpus) -> None:
+        if corpus.data_hash != self.provenance["data_hash"]:
+            raise ElbaError(
+                f"{corpus.folder.root}: its games are not those that {self.root} was run on. "
+                "Give that run's dataset folder as --data."
+            )
+        if self.is_replayable and (version := self.provenance["twin_version"]) != TWIN_VERSION:
+            raise ElbaError(
+                f"{self.root}: it ran in version {version} of the twin, and "
+                f"cannot be replayed in version {TWIN_VERSION}. Evaluate again."
+            )
+        if self.provenance.get("roughness") not in (None, refusals_hash()):
+            raise ElbaError(f"{self.root}: its rough twin had other refusals. Evaluate again.")
+
+    def instances(self, corpus: Corpus, ids: Sequence[str]) -> list[Instance]:
+        records = [*map(self.record, ids)]
+        if text := self.provenance.get(TYPED):
+            return [typed_instance(record.game_id, text) for record in records]
+        split, source = self.settings["split"], self.provenance["instance_source"]
+        played = corpus.instances(split, self.settings["benchmark"], source).instances
+        found = {each.instance_id: each for each in played}
+        if missing := set(ids) - found.keys():
+            raise ElbaError(
+                f"{corpus.folder.root}: {split} has no instance {min(missing)}, which "
+                f"{self.root} ran. Give that run's dataset folder as --data, or evaluate again."
+            )
+        return [found[name] for name in ids]
+
+
+class Games:
+    """Opens the games of runs, each folder once, since hashing them takes seconds.
+
+    Args:
+        data: The dataset folder. Default: where each run found it.
+    """
+
+    def __init__(self, data: Path | None) -> None:
+        self._data, self._open = data, cache(Corpus)
+
+    @property
+    def data_hash(self) -> str | None:
+        return self._open(self._data).data_hash if self._data else None
+
+    def of(self, run: ViewedRun) -> Corpus:
+        folder = self._data or run.provenance["data_folder"]
+        corpus = self._open(
+            Path(folder) if folder else sample_folder(run.provenance["sample_games"])
+        )
+        run.check_corpus(corpus)
+        return corpus
+
+
+def typed_instance(game_id: str, instruction: str) -> Instance:
+    """A person's instruction, to be carried out from a game's initial state."""
+    return TfdInstance(
+        game_id=game_id,
+        instance_id=f"{game_id}.typed",
+        dialog_history=[("Commander", instruction)],
+        driver_actions_future=[],
+    )
+
+
+def goal_of(instance: Instance, game: GameSetup) -> Task:
+    if isinstance(instance, EdhInstance):
+        return edh_task(instance.state_changes.objects)
+    return task_of(game)
 
 
 class Setting(Struct):
@@ -134,7 +211,7 @@ def ending_text(
     moments: Sequence[ReplayedState],
 ) -> str:
     """Why the episode ended, and where it fell short."""
-    sentences = [_ENDINGS[record.ended_by].format(**settings)]
+    sentences = [ENDINGS[record.ended_by].sentence.format(**settings)]
     if record.error_message:
         sentences.append(record.error_message)
     if record.ended_by in BROKEN:
@@ -148,8 +225,8 @@ def ending_text(
             sentences.append(f"The whole goal held at step {met[-1]}, and was then undone.")
     elif left := record.final_conditions_open:
         sentences.append(f"Goal conditions still open: {left} of {record.final_conditions_total}.")
-    if record.cause in _CAUSES:
-        sentences.append(_CAUSES[record.cause])
+    if record.cause in CAUSES and (cause := CAUSES[record.cause].sentence):
+        sentences.append(f"Cause: {cause}.")
     if record.cause and record.given_up:
         names = dict.fromkeys(words(kind) for kind, _ in record.given_up)
         sentences.append(f"It gave up on: {', '.join(names)}.")
