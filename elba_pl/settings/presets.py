@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import fields, is_dataclass
 from difflib import get_close_matches
+from functools import cache
 from importlib.resources import files
 from operator import attrgetter
 from pathlib import Path
@@ -19,11 +20,15 @@ Config = TypeVar("Config", bound=DataConfig)
 EXPERIMENTS = files("elba_pl") / "experiments"
 
 
+@cache  # an experiment makes hundreds of configs, and parsing is most of the time of each
+def _sections(preset: Preset) -> dict[str, Any]:
+    file = EXPERIMENTS / "presets" / f"{preset}.yaml"
+    return parse_yaml(file.read_text(), str(file), dict[str, Any], "Install elba_pl again.")
+
+
 def preset_values(kind: type[DataConfig], preset: Preset) -> dict[str, Any]:
     """What a preset sets in one kind of config."""
-    file = EXPERIMENTS / "presets" / f"{preset}.yaml"
-    sections = parse_yaml(file.read_text(), str(file), dict[str, Any], "Install elba_pl again.")
-    values = {"preset": preset, **sections["data"], **sections[kind.section]}
+    values = {"preset": preset, **_sections(preset)["data"], **_sections(preset)[kind.section]}
     return {name: value for name, value in values.items() if name in kind.traits()}
 
 

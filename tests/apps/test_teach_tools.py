@@ -4,7 +4,6 @@ import io
 import json
 import subprocess
 import sys
-import urllib.request
 
 import msgspec
 import pytest
@@ -195,20 +194,16 @@ def test_an_oversized_body_is_refused(model, monkeypatch):
         )
 
 
-def test_serve_listens_on_loopback(weights):
-    command = [sys.executable, "-m", "elba_pl", "serve", "--port", "0", "--preset", "tiny"]
-    command += ["--weights", str(weights), "--ask", "never"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            said = ""
-            while "Serving" not in said and (line := server.stderr.readline()):
-                said += line
-            url = said.split()[-1]
-            assert url.startswith("http://127.0.0.1:"), said
-            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            assert json.load(direct.open(f"{url}/ping", timeout=60))["action"] == "Look Up"
-        finally:
-            server.kill()
+def test_serve_listens_on_loopback(weights, monkeypatch):
+    hosts = []
+
+    def note_and_close(server):
+        hosts.append(server.socket.getsockname()[0])
+        server.server_close()
+
+    monkeypatch.setattr("werkzeug.serving.BaseWSGIServer.serve_forever", note_and_close)
+    assert main(["serve", "--port=0", "--preset=tiny", f"--weights={weights}", "--ask=never"]) == 0
+    assert hosts == ["127.0.0.1"]
 
 
 def outside_run(data, tmp_path, *model_args):

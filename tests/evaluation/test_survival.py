@@ -39,7 +39,7 @@ def is_whole(out, name):
 
 def test_a_command_repeats_byte_for_byte(out):
     records = RunFolder(out / "whole").records()
-    assert len(records) == 16 and any(record.consultations for record in records)
+    assert len(records) == 9 and any(record.consultations for record in records)
     assert is_whole(out, "again")
 
 

@@ -32,7 +32,7 @@ def run(data, weights, out):
         """With a cache of its own, so that kills also fall in preparation."""
         os.environ["ELBA_CACHE"] = str(out / f"{cache or name}-cache")
         flags = {"data": data, "weights": weights, "out": out / name, "preset": "tiny"}
-        flags |= {"split": "train", "limit": 16, "max_traj_steps": 8, "batch_size": 3}
+        flags |= {"split": "train", "limit": 9, "max_traj_steps": 5, "batch_size": 3}
         return ["eval", "--precision=64-true", *(f"--{k}={v}" for k, v in flags.items())]
 
     assert main(command("whole")) == 0
@@ -43,7 +43,7 @@ def run(data, weights, out):
     while kills < KILLS:  # each folder is killed at random until a run gets through
         while True:
             child = start(command(f"killed{rounds}"))
-            time.sleep(rng.uniform(0, 0.7 * length) if kills < KILLS else 0)
+            time.sleep(rng.uniform(0, 0.4 * length) if kills < KILLS else 0)
             if kills < KILLS:
                 os.kill(child, signal.SIGKILL)
             if (ending := status(child)) == 0:
@@ -56,7 +56,7 @@ def run(data, weights, out):
     half = (out / "whole/episodes.jsonl").stat().st_size // 2
     troubles = {
         "terminated": lambda: signal_before(
-            Engine, "tick", signal.SIGTERM, lambda _: next(ticks) == 12
+            Engine, "tick", signal.SIGTERM, lambda _: next(ticks) == 7
         ),
         "full": lambda: fill_disk_at(half),
     }

@@ -1,6 +1,7 @@
 """Episode records and run folders with chosen outcomes, for the statistics and the report."""
 
 import msgspec
+from msgspec.structs import replace
 
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.report.run_folder import RunFolder
@@ -31,9 +32,12 @@ MANIFEST = {
 }
 
 
+_BLANK_RECORD = EpisodeRecord(**BLANK, game_id="", instance_id="")
+
+
 def records(**games):
     return [
-        EpisodeRecord(**BLANK | {"game_id": g, "instance_id": f"{g}.edh{i}", "success": int(won)})
+        replace(_BLANK_RECORD, game_id=g, instance_id=f"{g}.edh{i}", success=int(won))
         for g, results in games.items()
         for i, won in enumerate(results)
     ]

@@ -30,7 +30,9 @@ def test_the_interval_covers_a_known_difference_95_times_in_100():
     for trial in range(trials):
         sizes = {f"g{index}": draw.integers(1, 8) for index in range(80)}
         a = records(**{g: draw.random(n) < 0.4 for g, n in sizes.items()})
-        b = records(**{g: draw.random(n) < draw.choice((0.02, 0.98)) for g, n in sizes.items()})
+        b = records(
+            **{g: draw.random(n) < (0.02, 0.98)[draw.integers(2)] for g, n in sizes.items()}
+        )
         low, high = difference(a, b, seed=trial, resamples=500).interval
         covered += low <= 0.1 <= high
     print(f"covered {covered} of {trials}")
@@ -45,7 +47,9 @@ def test_the_interval_covers_a_known_rate_95_times_in_100(chances, seeds):
     """Games are easy or hard for every seed, so neither instances nor seeds are independent."""
     draw, trials, covered = np.random.default_rng(0), 400, 0
     for trial in range(trials):
-        games = {f"g{index}": (draw.integers(1, 6), draw.choice(chances)) for index in range(100)}
+        games = {
+            f"g{index}": (draw.integers(1, 6), chances[draw.integers(2)]) for index in range(100)
+        }
         runs = [
             records(**{g: draw.random(n) < rng for g, (n, rng) in games.items()})
             for _ in range(seeds)
