@@ -1,4 +1,4 @@
-"""Embodied Learning-By-Asking on TEACh. See docs/extending.md and docs/lightning.md."""
+"""Embodied Learning-By-Asking on TEACh. See docs/extending.md and docs/training.md."""
 
 # ruff: noqa: F403, F405  (`__getattr__` imports the names; the star shows them to type checkers)
 
