@@ -1,7 +1,7 @@
 """How often Unity refused the humans' attempts: the rough twin's rates, fitted and checked."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, pairwise
 from statistics import NormalDist, fmean
@@ -30,7 +30,7 @@ class Recorded(NamedTuple):
 def fit_refusals(games: Sequence[Sequence[Recorded]]) -> Refusals:
     """Each rate adds to the twin's own refusals just so many that the sum is the real number."""
     classes: dict[str, list[Recorded]] = defaultdict(list)
-    for each in chain(*games):
+    for each in chain(*map(_without_repeated_looks, games)):
         for name in each.attempt.kinds:
             classes[name].append(each)
     rates: dict[str, float] = {}
@@ -51,6 +51,19 @@ def fit_refusals(games: Sequence[Sequence[Recorded]]) -> Refusals:
         if len(pairs) >= _FEWEST_RETRIES:
             fitted.shares[action] = _shares(pairs, fitted)
     return fitted
+
+
+def _without_repeated_looks(game: Sequence[Recorded]) -> Iterator[Recorded]:
+    """Leave out the looks that follow a refused one with the same thing in the hand.
+
+    Unity refuses most of those too, and people try dozens of times, so they are no fresh draws.
+    """
+    stuck = set()
+    for each in game:
+        if (grip := (each.attempt.kind[0], each.attempt.situation)) not in stuck:
+            yield each
+        if each.failed and not each.attempt.target:
+            stuck.add(grip)
 
 
 def _shares(retries: list[tuple[Attempt, Recorded]], rates: Refusals) -> tuple[float, float, float]:

@@ -15,6 +15,7 @@ import elba_pl.twin
 from elba_pl.contracts.goals import Goal, Target
 from elba_pl.contracts.plans import Interaction
 from elba_pl.corpus.refusals import Recorded, failure_rates, fit_refusals
+from elba_pl.corpus.synthetic.rooms import make_object
 from elba_pl.goal_agent.memory.geometry import has_moved, points_of
 from elba_pl.goal_agent.memory.memory import Attempt as Step
 from elba_pl.goal_agent.memory.memory import Memory
@@ -24,6 +25,7 @@ from elba_pl.oracle.experts.teacher import Teacher
 from elba_pl.oracle.pointer import POINTER_SIZE, true_percept
 from elba_pl.report.run import read_run
 from elba_pl.sim.twin import backend, refusals
+from elba_pl.sim.twin.box import Box
 from elba_pl.sim.twin.refusals import Attempt, Refusals, is_refused
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import Action
@@ -62,6 +64,26 @@ def test_a_fit_recovers_the_rate_beyond_the_twins_own_and_what_retries_depend_on
     assert fitted.shares["Place"] == pytest.approx(truth.shares["Place"], abs=0.11)
     count, real, plain, both = failure_rates(games, fitted)["Place in a sink or tub"]
     assert (count, plain, both) == (4000, 0.2, pytest.approx(real, abs=0.002))
+
+
+def test_looks_that_are_tried_again_with_the_same_load_do_not_raise_the_rate():
+    def look(held, yaw, failed):
+        attempt = Attempt(("Look Down", "from 30"), "", (held,), AHEAD._replace(yaw=yaw), None)
+        return Recorded(attempt, failed, False)
+
+    stuck = [look("Lettuce", yaw, True) for yaw in (0, 90, 180)] * 10 + [look("Mug", 0, False)]
+    fitted = fit_refusals([stuck, *[[look("Lettuce", 0, False)]] * 78])
+    assert fitted.rates["Look Down"] == 0.01  # one of 80, drawn towards 0 by a prior of 20
+
+
+@pytest.mark.parametrize(("yaw", "verdict"), [(0, "blocked"), (90, "clear")])
+def test_a_burner_is_blocked_by_what_the_handle_would_hit_as_the_burner_turns_it(yaw, verdict):
+    burner = thing("StoveBurner", MIDDLE, rotation={"x": 0, "y": yaw, "z": 0})
+    pan = make_object("Pan", Box.around((LEFT, 0.93, 0.8), (0.5, 0.06, 0.2)))
+    do(driver := kitchen(burner, pan, thing("Pot", MIDDLE + 0.25)), "Pickup Pan")
+    attempt = driver.backend.attempt(Action.PLACE, find(driver, "StoveBurner"), (0.5, 0.5))
+    assert attempt.kind == ("Place", "StoveBurner", verdict)
+    assert (refusals.fitted_refusals().rate(attempt) > 0.5) == (verdict == "blocked")
 
 
 def test_a_refusal_is_fixed_by_the_seed_and_leaves_the_room_as_it_was():
@@ -166,6 +188,15 @@ def test_the_expert_tries_other_pixels_and_cells_and_then_makes_room(refuse):
     first, second, third = driver.backend.refused
     assert first.pose.cell == second.pose.cell != third.pose.cell and first != second
     assert find(driver, "Potato")["parentReceptacles"][0] == plate["objectId"]
+
+
+@pytest.mark.slow
+def test_the_expert_does_not_give_up_because_a_learner_repeated_one_click(refuse):
+    refuse(lambda each: each.pose[:2] == AHEAD[:2])
+    driver = rough(food := potato(MIDDLE))
+    assert not any(use(driver, Action.PICKUP, "Potato") for _ in range(12))
+    carry_out(Expert([Use(Action.PICKUP, food["objectId"])]), driver)
+    assert driver.backend.held
 
 
 @pytest.mark.slow

@@ -59,13 +59,12 @@ def approach(twin: Twin, action: Action, target: SceneObject) -> Way | None:
     barred = [(each.pose, look) for look in looks for each in twin.vain(look)]
     reachable = Reachable(twin.pose, twin.walkable, barred)
     tries = Counter(each.pose.cell for each in vain)
+    most_tries = 2 if action == Action.PLACE else 1  # from one cell; only a Place aims at a spot
     for ease in _EASES:
         refusals = 0
         for row in np.flatnonzero(scout.may_show(index, reachable.rows, *ease)).tolist():
             pose = reachable.pose(row)
-            if box.ground_distance(*pose.xz) > ease.reach or tries[pose.cell] > (
-                action == Action.PLACE
-            ):
+            if box.ground_distance(*pose.xz) > ease.reach or tries[pose.cell] >= most_tries:
                 continue
             scout.teleport(pose)
             for point in scout.points_on(index, *ease):

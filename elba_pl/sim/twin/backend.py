@@ -16,7 +16,7 @@ from elba_pl.sim.twin.camera import EYE_HEIGHT, Camera, may_show
 from elba_pl.sim.twin.containment import attach, contents, detach
 from elba_pl.sim.twin.flaws import flicker, is_glass
 from elba_pl.sim.twin.floor import BODY_RADIUS, RoomFacts, cells_within, clearance
-from elba_pl.sim.twin.placing import landing
+from elba_pl.sim.twin.placing import hits_on_stove, landing
 from elba_pl.sim.twin.raycast import Trace
 from elba_pl.sim.twin.refusals import SPOT, Attempt, is_refused
 from elba_pl.sim.twin.renderer import Renderer
@@ -180,11 +180,12 @@ class Twin:
         return True
 
     def vain(self, action: Action, target: SceneObject | None = None) -> list[Attempt]:
-        """The refused attempts at an action that were made with the present hand and load."""
+        """The distinct refused attempts at an action, made with the present hand and load."""
         if not self.refused:
             return []
         case = target["objectId"] if target else "", self._situation(target)
-        return [each for each in self.refused if each.kind[0] == action and each[1:3] == case]
+        distinct = dict.fromkeys(self.refused)
+        return [each for each in distinct if each.kind[0] == action and each[1:3] == case]
 
     def attempt(
         self, action: Action, target: SceneObject | None, point: Point | None
@@ -199,7 +200,14 @@ class Twin:
         if target is None or point is None:
             return None
         case, situation = [str(action), target["objectType"]], self._situation(target)
-        if held and action == Action.PLACE:
+        if held and action == Action.PLACE and target["objectType"] == "StoveBurner":
+            parts = self._renderer.standing()
+            loose = [index for index, obj in enumerate(self.objects) if obj["pickupable"]]
+            is_blocked = hits_on_stove(
+                held, target, parts[np.isin(parts[:, OWNER], loose)], self._room
+            )
+            case += ["blocked" if is_blocked else "clear"]
+        elif held and action == Action.PLACE:
             quarters = int(4 * max(Body.of(held).box.size) / max(Body.of(target).box.size[::2]))
             load = min(len(situation) - 1, _CROWD)
             case += [f"{min(quarters, _TOO_LONG)}/4 as long", f"load {load}"]

@@ -117,6 +117,7 @@ def _is_over(spots: Array, area: Box) -> np.ndarray:
 
 _BATCH_ENDS = (12, 80, 240)  # one of the nearest spots is usually free
 _GRAZE = 0.002  # metres by which solids may cut into each other
+_PADDING = 0.01  # metres around a pot; of 0 to 4 cm, this best foretells refusals on `train`
 _STANDING = [turn_of((0, yaw, 0)) for yaw in (0, 90, 180, 270)]
 _LYING = [turn_of(angles) for angles in ((90, 0, 0), (0, 0, 90), (90, 90, 0), (0, 90, 90))]
 _CURVED = np.array([(0, 0, 0), (1, 1, 1), (1, 0, 1), (1, 0, 1), (1, 1, 0), (1, 0, 1)])  # by Form
@@ -185,6 +186,13 @@ def _seated(box: Box, seat: SceneObject, room: Room) -> Body:
     if kind != "Toaster" and len(seen := room.spots(seat)):
         x, height, z = np.median(seen, axis=0).tolist()
     return Body(box, np.array((x, height - box.low[Y], z)), turn)
+
+
+def hits_on_stove(held: SceneObject, burner: SceneObject, others: Parts, room: Room) -> bool:
+    """Whether a pot's box, handles included and turned as the burner is, meets one of `others`."""
+    box = Body.of(held).box
+    seated = Body(box.grown(_PADDING), _seated(box, burner, room).origin, rotation_of(burner))
+    return bool(_overlap(seated.corners[None, None], others))
 
 
 def _overlap(placed: Array, others: Parts) -> Array:

@@ -4,14 +4,14 @@ rates:
   Close, Drawer: 0.001
   Close, Fridge: 0.012
   Close, Microwave: 0.011
-  Look Down: 0.152
-  Look Down, from -30: 0.363
-  Look Down, from 0: 0.117
-  Look Down, from 30: 0.129
-  Look Up: 0.069
-  Look Up, from 0: 0.026
-  Look Up, from 30: 0.023
-  Look Up, from 60: 0.224
+  Look Down: 0.055
+  Look Down, from -30: 0.051
+  Look Down, from 0: 0.045
+  Look Down, from 30: 0.071
+  Look Up: 0.024
+  Look Up, from 0: 0.009
+  Look Up, from 30: 0.013
+  Look Up, from 60: 0.072
   Open: 0.045
   Open, Cabinet: 0.056
   Open, Drawer: 0.059
@@ -203,11 +203,8 @@ rates:
   Place, Sofa, 0/4 as long, load 3: 0.054
   Place, Stool: 0.157
   Place, StoveBurner: 0.401
-  Place, StoveBurner, 3/4 as long: 0.281
-  Place, StoveBurner, 4/4 as long: 0.297
-  Place, StoveBurner, 4/4 as long, load 0: 0.22
-  Place, StoveBurner, 5/4 as long: 0.435
-  Place, StoveBurner, 5/4 as long, load 0: 0.434
+  Place, StoveBurner, blocked: 0.799
+  Place, StoveBurner, clear: 0.121
   Place, TVStand: 0.115
   Place, Toaster: 0.013
   Place, Toaster, 1/4 as long: 0.007
