@@ -199,6 +199,8 @@ def test_a_class_that_gives_away_the_goals_object_costs_a_condition(scene):
     ("text", "given"),
     [
         ("Is it the knife or the mug or the plate or the fork?", {}),
+        ("What should stay whole?", {}),
+        ("Should they all be dirty and in one place?", {}),
         ("Should I wash the plate, slice the bread, hold the mug or open the fridge?", {}),
         ("Should I wash the plate? Should I slice the tomato?", {}),
         ("Should I paint the plate?", {"unknown_answers": 0.5, "wrong_answers": 0.5}),

@@ -162,7 +162,8 @@ def _queries(intent: str, asked: list[tuple[Clause, str | None]], is_choice: boo
     (first, name), tags = asked[0], {tag for clause, _ in asked for tag in clause}
     named = [(clause, each) for clause, each in asked if each]
     if intent == "together":
-        return [q.IsTogether(_claims(first, name or ANYTHING)[-1]._replace(number=ANY_NUMBER))]
+        claims = _claims(first, name or ANYTHING)  # none, if it only denies a state
+        return [q.IsTogether(each._replace(number=ANY_NUMBER)) for each in claims[-1:]]
     if intent == "next" and not tags & {"obj", *PREDICATE}:
         return [q.WhatNext()]
     if intent == "done" and not tags & {*PREDICATE}:
@@ -174,7 +175,7 @@ def _queries(intent: str, asked: list[tuple[Clause, str | None]], is_choice: boo
     if intent in ("count", "census"):
         return [_how_many(*each, intent == "census") for each in named if "still" not in tags]
     if intent == "fitting":
-        return [q.Fitting(_claims(first, name)[-1])] * (len(named) == 1)
+        return [q.Fitting(each) for each in _claims(first, name)[-1:] if len(named) == 1]
     if tags & _CHANGES:
         return []
     if intent == "about":
