@@ -159,14 +159,14 @@ class Corpus:
         return [each for each in self.instances(split).instances if isinstance(each, EdhInstance)]
 
     def exchanges(self, split: str) -> list[Exchange]:
-        jobs = [(path,) for path in self.folder.game_files(split)]
-        return cached_value(
-            self._split_cache(split, "exchanges"),
-            list[Exchange],
-            lambda: [
-                e for game in map_games(exchanges_of, jobs, "Finding questions") for e in game
-            ],
-        )
+        files = self.folder.game_files(split)
+
+        def find() -> list[Exchange]:
+            games = map_games(exchanges_of, [(path,) for path in files], "Finding questions")
+            return [exchange for game in games for exchange in game]
+
+        key = hash_value([path.name for path in files])
+        return cached_value(self.cache / f"exchanges-{key}.msgpack", list[Exchange], find)
 
     def frames(self, split: str, size: int, game_ids: Iterable[str] | None = None) -> FrameCache:
         """The frame cache, with the split's games, or these of them, rendered."""
@@ -217,10 +217,6 @@ class Corpus:
             return InstanceSet(instances, "official", left_out)
         source = "cut files" if all(are_cut) else "official and cut files"
         return InstanceSet(instances, source, left_out)
-
-    def _split_cache(self, split: str, what: str) -> Path:
-        names = [path.name for path in self.folder.game_files(split)]
-        return self.cache / f"{what}-{hash_value(names)}.msgpack"
 
     def _jobs(self, files: list[Path]) -> list[tuple[Path, RoomFacts]]:
         return [(path, self.atlas.facts(game_id_of(path.name))) for path in files]

@@ -1,7 +1,8 @@
-"""How far the twin agrees with Unity: a guided replay that tries each action unaided first."""
+"""How far the twin, or a Unity build, agrees with the recorded games, action by action."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,9 +12,11 @@ from elba_pl.corpus.refusals import Recorded
 from elba_pl.corpus.replay import open_twin
 from elba_pl.sim.backend import NO_OBJECT, Backend, Point
 from elba_pl.sim.driver import REACH, Driver, pixel_of, select
+from elba_pl.sim.thor.backend import ThorDriver
+from elba_pl.sim.thor.unity import SimulatorError, UnityLauncher
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.floor import RoomFacts
-from elba_pl.sim.twin.refusals import Attempt
+from elba_pl.sim.twin.rough import Attempt
 from elba_pl.teach.actions import Action
 from elba_pl.teach.game import Event, Game, read_game
 from elba_pl.teach.lexicon import exact_type
@@ -55,13 +58,13 @@ def replay_game(path: Path, facts: RoomFacts) -> Tally:
     guided = Driver(twin := open_twin(game, facts))
     for index, event in enumerate(game.events):
         is_refused = False
-        if is_tried(event):
-            trials.append(try_unaided(unaided := Driver(twin.fork()), game, index))
+        if _is_tried(event):
+            trials.append(_try_unaided(unaided := Driver(twin.fork()), game, index))
             is_refused = unaided.last_target is None
         if attempt := _attempt_of(event, twin):
             attempts.append(Recorded(attempt, not event.success, is_refused))
         guided.follow(event)
-    return Tally.of([*trials, *goal_trials(twin, game)])._replace(attempts=attempts)
+    return Tally.of([*trials, *_goal_trials(twin, game)])._replace(attempts=attempts)
 
 
 def _attempt_of(event: Event, twin: Twin) -> Attempt | None:
@@ -74,11 +77,11 @@ def _attempt_of(event: Event, twin: Twin) -> Attempt | None:
     return twin.attempt(action, select(twin, action, point := (event.x, event.y)), point)
 
 
-def is_tried(event: Event) -> bool:
+def _is_tried(event: Event) -> bool:
     return event.is_interaction or (event.is_motion and event.name in _STEPS)
 
 
-def try_unaided(driver: Driver, game: Game, index: int) -> Trial:
+def _try_unaided(driver: Driver, game: Game, index: int) -> Trial:
     """Take a recorded action from its name and point alone. This changes the driver's world."""
     event, backend = game.events[index], driver.backend
     action, where = Action(event.name), (game.game_id, index, event.name)
@@ -99,7 +102,7 @@ def try_unaided(driver: Driver, game: Game, index: int) -> Trial:
     return Trial(measure, *where, exact_type(chosen_id), "not refused" if done else None)
 
 
-def goal_trials(backend: Backend, game: Game) -> list[Trial]:
+def _goal_trials(backend: Backend, game: Game) -> list[Trial]:
     """After a whole replay: one trial if the recorded game met its task, else none."""
     task = task_of(game)
     if not check_progress(task, game.final_state.objects).success:
@@ -116,3 +119,34 @@ def _miss(backend: Backend, point: Point, chosen_id: str) -> str:
     under = backend.segment(*(range(at, at + 1) for at in pixel)).item()
     hit = "wall" if under == NO_OBJECT else backend.objects[under]["objectType"]
     return f"hit {hit}" + (", out of reach" if backend.distance_at(point) > REACH else "")
+
+
+def replay_in_unity(launcher: UnityLauncher, path: Path) -> Tally | None:
+    """None if every attempt lost its simulator."""
+    game, attempts = read_game(path), count(1)
+    while True:
+        unity = launcher.launch()
+        try:
+            return Tally.of(_unity_trials(ThorDriver(unity, game), game))
+        except SimulatorError as error:
+            if not launcher.may_retry(game.game_id, next(attempts), error):
+                return None
+        finally:
+            unity.close()
+
+
+def _unity_trials(driver: ThorDriver, game: Game) -> Iterator[Trial]:
+    """Unity cannot be forked, so each try stands and is then mended where that is possible.
+
+    An interaction that should have failed cannot be undone, and may spoil later trials.
+    """
+    for index, event in enumerate(game.events):
+        if _is_tried(event):
+            yield _try_unaided(driver, game, index)
+        elif event.is_motion:
+            driver.step(event.name)
+        if event.is_motion and driver.backend.pose != event.pose_after:
+            driver.backend.teleport(event.pose_after)
+        if event.is_interaction and event.success and driver.last_target != event.oid:
+            driver.repair(event)
+    yield from _goal_trials(driver.backend, game)

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-from elba_pl.sim.twin.refusals import Attempt, Refusals
+from elba_pl.sim.twin.rough import Attempt, Refusals
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import SHUT_AWAY
 from elba_pl.teach.objects import BASINS, DISHES, SEATS
@@ -56,7 +56,7 @@ def fit_refusals(games: Sequence[Sequence[Recorded]]) -> Refusals:
 def _without_repeated_looks(game: Sequence[Recorded]) -> Iterator[Recorded]:
     """Leave out the looks that follow a refused one with the same thing in the hand.
 
-    Unity refuses most of those too, and people try dozens of times, so they are no fresh draws.
+    Unity refuses most of those too, and people try again and again, so they are no fresh draws.
     """
     stuck = set()
     for each in game:

@@ -29,7 +29,7 @@ from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.sim.twin.backend import TWIN_VERSION
-from elba_pl.sim.twin.refusals import refusals_hash
+from elba_pl.sim.twin.rough import refusals_hash
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import code_hash, hash_value
 from elba_pl.storage.plugins import source_hash

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from elba_pl.contracts.observation import NO_INSTANCE, POINTED, Observation, Percept, VisibleObject
 from elba_pl.sim.backend import NO_OBJECT, Backend, Mask, Point
 from elba_pl.teach.lexicon import CLASS_INDEX, base_type
-from elba_pl.teach.objects import SceneObject
+from elba_pl.teach.objects import SceneObject, is_lit
 
 POINTER_SIZE = 224  # fine enough for a knife or a knob, whatever the agent's frames are
 
@@ -90,13 +90,11 @@ def true_percept(backend: Backend, size: int = PERCEPT_SIZE) -> Percept:
 
 
 def _visible(obj: SceneObject, held: str | None) -> VisibleObject:
-    kind = obj["objectType"]
-    is_lit = kind == "StoveBurner" and obj.get("ObjectTemperature") == "Hot"
     return VisibleObject(
-        kind,
+        obj["objectType"],
         obj["isPickedUp"] or (obj["pickupable"] and held in (obj["parentReceptacles"] or ())),
         obj["isOpen"],
-        obj["isToggled"] or is_lit,
+        obj["isToggled"] or is_lit(obj),
         obj["isDirty"],
         obj["isCooked"],
         (obj.get("fillLiquid") or "water") if obj["isFilledWithLiquid"] else None,

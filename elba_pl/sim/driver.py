@@ -9,8 +9,15 @@ import numpy as np
 from elba_pl.sim.backend import NO_OBJECT, SCREEN, Backend, Point
 from elba_pl.teach.actions import ACTIONS, MOTIONS, Action
 from elba_pl.teach.game import Event
-from elba_pl.teach.lexicon import uncut_type
-from elba_pl.teach.objects import SceneObject, index_by_id, parent_ids, xyz
+from elba_pl.teach.objects import (
+    BASINS,
+    SceneObject,
+    index_by_id,
+    is_lit,
+    is_piece,
+    parent_ids,
+    xyz,
+)
 
 
 class Before(NamedTuple):
@@ -27,17 +34,12 @@ class Before(NamedTuple):
         )
 
 
-def is_basin(obj: SceneObject) -> bool:
-    return "Sink" in obj["objectType"] or "Bathtub" in obj["objectType"]
-
-
 def is_running(obj: SceneObject, object_type: str) -> bool:
     return obj["objectType"] == object_type and obj["isToggled"]
 
 
 def is_heating(obj: SceneObject) -> bool:
-    is_lit = obj["objectType"] == "StoveBurner" and obj.get("ObjectTemperature") == "Hot"
-    return is_lit or is_running(obj, "Microwave")
+    return is_lit(obj) or is_running(obj, "Microwave")
 
 
 def apply_rules(backend: Backend, before: Before) -> None:
@@ -50,7 +52,7 @@ def apply_rules(backend: Backend, before: Before) -> None:
     ]
     # Sinks go first for all objects: boiling depends on the parent's water.
     for obj, parents in affected:
-        if any(is_basin(parent) and _tap_runs(parent, faucets) for parent in parents):
+        if any(p["objectType"] in BASINS and _tap_runs(p, faucets) for p in parents):
             _rinse(backend, obj)
     for obj, parents in affected:
         newly_filled = obj["isFilledWithLiquid"] and obj["objectId"] not in before.filled
@@ -94,7 +96,7 @@ ELIGIBLE: dict[Action, Callable[[SceneObject], bool]] = {
     Action.TOGGLE_OFF: lambda obj: obj["toggleable"] and obj["isToggled"],
     Action.SLICE: lambda obj: obj["sliceable"] and not obj["isSliced"],
     Action.POUR: lambda obj: (
-        is_basin(obj) or (obj["canFillWithLiquid"] and not obj["isFilledWithLiquid"])
+        obj["objectType"] in BASINS or (obj["canFillWithLiquid"] and not obj["isFilledWithLiquid"])
     ),
 }
 
@@ -211,28 +213,20 @@ class Driver:
         return True
 
     def _slice(self, source: SceneObject, point: Point, force: bool) -> bool:
-        if not (pieces := self._cut(source, point, force)):
+        if not (pieces := self.backend.slice(source, point, force)):
             return False
         properties = cast(dict[str, Any], source)
         custom = {key: properties.pop(key) for key in list(source) if key.startswith("simbot")}
         for piece in pieces:
-            if piece["objectType"] != uncut_type(piece["objectType"]):  # a loaf's end gets none
+            if is_piece(piece["objectType"]):  # a loaf's end gets none
                 cast(dict[str, Any], piece).update(custom)
         return True
 
     def _pour(self, held: SceneObject, target: SceneObject, force: bool) -> bool:
         liquid = "coffee" if held.get("simbotIsFilledWithCoffee") else "water"
-        if not (self._transfer(target, liquid, force) or is_basin(target)):
+        if not (self.backend.set_liquid(target, liquid, force) or target["objectType"] in BASINS):
             return False
-        if not (self._transfer(held, None, force) or force):
+        if not (self.backend.set_liquid(held, None, force) or force):
             return False
         held["simbotIsFilledWithCoffee"] = False
         return True
-
-    # Unity takes further arguments for these two, which mean nothing to the twin.
-
-    def _cut(self, source: SceneObject, point: Point, force: bool) -> list[SceneObject]:
-        return self.backend.slice(source)
-
-    def _transfer(self, obj: SceneObject, liquid: str | None, force: bool) -> bool:
-        return self.backend.set_liquid(obj, liquid)

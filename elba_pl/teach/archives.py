@@ -9,7 +9,7 @@ import logging
 import shutil
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.storage.download import RefusedError, fetched, install, read_url, tar_stream
@@ -23,30 +23,22 @@ GAMES_COPY = (
 _GAMES = "*.game.json"
 
 
-class SplitDigest(NamedTuple):
-    games: int
-    sha256: str
-
-
+# The number of games, and their digest.
 DIGESTS = {
-    "train": SplitDigest(1482, "9dc27504c221685e7eab7ab05c091c34b0f1e8a9e1f91835291465e8e0782c26"),
-    "valid_seen": SplitDigest(
-        181, "f1be177d44dfff64432d261f984867b004c3c623a43820ff939d3aaecb1a8b4a"
-    ),
-    "valid_unseen": SplitDigest(
-        612, "2279ac8166abd5211abf27d807175188a609fed26921f963da90dad79a53d573"
-    ),
+    "train": (1482, "9dc27504c221685e7eab7ab05c091c34b0f1e8a9e1f91835291465e8e0782c26"),
+    "valid_seen": (181, "f1be177d44dfff64432d261f984867b004c3c623a43820ff939d3aaecb1a8b4a"),
+    "valid_unseen": (612, "2279ac8166abd5211abf27d807175188a609fed26921f963da90dad79a53d573"),
 }
 
 
-def split_digest(folder: Path) -> SplitDigest:
+def split_digest(folder: Path) -> tuple[int, str]:
     """Count a folder's games, and hash them as `sha256sum *.game.json | sha256sum` does."""
     lines = [
         f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}\n"
         for path in visible_files(folder, _GAMES)
     ]
     listing = "".join(lines).encode(errors="surrogateescape")
-    return SplitDigest(len(lines), hashlib.sha256(listing).hexdigest())
+    return len(lines), hashlib.sha256(listing).hexdigest()
 
 
 def install_games_copy(url: str, target: Path) -> None:
@@ -87,12 +79,12 @@ def _unpack_games(archive: Path, draft: Path) -> list[Path]:
 
 def _faults(tree: Path) -> list[str]:
     faults = []
-    for split, known in DIGESTS.items():
-        found = split_digest(tree / split)
-        if found.games != known.games:
-            faults.append(f"{split} has {found.games} games, not {known.games}")
-        elif found.sha256 != known.sha256:
-            faults.append(f"{split} has the digest {found.sha256}, not {known.sha256}")
+    for split, (games, digest) in DIGESTS.items():
+        count, found = split_digest(tree / split)
+        if count != games:
+            faults.append(f"{split} has {count} games, not {games}")
+        elif found != digest:
+            faults.append(f"{split} has the digest {found}, not {digest}")
     return faults
 
 

@@ -81,6 +81,11 @@ def index_by_id(objects: Iterable[SceneObject]) -> dict[str, SceneObject]:
     return index
 
 
+def is_lit(obj: SceneObject) -> bool:
+    """Return whether this is a burner with a flame. Only its knob is ever toggled."""
+    return obj["objectType"] == "StoveBurner" and obj.get("ObjectTemperature") == "Hot"
+
+
 def lasting_name(obj: SceneObject) -> str:
     """What an object is called in every game of its room. Copies of an item share it."""
     return obj["name"].partition("(")[0] if obj["pickupable"] else obj["objectId"]

@@ -190,7 +190,7 @@ class Scene:
         check(near and self.twin.held and self.twin.put(self.objects[min(near)[1]], (x, y), False))
 
     def SliceObject(self, objectId, x, y, agentId, forceAction=False):
-        check(self.twin.slice(self.find(objectId)))
+        check(self.twin.slice(self.find(objectId), (x, y), forceAction))
 
     def GetCoordinateFromRaycast(self, x, y):
         """A point as far away as the true one, which is all that the twin tells."""

@@ -172,7 +172,7 @@ def test_mistakes_come_at_their_rates_and_are_wrong(scene):
     shares = [sum(map(said.count, banks()["usual"][k])) / 500 for k in ("yes", "no", "unknown")]
     assert shares == pytest.approx([0.7, 0.2, 0.1], abs=0.05)
     for seed, (goal, text, truth) in enumerate(CASES * 5):
-        wrong = wrong_reply(parse_question(text), truth, goal, random.Random(seed))
+        wrong = wrong_reply(parse_question(text), truth, goal, random.Random(seed), ["Fridge"])
         assert wrong != truth or truth.kind == "unknown"
 
 

@@ -24,9 +24,10 @@ from elba_pl.oracle.experts.expert import Expert, Use
 from elba_pl.oracle.experts.teacher import Teacher
 from elba_pl.oracle.pointer import POINTER_SIZE, true_percept
 from elba_pl.report.run import read_run
-from elba_pl.sim.twin import backend, refusals
+from elba_pl.sim.twin import backend
+from elba_pl.sim.twin import rough as refusals
 from elba_pl.sim.twin.box import Box
-from elba_pl.sim.twin.refusals import Attempt, Refusals, is_refused
+from elba_pl.sim.twin.rough import Attempt, Refusals, is_refused
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import Action
 from elba_pl.teach.pose import Pose

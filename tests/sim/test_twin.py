@@ -4,8 +4,7 @@ from scenes import LEFT, MIDDLE, RIGHT, do, find, kitchen, microwave, potato, th
 
 from elba_pl.corpus.synthetic.rooms import make_object
 from elba_pl.language.questions import APPEARANCE, DIRECTION, LOCATION
-from elba_pl.oracle.answerers.scene import SceneAnswerer, colour_name
-from elba_pl.oracle.navigation import way_to
+from elba_pl.oracle.answerers.scene import SceneAnswerer, colour_name, way_to
 from elba_pl.oracle.pointer import point_at_class
 from elba_pl.sim.twin.box import Box
 from elba_pl.teach.actions import Action

@@ -8,15 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenes import LEFT, MIDDLE, RIGHT, do, find, kitchen, thing, use
 
-from elba_pl.corpus.atlas import facts_of, survey_rooms
-from elba_pl.corpus.survey import grids_of
+from elba_pl.corpus.atlas import facts_of, grids_of, survey_rooms
 from elba_pl.corpus.synthetic.rooms import make_object
 from elba_pl.oracle.pointer import point_at_class
 from elba_pl.sim.twin.body import Body, angles_of, turn_of
 from elba_pl.sim.twin.box import Box
-from elba_pl.sim.twin.floor import Piece
-from elba_pl.sim.twin.models import room_colour
-from elba_pl.sim.twin.walls import outline
+from elba_pl.sim.twin.floor import Piece, outline
+from elba_pl.sim.twin.shapes import room_colour
 from elba_pl.teach.actions import Action
 from elba_pl.teach.objects import xyz
 from elba_pl.teach.pose import Pose

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from elba_pl.contracts.agent import Move
+from elba_pl.corpus.atlas import survey
 from elba_pl.corpus.cutting import cut_game
-from elba_pl.corpus.survey import survey
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.storage.errors import ElbaError
@@ -187,7 +187,7 @@ def aliases(count, value):
         ("a: &a [*a]", "an alias is inside its own value"),
         (aliases(40, lambda n: f"[*a{n}, *a{n}]"), "20,000 values"),
         (aliases(70, lambda n: f"[*a{n}]"), "64 levels"),
-        ("[" * 100_000, "64 levels"),
+        ("- " * 100_000, "64 levels"),
         ("#" * 250_001, "250,000 bytes"),
     ],
     ids=lambda value: value[:16],

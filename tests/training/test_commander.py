@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 
 from elba_pl.learning.config import Schedule
 from elba_pl.oracle.answerers.goal import tagger
-from elba_pl.training.commander import data as questions
+from elba_pl.training.commander import module as questions
 from elba_pl.training.commander.module import TaggerModule, train
 
 

@@ -7,7 +7,7 @@ the twin and in the rough twin.
 """
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, get_args
@@ -18,12 +18,12 @@ from elba_pl.corpus.atlas import facts_of, survey_rooms
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.cutting import CandidateSpan
 from elba_pl.corpus.drawing import draw_event
-from elba_pl.corpus.fidelity import Measure, Tally, Trial, replay_game
+from elba_pl.corpus.fidelity import Measure, Tally, replay_game
 from elba_pl.corpus.parallel import map_games
 from elba_pl.corpus.refusals import failure_rates, fit_refusals
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.sim.twin.floor import RoomFacts
-from elba_pl.sim.twin.refusals import fitted_refusals
+from elba_pl.sim.twin.rough import fitted_refusals
 from elba_pl.storage.atomic import staged, write_bytes
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_json, write_versioned
@@ -71,9 +71,9 @@ def summarise(tallies: Iterable[Tally]) -> dict[str, Any]:
     trials: Counter[Measure] = sum((game.trials for game in games), Counter())
     wrong = [trial for game in games for trial in game.disagreements]
     misses = Counter(trial.measure for trial in wrong)
-    kinds: dict[tuple[str, str, str, str | None], list[str]] = {}
+    kinds: dict[tuple[str, str, str, str | None], list[str]] = defaultdict(list)
     for t in wrong:
-        kinds.setdefault((t.measure, t.action, t.object_type, t.cause), []).append(name_of(t))
+        kinds[t.measure, t.action, t.object_type, t.cause].append(f"{t.game_id}:{t.event}")
     keys = ("measure", "action", "object_type", "cause")
     return {
         "games": len(games),
@@ -84,10 +84,6 @@ def summarise(tallies: Iterable[Tally]) -> dict[str, Any]:
             for kind, events in sorted(kinds.items(), key=lambda item: -len(item[1]))
         ],
     }
-
-
-def name_of(trial: Trial) -> str:
-    return f"{trial.game_id}:{trial.event}"
 
 
 def draw(corpus: Corpus, split: str, name: str, out: Path) -> Path:
@@ -114,9 +110,12 @@ def draw(corpus: Corpus, split: str, name: str, out: Path) -> Path:
 
 def _unaware(corpus: Corpus, files: Sequence[Path]) -> list[tuple[Path, RoomFacts]]:
     """Each game with what the dataset's other games show of its room."""
-    rooms = survey_rooms(corpus.folder.game_files()).values()
-    room_of = {game.game_id: room for room in rooms for game in room}
-    return [(p, facts_of(room_of[name := game_id_of(p.name)], without=name)) for p in files]
+    room_of, names = corpus.atlas.room_of_game, [game_id_of(path.name) for path in files]
+    wanted = {room_of[name] for name in names}
+    rooms = survey_rooms(
+        [path for path in corpus.folder.game_files() if room_of[game_id_of(path.name)] in wanted]
+    )
+    return [(p, facts_of(rooms[room_of[n]], without=n)) for p, n in zip(files, names, strict=True)]
 
 
 def _score_floors(corpus: Corpus, split: str, reachable: Path) -> dict[str, float]:

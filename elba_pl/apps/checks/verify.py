@@ -13,7 +13,7 @@ from tqdm import tqdm
 from elba_pl.apps.checks.replay import summarise
 from elba_pl.assembly.models import open_models
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.corpus.unity_fidelity import replay_in_unity
+from elba_pl.corpus.fidelity import replay_in_unity
 from elba_pl.evaluation.evaluate import evaluate_with
 from elba_pl.evaluation.experiments.definition import Request, read_experiment
 from elba_pl.evaluation.experiments.run import run_experiment

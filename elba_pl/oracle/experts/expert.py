@@ -18,7 +18,7 @@ from elba_pl.contracts.agent import Decision, Move, SilentAgent
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import NEEDS_HAND
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.oracle.experts.preparations import Use, clutter, preparations, remedies
+from elba_pl.oracle.experts.preparations import Ease, Use, clutter, preparations, remedies
 from elba_pl.oracle.experts.reachable import Reachable
 from elba_pl.sim.backend import Point
 from elba_pl.sim.driver import REACH, Driver, select
@@ -40,13 +40,8 @@ class Way(NamedTuple):
     point: Point
 
 
-class _Ease(NamedTuple):
-    reach: float  # metres
-    margin: float  # of the screen, kept free around the click
-
-
 # A person would rather step up to a thing and face it than reach for it at the edge of the view.
-_EASES = (_Ease(1.25, 0.2), _Ease(REACH, 0.0))
+_EASES = (Ease(1.25, 0.2), Ease(REACH, 0.0))
 
 
 def approach(twin: Twin, action: Action, target: SceneObject) -> Way | None:

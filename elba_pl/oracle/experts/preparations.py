@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.box import Box
-from elba_pl.sim.twin.containment import contents
+from elba_pl.sim.twin.placing import contents
 from elba_pl.sim.twin.room import SURFACES
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import SHUT_AWAY
@@ -20,6 +20,13 @@ class Use(NamedTuple):
     action: Action
     target: str  # an id; for Place and Pour, the destination
     held: str | None = None  # for Place, Pour and Slice, the id of what must be in the hand
+
+
+class Ease(NamedTuple):
+    """How comfortable a click must be."""
+
+    reach: float  # metres
+    margin: float  # of the screen, kept free around it
 
 
 def preparations(use: Use, twin: Twin) -> list[Use]:

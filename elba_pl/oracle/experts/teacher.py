@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from elba_pl.contracts.plans import NEEDS_HAND, Interaction
-from elba_pl.oracle.experts.preparations import Use, nearest, preparations, remedies
+from elba_pl.oracle.experts.preparations import Ease, Use, nearest, preparations, remedies
 from elba_pl.oracle.experts.reachable import Field, Station
 from elba_pl.oracle.pointer import middle_of, pointed
 from elba_pl.sim.driver import ELIGIBLE, REACH, Driver
@@ -33,13 +33,8 @@ _DX, _DZ = np.array(list(HEADINGS.values())).T[..., None, None]
 _SIN, _COS = (of(np.radians(HORIZONS))[:, None] for of in (np.sin, np.cos))
 
 
-class _Ease(NamedTuple):
-    reach: float  # metres
-    margin: float  # of the screen, kept free around the object
-
-
 # Clicks well within reach first, so that a learner that is a step off still succeeds.
-_EASES = (_Ease(1.2, 0.15), _Ease(REACH, 0.0))
+_EASES = (Ease(1.2, 0.15), Ease(REACH, 0.0))
 
 
 class Route:
@@ -167,9 +162,7 @@ class Teacher:
         twin = self._twin
         held = twin.held["objectId"] if twin.held and interaction.action in NEEDS_HAND else None
         targets = _best_instances(twin, interaction, following)
-        if not targets or (
-            interaction.action in NEEDS_HAND and not _can_use(twin.held, interaction.action)
-        ):
+        if not targets or not Driver(twin).hand_allows(interaction.action):
             return
         index_of = {obj["objectId"]: index for index, obj in enumerate(twin.objects)}
         uses = [Use(interaction.action, obj["objectId"], held) for obj in targets]
@@ -180,14 +173,6 @@ class Teacher:
         doors = [use for use in remedies(first[0], twin) if use.action == Action.CLOSE]
         for use in dict.fromkeys([*(use for use in first if use not in uses), *doors[:2]]):
             yield use.action, {index_of[use.target]}
-
-
-def _can_use(held: SceneObject | None, action: Action) -> bool:
-    if held is None:
-        return False
-    if action == Action.SLICE:
-        return "Knife" in held["objectType"]
-    return action == Action.PLACE or held["isFilledWithLiquid"]
 
 
 def _best_instances(

@@ -9,7 +9,7 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.synthetic.sample import sample_folder
 from elba_pl.report.run import TYPED, Run
 from elba_pl.sim.twin.backend import TWIN_VERSION
-from elba_pl.sim.twin.refusals import refusals_hash
+from elba_pl.sim.twin.rough import refusals_hash
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import GameSetup

@@ -85,9 +85,6 @@ class Thor:
             target = f" on {arguments['objectId']}" if "objectId" in arguments else ""
             raise SimulatorError(f"{action}{target} failed: {self.last.error}")
 
-    def close(self) -> None:
-        self._unity.close()
-
     @property
     def pose(self) -> Pose:
         agent = self.last.agent
@@ -163,11 +160,9 @@ class Thor:
     def set_toggled(self, obj: SceneObject, value: bool, force: bool) -> bool:
         return self._act("ToggleObjectOn" if value else "ToggleObjectOff", obj, force)
 
-    def slice(
-        self, obj: SceneObject, point: Point | None = None, force: bool = True
-    ) -> list[SceneObject]:
+    def slice(self, obj: SceneObject, point: Point, force: bool) -> list[SceneObject]:
         known = index_by_id(self.objects)
-        self._act("SliceObject", obj, force, **({"x": point[0], "y": point[1]} if point else {}))
+        self._act("SliceObject", obj, force, x=point[0], y=point[1])
         return [
             piece
             for piece in self.objects
@@ -312,9 +307,3 @@ class ThorDriver(Driver):
         TEACh first tries a pixel from a camera that is not the Driver's, which can only misfire.
         """
         return self.hand_allows(Action(event.name)) and super().follow(event)
-
-    def _cut(self, source: SceneObject, point: Point, force: bool) -> list[SceneObject]:
-        return self.backend.slice(source, point, force)
-
-    def _transfer(self, obj: SceneObject, liquid: str | None, force: bool) -> bool:
-        return self.backend.set_liquid(obj, liquid, force)

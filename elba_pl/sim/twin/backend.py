@@ -12,15 +12,13 @@ from elba_pl.sim.backend import NO_OBJECT, SCREEN, DepthView, Mask, Point, View
 from elba_pl.sim.driver import is_heating, is_running
 from elba_pl.sim.twin.body import OWNER, UNTURNED, Array, Body, Parts, set_body
 from elba_pl.sim.twin.box import Box, Y
-from elba_pl.sim.twin.camera import EYE_HEIGHT, Camera, may_show
-from elba_pl.sim.twin.containment import attach, contents, detach
-from elba_pl.sim.twin.flaws import flicker, is_glass
+from elba_pl.sim.twin.camera import EYE_HEIGHT, Camera
 from elba_pl.sim.twin.floor import BODY_RADIUS, RoomFacts, cells_within, clearance
-from elba_pl.sim.twin.placing import hits_on_stove, landing
-from elba_pl.sim.twin.raycast import Trace
-from elba_pl.sim.twin.refusals import SPOT, Attempt, is_refused
+from elba_pl.sim.twin.placing import attach, contents, detach, hits_on_stove, landing
+from elba_pl.sim.twin.raycast import Trace, may_show
 from elba_pl.sim.twin.renderer import Renderer
 from elba_pl.sim.twin.room import BODY_HEIGHT, Room
+from elba_pl.sim.twin.rough import SPOT, Attempt, flicker, is_glass, is_refused
 from elba_pl.sim.twin.slicing import pieces_of
 from elba_pl.teach.actions import Action
 from elba_pl.teach.game import State
@@ -65,7 +63,6 @@ class Twin:
         self._carried: list[int] = []  # the held object, then what lies on it
         self._moved: frozenset[int] = frozenset()
         self._walkable: frozenset[Cell] | None = None
-        self._corners: tuple[int, object, Array] | None = None
         self.rough_key: str | None = None
         self.refused: tuple[Attempt, ...] = ()
         self._steps = 0
@@ -143,13 +140,12 @@ class Twin:
         parts = self._renderer.standing()
         spread = 1 - 2 * margin + 2 / _GLIMPSE  # its window is rounded outwards, to whole pixels
         own = parts[parts[:, OWNER] == index]
-        found: NDArray[np.bool_] = may_show(own, poses, self._body_height, reach, spread)
-        return found
+        return may_show(own, poses, self._body_height, reach, spread)
 
     def points_on(self, index: int, reach: float, margin: float) -> list[Point]:
         """A few screen points that show an object within reach, the most central of it first."""
         camera = self.camera
-        if not (bounds := camera.screen_bounds(self._corners_of(index), margin)):
+        if not (bounds := camera.screen_bounds(Body.of(self.objects[index]).corners, margin)):
             return []
         (left, right), (top, bottom) = bounds
         size = int(min(SCREEN, _GLIMPSE / max(right - left, bottom - top)))
@@ -285,7 +281,7 @@ class Twin:
         self._changed(obj)
         return True
 
-    def slice(self, obj: SceneObject) -> list[SceneObject]:
+    def slice(self, obj: SceneObject, point: Point, force: bool) -> list[SceneObject]:
         pieces = [] if obj["isSliced"] else pieces_of(obj, self._room.facts)
         if pieces:
             obj["isSliced"], obj["parentReceptacles"] = True, None
@@ -293,7 +289,7 @@ class Twin:
             self._changed(obj)
         return pieces
 
-    def set_liquid(self, obj: SceneObject, liquid: str | None) -> bool:
+    def set_liquid(self, obj: SceneObject, liquid: str | None, force: bool = True) -> bool:
         if not obj["canFillWithLiquid"] or obj["isFilledWithLiquid"] == (liquid is not None):
             return False
         obj["isFilledWithLiquid"], obj["fillLiquid"] = liquid is not None, liquid
@@ -311,13 +307,6 @@ class Twin:
     def _indices(self, *objects: SceneObject) -> list[int]:
         ids = list(map(id, self.objects))
         return [ids.index(id(obj)) for obj in objects]
-
-    def _corners_of(self, index: int) -> Array:
-        """The last object's are kept, as a search asks at many poses. A move replaces its box."""
-        box = self.objects[index]["axisAlignedBoundingBox"]
-        if not (self._corners and self._corners[0] == index and self._corners[1] is box):
-            self._corners = index, box, Body.of(self.objects[index]).corners
-        return self._corners[2]
 
     def _redraw(self, *objects: SceneObject) -> None:
         self._renderer.invalidate(self._indices(*objects))

@@ -1,9 +1,10 @@
-"""Where a held object lands.
+"""Where a held object lands, and what then lies in or on what.
 
 Unity spreads a 9×9 grid over a receptacle and takes the spot nearest the click at which the
 object, in one of its quarter turns, is inside the receptacle and touches nothing.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -38,15 +39,8 @@ _STRAYS = 0.3
 _KNOWN_AREA = 0.1  # metres around a spot that a game has shown, in which no other is assumed
 
 
-def candidates(receptacle: SceneObject, frame: Body, room: Room) -> tuple[Array, Array]:
-    """(n, 3) spots in the room, and for each (2, 3) the own-frame box to stay inside."""
-    key = receptacle["objectId"], frame.box, frame.origin.tobytes(), frame.turn.tobytes()
-    if key not in room.places:
-        room.places[key] = _candidates(receptacle, frame, room)
-    return room.places[key]
-
-
 def _candidates(receptacle: SceneObject, frame: Body, room: Room) -> tuple[Array, Array]:
+    """(n, 3) spots in the room, and for each (2, 3) the own-frame box to stay inside."""
     kind, box = receptacle["objectType"], frame.box
     height = room.resting_height(receptacle) - frame.origin[Y]
     if kind in DISHES:
@@ -141,7 +135,10 @@ def landing(
     if receptacle["objectType"] in SEATS:
         return Landing(_seated(box, receptacle, room), 0)
     frame = Body.of(receptacle)
-    spots, areas = candidates(receptacle, frame, room)
+    key = receptacle["objectId"], frame.box, frame.origin.tobytes(), frame.turn.tobytes()
+    if key not in room.places:
+        room.places[key] = _candidates(receptacle, frame, room)
+    spots, areas = room.places[key]
     yaw = rotation_of(receptacle) if rotation_of(receptacle)[Y, Y] > 0.99 else UNTURNED
     quarters = _STANDING + ([] if held["objectType"] in _ALWAYS_UPRIGHT else _LYING)
     turned = [Body(box, np.zeros(3), yaw @ quarter) for quarter in quarters]
@@ -215,3 +212,40 @@ def _overlap(placed: Array, others: Parts) -> Array:
     depth[spot, turn, solid] = np.minimum(depth[spot, turn, solid], closer)
     deepest: Array = depth.max(-1, initial=0)
     return deepest
+
+
+def contents(holder: SceneObject, objects: Sequence[SceneObject]) -> list[SceneObject]:
+    """What lies in or on an object. Of two that name each other, the wider holds the other."""
+
+    def width(obj: SceneObject) -> float:
+        size = Box.of(obj).size
+        return size[X] * size[Z]
+
+    return [
+        obj
+        for obj in objects
+        if obj["pickupable"]
+        and obj is not holder
+        and holder["objectId"] in (obj["parentReceptacles"] or ())
+        and (
+            obj["objectId"] not in (holder["parentReceptacles"] or ()) or width(obj) < width(holder)
+        )
+    ]
+
+
+def detach(obj: SceneObject, load: list[SceneObject], objects: Sequence[SceneObject]) -> None:
+    """Lift an object, with its load, away from everything else."""
+    lifted = {item["objectId"] for item in (obj, *load)}
+    for other in objects:  # neighbours can be recorded as each other's parent
+        if other["objectId"] not in lifted and lifted & set(other["parentReceptacles"] or ()):
+            others = other["parentReceptacles"] or ()
+            other["parentReceptacles"] = [p for p in others if p not in lifted]
+    attach(obj, load, None)
+
+
+def attach(obj: SceneObject, load: list[SceneObject], parents: list[str] | None) -> None:
+    obj["parentReceptacles"] = parents
+    carried = {item["objectId"] for item in load}
+    for item in load:
+        inner = [p for p in item["parentReceptacles"] or () if p in carried]
+        item["parentReceptacles"] = [*inner, obj["objectId"], *(parents or ())]

@@ -26,31 +26,29 @@ from elba_pl.sim.twin.body import (
 from elba_pl.sim.twin.box import SIDES, Box, Triple, X, Y, Z, carved
 from elba_pl.sim.twin.camera import Camera
 from elba_pl.sim.twin.floor import BODY_RADIUS, cells_within, clearance
-from elba_pl.sim.twin.models import paint, room_colour
-from elba_pl.sim.twin.raycast import Trace, trace
+from elba_pl.sim.twin.raycast import Trace, picture, trace
 from elba_pl.sim.twin.room import Room
-from elba_pl.sim.twin.shading import shade
-from elba_pl.sim.twin.shapes import solids
-from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type
-from elba_pl.teach.objects import SceneObject
+from elba_pl.sim.twin.shapes import paint, room_colour, solids
+from elba_pl.teach.lexicon import SHUT_AWAY
+from elba_pl.teach.objects import SceneObject, is_lit, is_piece
 from elba_pl.teach.pose import GRID, Cell
-
-ROOM_FRAME = Body.fixed(Box((0, 0, 0), (0, 0, 0)))
 
 _HEIGHT = 2.8
 _PLINTH = 0.06  # by which a base stands back from its counter's edge
 
 
-def structure(room: Room) -> list[Solid]:
-    """Each solid's paint is the type whose colour it takes."""
+def _structure(room: Room) -> Parts:
+    """Walls and built-in furniture, which are no objects. Each takes the colour of some type."""
     inside = room.floor.spanning(Y, room.ground, room.ground + _HEIGHT)
     shell = inside.grown(0.1).spanning(Y, room.ground, inside.high[Y] + 0.1)
     walls = [shell.wall(*side, 0.1) for side in (*SIDES, (Y, 1))] + _inner_walls(room, inside)
-    return [
+    built = [
         *(Solid(box, paint="Wall") for box in walls),
         *(Solid(box, paint="Cabinet") for box in _bases(room)),
         *(Solid(box, paint="Fridge") for box in _stoves(room)),
     ]
+    colour = partial(room_colour, room=room.name)
+    return parts_table(built, Body.fixed(inside), colour, PLAIN, NO_OBJECT)
 
 
 def _inner_walls(room: Room, inside: Box) -> list[Box]:
@@ -113,17 +111,11 @@ _LIQUIDS: dict[str, Triple] = {"water": (40, 110, 255), "coffee": (60, 30, 10)}
 _GLOW, _FLAME, _CHAR, _PALE = (255, 240, 60), (255, 70, 0), (60, 25, 5), (255, 255, 255)
 
 
-def parts_of(obj: SceneObject, index: int, room: Room) -> Parts:
+def _parts_of(obj: SceneObject, index: int, room: Room) -> Parts:
     body = Body.of(obj)
     colour = partial(_colour, obj, room.name)
     finish = STAINED if obj["isDirty"] else PLAIN if obj["objectType"] == "CounterTop" else EDGED
     return parts_table(solids(obj, body, room), body, colour, finish, index)
-
-
-def structure_parts(room: Room) -> Parts:
-    """Walls and built-in furniture, which are no objects. Their paints are types."""
-    colour = partial(room_colour, room=room.name)
-    return parts_table(structure(room), ROOM_FRAME, colour, PLAIN, NO_OBJECT)
 
 
 def _colour(obj: SceneObject, room: str, name: str) -> Triple:
@@ -134,12 +126,12 @@ def _colour(obj: SceneObject, room: str, name: str) -> Triple:
         return _GLOW
     colour = room_colour(kind, room) if name == "main" else paint(name)
     tints = (
-        (uncut_type(kind) != kind, _PALE, 0.3),
+        (is_piece(kind), _PALE, 0.3),
         (obj["isOpen"] and kind not in SHUT_AWAY, _PALE, 0.4),  # the others change shape
         (obj["isCooked"], _CHAR, 0.55),
         (obj["isFilledWithLiquid"], liquid, 0.3),
         (obj["isToggled"], _GLOW, 0.7 if kind == "StoveKnob" else 0.35),
-        (kind == "StoveBurner" and obj.get("ObjectTemperature") == "Hot", _FLAME, 0.8),
+        (is_lit(obj), _FLAME, 0.8),
     )
     for applies, tint, share in tints:
         if applies:
@@ -199,7 +191,7 @@ class Renderer:
         return trace(self.standing(), camera, size, rows, columns)
 
     def view(self, camera: Camera, size: int) -> View:
-        frame, mask = _picture(self.standing(), camera, size)
+        frame, mask = picture(self.standing(), camera, size)
         if self._carried:
             pixels, cutout = self._hand(size)
             frame.view(_PIXEL).put(pixels, cutout.frame)
@@ -245,7 +237,7 @@ class Renderer:
         for place in (slice(0, 3), slice(3, 6), slice(CENTRE, HALF)):
             parts[:, place] = (parts[:, place] - box.centre) * scale + _STUDIO.ray(*point)
         parts[:, HALF:TURN] *= scale
-        return _picture(parts, _STUDIO, size)
+        return picture(parts, _STUDIO, size)
 
     def _visible(self) -> list[int]:
         shut = {
@@ -271,14 +263,9 @@ class Renderer:
     def _stack(self, indices: list[int]) -> Parts:
         for index in set(indices) - self.solids.keys():
             self.solids[index] = (
-                structure_parts(self._room)
+                _structure(self._room)
                 if index == NO_OBJECT
-                else parts_of(self._objects[index], index, self._room)
+                else _parts_of(self._objects[index], index, self._room)
             )
         empty = np.empty((0, COLUMNS), np.float32)
         return np.concatenate([empty, *(self.solids[index] for index in indices)])
-
-
-def _picture(parts: Parts, camera: Camera, size: int) -> View:
-    traced = trace(parts, camera, size, range(size), range(size))
-    return View(shade(parts, camera, traced), traced.mask)

@@ -1,13 +1,89 @@
-"""The solids that stand for an object, in its own frame. Its recorded box is often mostly air."""
+"""How each type of object looks: the solids that stand for it in its own frame, and their colours.
 
+Simple types are in `models.yaml`. The rest are built from the room, as a box is often mostly air.
+"""
+
+import colorsys
+from functools import cache, lru_cache
+from importlib.resources import files
 from itertools import product
 
+import msgspec
+from msgspec import Struct
+
 from elba_pl.sim.twin.body import UNTURNED, Body, Form, Solid, triple
-from elba_pl.sim.twin.box import SIDES, Box, X, Y, Z
-from elba_pl.sim.twin.models import modelled
+from elba_pl.sim.twin.box import SIDES, Box, Triple, X, Y, Z
 from elba_pl.sim.twin.room import SURFACES, Room
+from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.lexicon import SHUT_AWAY
 from elba_pl.teach.objects import SceneObject
+
+_VARIATION = 14  # of each channel, around a paint
+
+
+class _Part(Struct, array_like=True):
+    form: str
+    x0: float
+    x1: float
+    y0: float
+    y1: float
+    z0: float
+    z1: float
+    paint: str = "main"
+
+
+class _Model(Struct):
+    colours: list[str] = []
+    like: str | None = None
+    parts: list[_Part] = []
+    long: bool = False
+
+
+class _Table(Struct):
+    paints: dict[str, Triple]
+    palettes: dict[str, list[str]]
+    types: dict[str, _Model]
+
+
+@cache
+def _table() -> _Table:
+    return msgspec.yaml.decode(files(__package__).joinpath("models.yaml").read_text(), type=_Table)
+
+
+def _modelled(kind: str, box: Box) -> list[Solid]:
+    """A type's parts, stretched over a box."""
+    model = _table().types.get(kind, _Model())
+    crosswise = model.long and box.size[X] > box.size[Z]
+    solids = []
+    for p in model.parts:
+        low, high, form = (p.x0, p.y0, p.z0), (p.x1, p.y1, p.z1), Form[p.form.upper()]
+        if crosswise:
+            low, high, form = low[::-1], high[::-1], Form.BOX if form == Form.DISC else form
+        solids.append(Solid(box.part(low, high), form, p.paint))
+    return solids or [Solid(box)]
+
+
+def paint(name: str) -> Triple:
+    return _table().paints[name]
+
+
+@lru_cache(maxsize=8192)
+def room_colour(kind: str, room: str) -> Triple:
+    """A type's main colour: the same throughout a room, and another in the next."""
+    table = _table()
+    model = table.types.get(kind, _Model())
+    if model.like:
+        return room_colour(model.like, room)
+    rng = keyed_random("colour", room, kind)
+    if model.colours:
+        choice = rng.choice(model.colours)
+        base = paint(rng.choice(table.palettes.get(choice, [choice])))
+    else:
+        red, green, blue = colorsys.hsv_to_rgb(keyed_random("hue", kind).random(), 0.45, 180)
+        base = red, green, blue
+    r, g, b = (min(max(c + rng.uniform(-_VARIATION, _VARIATION), 0), 255) for c in base)
+    return r, g, b
+
 
 # Round dishes: the form of the wall, and the most that it rises for each metre across.
 DISHES = {
@@ -53,7 +129,7 @@ def solids(obj: SceneObject, body: Body, room: Room) -> list[Solid]:
         return [Solid(box.wall(axis, -sign, 0.5 * box.size[axis]))]
     if kind == "ShelvingUnit":
         return _legs(box)
-    return modelled(kind, box)
+    return _modelled(kind, box)
 
 
 def well(box: Box) -> Box:

@@ -23,12 +23,11 @@ from elba_pl.teach.lexicon import OBJECT_CLASSES
 from elba_pl.teach.objects import SceneObject, is_piece
 from elba_pl.teach.progress import check_progress
 
-USUAL_PLACES = ("Cabinet", "CounterTop", "DiningTable", "Fridge", "Sink")
 _FALSE_ENDS = 1 / 3  # of the wrong answers that should have named something to do
 
 
 def wrong_reply(
-    query: Query, truth: Reply, goal: Goal, rng: random.Random, places: Sequence[str] = USUAL_PLACES
+    query: Query, truth: Reply, goal: Goal, rng: random.Random, places: Sequence[str]
 ) -> Reply:
     """Return another reply than the true one. A reply that asserts nothing stays as it is.
 

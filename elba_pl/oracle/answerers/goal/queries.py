@@ -99,8 +99,7 @@ class Describe(Struct, frozen=True):
     object: str | None = None
 
 
-YesNo = Confirm | IsTask | IsTogether | IsDone | Observe
-Closed = YesNo | Choose | HowMany
+Closed = Confirm | IsTask | IsTogether | IsDone | Observe | Choose | HowMany
 Query = Closed | About | Fitting | WhatNext | Describe
 
 # `pieces` is a no: the goal wants it of the slices, and not of the whole. `nothing` is about one

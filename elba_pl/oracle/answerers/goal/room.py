@@ -8,8 +8,7 @@ from elba_pl.oracle.answerers.goal import queries as q
 from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, ANYTHING, Need, Reply, Trait
 from elba_pl.oracle.answerers.goal.scene import CommanderScene, task_hints
 from elba_pl.oracle.answerers.goal.truth import in_working_order, is_kind, subject_of, yes_or_no
-from elba_pl.oracle.answerers.scene import container_of, distance_to
-from elba_pl.oracle.navigation import angle_to
+from elba_pl.oracle.answerers.scene import angle_to, container_of, distance_to
 from elba_pl.sim.twin.box import Box
 from elba_pl.teach.lexicon import classes_of, uncut_type
 from elba_pl.teach.objects import SceneObject, index_by_id, is_a, is_piece, parent_ids

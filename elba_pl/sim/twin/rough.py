@@ -1,9 +1,11 @@
-"""The rough twin's refusals of what the plain twin allows. `elba replay --fit` gives their rates.
+"""The rough twin's traits: refusals of what the plain twin allows, and the flaws of Unity's images.
 
-An attempt is refused if a normal draw falls in the lowest share of its range that the rate names.
-The draw is a sum of three, which are fixed by the situation, by the pose and by the spot that is
-clicked. So the same attempt is always refused again, and one that differs in more is less likely to
-be.
+`elba replay --fit` gives the refusals' rates. An attempt is refused if a normal draw falls in the
+lowest share of its range that the rate names. The draw is a sum of three, which are fixed by the
+situation, by the pose and by the spot that is clicked. So the same attempt is always refused again,
+and one that differs in more is less likely to be.
+
+Glass has no depth, and water and flames never hold still.
 """
 
 from functools import cache
@@ -12,8 +14,12 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 
+from elba_pl.contracts.timeline import Frames
+from elba_pl.sim.backend import Mask
 from elba_pl.storage.hashing import hash_value, keyed_random
+from elba_pl.teach.objects import SceneObject, is_lit
 from elba_pl.teach.pose import Pose
 
 SPOT = 0.1  # metres; clicks in one such square of the ground plan count as the same
@@ -63,3 +69,30 @@ def is_refused(attempt: Attempt, key: str) -> bool:
         for share, cause in zip(shares, ((), attempt.pose, attempt.spot), strict=True)
     )
     return NormalDist().cdf(draw) < fitted.rate(attempt)
+
+
+_SPRAY = 1 / 64  # of the view's width: how far drops and flames stray from their object
+
+
+def is_glass(obj: SceneObject) -> bool:
+    """Return whether Unity's metadata names glass as an object's first material."""
+    return (obj.get("salientMaterials") or [""])[0] == "Glass"
+
+
+def _is_restless(obj: SceneObject) -> bool:
+    is_spout = obj["objectType"] in ("Faucet", "ShowerHead", "Candle")
+    return is_lit(obj) or (is_spout and obj["isToggled"])
+
+
+def flicker(objects: list[SceneObject], key: tuple[str, int], mask: Mask, *frames: Frames) -> None:
+    """Scatter the pixels of water and flames, in place. `key` is the seed and the step."""
+    is_restless = np.array([*map(_is_restless, objects), False])  # NO_OBJECT indexes the last
+    if (sources := np.array(np.nonzero(is_restless[mask]))).size:
+        rng = np.random.default_rng(keyed_random(*key, "flicker").getrandbits(64))
+        most = max(1, round(_SPRAY * len(mask)))
+        ends = (sources + rng.integers(-most, most + 1, sources.shape)).clip(0, len(mask) - 1)
+        is_held = np.array([*(obj["isPickedUp"] for obj in objects), False])
+        is_free = ~is_held[mask[*ends]]
+        images: list[np.ndarray] = [mask, *frames]
+        for image in images:
+            image[*ends[:, is_free]] = image[*sources[:, is_free]]
