@@ -5,6 +5,7 @@ ELBA_TEST_AI2THOR may name a folder with a second version of the package, such a
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -29,7 +30,7 @@ from elba_pl.report.run_folder import RunFolder
 from elba_pl.rollout.rules import Rules
 from elba_pl.sim.thor.backend import ThorDriver, restore
 from elba_pl.sim.thor.config import TEACH_COMMIT
-from elba_pl.sim.thor.events import read_metadata
+from elba_pl.sim.thor.events import Request, read_metadata
 from elba_pl.sim.thor.unity import SimulatorError, UnityLauncher
 from elba_pl.teach.game import read_game
 from elba_pl.teach.instance import read_instance
@@ -255,27 +256,30 @@ def outcomes(records):
     return [(r.instance_id, r.success, r.pred_actions) for r in records]
 
 
-FAULTS = {
-    "hang at start": (("hang", "launch"), "starting: no answer", ["--thor.start-timeout", 15]),
-    "hang mid-step": (("hang", "Pass"), "Pass: no answer", ["--thor.call-timeout", 5]),
-    "crash on reset": (("crash", "Reset"), "loading", []),
-    "crash mid-step": (("crash", "Pass"), "Pass: Unity", []),
-    "kill": (("kill", "Pass"), "Pass: ", []),
-    "kill of the worker": (("kill worker", "Pass"), "Pass: the simulator was killed", []),
-}
-
-
-@pytest.mark.parametrize("name", FAULTS)
-def test_a_failed_simulator_is_replaced_and_each_episode_recorded_once(
-    stand_in, tmp_path, capsys, name
-):
-    fault, message, deadline = FAULTS[name]
-    stand_in.plan(fault)
+def test_a_failed_simulator_is_replaced_and_each_episode_recorded_once(stand_in, tmp_path, capsys):
+    stand_in.plan(("crash", "Reset"), ("crash", "Pass"), ("kill", "Pass"), ("kill worker", "Pass"))
     flags = ["--agent", "random", "--benchmark", "tfd", "--limit", 2, "--max-traj-steps", 3]
-    records = run(tmp_path / "thor", *flags, *stand_in.flags, *deadline)
-    assert f"attempt 1 of 5: {message}" in capsys.readouterr().err
+    records = run(tmp_path / "thor", *flags, *stand_in.flags)
+    causes = re.findall(r"attempt \d of 5: (.*)", capsys.readouterr().err)
+    assert sorted(cause.split()[0] for cause in causes) == ["Pass:"] * 3 + ["loading"]
+    assert "Pass: the simulator was killed" in causes
+    assert any(cause.startswith("Pass: Unity") for cause in causes)
     assert outcomes(records) == outcomes(run(tmp_path / "twin", *flags, "--data", stand_in.data))
-    assert sum(record.attempts for record in records) == len(stand_in.launches) >= 3
+    assert sum(record.attempts for record in records) == len(stand_in.launches) == 6
+
+
+@pytest.mark.parametrize(
+    ("when", "deadline", "doing"),
+    [("launch", "start_timeout", "starting"), ("Pass", "call_timeout", "Pass")],
+)
+def test_a_frozen_simulator_is_given_up_at_its_deadline(stand_in, corpus, when, deadline, doing):
+    stand_in.plan(("hang", when))
+    with UnityLauncher(stand_in.config(**{deadline: 0.2})) as launcher:
+        unity = launcher.launch()
+        with pytest.raises(SimulatorError, match=f"{doing}: no answer in 0.2 s") as caught:
+            unity.start(read_game(corpus.folder.game_files()[0]).room)
+            unity.call(Request({"action": "Pass"}))
+        assert unity.is_closed and launcher.may_retry("episode", 1, caught.value)
 
 
 def test_attempts_are_bounded_and_the_run_goes_on(
