@@ -17,7 +17,7 @@ from elba_pl.report.run import MESSAGES, TYPED, Run
 from elba_pl.report.viewer.film import Album, FilmedDriver, ReplayedState, ReplayedStep
 from elba_pl.report.viewer.room_map import RoomMap, Spot, goal_spots, room_map
 from elba_pl.sim.twin.backend import TWIN_VERSION, Twin
-from elba_pl.sim.twin.refusals import refusals_hash
+from elba_pl.sim.twin.rough import refusals_hash
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import GameSetup, read_game
