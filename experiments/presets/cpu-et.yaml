@@ -28,3 +28,6 @@ eval:
   top_k: 1
   # Planning again unprompted undoes more than it mends. An answer of the Commander always counts.
   replans: 0
+  # A small E.T. searches slowly.
+  subgoal_steps: 200
+  patience: 20

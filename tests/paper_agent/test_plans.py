@@ -115,6 +115,13 @@ def test_a_second_slice_is_more_than_one():
     assert serves(once * 2, once, past) and not serves(once, once * 2, past)
 
 
+def test_a_plan_does_not_count_on_fetching_what_it_has_just_put_down():
+    put, fetch = read_interactions("pickup watch; place sofa"), read_interactions("pickup watch")
+    assert serves(put + fetch, put) and serves(put + fetch, fetch)  # if a person played it
+    assert most_acceptable([put, put, put, fetch], ()) == (put, 0.75)
+    assert most_acceptable([put * 2] * 4, ()) == (put * 2, 0.3)
+
+
 def test_nothing_is_planned_if_almost_all_draws_are_empty():
     assert most_acceptable([[]] * 19 + [WASH], ()) == ([], 0.95)
 

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import permutations
 from typing import NamedTuple
 
-from elba_pl.contracts.plans import DOOR_ACTIONS, Interaction, held_after
+from elba_pl.contracts.plans import DOOR_ACTIONS, NEEDS_HAND, Interaction, held_after
 from elba_pl.contracts.questioner import TypedPlan, TypedPlanner
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.language.plans import typed_plan
@@ -27,6 +27,7 @@ _STARTING, _ENDING = (Action.OPEN, Action.TOGGLE_ON), (Action.CLOSE, Action.TOGG
 _JOINED = 8  # the best drawn plans, any two of which may be done one after the other
 _ROUNDS = 2  # of adding a further drawn plan
 _SUCCESS = 0.97  # the chance that a sub-goal is carried out, which favours short plans
+_ANOTHER = 0.3  # and that it gets another of what it has just put down, as in validation episodes
 
 
 class Forecast(NamedTuple):
@@ -141,6 +142,27 @@ def _counted(facts: Iterable[Hashable]) -> Facts:
     return frozenset((fact, n) for fact, count in Counter(facts).items() for n in range(count))
 
 
+def _as_played(plan: Steps, held: str | None) -> Steps:
+    """Return a plan without each placing that its next pickup takes back.
+
+    A person who puts one watch down and picks up a watch has fetched another. The Actioner is told
+    only the class, and mostly takes the one in front of it.
+    """
+    played: list[Interaction] = []
+    put_down = None
+    for step in plan:
+        if step == (Action.PICKUP, put_down):
+            played.pop()
+        elif held or step.action not in NEEDS_HAND:
+            played.append(step)
+        else:
+            continue  # the tracker skips it
+        # A visit to an appliance has its effect all the same.
+        put_down = held if step.action == Action.PLACE and step.target not in _APPLIANCES else None
+        held = held_after([step], held)
+    return tuple(played)
+
+
 def most_acceptable(
     plans: Sequence[Sequence[Interaction]], past: Steps
 ) -> tuple[list[Interaction], float]:
@@ -154,9 +176,14 @@ def most_acceptable(
     wishes = Counter(room.outcome(plan).wanted for plan in plans)
 
     @cache
-    def share(plan: Steps) -> float:
+    def served(plan: Steps) -> int:
         left = room.outcome(plan).left
-        return sum(count for wanted, count in wishes.items() if wanted <= left) / len(plans)
+        return sum(count for wanted, count in wishes.items() if wanted <= left)
+
+    @cache
+    def share(plan: Steps) -> float:
+        surely = served(_as_played(plan, room.held))
+        return (surely + _ANOTHER * (served(plan) - surely)) / len(plans)
 
     def worth(plan: Steps) -> float:
         return share(plan) * _SUCCESS ** len(plan)
