@@ -20,70 +20,26 @@ class AskingPolicy(Protocol):
     def should_keep(self, confusion_fell: bool) -> bool: ...
 
 
-class WhenConfused:
-    """ELBA w/E and w/G."""
-
-    def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
-        return is_confused
-
-    def should_keep(self, confusion_fell: bool) -> bool:
-        return confusion_fell
-
-
-class _KeepsAll:
-    def should_keep(self, confusion_fell: bool) -> bool:
-        return True
-
-
 @dataclass(frozen=True)
-class FixedInterval(_KeepsAll):
-    """ELBA w/F: a question after every `interval` actions."""
+class NamedPolicy:
+    """The policy that a value of `--ask` names. Only w/E and w/G ever drop an answer."""
 
-    interval: int
-
-    def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
-        return step > 0 and step % self.interval == 0
-
-
-@dataclass(frozen=True)
-class AtRandom(_KeepsAll):
-    """A question once in `interval` steps on average."""
-
+    ask: str
     interval: int
     seed: int
 
     def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
-        return keyed_random(self.seed, episode_id, step, "timing").random() * self.interval < 1
+        match self.ask:
+            case "fixed":  # ELBA w/F
+                return step > 0 and step % self.interval == 0
+            case "random":  # once in `interval` steps on average
+                draw = keyed_random(self.seed, episode_id, step, "timing").random()
+                return draw * self.interval < 1
+            case "start":
+                return step == 0
+            case "always":
+                return True
+        return is_confused  # under `subgoal`, the agent says so at each new one
 
-
-class WhenDue(_KeepsAll):
-    """A question whenever the agent says that one is due, as at each new sub-goal."""
-
-    def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
-        return is_confused
-
-
-class AtStart(_KeepsAll):
-    """One question, before the first action."""
-
-    def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
-        return step == 0
-
-
-class Always(_KeepsAll):
-    """A question at every step, for as long as the budget lasts."""
-
-    def should_ask(self, episode_id: str, step: int, is_confused: bool) -> bool:
-        return True
-
-
-def policy_for(timing: str, interval: int, seed: int) -> AskingPolicy:
-    """Return the policy that a value of `--ask` names."""
-    policies: dict[str, AskingPolicy] = {
-        "fixed": FixedInterval(interval),
-        "random": AtRandom(interval, seed),
-        "start": AtStart(),
-        "subgoal": WhenDue(),
-        "always": Always(),
-    }
-    return policies.get(timing, WhenConfused())
+    def should_keep(self, confusion_fell: bool) -> bool:
+        return confusion_fell or self.ask in ("fixed", "random", "start", "subgoal", "always")

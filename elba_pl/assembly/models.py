@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from elba_pl.agent.outside import OutsidePolicy
-from elba_pl.agent.timing import AskingPolicy, policy_for
+from elba_pl.agent.timing import AskingPolicy, NamedPolicy
 from elba_pl.assembly.built import BuiltAgent
 from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus
@@ -96,7 +96,7 @@ def open_models(corpus: Corpus | None, config: EvalConfig, memos: Path | None = 
 def asking_policy(config: AgentConfig) -> AskingPolicy:
     if config.policy:
         return OutsidePolicy(config.policy)
-    return policy_for(config.ask, config.interval, config.seed)
+    return NamedPolicy(config.ask, config.interval, config.seed)
 
 
 class BundleModels(Models):

@@ -21,16 +21,8 @@ from elba_pl.contracts.agent import Decision, Inquiry, Wait
 from elba_pl.contracts.ask_context import ASK_ACTIONS, ASK_FEATURES
 from elba_pl.contracts.scene import Answerer
 from elba_pl.env.asking import BUDGET, makes_mistakes, paid
-from elba_pl.env.checks import checked_flag, checked_integer, checked_weight
-from elba_pl.env.episode_env import (
-    EpisodeEnv,
-    Fields,
-    InstancePool,
-    Start,
-    Transition,
-    is_rough,
-    last_transition,
-)
+from elba_pl.env.checks import checked_flag, checked_integer, checked_sim, checked_weight
+from elba_pl.env.episode_env import EpisodeEnv, Fields, InstancePool, Start, Transition
 from elba_pl.evaluation.agents import build_answerer
 from elba_pl.evaluation.parts import named_parts
 from elba_pl.goal_agent.belief.module import is_held_out
@@ -91,7 +83,7 @@ class AskEnv(EpisodeEnv):
         refuse_settings("Ask-v0", settings, _NOT_ITS_OWN)
         if settings.get("ask", "entropy") not in ("entropy", "gradient"):
             raise ElbaError("In Ask-v0, ask names only the confusion. Give entropy or gradient.")
-        settings["sim"] = "rough" if is_rough(settings.get("sim", "twin")) else "twin"
+        settings["sim"] = checked_sim(settings.get("sim", "twin"))
         if multiprocessing.parent_process():  # a forked worker would hang in its parent's threads
             torch.set_num_threads(1)
         pool = InstancePool(data, split, benchmark, instance_ids)
@@ -185,9 +177,7 @@ class AskEnv(EpisodeEnv):
             observation, info = self._offer()
             return observation, reward, False, False, info
         observation = agent.context(_SLOT).features()
-        told = agent.trace(_SLOT), agent.first_plan(_SLOT), agent.account(_SLOT)
-        record = episode.record(agent.end(_SLOT), *told)
-        _, reward, _, _, info = last_transition(observation, reward, record)
+        _, reward, _, _, info = self._ended(observation, reward, episode.conclude(agent, _SLOT))
         # TEACh's limits are the acting agent's, not the learner's: nothing is left to bootstrap.
         return observation, reward, True, False, info
 

@@ -49,3 +49,8 @@ def checked_choice(name: str, value: object, choices: Sequence[T]) -> T:
 def checked_flag(name: str, value: object) -> bool:
     """Return a truth value. A text such as "false" is refused."""
     return checked_choice(name, value, (True, False))
+
+
+def checked_sim(value: object) -> str:
+    """Return the name of one of the two twins."""
+    return checked_choice("sim", value, ("twin", "rough"))

@@ -163,21 +163,15 @@ class EpisodeEnv(gymnasium.Env[Any, Any], ABC):
         before, self._share_met = self._share_met, self._episode.share_met()
         return self._progress_reward * (self._share_met - before)
 
+    def _ended(self, observation: Any, reward: float, record: EpisodeRecord) -> Transition:
+        """Return an episode's last transition, with 1 added to `reward` for success."""
+        has_stopped = record.ended_by == "stop"
+        info = {"instance_id": record.instance_id, "record": msgspec.to_builtins(record)}
+        return observation, reward + record.success, has_stopped, not has_stopped, info
+
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         if self._has_begun:
             memo[id(self._twin)] = self._twin.fork()
         other = copy.copy(self)
         vars(other).update(copy.deepcopy(vars(self), memo))
         return other
-
-
-def is_rough(sim: str) -> bool:
-    """Return whether an environment's `sim` names the rough twin. It must name a twin."""
-    return bool(checked_choice("sim", sim, ("twin", "rough")) == "rough")
-
-
-def last_transition(observation: Any, reward: float, record: EpisodeRecord) -> Transition:
-    """Return an episode's last transition, with 1 added to `reward` for success."""
-    has_stopped = record.ended_by == "stop"
-    info = {"instance_id": record.instance_id, "record": msgspec.to_builtins(record)}
-    return observation, reward + record.success, has_stopped, not has_stopped, info

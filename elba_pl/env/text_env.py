@@ -8,16 +8,8 @@ from gymnasium import spaces
 
 from elba_pl.contracts.agent import Move
 from elba_pl.env.asking import LONGEST_LINE, Asking
-from elba_pl.env.checks import checked_integer, checked_text
-from elba_pl.env.episode_env import (
-    EpisodeEnv,
-    Fields,
-    InstancePool,
-    Start,
-    Transition,
-    is_rough,
-    last_transition,
-)
+from elba_pl.env.checks import checked_integer, checked_sim, checked_text
+from elba_pl.env.episode_env import EpisodeEnv, Fields, InstancePool, Start, Transition
 from elba_pl.env.text_space import UnicodeText
 from elba_pl.goal_agent.text.commands import question_in
 from elba_pl.goal_agent.text.driver import TextDriver
@@ -69,7 +61,7 @@ class TextEnv(EpisodeEnv):
     ) -> None:
         self._max_turns = checked_integer("max_turns", max_turns, 1, _MOST_TURNS)
         self._asking = Asking(answerer, budget, question_cost, price, **answering)
-        rough, price = is_rough(sim), self._asking.price
+        rough, price = checked_sim(sim) == "rough", self._asking.price
         rules = Rules(0, perceive=true_percept, sees_frames=False, is_rough=rough, price=price)
         pool = InstancePool(data, split, benchmark, instance_ids)
         super().__init__(pool, rules, render_mode, progress_reward)
@@ -97,13 +89,13 @@ class TextEnv(EpisodeEnv):
             feedback, reward, failure = self._command(text)
         observation, info = self._observe(feedback)
         if episode.ending:
-            return last_transition(observation, reward, episode.record([]))
+            return self._ended(observation, reward, episode.record([]))
         if self._turns < self._max_turns:
             return observation, reward, False, False, info | {"failure": failure}
         episode.take(Move(Action.STOP))
         record = episode.record([])
         record.mark_out_of_turns()
-        return last_transition(observation, reward, record)
+        return self._ended(observation, reward, record)
 
     def _ask(self, text: str) -> tuple[str, float, str | None]:
         """Return the feedback, the reward, and why no answer came."""

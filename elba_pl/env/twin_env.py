@@ -15,16 +15,8 @@ from elba_pl.contracts.agent import Move
 from elba_pl.contracts.observation import NO_INSTANCE, Observation
 from elba_pl.contracts.timeline import Frames
 from elba_pl.env.asking import LONGEST_LINE, Asking
-from elba_pl.env.checks import checked_flag, checked_integer, checked_text
-from elba_pl.env.episode_env import (
-    EpisodeEnv,
-    Fields,
-    InstancePool,
-    Start,
-    Transition,
-    is_rough,
-    last_transition,
-)
+from elba_pl.env.checks import checked_flag, checked_integer, checked_sim, checked_text
+from elba_pl.env.episode_env import EpisodeEnv, Fields, InstancePool, Start, Transition
 from elba_pl.env.text_space import UnicodeText
 from elba_pl.oracle.experts.expert import expert_for
 from elba_pl.oracle.pointer import true_percept
@@ -37,7 +29,6 @@ from elba_pl.teach.actions import ACTIONS, INTERACTIONS, TEXT, Action
 from elba_pl.teach.files import MAX_METRES, MAX_OBJECTS
 from elba_pl.teach.instance import Instance
 from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES, base_type, uncut_type
-from elba_pl.teach.pose import Pose
 
 ASK = len(ACTIONS)  # the action that puts a question, where there is an answerer
 _NO_POINT = (0.0, 0.0)  # what a batch holds for an action that needs none
@@ -115,7 +106,7 @@ def images_of(view: Observation, masks: bool, depth: bool) -> Fields:
         # NO_INSTANCE indexes the last.
         classes = np.array([*(CLASS_INDEX.get(name, 0) for name in names), 0], np.uint8)
         images["masks"] = classes.take(view.percept.instances)
-        images["instances"] = view.percept.instances
+        images["instances"] = view.percept.instances.copy()  # the episode keeps its own
     if view.percept and depth:
         images["depth"] = view.percept.depth.clip(0, MAX_METRES)
     return images
@@ -169,7 +160,6 @@ class PastFrames(NDArrayOperatorsMixin, Sequence[Frames]):
 
 
 _LARGEST_FRAME = 4096
-_KEPT_PIXELS = 256 * 64 * 64  # of each episode's views; 3 MB of frames
 
 
 class TwinEnv(EpisodeEnv):
@@ -220,7 +210,7 @@ class TwinEnv(EpisodeEnv):
         self._can_ask, self._has_expert = self._asking.has_answerer, checked_flag("expert", expert)
         self._masks, self._depth = checked_flag("masks", masks), checked_flag("depth", depth)
         perceive = partial(true_percept, size=size) if masks or depth else None
-        rough, price = is_rough(sim), self._asking.price
+        rough, price = checked_sim(sim) == "rough", self._asking.price
         rules = Rules(size, sees_history=False, perceive=perceive, is_rough=rough, price=price)
         pool = InstancePool(data, split, benchmark, instance_ids)
         super().__init__(pool, rules, render_mode, progress_reward)
@@ -234,7 +224,6 @@ class TwinEnv(EpisodeEnv):
     def _begin(self, start: Start) -> tuple[Any, Fields]:
         self._asking.begin(start)
         self._expert = expert_for(start.instance, self._twin) if self._has_expert else None
-        self._views: dict[Pose, Fields] = {}  # since the last interaction
         frames = PastFrames(partial(self._past_frames, start.instance))
         past = {"past_actions": self._episode.briefing.actions, "past_frames": frames}
         return self._observe(), self._info() | past
@@ -244,7 +233,6 @@ class TwinEnv(EpisodeEnv):
         if isinstance(meant, Move):
             episode.take(aimed(meant, self._twin))
             if meant.action in INTERACTIONS:
-                self._views.clear()
                 reward += self._reward_for_progress()
         elif self._asking.left:
             _, reward = self._asking.ask(episode, meant)
@@ -252,16 +240,11 @@ class TwinEnv(EpisodeEnv):
             episode.take(Move(TEXT))
         observation = self._observe()
         if episode.ending:
-            return last_transition(observation, reward, episode.record([]))
+            return self._ended(observation, reward, episode.record([]))
         return observation, reward, False, False, self._info()
 
     def _observe(self) -> Fields:
-        views, pose = self._views, self._twin.pose
-        if self._rules.is_rough or (images := views.get(pose)) is None:
-            if len(views) * self._rules.frame_size**2 >= _KEPT_PIXELS:
-                del views[next(iter(views))]
-            images = views[pose] = images_of(self._episode.observe(), self._masks, self._depth)
-        observation = {name: image.copy() for name, image in images.items()}
+        observation = images_of(self._episode.observe(), self._masks, self._depth)
         observation["dialogue"] = self._asking.dialogue
         return observation | ({"questions_left": self._asking.left} if self._can_ask else {})
 

@@ -15,8 +15,13 @@ from elba_pl.settings.workspace import open_corpus
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.migrations import can_be_trained, migrated_settings, preset_of_older_module
 from elba_pl.teach.dataset import DatasetFolder
-from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.folders import holding, refuse_strays, set_aside, set_aside_unfit
+from elba_pl.training.bundle.bundle import (
+    Bundle,
+    holding,
+    refuse_strays,
+    set_aside,
+    set_aside_unfit,
+)
 from elba_pl.training.bundle.reference import (
     SHIPPED,
     copy_missing,
@@ -24,8 +29,8 @@ from elba_pl.training.bundle.reference import (
     is_reference,
     reference_for,
 )
-from elba_pl.training.callbacks.checkpoints import module_from
 from elba_pl.training.config import TrainConfig
+from elba_pl.training.fit import module_from
 from elba_pl.training.job import Job, Origin, Sources, build, origin_of, recipes_of, store
 from elba_pl.training.training import Training
 

@@ -19,9 +19,8 @@ from elba_pl.report.run_folder import RunFolder
 from elba_pl.storage.hashing import code_hash, hash_files, hash_value
 from elba_pl.teach.instance import Instance
 from elba_pl.teach.subgoals import SEPARATOR, future_plan
+from elba_pl.training.board import film_strip, html_table
 from elba_pl.training.bundle.bundle import CURVES
-from elba_pl.training.callbacks.board import html_table
-from elba_pl.training.callbacks.film import film_strip
 
 log = logging.getLogger(__name__)
 

@@ -1,16 +1,12 @@
 """Which examples go together in a batch."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import count
+from collections.abc import Callable, Sequence
 from typing import TypeVar
-
-from elba_pl.storage.hashing import keyed_random
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 IGNORED = -100  # the label that cross-entropy passes over
-_BATCHES_A_BUCKET = 32
 
 
 def chunks(items: Sequence[T], size: int) -> list[list[T]]:
@@ -21,20 +17,6 @@ def spread(items: Sequence[T], limit: int | None) -> list[T]:
     """At most `limit` items, evenly spaced, so that they come from many games."""
     wanted = len(items) if limit is None else min(limit, len(items))
     return [items[index * len(items) // wanted] for index in range(wanted)]
-
-
-def batch_stream(lengths: Sequence[int], batch_size: int, seed: int) -> Iterator[list[int]]:
-    """Endless shuffled batches of indices, alike in length so that little is padding."""
-    for turn in count():
-        draw = keyed_random(seed, "batches", turn)
-        order = draw.sample(range(len(lengths)), len(lengths))
-        batches = [
-            batch
-            for bucket in chunks(order, batch_size * _BATCHES_A_BUCKET)
-            for batch in chunks(sorted(bucket, key=lengths.__getitem__), batch_size)
-        ]
-        draw.shuffle(batches)
-        yield from batches
 
 
 def map_by_length(

@@ -1,20 +1,19 @@
-"""The base of the learned LightningModules."""
+"""The base of the learned LightningModules, and how long one trains under any Trainer."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 import msgspec
 import torch
-from lightning import Callback, LightningModule
+from lightning import Callback, LightningModule, Trainer
 from torch import Tensor, nn
 
 from elba_pl.learning import ranks
 from elba_pl.learning.config import Schedule
-from elba_pl.learning.pace import pace_of
-from elba_pl.learning.ranks import joined, weighted
+from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import FORMAT_VERSIONS, check_version
 from elba_pl.storage.hashing import keyed_random
 
@@ -30,6 +29,55 @@ def as_config(config: Config | dict[str, Any], kind: type[Config]) -> Config:
     converted: Any = msgspec.convert(msgspec.to_builtins(config), kind)
     # msgspec does not store a dataclass's defaults, and would then leave them out on encoding.
     return msgspec.convert(asdict(converted), kind)
+
+
+@dataclass(frozen=True)
+class Pace:
+    """The module's schedule says how long an epoch is, and the Trainer when training ends.
+
+    Lightning's `estimated_stepping_batches` would open a DataLoader before a checkpoint's step
+    is restored, and so play DAgger's first round again.
+
+    Args:
+        total_steps: Optimiser steps of the whole training; None if it has no end.
+        epoch: The present epoch.
+        epoch_start: Batches that the earlier epochs held.
+        taken: Batches of this epoch that are done. Only a resumed training has any.
+        length: Batches in this epoch.
+    """
+
+    total_steps: int | None
+    epoch: int
+    epoch_start: int
+    taken: int
+    length: int
+
+
+def pace_of(schedule: Schedule, trainer: Trainer | None) -> Pace:
+    """Return the pace that a Trainer sets, or without one the schedule's own, at its start."""
+    if not schedule.steps:
+        raise ElbaError(
+            "This module's schedule has 0 steps, so an epoch has no batches. Set its "
+            "schedule.steps, or schedule.sample_steps for synthetic games."
+        )
+    if trainer is None:
+        return Pace(schedule.steps, 0, 0, 0, schedule.steps_per_epoch)
+    full, limit = schedule.steps_per_epoch, trainer.limit_train_batches
+    batches = max(1, min(full, limit) if isinstance(limit, int) else int(full * limit))
+    group = trainer.accumulate_grad_batches
+    steps_per_epoch = -(-batches // group)
+    epoch, steps_taken = divmod(trainer.global_step, steps_per_epoch)
+
+    ends, length = [], full
+    if trainer.max_epochs not in (None, -1):
+        ends.append((trainer.max_epochs or 0) * steps_per_epoch)
+    if trainer.max_steps != -1:
+        ends.append(trainer.max_steps)
+        left = max(0, trainer.max_steps - epoch * steps_per_epoch) * group
+        # Were the last epoch cut off instead of being shorter, Lightning would not validate it.
+        if left < batches and isinstance(trainer.val_check_interval, float):
+            length = left
+    return Pace(min(ends, default=None), epoch, epoch * batches, steps_taken * group, length)
 
 
 class LearnedModule(LightningModule):
@@ -65,8 +113,11 @@ class LearnedModule(LightningModule):
         raise NotImplementedError
 
     def weighted(self, mean: Tensor, count: Tensor | int) -> Tensor:
-        """A mean over `count` terms. Only in training are there more of them on other ranks."""
-        return weighted(mean, count) if self.training else mean
+        """Scale a mean over this rank's `count` terms, so that DDP gives that over all terms."""
+        if not self.training or (size := ranks.world_size()) == 1:
+            return mean
+        own = torch.as_tensor(count, device=mean.device)
+        return mean * own * size / ranks.summed(own).clamp(min=1)
 
     def training_step(self, batch: Any, batch_idx: int) -> Tensor:
         loss = self.loss(batch)
@@ -104,7 +155,7 @@ class LearnedModule(LightningModule):
     def _means(self) -> dict[str, float]:
         totals: dict[str, float] = defaultdict(float)
         weights: dict[str, int] = defaultdict(int)
-        for figures in joined(self._measured):
+        for figures in ranks.joined(self._measured):
             for name, (mean, weight) in figures.items():
                 totals[name] += float(mean) * weight
                 weights[name] += weight

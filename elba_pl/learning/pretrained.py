@@ -16,9 +16,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 from torch import nn
 from transformers import AutoTokenizer, PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
-from elba_pl.language.questions import (
-    LEXICON_WORDS,
-)
+from elba_pl.language.questions import LEXICON_WORDS
 from elba_pl.learning.config import RANDOM_BASE
 from elba_pl.storage.errors import ElbaError, ends_the_job
 from elba_pl.storage.hashing import hash_value

@@ -19,7 +19,6 @@ from contextvars import ContextVar
 from datetime import timedelta
 from typing import Any, TypeVar
 
-import torch
 from lightning import Fabric
 from lightning.fabric.plugins.environments import (
     LightningEnvironment,
@@ -196,11 +195,3 @@ def summed(value: Tensor) -> Tensor:
     if world_size() > 1:
         distributed.all_reduce(total)
     return total
-
-
-def weighted(mean: Tensor, count: Tensor | int) -> Tensor:
-    """A mean over this rank's `count` terms, scaled so that DDP gives the mean over all terms."""
-    if (size := world_size()) == 1:
-        return mean
-    own = torch.as_tensor(count, device=mean.device)
-    return mean * own * size / summed(own).clamp(min=1)

@@ -1,9 +1,6 @@
 """Rouge-L, as `rouge-score` computes it."""
 
-from collections.abc import Sequence
-
 from rouge_score.rouge_scorer import RougeScorer
-from torchmetrics import MeanMetric
 
 from elba_pl.contracts.questioner import Plan
 from elba_pl.teach.instance import Instance
@@ -20,11 +17,3 @@ def rouge_l(prediction: str, reference: str) -> float:
 def plan_rouge_l(plan: Plan | None, instance: Instance) -> float | None:
     """Return a plan's Rouge-L against the human's sub-goals; None if there was no plan."""
     return None if plan is None else rouge_l(SEPARATOR.join(plan), future_plan(instance))
-
-
-class RougeL(MeanMetric):
-    """Mean F-measure over examples."""
-
-    def update(self, predictions: Sequence[str], references: Sequence[str]) -> None:  # type: ignore[override]
-        for prediction, reference in zip(predictions, references, strict=True):
-            super().update(rouge_l(prediction, reference))

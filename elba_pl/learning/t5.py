@@ -4,7 +4,9 @@ Finished rows are dropped. The samples of a source share its keys and values, an
 drawn the same tokens so far are one row.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -14,9 +16,11 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers.activations import NewGELUActivation
 
 from elba_pl.contracts.timeline import Utterance, transcript
-from elba_pl.learning.batches import map_by_length
+from elba_pl.learning.batches import IGNORED, map_by_length
 from elba_pl.learning.config import RANDOM_BASE, T5Config
+from elba_pl.learning.module import Figures, LearnedModule
 from elba_pl.learning.pretrained import add_adapters, load_pretrained, load_tokenizer
+from elba_pl.learning.rouge import rouge_l
 from elba_pl.storage.memo import Memo
 
 _SPARSEST = 0.6  # share of sources still running; dropping the others copies keys and values
@@ -151,7 +155,7 @@ class TextToText(nn.Module):
     def loss(self, sources: Sequence[str], targets: Sequence[str]) -> Tensor:
         """Mean cross-entropy of each target, averaged, so that long targets do not dominate."""
         wanted = self.encode(targets, truncation=True, max_length=self.config.output_tokens)
-        labels = wanted["input_ids"].masked_fill(wanted["attention_mask"] == 0, -100)
+        labels = wanted["input_ids"].masked_fill(wanted["attention_mask"] == 0, IGNORED)
         shifted = self.t5.prepare_decoder_input_ids_from_labels(labels)
         logits = self.t5(**self.encode(sources), decoder_input_ids=shifted, use_cache=False).logits
         losses = nn.functional.cross_entropy(
@@ -195,3 +199,22 @@ def _load_t5(config: T5Config, vocabulary_size: int) -> Any:
     tiny = transformers.T5Config(vocab_size=vocabulary_size, dropout_rate=config.dropout, **sizes)
     tiny.decoder_start_token_id = 0
     return transformers.T5ForConditionalGeneration(tiny)
+
+
+class T5Module(LearnedModule, ABC):
+    """Fine-tunes a T5 on pairs of texts, with Rouge-L as its validation curve."""
+
+    survives_fp16 = False  # T5's activations overflow
+    network: TextToText
+
+    @abstractmethod
+    def texts(self, batch: Any) -> tuple[list[str], list[str]]:
+        """The sources and targets of a batch."""
+
+    def loss(self, batch: Any) -> Tensor:
+        return self.weighted(self.network.loss(*self.texts(batch)), len(batch))
+
+    def measure(self, batch: Any) -> Figures:
+        sources, targets = self.texts(batch)
+        overlap = torch.tensor(fmean(map(rouge_l, self.network.complete(sources), targets)))
+        return {"loss": (self.loss(batch), len(batch)), "rouge_l": (overlap, len(batch))}

@@ -10,7 +10,7 @@ from elba_pl.paper_agent.actioner.config import ActionerConfig
 from elba_pl.paper_agent.actioner.et.inference import ETExecutor
 from elba_pl.paper_agent.actioner.et.module import ActionerData, ActionerModule
 from elba_pl.paper_agent.actioner.listening.inference import ListeningExecutor
-from elba_pl.paper_agent.actioner.listening.module import ListeningData, ListeningModule
+from elba_pl.paper_agent.actioner.listening.module import ListeningModule
 from elba_pl.paper_agent.actioner.stream.executor import StreamExecutor
 from elba_pl.paper_agent.actioner.stream.network import StreamModule
 from elba_pl.paper_agent.dagger.rounds import Rounds
@@ -68,9 +68,9 @@ class PlannerArchitecture(NamedTuple):
 def _cloning(config: ActionerConfig, sources: Sources) -> Job:
     frames: FrameKind = sources.config.frames or "twin"
     corpora = sources.corpora(sources.config.with_synthetic and frames == "twin")
-    data = ActionerData(corpora, config, frames)
+    data = ActionerData(corpora, config)
     module = ActionerModule(config, data.words)
-    data.encoder = module.network.visual
+    data.frame_kind, data.encoder = frames, module.network.visual
     return Job(module, data, frames, len(corpora) > 1)
 
 
@@ -81,9 +81,7 @@ def _dagger(config: ActionerConfig, sources: Sources) -> Job:
             "--frames out, or pass --actioner.architecture et."
         )
     module, corpora = ListeningModule(config), sources.corpora(sources.config.with_synthetic)
-    rounds = Rounds(corpora, module, sources.scratch)
-    data = ListeningData(config, rounds.training, rounds.held_out)
-    return Job(module, data, with_synthetic=len(corpora) > 1)
+    return Job(module, Rounds(corpora, module, sources.scratch), with_synthetic=len(corpora) > 1)
 
 
 # The first of each table is that of weights that are older than the setting.

@@ -111,13 +111,11 @@ def calibrate(
 
     def thresholds(budget: int | None) -> Thresholds:
         entropy = threshold_for(tracer.entropies.values(), budget, config.gap)
-        return Thresholds(
-            entropy, entropy, threshold_for(tracer.gradients.values(), budget, config.gap)
-        )
+        gradient = threshold_for(tracer.gradients.values(), budget, config.gap)
+        return Thresholds(entropy, entropy, gradient)
 
-    by_budget = (earlier.by_budget if earlier else {}) | {
-        each: thresholds(each) for each in budgets
-    }
+    by_budget = earlier.by_budget if earlier else {}
+    by_budget |= {budget: thresholds(budget) for budget in budgets}
     found = dict(sorted(by_budget.items())), thresholds(None)
     calibration = Calibration(bundle.weights_hash("actioner"), corpus.kind, list(SPLITS), *found)
     write_versioned(_file(bundle), "thresholds", msgspec.to_builtins(calibration))

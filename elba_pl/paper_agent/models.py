@@ -200,13 +200,8 @@ class PaperModels(BundleModels):
         generator: QuestionGenerator | None = None
         if has_generator and config.qa != "oracle":
             generator = OutsideGenerator(config.generator) if config.generator else self.generator
-        extractor, has_templates = (
-            CandidateExtractor(config.spacy_pipeline),
-            config.qa != "generated",
-        )
-        return Proposer(
-            extractor, generator, has_templates, config.fit_filter, not self._recomputes
-        )
+        extractor, templates = CandidateExtractor(config.spacy_pipeline), config.qa != "generated"
+        return Proposer(extractor, generator, templates, config.fit_filter, not self._recomputes)
 
     @cached_property
     def generator(self) -> T5QuestionGenerator:

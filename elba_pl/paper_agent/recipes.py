@@ -1,5 +1,6 @@
 """For each module of the paper's agent, its LightningModule, its data and its curves."""
 
+import logging
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -7,24 +8,21 @@ from typing import Any
 from lightning import Callback
 
 from elba_pl.learning.config import RANDOM_BASE
-from elba_pl.learning.data import TRAIN_SPLIT, sources_of
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.learning.t5 import TextToText
 from elba_pl.paper_agent.actioner.config import ActionerConfig
 from elba_pl.paper_agent.actioner.et.module import ActionerModule
-from elba_pl.paper_agent.actioner.et.vision import visual_encoder
+from elba_pl.paper_agent.actioner.et.network import visual_encoder
 from elba_pl.paper_agent.actioner.listening.module import ListeningModule
 from elba_pl.paper_agent.architectures import ACTIONERS, PLANNERS, entry_for
 from elba_pl.paper_agent.calibration import BUDGETS, read_calibration
 from elba_pl.paper_agent.config import PaperConfig, PaperTrainConfig
-from elba_pl.paper_agent.curves import PlanSamples, QuestionSamples, SuccessRateCurves
-from elba_pl.paper_agent.evaluator.choices import played_choices
+from elba_pl.paper_agent.curves import AskingCurves, PlanSamples, QuestionSamples, SuccessRateCurves
 from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
-from elba_pl.paper_agent.evaluator.curves import asking_curves
-from elba_pl.paper_agent.evaluator.module import EvaluatorData, EvaluatorModule
+from elba_pl.paper_agent.evaluator.examples import played_choices, recorded_choices
+from elba_pl.paper_agent.evaluator.module import Choice, EvaluatorData, EvaluatorModule
 from elba_pl.paper_agent.evaluator.network import PairScorer
-from elba_pl.paper_agent.evaluator.pairs import recorded_choices
 from elba_pl.paper_agent.generator.module import GeneratorData, GeneratorModule
 from elba_pl.paper_agent.models import PaperModels
 from elba_pl.paper_agent.planner.config import PlannerConfig
@@ -33,7 +31,7 @@ from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
 from elba_pl.training.job import Job, Recipes, Sources
 
-_HELD_OUT_EPISODES = 5  # training episodes, for each one that validates the Evaluator
+log = logging.getLogger(__name__)
 
 
 class PaperRecipes(Recipes):
@@ -46,15 +44,9 @@ class PaperRecipes(Recipes):
             module.curves.append(QuestionSamples(data))
             return Job(module, data)
         if name == "pointer":
-            corpora = sources.corpora(sources.config.with_synthetic)
-            return Job(
-                PointerModule(config), PointerData(corpora, config), "twin", len(corpora) > 1
-            )
-        makers: dict[str, Callable[[Any, Sources], Job]] = {
-            "actioner": _actioner,
-            "planner": _planner,
-            "evaluator": _evaluator,
-        }
+            views = PointerData(sources.corpora(sources.config.with_synthetic), config)
+            return Job(PointerModule(config), views, with_synthetic=len(views.corpora) > 1)
+        makers: Any = {"actioner": _actioner, "planner": _planner, "evaluator": _evaluator}
         return makers[name](config, sources)
 
     def module_class(self, name: str, arguments: Mapping[str, Any]) -> type[LearnedModule]:
@@ -70,7 +62,14 @@ class PaperRecipes(Recipes):
         if name != "evaluator" or sources.bundle.recipe("actioner").frames != "twin":
             return []  # rollouts in the twin would say nothing about such weights
         self.finish(sources)
-        return asking_curves(sources.corpus, _playing(sources), sources.config.curve_episodes)
+        if not (episodes := sources.config.curve_episodes):
+            return []
+        models = PaperModels(sources.corpus, config := _playing(sources))
+        others = [each for each in models.used_by(config) if each != name]
+        if missing := [each for each in others if not models.source(each).has(each)]:
+            log.info("No SR curve: %s has no %s yet.", models.bundle.root, " or ".join(missing))
+            return []
+        return [AskingCurves(sources.corpus, config, episodes, models)]
 
     def finish(self, sources: Sources) -> None:
         """Calibrate an Actioner that listens."""
@@ -124,24 +123,14 @@ def _evaluator(config: EvaluatorConfig, sources: Sources) -> Job:
     frames = sources.config.frames or recipe.frames
     bundle.warn_of_other_frames("actioner", frames)
     corpora = sources.corpora(sources.config.with_synthetic and frames == "twin")
-    weights = bundle.weights_hash("actioner")
     trained.to(default_accelerator())
+    choices_of: Callable[[str], list[Choice]]
     if isinstance(trained, ListeningModule):
-        models, playing = PaperModels(sources.corpus, _playing(sources)), _playing(sources)
-
-        def choices(split: str) -> Any:
-            count = config.episodes // (1 if split == TRAIN_SPLIT else _HELD_OUT_EPISODES) + 1
-            return played_choices(
-                sources_of(split, corpora), split, count, trained, models, playing
-            )
-
+        models = PaperModels(sources.corpus, playing := _playing(sources))
+        choices_of = partial(played_choices, corpora, config.episodes, trained, models, playing)
     elif isinstance(trained, ActionerModule) and config.objective == "pairs":
-
-        def choices(split: str) -> Any:
-            made_from = frames, trained.actioner, weights, config.moments, split
-            parts = (recorded_choices(each, *made_from) for each in sources_of(split, corpora))
-            return [choice for part in parts for choice in part]
-
+        made_from = trained.actioner, bundle.weights_hash("actioner"), config.moments
+        choices_of = partial(recorded_choices, corpora, frames, *made_from)
     else:
         raise ElbaError(
             f"{bundle.root}: no Evaluator can learn by --evaluator.objective {config.objective} "
@@ -149,4 +138,4 @@ def _evaluator(config: EvaluatorConfig, sources: Sources) -> Job:
             "plays with --choice random."
         )
     module = EvaluatorModule(config, trained.actioner.config.width)
-    return Job(module, EvaluatorData(choices, config.schedule), frames, len(corpora) > 1)
+    return Job(module, EvaluatorData(choices_of, config.schedule), frames, len(corpora) > 1)

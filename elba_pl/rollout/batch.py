@@ -10,7 +10,7 @@ from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.scene import Answerer, is_remote
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.rollout.base_episode import BaseEpisode
+from elba_pl.rollout.episode import BaseEpisode
 
 EpisodeT = TypeVar("EpisodeT", bound=BaseEpisode)
 T = TypeVar("T")

@@ -1,30 +1,18 @@
 """The rollout engine: it plays an agent against an `EpisodeBatch` that it keeps full."""
 
-from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count, islice
 
-from elba_pl.contracts.agent import (
-    Account,
-    Consultation,
-    Fault,
-    Inquiry,
-    Move,
-    RolloutAgent,
-    Trace,
-    Wait,
-)
+from elba_pl.contracts.agent import Fault, Inquiry, Move, RolloutAgent, Wait
 from elba_pl.contracts.observation import Observation
-from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.rollout.batch import EpisodeBatch
 from elba_pl.rollout.episode import Episode
-from elba_pl.storage.errors import PartError
 from elba_pl.storage.stopwatch import phase
 
 MAX_INQUIRIES = 1000  # in one step; they take no action, so no other limit would end them
@@ -64,28 +52,7 @@ def decide(
     return moves
 
 
-class BaseEngine(ABC):
-    """Plays episodes a tick at a time, so that a Trainer can drive it.
-
-    Attributes:
-        is_done: Whether the last tick found nothing left to play.
-    """
-
-    is_done = False
-
-    @abstractmethod
-    def tick(self) -> list[EpisodeRecord]:
-        """Take one action in each running episode, and return the records of those that ended."""
-
-    def run(self) -> list[EpisodeRecord]:
-        """Play every episode, and return the records in the order in which they ended."""
-        records = []
-        while not self.is_done:
-            records += self.tick()
-        return records
-
-
-class Engine(BaseEngine):
+class Engine:
     """Plays a queue of episodes, a few at a time. A finished episode's slot is refilled at once.
 
     Args:
@@ -94,6 +61,9 @@ class Engine(BaseEngine):
         episodes: Drawn from lazily, `slots` at a time.
         slots: How many episodes run side by side.
         on_queued: Hears of each group that is drawn, before any of it begins.
+
+    Attributes:
+        is_done: Whether the last tick found nothing left to play.
     """
 
     def __init__(
@@ -112,6 +82,14 @@ class Engine(BaseEngine):
         self._queue: deque[Episode] = deque()
         self._batch: EpisodeBatch[Episode] = EpisodeBatch()
         self._waiting_views: dict[int, Observation] = {}  # of the slots that took no step
+        self.is_done = False
+
+    def run(self) -> list[EpisodeRecord]:
+        """Play every episode, and return the records in the order in which they ended."""
+        records = []
+        while not self.is_done:
+            records += self.tick()
+        return records
 
     def tick(self) -> list[EpisodeRecord]:
         """Fill the free slots, take one action in each, and return the episodes that ended."""
@@ -158,19 +136,4 @@ class Engine(BaseEngine):
             return self._batch.answer(inquiries, self._answerer)
 
     def _finish(self, slot: int) -> EpisodeRecord:
-        episode = self._batch.remove(slot)
-        try:
-            told = self._release(slot)
-        except PartError as error:
-            episode.break_off("crashed", str(error))
-            return episode.record([])
-        return episode.record(*told)
-
-    def _release(self, slot: int) -> tuple[list[Consultation], Trace, Plan | None, Account | None]:
-        """Free the agent's slot, and return what it has for the record."""
-        try:
-            trace, plan = self._agent.trace(slot), self._agent.first_plan(slot)
-            account = self._agent.account(slot)
-        finally:
-            consultations = self._agent.end(slot)
-        return consultations, trace, plan, account
+        return self._batch.remove(slot).conclude(self._agent, slot)

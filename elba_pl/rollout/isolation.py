@@ -8,9 +8,11 @@ from typing import Any
 import msgspec
 
 from elba_pl.contracts.records import EpisodeRecord
-from elba_pl.rollout.engine import BaseEngine, Engine
+from elba_pl.rollout.engine import Engine
 from elba_pl.storage.errors import ElbaError, PartError, described, ends_the_job, writable
 from elba_pl.teach.instance import EdhInstance, Instance
+
+log = logging.getLogger(__name__)
 
 
 def unstarted_record(instance: Instance, reason: str) -> EpisodeRecord:
@@ -36,20 +38,11 @@ def unstarted_record(instance: Instance, reason: str) -> EpisodeRecord:
     )
 
 
-def crashed_record(instance: Instance, error: Exception) -> EpisodeRecord:
-    record = unstarted_record(instance, described(error))
-    record.ended_by, record.error, record.init_success = "crashed", 1, True
-    record.cause = "crashed"
-    return record
-
-
-log = logging.getLogger(__name__)
-
 # To be mended, and the run resumed. From a user's part, these too arrive as a `PartError`.
 _NO_EPISODES_FAULT = (ElbaError, OSError, MemoryError)
 
 
-class IsolatingEngine(BaseEngine):
+class IsolatingEngine:
     """Runs an `Engine`, and survives an exception in one of its episodes.
 
     A batched call does not say which episode made it raise. So the unfinished ones begin again,
@@ -68,7 +61,7 @@ class IsolatingEngine(BaseEngine):
         self._suspects: deque[Instance] = deque()
         self._unfinished: dict[str, Instance] = {}
         self._engine: Engine | None = None
-        self._is_alone = self._has_explained = False
+        self.is_done = self._is_alone = self._has_explained = False
 
     def tick(self) -> list[EpisodeRecord]:
         if self._engine is None:
@@ -107,4 +100,5 @@ class IsolatingEngine(BaseEngine):
         if not self._has_explained and not isinstance(error, PartError):  # a part shows its own
             traceback, self._has_explained = error, True
         log.error("%s crashed: %s", instance.instance_id, cause, exc_info=traceback)
-        return [crashed_record(instance, error)]
+        crashed = {"ended_by": "crashed", "cause": "crashed", "error": 1, "init_success": True}
+        return [msgspec.structs.replace(unstarted_record(instance, cause), **crashed)]

@@ -1,15 +1,16 @@
 """The success rates of `contracts/records.py`, as torchmetrics. All are fractions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import torch
 from torch import Tensor
 from torchmetrics import Metric, MetricCollection
 
-from elba_pl.contracts.records import MEASURES, PER_EPISODE_MEASURES, EpisodeRecord, Measure
+from elba_pl.contracts.records import MEASURES, EpisodeRecord, Measure
 from elba_pl.storage.errors import ElbaError
 
-_ZERO_IF_UNDEFINED = ("sr_tlw", "gc_tlw")  # as TEACh's scorer has it
+_OFFICIAL = {name: MEASURES[name] for name in ("sr", "gc", "sr_tlw", "gc_tlw")}
+_ZERO_IF_UNDEFINED = (MEASURES["sr_tlw"], MEASURES["gc_tlw"])  # as TEACh's scorer has it
 
 
 class UndefinedMetric(ElbaError, ZeroDivisionError):
@@ -21,7 +22,6 @@ class RateMetric(Metric):
 
     Args:
         rate: The measure.
-        zero_if_undefined: Return 0 for a denominator of 0, where it would raise `UndefinedMetric`.
         across_ranks: Add up all the ranks' sums, so that every rank must call `compute`.
     """
 
@@ -29,12 +29,9 @@ class RateMetric(Metric):
     full_state_update = False
     sums: Tensor  # (2,): the numerator and the denominator
 
-    def __init__(
-        self, rate: Measure, zero_if_undefined: bool = False, across_ranks: bool = False
-    ) -> None:
+    def __init__(self, rate: Measure, across_ranks: bool = False) -> None:
         super().__init__(sync_on_compute=across_ranks)
         self.rate = rate
-        self.zero_if_undefined = zero_if_undefined
         self.add_state("sums", torch.zeros(2, dtype=torch.float64), dist_reduce_fx="sum")
 
     def update(self, records: Iterable[EpisodeRecord]) -> None:
@@ -45,7 +42,7 @@ class RateMetric(Metric):
         numerator, denominator = self.sums
         if denominator != 0:
             return numerator / denominator
-        if self.zero_if_undefined:
+        if self.rate in _ZERO_IF_UNDEFINED:
             return torch.zeros_like(numerator)
         raise UndefinedMetric(
             f"{self.rate.label} is undefined: there is no episode, or none with an open goal "
@@ -55,26 +52,12 @@ class RateMetric(Metric):
 
 def official_metrics(across_ranks: bool = False) -> MetricCollection:
     """Return TEACh's four rates: `sr`, `gc`, `sr_tlw` and `gc_tlw`."""
-    rates = {name: MEASURES[name] for name in ("sr", "gc", "sr_tlw", "gc_tlw")}
-    return _collection(rates, across_ranks)
+    metrics = {name: RateMetric(rate, across_ranks) for name, rate in _OFFICIAL.items()}
+    return MetricCollection({**metrics}, compute_groups=False)
 
 
-def per_episode_metrics() -> MetricCollection:
-    """Return the rates as the paper words them, which are plain means over episodes."""
-    return _collection(PER_EPISODE_MEASURES, across_ranks=False)
-
-
-def _collection(rates: Mapping[str, Measure], across_ranks: bool) -> MetricCollection:
-    return MetricCollection(
-        {
-            name: RateMetric(rate, name in _ZERO_IF_UNDEFINED, across_ranks)
-            for name, rate in rates.items()
-        },
-        compute_groups=False,
-    )
-
-
-def measure(metrics: MetricCollection, records: Iterable[EpisodeRecord]) -> dict[str, float]:
-    """Add these records to the metrics, and return each one's value."""
-    metrics.update(list(records))
-    return {name: value.item() for name, value in metrics.compute().items()}
+def rates_of(
+    records: Sequence[EpisodeRecord], rates: Mapping[str, Measure] = _OFFICIAL
+) -> dict[str, float]:
+    """Return these rates over some records. Default: TEACh's four."""
+    return {name: RateMetric(rate)(records).item() for name, rate in rates.items()}

@@ -1,14 +1,11 @@
 """One episode's questions: what the budget allows, and what the answers cost."""
 
-import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache
 
 from elba_pl.contracts.agent import Consultation, Inquiry
 from elba_pl.contracts.questions import FACT_COST, Answer, Candidate, Question
-
-log = logging.getLogger(__name__)
+from elba_pl.storage.errors import warn_once
 
 MOST_NOT_UNDERSTOOD = 10  # in an episode. They are free, so no budget or price would end them.
 Ask = Callable[[Sequence[Question]], list[Answer | None]]
@@ -46,9 +43,8 @@ class QuestionLog:
         """Why no further question is answered, if none is."""
         if self.not_understood >= MOST_NOT_UNDERSTOOD:
             return f"{MOST_NOT_UNDERSTOOD} questions that were not understood"
-        return (
-            f"its --budget of {self._budget} questions" if self.consulted == self._budget else None
-        )
+        is_spent = self.consulted == self._budget
+        return f"its --budget of {self._budget} questions" if is_spent else None
 
     def put(self, inquiry: Inquiry, step: int, ask: Ask) -> list[Answer | None]:
         """Return what `ask` answers to the questions within the limits, and None to the rest."""
@@ -69,7 +65,7 @@ class QuestionLog:
 
     def _put(self, question: Question, step: int, ask: Ask) -> Answer | None:
         if limit := self.limit_reached:
-            _warn_once_of(limit)
+            warn_once(f"The agent asked beyond {limit} an episode. The rest get no answer.")
             return None
         (answer,) = self._charged([question], ask)
         if answer is None or answer.understood:
@@ -84,8 +80,3 @@ class QuestionLog:
         answers = ask(questions)
         self.cost += sum(FACT_COST if a is None else a.cost * a.understood for a in answers)
         return answers
-
-
-@cache
-def _warn_once_of(limit: str) -> None:
-    log.warning("The agent asked beyond %s an episode. The rest get no answer.", limit)

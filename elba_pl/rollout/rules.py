@@ -1,7 +1,6 @@
 """The settings under which episodes are played, and what each step shows under them."""
 
 import random
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -66,11 +65,11 @@ class Rules:
 
 
 _NO_FRAME: Frames = np.empty((0, 0, 3), np.uint8)
-KEPT_PERCEPTS = 16  # in each episode; one takes about 100 kB
+KEPT_BYTES = 2_000_000  # of each episode's views. A percept takes about 100 kB
 
 
 class Views:
-    """Renders what the rules grant. A search repeats many poses, so views last until a click.
+    """Renders what the rules grant. A search repeats many poses, so views are kept by pose.
 
     Attributes:
         screen: The last frame at full size, if there is a detector to read it.
@@ -79,36 +78,35 @@ class Views:
     def __init__(self, rules: Rules) -> None:
         self.screen = _NO_FRAME
         self._rules = rules
-        self._with_masks: dict[Pose, Observation] = {}
-        self._percepts: OrderedDict[Pose, Percept] = OrderedDict()  # least recently seen first
+        self._kept: dict[Pose, Observation] = {}  # least recently seen first
 
     def observe(self, room: Backend, key: tuple[str, int]) -> Observation:
         """Return the present view. `key`, the episode's id and step, seeds any noise."""
+        rules = self._rules
         is_still = isinstance(room, Twin) and not room.rough_key  # Unity's rooms move
-        if not (self._rules.is_stored and is_still):
+        if not (rules.is_stored and is_still) or rules.detector:
             self.forget()
-        observation = self._images(room) if self._rules.sees_frames else Observation(_NO_FRAME)
-        if self._rules.perceive is None:
-            return observation
-        percept = self._percepts.pop(room.pose, None) or self._rules.perceive(room)
-        self._percepts[room.pose] = percept
-        if len(self._percepts) > KEPT_PERCEPTS:
-            self._percepts.popitem(last=False)
-        noise = self._rules.noise
-        return replace(observation, percept=noise(percept, key) if noise else percept)
+        view = self._kept.pop(room.pose) if room.pose in self._kept else self._render(room)
+        self._kept[room.pose] = view
+        arrays = view.frame, view.masks, *(view.percept or ())[:2]
+        if len(self._kept) * sum(a.nbytes for a in arrays if a is not None) > KEPT_BYTES:
+            del self._kept[next(iter(self._kept))]
+        percept = rules.noise(view.percept, key) if rules.noise and view.percept else view.percept
+        return Observation(view.frame.copy(), view.masks, percept)  # an agent may draw on it
 
     def forget(self) -> None:
         """Drop the views that were kept, since the room may have changed."""
-        self._with_masks.clear()
-        self._percepts.clear()
+        self._kept.clear()
 
-    def _images(self, room: Backend) -> Observation:
-        size = self._rules.frame_size
-        if self._rules.masks:
-            if room.pose not in self._with_masks:
-                self._with_masks[room.pose] = observe_with_masks(room, size)
-            return self._with_masks[room.pose]
-        if self._rules.detector is None:
-            return Observation(room.render(size).frame)
-        self.screen = room.render(SCREEN).frame
-        return Observation(resized(self.screen, size))
+    def _render(self, room: Backend) -> Observation:
+        rules, size = self._rules, self._rules.frame_size
+        if not rules.sees_frames:
+            view = Observation(_NO_FRAME)
+        elif rules.masks:
+            view = observe_with_masks(room, size)
+        elif rules.detector:
+            self.screen = room.render(SCREEN).frame
+            view = Observation(resized(self.screen, size))
+        else:
+            view = Observation(room.render(size).frame)
+        return replace(view, percept=rules.perceive(room)) if rules.perceive else view

@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from elba_pl.contracts.records import EpisodeRecord
-from elba_pl.rollout.metrics import measure, official_metrics, per_episode_metrics
+from elba_pl.contracts.records import PER_EPISODE_MEASURES, EpisodeRecord
+from elba_pl.rollout.metrics import rates_of
 
 _LOGS = (
     "consultations", "confusion_trace", "first_plan", "interactions", "goal", "unmet", "pursued",
@@ -20,7 +20,7 @@ def teach_summary(
     records: Sequence[EpisodeRecord], max_traj_steps: int, max_api_fails: int
 ) -> dict[str, Any]:
     """TEACh's summary, under its keys. Its `num_fails_*` count successful episodes too."""
-    rates = measure(official_metrics(), records)
+    rates = rates_of(records)
     return {
         "success": {
             "num_successes": sum(r.success for r in records),
@@ -48,7 +48,7 @@ def elba_summary(records: Sequence[EpisodeRecord]) -> dict[str, Any]:
     is_priced = any(r.price is not None for r in records)
     return _llm_summary(records) | {
         "net_success": fmean(r.net_success for r in records) if is_priced else None,
-        "per_episode": measure(per_episode_metrics(), records),
+        "per_episode": rates_of(records, PER_EPISODE_MEASURES),
         "causes": dict(Counter(r.cause for r in records if r.cause).most_common()),
         "questions": {
             "consulted": fmean(r.questions_consulted for r in records),

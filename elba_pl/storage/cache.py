@@ -15,6 +15,10 @@ from filelock import FileLock
 from elba_pl.storage.atomic import discard_drafts, staged, write_bytes
 from elba_pl.storage.errors import ElbaError
 
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
 _CHUNK = 1 << 20
 
 
@@ -65,11 +69,6 @@ def _checksum(path: Path) -> int:
         while chunk := file.read(_CHUNK):
             total = zlib.crc32(chunk, total)
     return total
-
-
-log = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 
 def cache_root() -> Path:

@@ -1,7 +1,6 @@
 """numba's compiler, with a cache that survives a read-only install and damaged files."""
 
 import atexit
-import logging
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,8 +11,7 @@ from typing import Any
 import numba
 
 from elba_pl.storage.cache import cache_root
-
-log = logging.getLogger(__name__)
+from elba_pl.storage.errors import warn_once
 
 _CACHED = "*.nb[ic]"  # numba's indices and machine code
 
@@ -34,7 +32,10 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
                 config.CACHE_DIR = usual
             _guard(Path(dispatcher.stats.cache_path))
             return dispatcher
-        _warn_once()
+        warn_once(
+            f"Code is compiled anew in each process, as {cache_root()} cannot be written to. Set "
+            "ELBA_CACHE to a folder that can."
+        )
         return numba.njit(error_model="numpy", **options)(function)
 
     return decorate
@@ -59,12 +60,3 @@ def _seal(folder: Path) -> None:
 def _seal_of(file: Path) -> Path:
     """Return the empty file that vouches for this content, by having its checksum as a suffix."""
     return file.with_name(f"{file.name}.{zlib.crc32(file.read_bytes()):08x}")
-
-
-@cache
-def _warn_once() -> None:
-    log.warning(
-        "Code is compiled anew in each process, as %s cannot be written to. Set "
-        "ELBA_CACHE to a folder that can.",
-        cache_root(),
-    )

@@ -24,6 +24,7 @@ from elba_pl.storage.errors import ElbaError
 _PATIENCE = 60  # seconds without a byte
 _CHUNK = 1 << 20
 _REFUSALS = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
+_NETWORK_FAULTS = (urllib.error.URLError, http.client.HTTPException, ConnectionError, TimeoutError)
 _MIRROR = "--mirror"
 
 
@@ -41,12 +42,7 @@ def _opened(url: str, headers: dict[str, str], flag: str) -> Iterator[http.clien
     try:
         with urllib.request.urlopen(request, timeout=_PATIENCE) as response:
             yield response
-    except (
-        urllib.error.URLError,
-        http.client.HTTPException,
-        ConnectionError,
-        TimeoutError,
-    ) as error:
+    except _NETWORK_FAULTS as error:
         if isinstance(error, urllib.error.HTTPError) and error.code in _REFUSALS:
             refusal = f"{url}: {error}"
             refused = RefusedError(f"{refusal}. Name a {flag} that has it.")

@@ -1,8 +1,10 @@
 """The error that users can mend, and telling an exception in their code from one of ELBA's own."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 
 class ElbaError(ValueError):
@@ -27,6 +29,11 @@ def ends_the_job(error: BaseException) -> bool:
 def described(error: BaseException) -> str:
     """Return an exception's class and message."""
     return str(error) if isinstance(error, PartError) else f"{type(error).__name__}: {error}"
+
+
+@cache
+def warn_once(message: str) -> None:
+    logging.getLogger(__name__).warning(message)
 
 
 def writable(text: str) -> str:

@@ -1,24 +1,23 @@
 """Results of a batched function, remembered by input: in memory, and on disk for later runs."""
 
 import hashlib
-import logging
 import sqlite3
 import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
 from elba_pl.storage.cache import reading_cached
-from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.errors import ElbaError, warn_once
 from elba_pl.storage.stopwatch import phase
 
-log = logging.getLogger(__name__)
+Item = TypeVar("Item")
+Value = TypeVar("Value")
 
 _LOCK_SECONDS = 600
 _UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN")  # with their variants
@@ -46,7 +45,7 @@ class MemoFile:
             except (OSError, sqlite3.OperationalError) as error:
                 if not _is_unwritable(error):
                     raise
-                _warn_once(self.path.parent)
+                warn_once(f"{self.path.parent} cannot be written to, so what is new is not kept.")
         return {**values, **self.read(values)}
 
     def _insert(self, values: Mapping[Hashable, bytes]) -> None:
@@ -83,15 +82,6 @@ def _checked_value(database: sqlite3.Connection, digest: bytes) -> bytes | None:
     if row and not (isinstance(value, bytes) and zlib.crc32(value) == checksum):
         raise sqlite3.DatabaseError("a value in it is damaged")
     return value
-
-
-@cache
-def _warn_once(folder: Path) -> None:
-    log.warning("%s cannot be written to, so what is new is not kept for later runs.", folder)
-
-
-Item = TypeVar("Item")
-Value = TypeVar("Value")
 
 
 class Memo(Generic[Value]):

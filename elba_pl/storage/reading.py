@@ -15,6 +15,8 @@ import yaml
 
 from elba_pl.storage.errors import ElbaError
 
+T = TypeVar("T")
+
 MB = 1_000_000
 MAX_DEPTH = 64  # of JSON and YAML
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{},"'))
@@ -57,8 +59,6 @@ def check_json_shape(text: str, max_values: int) -> None:
     depth = np.frombuffer(brackets, np.int8).cumsum().max(initial=0)
     check_limit(depth, MAX_DEPTH, "levels of nesting")
 
-
-T = TypeVar("T")
 
 MAX_BYTES = 250_000
 MAX_VALUES = 20_000  # with every alias written out

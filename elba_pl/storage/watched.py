@@ -44,9 +44,6 @@ def _stamp(folder: Path, pattern: str) -> str:
     for path in folder.glob(pattern):
         with suppress(FileNotFoundError):  # a link to nothing, or another command's draft
             status = path.stat()
-            found[str(path.relative_to(folder))] = (
-                status.st_size,
-                status.st_mtime_ns,
-                status.st_ctime_ns,
-            )
+            name = str(path.relative_to(folder))
+            found[name] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
     return hash_value(ascii(sorted(found.items())))

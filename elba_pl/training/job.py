@@ -19,7 +19,7 @@ from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.migrations import PRESETS_VERSION
 from elba_pl.training.bundle.bundle import Bundle, Recipe
-from elba_pl.training.bundle.reference import SHIPPED, warm_start
+from elba_pl.training.bundle.reference import SHIPPED
 from elba_pl.training.config import TrainConfig
 
 _SAMPLE_EPOCHS = 3  # more validations would take longer than the training between them
@@ -118,7 +118,6 @@ def build(name: str, sources: Sources, start: Bundle | None = None) -> Job:
     torch.manual_seed(own.schedule.seed)
     job = recipes.job(name, own, sources)
     depends_on = {other: bundle.weights_hash(other) for other in recipes.needs.get(name, ())}
-    is_warm = start and start.has(name) and warm_start(start, name, job.module, depends_on)
     recipe = Recipe(
         dict(job.module.hparams),
         corpus.kind,
@@ -126,7 +125,7 @@ def build(name: str, sources: Sources, start: Bundle | None = None) -> Job:
         job.frames,
         depends_on,
         TWIN_VERSION,
-        start.weights_hash(name) if start and is_warm else None,
+        _warm_start(start, name, job.module, depends_on) if start and start.has(name) else None,
         job.with_synthetic,
         PRESETS_VERSION,
     )
@@ -137,6 +136,13 @@ def build(name: str, sources: Sources, start: Bundle | None = None) -> Job:
     origin = Origin(name, recipe, settings, built_on if is_own else None)
     job.module.origin = msgspec.to_builtins(origin)
     return job
+
+
+def _warm_start(start: Bundle, name: str, module: LearnedModule, depends_on: object) -> str | None:
+    """Give a module a bundle's weights, and return their hash, if they suit it and its inputs."""
+    recipe, words = start.recipe(name), module.hparams.get("words")
+    is_suited = recipe.depends_on == depends_on and recipe.arguments.get("words") == words
+    return start.weights_hash(name) if is_suited and start.fill(name, module.network) else None
 
 
 def origin_of(module: LearnedModule) -> Origin:

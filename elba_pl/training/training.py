@@ -17,9 +17,10 @@ from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import differing_keys
 from elba_pl.storage.migrations import PRESETS_VERSION, settings_as_begun
-from elba_pl.training.bundle.bundle import Bundle, Recipe
-from elba_pl.training.bundle.folders import (
+from elba_pl.training.bundle.bundle import (
     ROUNDS_FOLDER,
+    Bundle,
+    Recipe,
     holding,
     if_free,
     refuse_strays,
@@ -58,7 +59,7 @@ def train(config: TrainConfig, names: Sequence[str]) -> Bundle:
     for name in names:
         training.train(name)
     for name in tied:  # one fits no weights but those that it was trained on
-        ranks.share(partial(if_free, bundle, name, partial(set_aside_unfit, bundle, name)))
+        ranks.share(partial(if_free, bundle, name, set_aside_unfit))
     training.train_missing(had)
     training.finish()
     return bundle
@@ -157,12 +158,12 @@ class Training:
     def _admit(self, name: str, recipe: Recipe) -> bool:
         """Claim the module's folder for a recipe, and say whether there is training left to do."""
         folder = self.bundle.root / name
-        if self.bundle.has_started(name) and (keys := differing_keys(self._stored(name), recipe)):
-            raise ElbaError(
-                f"{folder}: it holds a training that differs in {', '.join(keys)}. Choose another "
-                "--out, or move that folder away."
-            )
         if self.bundle.has_started(name):
+            if keys := differing_keys(self._stored(name), recipe):
+                raise ElbaError(
+                    f"{folder}: it holds a training that differs in {', '.join(keys)}. Choose "
+                    "another --out, or move that folder away."
+                )
             self.bundle.warn_of_other_frames(name, recipe.frames)
         if self.bundle.has(name):
             log.info("%s is trained already.", folder)

@@ -48,6 +48,14 @@ class EmptyPlanner:
         return [() for _ in briefings]
 
 
+class Eager:
+    def should_ask(self, episode_id, step, is_confused):
+        return True
+
+    def should_keep(self, confusion_fell):
+        return True
+
+
 class Shrug:
     def __init__(self, reply="No idea."):
         self.reply = reply

@@ -33,7 +33,7 @@ from elba_pl.evaluation.outside import agent as outside_model
 from elba_pl.learning import ranks
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.pretrained import frozen_hash
-from elba_pl.paper_agent.actioner.et import incremental
+from elba_pl.paper_agent.actioner.et import inference
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer, layers_of
 from elba_pl.paper_agent.config import PaperConfig
 from elba_pl.paper_agent.evaluator.config import ScorerConfig
@@ -110,15 +110,15 @@ def test_et_attends_without_cudnn_and_leaves_it_on_for_others(monkeypatch):
         had_cudnn.append(torch.backends.cuda.cudnn_sdp_enabled())
         return attend(*arguments)
 
-    for module in (functional, incremental):
+    for module in (functional, inference):
         monkeypatch.setattr(module, "scaled_dot_product_attention", watched)
     config = training("literal_weights").actioner.model
     network, tokens = EpisodicTransformer(config, 9), torch.zeros(1, 2, config.width)
     layer = layers_of(network.joint_layers)[0]
     with torch.no_grad():
         layer.attend(tokens, layer.memory(tokens), torch.ones(1, 1, 2, dtype=torch.bool))
-        readings = incremental.read(network, [incremental.Past([5, 6], tokens[0], [1])])
-        incremental.step(network, readings, [1], tokens[0, :1])
+        readings = inference.read(network, [inference.Past([5, 6], tokens[0], [1])])
+        inference.step(network, readings, [1], tokens[0, :1])
     assert had_cudnn == [False] * (1 + 3 * config.layers)
     assert torch.backends.cuda.cudnn_sdp_enabled()
 

@@ -17,7 +17,7 @@ from elba_pl.paper_agent.actioner.et.vocabulary import (
     Vocabulary,
     collect_words,
 )
-from elba_pl.paper_agent.evaluator.pairs import hidden_state
+from elba_pl.paper_agent.evaluator.examples import hidden_state
 from elba_pl.teach.actions import ACTIONS
 
 SMALL = ETConfig(

@@ -19,10 +19,10 @@ from elba_pl.paper_agent.actioner.listening.inference import ListeningExecutor
 from elba_pl.paper_agent.actioner.listening.module import (
     LabelledStep,
     ListeningModule,
+    Shown,
     Trajectory,
-    _collate,
-    _Shown,
-    _varied,
+    collate,
+    varied,
 )
 from elba_pl.paper_agent.actioner.listening.network import CELL, Cues, opening
 from elba_pl.paper_agent.config import ExecutorConfig
@@ -87,8 +87,8 @@ def stepped(actioner, past, steps, trials=0):
 
 def test_a_step_at_a_time_gives_the_logits_of_one_pass(module):
     episodes = list(zip(PASTS, [invented(9, {0, 3, 4}), invented(4, {3})], strict=True))
-    shown = [_Shown(Trajectory(opening(p, SHAPE.history_events), steps)) for p, steps in episodes]
-    whole = torch.cat(module(_collate(SIZE, shown))[:2], 1)
+    shown = [Shown(Trajectory(opening(p, SHAPE.history_events), steps)) for p, steps in episodes]
+    whole = torch.cat(module(collate(shown))[:2], 1)
     assert len(whole) == 17
     torch.testing.assert_close(torch.cat([stepped(module.actioner, *e) for e in episodes]), whole)
 
@@ -141,9 +141,9 @@ def test_a_mirror_swaps_pixels_turns_and_words_together():
     (step,) = invented(1)
     step = structs.replace(step, cues=Cues(last_action=LEFT), heard=("Which way?", "left"))
     original, outcomes = Trajectory(opening(PASTS[1], 4), [step]), set()
-    plain = _collate(SIZE, [_Shown(original)])
+    plain = collate([Shown(original)])
     for seed in range(8):
-        batch = _collate(SIZE, [_varied(original, random.Random(seed))])
+        batch = collate([varied(original, random.Random(seed))])
         maps = batch.classes.view(-1, SIZE // CELL), plain.classes.view(-1, SIZE // CELL).flip(1)
         flips = torch.equal(batch.frames, plain.frames.flip(2)), torch.equal(*maps)
         turns = batch.labels[0, 0].item(), batch.cues[0, 0].item()

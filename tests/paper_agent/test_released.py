@@ -24,9 +24,8 @@ from elba_pl.learning.torch_files import read_checkpoint
 from elba_pl.paper_agent.actioner.et.config import Quirks
 from elba_pl.paper_agent.actioner.et.inference import ETExecutor
 from elba_pl.paper_agent.actioner.et.module import IGNORED, ActionerModule, Batch
-from elba_pl.paper_agent.actioner.et.network import joint_mask
+from elba_pl.paper_agent.actioner.et.network import compress, imported_encoder, joint_mask
 from elba_pl.paper_agent.actioner.et.released import _read_resnet, read_released
-from elba_pl.paper_agent.actioner.et.vision import compress, imported_encoder
 from elba_pl.paper_agent.actioner.et.vocabulary import (
     CHOICE_STEP_IDS,
     STEP_NAMES,

@@ -3,7 +3,6 @@ import random
 from collections import Counter
 
 import nltk
-import numpy as np
 import pytest
 import spacy
 import torch
@@ -12,7 +11,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.language.questions import LEXICON_WORDS
 from elba_pl.learning.config import T5Config
-from elba_pl.learning.rouge import RougeL
+from elba_pl.learning.rouge import rouge_l
 from elba_pl.learning.t5 import decode
 from elba_pl.paper_agent.evaluator.config import ScorerConfig
 from elba_pl.paper_agent.evaluator.module import n_pair_loss, recall_at, without_copies
@@ -49,12 +48,9 @@ def test_rouge_l_is_rouge_scores_and_needs_no_nltk_data(monkeypatch):
     monkeypatch.setattr(nltk, "download", lambda *_, **__: pytest.fail("downloaded"))
     predictions = ["find mug; pickup mug", "", "place mug on counter top"]
     references = ["find cup; pickup cup; find mug", "find mug", "place mug on counter top"]
-    metric = RougeL()
-    metric.update(predictions[:1], references[:1])
-    metric.update(predictions[1:], references[1:])
-    scores = map(RougeScorer(["rougeL"]).score, references, predictions)
-    assert metric.compute() == pytest.approx(np.mean([s["rougeL"].fmeasure for s in scores]))
-    assert metric.compute() == pytest.approx((0.6 + 0 + 1) / 3)
+    scores = [s["rougeL"] for s in map(RougeScorer(["rougeL"]).score, references, predictions)]
+    assert [*map(rouge_l, predictions, references)] == [each.fmeasure for each in scores]
+    assert [each.fmeasure for each in scores] == pytest.approx([0.6, 0, 1])
 
 
 def test_the_planner_reads_the_dialogues_end_and_the_action_names(planner):

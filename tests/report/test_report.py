@@ -27,7 +27,7 @@ from elba_pl.report.studies import studies_of
 from elba_pl.report.summaries import for_paper, headline
 from elba_pl.report.survey import survey
 from elba_pl.report.table import as_markdown
-from elba_pl.rollout.metrics import measure, official_metrics
+from elba_pl.rollout.metrics import rates_of
 
 # ruff: noqa: F811  (`page` is imported, and then asked for)
 NASTY = "=1+1 <img src=x onerror=\"throw 'ran'\"> $x^$ & 50% | _a_"
@@ -202,7 +202,7 @@ def test_the_rates_are_teachs_and_pool_both_splits(folder):
     pooled, seen, unseen = study.views
     assert pooled.episodes[NASTY] == seen.episodes[NASTY] + unseen.episodes[NASTY]
     mixed = seen.episodes[NASTY] + unseen.episodes["Stop"]
-    official = measure(official_metrics(), mixed)
+    official = rates_of(mixed)
     assert len(set(official.values())) > 2
     assert {k: estimate(mixed, MEASURES[k]).value for k in official} == pytest.approx(official)
 

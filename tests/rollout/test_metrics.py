@@ -2,8 +2,8 @@ import msgspec
 import pytest
 from goldens import case_name, golden
 
-from elba_pl.contracts.records import SUCCESS, EpisodeRecord
-from elba_pl.rollout.metrics import RateMetric, measure, official_metrics, per_episode_metrics
+from elba_pl.contracts.records import PER_EPISODE_MEASURES, SUCCESS, EpisodeRecord
+from elba_pl.rollout.metrics import RateMetric, rates_of
 from elba_pl.rollout.summary import teach_summary
 from elba_pl.teach.progress import Progress, Score, score_episode
 
@@ -56,10 +56,10 @@ def test_the_papers_wording_is_another_number():
         gt_path_len=30,
         traj_len=1,
     )
-    assert measure(official_metrics(), [solved, idle]) == pytest.approx(
+    assert rates_of([solved, idle]) == pytest.approx(
         {"sr": 0.5, "gc": 4 / 16, "sr_tlw": 100 / 11 / 40, "gc_tlw": 100 / 11 / 40}
     )
-    assert measure(per_episode_metrics(), [solved, idle]) == pytest.approx(
+    assert rates_of([solved, idle], PER_EPISODE_MEASURES) == pytest.approx(
         {"episode_gc": 0.75, "episode_sr_tlw": 5 / 11, "episode_gc_tlw": (10 / 11 + 0.5) / 2}
     )
 

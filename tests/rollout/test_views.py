@@ -58,5 +58,12 @@ def test_percepts_are_reused_until_a_click_and_noise_is_not(corpus, monkeypatch)
     assert counted(*circle, *circle) == 4
     assert keys == [(episode.briefing.episode_id, step) for step in range(1, 9)]
     assert counted(Move("Open", point=(0.5, 0.5))) == 1
-    monkeypatch.setattr("elba_pl.rollout.rules.KEPT_PERCEPTS", 2)
+    monkeypatch.setattr("elba_pl.rollout.rules.KEPT_BYTES", 1)
     assert counted(*circle, *circle) == 8
+
+
+def test_drawing_on_a_frame_does_not_change_the_next_view_of_that_pose(corpus):
+    episode = episode_of(corpus)
+    seen = episode.observe().view_id
+    episode.observe().frame[:] = 0
+    assert episode.observe().view_id == seen

@@ -33,7 +33,7 @@ OTHER_VALUES = {
     "evaluator": "outside.Brief",
     "generator": "outside.Parrot",
     "planner": "outside.EmptyPlanner",
-    "policy": "elba_pl.agent.timing.Always",
+    "policy": "outside.Eager",
     "llm_url": "http://127.0.0.1:9/v1",
     "thor": {"attempts": 2},
     "precision": "64-true",

@@ -12,8 +12,8 @@ from tensorboard.plugins.hparams import metadata
 from tiny import PAPERS, training
 
 from elba_pl.paper_agent.generator.module import GeneratorModule
+from elba_pl.training.board import board_logger, show_table
 from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.callbacks.board import board_logger, show_table
 from elba_pl.training.training import Training
 
 

@@ -10,12 +10,12 @@ from tiny import RECIPES, flags_of, training
 from elba_pl.cli.main import main
 from elba_pl.contracts.timeline import dialogue_of
 from elba_pl.learning.module import LearnedModule
-from elba_pl.paper_agent.actioner.et.features import FeatureCache
-from elba_pl.paper_agent.actioner.et.vision import FrozenResNet
+from elba_pl.paper_agent.actioner.et.module import FeatureCache
+from elba_pl.paper_agent.actioner.et.network import FrozenResNet
 from elba_pl.paper_agent.curves import SuccessRateCurves
 from elba_pl.paper_agent.evaluator.config import ScorerConfig
+from elba_pl.paper_agent.evaluator.examples import hidden_state
 from elba_pl.paper_agent.evaluator.network import PairScorer
-from elba_pl.paper_agent.evaluator.pairs import hidden_state
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.job import Sources, build
 from elba_pl.training.training import Training

@@ -32,8 +32,8 @@ from elba_pl.paper_agent.actioner.listening.network import CELL, opening
 from elba_pl.paper_agent.config import ExecutorConfig
 from elba_pl.paper_agent.dagger.tasks import TrainingTask
 from elba_pl.paper_agent.tracker import Tracker
-from elba_pl.rollout.base_episode import BaseEpisode
 from elba_pl.rollout.batch import EpisodeBatch
+from elba_pl.rollout.episode import BaseEpisode
 from elba_pl.rollout.rules import Rules
 from elba_pl.sim.driver import Driver
 from elba_pl.storage.hashing import keyed_random

@@ -1,8 +1,8 @@
 """The listening E.T.'s rounds of DAgger, as files in its folder, so that training resumes."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
-from itertools import chain
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import chain, islice
 from pathlib import Path
 
 import msgspec
@@ -11,20 +11,29 @@ from tqdm import tqdm
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.questions import WHAT_NEXT
 from elba_pl.learning import ranks
-from elba_pl.learning.data import HELD_OUT, TRAIN_SPLIT, Stage
-from elba_pl.paper_agent.actioner.listening.module import ListeningModule, Trajectory
+from elba_pl.learning.batches import chunks
+from elba_pl.learning.data import HELD_OUT, TRAIN_SPLIT, ScheduledData, Stage, batch_stream
+from elba_pl.learning.module import Pace
+from elba_pl.paper_agent.actioner.listening.module import (
+    ListeningModule,
+    Shown,
+    Trajectory,
+    collate,
+    varied,
+)
 from elba_pl.paper_agent.dagger.play import Round
 from elba_pl.paper_agent.dagger.tasks import TaskSampler
 from elba_pl.storage.atomic import staged
 from elba_pl.storage.cache import is_sound, write_checksums
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.hashing import keyed_random
 
 # How often the expert's action is taken. Some help lets a learner reach later sub-goals.
 _DEMONSTRATING, _CORRECTING = (1.0, 0.9, 0.75), (0.0, 0.0, 0.3, 0.6)
 
 
-class Rounds:
-    """Plays each round once, and reads it from its file after that.
+class Rounds(ScheduledData):
+    """Plays each round once, on all ranks at the same time, and reads it from its file after that.
 
     Args:
         corpora: The games. A second corpus is the synthetic one, which has a share of each round.
@@ -32,34 +41,49 @@ class Rounds:
         folder: Where the rounds are stored. Without it, none is.
     """
 
+    is_heavy = True
+    collate = staticmethod(collate)
+
     def __init__(self, corpora: list[Corpus], module: ListeningModule, folder: Path | None) -> None:
+        super().__init__(module.schedule)
         self._corpora, self._module, self._folder = corpora, module, folder
         self._config = module.config.dagger
+        self._stored = cache(self._read_or_play)
 
-    def training(self, index: int) -> list[Trajectory]:
-        """Return a round. Round 0 is the expert's demonstrations; the learner plays the rest."""
-        return self._stored(str(index), lambda: self._play(index))
+    def epoch_batches(self, pace: Pace) -> list[list[Shown]]:
+        """Draw from all the rounds so far."""
+        rounds = range(1 + pace.epoch if self._config.episodes else 1)
+        examples, seed = [each for n in rounds for each in self._stored(n)], self.schedule.seed
+        stream = batch_stream(
+            [sum(1 + bool(step.heard) for step in each.steps) for each in examples],
+            self.schedule.batch_size,
+            keyed_random(seed, "epoch", pace.epoch).getrandbits(32),
+        )
+        batches = islice(stream, pace.taken, pace.taken + pace.length)
+        # Drawn here and for whole batches, so that neither workers nor ranks change a draw.
+        rng = keyed_random(seed, "variations", pace.epoch)
+        return [[varied(examples[i], rng) for i in batch] for batch in batches]
 
-    def held_out(self, stage: Stage) -> list[Trajectory]:
+    def held_out_batches(self, stage: Stage) -> list[list[Shown]]:
+        examples = sorted(self._stored(stage), key=lambda each: len(each.steps))
+        return chunks(list(map(Shown, examples)), self.schedule.batch_size)
+
+    def _held_out(self, stage: Stage) -> list[Trajectory]:
         """Demonstrations in held-out games, played by one rank as by a single process."""
-
-        def play() -> list[Trajectory]:
-            sampler = TaskSampler(self._corpora[0], HELD_OUT[stage], 0, self._config.hears)
-            tasks = sampler.tasks(0, self._module.schedule.val_examples)
-            return self._round((1.0,), stage).play(tasks)
-
-        return self._stored(stage, lambda: ranks.share(play))
+        sampler = TaskSampler(self._corpora[0], HELD_OUT[stage], 0, self._config.hears)
+        return self._round((1.0,), stage).play(sampler.tasks(0, self.schedule.val_examples))
 
     @cached_property
     def _samplers(self) -> list[TaskSampler]:
-        seed = self._module.schedule.seed
-        return [
-            TaskSampler(corpus, TRAIN_SPLIT, seed, self._config.hears) for corpus in self._corpora
-        ]
+        seed, hears = self.schedule.seed, self._config.hears
+        return [TaskSampler(corpus, TRAIN_SPLIT, seed, hears) for corpus in self._corpora]
 
-    def _play(self, index: int) -> list[Trajectory]:
-        """Each rank plays a stretch of the round, and so opens few games."""
-        config, seed = self._config, self._module.schedule.seed
+    def training(self, index: int) -> list[Trajectory]:
+        """Play a round. Round 0 is the expert's demonstrations; the learner plays the rest.
+
+        Each rank plays a stretch of it, and so opens few games.
+        """
+        config, seed = self._config, self.schedule.seed
         count = config.episodes if index else config.demonstrations
         start = config.demonstrations + (index - 1) * config.episodes if index else 0
         synthetic = round(count * config.synthetic_share) if len(self._corpora) > 1 else 0
@@ -89,11 +113,9 @@ class Rounds:
         asked = (each.question for each in self._corpora[0].exchanges(TRAIN_SPLIT))
         return [*asked, WHAT_NEXT.question().text]
 
-    def _stored(self, name: str, play: Callable[[], list[Trajectory]]) -> list[Trajectory]:
-        if self._folder is None:
-            return play()
-        path = self._folder / f"{name}.msgpack"
-        if ranks.share(path.exists):
+    def _read_or_play(self, name: int | Stage) -> list[Trajectory]:
+        path = self._folder and self._folder / f"{name}.msgpack"
+        if path and ranks.share(path.exists):
             remedy = "Delete it to play that round again."
             if not is_sound(path):
                 raise ElbaError(f"{path}: it is damaged. {remedy}")
@@ -101,8 +123,12 @@ class Rounds:
                 return msgspec.msgpack.decode(path.read_bytes(), type=list[Trajectory])
             except msgspec.DecodeError as error:
                 raise ElbaError(f"{path}: {error}. {remedy}") from error
-        played = play()
-        ranks.share(lambda: _write(path, played))
+        if isinstance(name, int):
+            played = self.training(name)
+        else:
+            played = ranks.share(lambda: self._held_out(name))
+        if path:
+            ranks.share(lambda: _write(path, played))
         return played
 
 

@@ -8,7 +8,7 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.exchanges import Exchange
 from elba_pl.learning.data import ExampleData
 from elba_pl.learning.module import as_config
-from elba_pl.learning.t5_module import T5Module
+from elba_pl.learning.t5 import T5Module
 from elba_pl.paper_agent.generator.config import GeneratorConfig
 from elba_pl.paper_agent.generator.network import CandidateExtractor, T5QuestionGenerator
 from elba_pl.teach.lexicon import words
@@ -61,6 +61,5 @@ class GeneratorModule(T5Module):
         self.network = T5QuestionGenerator(config.model)
 
     def texts(self, batch: list[QuestionExample]) -> tuple[list[str], list[str]]:
-        return [self.network.source(e.dialogue, e.answer) for e in batch], [
-            e.question for e in batch
-        ]
+        sources = [self.network.source(each.dialogue, each.answer) for each in batch]
+        return sources, [each.question for each in batch]

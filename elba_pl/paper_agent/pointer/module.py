@@ -1,7 +1,6 @@
 """The pointer's LightningModule, and its examples: the views from which the humans clicked."""
 
 import zlib
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +13,7 @@ from elba_pl.contracts.observation import POINTED
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.parallel import map_games
 from elba_pl.corpus.replay import open_game
-from elba_pl.learning.data import ExampleData, sources_of
+from elba_pl.learning.data import CorpusData
 from elba_pl.learning.module import Figures, LearnedModule, as_config
 from elba_pl.oracle.pointer import observe_with_masks
 from elba_pl.paper_agent.pointer.config import PointerConfig
@@ -40,24 +39,17 @@ class ViewBatch(NamedTuple):
     classes: Tensor
 
 
-class PointerData(ExampleData[View]):
+class PointerData(CorpusData[View]):
     is_heavy = True
 
-    def __init__(self, corpora: Sequence[Corpus], config: PointerConfig) -> None:
-        super().__init__(config.schedule)
-        self.corpora, self.size = corpora, config.frame_size
-
-    def examples(self, split: str) -> list[View]:
-        return [view for each in sources_of(split, self.corpora) for view in self._of(each, split)]
-
-    def _of(self, corpus: Corpus, split: str) -> list[View]:
-        files = corpus.folder.game_files(split)
+    def examples_in(self, corpus: Corpus, split: str) -> list[View]:
+        files, size = corpus.folder.game_files(split), self.config.frame_size
 
         def replay() -> list[View]:
-            jobs = [(path, corpus.atlas.facts(game_id_of(path.name)), self.size) for path in files]
+            jobs = [(path, corpus.atlas.facts(game_id_of(path.name)), size) for path in files]
             return [view for game in map_games(_views, jobs, f"Viewing {split}") for view in game]
 
-        key = hash_value(_VIEWS_VERSION, self.size, [path.name for path in files])
+        key = hash_value(_VIEWS_VERSION, size, [path.name for path in files])
         return cached_value(corpus.cache / f"clicks-{key}.msgpack", list[View], replay)
 
     @staticmethod
@@ -110,12 +102,9 @@ class PointerModule(LearnedModule):
         masks = (batch.pixels[:, None, ..., 3].contiguous() == codes).to(logits)
         place = torch.linspace(0, 1, masks.shape[-1]).to(logits)
         areas = masks.sum((2, 3))[..., None]
+        offsets = (place - masks.sum(axis) @ place[:, None] / areas.clamp(min=1) for axis in (3, 2))
         # Wide enough to reach a mask whose centroid lies on something else.
-        rows, columns = (
-            1
-            / (1 + ((place - masks.sum(axis) @ place[:, None] / areas.clamp(min=1)) / _SPREAD) ** 2)
-            for axis in (3, 2)
-        )
+        rows, columns = (1 / (1 + (offset / _SPREAD) ** 2) for offset in offsets)
         near = (masks * (rows[..., None] * columns[..., None, :]) ** 2).flatten(2)
         wanted = torch.cat([near, (areas == 0).to(near)], -1)
         wanted = wanted / wanted.sum(-1, keepdim=True)

@@ -49,13 +49,10 @@ class PointerNetwork(nn.Module):
         for level, skip in reversed(list(enumerate(maps))):
             cells = self.mix[level](skip + functional.interpolate(self.up[level](cells), None, 2))
         keys = self.keys(classes).view(len(frames), -1, cells.shape[1])
-        scores = (cells.permute(0, 2, 3, 1).flatten(1, 2) @ keys.mT).mT.unflatten(
-            2, cells.shape[2:]
-        )
-        pixels = functional.pixel_shuffle(scores, 2).flatten(2)
-        return torch.cat(
-            [pixels, self.absent(whole.mean((2, 3))).gather(1, classes)[..., None]], -1
-        )
+        scores = (cells.permute(0, 2, 3, 1).flatten(1, 2) @ keys.mT).mT
+        pixels = functional.pixel_shuffle(scores.unflatten(2, cells.shape[2:]), 2).flatten(2)
+        absent = self.absent(whole.mean((2, 3))).gather(1, classes)
+        return torch.cat([pixels, absent[..., None]], -1)
 
     @torch.no_grad()
     def point(self, frame: Frames, object_class: str) -> tuple[float, float] | None:

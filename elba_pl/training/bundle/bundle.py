@@ -13,25 +13,28 @@ In a module's folder:
 """
 
 import logging
-from collections.abc import Sequence
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import msgspec
+from filelock import BaseFileLock, FileLock, Timeout
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator, ScalarEvent
 from torch import Tensor, nn
-from torch.utils.tensorboard import SummaryWriter
 
 import elba_pl
 from elba_pl.contracts.timeline import FrameKind
+from elba_pl.learning import ranks
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.pretrained import require_finite
 from elba_pl.sim.twin.backend import TWIN_VERSION
-from elba_pl.storage.atomic import write_bytes
+from elba_pl.storage.atomic import discard_drafts, write_bytes
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned, write_versioned
 from elba_pl.storage.hashing import hash_files
@@ -209,7 +212,6 @@ def _own_state(network: nn.Module) -> dict[str, Tensor]:
 
 
 CURVES = "tensorboard"  # the folder of event files, in a module's folder or a run's
-_EVENTS = "events.out.tfevents.curves"
 
 
 def read_curves(bundle: Bundle, name: str) -> dict[str, list[ScalarEvent]]:
@@ -220,14 +222,68 @@ def read_curves(bundle: Bundle, name: str) -> dict[str, list[ScalarEvent]]:
     return {tag: events.Scalars(tag) for tag in events.Tags()["scalars"]}
 
 
-def write_curves(curves: dict[str, list[ScalarEvent]], folder: Path) -> None:
-    """Write these curves as one file, which names no machine and quotes no game."""
-    if not curves:
-        return
-    points = [(point, tag) for tag, curve in curves.items() for point in curve]
-    with TemporaryDirectory() as scratch:
-        with SummaryWriter(scratch) as writer:
-            for point, tag in sorted(points, key=lambda each: each[0].step):
-                writer.add_scalar(tag, point.value, point.step, point.wall_time)
-        (file,) = Path(scratch).iterdir()
-        write_bytes(folder / _EVENTS, file.read_bytes())
+CHECKPOINT, ROUNDS_FOLDER = "last.ckpt", "rounds"
+_PRODUCTS = (CHECKPOINT, ROUNDS_FOLDER, "model.safetensors")
+
+
+@contextmanager
+def holding(bundle: Bundle, name: str) -> Iterator[None]:
+    """The first rank keeps other commands from a module, after waiting for any that has it."""
+
+    def acquire() -> None:
+        lock = _lock(bundle, name)
+        try:
+            held.enter_context(lock.acquire(timeout=0))
+        except Timeout:
+            log.info("Waiting for another training in %s to end.", bundle.root)
+            held.enter_context(lock)
+
+    with ExitStack() as held:
+        ranks.share(acquire)
+        yield
+
+
+def if_free(bundle: Bundle, name: str, work: Callable[[Bundle, str], None]) -> None:
+    """Change a module's folder, unless another command is training into it."""
+    with suppress(Timeout), _lock(bundle, name).acquire(timeout=0):
+        work(bundle, name)
+
+
+def refuse_strays(bundle: Bundle, name: str) -> None:
+    """Without its recipe, nothing says which training a checkpoint or a round is from."""
+    folder = bundle.root / name
+    if not bundle.has_started(name) and (found := [p for p in _PRODUCTS if (folder / p).exists()]):
+        raise ElbaError(
+            f"{folder}: it holds {found[0]} but no config.json. Choose another --out, or move that "
+            "folder away."
+        )
+
+
+def set_aside(bundle: Bundle, name: str) -> Path:
+    """Move a module's folder to a free name beside it, and return that."""
+    names = (bundle.root / f"earlier-{name}-{number}" for number in count(1))
+    return (bundle.root / name).rename(next(path for path in names if not path.exists()))
+
+
+def set_aside_unfit(bundle: Bundle, name: str) -> None:
+    """Move a module out of the way if one that it was trained on has been replaced."""
+    needs = bundle.recipe(name).depends_on if bundle.has_started(name) else {}
+    for other, needed in needs.items():
+        if bundle.has(other) and bundle.weights_hash(other) != needed:
+            moved = set_aside(bundle, name)
+            log.info("The %s was trained on another %s. It is now in %s.", name, other, moved)
+            return
+
+
+def tidy(bundle: Bundle, name: str) -> None:
+    """Remove what a trained module does not need: its rounds, and killed commands' drafts."""
+    folder = bundle.root / name
+    shutil.rmtree(folder / ROUNDS_FOLDER, ignore_errors=True)
+    for product in (CHECKPOINT, "config.json", "model.safetensors", "thresholds.json"):
+        discard_drafts(folder / product)
+
+
+def _lock(bundle: Bundle, name: str) -> BaseFileLock:
+    """An Evaluator shares its Actioner's lock, as neither may change under the other."""
+    bundle.root.mkdir(parents=True, exist_ok=True)
+    return FileLock(bundle.root / f".{'actioner' if name == 'evaluator' else name}.lock")

@@ -3,15 +3,12 @@
 import shutil
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.learning.module import LearnedModule
 from elba_pl.settings.base import DataConfig
 from elba_pl.settings.workspace import runs_folder
 from elba_pl.storage.atomic import staged
-from elba_pl.training.bundle.bundle import SHIPPED_ROOT, Bundle
-from elba_pl.training.bundle.folders import CHECKPOINT, discard, if_free
+from elba_pl.training.bundle.bundle import CHECKPOINT, SHIPPED_ROOT, Bundle, if_free
 from elba_pl.training.config import TrainConfig
 
 SHIPPED = {"cpu": Bundle(SHIPPED_ROOT), "cpu-et": Bundle(SHIPPED_ROOT / "cpu-et")}
@@ -48,16 +45,6 @@ def is_reference(bundle: Bundle) -> bool:
     return any(bundle.root.resolve() == each.root.resolve() for each in SHIPPED.values())
 
 
-def warm_start(
-    reference: Bundle, name: str, module: LearnedModule, depends_on: dict[str, str]
-) -> bool:
-    """Give a module the reference's weights, if they have its shape and suit its inputs."""
-    recipe = reference.recipe(name)
-    is_suited = recipe.depends_on == depends_on
-    has_same_words = recipe.arguments.get("words") == module.hparams.get("words")
-    return is_suited and has_same_words and reference.fill(name, module.network)
-
-
 def started_from_reference(bundle: Bundle, name: str) -> bool:
     """Return whether a module's training began with shipped weights."""
     start = bundle.recipe(name).started_from
@@ -78,28 +65,27 @@ def fits(source: Bundle, name: str, bundle: Bundle) -> bool:
 def copy_missing(source: Bundle, bundle: Bundle, names: Sequence[str]) -> None:
     """Copy those of a source's modules that the bundle lacks, if they fit those that it has."""
     for name in filter(source.has, names):
-        if_free(bundle, name, partial(_copy_module, source, bundle, name))
+        if_free(bundle, name, partial(_copy_module, source))
 
 
 def _copy_module(source: Bundle, bundle: Bundle, name: str) -> None:
-    if fits(source, name, bundle) and not (bundle.root / name).exists():
-        with staged(bundle.root / name) as draft:
-            _copy_files(source.root / name, draft)
-            if is_reference(source):
-                (draft / _MARK).touch()
+    """Copy it without permissions, as a package may be read-only, and without its training."""
+    if not fits(source, name, bundle) or (bundle.root / name).exists():
+        return
+    with staged(bundle.root / name) as draft:
+        for file in (source.root / name).rglob("*"):
+            if file.is_file() and file.name != CHECKPOINT and "tfevents" not in file.name:
+                copy = draft / file.relative_to(source.root / name)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, copy)
+        if is_reference(source):
+            (draft / _MARK).touch()
 
 
 def give_back(bundle: Bundle, name: str) -> None:
     """Remove a copied module, and the copies that were trained on it."""
     for other in reversed(bundle.modules()):  # so that no copy outlives one that it depends on
         if is_borrowed(bundle, other) and name in (other, *bundle.recipe(other).depends_on):
-            discard(bundle.root / other)
-
-
-def _copy_files(source: Path, target: Path) -> None:
-    """Without permissions, as a package may be read-only, and without another training's curves."""
-    for file in source.rglob("*"):
-        if file.is_file() and file.name != CHECKPOINT and "tfevents" not in file.name:
-            copy = target / file.relative_to(source)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)
+            # Renamed first, so that a kill cannot leave half of it in its place.
+            shutil.rmtree(hidden := bundle.root / f".discarded.{other}", ignore_errors=True)
+            shutil.rmtree((bundle.root / other).rename(hidden))

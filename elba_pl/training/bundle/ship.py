@@ -3,8 +3,13 @@
 import shutil
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from elba_pl.training.bundle.bundle import CURVES, Bundle, read_curves, write_curves
+from tensorboard.backend.event_processing.event_accumulator import ScalarEvent
+from torch.utils.tensorboard import SummaryWriter
+
+from elba_pl.storage.atomic import write_bytes
+from elba_pl.training.bundle.bundle import CURVES, Bundle, read_curves
 from elba_pl.training.bundle.reference import SHIPPED
 
 
@@ -18,7 +23,20 @@ def ship(trained: Bundle, shipped: Bundle) -> None:
         for file in (trained.root / name).iterdir():
             if file.suffix in (".json", ".safetensors"):
                 shutil.copyfile(file, shipped.root / name / file.name)
-        write_curves(read_curves(trained, name), shipped.root / name / CURVES)
+        _write_curves(read_curves(trained, name), shipped.root / name / CURVES)
+
+
+def _write_curves(curves: dict[str, list[ScalarEvent]], folder: Path) -> None:
+    """Write these curves as one file, which names no machine and quotes no game."""
+    if not curves:
+        return
+    points = [(point, tag) for tag, curve in curves.items() for point in curve]
+    with TemporaryDirectory() as scratch:
+        with SummaryWriter(scratch) as writer:
+            for point, tag in sorted(points, key=lambda each: each[0].step):
+                writer.add_scalar(tag, point.value, point.step, point.wall_time)
+        (file,) = Path(scratch).iterdir()
+        write_bytes(folder / "events.out.tfevents.curves", file.read_bytes())
 
 
 if __name__ == "__main__":

@@ -1,13 +1,17 @@
 """E.T.'s examples and its LightningModule: behaviour cloning with teacher forcing."""
 
+import hashlib
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from safetensors.torch import save
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
+from tqdm import tqdm
 
 from elba_pl.contracts.timeline import FrameKind
 from elba_pl.corpus.corpus import Corpus
@@ -15,20 +19,71 @@ from elba_pl.corpus.frames import FrameCache
 from elba_pl.corpus.images import open_frames
 from elba_pl.learning import ranks
 from elba_pl.learning.batches import IGNORED
-from elba_pl.learning.data import TRAIN_SPLIT, ExampleData, sources_of
+from elba_pl.learning.data import TRAIN_SPLIT, CorpusData
 from elba_pl.learning.module import Figures, LearnedModule, as_config
+from elba_pl.learning.ranks import own_part
 from elba_pl.paper_agent.actioner.config import ActionerConfig
 from elba_pl.paper_agent.actioner.et.config import ImportedFeatures
-from elba_pl.paper_agent.actioner.et.features import FeatureCache, seen_through
 from elba_pl.paper_agent.actioner.et.inference import ETActioner
-from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer
-from elba_pl.paper_agent.actioner.et.vision import imported_encoder
+from elba_pl.paper_agent.actioner.et.network import (
+    EpisodicTransformer,
+    FrozenResNet,
+    imported_encoder,
+)
 from elba_pl.paper_agent.actioner.et.vocabulary import PAD, Vocabulary, collect_words, step_id
+from elba_pl.storage.cache import cached_path
 from elba_pl.teach.actions import Action
 from elba_pl.teach.instance import ActionRecord, EdhInstance
-from elba_pl.teach.lexicon import OBJECT_CLASSES, base_type
+from elba_pl.teach.lexicon import CLASS_INDEX, base_type
 
-_OBJECT_IDS = {name: index for index, name in enumerate(OBJECT_CLASSES)}
+_FEATURES_VERSION = 1  # raise it when the same weights and frames give other features
+_CHUNK = 128  # frames
+
+
+class FeatureCache(FrameCache):
+    """A frozen ResNet's features of cached frames: computed once, and stored as the frames are.
+
+    Row t of a game is the (channels, side, side) fp32 feature map of its frame t.
+    """
+
+    def __init__(self, frames: FrameCache, encoder: FrozenResNet) -> None:
+        # Within the frames' folder, which is named after their content.
+        tensors = {key: tensor.contiguous() for key, tensor in encoder.state_dict().items()}
+        weights = hashlib.sha256(save(tensors)).hexdigest()[:16]
+        super().__init__(frames.folder / f"features-{_FEATURES_VERSION}-{weights}", frames.size)
+        self._frames, self._encoder = frames, encoder
+        self._made: set[str] = set()  # so that a file is checked once, and not for each batch
+
+    def fill(self, game_ids: Sequence[str]) -> None:
+        """Every rank encodes its part of these games."""
+        for game_id in tqdm(own_part(game_ids), "Encoding", unit="game", leave=False, disable=None):
+            self._make(game_id)
+        ranks.barrier()
+        for game_id in game_ids:  # nodes need not share a cache
+            self._make(game_id)
+
+    def read(self, game_id: str, start: int, stop: int) -> Any:
+        self._make(game_id)
+        return super().read(game_id, start, stop)
+
+    def _make(self, game_id: str) -> None:
+        if game_id not in self._made:
+            cached_path(self.path(game_id), lambda draft: self._encode(game_id, draft))
+            self._made.add(game_id)
+
+    def _encode(self, game_id: str, path: Path) -> None:
+        encoder = self._encoder.to(device := ranks.own_device()).eval()
+        frames = torch.from_numpy(np.load(self._frames.path(game_id)))
+        maps = [
+            encoder(chunk.to(device).permute(0, 3, 1, 2) / 255).cpu()
+            for chunk in frames.split(_CHUNK)
+        ]
+        np.save(path, torch.cat(maps).contiguous().numpy())
+
+
+def seen_through(encoder: nn.Module | None, frames: FrameCache) -> FrameCache:
+    """The frames' features if the encoder never changes, and else the frames."""
+    return FeatureCache(frames, encoder) if isinstance(encoder, FrozenResNet) else frames
 
 
 class Span(NamedTuple):
@@ -59,17 +114,10 @@ class Batch(NamedTuple):
     next_object_labels: Tensor
 
 
-class ActionerData(ExampleData[Span]):
+class ActionerData(CorpusData[Span]):
     is_heavy = True
-
-    def __init__(
-        self, corpora: Sequence[Corpus], config: ActionerConfig, frames: FrameKind = "twin"
-    ) -> None:
-        super().__init__(config.schedule)
-        self.corpora = corpora
-        self.model = config.model
-        self.frame_kind = frames
-        self.encoder: nn.Module | None = None  # if it is frozen, batches hold its features
+    frame_kind: FrameKind = "twin"
+    encoder: nn.Module | None = None  # if it is frozen, batches hold its features
 
     @cached_property
     def words(self) -> list[str]:
@@ -77,14 +125,10 @@ class ActionerData(ExampleData[Span]):
         games = (game for corpus in self.corpora for game in corpus.cut_games(TRAIN_SPLIT))
         return collect_words(text for game in games for _, text in game.tfd.dialog_history)
 
-    def examples(self, split: str) -> list[Span]:
-        corpora = sources_of(split, self.corpora)
-        return [span for corpus in corpora for span in self._spans(corpus, split)]
-
-    def _spans(self, corpus: Corpus, split: str) -> list[Span]:
-        frames = open_frames(corpus, split, self.model.frame_size, self.frame_kind)
+    def examples_in(self, corpus: Corpus, split: str) -> list[Span]:
+        frames = open_frames(corpus, split, self.config.model.frame_size, self.frame_kind)
         frames = seen_through(self.encoder, frames)
-        vocabulary = Vocabulary(self.words, self.model.quirks.pads_unknown_words)
+        vocabulary = Vocabulary(self.words, self.config.model.quirks.pads_unknown_words)
         return [self._span(each, frames, vocabulary) for each in corpus.edh_instances(split)]
 
     def setup(self, stage: str) -> None:
@@ -116,7 +160,7 @@ class ActionerData(ExampleData[Span]):
         )
 
     def _span(self, instance: EdhInstance, frames: FrameCache, vocabulary: Vocabulary) -> Span:
-        history = instance.driver_action_history[-self.model.history_steps :]
+        history = instance.driver_action_history[-self.config.model.history_steps :]
         future = instance.driver_actions_future
         past = [step_id(record.action_name) for record in history]
         ahead = [*(step_id(record.action_name) for record in future), step_id(Action.STOP)]
@@ -128,8 +172,8 @@ class ActionerData(ExampleData[Span]):
             frames,
             instance.game_id,
             len(instance.driver_action_history) - len(history),
-            [*words[-self.model.dialogue_tokens :], vocabulary.end_of_dialogue],
-            *(row[: self.model.max_steps] for row in rows),
+            [*words[-self.config.model.dialogue_tokens :], vocabulary.end_of_dialogue],
+            *(row[: self.config.model.max_steps] for row in rows),
         )
 
 
@@ -138,7 +182,7 @@ def _object_labels(future: list[ActionRecord]) -> tuple[list[int], list[int]]:
     upcoming = IGNORED
     for record in reversed(future):
         if record.is_interaction:
-            upcoming = _OBJECT_IDS.get(base_type(record.oid or ""), IGNORED)
+            upcoming = CLASS_INDEX.get(base_type(record.oid or ""), IGNORED)
         used.append(upcoming if record.is_interaction else IGNORED)
         leading.append(IGNORED if record.is_interaction else upcoming)
     return used[::-1], leading[::-1]
@@ -156,12 +200,9 @@ class ActionerModule(LearnedModule):
     ) -> None:
         config = as_config(config, ActionerConfig)
         super().__init__(config.schedule, config=config, words=words, imported=imported)
-        model = config.model
-        visual = (
-            imported_encoder(as_config(imported, ImportedFeatures), model.frame_size)
-            if imported
-            else None
-        )
+        model, visual = config.model, None
+        if imported:
+            visual = imported_encoder(as_config(imported, ImportedFeatures), model.frame_size)
         self.network = EpisodicTransformer(model, len(words), visual)
         self.actioner = ETActioner(self.network, Vocabulary(words, model.quirks.pads_unknown_words))
 
@@ -170,9 +211,7 @@ class ActionerModule(LearnedModule):
             blank = rows.new_zeros(*batch.is_step.shape, rows.shape[-1])
             return blank.index_put((batch.is_step,), rows)
 
-        are_features = batch.frames.is_floating_point()
-        see = self.network.embed if are_features else self.network.see
-        frames, skips = map(padded, see(batch.frames))
+        frames, skips = map(padded, self.network.see(batch.frames))
         return self.network.heads(self.network(batch.words, frames, batch.actions), skips)
 
     def loss(self, batch: Batch) -> Tensor:

@@ -5,9 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from elba_pl.language.questions import (
-    LEXICON_WORDS,
-)
+from elba_pl.language.questions import LEXICON_WORDS
 from elba_pl.teach.actions import ACTIONS, CHOICES, NAVIGATION, TEXT
 
 PAD, UNKNOWN = range(2)

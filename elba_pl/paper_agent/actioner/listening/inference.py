@@ -70,7 +70,8 @@ class ListeningActioner:
     def try_utterances(
         self, states: Sequence[ListeningState], utterances: Sequence[Sequence[str]]
     ) -> list[ListeningState]:
-        steps, cells, _, _ = self._sights(states)
+        rows = [(state.sight.token, state.sight.cells) for state in states if state.sight]
+        steps, cells = map(torch.stack, zip(*rows, strict=True))
         heard = self.network.hear([" ".join(texts) for texts in utterances])
         return self._extended(states, steps + heard, steps, cells)
 
@@ -78,10 +79,6 @@ class ListeningActioner:
         rows = [(state.sight.hidden, state.sight.sought) for state in states if state.sight]
         hidden, sought = map(torch.stack, zip(*rows, strict=True))
         return Belief(hidden, sought, self.network.heads)
-
-    def _sights(self, states: Sequence[ListeningState]) -> _Sight:
-        sights = [state.sight for state in states if state.sight]
-        return _Sight(*map(torch.stack, zip(*sights, strict=True)))
 
     @without_cudnn_attention
     def _extended(

@@ -1,10 +1,9 @@
 """The listening E.T.'s examples, and its LightningModule, which takes an episode in one pass."""
 
+import math
 import random
 import zlib
-from collections.abc import Callable, Sequence
-from functools import cache, partial
-from itertools import islice
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,19 +12,10 @@ from msgspec import Struct, structs
 from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
-from torch.utils.data import DataLoader
 
 from elba_pl.language.paraphrases import mirrored, reworded
-from elba_pl.learning.batches import IGNORED, chunks
-from elba_pl.learning.data import (
-    ScheduledData,
-    Stage,
-    divisible_batches,
-    training_loader,
-    validation_loader,
-)
+from elba_pl.learning.batches import IGNORED
 from elba_pl.learning.module import Figures, LearnedModule, as_config
-from elba_pl.learning.ranks import own_part
 from elba_pl.paper_agent.actioner.config import ActionerConfig
 from elba_pl.paper_agent.actioner.et.network import without_cudnn_attention
 from elba_pl.paper_agent.actioner.listening.inference import ListeningActioner
@@ -35,7 +25,6 @@ from elba_pl.paper_agent.actioner.listening.network import (
     ListeningTransformer,
     PastEvent,
 )
-from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.actions import ACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 
@@ -70,55 +59,14 @@ class ListeningBatch(NamedTuple):
     tokens: Tensor  # (episodes, length, 2): each token's step and line; -1 is padding
 
 
-class _Shown(NamedTuple):
+class Shown(NamedTuple):
     """An episode as it will be shown. Its frames, which are most of the work, are still packed."""
 
     trajectory: Trajectory
     is_mirrored: bool = False
 
 
-class ListeningData(ScheduledData):
-    def __init__(
-        self,
-        config: ActionerConfig,
-        training_round: Callable[[int], list[Trajectory]],
-        held_out_round: Callable[[Stage], list[Trajectory]],
-    ) -> None:
-        """Both play their episodes if need be, and so are called by all ranks at once."""
-        super().__init__(config.schedule)
-        self.config = config
-        self._round, self._held_out_round = cache(training_round), cache(held_out_round)
-        # Not a method: a spawned worker is sent it, and the rounds cannot be pickled.
-        self._collate = partial(_collate, config.listening.frame_size)
-
-    def train_dataloader(self) -> DataLoader[Any]:
-        schedule, pace = self.schedule, self.pace
-        rounds = range(1 + pace.epoch if self.config.dagger.episodes else 1)
-        examples = [each for index in rounds for each in self._round(index)]
-        stream = divisible_batches(
-            [sum(1 + bool(step.heard) for step in each.steps) for each in examples],
-            schedule.batch_size,
-            keyed_random(schedule.seed, "epoch", pace.epoch).getrandbits(32),
-        )
-        batches = islice(stream, pace.taken, pace.taken + pace.length)
-        # Drawn here and for whole batches, so that neither workers nor ranks change a draw.
-        rng = keyed_random(schedule.seed, "variations", pace.epoch)
-        parts = [own_part([_varied(examples[i], rng) for i in batch]) for batch in batches]
-        return training_loader(parts, self._collate, is_heavy=True)
-
-    def val_dataloader(self) -> DataLoader[Any]:
-        return self._held_out_loader("val")
-
-    def test_dataloader(self) -> DataLoader[Any]:
-        return self._held_out_loader("test")
-
-    def _held_out_loader(self, stage: Stage) -> DataLoader[Any]:
-        examples = sorted(self._held_out_round(stage), key=lambda each: len(each.steps))
-        batches = chunks(list(map(_Shown, examples)), self.schedule.batch_size)
-        return validation_loader(batches, self._collate, is_heavy=True)
-
-
-def _varied(trajectory: Trajectory, rng: random.Random) -> _Shown:
+def varied(trajectory: Trajectory, rng: random.Random) -> Shown:
     """With some answers reworded, and half of the time in a mirror."""
     is_mirrored = rng.random() < 0.5
     turned = _MIRRORED if is_mirrored else {}
@@ -133,13 +81,14 @@ def _varied(trajectory: Trajectory, rng: random.Random) -> _Shown:
         return structs.replace(step, cues=cues, action=action, heard=heard)
 
     past = [e._replace(text=mirrored(e.text)) if is_mirrored else e for e in trajectory.past]
-    return _Shown(Trajectory(past, list(map(changed, trajectory.steps))), is_mirrored)
+    return Shown(Trajectory(past, list(map(changed, trajectory.steps))), is_mirrored)
 
 
-def _collate(size: int, episodes: Sequence[_Shown]) -> ListeningBatch:
+def collate(examples: Sequence[Shown]) -> ListeningBatch:
     steps: list[LabelledStep] = []
+    size = CELL * math.isqrt(len(examples[0].trajectory.steps[0].classes))
     frames, classes, tokens, lines = [], [], [], {"": 0}
-    for trajectory, is_mirrored in episodes:
+    for trajectory, is_mirrored in examples:
         own, order = [], -1 if is_mirrored else 1
         for row, step in enumerate(trajectory.steps, len(steps)):
             own.append((row, 0))
@@ -152,7 +101,7 @@ def _collate(size: int, episodes: Sequence[_Shown]) -> ListeningBatch:
         cells = np.frombuffer(b"".join(step.classes for step in trajectory.steps), np.uint8)
         classes.append(cells.reshape(-1, size // CELL, size // CELL)[..., ::order])
     return ListeningBatch(
-        [trajectory.past for trajectory, _ in episodes],
+        [trajectory.past for trajectory, _ in examples],
         torch.from_numpy(np.concatenate(frames).view(np.uint8).reshape(-1, size, size, 3)),
         torch.from_numpy(np.concatenate(classes)).flatten(1).long(),
         torch.tensor([step.cues for step in steps]),

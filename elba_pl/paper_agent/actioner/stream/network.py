@@ -7,7 +7,7 @@ choose an action, so an answer changes the choice without a second look at the f
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, get_args
 
 import numpy as np
 import torch
@@ -30,55 +30,37 @@ COUNTS = 6  # counts are cut off below this
 BLOCKED = 4  # as `ahead`
 SECTORS, DISTANCES = 8, 5
 
+# Each feature's type says how many values it has.
+_Verb = Annotated[int, len(ACTIONS)]
+_Class = Annotated[int, len(OBJECT_CLASSES)]
+
 
 class StepFeatures(NamedTuple):
     """Indices into `ACTIONS` and `OBJECT_CLASSES`, where 0 is none, and small counts.
 
-    Stored weights and trajectories depend on the order of the fields.
+    Stored weights depend on the order of the fields.
     """
 
-    last_action: int = 0
-    failed: int = 0  # whether that left the view unchanged
-    verb: int = 0  # the current sub-goal
-    target: int = 0
-    next_verb: int = 0
-    next_target: int = 0
-    previous_verb: int = 0
-    previous_target: int = 0
-    held: int = 0
-    focus: int = 0  # the class that the object head last chose, if not the target
-    visits: int = 0  # to this view, during this sub-goal
-    search: int = 0  # the bit length of the steps spent on this sub-goal
-    ahead: int = 0  # how often the agent has stood on the next cell, or BLOCKED
-    holder: int = 0  # what an answer said the object is in or on
-    sector: int = 0  # where answers put the object: 1 is straight on, and the rest go clockwise
-    distance: int = 0  # and how far, in half metres from 1
+    last_action: _Verb = 0
+    failed: Annotated[int, 2] = 0  # whether that left the view unchanged
+    verb: _Verb = 0  # the current sub-goal
+    target: _Class = 0
+    next_verb: _Verb = 0
+    next_target: _Class = 0
+    previous_verb: _Verb = 0
+    previous_target: _Class = 0
+    held: _Class = 0
+    focus: _Class = 0  # the class that the object head last chose, if not the target
+    visits: Annotated[int, COUNTS] = 0  # to this view, during this sub-goal
+    search: Annotated[int, COUNTS + 2] = 0  # the bit length of the steps spent on this sub-goal
+    ahead: Annotated[int, BLOCKED + 1] = 0  # how often it has stood on the next cell, or BLOCKED
+    holder: _Class = 0  # what an answer said the object is in or on
+    sector: Annotated[int, SECTORS + 1] = 0  # where answers put it, clockwise from 1, straight on
+    distance: Annotated[int, DISTANCES + 1] = 0  # and how far, in half metres from 1
 
 
-_A, _O = len(ACTIONS), len(OBJECT_CLASSES)
-FEATURE_SIZES = StepFeatures(
-    _A,
-    2,
-    _A,
-    _O,
-    _A,
-    _O,
-    _A,
-    _O,
-    _O,
-    _O,
-    COUNTS,
-    COUNTS + 2,
-    BLOCKED + 1,
-    _O,
-    SECTORS + 1,
-    DISTANCES + 1,
-)
-
-
-_MASKED = [
-    StepFeatures._fields.index(name) for name in ("target", "focus", "holder", "next_target")
-]
+FEATURE_SIZES = StepFeatures(*(get_args(kind)[1] for kind in StepFeatures.__annotations__.values()))
+_MASKED = [*map(StepFeatures._fields.index, ("target", "focus", "holder", "next_target"))]
 _MOMENTS = 6  # numbers that describe one mask
 
 
@@ -112,13 +94,11 @@ class StreamNetwork(nn.Module):
         self.outlines = nn.Linear(len(_MASKED) * _MOMENTS, width)
         # Embeds the step's features. Like every layer's, its name is a key of stored weights.
         self.cues = nn.EmbeddingBag(sum(FEATURE_SIZES), width, mode="sum")
-        nn.init.normal_(self.cues.weight, std=0.15)
         offsets = torch.tensor([0, *accumulate(FEATURE_SIZES[:-1])])
         self.register_buffer("offsets", offsets, persistent=False)
         self.step = nn.Sequential(nn.ReLU(), nn.Linear(width, width), nn.LayerNorm(width))
         self.ears = LineEncoder(config.word_buckets, width // 4, width)
         self.named = nn.Linear(len(OBJECT_CLASSES) + 2, width)
-        nn.init.normal_(self.named.weight, std=0.3)
         self.line = nn.Sequential(nn.ReLU(), nn.Linear(width, width), nn.LayerNorm(width))
         self.memory = nn.GRU(width, width, batch_first=True)
         self.head = nn.Sequential(
@@ -219,17 +199,12 @@ class StreamActioner:
     def try_utterances(
         self, states: Sequence[StreamState], utterances: Sequence[Sequence[str]]
     ) -> list[StreamState]:
-        said = [
-            (line, s.features)
-            for s, lines in zip(states, utterances, strict=True)
-            for line in lines
-        ]
-        tokens = self.network.hear(*zip(*said, strict=True))
+        lines = [line for said in utterances for line in said]
+        features = [s.features for s, said in zip(states, utterances, strict=True) for _ in said]
+        tokens = self.network.hear(lines, features)
         packed = pack_sequence(tokens.split(list(map(len, utterances))), False)
         _, hidden = self.network.memory(packed, self._hidden(states)[None])
-        return [
-            state._replace(hidden=after) for state, after in zip(states, hidden[0], strict=True)
-        ]
+        return [s._replace(hidden=after) for s, after in zip(states, hidden[0], strict=True)]
 
     def belief(self, states: Sequence[StreamState]) -> Belief:
         steps = torch.stack([state.step for state in states]).to(self.network.outlines.weight)

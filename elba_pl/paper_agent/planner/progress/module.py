@@ -1,5 +1,6 @@
 """The progress Planner's examples, which are whole games, and its LightningModule."""
 
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from elba_pl.contracts.timeline import briefing_after
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.class_features import Timeline, timeline_of
 from elba_pl.learning.batches import IGNORED, spread
-from elba_pl.learning.data import TRAIN_SPLIT, ExampleData, sources_of
+from elba_pl.learning.data import TRAIN_SPLIT, CorpusData
 from elba_pl.learning.module import Figures, LearnedModule, as_config
 from elba_pl.paper_agent.planner.config import PlannerConfig
 from elba_pl.paper_agent.planner.progress.network import END, Events, Forecasters
@@ -31,28 +32,19 @@ class GameBatch(NamedTuple):
     labels: Tensor  # (events, 2): the verb and the class that come next
 
 
-class GameData(ExampleData[GameExample]):
+class GameData(CorpusData[GameExample]):
     is_heavy = True
 
-    def __init__(self, corpora: list[Corpus], config: PlannerConfig) -> None:
-        """Only the first corpus validates."""
-        super().__init__(config.schedule)
-        self.corpora = corpora
+    def examples_in(self, corpus: Corpus, split: str) -> Iterator[GameExample]:
+        for game_id, instances in groupby(corpus.edh_instances(split), lambda i: i.game_id):
+            events = max((each.interactions for each in instances), key=len)
+            yield GameExample(timeline_of(briefing_after(game_id, events)), False)
 
     def examples(self, split: str) -> list[GameExample]:
-        timelines = [
-            timeline_of(briefing_after(game_id, max((i.interactions for i in instances), key=len)))
-            for corpus in sources_of(split, self.corpora)
-            for game_id, instances in groupby(corpus.edh_instances(split), lambda i: i.game_id)
-        ]
-        examples = [GameExample(timeline, False) for timeline in timelines]
-        for timeline in (
-            spread(timelines, len(timelines) // _AS_TFD) if split == TRAIN_SPLIT else ()
-        ):
-            examples.append(
-                GameExample(sorted(timeline, key=lambda e: isinstance(e, Interaction)), True)
-            )
-        return examples
+        games = super().examples(split)
+        again = spread(games, len(games) // _AS_TFD) if split == TRAIN_SPLIT else []
+        said_first = (sorted(g.timeline, key=lambda e: isinstance(e, Interaction)) for g in again)
+        return games + [GameExample(timeline, True) for timeline in said_first]
 
     def length(self, example: GameExample) -> int:
         return len(example.timeline)
@@ -67,14 +59,11 @@ def _labels(timeline: Timeline) -> list[tuple[int, int]]:
     """A plan is asked for only where there is something to do, so no plan is empty or a search."""
     labels = [(IGNORED, IGNORED)] * (1 + len(timeline))
     for _, run in groupby(enumerate(timeline), lambda pair: isinstance(pair[1], Interaction)):
-        interactions = {index: event for index, event in run if isinstance(event, Interaction)}
-        if any(interaction.action not in DOOR_ACTIONS for interaction in interactions.values()):
-            for index, interaction in interactions.items():
-                labels[index] = (
-                    INTERACTIONS.index(interaction.action),
-                    CLASS_INDEX[interaction.target],
-                )
-            labels[max(interactions) + 1] = END, IGNORED
+        done = {index: event for index, event in run if isinstance(event, Interaction)}
+        if any(action not in DOOR_ACTIONS for action, _ in done.values()):
+            for index, (action, target) in done.items():
+                labels[index] = INTERACTIONS.index(action), CLASS_INDEX[target]
+            labels[max(done) + 1] = END, IGNORED
     return labels
 
 
@@ -89,21 +78,12 @@ class ProgressModule(LearnedModule):
     def forward(self, batch: GameBatch) -> Tensor:
         """(members, choices): the log-likelihood of each next interaction or end."""
         chosen = batch.labels[:, 0] != IGNORED
-        (verbs, objects), class_features = (
-            batch.labels[chosen].T,
-            batch.events.class_features[chosen],
-        )
-        losses = []
+        (verbs, objects), features = batch.labels[chosen].T, batch.events.features[chosen]
+        losses, loss = [], nn.CrossEntropyLoss(reduction="none")
         for member in self.network.members:
             outlook = member(batch.events)[1][chosen]
-            logits = (
-                member.verb_logits(outlook),
-                member.object_logits(outlook, verbs, class_features),
-            )
-            losses.append(
-                nn.functional.cross_entropy(logits[0], verbs, reduction="none")
-                + nn.functional.cross_entropy(logits[1], objects, reduction="none")
-            )
+            on_verbs = loss(member.verb_logits(outlook), verbs)
+            losses.append(on_verbs + loss(member.object_logits(outlook, verbs, features), objects))
         return -torch.stack(losses)
 
     def loss(self, batch: GameBatch) -> Tensor:

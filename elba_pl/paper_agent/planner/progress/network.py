@@ -39,7 +39,7 @@ class Events(NamedTuple):
 
     kinds: Tensor
     targets: Tensor
-    class_features: Tensor  # after each event
+    features: Tensor  # of each class, after each event
     lines: list[str]  # empty for interactions
     lengths: list[int]
 
@@ -61,10 +61,8 @@ class Events(NamedTuple):
         )
 
     def to(self, device: torch.device) -> "Events":
-        kinds, targets, class_features = (
-            t.to(device) for t in (self.kinds, self.targets, self.class_features)
-        )
-        return Events(kinds, targets, class_features, self.lines, self.lengths)
+        kinds, targets, features = (each.to(device) for each in self[:3])
+        return Events(kinds, targets, features, self.lines, self.lengths)
 
 
 class Forecaster(nn.Module):
@@ -85,19 +83,17 @@ class Forecaster(nn.Module):
 
     def forward(self, events: Events) -> tuple[Tensor, Tensor]:
         """For each event, the recurrent state after it and what the heads read."""
-        tokens = self.token(
-            events.kinds, events.targets, events.class_features, self.ears(events.lines)
-        )
+        tokens = self.token(events.kinds, events.targets, events.features, self.ears(events.lines))
         states, _ = self.memory(pad_sequence(tokens.split(events.lengths), batch_first=True))
         lengths = torch.tensor(events.lengths, device=tokens.device)
         hidden = states[torch.arange(states.shape[1], device=tokens.device) < lengths[:, None]]
         return hidden, self.outlook(hidden, tokens)
 
     def token(
-        self, kinds: Tensor, targets: Tensor, class_features: Tensor, words: Tensor | float
+        self, kinds: Tensor, targets: Tensor, features: Tensor, words: Tensor | float
     ) -> Tensor:
         state = self.state(
-            self.dropout(class_features[..., :STATE_FEATURES].flatten(1).to(self.state.weight))
+            self.dropout(features[..., :STATE_FEATURES].flatten(1).to(self.state.weight))
         )
         return self.dropout(self.norm(self.kinds(kinds) + self.targets(targets) + state + words))
 
@@ -107,11 +103,11 @@ class Forecaster(nn.Module):
     def verb_logits(self, outlook: Tensor) -> Tensor:
         return self.verb_head(outlook.relu())
 
-    def object_logits(self, outlook: Tensor, verbs: Tensor, class_features: Tensor) -> Tensor:
-        """A score for each class by name, plus one for its line of the class_features."""
+    def object_logits(self, outlook: Tensor, verbs: Tensor, features: Tensor) -> Tensor:
+        """A score for each class by name, plus one for its row of the features."""
         scores = self.object_head((outlook + self.verbs(verbs)).relu())
         by_name, weights = scores[:, :-FEATURES], scores[:, -FEATURES:]
-        return by_name + (class_features.to(weights) @ weights[..., None])[..., 0]
+        return by_name + (features.to(weights) @ weights[..., None])[..., 0]
 
 
 class Forecasters(nn.ModuleList):
@@ -192,14 +188,14 @@ class ProgressPlanner(SamplingPlanner):
 
         last = (torch.tensor(events.lengths).cumsum(0) - 1).repeat_interleave(count)
         hidden, outlook = (rows[last] for rows in member(events.to(device)))
-        class_features, going = events.class_features[last].numpy(), torch.arange(len(last))
+        features, going = events.features[last].numpy(), torch.arange(len(last))
         is_banned = torch.tensor(
             [[name in ("None", *r.missing) for name in OBJECT_CLASSES] for r in requests]
         )
         plans: list[list[Interaction]] = [[] for _ in last]
         for step in range(_LONGEST_GAME if requests[0].is_whole else _LONGEST):
             logits = member.verb_logits(outlook).cpu()
-            is_holding = torch.from_numpy(held_classes(class_features) > 0)
+            is_holding = torch.from_numpy(held_classes(features) > 0)
             logits[is_holding, _PICKUP] = -torch.inf
             logits[(~is_holding).nonzero(), _WITH_HAND] = -torch.inf
             if step == 0:  # after an utterance there is work to do
@@ -208,21 +204,15 @@ class ProgressPlanner(SamplingPlanner):
             goes_on = verbs != END
             if not goes_on.any():
                 break
-            going, verbs, class_features = (
-                going[goes_on],
-                verbs[goes_on],
-                class_features[goes_on.numpy()],
-            )
+            going, verbs, features = going[goes_on], verbs[goes_on], features[goes_on.numpy()]
             hidden, outlook = hidden[goes_on], outlook[goes_on]
-            logits = member.object_logits(
-                outlook, verbs.to(device), torch.from_numpy(class_features)
-            )
+            logits = member.object_logits(outlook, verbs.to(device), torch.from_numpy(features))
             targets = pick(logits.cpu().masked_fill(is_banned[going // count], -torch.inf))
             for row, verb, target in torch.stack([going, verbs, targets], 1).tolist():
                 plans[row].append(Interaction(INTERACTIONS[verb], OBJECT_CLASSES[target]))
-            enter_interactions(class_features, verbs.numpy(), targets.numpy())
+            enter_interactions(features, verbs.numpy(), targets.numpy())
             tokens = member.token(
-                verbs.to(device), targets.to(device), torch.from_numpy(class_features), 0
+                verbs.to(device), targets.to(device), torch.from_numpy(features), 0
             )
             hidden = member.memory(tokens[:, None], hidden[None].contiguous())[0][:, 0]
             outlook = member.outlook(hidden, tokens)

@@ -1,13 +1,12 @@
 """The examples of the paper's Planner, and its LightningModule."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from elba_pl.contracts.timeline import Utterance, dialogue_of, transcript
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.learning.data import ExampleData, sources_of
+from elba_pl.learning.data import CorpusData
 from elba_pl.learning.module import as_config
-from elba_pl.learning.t5_module import T5Module
+from elba_pl.learning.t5 import T5Module
 from elba_pl.paper_agent.planner.config import PlannerConfig
 from elba_pl.paper_agent.planner.t5.network import T5Planner
 from elba_pl.teach.subgoals import future_plan
@@ -25,20 +24,14 @@ def plan_examples(corpus: Corpus, split: str) -> list[PlanExample]:
     return [PlanExample(dialogue_of(each.history), future_plan(each)) for each in instances]
 
 
-class PlannerData(ExampleData[PlanExample]):
-    def __init__(self, corpora: Sequence[Corpus], config: PlannerConfig) -> None:
-        super().__init__(config.schedule)
-        self.corpora = corpora
-        self.model = config.model
-
-    def examples(self, split: str) -> list[PlanExample]:
-        corpora = sources_of(split, self.corpora)
-        return [example for corpus in corpora for example in plan_examples(corpus, split)]
+class PlannerData(CorpusData[PlanExample]):
+    def examples_in(self, corpus: Corpus, split: str) -> list[PlanExample]:
+        return plan_examples(corpus, split)
 
     def length(self, example: PlanExample) -> int:
         # Not the plan's length: batches of only long or only short plans make noisy gradients.
         characters = len(transcript(example.dialogue))
-        return min(characters // _CHARACTERS_A_TOKEN, self.model.dialogue_tokens)
+        return min(characters // _CHARACTERS_A_TOKEN, self.config.model.dialogue_tokens)
 
 
 class PlannerModule(T5Module):

@@ -1,7 +1,7 @@
 """The tracking Planner's LightningModule, and its examples: at the start, on the way, when told."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
@@ -13,7 +13,7 @@ from elba_pl.contracts.plans import NEEDS_HAND, Interaction, held_after, held_in
 from elba_pl.contracts.timeline import Briefing, briefing_of
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.language.questions import MISSING, WHAT_NEXT
-from elba_pl.learning.data import TRAIN_SPLIT, ExampleData, sources_of
+from elba_pl.learning.data import TRAIN_SPLIT, CorpusData
 from elba_pl.learning.module import Figures, LearnedModule, as_config
 from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.oracle.answerers.goal.answerer import GoalAnswerer
@@ -45,21 +45,14 @@ class TrackingExample(Struct):
     plan: list[Interaction]
 
 
-class TrackingData(ExampleData[TrackingExample]):
-    def __init__(self, corpora: Sequence[Corpus], config: PlannerConfig) -> None:
-        super().__init__(config.schedule)
-        self.corpora = corpora
-        self.model = config.model
-
-    def examples(self, split: str) -> list[TrackingExample]:
-        if split != TRAIN_SPLIT:
-            return [_start(each) for each in self.corpora[0].edh_instances(split)]
-        return [each for corpus in sources_of(split, self.corpora) for each in _varied(corpus)]
+class TrackingData(CorpusData[TrackingExample]):
+    def examples_in(self, corpus: Corpus, split: str) -> Iterator[TrackingExample]:
+        return _varied(corpus) if split == TRAIN_SPLIT else map(_start, corpus.edh_instances(split))
 
     def length(self, example: TrackingExample) -> int:
         briefing = example.briefing
         said = sum(2 + len(each.text) // _CHARACTERS_A_TOKEN for each in briefing.dialogue)
-        return min(said + sum(map(bool, briefing.targets)), self.model.dialogue_tokens)
+        return min(said + sum(map(bool, briefing.targets)), self.config.model.dialogue_tokens)
 
 
 def _start(instance: EdhInstance) -> TrackingExample:

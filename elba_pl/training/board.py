@@ -8,10 +8,14 @@ from typing import Any
 import numpy as np
 from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.loggers import TensorBoardLogger
-from PIL.Image import Image
+from PIL import Image, ImageDraw
 from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 
+from elba_pl.contracts.records import EpisodeRecord
+from elba_pl.learning.batches import spread
 from elba_pl.settings.presets import dotted
+from elba_pl.sim.driver import Driver
+from elba_pl.sim.twin.backend import Twin
 
 _HEADLINES = {
     "actioner": {"val/sr": "1_training/4_sr_of_the_silent_actioner"},
@@ -77,7 +81,7 @@ def html_table(rows: Iterable[Sequence[str]]) -> str:
     return f"<table>{''.join(lines)}</table>"
 
 
-def show_picture(trainer: Trainer, name: str, picture: Image) -> None:
+def show_picture(trainer: Trainer, name: str, picture: Image.Image) -> None:
     pixels = np.asarray(picture)
     _writer(trainer).add_image(f"samples/{name}", pixels, _step(trainer), dataformats="HWC")
 
@@ -95,3 +99,25 @@ def _writer(trainer: Trainer) -> Any:
 
 def _step(trainer: Trainer) -> int:
     return max(0, trainer.global_step - 1)  # the last one taken, as on the validation curves
+
+
+_SIZE, _CAPTION, _GAP = 128, 16, 2  # pixels
+_COLUMNS, _MOST_FRAMES = 4, 12
+
+
+def film_strip(twin: Twin, record: EpisodeRecord) -> Image.Image:
+    """Return some of an episode's frames, each above its action. `twin` stands at its start."""
+    driver, shots = Driver(twin), []
+    shown = spread(range(len(record.pred_actions)), _MOST_FRAMES - 1)
+    for step, (action, point) in enumerate(record.pred_actions):
+        if step in shown:
+            shots.append((twin.render(_SIZE).frame, f"{step + 1}: {action}"))
+        driver.step(action, (point[1], point[0]) if point else None)
+    shots.append((twin.render(_SIZE).frame, "End: success" if record.success else "End: failure"))
+    width, height, rows = _SIZE + _GAP, _SIZE + _CAPTION, -(-len(shots) // _COLUMNS)
+    picture = Image.new("RGB", (_COLUMNS * width, rows * height), "white")
+    for index, (frame, caption) in enumerate(shots):
+        left, top = index % _COLUMNS * width, index // _COLUMNS * height
+        picture.paste(Image.fromarray(frame), (left, top))
+        ImageDraw.Draw(picture).text((left + _GAP, top + _SIZE), caption, "black", font_size=12)
+    return picture

@@ -1,1 +1,0 @@
-"""Lightning callbacks: checkpoints, validation rollouts, and what TensorBoard shows."""
