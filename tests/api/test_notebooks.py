@@ -1,5 +1,9 @@
+import os
+
 import nbformat
 import pytest
+from jupyter_client import AsyncKernelManager
+from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
 from paths import CHECKOUT
 
@@ -18,16 +22,18 @@ EXTRAS = {"4_learning_to_ask": ("stable_baselines3", "DATA, STEPS, INSTANCES = {
 
 
 @pytest.fixture(scope="module")
-def workplace(tmp_path_factory):
-    """Shared, so that the games are invented and the models trained only once."""
-    return tmp_path_factory.mktemp("notebooks")
+def kernel(tmp_path_factory):
+    """Shared, so that torch is imported, the games invented and the models trained only once."""
+    folder, manager = tmp_path_factory.mktemp("notebooks"), AsyncKernelManager()
+    environment = os.environ | {"HF_HUB_OFFLINE": "1", "IPYTHONDIR": str(folder / "ipython")}
+    environment.pop("MPLBACKEND", None)
+    run_sync(manager.start_kernel)(cwd=folder, env=environment)
+    yield manager
+    run_sync(manager.shutdown_kernel)(now=True)
 
 
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem)
-def test_a_notebook_is_stored_clean_and_runs_offline(path, data, workplace, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setenv("IPYTHONDIR", str(workplace / "ipython"))
-    monkeypatch.delenv("MPLBACKEND", raising=False)
+def test_a_notebook_is_stored_clean_and_runs_offline(path, data, kernel):
     notebook = nbformat.read(path, as_version=4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert not any(cell.outputs or cell.execution_count for cell in cells)
@@ -35,7 +41,9 @@ def test_a_notebook_is_stored_clean_and_runs_offline(path, data, workplace, monk
         package, settings = EXTRAS[path.stem]
         pytest.importorskip(package)
         cells[0].source += "\n" + settings.format(data=str(data))
-    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": workplace}}).execute()
+    cells[0].source = "%reset -f\n" + cells[0].source  # no name is left from another notebook
+    (client := NotebookClient(notebook, kernel, timeout=600)).execute()
+    client.kc.stop_channels()
     outputs = [output for cell in cells for output in cell.outputs]
     pictures, words = EXPECTED[path.stem]
     assert sum("image/png" in output.get("data", {}) for output in outputs) == pictures

@@ -1,11 +1,9 @@
 """Every requested episode appears exactly once, whatever happens to the run."""
 
 import json
-import os
 import signal
-import subprocess
-import sys
 
+import forks
 import interrupted
 import outside
 import pytest
@@ -21,9 +19,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def out(data, weights, tmp_path_factory):
     folder = tmp_path_factory.mktemp("interrupted")
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
-    command = [sys.executable, interrupted.__file__, data, weights, folder]
-    subprocess.run(command, env=environment, check=True, timeout=900)
+    assert forks.status(forks.launch(interrupted.__file__, data, weights, folder)) == 0
     return folder
 
 

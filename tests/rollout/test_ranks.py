@@ -1,21 +1,19 @@
 """Evaluation on several CPU ranks, against one process."""
 
-import os
 import signal
 import socket
-import subprocess
-import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
+from forks import launch, status
 
+import elba_pl
 from elba_pl.cli.main import main
 from elba_pl.rollout.source import shard
 
 pytestmark = pytest.mark.slow
-
-ENVIRONMENT = {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
 
 
 @pytest.fixture
@@ -28,37 +26,37 @@ def command(data, weights):
     return make
 
 
-def launch(*words):
-    return subprocess.Popen(
-        [sys.executable, "-m", *words], env=os.environ | ENVIRONMENT, stdout=subprocess.PIPE
-    )
-
-
 def results(folder):
     files = sorted(path for path in folder.glob("*.json*") if path.name != "timing.json")
     return {path.name: path.read_bytes() for path in files}
 
 
-def test_2_episodes_on_3_ranks(command, tmp_path):
-    said, _ = (
-        run := launch("elba_pl", *command(tmp_path / "ranks", 2), "--devices=3")
-    ).communicate(timeout=600)
-    assert run.returncode == 0 and said.count(b"SR [TLW]") == 1
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return str(probe.getsockname()[1])
+
+
+def test_2_episodes_on_3_ranks_that_srun_started(command, tmp_path):
+    job = {"SLURM_NTASKS": "3", "SLURM_STEP_NUM_TASKS": "3", "SLURM_NTASKS_PER_NODE": "3"}
+    job |= {"SLURM_NNODES": "1", "SLURM_NODEID": "0"}
+    job |= {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": free_port()}
+    words, said = command(tmp_path / "ranks", 2), tmp_path / "said"
+    tasks = [
+        launch("elba_pl", *words, output=said, SLURM_PROCID=rank, SLURM_LOCALID=rank, **job)
+        for rank in "012"
+    ]
+    assert [*map(status, tasks)] == [0, 0, 0] and said.read_bytes().count(b"SR [TLW]") == 1
     assert main(command(tmp_path / "alone", 2)) == 0
     assert results(tmp_path / "ranks") == results(tmp_path / "alone")
 
 
 def test_7_episodes_on_2_ranks_on_two_loopback_nodes(command, tmp_path):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    torchrun = ["torch.distributed.run", "--nnodes=2", "--nproc-per-node=1"]
-    torchrun += ["--master-addr=127.0.0.1", f"--master-port={port}"]
-    nodes = [
-        launch(*torchrun, f"--node-rank={node}", "-m", "elba_pl", *command(tmp_path / "ranks", 7))
-        for node in range(2)
-    ]
-    assert [node.communicate(timeout=600) and node.returncode for node in nodes] == [0, 0]
+    torchrun = ["torch.distributed.run", "--nnodes=2", "--nproc-per-node=1", "--run-path"]
+    torchrun += ["--start-method=fork", "--master-addr=127.0.0.1", f"--master-port={free_port()}"]
+    words = Path(elba_pl.__file__).with_name("__main__.py"), *command(tmp_path / "ranks", 7)
+    nodes = [launch(*torchrun, f"--node-rank={node}", *words) for node in range(2)]
+    assert [*map(status, nodes)] == [0, 0]
     assert main(command(tmp_path / "alone", 7)) == 0
     assert results(tmp_path / "ranks") == results(tmp_path / "alone")
 
@@ -67,12 +65,11 @@ def test_sigterm_ends_every_rank_and_one_process_resumes(command, tmp_path):
     words = [*command(tmp_path / "ranks", 24), "--batch-size=1"]
     run = launch("elba_pl", *words, "--devices=2")
     while not (tmp_path / "ranks/episodes.rank1.jsonl").exists():
-        assert run.poll() is None
+        assert run.is_alive()
         time.sleep(0.01)
     others = psutil.Process(run.pid).children()
     run.terminate()
-    run.communicate(timeout=120)
-    assert run.returncode == 128 + signal.SIGTERM
+    assert status(run) == 128 + signal.SIGTERM
     _, alive = psutil.wait_procs(others, timeout=5)
     assert others and all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
     assert main(words) == 0 and main(command(tmp_path / "alone", 24)) == 0

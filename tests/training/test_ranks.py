@@ -1,10 +1,8 @@
 """Training on two CPU ranks, against one process."""
 
-import os
 import shutil
-import subprocess
-import sys
 
+import forks
 import pytest
 import torch
 import two_ranks
@@ -24,9 +22,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def out(data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("two ranks")
-    command = [sys.executable, two_ranks.__file__, data, folder]
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
-    subprocess.run(command, env=environment, check=True, timeout=900)
+    assert forks.status(forks.launch(two_ranks.__file__, data, folder)) == 0
     return folder
 
 

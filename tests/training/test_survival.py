@@ -1,13 +1,11 @@
 """Trainings that are killed, that meet each other, or that find the wrong files."""
 
 import json
-import os
 import shutil
 import signal
-import subprocess
-import sys
 from pathlib import Path
 
+import forks
 import killed
 import pytest
 import torch
@@ -24,9 +22,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def out(data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("killed")
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
-    command = [sys.executable, killed.__file__, data, folder]
-    subprocess.run(command, env=environment, check=True, timeout=900)
+    assert forks.status(forks.launch(killed.__file__, data, folder)) == 0
     return folder
 
 
