@@ -9,7 +9,7 @@ import msgspec
 
 from elba_pl.contracts.records import EpisodeRecord
 from elba_pl.rollout.engine import Engine
-from elba_pl.storage.errors import ElbaError, PartError, described, ends_the_job, writable
+from elba_pl.storage.errors import ElbaError, PartError, described, pass_on_signal, writable
 from elba_pl.teach.instance import EdhInstance, Instance
 
 log = logging.getLogger(__name__)
@@ -71,7 +71,8 @@ class IsolatingEngine:
         try:
             records = self._engine.tick()
         except Exception as error:
-            if ends_the_job(error) or isinstance(error, _NO_EPISODES_FAULT):
+            pass_on_signal(error)
+            if isinstance(error, _NO_EPISODES_FAULT):
                 raise
             return self._recover(self._engine, error)
         for record in records:

@@ -26,6 +26,14 @@ def ends_the_job(error: BaseException) -> bool:
     return is_submitits or isinstance(error, Terminated)
 
 
+def pass_on_signal(error: BaseException) -> None:
+    """Raise what a signal raised, also if it fell in a call of numba's and became a SystemError."""
+    while isinstance(error, SystemError) and error.__cause__:
+        error = error.__cause__
+    if ends_the_job(error) or isinstance(error, KeyboardInterrupt):
+        raise error
+
+
 def described(error: BaseException) -> str:
     """Return an exception's class and message."""
     return str(error) if isinstance(error, PartError) else f"{type(error).__name__}: {error}"
@@ -51,6 +59,7 @@ def users_code(*ours: type[Exception]) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        if isinstance(error, ours) or ends_the_job(error):
+        pass_on_signal(error)
+        if isinstance(error, ours):
             raise
         raise PartError(writable(described(error))) from error

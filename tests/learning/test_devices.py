@@ -43,6 +43,7 @@ from elba_pl.paper_agent.models import PaperModels
 from elba_pl.rollout.isolation import IsolatingEngine
 from elba_pl.rollout.rules import Rules
 from elba_pl.settings.presets import configure
+from elba_pl.storage.errors import Terminated, users_code
 from elba_pl.storage.hashing import hash_value
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.job import Sources, build
@@ -179,6 +180,21 @@ def test_the_end_of_a_submitit_job_is_no_episodes_crash(corpus):
 
     with pytest.raises(UncompletedJobError):
         IsolatingEngine(start, corpus.edh_instances("valid_seen")).tick()
+
+
+@pytest.mark.parametrize("signal", [Terminated, KeyboardInterrupt])
+def test_a_signal_that_numba_has_wrapped_still_ends_the_run(corpus, signal):
+    def compiled():
+        raise SystemError("returned a result with an exception set") from signal()
+
+    def start(group):
+        next(iter(group))
+        return Mock(tick=compiled)
+
+    with pytest.raises(signal):
+        IsolatingEngine(start, corpus.edh_instances("valid_seen")).tick()
+    with pytest.raises(signal), users_code():
+        compiled()
 
 
 def test_the_end_of_a_submitit_job_is_no_outside_models_fault(corpus, monkeypatch):
