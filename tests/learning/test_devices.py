@@ -33,7 +33,7 @@ from elba_pl.evaluation.outside import agent as outside_model
 from elba_pl.learning import ranks
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.pretrained import frozen_hash
-from elba_pl.paper_agent.actioner.et import incremental
+from elba_pl.paper_agent.actioner.et import inference
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer, layers_of
 from elba_pl.paper_agent.config import PaperConfig
 from elba_pl.paper_agent.evaluator.config import ScorerConfig
@@ -43,6 +43,7 @@ from elba_pl.paper_agent.models import PaperModels
 from elba_pl.rollout.isolation import IsolatingEngine
 from elba_pl.rollout.rules import Rules
 from elba_pl.settings.presets import configure
+from elba_pl.storage.errors import Terminated, users_code
 from elba_pl.storage.hashing import hash_value
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.job import Sources, build
@@ -110,15 +111,15 @@ def test_et_attends_without_cudnn_and_leaves_it_on_for_others(monkeypatch):
         had_cudnn.append(torch.backends.cuda.cudnn_sdp_enabled())
         return attend(*arguments)
 
-    for module in (functional, incremental):
+    for module in (functional, inference):
         monkeypatch.setattr(module, "scaled_dot_product_attention", watched)
     config = training("literal_weights").actioner.model
     network, tokens = EpisodicTransformer(config, 9), torch.zeros(1, 2, config.width)
     layer = layers_of(network.joint_layers)[0]
     with torch.no_grad():
         layer.attend(tokens, layer.memory(tokens), torch.ones(1, 1, 2, dtype=torch.bool))
-        readings = incremental.read(network, [incremental.Past([5, 6], tokens[0], [1])])
-        incremental.step(network, readings, [1], tokens[0, :1])
+        readings = inference.read(network, [inference.Past([5, 6], tokens[0], [1])])
+        inference.step(network, readings, [1], tokens[0, :1])
     assert had_cudnn == [False] * (1 + 3 * config.layers)
     assert torch.backends.cuda.cudnn_sdp_enabled()
 
@@ -179,6 +180,21 @@ def test_the_end_of_a_submitit_job_is_no_episodes_crash(corpus):
 
     with pytest.raises(UncompletedJobError):
         IsolatingEngine(start, corpus.edh_instances("valid_seen")).tick()
+
+
+@pytest.mark.parametrize("signal", [Terminated, KeyboardInterrupt])
+def test_a_signal_that_numba_has_wrapped_still_ends_the_run(corpus, signal):
+    def compiled():
+        raise SystemError("returned a result with an exception set") from signal()
+
+    def start(group):
+        next(iter(group))
+        return Mock(tick=compiled)
+
+    with pytest.raises(signal):
+        IsolatingEngine(start, corpus.edh_instances("valid_seen")).tick()
+    with pytest.raises(signal), users_code():
+        compiled()
 
 
 def test_the_end_of_a_submitit_job_is_no_outside_models_fault(corpus, monkeypatch):

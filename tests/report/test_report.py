@@ -24,7 +24,7 @@ from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.sheet import Number, Sheet, as_csv, as_latex, as_markdown
 from elba_pl.report.summaries import for_paper, headline
 from elba_pl.report.survey import studies_of, survey
-from elba_pl.rollout.metrics import measure, official_metrics
+from elba_pl.rollout.metrics import rates_of
 
 # ruff: noqa: F811  (`page` is imported, and then asked for)
 NASTY = "=1+1 <img src=x onerror=\"throw 'ran'\"> $x^$ & 50% | _a_"
@@ -199,7 +199,7 @@ def test_the_rates_are_teachs_and_pool_both_splits(folder):
     pooled, seen, unseen = study.views
     assert pooled.episodes[NASTY] == seen.episodes[NASTY] + unseen.episodes[NASTY]
     mixed = seen.episodes[NASTY] + unseen.episodes["Stop"]
-    official = measure(official_metrics(), mixed)
+    official = rates_of(mixed)
     assert len(set(official.values())) > 2
     assert {k: estimate(mixed, MEASURES[k]).value for k in official} == pytest.approx(official)
 
