@@ -25,7 +25,7 @@ from elba_pl.language.questions import (
 )
 from elba_pl.oracle.commander import CommanderAnswerer, GoalScene
 from elba_pl.oracle.reference import count_ill_timed
-from elba_pl.paper_agent.planner.effects import Room, most_acceptable
+from elba_pl.paper_agent.planner.effects import Forecast, Room, most_acceptable
 from elba_pl.storage import plugins
 from elba_pl.teach.actions import INTERACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
@@ -164,3 +164,4 @@ def test_shutting_or_turning_off_may_be_the_whole_goal(start, end, name):
 def test_a_single_plan_is_left_as_it_is():
     twice = read_interactions("pickup mug; pickup mug")
     assert len(twice) == 2 and most_acceptable([twice], ()) == (twice, 1)
+    assert Forecast.of([twice], ()).doubt == 1 and Forecast.of([twice] * 2, ()).doubt == 0

@@ -10,14 +10,16 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import permutations
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from elba_pl.contracts.plans import DOOR_ACTIONS, NEEDS_HAND, Interaction, held_after
 from elba_pl.contracts.questioner import TypedPlan, TypedPlanner
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.language.plans import typed_plan
+from elba_pl.storage.memo import Memo
 from elba_pl.teach.actions import Action
 
+Network = TypeVar("Network")
 Facts = frozenset[Hashable]
 Steps = tuple[Interaction, ...]
 _Switch = tuple[str, bool]  # a class, and whether this is its door
@@ -31,7 +33,7 @@ _ANOTHER = 0.3  # and that it gets another of what it has just put down, as in v
 
 
 class Forecast(NamedTuple):
-    """A plan, and the share of the drawn plans that it would not satisfy."""
+    """A plan, and the share of the drawn plans that it would not satisfy; 1 if only one was."""
 
     plan: TypedPlan
     doubt: float
@@ -39,11 +41,18 @@ class Forecast(NamedTuple):
     @classmethod
     def of(cls, plans: Sequence[Sequence[Interaction]], past: Steps) -> "Forecast":
         plan, share = most_acceptable(plans, past)
-        return cls(typed_plan(plan, held_after(past)), 1 - share)
+        return cls(typed_plan(plan, held_after(past)), 1 - share if len(plans) > 1 else 1.0)
 
 
-class SamplingPlanner(TypedPlanner):
+class SamplingPlanner(TypedPlanner, Generic[Network]):
     """A Planner that draws many plans, and keeps the most acceptable."""
+
+    def __init__(
+        self, network: Network, samples: int, memo: Memo[Forecast] | None = None, seed: int = 0
+    ) -> None:
+        """With 0 `samples`, it decodes greedily."""
+        self._network, self._samples, self._seed = network, samples, seed
+        self._memo = memo or Memo("plans")
 
     @abstractmethod
     def forecasts(self, briefings: Sequence[Briefing]) -> list[Forecast]: ...

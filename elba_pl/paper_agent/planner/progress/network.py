@@ -26,7 +26,6 @@ from elba_pl.learning.lines import LineEncoder
 from elba_pl.paper_agent.planner.config import ProgressConfig
 from elba_pl.paper_agent.planner.effects import Forecast, SamplingPlanner, Steps
 from elba_pl.storage.hashing import keyed_random
-from elba_pl.storage.memo import Memo
 from elba_pl.teach.actions import INTERACTIONS, Action
 from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
 
@@ -141,14 +140,8 @@ class _Request(NamedTuple):
         return cls(timeline_of(briefing), sorted(briefing.missing), is_whole_game(briefing), past)
 
 
-class ProgressPlanner(SamplingPlanner):
-    def __init__(
-        self, network: Forecasters, samples: int, memo: Memo[Forecast] | None = None, seed: int = 0
-    ) -> None:
-        """`samples` plans are drawn from each member; with 0, each decodes greedily."""
-        self._network = network
-        self._samples, self._seed = samples, seed
-        self._memo = memo or Memo("plans")
+class ProgressPlanner(SamplingPlanner[Forecasters]):
+    """Draws its `samples` from each member."""
 
     def forecasts(self, briefings: Sequence[Briefing]) -> list[Forecast]:
         return self._memo.map(self._in_batches, list(map(_Request.of, briefings)), repr)

@@ -6,7 +6,7 @@ sub-goals or repeat one forever. The most central sample has neither fault.
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import torch
@@ -20,7 +20,6 @@ from elba_pl.learning.rouge import rouge_l
 from elba_pl.learning.t5 import TextToText, decode
 from elba_pl.paper_agent.planner.effects import Forecast, SamplingPlanner
 from elba_pl.storage.hashing import keyed_random
-from elba_pl.storage.memo import Memo
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS
 from elba_pl.teach.lexicon import OBJECT_CLASSES, words
 from elba_pl.teach.subgoals import NAVIGATE, SEPARATOR, SubGoal
@@ -90,19 +89,15 @@ _END_PENALTY = 0.8
 _LENGTH_POWER = 0.4
 
 
-class ConsensusPlanner(SamplingPlanner):
-    def __init__(
-        self, network: T5Planner, samples: int, memo: Memo[Forecast] | None = None, seed: int = 0
-    ) -> None:
-        self._network = network
-        self._samples, self._seed = samples, seed
-        self._memo = memo or Memo("plans")
+class ConsensusPlanner(SamplingPlanner[T5Planner]):
+    @cached_property
+    def _allowed(self) -> list[int]:
         goals = [
             SubGoal(verb, name, "object").text + SEPARATOR
             for verb in (NAVIGATE, *INTERACTIONS)
             for name in OBJECT_CLASSES[1:]
         ]
-        self._allowed = sorted({i for ids in network.tokenizer(goals)["input_ids"] for i in ids})
+        return sorted({i for ids in self._network.tokenizer(goals)["input_ids"] for i in ids})
 
     @torch.no_grad()
     def forecasts(self, briefings: Sequence[Briefing]) -> list[Forecast]:

@@ -19,7 +19,6 @@ from elba_pl.learning.config import T5Config
 from elba_pl.learning.t5 import TextToText, decode
 from elba_pl.paper_agent.planner.effects import Forecast, SamplingPlanner, Steps
 from elba_pl.paper_agent.planner.t5.network import draws_for
-from elba_pl.storage.memo import Memo
 from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES, words
 
@@ -124,15 +123,7 @@ _ROWS = 512  # samples decoded at once
 _Request = tuple[Source, tuple[str, ...], Steps]  # with the missing classes, and what was done
 
 
-class TrackingPlanner(SamplingPlanner):
-    def __init__(
-        self, network: TrackingT5, samples: int, memo: Memo[Forecast] | None = None, seed: int = 0
-    ) -> None:
-        """With 0 `samples`, it decodes greedily."""
-        self._network = network
-        self._samples, self._seed = samples, seed
-        self._memo = memo or Memo("plans")
-
+class TrackingPlanner(SamplingPlanner[TrackingT5]):
     def forecasts(self, briefings: Sequence[Briefing]) -> list[Forecast]:
         requests = [
             (self._network.source(each), tuple(sorted(each.missing)), done_in(each))
