@@ -1,1 +1,1 @@
-"""When to ask, what to ask, and the agents that act."""
+"""What both agents share: confusion, timing, a user's own parts, and the baselines."""

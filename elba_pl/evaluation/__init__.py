@@ -1,1 +1,1 @@
-"""From settings to a scored run: building the agent and its world, running, calibrating."""
+"""From settings to a scored run: evaluations, experiments, and other people's agents."""

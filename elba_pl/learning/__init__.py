@@ -1,1 +1,1 @@
-"""What the four learned modules share: batching, optimisation and pretrained models."""
+"""What the learned modules share: batching, optimisation and pretrained models."""

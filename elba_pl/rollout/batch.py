@@ -1,4 +1,4 @@
-"""Episodes side by side, stepped together. Evaluation, training and the chat share it."""
+"""Episodes side by side, stepped together. Evaluation and training share it."""
 
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
