@@ -3,14 +3,14 @@
 import random
 from collections.abc import Mapping
 
-from elba_pl.contracts.agent import Decision, Move, SilentAgent
+from elba_pl.contracts.agent import Decision, Move, RolloutAgent
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
 
 
-class StopAgent(SilentAgent):
+class StopAgent(RolloutAgent):
     def begin(self, briefings: Mapping[int, Briefing]) -> None:
         pass
 
@@ -18,7 +18,7 @@ class StopAgent(SilentAgent):
         return dict.fromkeys(observations, Move(Action.STOP))
 
 
-class RandomAgent(SilentAgent):
+class RandomAgent(RolloutAgent):
     """Uniform over the 17 actions and over the screen, like TEACh's sample model."""
 
     def __init__(self, seed: int) -> None:

@@ -35,6 +35,7 @@ from elba_pl.settings.evaluation import AgentConfig
 from elba_pl.settings.presets import amend
 from elba_pl.settings.workspace import RUNS, open_corpus
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.formats import parse_json
 from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.files import read_teach_file
@@ -214,10 +215,7 @@ def _fields() -> Mapping[str, Any]:
 
 
 def _decoded(text: str | bytes, what: str) -> dict[str, Any]:
-    try:
-        return msgspec.json.decode(text, type=dict[str, Any])
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise ElbaError(f"{what}: {error}. Send a JSON object.") from error
+    return parse_json(text, what, dict[str, Any], "Send a JSON object.")
 
 
 def _instance(fields: Mapping[str, Any], data: Path | None) -> Mapping[str, Any]:

@@ -16,7 +16,6 @@ import elba_pl
 from elba_pl.cli.parser import CommandLine
 from elba_pl.contracts.records import NET_SUCCESS
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.corpus.near_copies import near_copies
 from elba_pl.report.results import INDEX_FILE, Results, read_index
 from elba_pl.report.run import Run, check_comparable, lost_episodes, read_run
 from elba_pl.report.sheet import markdown_table, notes_on
@@ -123,7 +122,7 @@ def _near_copies_among(runs: Sequence[Run], data: Path) -> set[str]:
                 f"{data}: its games are not those that {run.root} was evaluated with. Give "
                 "--without-near-copies that run's --data."
             )
-        found |= near_copies(corpus, run.settings["split"])
+        found |= corpus.near_copies(run.settings["split"])
     return found & {each.game_id for run in runs for each in run.episodes}
 
 

@@ -1,5 +1,6 @@
 """The agent's interface. An agent serves many episodes at once, one in each slot."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
@@ -111,33 +112,6 @@ class Agent(Protocol):
         ...
 
 
-class RolloutAgent(Protocol):
-    """What a rollout steps: an `Agent` that is given whole `Observation`s.
-
-    The project's own agents are written to it. A user's is wrapped in an `OutsideAgent`.
-    """
-
-    def begin(self, briefings: Mapping[int, Briefing]) -> None: ...
-
-    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]: ...
-
-    def resume(self, answers: Mapping[int, Sequence[Answer | None]]) -> Mapping[int, Decision]: ...
-
-    def trace(self, slot: int) -> Trace:
-        """Return the episode's confusion at each step, for its record."""
-        ...
-
-    def first_plan(self, slot: int) -> Plan | None:
-        """Return the plan that the episode began with, for its record."""
-        ...
-
-    def account(self, slot: int) -> Account | None:
-        """Return what it set out to do and what it gave up, for the episode's record."""
-        ...
-
-    def end(self, slot: int) -> list[Consultation]: ...
-
-
 class SilentAgent:
     """The half of an agent for which one without questions or plans needs no code."""
 
@@ -145,13 +119,29 @@ class SilentAgent:
         raise AssertionError("an agent that never asks was given answers")
 
     def trace(self, slot: int) -> Trace:
+        """Return the episode's confusion at each step, for its record."""
         return {}
 
     def first_plan(self, slot: int) -> Plan | None:
+        """Return the plan that the episode began with, for its record."""
         return None
 
     def account(self, slot: int) -> Account | None:
+        """Return what it set out to do and what it gave up, for the episode's record."""
         return None
 
     def end(self, slot: int) -> list[Consultation]:
         return []
+
+
+class RolloutAgent(SilentAgent, ABC):
+    """What a rollout steps: an `Agent` that is given whole `Observation`s.
+
+    The project's own agents are written to it. A user's is wrapped in an `OutsideAgent`.
+    """
+
+    @abstractmethod
+    def begin(self, briefings: Mapping[int, Briefing]) -> None: ...
+
+    @abstractmethod
+    def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]: ...

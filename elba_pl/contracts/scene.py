@@ -43,8 +43,3 @@ def knows_goal(answerer: Answerer) -> bool:
 def sees_goal(answerer: Answerer) -> bool:
     """Return whether an answerer is shown the goal and what is open of it, but not the future."""
     return getattr(answerer, "sees_goal", False)
-
-
-def is_remote(answerer: Answerer) -> bool:
-    """Return whether an answerer waits on a server, so that episodes should ask it at once."""
-    return getattr(answerer, "is_remote", False)

@@ -1,17 +1,20 @@
 """A dataset folder together with everything derived from it, cached by content."""
 
+from typing import Any
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from itertools import chain
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
 from elba_pl.contracts.goals import Goal
 from elba_pl.contracts.timeline import Frames
 from elba_pl.corpus.atlas import Atlas, build_atlas
-from elba_pl.corpus.cutting import CUT_VERSION, CutGame, cut_game, live_instance
+from elba_pl.corpus.cutting import CUT_VERSION, CandidateSpan, CutGame, cut_game, live_instance
 from elba_pl.corpus.exchanges import Exchange, exchanges_of
 from elba_pl.corpus.frames import FrameCache
 from elba_pl.corpus.parallel import map_games
@@ -27,6 +30,7 @@ from elba_pl.teach.dataset import DatasetFolder
 from elba_pl.teach.game import Event, Game, GameSetup, game_id_of, read_game
 from elba_pl.teach.instance import Benchmark, EdhInstance, Instance, is_cut_file, read_instance
 
+T = TypeVar("T")
 InstanceSource = Literal["cut", "official"]
 
 _OPEN_GAMES = 4  # a game's instances come one after another
@@ -158,15 +162,31 @@ class Corpus:
     def edh_instances(self, split: str) -> list[EdhInstance]:
         return [each for each in self.instances(split).instances if isinstance(each, EdhInstance)]
 
-    def exchanges(self, split: str) -> list[Exchange]:
+    def of_games(self, split: str, name: str, kind: Any, work: Callable[[Path], T]) -> list[T]:
+        """The `kind` of value that `work` makes of each of a split's games, cached under `name`."""
         files = self.folder.game_files(split)
+        file = self.cache / f"{name}-{hash_value([path.name for path in files])}.msgpack"
+        find = partial(map_games, work, [(path,) for path in files], f"Finding {name}")
+        return cached_value(file, list[kind], lambda: list(find()))
 
-        def find() -> list[Exchange]:
-            games = map_games(exchanges_of, [(path,) for path in files], "Finding questions")
-            return [exchange for game in games for exchange in game]
+    def exchanges(self, split: str) -> list[Exchange]:
+        return list(chain(*self.of_games(split, "questions", list[Exchange], exchanges_of)))
 
-        key = hash_value([path.name for path in files])
-        return cached_value(self.cache / f"exchanges-{key}.msgpack", list[Exchange], find)
+    def near_copies(self, split: str) -> set[str]:
+        """The split's games that `train` nearly repeats, so that a model can succeed from memory.
+
+        They share room, task and initial object ids with another game there. An object's id holds
+        the place where it started, so equal ids mean an equal layout.
+        """
+        trained_on: dict[str, set[str]] = defaultdict(set)
+        for game_id, set_up in self.of_games("train", "set-ups", tuple[str, str], _set_up):
+            trained_on[set_up].add(game_id)
+        games = self.of_games(split, "set-ups", tuple[str, str], _set_up)
+        return {game_id for game_id, set_up in games if trained_on[set_up] - {game_id}}
+
+    def candidate_spans(self, split: str) -> dict[str, CandidateSpan]:
+        """Every span that could be an EDH instance, by its id."""
+        return {c.instance.instance_id: c for g in self.cut_games(split) for c in g.candidates}
 
     def frames(self, split: str, size: int, game_ids: Iterable[str] | None = None) -> FrameCache:
         """The frame cache, with the split's games, or these of them, rendered."""
@@ -187,9 +207,7 @@ class Corpus:
             games = zip(self.cut_games(split), self.folder.game_files(split), strict=True)
             return InstanceSet([live_instance(g.tfd, read_game(p)) for g, p in games], "cut", {})
         listed = self.folder.listed_edh_ids(split)
-        candidates = {
-            c.instance.instance_id: c for g in self.cut_games(split) for c in g.candidates
-        }
+        candidates = self.candidate_spans(split)
         wanted = (
             {name for name, c in candidates.items() if c.serves_task} if listed is None else listed
         )
@@ -224,3 +242,9 @@ class Corpus:
 
 def history_of(instance: Instance) -> list[Event]:
     return instance.history if isinstance(instance, EdhInstance) else []
+
+
+def _set_up(path: Path) -> tuple[str, str]:
+    game = read_game(path)
+    object_ids = sorted(obj["objectId"] for obj in game.initial_state.objects)
+    return game.game_id, hash_value(game.room, game.task_id, game.task_params, object_ids)

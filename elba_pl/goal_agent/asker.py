@@ -4,6 +4,7 @@ At each step it may ask any number of questions, one after another, before it mo
 the goal only an answerer that knows the goal, and where an object is when a search drags on.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
@@ -112,8 +113,8 @@ class Conversation(GoalEpisode):
             readings: What it means, if the caller has read it already.
         """
         listener, (asked, consultation) = self.listener, self.asked[-1]
-        consultation.chosen = Candidate(question := asked.question(), answer)
-        self._questions.put(Inquiry((question,), preview=False), self._step, lambda _: [answer])
+        consultation.chosen = Candidate(asked.question(), answer)
+        self._questions.note(self._step, consultation.chosen)
         if answer is None:
             is_absent = asked.kind.silence_means_absent and self._config.answerer == "scene"
             if is_absent and asked.object:
@@ -143,10 +144,7 @@ class Conversation(GoalEpisode):
     @property
     def _left(self) -> int:
         """The questions that it may still ask."""
-        if self._questions.limit_reached:
-            return 0
-        budget = self._config.budget
-        return _FORESIGHT if budget is None else budget - self._questions.consulted
+        return _FORESIGHT if math.isinf(left := self._questions.left) else int(left)
 
     def _confusion(self) -> Confusion:
         if self._measured is None or self._measured[0] is not self._posterior:

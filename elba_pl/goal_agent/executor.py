@@ -3,7 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
-from elba_pl.contracts.agent import Account, Consultation, Decision, GivenUp, Move, SilentAgent
+from elba_pl.contracts.agent import (
+    Account,
+    Consultation,
+    Decision,
+    GivenUp,
+    Move,
+    RolloutAgent,
+)
 from elba_pl.contracts.coverage import decide
 from elba_pl.contracts.goals import GoalBelief, GoalPlanner
 from elba_pl.contracts.observation import Observation
@@ -46,7 +53,7 @@ class GoalEpisode:
 EpisodeT = TypeVar("EpisodeT", bound=GoalEpisode)
 
 
-class GoalExecutor(SilentAgent, Generic[EpisodeT]):
+class GoalExecutor(RolloutAgent, Generic[EpisodeT]):
     """Plays an episode in each slot. Alone, it is the silent agent.
 
     Args:

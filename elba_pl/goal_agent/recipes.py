@@ -17,7 +17,7 @@ class GoalRecipes(Recipes):
     def job(self, name: str, config: Any, sources: Sources) -> Job:
         corpus, alfred = sources.corpus, sources.config.alfred
         if name == "belief":
-            return Job(BeliefModule(config), BeliefData(sources.corpora(), config.schedule))
+            return Job(BeliefModule(config), BeliefData(sources.corpora(), config))
         return Job(ReaderModule(config, alfred is not None), ReaderData(corpus, config, alfred))
 
     def module_class(self, name: str, arguments: Mapping[str, Any]) -> type[LearnedModule]:

@@ -15,15 +15,16 @@ import msgspec
 
 from elba_pl.contracts.records import Usage
 from elba_pl.llm.config import LLMConfig
-from elba_pl.llm.replies import Reply, read_reply
+from elba_pl.llm.replies import Reply
 from elba_pl.storage.cache import cache_root, cached_path, is_sound
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.formats import write_versioned
+from elba_pl.storage.formats import read_versioned_as, write_versioned
 from elba_pl.storage.hashing import hash_value, keyed_random
 
 log = logging.getLogger(__name__)
 
 _SHOWN_REPLIES = 3  # that do not parse, in the terminal; the records have all
+_ASK_AGAIN = "Delete it, and the model is asked again."
 
 
 class LLMClient:
@@ -106,7 +107,8 @@ class LLMClient:
         path, counts = cache_root() / "llm" / f"{key}.json", Counter(calls=1, cached=1)
         turn = self._sending.setdefault(key, asyncio.Lock()) if self._is_cached else asyncio.Lock()
         async with turn:
-            reply = read_reply(path) if self._is_cached and is_sound(path) else None
+            is_stored = self._is_cached and is_sound(path)
+            reply = read_versioned_as(path, "reply", Reply, _ASK_AGAIN) if is_stored else None
             if reply and not self._has_answer(reply, whole):
                 path.unlink(missing_ok=True)
                 reply = None

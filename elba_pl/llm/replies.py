@@ -2,14 +2,11 @@
 
 import json
 import re
-from pathlib import Path
 
 import msgspec
 
 from elba_pl.storage.errors import ElbaError, writable
-from elba_pl.storage.formats import read_versioned
 
-_ASK_AGAIN = "Delete it, and the model is asked again."
 _TAG = r"(?:\w+:)?(?:think|thinking|thought|reasoning)"
 _THOUGHT_BEGINS = re.compile(rf"(?i:[<◁]{_TAG}[>▷])|\[THINK]|<\|channel\|?>(?:analysis|thought)")
 _THOUGHT_ENDS = re.compile(
@@ -34,14 +31,6 @@ class Reply(msgspec.Struct):
         """Return whether the model ran out of tokens."""
         reason = self.finish_reason
         return reason == "length" if reason else self.completion_tokens >= max_tokens
-
-
-def read_reply(path: Path) -> Reply:
-    """Return the reply in a file of the cache."""
-    try:
-        return msgspec.convert(read_versioned(path, "reply", _ASK_AGAIN), Reply)
-    except msgspec.ValidationError as error:
-        raise ElbaError(f"{path}: {error}. {_ASK_AGAIN}") from error
 
 
 def reply_in(body: bytes) -> Reply:

@@ -6,6 +6,7 @@ from elba_pl.contracts.agent import Consultation
 from elba_pl.contracts.plans import (
     DOOR_ACTIONS,
     Interaction,
+    done_in,
     held_after,
     interactions_of,
     without_searching,
@@ -87,10 +88,7 @@ class RecordedPlanner(TypedPlanner):
     def typed_plans(self, briefings: Sequence[Briefing]) -> list[TypedPlan]:
         plans = []
         for briefing in briefings:
-            interactions, start = (
-                interactions_of(briefing.actions, briefing.targets),
-                self._pasts[briefing.episode_id],
-            )
+            interactions, start = done_in(briefing), self._pasts[briefing.episode_id]
             remaining = still_to_do(self._references[briefing.episode_id], interactions[start:])
             plans.append(typed_plan(remaining, held_after(interactions)))
         return plans

@@ -11,19 +11,28 @@ from collections.abc import Collection, Mapping, Sequence
 
 from elba_pl.agent.confusion import Confusion, ConfusionMeasure
 from elba_pl.agent.timing import AskingPolicy
-from elba_pl.contracts.agent import Account, Consultation, Crash, Decision, Inquiry, Trace
+from elba_pl.contracts.agent import (
+    Account,
+    Consultation,
+    Crash,
+    Decision,
+    Inquiry,
+    RolloutAgent,
+    Trace,
+)
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Candidate, open_questions, with_answers
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.paper_agent.executor import Executor
 from elba_pl.paper_agent.questioner import AskingHistory, Questioner
+from elba_pl.rollout.questions import QuestionLog
 from elba_pl.storage.errors import PartError
 
 Replies = Mapping[int, Sequence[Answer | None]]
 
 
-class ELBAAgent:
+class ELBAAgent(RolloutAgent):
     """An `Agent` that asks questions between its executor's observing and moving.
 
     Args:
@@ -51,7 +60,8 @@ class ELBAAgent:
         """Start an episode in each of these slots."""
         self._executor.begin(briefings)
         for slot in briefings:
-            self._histories[slot] = AskingHistory(self._executor.episodes[slot])
+            questions = QuestionLog(self._questioner.config.budget)
+            self._histories[slot] = AskingHistory(self._executor.episodes[slot], questions)
 
     def act(self, observations: Mapping[int, Observation]) -> Mapping[int, Decision]:
         """Return an `Inquiry` for each slot that asks at this step, and a move for the others."""
@@ -171,6 +181,8 @@ class ELBAAgent:
             if (chosen := history.latest.chosen) is None:
                 continue
             pair = history.latest.chosen = Candidate(chosen.question, chosen.answer or answers[0])
+            if not chosen.answer:
+                history.questions.note(history.episode.step, pair)
             if self._questioner.changes_plan(history, pair):
                 replanning.append(slot)
             elif self._questioner.is_worth_trying(pair):

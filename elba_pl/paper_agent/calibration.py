@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from elba_pl.agent.confusion import EntropyConfusion, GradientConfusion
 from elba_pl.assembly.built import BuiltAgent
-from elba_pl.contracts.agent import Decision, SilentAgent
+from elba_pl.contracts.agent import Decision, RolloutAgent
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.corpus.corpus import Corpus
@@ -24,7 +24,7 @@ from elba_pl.paper_agent.executor import Executor
 from elba_pl.rollout.engine import Engine
 from elba_pl.rollout.source import open_episodes
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.formats import read_versioned, write_versioned
+from elba_pl.storage.formats import read_versioned_as, write_versioned
 from elba_pl.training.bundle.bundle import Bundle
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ class Calibration(msgspec.Struct):
 _PAPERS = Thresholds(0.9, 0.9, 1.2)
 
 
-class _Tracer(SilentAgent):
+class _Tracer(RolloutAgent):
     """Acts as its executor does, and notes both measures of confusion at every step."""
 
     def __init__(self, executor: Executor, wait: int) -> None:
@@ -138,11 +138,7 @@ def read_calibration(bundle: Bundle) -> Calibration | None:
     if not (path := _file(bundle)).exists():
         return None
     remedy = f"Delete it, and run `elba calibrate --weights {bundle.root}`."
-    try:
-        content = read_versioned(path, "thresholds", remedy)
-        calibration = msgspec.convert(content, Calibration, str_keys=True)
-    except msgspec.ValidationError as error:
-        raise ElbaError(f"{path}: {error}. {remedy}") from error
+    calibration = read_versioned_as(path, "thresholds", Calibration, remedy)
     if calibration.actioner_hash != bundle.weights_hash("actioner"):
         bundle.tensors("actioner")  # if that file is damaged, it is the one to name
         raise ElbaError(

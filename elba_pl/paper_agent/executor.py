@@ -1,12 +1,19 @@
 """The part of the agent that moves: it steps an Actioner, and keeps the plan up to date."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
-from elba_pl.contracts.agent import Account, Consultation, Decision, Fault, Move, SilentAgent
+from elba_pl.contracts.agent import (
+    Account,
+    Consultation,
+    Decision,
+    Fault,
+    Move,
+    RolloutAgent,
+)
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import Interaction
 from elba_pl.contracts.questioner import Plan, TypedPlanner
@@ -58,7 +65,7 @@ class EpisodeState:
         return self._penalties[self.view.view_id, move]
 
 
-class Executor(SilentAgent, ABC):
+class Executor(RolloutAgent):
     """Turns an Actioner into moves, for many episodes at once, one in each slot.
 
     Alone, it is the silent agent. `ELBAAgent` asks its questions between `observe` and `move`.

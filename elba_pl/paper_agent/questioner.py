@@ -22,6 +22,7 @@ from elba_pl.paper_agent.config import PaperConfig
 from elba_pl.paper_agent.evaluator.network import Pair, PairScorer
 from elba_pl.paper_agent.executor import EpisodeState
 from elba_pl.paper_agent.proposer import Proposer, Topic
+from elba_pl.rollout.questions import QuestionLog
 from elba_pl.storage.hashing import keyed_random
 from elba_pl.storage.memo import Memo
 from elba_pl.teach.actions import MOTIONS
@@ -92,8 +93,8 @@ class AskingHistory:
     """One episode's confusion and questions so far."""
 
     episode: EpisodeState
+    questions: QuestionLog  # those put to the answerer, counted as the rollout does
     consultations: list[Consultation] = field(default_factory=list)
-    consulted: int = 0  # questions put to the answerer
     trace: Trace = field(default_factory=dict)
     confusion: Confusion = field(default_factory=dict)  # at the present step
     intended: Move | Fault | None = None  # what the Actioner would do there, unasked
@@ -124,11 +125,9 @@ class AskingHistory:
     def put(self, chosen: Candidate | None) -> Inquiry:
         """Return the inquiry for the open consultation's choice, which is empty if none is due."""
         self.latest.chosen = chosen
-        questions = open_questions([chosen] if chosen else [])
-        self.consulted += len(questions)
         if chosen:
             self._settled.add(self._key(chosen.question))
-        return Inquiry(questions, preview=False)
+        return Inquiry(open_questions([chosen] if chosen else []), preview=False)
 
     def has_settled(self, question: Question) -> bool:
         """Return whether it was asked, and its answer cannot have changed since."""
@@ -177,7 +176,7 @@ class Questioner:
         not answer is not asked again, and nor is one whose answer left nothing to do.
         """
         tracker, told = history.episode.tracker, history.told
-        if not (self._may_ask_about_goal(history) and self._budget_left(history) > 0):
+        if not (self._may_ask_about_goal(history) and history.questions.left):
             return None
         if told and told[-1][0] == history.episode.step:
             return None
@@ -256,7 +255,6 @@ class Questioner:
     def changes_plan(self, history: AskingHistory, pair: Candidate) -> bool:
         """Take in a finished consultation, and return whether it was one for the Planner."""
         question, answer, episode = pair.question, pair.answer, history.episode
-        history.consulted -= bool(answer and not answer.understood)  # which spends no budget
         if kind_of(question).is_about_goal:
             history.told.append((episode.step, _says_something(answer)))
             if answer and _says_something(answer):
@@ -277,10 +275,7 @@ class Questioner:
 
     def _may_consult(self, history: AskingHistory) -> bool:
         reserved = max(0, _ABOUT_GOAL - len(history.told)) * self._may_ask_about_goal(history)
-        return self.config.qa != "planner" and self._budget_left(history) > reserved
-
-    def _budget_left(self, history: AskingHistory) -> float:
-        return math.inf if self.config.budget is None else self.config.budget - history.consulted
+        return self.config.qa != "planner" and history.questions.left > reserved
 
     def _tampered(self, candidate: Candidate) -> Candidate:
         """The control with blank answers must blank the Planner's too."""

@@ -14,7 +14,7 @@ from elba_pl.report.privileges import Privileges, quoted
 from elba_pl.report.run import Run, read_run
 from elba_pl.report.sheet import Cell, Number
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.formats import read_versioned, write_versioned
+from elba_pl.storage.formats import read_versioned_as, write_versioned
 
 INDEX_FILE = "experiment.json"
 
@@ -78,10 +78,7 @@ def write_index(folder: Path, index: Index) -> None:
 
 def read_index(path: Path) -> Index:
     remedy = "Run its `elba experiment` command again, which keeps the finished runs."
-    try:
-        index = msgspec.convert(read_versioned(path, "experiment", remedy), Index)
-    except msgspec.ValidationError as error:
-        raise ElbaError(f"{path}: {error}. {remedy}") from error
+    index = read_versioned_as(path, "experiment", Index, remedy)
     if not index.rows or not all(row.runs for row in index.rows):
         raise ElbaError(f"{path}: it has no rows, or a row without runs. {remedy}")
     labels = {row.label for row in index.rows}

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from elba_pl.contracts.agent import Fault, Inquiry, Move
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer
-from elba_pl.contracts.scene import Answerer, is_remote
+from elba_pl.contracts.scene import Answerer
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.rollout.episode import BaseEpisode
 
@@ -45,7 +45,7 @@ class EpisodeBatch(Generic[EpisodeT]):
         self, inquiries: Mapping[int, Inquiry], answerer: Answerer
     ) -> dict[int, list[Answer | None]]:
         """Return an answer, or None, for each question of each inquiry. It takes no step."""
-        if is_remote(answerer) and len(inquiries) > 1:
+        if getattr(answerer, "is_remote", False) and len(inquiries) > 1:  # it waits on a server
             with ThreadPoolExecutor(len(inquiries)) as threads:
                 answers = threads.map(self._answer, inquiries, inquiries.values(), repeat(answerer))
                 return dict(zip(inquiries, answers, strict=True))

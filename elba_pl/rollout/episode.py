@@ -18,7 +18,7 @@ from elba_pl.contracts.agent import (
 )
 from elba_pl.contracts.goals import Condition
 from elba_pl.contracts.observation import Observation
-from elba_pl.contracts.plans import Interaction, interactions_of
+from elba_pl.contracts.plans import Interaction, done_in, interactions_of
 from elba_pl.contracts.questioner import Plan
 from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.records import BROKEN, Ending, EpisodeRecord, InteractionRecord
@@ -216,7 +216,7 @@ class Episode(BaseEpisode):
             room.pose,
             room.walkable,
             room.portrait,
-            past=interactions_of(self.briefing.actions, self.briefing.targets),
+            past=done_in(self.briefing),
             reference=reference_plan(self._instance),
             done=[interaction for _, interaction in self._interactions],
             is_met=check_progress(self._goal, room.objects).success,

@@ -1,5 +1,6 @@
 """One episode's questions: what the budget allows, and what the answers cost."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -46,6 +47,20 @@ class QuestionLog:
         is_spent = self.consulted == self._budget
         return f"its --budget of {self._budget} questions" if is_spent else None
 
+    @property
+    def left(self) -> float:
+        """How many more may be consulted. It is infinite if nothing limits them."""
+        budget = math.inf if self._budget is None else self._budget
+        return 0 if self.limit_reached else budget - self.consulted
+
+    def note(self, step: int, pair: Candidate) -> None:
+        """Count a question that was put. One that was not understood spends no budget."""
+        if pair.answer is None or pair.answer.understood:
+            self.consulted += 1
+        else:
+            self.not_understood += 1
+        self._asked.append((step, pair))
+
     def put(self, inquiry: Inquiry, step: int, ask: Ask) -> list[Answer | None]:
         """Return what `ask` answers to the questions within the limits, and None to the rest."""
         if inquiry.preview:
@@ -68,11 +83,7 @@ class QuestionLog:
             warn_once(f"The agent asked beyond {limit} an episode. The rest get no answer.")
             return None
         (answer,) = self._charged([question], ask)
-        if answer is None or answer.understood:
-            self.consulted += 1
-        else:
-            self.not_understood += 1
-        self._asked.append((step, Candidate(question, answer)))
+        self.note(step, Candidate(question, answer))
         return answer
 
     def _charged(self, questions: Sequence[Question], ask: Ask) -> list[Answer | None]:

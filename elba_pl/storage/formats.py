@@ -29,11 +29,14 @@ FORMAT_VERSIONS = {
 
 
 def read_json(path: Path, kind: type[T], remedy: str) -> T:
-    text = read_text(path, _MAX_BYTES, remedy)
+    return parse_json(read_text(path, _MAX_BYTES, remedy), str(path), kind, remedy)
+
+
+def parse_json(text: str | bytes, name: str, kind: type[T], remedy: str) -> T:
     try:
         return msgspec.json.decode(text, type=kind)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise ElbaError(f"{path}: {error}. {remedy}") from error
+        raise ElbaError(f"{name}: {error}. {remedy}") from error
 
 
 def write_json(path: Path, value: object) -> None:
@@ -57,3 +60,10 @@ def read_versioned(path: Path, format_name: str, remedy: str) -> dict[str, Any]:
     content = read_json(path, dict[str, Any], remedy)
     check_version(path, format_name, content.pop("format_version", None))
     return content
+
+
+def read_versioned_as(path: Path, format_name: str, kind: type[T], remedy: str) -> T:
+    try:
+        return msgspec.convert(read_versioned(path, format_name, remedy), kind, str_keys=True)
+    except msgspec.ValidationError as error:
+        raise ElbaError(f"{path}: {error}. {remedy}") from error

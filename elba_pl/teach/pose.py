@@ -1,9 +1,13 @@
 """The Driver's place on TEACh's grid."""
 
+import math
 from collections import deque
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from elba_pl.teach.actions import POSE_DELTAS
 
@@ -43,6 +47,14 @@ def _effect(motion: str, yaw: int) -> tuple[int, int, int, int]:
     dx, dz = HEADINGS[yaw]
     steps = round((forward * dx - left * dz) / GRID), round((forward * dz + left * dx) / GRID)
     return *steps, int(yaw - turn) % 360, int(down)
+
+
+@lru_cache
+def camera_axes(yaw: float, pitch: float) -> NDArray[np.float32]:
+    """Return the rows right, up and forward. All who ask share them."""
+    sy, cy = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
+    sp, cp = math.sin(math.radians(pitch)), math.cos(math.radians(pitch))
+    return np.array(((cy, 0, -sy), (sy * sp, cp, cy * sp), (sy * cp, -sp, cy * cp)), np.float32)
 
 
 def steps_from(sources: Iterable[Cell], walkable: frozenset[Cell]) -> dict[Cell, int]:

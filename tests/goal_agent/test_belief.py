@@ -18,7 +18,6 @@ from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Utterance, briefing_
 from elba_pl.goal_agent.belief.module import BeliefData, BeliefModule, ConditionExample
 from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
 from elba_pl.goal_agent.config import BeliefConfig, BeliefShape
-from elba_pl.learning.config import Schedule
 from elba_pl.teach.tasks import build_task
 from elba_pl.training.bundle.bundle import Bundle, read_curves
 from elba_pl.training.bundle.reference import SHIPPED
@@ -106,7 +105,7 @@ def test_a_vague_dialogue_is_doubted_more(planner, is_whole_task):
 
 def test_held_out_games_teach_only_the_temperatures(corpus):
     module = BeliefModule(BeliefConfig(BeliefShape(width=8, cue_buckets=8)))
-    examples = BeliefData([corpus], Schedule()).examples("valid_seen")
+    examples = BeliefData([corpus], BeliefConfig()).examples("valid_seen")
     batch = [e._replace(is_held_out=True) for e in examples if isinstance(e, ConditionExample)]
     module.loss(BeliefData.collate(batch)).backward()
     taught = [n for n, p in module.named_parameters() if p.grad is not None and p.grad.any()]

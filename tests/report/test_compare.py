@@ -8,7 +8,6 @@ from invented_runs import records, write_run
 from elba_pl.cli.main import main
 from elba_pl.corpus import near_copies as module
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.corpus.near_copies import near_copies
 from elba_pl.report.intervals import difference, estimate
 
 
@@ -171,10 +170,10 @@ def with_copies(data, tmp_path):
 
 
 def test_a_near_copy_shares_room_task_and_layout(with_copies, monkeypatch):
-    assert near_copies(with_copies, "valid_seen") == {"copy"}
-    assert not near_copies(with_copies, "train")  # no game is its own copy
+    assert Corpus(with_copies).near_copies("valid_seen") == {"copy"}
+    assert not Corpus(with_copies).near_copies("train")  # no game is its own copy
     monkeypatch.delattr(module, "read_game")
-    assert near_copies(Corpus(with_copies), "valid_seen") == {"copy"}  # from the cache
+    assert Corpus(with_copies).near_copies("valid_seen") == {"copy"}  # from the cache
 
 
 def test_near_copies_can_be_left_out(with_copies, data, tmp_path, compare):
@@ -191,5 +190,5 @@ def test_real_near_copies_are_the_games_that_share_an_id_prefix_with_train(real_
     prefixes = {path.name[:16] for path in real_corpus.folder.game_files("train")}
     names = [path.name for path in real_corpus.folder.game_files("valid_seen")]
     expected = {name.partition(".")[0] for name in names if name[:16] in prefixes}
-    assert near_copies(real_corpus, "valid_seen") == expected
-    assert not near_copies(real_corpus, "valid_unseen")
+    assert real_corpus.near_copies("valid_seen") == expected
+    assert not real_corpus.near_copies("valid_unseen")

@@ -17,11 +17,11 @@ from elba_pl.cli.main import main
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.experiments.definition import Request, read_experiment
 from elba_pl.evaluation.experiments.run import Launcher
-from elba_pl.llm.replies import read_reply
+from elba_pl.llm.replies import Reply
 from elba_pl.report.episode_rows import episode_row
 from elba_pl.report.results import read_index, read_results
 from elba_pl.report.run_folder import RunFolder, encode_record
-from elba_pl.storage.formats import FORMAT_VERSIONS, read_versioned
+from elba_pl.storage.formats import FORMAT_VERSIONS, read_versioned, read_versioned_as
 from elba_pl.storage.hashing import hash_files
 from elba_pl.storage.reading import read_yaml
 from elba_pl.training.bundle.bundle import Bundle
@@ -77,7 +77,7 @@ def test_every_format_has_a_sample_of_its_present_version(with_goals):
 
 
 def test_a_cached_reply(stored):
-    assert read_reply(stored / "reply.json").completion_tokens > 0
+    assert read_versioned_as(stored / "reply.json", "reply", Reply, "").completion_tokens > 0
 
 
 def test_a_dataset_and_its_cut_instances(stored):

@@ -193,9 +193,7 @@ class LiveEpisode:
             self._finish()
 
     def _finish(self) -> None:
-        agent = self.built.agent
-        trace, plan, account = agent.trace(0), agent.first_plan(0), agent.account(0)
-        record = self._episode.record(agent.end(0), trace, plan, account)
+        record = self._episode.conclude(self.built.agent, 0)
         self.record = record if self.checklist else _without_goal(record)
 
 

@@ -12,6 +12,7 @@ from werkzeug.exceptions import HTTPException
 from elba_pl.apps.chat.session import QUALITY, ChatSession
 from elba_pl.report.viewer.fragment import kinds_script, static_text, viewer_html
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.formats import parse_json
 
 T = TypeVar("T")
 Words = Annotated[str, Meta(max_length=500)]  # the page's fields take no more
@@ -134,10 +135,7 @@ def _with_policy(response: Response) -> Response:
 def _body(kind: type[T]) -> T:
     if not request.is_json:  # which another site's form cannot send
         abort(415, "Send application/json.")
-    try:
-        return msgspec.json.decode(request.get_data(), type=kind)
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise ElbaError(f"The request: {error}. Reload the page.") from error
+    return parse_json(request.get_data(), "The request", kind, "Reload the page.")
 
 
 def _document(body: str) -> str:

@@ -16,7 +16,6 @@ from msgspec import Struct, field, yaml
 
 from elba_pl.corpus.atlas import facts_of, survey_rooms
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.corpus.cutting import CandidateSpan
 from elba_pl.corpus.drawing import draw_event
 from elba_pl.corpus.fidelity import Measure, Tally, replay_game
 from elba_pl.corpus.parallel import map_games
@@ -166,7 +165,7 @@ def score_filter(corpus: Corpus, split: str) -> FilterScore | None:
     """None if no list covers the split."""
     if not (listed := corpus.folder.listed_edh_ids(split)):
         return None
-    kept = {n for n, c in _candidates(corpus, split).items() if c.serves_task and not c.flaw}
+    kept = {n for n, c in corpus.candidate_spans(split).items() if c.serves_task and not c.flaw}
     both, left_out = len(kept & listed), corpus.cut_instances(split, "edh").left_out
     precision = both / len(kept) if kept else 0.0
     return FilterScore(split, len(listed), len(kept), precision, both / len(listed), left_out)
@@ -176,7 +175,7 @@ def compare_goals(corpus: Corpus, split: str, official: Path) -> list[GoalCompar
     """`official` is the folder that holds `edh_instances/`."""
     if not (files := corpus.folder.instance_files(split, "edh", official)):
         return []
-    candidates = _candidates(corpus, split)
+    candidates = corpus.candidate_spans(split)
     comparisons = []
     for path in files:
         if path.stem not in candidates:
@@ -187,10 +186,6 @@ def compare_goals(corpus: Corpus, split: str, official: Path) -> list[GoalCompar
         assert isinstance(theirs, EdhInstance)
         comparisons.append(_compare(corpus, split, theirs, candidates[path.stem].instance))
     return comparisons
-
-
-def _candidates(corpus: Corpus, split: str) -> dict[str, CandidateSpan]:
-    return {c.instance.instance_id: c for g in corpus.cut_games(split) for c in g.candidates}
 
 
 def _compare(corpus: Corpus, split: str, theirs: EdhInstance, ours: EdhInstance) -> GoalComparison:

@@ -28,7 +28,7 @@ from elba_pl.contracts.agent import (
     Fault,
     Inquiry,
     Move,
-    SilentAgent,
+    RolloutAgent,
     Trace,
 )
 from elba_pl.contracts.observation import Observation
@@ -49,7 +49,7 @@ _CLASS_IN_WORDS = "a class from elba_pl.twin.OBJECT_CLASSES, such as 'Mug'"
 _POINT_IN_WORDS = "(x, y), as fractions of the frame from 0 to 1"
 
 
-class OutsideAgent:
+class OutsideAgent(RolloutAgent):
     """A user's `Agent`, which need not have the optional methods.
 
     Args:
@@ -161,7 +161,7 @@ class TeachModel(Protocol):
     ) -> Any: ...
 
 
-class OutsideModel(SilentAgent):
+class OutsideModel(RolloutAgent):
     """Unlike TEACh's runner, it withholds the future and the goal, and the instance file's path."""
 
     frame_size = SCREEN

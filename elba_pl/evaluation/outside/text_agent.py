@@ -21,7 +21,7 @@ from elba_pl.contracts.agent import (
     Fault,
     Inquiry,
     Move,
-    SilentAgent,
+    RolloutAgent,
     Wait,
 )
 from elba_pl.contracts.observation import Observation
@@ -54,7 +54,7 @@ class _Slot:
     idle_since: float = field(default_factory=time.monotonic)
 
 
-class OutsideTextAgent(SilentAgent):
+class OutsideTextAgent(RolloutAgent):
     """Runs a coroutine for each slot. A slot whose coroutine is busy waits, and the others go on.
 
     Args:

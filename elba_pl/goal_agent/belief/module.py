@@ -25,8 +25,7 @@ from elba_pl.goal_agent.belief.planning import BeliefNetwork
 from elba_pl.goal_agent.belief.slots import choices_of
 from elba_pl.goal_agent.belief.task_head import CueBatch
 from elba_pl.goal_agent.config import BeliefConfig
-from elba_pl.learning.config import Schedule
-from elba_pl.learning.data import TRAIN_SPLIT, ExampleData, sources_of
+from elba_pl.learning.data import TRAIN_SPLIT, CorpusData
 from elba_pl.learning.module import Figures, LearnedModule, as_config
 from elba_pl.oracle.goals import conditions_of
 from elba_pl.storage.hashing import keyed_random
@@ -73,23 +72,15 @@ class BeliefBatch(NamedTuple):
 Example = TaskExample | ConditionExample
 
 
-class BeliefData(ExampleData[Example]):
-    def __init__(self, corpora: list[Corpus], schedule: Schedule) -> None:
-        """Only the first corpus validates."""
-        super().__init__(schedule)
-        self.corpora = corpora
-
-    def examples(self, split: str) -> list[Example]:
-        found: list[Example] = []
-        for corpus in sources_of(split, self.corpora):
-            for game in map(read_game, corpus.folder.game_files(split)):
-                found += task_examples(game, split)
-            for instance in corpus.edh_instances(split):
-                goal = conditions_of(instance.state_changes.objects)
-                codes = [code for code in map(code_of, goal) if code]
-                situation = situation_of(briefing_of(instance))
-                found.append(ConditionExample(situation, codes, is_held_out(instance.game_id)))
-        return found
+class BeliefData(CorpusData[Example]):
+    def examples_in(self, corpus: Corpus, split: str) -> Iterator[Example]:
+        for game in map(read_game, corpus.folder.game_files(split)):
+            yield from task_examples(game, split)
+        for instance in corpus.edh_instances(split):
+            goal = conditions_of(instance.state_changes.objects)
+            codes = [code for code in map(code_of, goal) if code]
+            situation = situation_of(briefing_of(instance))
+            yield ConditionExample(situation, codes, is_held_out(instance.game_id))
 
     @staticmethod
     def collate(examples: list[Example]) -> BeliefBatch:

@@ -3,8 +3,6 @@
 The agent's frame has its origin on the floor where the episode began, with y up.
 """
 
-import math
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +10,7 @@ from numpy.typing import NDArray
 
 from elba_pl.contracts.observation import Percept
 from elba_pl.storage.compiling import compiled
-from elba_pl.teach.pose import Pose
+from elba_pl.teach.pose import Pose, camera_axes
 
 Floats = NDArray[np.float32]
 
@@ -30,14 +28,6 @@ class Detections(NamedTuple):
     boxes: Floats  # (n, 2, 3): the low and the high corner of what shows
     anchors: Floats  # (n, 3): a point on its near side
     ranges: Floats  # (n,): metres from the body to its nearest pixel
-
-
-@cache
-def camera_axes(yaw: int, horizon: int) -> Floats:
-    """Return the rows right, up and forward."""
-    sy, cy = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
-    sp, cp = math.sin(math.radians(horizon)), math.cos(math.radians(horizon))
-    return np.array(((cy, 0, -sy), (sy * sp, cp, cy * sp), (sy * cp, -sp, cy * cp)), np.float32)
 
 
 def eye_of(pose: Pose) -> Floats:

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from elba_pl.contracts.goals import ALL, GoalEntry, Reader, State, Target
@@ -19,6 +18,7 @@ from elba_pl.goal_agent.reader.network import Mark, Role, Sentence, plain_facets
 from elba_pl.language.names import CLASSES
 from elba_pl.language.tokens import Token, masked, tokenize
 from elba_pl.storage.errors import ElbaError
+from elba_pl.storage.formats import read_json
 
 HELD_OUT = "held-out"  # one in `_FOLDS` of the trials in train/, which no training reads
 _FOLDS = 8
@@ -89,10 +89,7 @@ def read_trials(folder: Path, split: str) -> list[Trial]:
         raise ElbaError(f"{folder}: it has no {part}/*/*/traj_data.json. {_REMEDY}")
     trials = []
     for path in files:
-        try:
-            trial = msgspec.json.decode(path.read_bytes(), type=Trial)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise ElbaError(f"{path}: {error}. Unpack ALFRED's archive again.") from error
+        trial = read_json(path, Trial, "Unpack ALFRED's archive again.")
         is_held_out = part == "train" and zlib.crc32(trial.task_id.encode()) % _FOLDS == 0
         if is_held_out == (split == HELD_OUT):
             trials.append(trial)

@@ -10,11 +10,8 @@ from pathlib import Path
 
 from elba_pl.contracts.goals import ALL
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.corpus.parallel import map_games
 from elba_pl.goal_agent.reader.network import FACETS, Mark, Role, Sentence
 from elba_pl.language.tokens import Token, split_sentences, split_words, tokenize
-from elba_pl.storage.cache import cached_value
-from elba_pl.storage.hashing import hash_value
 from elba_pl.teach.game import read_game
 
 _GOAL = re.compile(r"(\w+)(?:\*(\w+))?(?:>(\w+))?(.*)")
@@ -23,12 +20,7 @@ _ROLES: dict[str, Role] = {"in": "container", "near": "near"}
 
 
 def commander_sentences(corpus: Corpus, split: str) -> list[Sentence]:
-    files = corpus.folder.game_files(split)
-    games = cached_value(
-        corpus.cache / f"messages-{hash_value([path.name for path in files])}.msgpack",
-        list[list[str]],
-        lambda: list(map_games(_messages, [(path,) for path in files], "Reading the Commanders")),
-    )
+    games = corpus.of_games(split, "messages", list[str], _messages)
     texts = (text for game in games for message in game for text in split_sentences(message))
     by_key = {key_of(text): text for text in texts}
     lines = Path(__file__).with_name("labels.txt").read_text().splitlines()

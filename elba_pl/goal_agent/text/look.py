@@ -12,7 +12,6 @@ from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import preposition, words
 from elba_pl.teach.objects import PICKUPABLE, RECEPTACLES, SLICEABLE
 
-_COMMANDS = {Action.TOGGLE_ON: "toggle on", Action.TOGGLE_OFF: "toggle off"}
 _LEAVES = {Action.OPEN: "open", Action.TOGGLE_ON: "on", Action.PICKUP: "in the hand"}
 
 
@@ -25,7 +24,7 @@ def history_text(briefing: Briefing) -> str:
             lines.append(f"{event.speaker}: {event.text}")
             continue
         action, target = event
-        verb, name = _COMMANDS.get(action, action.lower()), words(target)
+        verb, name = words(action), words(target)
         if action in (Action.PLACE, Action.POUR):
             where = f"{'into' if action == Action.POUR else preposition(target)} {name}"
             name = f"{words(held or 'it')} {where}"

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from elba_pl.contracts.agent import Decision, Move, SilentAgent
+from elba_pl.contracts.agent import Decision, Move, RolloutAgent
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import NEEDS_HAND
 from elba_pl.contracts.timeline import Briefing
@@ -174,7 +174,7 @@ def _is_done(use: Use, twin: Twin) -> bool:
     return not held["isPickedUp"] and held.get("simbotLastParentReceptacle") == use.target
 
 
-class ExpertAgent(SilentAgent):
+class ExpertAgent(RolloutAgent):
     """No agent holds the episode's simulator, so it keeps a twin of its own in step.
 
     Args:
@@ -215,7 +215,7 @@ def expert_for(instance: Instance, twin: Twin) -> Expert:
     return Expert(with_hands(steps, twin.held["objectId"] if twin.held else None))
 
 
-class HumanAgent(SilentAgent):
+class HumanAgent(RolloutAgent):
     """Repeats the recorded actions and points, unguided, and then stops."""
 
     def __init__(self, instances: Sequence[Instance]) -> None:

@@ -1,27 +1,17 @@
 """A pinhole camera with AI2-THOR's 90° view."""
 
-import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from elba_pl.sim.twin.box import Triple
-from elba_pl.teach.pose import Pose
+from elba_pl.teach.pose import Pose, camera_axes
 
 Floats = NDArray[np.float32]
 
 EYE_HEIGHT = 0.675  # above the agent's position
 NEAR = 0.01  # metres; nothing closer is seen
-
-
-@lru_cache
-def axes_of(yaw: float, pitch: float) -> Floats:
-    """Return the rows right, up and forward. Cameras share them."""
-    sy, cy = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
-    sp, cp = math.sin(math.radians(pitch)), math.cos(math.radians(pitch))
-    return np.array(((cy, 0, -sy), (sy * sp, cp, cy * sp), (sy * cp, -sp, cy * cp)), np.float32)
 
 
 class Camera(NamedTuple):
@@ -30,7 +20,7 @@ class Camera(NamedTuple):
 
     @classmethod
     def at(cls, origin: Triple, yaw: float, pitch: float) -> "Camera":
-        return cls(np.array(origin, np.float32), axes_of(yaw, pitch))
+        return cls(np.array(origin, np.float32), camera_axes(yaw, pitch))
 
     @classmethod
     def of(cls, pose: Pose, body_height: float) -> "Camera":

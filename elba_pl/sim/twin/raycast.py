@@ -23,14 +23,14 @@ from elba_pl.sim.twin.body import (
     Parts,
 )
 from elba_pl.sim.twin.box import Triple
-from elba_pl.sim.twin.camera import EYE_HEIGHT, NEAR, Camera, Floats, axes_of
+from elba_pl.sim.twin.camera import EYE_HEIGHT, NEAR, Camera, Floats
 from elba_pl.storage.compiling import compiled
-from elba_pl.teach.pose import GRID, HEADINGS
+from elba_pl.teach.pose import GRID, HEADINGS, camera_axes
 
 _FAR, _NEAR, _MISS = 50.0, np.float32(NEAR), np.float32(np.inf)
 _BOX, _BALL, _DRUM, _TUBE, _DISC, _BOWL = map(int, Form)
 _SLACK = 1e-3  # metres; far more than the rounding of a ray
-_VIEWS = np.array([[axes_of(yaw, pitch) for pitch in range(0, 360, 30)] for yaw in HEADINGS])
+_VIEWS = np.array([[camera_axes(yaw, pitch) for pitch in range(0, 360, 30)] for yaw in HEADINGS])
 
 
 class Trace(NamedTuple):

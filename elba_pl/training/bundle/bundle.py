@@ -36,7 +36,7 @@ from elba_pl.learning.pretrained import require_finite
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.atomic import discard_drafts, write_bytes
 from elba_pl.storage.errors import ElbaError
-from elba_pl.storage.formats import read_versioned, write_versioned
+from elba_pl.storage.formats import read_versioned_as, write_versioned
 from elba_pl.storage.hashing import hash_files
 from elba_pl.storage.migrations import RETIRED_MODULES
 from elba_pl.storage.watched import watch
@@ -114,11 +114,7 @@ class Bundle:
         return hash_files([self._weights_file(name)])
 
     def recipe(self, name: str) -> Recipe:
-        path = self._config_file(name)
-        try:
-            return msgspec.convert(read_versioned(path, "weights", self.retrain(name)), Recipe)
-        except msgspec.ValidationError as error:
-            raise ElbaError(f"{path}: {error}. {self.retrain(name)}") from error
+        return read_versioned_as(self._config_file(name), "weights", Recipe, self.retrain(name))
 
     def is_imported(self, name: str) -> bool:
         return self.has(name) and self.recipe(name).data_kind == IMPORTED

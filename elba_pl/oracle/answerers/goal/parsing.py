@@ -75,7 +75,12 @@ def _parsed(intent: str, words: Sequence[tuple[Token, str]], earlier: list[str])
     for token, tag in words:
         if tag in ("or", "and"):
             clauses.append({})
-        elif tag == "unread" or (tag and not _fits(token, tag, clauses[-1])):
+        elif (
+            tag == "unread"
+            or (tag and not _fits(token, tag, clauses[-1]))
+            or intent in ("wanted", "seen")
+            and _is_no_count(token)
+        ):
             unread.append(token.text)
         elif tag:
             clauses[-1][tag] = token
@@ -95,6 +100,11 @@ def _parsed(intent: str, words: Sequence[tuple[Token, str]], earlier: list[str])
         if name and tag in clause and (intent != "wanted" or "-" not in tag or tag[4:] in clause)
     )
     return Parse(tuple(queries), tuple(dict.fromkeys(traits)))
+
+
+def _is_no_count(token: Token) -> bool:
+    """Return whether it is a number, such as 0 or 100, which the network takes for an idle word."""
+    return (token.text.isdecimal() or token.text == "zero") and not token.number
 
 
 def _fits(token: Token, tag: str, clause: Clause) -> bool:
