@@ -100,7 +100,8 @@ def test_the_agents_own_questions_are_understood():
     ("text", "word"),
     [("Should I paint the mug?", "paint"), ("Should I put the mug under the sink?", "under"),
      ("Should I put the tomato in the fridge without cutting it?", "without"),
-     ("Where is the blue plate?", "blue"), ("What should I do with the zucchini?", "zucchini")],
+     ("Where is the blue plate?", "blue"), ("What should I do with the zucchini?", "zucchini"),
+     ("Should I put 0 mugs in the sink?", "0"), ("Should I put 100 mugs in the sink?", "100")],
 )  # fmt: skip
 def test_it_names_the_word_that_it_did_not_follow(scene, text, word):
     answer = ask(scene, text)

@@ -6,7 +6,7 @@ import pytest
 from invented_runs import records, write_run
 
 from elba_pl.cli.main import main
-from elba_pl.corpus import near_copies as module
+from elba_pl.corpus import corpus as module
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.report.intervals import difference, estimate
 

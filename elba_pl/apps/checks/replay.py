@@ -14,9 +14,9 @@ from typing import Any, get_args
 
 from msgspec import Struct, field, yaml
 
+from elba_pl.apps.checks.drawing import draw_event
 from elba_pl.corpus.atlas import facts_of, survey_rooms
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.corpus.drawing import draw_event
 from elba_pl.corpus.fidelity import Measure, Tally, replay_game
 from elba_pl.corpus.parallel import map_games
 from elba_pl.corpus.refusals import failure_rates, fit_refusals

@@ -75,6 +75,9 @@ class MapPainter:
         for spot in spots:
             draw.regular_polygon((*self._at(spot.x, spot.z), 6 * _FINE), 4, 45, GREEN)
 
+    def outline(self, area: Rectangle, colour: tuple[int, int, int]) -> None:
+        ImageDraw.Draw(self._base).rectangle(self._box(area), outline=colour, width=3 * _FINE)
+
     def paint(
         self, path: Sequence[ReplayedState], asked_at: Sequence[ReplayedState], are_many: bool
     ) -> Image.Image:

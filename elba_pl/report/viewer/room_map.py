@@ -60,10 +60,10 @@ def room_map(twin: Twin) -> RoomMap:
     cells = (Box.around((x, 0, z), (GRID, 0, GRID)) for x, z in floor)
     whole = Box.enclosing([*cells, *map(Box.of, standing)]).grown(_MARGIN)
     fixtures = [
-        Fixture(words(obj["objectType"]), _label(obj, standing), _footprint(Box.of(obj)))
+        Fixture(words(obj["objectType"]), _label(obj, standing), footprint(Box.of(obj)))
         for obj in standing
     ]
-    return RoomMap(_footprint(whole), floor, fixtures)
+    return RoomMap(footprint(whole), floor, fixtures)
 
 
 def spots(twin: Twin, is_wanted: Callable[[SceneObject], bool]) -> list[Spot]:
@@ -99,7 +99,7 @@ def _place(obj: SceneObject, index: dict[str, SceneObject]) -> str:
 def _label(obj: SceneObject, standing: list[SceneObject]) -> str:
     """A table's own shelves get none, or they would take the place of its name."""
     kind, (x, _, z) = obj["objectType"], Box.of(obj).centre
-    areas = (_footprint(Box.of(each)) for each in standing if each["objectType"] in _SHELVED)
+    areas = (footprint(Box.of(each)) for each in standing if each["objectType"] in _SHELVED)
     is_part = kind == "Shelf" and any(x0 < x < x1 and z0 < z < z1 for x0, z0, x1, z1 in areas)
     return "" if kind in _DOORS or is_part else _LABELS.get(kind, words(kind).split()[-1])
 
@@ -109,6 +109,6 @@ def _area(obj: SceneObject) -> float:
     return size[X] * size[Z]
 
 
-def _footprint(box: Box) -> Rectangle:
+def footprint(box: Box) -> Rectangle:
     left, near, right, far = (round(corner[axis], 2) for corner in box for axis in (X, Z))
     return left, near, right, far

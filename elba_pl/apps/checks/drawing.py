@@ -6,14 +6,17 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from elba_pl.corpus.replay import open_twin
+from elba_pl.report.viewer.film import Album, FilmedDriver
+from elba_pl.report.viewer.gif import MapPainter
+from elba_pl.report.viewer.room_map import footprint, room_map
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Twin
 from elba_pl.sim.twin.body import Body
-from elba_pl.sim.twin.box import Box, X, Z
+from elba_pl.sim.twin.box import Box
 from elba_pl.sim.twin.floor import RoomFacts
 from elba_pl.teach.game import Event, Game
 from elba_pl.teach.objects import SceneObject, index_by_id
-from elba_pl.teach.pose import GRID, HEADINGS, Cell
+from elba_pl.teach.pose import GRID
 
 _SIZE, _CAPTION = 600, 52  # pixels
 _RECORDED, _TRIED = (0, 220, 0), (255, 0, 200)
@@ -49,30 +52,10 @@ def _view(twin: Twin, event: Event | None, target: SceneObject | None) -> Image.
 
 
 def _plan(twin: Twin, event: Event | None, target: SceneObject | None) -> Image.Image:
-    plan = Image.new("RGB", (_SIZE, _SIZE), "white")
-    pen = ImageDraw.Draw(plan)
-    floor = next(Box.of(obj) for obj in twin.objects if obj["objectType"] == "Floor")
-    scale = 0.95 * _SIZE / max(floor.size[X], floor.size[Z])
-
-    def at(x: float, z: float) -> tuple[float, float]:
-        return _SIZE / 2 + (x - floor.centre[X]) * scale, _SIZE / 2 - (z - floor.centre[Z]) * scale
-
-    def footprint(box: Box) -> tuple[float, ...]:
-        return *at(box.low[X], box.high[Z]), *at(box.high[X], box.low[Z])
-
-    def square(cell: Cell) -> tuple[float, ...]:
-        return footprint(Box.around((cell[0] * GRID, 0, cell[1] * GRID), (0.2, 0, 0.2)))
-
-    for cell in twin.walkable:
-        pen.rectangle(square(cell), fill=(215, 225, 240))
-    for obj in twin.objects:
-        if not obj["pickupable"]:
-            pen.rectangle(footprint(Box.of(obj)), outline="gray")
+    painter = MapPainter(room_map(twin), [], (_SIZE, _SIZE))
     if target:
-        pen.rectangle(footprint(Box.of(target)), outline=_RECORDED, width=2)
+        painter.outline(footprint(Box.of(target)), _RECORDED)
     if event and event.is_motion:
-        pen.rectangle(square(twin.pose.after(event.name).cell), outline=_TRIED, width=3)
-    (x, z), (dx, dz) = twin.pose.xz, HEADINGS[twin.pose.yaw]
-    pen.circle(at(x, z), 0.08 * scale, fill="black")
-    pen.line([at(x, z), at(x + 0.3 * dx, z + 0.3 * dz)], "black", width=3)
-    return plan
+        x, z = twin.pose.after(event.name).xz
+        painter.outline(footprint(Box.around((x, 0, z), (GRID, 0, GRID))), _TRIED)
+    return painter.paint(FilmedDriver(twin, None, Album(_SIZE)).moments, [], are_many=False)
