@@ -41,7 +41,7 @@ from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.files import read_teach_file
 from elba_pl.teach.game import Event, Speaker
 from elba_pl.teach.images import resized
-from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.bundle.bundle import SHIPPED
 
 log = logging.getLogger(__name__)
 

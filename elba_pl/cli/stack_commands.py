@@ -9,7 +9,7 @@ from typing import Literal
 from elba_pl.agents import train_config
 from elba_pl.cli.model_commands import quiet_libraries
 from elba_pl.cli.parser import CommandLine
-from elba_pl.paper_agent.actioner.et.config import RELEASED_QUIRKS, Quirks
+from elba_pl.paper_agent.module_configs import RELEASED_QUIRKS, Quirks
 from elba_pl.report.sheet import markdown_table
 from elba_pl.settings.workspace import open_corpus
 from elba_pl.sim.thor.build import install_build

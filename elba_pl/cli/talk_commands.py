@@ -80,8 +80,7 @@ def read(command: CommandLine) -> None:
     from elba_pl.goal_agent.reader.alfred import score_on_alfred
     from elba_pl.goal_agent.reader.module import ReaderModule
     from elba_pl.goal_agent.reader.reading import LearnedReader
-    from elba_pl.training.bundle.bundle import Bundle
-    from elba_pl.training.bundle.reference import reference_for, source_of
+    from elba_pl.training.bundle.bundle import Bundle, reference_for, source_of
 
     bundle = reference_for(GoalTrainConfig)
     bundle = Bundle.named(arguments.weights, list(MODULES)) if arguments.weights else bundle

@@ -11,13 +11,12 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from elba_pl.contracts.goals import Goal
-from elba_pl.contracts.timeline import Frames
+from elba_pl.contracts.timeline import FrameKind, Frames
 from elba_pl.corpus.atlas import Atlas, build_atlas
 from elba_pl.corpus.cutting import CUT_VERSION, CandidateSpan, CutGame, cut_game, live_instance
 from elba_pl.corpus.exchanges import Exchange, exchanges_of
-from elba_pl.corpus.frames import FrameCache
 from elba_pl.corpus.parallel import map_games
-from elba_pl.corpus.replay import STARTS_VERSION, Starts, open_twin, starts_of
+from elba_pl.corpus.replay import STARTS_VERSION, FrameCache, Starts, open_twin, starts_of
 from elba_pl.oracle.goals import true_goal
 from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import TWIN_VERSION, Twin
@@ -26,7 +25,8 @@ from elba_pl.storage.cache import cache_root, cached_value, reading_cached, stor
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import hash_files, hash_value
 from elba_pl.teach.dataset import DatasetFolder
-from elba_pl.teach.game import Event, Game, GameSetup, game_id_of, read_game
+from elba_pl.teach.game import Game, GameSetup, game_id_of, read_game
+from elba_pl.teach.images import END, frame_name, read_frames
 from elba_pl.teach.instance import Benchmark, EdhInstance, Instance, is_cut_file, read_instance
 
 T = TypeVar("T")
@@ -79,7 +79,7 @@ class Corpus:
     def start(self, split: str, instance: Instance) -> tuple[GameSetup, Twin]:
         """An instance's game, and the twin after the instance's history."""
         game, starts = self._game_with_starts(split, instance.game_id)
-        history = history_of(instance)
+        history = instance.history
         done = len(history) if len(history) in starts.after and starts.begins_with(history) else 0
         facts = self.atlas.facts(game.game_id)
         with reading_cached(self._starts_file(game.game_id)):
@@ -98,7 +98,7 @@ class Corpus:
     def history_frames(self, split: str, instance: Instance, size: int) -> Frames | None:
         """The view before each step of the history; None if only a replay can give them."""
         game, starts = self._game_with_starts(split, instance.game_id)
-        if not (history := history_of(instance)):
+        if not (history := instance.history):
             return np.empty((0, size, size, 3), np.uint8)
         if size > _LARGEST_STORED_FRAME or not starts.begins_with(history):
             return None
@@ -239,11 +239,42 @@ class Corpus:
         return [(path, self.atlas.facts(game_id_of(path.name))) for path in files]
 
 
-def history_of(instance: Instance) -> list[Event]:
-    return instance.history if isinstance(instance, EdhInstance) else []
-
-
 def _set_up(path: Path) -> tuple[str, str]:
     game = read_game(path)
     object_ids = sorted(obj["objectId"] for obj in game.initial_state.objects)
     return game.game_id, hash_value(game.room, game.task_id, game.task_params, object_ids)
+
+
+def open_frames(corpus: Corpus, split: str, size: int, kind: FrameKind) -> FrameCache:
+    if kind == "twin":
+        return corpus.frames(split, size)
+    if not corpus.folder.has_images(split):
+        raise ElbaError(
+            f"{corpus.folder.root}: no images/ for {split}. Fetch them with `elba data download "
+            "--archives images`, or pass --frames twin."
+        )
+    folders = {
+        path: corpus.folder.image_folder(split, game_id_of(path.name))
+        for path in corpus.folder.game_files(split)
+    }
+    key = hash_value(corpus.data_hash, size, [_listing(folder) for folder in folders.values()])
+    frames = FrameCache(cache_root() / "images" / key, size)
+    jobs = [
+        (game_file, folder, frames)
+        for game_file, folder in folders.items()
+        if not frames.has(folder.name)
+    ]
+    list(map_games(_store, jobs, f"Resizing {split}"))
+    return frames
+
+
+def _listing(folder: Path) -> str:
+    """Names and sizes stand for the content, of which a split has tens of gigabytes."""
+    frames = folder.glob(frame_name("*"))
+    return hash_value(folder.name, sorted((path.name, path.stat().st_size) for path in frames))
+
+
+def _store(game_file: Path, folder: Path, frames: FrameCache) -> None:
+    times = [event.time_start for event in read_game(game_file).events if event.is_step]
+    paths = [folder / frame_name(time) for time in times]
+    frames.store(folder.name, read_frames([*paths, folder / frame_name(END)], frames.size))

@@ -25,14 +25,13 @@ from elba_pl.corpus.replay import StartRecorder
 from elba_pl.sim.twin.floor import RoomFacts
 from elba_pl.storage.cache import store_value
 from elba_pl.teach.actions import ACTION_INDICES
-from elba_pl.teach.edh_goal import edh_task, state_changes, state_diff
 from elba_pl.teach.game import Event, Game, read_game
 from elba_pl.teach.instance import ActionRecord, Changes, EdhInstance, StateDiff, TfdInstance
 from elba_pl.teach.lexicon import base_type, classes_of, uncut_type
 from elba_pl.teach.objects import SceneObject
 from elba_pl.teach.progress import check_progress
 from elba_pl.teach.subgoals import flat_subgoals
-from elba_pl.teach.tasks import Task, task_of
+from elba_pl.teach.tasks import Task, edh_task, state_changes, state_diff, task_of
 
 # A condition → what it takes to meet it. TEACh's id lists keep spans that change only these.
 _TOOLS = {

@@ -1,4 +1,4 @@
-"""Guided replay of recorded events, and a game's twin at each point where an instance starts."""
+"""Guided replay of recorded games: the twin where each instance starts, and the frames."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -11,6 +11,7 @@ from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.backend import Snapshot, Twin
 from elba_pl.sim.twin.body import COLUMNS
 from elba_pl.sim.twin.floor import RoomFacts
+from elba_pl.storage.cache import cached_path, is_sound, reading_cached
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.files import REDOWNLOAD
 from elba_pl.teach.game import Event, Game, GameSetup, State, read_game
@@ -22,10 +23,6 @@ def open_twin(game: GameSetup, facts: RoomFacts) -> Twin:
     if not any(obj["objectType"] == "Floor" for obj in game.initial_state.objects):
         raise ElbaError(f"{game.path}: the initial state has no Floor. {REDOWNLOAD}")
     return Twin(game.initial_state, facts)
-
-
-def open_game(game: Game, facts: RoomFacts) -> Driver:
-    return Driver(open_twin(game, facts))
 
 
 def replay_steps(driver: Driver, events: Iterable[Event]) -> Iterator[Event]:
@@ -127,3 +124,32 @@ class StartRecorder(Driver):
 
 def starts_of(game_file: Path, facts: RoomFacts) -> Starts:
     return StartRecorder(read_game(game_file), facts).finish()
+
+
+class FrameCache:
+    """Row t of a game is the view before the Driver's step t; one more row follows the last."""
+
+    def __init__(self, folder: Path, size: int) -> None:
+        self.folder = folder
+        self.size = size
+
+    def path(self, game_id: str) -> Path:
+        return self.folder / f"{game_id}.npy"
+
+    def has(self, game_id: str) -> bool:
+        return is_sound(self.path(game_id))
+
+    def store(self, game_id: str, frames: Frames) -> None:
+        cached_path(self.path(game_id), lambda draft: np.save(draft, frames))
+
+    def render(self, game_file: Path, facts: RoomFacts) -> None:
+        game = read_game(game_file)
+        frames = replay_frames(Driver(open_twin(game, facts)), game.events, self.size)
+        self.store(game.game_id, np.stack(frames))
+
+    def read(self, game_id: str, start: int, stop: int) -> Frames:
+        """A copy of some rows; the file is closed again, so memory stays bounded."""
+        with reading_cached(path := self.path(game_id)):
+            frames: Frames = np.array(np.load(path, mmap_mode="r")[start:stop])
+        assert len(frames) == stop - start, f"{game_id} has fewer steps than its instance"
+        return frames

@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from elba_pl.agent.baselines import RandomAgent, StopAgent
-from elba_pl.assembly.built import DEFAULT_FRAME_SIZE, BuiltAgent
-from elba_pl.assembly.models import Models
+from elba_pl.assembly.models import DEFAULT_FRAME_SIZE, BuiltAgent, Models
 from elba_pl.contracts.scene import Answerer, Scene, sees_goal
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.evaluation.outside.agent import OutsideAgent, OutsideModel, TeachModel

@@ -15,18 +15,16 @@ from elba_pl.settings.workspace import open_corpus
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.migrations import can_be_trained, migrated_settings, preset_of_older_module
 from elba_pl.training.bundle.bundle import (
+    SHIPPED,
     Bundle,
+    copy_missing,
+    default_bundle,
     holding,
+    is_reference,
+    reference_for,
     refuse_strays,
     set_aside,
     set_aside_unfit,
-)
-from elba_pl.training.bundle.reference import (
-    SHIPPED,
-    copy_missing,
-    default_bundle,
-    is_reference,
-    reference_for,
 )
 from elba_pl.training.config import TrainConfig
 from elba_pl.training.fit import module_from

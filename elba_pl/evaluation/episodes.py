@@ -11,15 +11,14 @@ from typing import Any, Literal
 
 from lightning import LightningDataModule
 
-from elba_pl.assembly.built import BuiltAgent
+from elba_pl.assembly.models import BuiltAgent
 from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus, InstanceSet
 from elba_pl.learning import ranks
 from elba_pl.learning.batches import spread
 from elba_pl.rollout.engine import Engine
-from elba_pl.rollout.isolation import IsolatingEngine
 from elba_pl.rollout.source import history_files, open_episodes, open_in_unity, shard
-from elba_pl.rollout.supervised import SupervisedEngine
+from elba_pl.rollout.supervised import IsolatingEngine, SupervisedEngine
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import amend
 from elba_pl.settings.workspace import open_corpus

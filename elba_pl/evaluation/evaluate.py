@@ -13,8 +13,7 @@ from filelock import FileLock
 from lightning import Trainer
 from tqdm import tqdm
 
-from elba_pl.assembly.built import BuiltAgent
-from elba_pl.assembly.models import Models, open_models
+from elba_pl.assembly.models import BuiltAgent, Models, open_models
 from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.corpus.corpus import Corpus, InstanceSet
 from elba_pl.corpus.cutting import CUT_VERSION
@@ -25,7 +24,7 @@ from elba_pl.learning import ranks
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.report.privileges import departures
 from elba_pl.report.run_folder import CODE, RunFolder
-from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
+from elba_pl.rollout.metrics import elba_summary, teach_summary, traj_stats
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.sim.twin.backend import TWIN_VERSION

@@ -15,8 +15,7 @@ from lightning import LightningModule
 from torch import nn
 
 from elba_pl.agents import eval_config, named_parts
-from elba_pl.assembly.built import BuiltAgent, answerer_knows_goal
-from elba_pl.assembly.models import Models, open_models
+from elba_pl.assembly.models import BuiltAgent, Models, answerer_knows_goal, open_models
 from elba_pl.contracts.records import BROKEN, MEASURES, NET_SUCCESS, EpisodeRecord
 from elba_pl.contracts.scene import Answerer
 from elba_pl.evaluation.agents import build_answerer
@@ -30,7 +29,7 @@ from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.settings.presets import amend, refuse_settings, refuse_unread
 from elba_pl.storage.errors import ElbaError, Terminated
 from elba_pl.storage.plugins import plugin_class
-from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.bundle.bundle import SHIPPED
 
 _GIVEN_ELSEWHERE = {
     **dict.fromkeys(EPISODE_SETTINGS, "Give it to the EpisodeDataModule."),

@@ -17,11 +17,10 @@ from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer, Candidate
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.goal_agent.asking.answers import Understanding
-from elba_pl.goal_agent.asking.chooser import Chooser, Ranking
+from elba_pl.goal_agent.asking.chooser import Chooser, Prospects, Ranking
 from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
 from elba_pl.goal_agent.asking.posterior import GoalConfusion, PluggedConfusion, Posterior
-from elba_pl.goal_agent.asking.prospects import Prospects
 from elba_pl.goal_agent.asking.stakes import Stakes
 from elba_pl.goal_agent.config import GoalConfig
 from elba_pl.goal_agent.executor import GoalEpisode, GoalExecutor

@@ -6,8 +6,13 @@ from functools import cache, partial
 from pathlib import Path
 
 from elba_pl.agent.outside import OutsideConfusion, OutsideContextPolicy, OutsideEvaluator
-from elba_pl.assembly.built import DEFAULT_FRAME_SIZE, BuiltAgent, answerer_knows_goal
-from elba_pl.assembly.models import BundleModels, asking_policy
+from elba_pl.assembly.models import (
+    DEFAULT_FRAME_SIZE,
+    BuiltAgent,
+    BundleModels,
+    answerer_knows_goal,
+    asking_policy,
+)
 from elba_pl.contracts.agent import RolloutAgent
 from elba_pl.contracts.ask_context import ContextPolicy
 from elba_pl.contracts.goals import Goal, GoalBelief, GoalPlanner

@@ -94,13 +94,13 @@ class LearnedModule(LightningModule):
     network: nn.Module
     config: Any
 
-    def __init__(self, schedule: Schedule, **arguments: object) -> None:
+    def __init__(self, config: Any, schedule: Schedule | None = None, **arguments: object) -> None:
         super().__init__()
-        self.schedule, self.config = schedule, arguments["config"]
+        self.config, self.schedule = config, schedule or config.schedule
         self.curves: list[Callback] = []
         self.origin: dict[str, Any] | None = None
         self._measured: list[Figures] = []
-        self._set_hparams(msgspec.json.decode(msgspec.json.encode(arguments)))
+        self._set_hparams(msgspec.json.decode(msgspec.json.encode({"config": config, **arguments})))
         self._hparams_initial = dict(self.hparams)
         self._log_hyperparams = False
 

@@ -15,13 +15,12 @@ from elba_pl.contracts.goals import (
     TaskCall,
 )
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import GameSetup
 from elba_pl.teach.instance import Changes, EdhInstance, Instance
 from elba_pl.teach.lexicon import base_type, exact_type, source_id, uncut_type
 from elba_pl.teach.objects import SceneObject
 from elba_pl.teach.progress import check_progress
-from elba_pl.teach.tasks import Component, Task
+from elba_pl.teach.tasks import Component, Task, edh_task
 
 _FOR_SLICES = frozenset({"Bowl", "Microwave", "Pan", "Plate", "Pot", "Toaster"})
 

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple, TypeVar
 from elba_pl.contracts.questioner import TypedPlanner
 from elba_pl.contracts.timeline import FrameKind
 from elba_pl.learning.module import LearnedModule
-from elba_pl.paper_agent.actioner.config import ActionerConfig
 from elba_pl.paper_agent.actioner.et.inference import ETExecutor
 from elba_pl.paper_agent.actioner.et.module import ActionerData, ActionerModule
-from elba_pl.paper_agent.actioner.listening.inference import ListeningExecutor
 from elba_pl.paper_agent.actioner.listening.module import ListeningModule
+from elba_pl.paper_agent.actioner.listening.network import ListeningExecutor
 from elba_pl.paper_agent.actioner.stream.executor import StreamExecutor
 from elba_pl.paper_agent.actioner.stream.network import StreamModule
 from elba_pl.paper_agent.dagger.rounds import Rounds
 from elba_pl.paper_agent.executor import Executor
+from elba_pl.paper_agent.module_configs import ActionerConfig
 from elba_pl.paper_agent.planner.progress.module import GameData, ProgressModule
 from elba_pl.paper_agent.planner.progress.network import ProgressPlanner
 from elba_pl.paper_agent.planner.t5.module import PlannerData, PlannerModule

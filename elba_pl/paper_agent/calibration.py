@@ -12,7 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from elba_pl.agent.confusion import EntropyConfusion, GradientConfusion
-from elba_pl.assembly.built import BuiltAgent
+from elba_pl.assembly.models import BuiltAgent
 from elba_pl.contracts.agent import Decision, RolloutAgent
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 from elba_pl.contracts.timeline import FrameKind
-from elba_pl.paper_agent.actioner.config import ActionerConfig
-from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
-from elba_pl.paper_agent.generator.config import GeneratorConfig
-from elba_pl.paper_agent.planner.config import PlannerConfig
-from elba_pl.paper_agent.pointer.config import PointerConfig
+from elba_pl.paper_agent.module_configs import (
+    ActionerConfig,
+    EvaluatorConfig,
+    GeneratorConfig,
+    PlannerConfig,
+    PointerConfig,
+)
 from elba_pl.settings.evaluation import (
     BY_ENTROPY,
     BY_GRADIENT,

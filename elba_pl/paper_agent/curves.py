@@ -11,7 +11,7 @@ from typing import Any
 
 from lightning import Callback, LightningModule, Trainer
 
-from elba_pl.assembly.built import BuiltAgent
+from elba_pl.assembly.models import BuiltAgent
 from elba_pl.contracts.questioner import Planner
 from elba_pl.contracts.records import BROKEN, EpisodeRecord
 from elba_pl.contracts.scene import Answerer
@@ -37,7 +37,7 @@ from elba_pl.rollout.source import open_episodes
 from elba_pl.teach.instance import EdhInstance
 from elba_pl.teach.subgoals import SEPARATOR
 from elba_pl.training.board import film_strip, has_board, show_picture, show_table
-from elba_pl.training.bundle.reference import fits, reference_for
+from elba_pl.training.bundle.bundle import fits, reference_for
 
 log = logging.getLogger(__name__)
 

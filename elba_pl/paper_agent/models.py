@@ -14,15 +14,13 @@ from elba_pl.agent.outside import (
     OutsideGenerator,
     OutsidePlanner,
 )
-from elba_pl.assembly.built import BuiltAgent, answerer_knows_goal
-from elba_pl.assembly.models import BundleModels, asking_policy
+from elba_pl.assembly.models import BuiltAgent, BundleModels, answerer_knows_goal, asking_policy
 from elba_pl.contracts.questioner import QuestionGenerator, TypedPlanner
 from elba_pl.contracts.scene import Answerer
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning import ranks
 from elba_pl.learning.precision import Precision
 from elba_pl.oracle.reference import RecordedPlanner
-from elba_pl.paper_agent.actioner.et.config import Quirks
 from elba_pl.paper_agent.actioner.et.inference import ETActioner, RecomputingActioner
 from elba_pl.paper_agent.agent import ELBAAgent
 from elba_pl.paper_agent.architectures import ACTIONERS, PLANNERS, ActionerArchitecture, entry_for
@@ -32,6 +30,7 @@ from elba_pl.paper_agent.evaluator.module import EvaluatorModule
 from elba_pl.paper_agent.executor import Executor
 from elba_pl.paper_agent.generator.module import GeneratorModule
 from elba_pl.paper_agent.generator.network import CandidateExtractor, T5QuestionGenerator
+from elba_pl.paper_agent.module_configs import Quirks
 from elba_pl.paper_agent.planner.effects import Forecast
 from elba_pl.paper_agent.pointer.module import PointerModule
 from elba_pl.paper_agent.pointer.network import PointerNetwork
@@ -44,8 +43,7 @@ from elba_pl.settings.workspace import runs_folder
 from elba_pl.sim.backend import Backend, Point
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.instance import Instance
-from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.reference import copy_missing, is_reference
+from elba_pl.training.bundle.bundle import Bundle, copy_missing, is_reference
 
 _THRESHOLDS = {"entropy": ("action", "object"), "gradient": ("gradient",)}
 

@@ -1,5 +1,6 @@
 """What could be asked about a plan: the templates, and the QA Generator's questions."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,12 +8,12 @@ from elba_pl.contracts.plans import Interaction, held_after, held_in
 from elba_pl.contracts.questioner import Plan, QuestionGenerator, TypedPlan
 from elba_pl.contracts.questions import Candidate
 from elba_pl.contracts.timeline import Briefing
-from elba_pl.language.plans import subgoal_text
+from elba_pl.language.plans import mentions, subgoal_text
 from elba_pl.language.questions import GENERATED, Phrase, plan_candidates
-from elba_pl.paper_agent.generator.fit import answer_fits
 from elba_pl.paper_agent.generator.network import CandidateExtractor
 from elba_pl.paper_agent.tracker import Tracker, sought_in
 from elba_pl.storage.memo import Memo
+from elba_pl.teach.lexicon import classes_of
 
 _REMEMBERED = 4096  # topics; more than a batch has, and the networks have memos of their own
 
@@ -90,3 +91,65 @@ class Proposer:
         if topic.tracked is None:
             return self._extractor.templates(topic.plan)
         return plan_candidates(filter(None, [topic.tracked[0].object]), topic.tracked)
+
+
+_PLACES = frozenset(
+    "ArmChair Bathtub Bed Box Cabinet Chair CoffeeTable CounterTop Desk DiningTable DogBed Drawer "
+    "Dresser Floor Fridge GarbageCan LaundryHamper Microwave Ottoman Safe Shelf SideTable Sink "
+    "Sofa Stool StoveBurner TVStand Toilet".split()
+)
+# These are places only for one type or class of object.
+_PLACES_FOR = {"Toaster": "Bread", "CoffeeMachine": "Mug"} | dict.fromkeys(
+    ("Bowl", "Pan", "Plate", "Pot"), "Food"
+)
+_VERB = re.compile(r"(find|pick ?up|place|pour|slice|open|close|toggle o(?:n|ff))\b")
+_STUTTER = re.compile(r"\b(\w+) \1\b")
+_WANTS_STEP = re.compile(
+    r"\bwhats?\b.*\b(?:do(?! (?:i|you|we)\b)|next|first|now|else|tasks?|step)\b"
+    r"|\b(?:now|then) what$|^(?:and )?next\b|\banything else\b"
+    r"|\bhow (?:(?:do|can|should|may) (?:i|we)|to)\b"
+)
+_WANTS_THING = re.compile(r"\b(?:whats?|which)\b(?! (?:colou?r|size|way|side|direction)\b)")
+
+
+class _Reply(NamedTuple):
+    verb: str | None  # None for a noun
+    objects: tuple[str, ...]
+
+
+def answer_fits(question: str, answer: str) -> bool:
+    """Where takes a place, what-to-do a sub-goal, and what or which a noun that is news.
+
+    Nothing in a plan answers yes or no, how many, or why. A shared object is not enough: Appendix
+    D's ill-formed pair, "How is the bowl on the self arranged? Place potato in bowl", has one. The
+    rules see form, not truth: the place may be wrong.
+    """
+    question, answer = _plain(question), _plain(answer)
+    verb = _VERB.match(answer)
+    reply, asked = _Reply(verb[1] if verb else None, mentions(answer)), mentions(question)
+    if not reply.objects or _STUTTER.search(question):
+        return False
+    if " or " in question and len(set(asked)) > 1:
+        return reply.objects[-1] in asked
+    if re.search(r"\bwheres?\b", question):
+        return _locates(asked, reply)
+    if _WANTS_STEP.search(question):
+        return reply.verb is not None and (not asked or not set(asked).isdisjoint(reply.objects))
+    if _WANTS_THING.search(question):
+        return reply.verb is None and reply.objects[0] not in asked
+    return False
+
+
+def _locates(asked: tuple[str, ...], reply: _Reply) -> bool:
+    place = reply.objects[-1]
+    if place in asked:
+        return False
+    if reply.verb in ("place", "pour"):
+        return len(reply.objects) > 1 and (not asked or reply.objects[0] in asked)
+    if reply.verb not in (None, "find", "open"):
+        return False
+    return place in _PLACES or any(_PLACES_FOR.get(place) in classes_of(name) for name in asked)
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.findall(r"\w+", re.sub("['’]", "", text.lower())))

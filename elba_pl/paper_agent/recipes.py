@@ -11,7 +11,6 @@ from elba_pl.learning.config import RANDOM_BASE
 from elba_pl.learning.module import LearnedModule
 from elba_pl.learning.precision import default_accelerator
 from elba_pl.learning.t5 import TextToText
-from elba_pl.paper_agent.actioner.config import ActionerConfig
 from elba_pl.paper_agent.actioner.et.module import ActionerModule
 from elba_pl.paper_agent.actioner.et.network import visual_encoder
 from elba_pl.paper_agent.actioner.listening.module import ListeningModule
@@ -19,13 +18,12 @@ from elba_pl.paper_agent.architectures import ACTIONERS, PLANNERS, entry_for
 from elba_pl.paper_agent.calibration import BUDGETS, read_calibration
 from elba_pl.paper_agent.config import PaperConfig, PaperTrainConfig
 from elba_pl.paper_agent.curves import AskingCurves, PlanSamples, QuestionSamples, SuccessRateCurves
-from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
 from elba_pl.paper_agent.evaluator.examples import played_choices, recorded_choices
 from elba_pl.paper_agent.evaluator.module import Choice, EvaluatorData, EvaluatorModule
 from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.paper_agent.generator.module import GeneratorData, GeneratorModule
 from elba_pl.paper_agent.models import PaperModels
-from elba_pl.paper_agent.planner.config import PlannerConfig
+from elba_pl.paper_agent.module_configs import ActionerConfig, EvaluatorConfig, PlannerConfig
 from elba_pl.paper_agent.pointer.module import PointerData, PointerModule
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import ElbaError
@@ -40,7 +38,7 @@ class PaperRecipes(Recipes):
 
     def job(self, name: str, config: Any, sources: Sources) -> Job:
         if name == "generator":
-            data, module = GeneratorData(sources.corpus, config), GeneratorModule(config)
+            data, module = GeneratorData([sources.corpus], config), GeneratorModule(config)
             module.curves.append(QuestionSamples(data))
             return Job(module, data)
         if name == "pointer":

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from elba_pl.contracts.timeline import Frames
-from elba_pl.learning.torch_files import REFETCH, read_checkpoint
+from elba_pl.learning.pretrained import REFETCH, read_checkpoint
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 

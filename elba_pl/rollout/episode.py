@@ -24,7 +24,6 @@ from elba_pl.contracts.questions import Answer, Question
 from elba_pl.contracts.records import BROKEN, Ending, EpisodeRecord, InteractionRecord
 from elba_pl.contracts.scene import Answerer, Scene, knows_goal, sees_goal
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Frames, briefing_of
-from elba_pl.corpus.corpus import history_of
 from elba_pl.corpus.replay import replay_steps
 from elba_pl.oracle.answerers.goal.scene import commander_scene
 from elba_pl.oracle.commander import GoalScene
@@ -41,12 +40,11 @@ from elba_pl.sim.twin.backend import Twin
 from elba_pl.storage.errors import PartError, writable
 from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
-from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import GameSetup
 from elba_pl.teach.instance import EdhInstance, Instance
 from elba_pl.teach.lexicon import base_type, exact_type
 from elba_pl.teach.progress import Progress, check_progress, score_episode
-from elba_pl.teach.tasks import task_name, task_of
+from elba_pl.teach.tasks import edh_task, task_name, task_of
 
 
 class BaseEpisode:
@@ -157,7 +155,7 @@ class Episode(BaseEpisode):
     ) -> None:
         self._instance = instance
         self._game = game
-        history = history_of(instance)
+        history = instance.history
         if frames is None and rules.history_frame_size:
             views = [
                 driver.backend.render(rules.frame_size).frame for _ in replay_steps(driver, history)

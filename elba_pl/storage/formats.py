@@ -39,10 +39,6 @@ def parse_json(text: str | bytes, name: str, kind: type[T], remedy: str) -> T:
         raise ElbaError(f"{name}: {error}. {remedy}") from error
 
 
-def write_json(path: Path, value: object) -> None:
-    write_bytes(path, msgspec.json.format(msgspec.json.encode(value, enc_hook=str)) + b"\n")
-
-
 def check_version(path: Path, format_name: str, found: object) -> None:
     known = FORMAT_VERSIONS[format_name]
     if not isinstance(found, int) or not 1 <= found <= known:
@@ -53,7 +49,8 @@ def check_version(path: Path, format_name: str, found: object) -> None:
 
 
 def write_versioned(path: Path, format_name: str, content: dict[str, Any]) -> None:
-    write_json(path, {"format_version": FORMAT_VERSIONS[format_name], **content})
+    stamped = {"format_version": FORMAT_VERSIONS[format_name], **content}
+    write_bytes(path, msgspec.json.format(msgspec.json.encode(stamped, enc_hook=str)) + b"\n")
 
 
 def read_versioned(path: Path, format_name: str, remedy: str) -> dict[str, Any]:

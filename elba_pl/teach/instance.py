@@ -64,6 +64,10 @@ class TfdInstance(Struct, kw_only=True):
     driver_actions_future: list[ActionRecord]
     driver_images_future: list[str] = []
 
+    @property
+    def history(self) -> list[Event]:
+        return []
+
 
 class EdhInstance(TfdInstance, kw_only=True):
     """A game cut just after an utterance; `state_changes` is what remains to be done."""

@@ -18,8 +18,7 @@ from elba_pl.learning.module import LearnedModule
 from elba_pl.sim.twin.backend import TWIN_VERSION
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.migrations import PRESETS_VERSION
-from elba_pl.training.bundle.bundle import Bundle, Recipe
-from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.bundle.bundle import SHIPPED, Bundle, Recipe
 from elba_pl.training.config import TrainConfig
 
 _SAMPLE_EPOCHS = 3  # more validations would take longer than the training between them

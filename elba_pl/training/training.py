@@ -21,18 +21,16 @@ from elba_pl.training.bundle.bundle import (
     ROUNDS_FOLDER,
     Bundle,
     Recipe,
-    holding,
-    if_free,
-    refuse_strays,
-    set_aside_unfit,
-    tidy,
-)
-from elba_pl.training.bundle.reference import (
     copy_missing,
     give_back,
+    holding,
+    if_free,
     is_borrowed,
     is_reference,
     reference_for,
+    refuse_strays,
+    set_aside_unfit,
+    tidy,
 )
 from elba_pl.training.config import TrainConfig
 from elba_pl.training.fit import fit

@@ -21,7 +21,7 @@ from elba_pl.contracts.questions import Answer
 from elba_pl.language.questions import (
     WHAT_NEXT,
 )
-from elba_pl.paper_agent.actioner.listening.inference import ListeningExecutor
+from elba_pl.paper_agent.actioner.listening.network import ListeningExecutor
 from elba_pl.paper_agent.questioner import Questioner
 from elba_pl.report.run import read_run
 from elba_pl.report.viewer.fragment import viewer_html

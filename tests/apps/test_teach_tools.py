@@ -19,10 +19,9 @@ from elba_pl.paper_agent.pointer.network import PointerNetwork
 from elba_pl.report.run_folder import RunFolder
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.actions import ACTIONS, Action
-from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import read_game
 from elba_pl.teach.progress import check_progress
-from elba_pl.teach.tasks import task_of
+from elba_pl.teach.tasks import edh_task, task_of
 
 SPLIT = "valid_seen"
 

@@ -9,9 +9,9 @@ from elba_pl.cli.main import main
 from elba_pl.corpus.cutting import cut_game
 from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.settings.evaluation import OtherConfig
-from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.instance import read_instance
 from elba_pl.teach.progress import check_progress
+from elba_pl.teach.tasks import edh_task
 
 
 def extra(real_corpus, name):

@@ -14,7 +14,6 @@ from torch.overrides import TorchFunctionMode
 
 from elba_pl.agents import eval_config
 from elba_pl.assembly.models import open_models
-from elba_pl.corpus.corpus import history_of
 from elba_pl.corpus.replay import replay_frames
 from elba_pl.evaluation.agents import build_answerer
 from elba_pl.evaluation.evaluate import evaluate, evaluate_with
@@ -132,7 +131,7 @@ def test_a_stored_start_is_the_replayed_one(request, games):
     corpus = request.getfixturevalue(games)
     for instance in spread(corpus.instances(SPLIT).instances, 12):
         _, driver = corpus.open(SPLIT, instance.game_id)
-        *history, view = replay_frames(driver, history_of(instance), 32)
+        *history, view = replay_frames(driver, instance.history, 32)
         replayed, stored = driver.backend, corpus.twin_at(SPLIT, instance)
         assert hash_value(stored.objects, stored.held) == hash_value(
             replayed.objects, replayed.held

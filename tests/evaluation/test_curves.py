@@ -17,8 +17,7 @@ from elba_pl.paper_agent.planner.t5.module import plan_examples
 from elba_pl.report.results import read_results
 from elba_pl.settings import presets
 from elba_pl.storage.hashing import differing_keys
-from elba_pl.training.bundle.bundle import Bundle, read_curves
-from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.bundle.bundle import SHIPPED, Bundle, read_curves
 
 pytestmark = pytest.mark.slow
 

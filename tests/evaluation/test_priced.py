@@ -42,6 +42,7 @@ def test_questions_that_are_not_understood_are_bounded():
     answers = put(log, *["unclear"] * (MOST_NOT_UNDERSTOOD + 1), "short")
     assert answers[-2:] == [None, None] and all(answers[:-2])
     assert (log.cost, log.consulted, log.not_understood) == (0, 0, MOST_NOT_UNDERSTOOD)
+    assert log.left == 0  # so that both agents stop asking
 
 
 def test_a_price_lifts_only_the_presets_budget():

@@ -12,7 +12,7 @@ from elba_pl.contracts.coverage import working_rank
 from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, Target
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
 from elba_pl.goal_agent.asking.answers import Understanding
-from elba_pl.goal_agent.asking.chooser import Chooser
+from elba_pl.goal_agent.asking.chooser import Chooser, Prospects
 from elba_pl.goal_agent.asking.conditions import Option
 from elba_pl.goal_agent.asking.listener import Listener
 from elba_pl.goal_agent.asking.own_words import option_in
@@ -24,7 +24,6 @@ from elba_pl.goal_agent.asking.posterior import (
     goal_gradient,
     wants,
 )
-from elba_pl.goal_agent.asking.prospects import Prospects
 from elba_pl.goal_agent.asking.stakes import Stakes
 from elba_pl.language.questions import ABOUT, CHOOSE, CONFIRM, HOW_MANY, LOCATION, MISSING
 from elba_pl.oracle.answerers.goal.parsing import parse_question

@@ -19,8 +19,7 @@ from elba_pl.goal_agent.belief.module import BeliefData, BeliefModule, Condition
 from elba_pl.goal_agent.belief.planning import LearnedGoalPlanner
 from elba_pl.goal_agent.config import BeliefConfig, BeliefShape
 from elba_pl.teach.tasks import build_task
-from elba_pl.training.bundle.bundle import Bundle, read_curves
-from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.bundle.bundle import SHIPPED, Bundle, read_curves
 from elba_pl.training.job import store
 
 

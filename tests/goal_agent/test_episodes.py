@@ -10,7 +10,7 @@ import elba_pl
 from elba_pl.agents import eval_config
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.bundle.bundle import SHIPPED
 
 pytestmark = pytest.mark.slow
 

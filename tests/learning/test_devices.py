@@ -26,7 +26,7 @@ from torch.nn.modules.module import register_module_forward_hook
 
 from elba_pl.agents import eval_config
 from elba_pl.apps.checks.assess import assess_planner
-from elba_pl.assembly.built import BuiltAgent
+from elba_pl.assembly.models import BuiltAgent
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing
 from elba_pl.evaluation.outside import agent as outside_model
@@ -36,12 +36,12 @@ from elba_pl.learning.pretrained import frozen_hash
 from elba_pl.paper_agent.actioner.et import inference
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer, layers_of
 from elba_pl.paper_agent.config import PaperConfig
-from elba_pl.paper_agent.evaluator.config import ScorerConfig
 from elba_pl.paper_agent.evaluator.module import EvaluatorData
 from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.paper_agent.models import PaperModels
-from elba_pl.rollout.isolation import IsolatingEngine
+from elba_pl.paper_agent.module_configs import ScorerConfig
 from elba_pl.rollout.rules import Rules
+from elba_pl.rollout.supervised import IsolatingEngine
 from elba_pl.settings.presets import configure
 from elba_pl.storage.errors import Terminated, users_code
 from elba_pl.storage.hashing import hash_value
@@ -76,7 +76,7 @@ def test_a_joined_ranks_device_is_the_same_in_every_thread(on_second_gpu, monkey
 
 
 def test_the_detector_gets_an_indexed_device(on_second_gpu, tmp_path, monkeypatch):
-    monkeypatch.setattr("elba_pl.assembly.built.load_detector", load := Mock())
+    monkeypatch.setattr("elba_pl.assembly.models.load_detector", load := Mock())
     (file := tmp_path / "d.pth").touch()
     BuiltAgent(Mock(), Rules(8)).pointing(eval_config({"preset": "paper", "detector": file}))
     load.assert_called_once_with(file, SECOND_GPU)

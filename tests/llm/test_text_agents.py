@@ -4,6 +4,7 @@ import asyncio
 import re
 import sys
 import threading
+from functools import partial
 
 import pytest
 from manual import code_in
@@ -24,7 +25,9 @@ def run(data, tmp_path):
     return lambda **settings: elba_pl.evaluate(**usual | {"answerer": "goal"} | settings)
 
 
-def test_the_pages_example_runs(monkeypatch):
+def test_the_pages_example_runs(data, monkeypatch):
+    small = partial(elba_pl.evaluate, data=data, split="valid_seen")  # spares making the sample
+    monkeypatch.setattr(elba_pl, "evaluate", small)
     together = threading.Barrier(4)
 
     def reply(prompt):

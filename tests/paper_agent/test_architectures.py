@@ -4,9 +4,8 @@ from typing import get_args, get_type_hints
 
 import pytest
 
-from elba_pl.paper_agent.actioner.config import ActionerConfig
 from elba_pl.paper_agent.architectures import ACTIONERS, PLANNERS, entry_for
-from elba_pl.paper_agent.planner.config import PlannerConfig
+from elba_pl.paper_agent.module_configs import ActionerConfig, PlannerConfig
 from elba_pl.storage.errors import ElbaError
 
 

@@ -16,8 +16,7 @@ from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.language.plans import read_interactions
 from elba_pl.language.questions import KINDS, Kind
 from elba_pl.oracle.reference import reference_plan
-from elba_pl.paper_agent.actioner.listening.inference import ListeningExecutor
-from elba_pl.paper_agent.actioner.listening.network import ListeningTransformer
+from elba_pl.paper_agent.actioner.listening.network import ListeningExecutor, ListeningTransformer
 from elba_pl.paper_agent.calibration import questions_asked, threshold_for
 from elba_pl.paper_agent.questioner import Questioner
 from elba_pl.report.breakdowns import _columns

@@ -10,13 +10,12 @@ from elba_pl.oracle.pointer import observe_with_masks
 from elba_pl.oracle.reference import needed_plan
 from elba_pl.paper_agent.actioner.listening.module import ListeningModule
 from elba_pl.paper_agent.dagger import play
-from elba_pl.paper_agent.dagger.play import Lesson, Round
+from elba_pl.paper_agent.dagger.play import Lesson, Round, TaskSampler, TrainingTask
 from elba_pl.paper_agent.dagger.rounds import Rounds
-from elba_pl.paper_agent.dagger.tasks import TaskSampler, TrainingTask
 from elba_pl.teach.actions import ACTIONS, INTERACTIONS, Action
-from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 from elba_pl.teach.progress import check_progress
+from elba_pl.teach.tasks import edh_task
 
 pytestmark = pytest.mark.slow
 

@@ -6,8 +6,6 @@ import torch
 import transformers
 
 from elba_pl.contracts.timeline import Briefing, Utterance, dialogue_of
-from elba_pl.paper_agent.actioner.config import ActionerConfig
-from elba_pl.paper_agent.actioner.et.config import ETConfig
 from elba_pl.paper_agent.actioner.et.inference import ETActioner, RecomputingActioner
 from elba_pl.paper_agent.actioner.et.module import IGNORED, ActionerData, ActionerModule
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer
@@ -18,6 +16,7 @@ from elba_pl.paper_agent.actioner.et.vocabulary import (
     collect_words,
 )
 from elba_pl.paper_agent.evaluator.examples import hidden_state
+from elba_pl.paper_agent.module_configs import ActionerConfig, ETConfig
 from elba_pl.teach.actions import ACTIONS
 
 SMALL = ETConfig(

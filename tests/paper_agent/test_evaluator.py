@@ -8,8 +8,8 @@ from lightning import Trainer
 
 import elba_pl
 from elba_pl.cli.main import main
-from elba_pl.paper_agent.evaluator.config import EvaluatorConfig, ScorerConfig
 from elba_pl.paper_agent.evaluator.module import Choice, EvaluatorData, EvaluatorModule, gain_loss
+from elba_pl.paper_agent.module_configs import EvaluatorConfig, ScorerConfig
 from elba_pl.storage.errors import ElbaError
 
 PAIRS = [("where is the mug?", "left"), ("which direction?", "right"), ("the mug?", "red")]

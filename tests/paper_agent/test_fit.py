@@ -3,8 +3,8 @@ import pytest
 from elba_pl.apps.checks.assess import Pair, assess_filter, filter_figures, judge_figures
 from elba_pl.cli.main import main
 from elba_pl.paper_agent.config import PaperConfig
-from elba_pl.paper_agent.generator.fit import answer_fits
 from elba_pl.paper_agent.models import PaperModels
+from elba_pl.paper_agent.proposer import answer_fits
 
 
 @pytest.mark.parametrize(

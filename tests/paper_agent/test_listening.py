@@ -13,9 +13,6 @@ from elba_pl.agent.confusion import GradientConfusion
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing, Utterance
-from elba_pl.paper_agent.actioner.config import ActionerConfig
-from elba_pl.paper_agent.actioner.listening.config import ListeningConfig
-from elba_pl.paper_agent.actioner.listening.inference import ListeningExecutor
 from elba_pl.paper_agent.actioner.listening.module import (
     LabelledStep,
     ListeningModule,
@@ -24,8 +21,9 @@ from elba_pl.paper_agent.actioner.listening.module import (
     collate,
     varied,
 )
-from elba_pl.paper_agent.actioner.listening.network import CELL, Cues, opening
+from elba_pl.paper_agent.actioner.listening.network import CELL, Cues, ListeningExecutor, opening
 from elba_pl.paper_agent.config import ExecutorConfig
+from elba_pl.paper_agent.module_configs import ActionerConfig, ListeningConfig
 from elba_pl.teach.actions import ACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 

@@ -9,8 +9,8 @@ from elba_pl.contracts.agent import Move
 from elba_pl.contracts.observation import POINTED
 from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.oracle.pointer import observe_with_masks, point_at_class
-from elba_pl.paper_agent.actioner.listening.inference import ListeningExecutor
-from elba_pl.paper_agent.pointer.config import PointerConfig
+from elba_pl.paper_agent.actioner.listening.network import ListeningExecutor
+from elba_pl.paper_agent.module_configs import PointerConfig
 from elba_pl.paper_agent.pointer.module import PointerData, PointerModule, ViewBatch
 from elba_pl.paper_agent.pointer.network import PointerNetwork
 from elba_pl.teach.lexicon import CLASS_INDEX

@@ -20,8 +20,7 @@ from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Fault, Move
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.timeline import Briefing, Utterance
-from elba_pl.learning.torch_files import read_checkpoint
-from elba_pl.paper_agent.actioner.et.config import Quirks
+from elba_pl.learning.pretrained import read_checkpoint
 from elba_pl.paper_agent.actioner.et.inference import ETExecutor
 from elba_pl.paper_agent.actioner.et.module import IGNORED, ActionerModule, Batch
 from elba_pl.paper_agent.actioner.et.network import compress, imported_encoder, joint_mask
@@ -33,6 +32,7 @@ from elba_pl.paper_agent.actioner.et.vocabulary import (
     tokenize,
 )
 from elba_pl.paper_agent.config import ExecutorConfig
+from elba_pl.paper_agent.module_configs import Quirks
 from elba_pl.perception.detector import DETECTOR_CLASSES, Detector, load_detector
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import OBJECT_CLASSES
@@ -330,7 +330,7 @@ def test_an_evaluation_points_with_the_detector_and_records_it(data, tmp_path, m
         return [{"labels": label, "scores": torch.ones(1), "masks": mask}]
 
     monkeypatch.setattr(
-        "elba_pl.assembly.built.load_detector", lambda _, device: Detector(network, device)
+        "elba_pl.assembly.models.load_detector", lambda _, device: Detector(network, device)
     )
     command = ["eval", "--data", str(data), "--agent", "outside.MugGrabber", "--limit", "1"]
     command += [

@@ -13,10 +13,10 @@ from elba_pl.language.questions import LEXICON_WORDS
 from elba_pl.learning.config import T5Config
 from elba_pl.learning.rouge import rouge_l
 from elba_pl.learning.t5 import decode
-from elba_pl.paper_agent.evaluator.config import ScorerConfig
 from elba_pl.paper_agent.evaluator.module import n_pair_loss, recall_at, without_copies
 from elba_pl.paper_agent.evaluator.network import PairScorer
 from elba_pl.paper_agent.generator.network import CandidateExtractor
+from elba_pl.paper_agent.module_configs import ScorerConfig
 from elba_pl.paper_agent.planner.baselines import constant_plan, nearest_plans
 from elba_pl.paper_agent.planner.t5.module import PlanExample, PlannerModule
 from elba_pl.paper_agent.planner.t5.network import (

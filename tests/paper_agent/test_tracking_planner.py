@@ -10,7 +10,7 @@ from elba_pl.language.plans import read_interactions
 from elba_pl.language.questions import MISSING, WHAT_NEXT
 from elba_pl.learning.config import T5Config
 from elba_pl.oracle.reference import needed_plan
-from elba_pl.paper_agent.planner.config import PlannerConfig
+from elba_pl.paper_agent.module_configs import PlannerConfig
 from elba_pl.paper_agent.planner.tracking.module import TrackingData
 from elba_pl.paper_agent.planner.tracking.network import (
     END,

@@ -22,9 +22,8 @@ from elba_pl.report.run_folder import RunFolder, encode_record
 from elba_pl.report.viewer.film import Album, FilmedDriver
 from elba_pl.report.viewer.fragment import choose, viewer_html
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.progress import check_progress
-from elba_pl.teach.tasks import build_task, task_of
+from elba_pl.teach.tasks import build_task, edh_task, task_of
 
 # ruff: noqa: F811  (`page` is imported, and then asked for)
 MARKUP = "</script><img src=x onerror=\"throw 'ran'\"><!-- & more"

@@ -7,8 +7,7 @@ from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer
 from elba_pl.language.questions import LOCATION
 from elba_pl.oracle.answerers.scene import SceneAnswerer
-from elba_pl.rollout.batch import EpisodeBatch
-from elba_pl.rollout.engine import decide
+from elba_pl.rollout.engine import EpisodeBatch, decide
 from elba_pl.rollout.rules import Rules
 from elba_pl.rollout.source import open_episodes
 from elba_pl.teach.lexicon import base_type

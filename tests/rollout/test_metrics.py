@@ -3,8 +3,7 @@ import pytest
 from goldens import case_name, golden
 
 from elba_pl.contracts.records import PER_EPISODE_MEASURES, SUCCESS, EpisodeRecord
-from elba_pl.rollout.metrics import RateMetric, rates_of
-from elba_pl.rollout.summary import teach_summary
+from elba_pl.rollout.metrics import RateMetric, rates_of, teach_summary
 from elba_pl.teach.progress import Progress, Score, score_episode
 
 CASES = golden("metric_cases.json")

@@ -14,7 +14,7 @@ import elba_pl
 import elba_pl.twin
 from elba_pl.contracts.goals import Goal, Target
 from elba_pl.contracts.plans import Interaction
-from elba_pl.corpus.refusals import Recorded, failure_rates, fit_refusals
+from elba_pl.corpus.fidelity import Recorded, failure_rates, fit_refusals
 from elba_pl.corpus.synthetic.rooms import make_object
 from elba_pl.goal_agent.memory.geometry import has_moved, points_of
 from elba_pl.goal_agent.memory.memory import Attempt as Step

@@ -14,11 +14,12 @@ from importlib.metadata import version
 
 import numpy as np
 import pytest
+from msgspec import structs
 from released import write_images, write_weights
 from stand_in import wait_until
 from teach_calls import assert_teachs_calls
 
-from elba_pl.assembly.built import BuiltAgent
+from elba_pl.assembly.models import BuiltAgent
 from elba_pl.cli.main import main
 from elba_pl.contracts.agent import Move, SilentAgent
 from elba_pl.corpus.corpus import Corpus
@@ -420,7 +421,7 @@ def test_verify_reports_agreement_intervals_and_both_simulators(
 ):
     design = read_experiment("roughness")  # of which two rows will do
     rows = [design.rows[2], design.rows[-2]]
-    design = design._replace(rows=rows, baseline=rows[0].label, figures={})
+    design = structs.replace(design, rows=rows, baseline=rows[0].label, figures={})
     monkeypatch.setattr("elba_pl.apps.checks.verify.read_experiment", lambda _: design)
     stand_in.data = shutil.copytree(stand_in.data, tmp_path / "teach")
     write_weights(stand_in.data)

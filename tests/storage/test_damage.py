@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.corpus.frames import FrameCache
+from elba_pl.corpus.replay import FrameCache
 from elba_pl.storage import compiling
 from elba_pl.storage.cache import cached_path, cached_value
 from elba_pl.storage.errors import ElbaError

@@ -2,9 +2,8 @@ import pytest
 from goldens import case_name, golden
 
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.edh_goal import edh_task, state_changes, state_diff
 from elba_pl.teach.progress import check_progress
-from elba_pl.teach.tasks import build_task
+from elba_pl.teach.tasks import build_task, edh_task, state_changes, state_diff
 
 CASES = golden("goal_cases.json")
 FIELDS = ("success", "goal_conditions_total", "goal_conditions_satisfied")

@@ -6,12 +6,11 @@ import pytest
 import torch
 from safetensors.torch import save
 
-from elba_pl.learning.torch_files import read_checkpoint
+from elba_pl.learning.pretrained import read_checkpoint
 from elba_pl.paper_agent.calibration import read_calibration
 from elba_pl.paper_agent.evaluator.module import EvaluatorModule
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.bundle.bundle import SHIPPED, Bundle
 
 
 @pytest.mark.parametrize("filling", [b"", b"\xff"], ids=["cut", "nan"])

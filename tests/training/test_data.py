@@ -13,9 +13,9 @@ from elba_pl.learning.module import LearnedModule
 from elba_pl.paper_agent.actioner.et.module import FeatureCache
 from elba_pl.paper_agent.actioner.et.network import FrozenResNet
 from elba_pl.paper_agent.curves import SuccessRateCurves
-from elba_pl.paper_agent.evaluator.config import ScorerConfig
 from elba_pl.paper_agent.evaluator.examples import hidden_state
 from elba_pl.paper_agent.evaluator.network import PairScorer
+from elba_pl.paper_agent.module_configs import ScorerConfig
 from elba_pl.training.bundle.bundle import Bundle
 from elba_pl.training.job import Sources, build
 from elba_pl.training.training import Training

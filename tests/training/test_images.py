@@ -9,8 +9,7 @@ from released import write_images
 from tiny import flags_of
 
 from elba_pl.cli.main import main
-from elba_pl.corpus.corpus import Corpus
-from elba_pl.corpus.images import open_frames
+from elba_pl.corpus.corpus import Corpus, open_frames
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.images import read_frames
 from elba_pl.training.bundle.bundle import Bundle

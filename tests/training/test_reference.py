@@ -3,6 +3,7 @@
 import shlex
 
 import pytest
+from msgspec import structs
 from tiny import PAPERS_MODULES
 
 from elba_pl.agents import eval_config, train_config
@@ -17,8 +18,14 @@ from elba_pl.paper_agent.config import PaperTrainConfig
 from elba_pl.report.results import read_results
 from elba_pl.settings.workspace import runs_folder
 from elba_pl.sim.twin.backend import TWIN_VERSION
-from elba_pl.training.bundle.bundle import SHIPPED_ROOT, Bundle, read_curves
-from elba_pl.training.bundle.reference import SHIPPED, default_bundle, is_borrowed
+from elba_pl.training.bundle.bundle import (
+    SHIPPED,
+    SHIPPED_ROOT,
+    Bundle,
+    default_bundle,
+    is_borrowed,
+    read_curves,
+)
 from elba_pl.training.bundle.ship import ship
 from elba_pl.training.training import Training
 
@@ -144,7 +151,7 @@ def test_one_module_from_scratch_is_evaluated_by_the_command_that_it_prints(data
     assert main(["train", "belief", *flags, f"--data={data}", f"--out={tmp_path}"]) == 0
     assert f"make eval-seen WEIGHTS={tmp_path} " in capsys.readouterr().out
     design = read_experiment("headline")  # which that runs. The paper's rows need a download
-    design = design._replace(rows=design.rows[3:], baseline=design.rows[3].label)
+    design = structs.replace(design, rows=design.rows[3:], baseline=design.rows[3].label)
     given = {"data": data, "weights": tmp_path, "limit": 1, "max_traj_steps": 2}
     found = read_results(run_experiment(Request(design, given, {})))
     assert [label.endswith(", yours") for label in found.runs] == [False, True] * 3

@@ -17,10 +17,13 @@ from elba_pl.contracts.timeline import Briefing, Utterance
 from elba_pl.paper_agent.actioner.et.inference import ETActioner, RecomputingActioner
 from elba_pl.paper_agent.actioner.et.network import EpisodicTransformer
 from elba_pl.paper_agent.actioner.et.vocabulary import Vocabulary, collect_words
-from elba_pl.paper_agent.actioner.listening.config import ListeningConfig
-from elba_pl.paper_agent.actioner.listening.inference import ListeningActioner
-from elba_pl.paper_agent.actioner.listening.network import Cues, ListeningTransformer
+from elba_pl.paper_agent.actioner.listening.network import (
+    Cues,
+    ListeningActioner,
+    ListeningTransformer,
+)
 from elba_pl.paper_agent.config import PaperTrainConfig
+from elba_pl.paper_agent.module_configs import ListeningConfig
 from elba_pl.settings.base import Preset
 from elba_pl.settings.presets import configure
 from elba_pl.teach.actions import Action

@@ -9,10 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from elba_pl.apps.chat.goal_chat import GoalChat
-from elba_pl.apps.chat.live_episode import FRAME_SIZE, LiveEpisode
-from elba_pl.assembly.built import BuiltAgent
-from elba_pl.assembly.models import open_models
+from elba_pl.apps.chat.live_episode import FRAME_SIZE, GoalChat, LiveEpisode
+from elba_pl.assembly.models import BuiltAgent, open_models
 from elba_pl.corpus.corpus import InstanceSet
 from elba_pl.evaluation.evaluate import circumstances, identity_of
 from elba_pl.learning.batches import spread
@@ -21,7 +19,7 @@ from elba_pl.report.run_folder import RunFolder
 from elba_pl.report.viewer.film import Album, FilmedDriver, data_uri
 from elba_pl.report.viewer.room_map import goal_spots, room_map, spots
 from elba_pl.report.viewer.story import ending_text, game_title, typed_instance
-from elba_pl.rollout.summary import elba_summary, teach_summary, traj_stats
+from elba_pl.rollout.metrics import elba_summary, teach_summary, traj_stats
 from elba_pl.settings.evaluation import AgentConfig
 from elba_pl.settings.workspace import open_corpus, runs_folder
 from elba_pl.storage.errors import ElbaError

@@ -23,12 +23,11 @@ from elba_pl.learning.t5 import TextToText
 from elba_pl.oracle.goals import conditions_of, true_goal
 from elba_pl.paper_agent.config import PaperConfig
 from elba_pl.paper_agent.evaluator.module import EvaluatorModule
-from elba_pl.paper_agent.generator.fit import answer_fits
 from elba_pl.paper_agent.generator.network import CandidateExtractor
 from elba_pl.paper_agent.models import PaperModels
 from elba_pl.paper_agent.planner.baselines import constant_plan, nearest_plans
 from elba_pl.paper_agent.planner.t5.module import plan_examples
-from elba_pl.paper_agent.proposer import Topic
+from elba_pl.paper_agent.proposer import Topic, answer_fits
 from elba_pl.settings.evaluation import EvalConfig
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.hashing import keyed_random

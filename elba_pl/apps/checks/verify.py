@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
 from tqdm import tqdm
 
 from elba_pl.apps.checks.replay import summarise
@@ -18,8 +19,8 @@ from elba_pl.evaluation.evaluate import evaluate_with
 from elba_pl.evaluation.experiments.definition import Request, read_experiment
 from elba_pl.evaluation.experiments.run import run_experiment
 from elba_pl.learning.batches import spread
-from elba_pl.paper_agent.actioner.et.config import RELEASED_QUIRKS
 from elba_pl.paper_agent.actioner.et.released import import_et
+from elba_pl.paper_agent.module_configs import RELEASED_QUIRKS
 from elba_pl.report.intervals import wilson_interval
 from elba_pl.report.results import read_results
 from elba_pl.report.run import lost_episodes, simulator_of
@@ -159,7 +160,7 @@ def _main_rows(config: EvalConfig, out: Path) -> Outcome:
         for row in design.rows
     ]
     flags = {name: getattr(config, name) for name in ("data", "split", "limit", "max_traj_steps")}
-    request = Request(design._replace(rows=rows), flags | {"out": out / "roughness"}, {})
+    request = Request(structs.replace(design, rows=rows), flags | {"out": out / "roughness"}, {})
     folder = run_experiment(request)
     return {"folder": str(folder)}, f"4. {design.title}\n\n{results_table(read_results(folder))}"
 

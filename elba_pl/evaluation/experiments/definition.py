@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import asdict
 
 from elba_pl.agents import AGENTS, MODULES, agent_of, eval_config, train_config
 from elba_pl.report.results import Figure
@@ -50,17 +51,11 @@ class ExperimentRow(NamedTuple):
     baseline: str | None = None  # in place of the experiment's
 
 
-class Experiment(NamedTuple):
+class Experiment(_File, kw_only=True):
+    """A file with its settings included, and its sweeps written out as rows."""
+
     name: str
-    title: str
-    about: str
-    seeds: list[int]
-    settings: Changes
-    rows: list[ExperimentRow]
-    baseline: str | None
-    figures: dict[str, Figure]
-    published: str | None
-    with_trained: bool
+    rows: list[ExperimentRow]  # type: ignore[assignment]
 
 
 def shipped_experiments() -> dict[str, Path]:
@@ -88,9 +83,8 @@ def read_experiment(name: str) -> Experiment:
     except (msgspec.DecodeError, ElbaError) as error:
         cause = str(error).removeprefix(f"{source}: ")
         raise ElbaError(f"{source}: {cause.removesuffix(_FORMAT).strip()} {_FORMAT}") from error
-    title = file.title or source.stem
-    shown = (file.baseline, file.figures, file.published, file.with_trained)
-    return Experiment(source.stem, title, file.about, file.seeds, settings, rows, *shown)
+    fields: Changes = asdict(file) | {"settings": settings, "rows": rows}
+    return Experiment(name=source.stem, **fields)
 
 
 def _with_included(changes: Changes, source: Path) -> Changes:

@@ -26,8 +26,7 @@ from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import check_version
 from elba_pl.storage.hashing import code_hash, hash_value
 from elba_pl.storage.reading import read_yaml
-from elba_pl.training.bundle.bundle import Bundle
-from elba_pl.training.bundle.reference import SHIPPED, copy_missing
+from elba_pl.training.bundle.bundle import SHIPPED, Bundle, copy_missing
 from elba_pl.training.training import Training, train
 
 log = logging.getLogger(__name__)
@@ -142,7 +141,7 @@ def run_experiment(request: Request, launcher: Launcher | None = None) -> Path:
         rows[row.label].baseline = row.baseline and rows[row.baseline].label
     index = Index(
         name=design.name,
-        title=design.title,
+        title=design.title or design.name,
         about=design.about,
         split=base.split,
         seeds=request.chosen_seeds(),

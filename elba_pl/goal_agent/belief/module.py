@@ -117,9 +117,8 @@ class BeliefModule(LearnedModule):
     network: BeliefNetwork
 
     def __init__(self, config: BeliefConfig | dict[str, Any]) -> None:
-        config = as_config(config, BeliefConfig)
-        super().__init__(config.schedule, config=config)
-        self.network = BeliefNetwork(config.model)
+        super().__init__(as_config(config, BeliefConfig))
+        self.network = BeliefNetwork(self.config.model)
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         head, rate = self.network.conditions, self.schedule.learning_rate

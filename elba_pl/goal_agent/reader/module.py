@@ -67,9 +67,8 @@ class ReaderModule(LearnedModule):
 
     def __init__(self, config: ReaderConfig | dict[str, Any], with_alfred: bool = False) -> None:
         """`with_alfred` only records, with the weights, whether ALFRED was among the data."""
-        config = as_config(config, ReaderConfig)
-        super().__init__(config.schedule, config=config, with_alfred=with_alfred)
-        self.network = ReaderNetwork(config.model)
+        super().__init__(as_config(config, ReaderConfig), with_alfred=with_alfred)
+        self.network = ReaderNetwork(self.config.model)
 
     def forward(self, batch: SentenceBatch) -> Logits:
         return self.network(batch.messages, batch.marked)

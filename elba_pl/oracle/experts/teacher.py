@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from elba_pl.contracts.plans import NEEDS_HAND, Interaction
-from elba_pl.oracle.experts.preparations import Ease, Use, nearest, preparations, remedies
+from elba_pl.oracle.experts.expert import Ease, Use, nearest, preparations, remedies
 from elba_pl.oracle.experts.reachable import Field, Station
 from elba_pl.oracle.pointer import middle_of, pointed
 from elba_pl.sim.driver import ELIGIBLE, REACH, Driver

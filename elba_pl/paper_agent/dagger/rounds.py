@@ -21,8 +21,7 @@ from elba_pl.paper_agent.actioner.listening.module import (
     collate,
     varied,
 )
-from elba_pl.paper_agent.dagger.play import Round
-from elba_pl.paper_agent.dagger.tasks import TaskSampler
+from elba_pl.paper_agent.dagger.play import Round, TaskSampler
 from elba_pl.storage.atomic import staged
 from elba_pl.storage.cache import is_sound, write_checksums
 from elba_pl.storage.errors import ElbaError

@@ -17,10 +17,8 @@ from elba_pl.contracts.questioner import TypedPlan
 from elba_pl.contracts.questions import Candidate, open_questions, with_answers
 from elba_pl.contracts.scene import Scene
 from elba_pl.contracts.timeline import Briefing, FrameKind, Frames, Utterance, dialogue_of
-from elba_pl.corpus.corpus import Corpus
-from elba_pl.corpus.frames import FrameCache
-from elba_pl.corpus.images import open_frames
-from elba_pl.corpus.replay import replay_steps
+from elba_pl.corpus.corpus import Corpus, open_frames
+from elba_pl.corpus.replay import FrameCache, replay_steps
 from elba_pl.language.questions import WHAT_NEXT, Phrase, plan_candidates
 from elba_pl.learning.belief import Belief
 from elba_pl.learning.data import TRAIN_SPLIT, sources_of
@@ -29,8 +27,7 @@ from elba_pl.paper_agent.actioner.et.inference import ETActioner
 from elba_pl.paper_agent.actioner.et.module import seen_through
 from elba_pl.paper_agent.actioner.listening.module import ListeningModule
 from elba_pl.paper_agent.config import PaperConfig
-from elba_pl.paper_agent.dagger.play import Round
-from elba_pl.paper_agent.dagger.tasks import TaskSampler
+from elba_pl.paper_agent.dagger.play import Round, TaskSampler
 from elba_pl.paper_agent.evaluator.module import Choice
 from elba_pl.paper_agent.models import PaperModels
 from elba_pl.paper_agent.proposer import Proposer, Topic

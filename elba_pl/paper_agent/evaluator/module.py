@@ -19,8 +19,8 @@ from elba_pl.learning.data import ExampleData
 from elba_pl.learning.module import Figures, LearnedModule, as_config
 from elba_pl.learning.ranks import joined, joined_rows
 from elba_pl.learning.rouge import rouge_l
-from elba_pl.paper_agent.evaluator.config import EvaluatorConfig
 from elba_pl.paper_agent.evaluator.network import Pair, PairScorer
+from elba_pl.paper_agent.module_configs import EvaluatorConfig
 
 
 class Choice(Struct, array_like=True):
@@ -110,9 +110,8 @@ class EvaluatorModule(LearnedModule):
     config: EvaluatorConfig
 
     def __init__(self, config: EvaluatorConfig | dict[str, Any], state_width: int) -> None:
-        config = as_config(config, EvaluatorConfig)
-        super().__init__(config.schedule, config=config, state_width=state_width)
-        self.network = PairScorer(config.model, state_width)
+        super().__init__(as_config(config, EvaluatorConfig), state_width=state_width)
+        self.network = PairScorer(self.config.model, state_width)
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         trained = {name: p for name, p in self.network.named_parameters() if p.requires_grad}

@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from elba_pl.learning.batches import map_by_length
 from elba_pl.learning.config import RANDOM_BASE
 from elba_pl.learning.pretrained import add_adapters, load_pretrained, load_tokenizer
-from elba_pl.paper_agent.evaluator.config import ScorerConfig
+from elba_pl.paper_agent.module_configs import ScorerConfig
 
 Pair = tuple[str, str | None]  # a question, with its answer or alone
 

@@ -1,16 +1,17 @@
 """The QA Generator's examples, which are the Drivers' own questions, and its LightningModule."""
 
 from collections import Counter
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from elba_pl.contracts.timeline import Utterance
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.exchanges import Exchange
-from elba_pl.learning.data import ExampleData
+from elba_pl.learning.data import CorpusData
 from elba_pl.learning.module import as_config
 from elba_pl.learning.t5 import T5Module
-from elba_pl.paper_agent.generator.config import GeneratorConfig
 from elba_pl.paper_agent.generator.network import CandidateExtractor, T5QuestionGenerator
+from elba_pl.paper_agent.module_configs import GeneratorConfig
 from elba_pl.teach.lexicon import words
 
 
@@ -20,21 +21,19 @@ class QuestionExample(NamedTuple):
     question: str
 
 
-class GeneratorData(ExampleData[QuestionExample]):
-    def __init__(self, corpus: Corpus, config: GeneratorConfig) -> None:
-        super().__init__(config.schedule)
-        self.corpus = corpus
-        self.max_repeats = config.max_repeats
-        self.extractor = CandidateExtractor()
+class GeneratorData(CorpusData[QuestionExample]):
+    @cached_property
+    def extractor(self) -> CandidateExtractor:
+        return CandidateExtractor()
 
-    def examples(self, split: str) -> list[QuestionExample]:
+    def examples_in(self, corpus: Corpus, split: str) -> list[QuestionExample]:
         examples = []
         repeats: Counter[str] = Counter()
-        for exchange in self.corpus.exchanges(split):
+        for exchange in corpus.exchanges(split):
             question = " ".join(exchange.question.lower().split()).rstrip("?.! ") + "?"
             for answer in self._answers(exchange):
                 repeats[question] += 1
-                if repeats[question] <= self.max_repeats:
+                if repeats[question] <= self.config.max_repeats:
                     examples.append(QuestionExample(exchange.dialogue, answer, question))
         return examples
 
@@ -56,9 +55,8 @@ class GeneratorModule(T5Module):
     network: T5QuestionGenerator
 
     def __init__(self, config: GeneratorConfig | dict[str, Any]) -> None:
-        config = as_config(config, GeneratorConfig)
-        super().__init__(config.schedule, config=config)
-        self.network = T5QuestionGenerator(config.model)
+        super().__init__(as_config(config, GeneratorConfig))
+        self.network = T5QuestionGenerator(self.config.model)
 
     def texts(self, batch: list[QuestionExample]) -> tuple[list[str], list[str]]:
         sources = [self.network.source(each.dialogue, each.answer) for each in batch]

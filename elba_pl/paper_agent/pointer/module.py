@@ -12,12 +12,13 @@ from torch import Tensor
 from elba_pl.contracts.observation import POINTED
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.corpus.parallel import map_games
-from elba_pl.corpus.replay import open_game
+from elba_pl.corpus.replay import open_twin
 from elba_pl.learning.data import CorpusData
 from elba_pl.learning.module import Figures, LearnedModule, as_config
 from elba_pl.oracle.pointer import observe_with_masks
-from elba_pl.paper_agent.pointer.config import PointerConfig
+from elba_pl.paper_agent.module_configs import PointerConfig
 from elba_pl.paper_agent.pointer.network import PointerNetwork
+from elba_pl.sim.driver import Driver
 from elba_pl.sim.twin.floor import RoomFacts
 from elba_pl.storage.cache import cached_value
 from elba_pl.storage.hashing import hash_value, keyed_random
@@ -62,7 +63,7 @@ class PointerData(CorpusData[View]):
 
 def _views(path: Path, facts: RoomFacts, size: int) -> list[View]:
     game = read_game(path)
-    driver, rng, views = open_game(game, facts), keyed_random(0, game.game_id, "views"), []
+    driver, rng, views = Driver(open_twin(game, facts)), keyed_random(0, game.game_id, "views"), []
     for event in game.events:
         if event.is_interaction and (clicked := CLASS_INDEX.get(base_type(event.oid or ""))):
             seen = observe_with_masks(driver.backend, size)
@@ -81,9 +82,8 @@ class PointerModule(LearnedModule):
     network: PointerNetwork
 
     def __init__(self, config: PointerConfig | dict[str, Any]) -> None:
-        config = as_config(config, PointerConfig)
-        super().__init__(config.schedule, config=config)
-        self.network = PointerNetwork(config)
+        super().__init__(as_config(config, PointerConfig))
+        self.network = PointerNetwork(self.config)
 
     def loss(self, batch: ViewBatch) -> Tensor:
         is_mirrored = torch.rand(len(batch.pixels), 1, 1, 1, device=self.device) < 0.5

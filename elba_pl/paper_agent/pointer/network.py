@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from elba_pl.contracts.timeline import Frames
-from elba_pl.paper_agent.pointer.config import PointerConfig
+from elba_pl.paper_agent.module_configs import PointerConfig
 from elba_pl.teach.lexicon import CLASS_INDEX, OBJECT_CLASSES
 
 _LEVELS = 4  # halvings of the frame

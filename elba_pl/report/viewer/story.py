@@ -19,12 +19,11 @@ from elba_pl.report.viewer.room_map import RoomMap, Spot, goal_spots, room_map
 from elba_pl.sim.twin.backend import TWIN_VERSION, Twin
 from elba_pl.sim.twin.rough import refusals_hash
 from elba_pl.storage.errors import ElbaError
-from elba_pl.teach.edh_goal import edh_task
 from elba_pl.teach.game import GameSetup, read_game
 from elba_pl.teach.instance import EdhInstance, Instance, TfdInstance
 from elba_pl.teach.lexicon import words
 from elba_pl.teach.progress import check_progress
-from elba_pl.teach.tasks import Task, task_name, task_of
+from elba_pl.teach.tasks import Task, edh_task, task_name, task_of
 
 
 class ViewedRun(Run):

@@ -14,12 +14,11 @@ from elba_pl.sim.twin.body import OWNER, UNTURNED, Array, Body, Parts, set_body
 from elba_pl.sim.twin.box import Box, Y
 from elba_pl.sim.twin.camera import EYE_HEIGHT, Camera
 from elba_pl.sim.twin.floor import BODY_RADIUS, RoomFacts, cells_within, clearance
-from elba_pl.sim.twin.placing import attach, contents, detach, hits_on_stove, landing
+from elba_pl.sim.twin.placing import attach, contents, detach, hits_on_stove, landing, pieces_of
 from elba_pl.sim.twin.raycast import Trace, may_show
 from elba_pl.sim.twin.renderer import Renderer
 from elba_pl.sim.twin.room import BODY_HEIGHT, Room
 from elba_pl.sim.twin.rough import SPOT, Attempt, flicker, is_glass, is_refused
-from elba_pl.sim.twin.slicing import pieces_of
 from elba_pl.teach.actions import Action
 from elba_pl.teach.game import State
 from elba_pl.teach.lexicon import SHUT_AWAY

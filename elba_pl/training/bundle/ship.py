@@ -9,8 +9,7 @@ from tensorboard.backend.event_processing.event_accumulator import ScalarEvent
 from torch.utils.tensorboard import SummaryWriter
 
 from elba_pl.storage.atomic import write_bytes
-from elba_pl.training.bundle.bundle import CURVES, Bundle, read_curves
-from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.bundle.bundle import CURVES, SHIPPED, Bundle, read_curves
 
 
 def ship(trained: Bundle, shipped: Bundle) -> None:

@@ -133,7 +133,7 @@ class TaggerModule(LearnedModule):
     network: nn.ModuleDict
 
     def __init__(self, schedule: Schedule, words: int) -> None:
-        super().__init__(schedule, config={"words": words})
+        super().__init__({"words": words}, schedule)
         layers = {
             "words": nn.Embedding(words, _WIDTH),
             "sorts": nn.Embedding(len(SORTS) + 3, _WIDTH),

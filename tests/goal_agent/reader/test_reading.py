@@ -26,7 +26,7 @@ from elba_pl.goal_agent.reader.reading import LONGEST_TEXT, LearnedReader
 from elba_pl.language.names import CLASSES, MEANINGS
 from elba_pl.oracle.answerers.goal.queries import Reply
 from elba_pl.oracle.answerers.goal.wording import reply_text
-from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.bundle.bundle import SHIPPED
 
 _JOINTS = "put it in on off open shut away the two all no don't slice and other 0 7 100 . , ? ;"
 _WORDS = st.sampled_from(list(MEANINGS)) | st.sampled_from(_JOINTS.split())

@@ -19,7 +19,7 @@ from elba_pl.goal_agent.reader.grammar.sentences import draw_sentences
 from elba_pl.goal_agent.reader.network import SentenceBatch
 from elba_pl.language.tokens import split_sentences, tokenize
 from elba_pl.storage.errors import ElbaError
-from elba_pl.training.bundle.reference import SHIPPED
+from elba_pl.training.bundle.bundle import SHIPPED
 
 
 @pytest.fixture

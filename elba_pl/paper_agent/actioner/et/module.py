@@ -14,16 +14,13 @@ from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
 from elba_pl.contracts.timeline import FrameKind
-from elba_pl.corpus.corpus import Corpus
-from elba_pl.corpus.frames import FrameCache
-from elba_pl.corpus.images import open_frames
+from elba_pl.corpus.corpus import Corpus, open_frames
+from elba_pl.corpus.replay import FrameCache
 from elba_pl.learning import ranks
 from elba_pl.learning.batches import IGNORED
 from elba_pl.learning.data import TRAIN_SPLIT, CorpusData
 from elba_pl.learning.module import Figures, LearnedModule, as_config
 from elba_pl.learning.ranks import own_part
-from elba_pl.paper_agent.actioner.config import ActionerConfig
-from elba_pl.paper_agent.actioner.et.config import ImportedFeatures
 from elba_pl.paper_agent.actioner.et.inference import ETActioner
 from elba_pl.paper_agent.actioner.et.network import (
     EpisodicTransformer,
@@ -31,6 +28,7 @@ from elba_pl.paper_agent.actioner.et.network import (
     imported_encoder,
 )
 from elba_pl.paper_agent.actioner.et.vocabulary import PAD, Vocabulary, collect_words, step_id
+from elba_pl.paper_agent.module_configs import ActionerConfig, ImportedFeatures
 from elba_pl.storage.cache import cached_path
 from elba_pl.teach.actions import Action
 from elba_pl.teach.instance import ActionRecord, EdhInstance
@@ -198,9 +196,8 @@ class ActionerModule(LearnedModule):
         words: list[str],
         imported: ImportedFeatures | dict[str, Any] | None = None,
     ) -> None:
-        config = as_config(config, ActionerConfig)
-        super().__init__(config.schedule, config=config, words=words, imported=imported)
-        model, visual = config.model, None
+        super().__init__(as_config(config, ActionerConfig), words=words, imported=imported)
+        model, visual = self.config.model, None
         if imported:
             visual = imported_encoder(as_config(imported, ImportedFeatures), model.frame_size)
         self.network = EpisodicTransformer(model, len(words), visual)

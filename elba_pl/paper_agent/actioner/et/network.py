@@ -13,8 +13,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from elba_pl.paper_agent.actioner.et.config import ETConfig, ImportedFeatures
 from elba_pl.paper_agent.actioner.et.vocabulary import PAD, STEP_NAMES
+from elba_pl.paper_agent.module_configs import ETConfig, ImportedFeatures
 from elba_pl.storage.errors import ElbaError
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 

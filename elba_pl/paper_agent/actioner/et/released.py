@@ -19,11 +19,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from elba_pl.learning.torch_files import REFETCH, read_checkpoint
-from elba_pl.paper_agent.actioner.config import ActionerConfig
-from elba_pl.paper_agent.actioner.et.config import ETConfig, ImportedFeatures, Quirks
+from elba_pl.learning.pretrained import REFETCH, read_checkpoint
 from elba_pl.paper_agent.actioner.et.module import ActionerModule
 from elba_pl.paper_agent.actioner.et.vocabulary import STEP_NAMES
+from elba_pl.paper_agent.module_configs import ActionerConfig, ETConfig, ImportedFeatures, Quirks
 from elba_pl.storage.atomic import staged
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_json

@@ -16,15 +16,15 @@ from torch.nn.utils.rnn import pad_sequence
 from elba_pl.language.paraphrases import mirrored, reworded
 from elba_pl.learning.batches import IGNORED
 from elba_pl.learning.module import Figures, LearnedModule, as_config
-from elba_pl.paper_agent.actioner.config import ActionerConfig
 from elba_pl.paper_agent.actioner.et.network import without_cudnn_attention
-from elba_pl.paper_agent.actioner.listening.inference import ListeningActioner
 from elba_pl.paper_agent.actioner.listening.network import (
     CELL,
     Cues,
+    ListeningActioner,
     ListeningTransformer,
     PastEvent,
 )
+from elba_pl.paper_agent.module_configs import ActionerConfig
 from elba_pl.teach.actions import ACTIONS, Action
 from elba_pl.teach.lexicon import OBJECT_CLASSES
 
@@ -129,9 +129,8 @@ class ListeningModule(LearnedModule):
     config: ActionerConfig
 
     def __init__(self, config: ActionerConfig | dict[str, Any]) -> None:
-        config = as_config(config, ActionerConfig)
-        super().__init__(config.schedule, config=config)
-        self.network = ListeningTransformer(config.listening)
+        super().__init__(as_config(config, ActionerConfig))
+        self.network = ListeningTransformer(self.config.listening)
         self.actioner = ListeningActioner(self.network)
 
     @without_cudnn_attention

@@ -216,6 +216,6 @@ class StreamActioner:
 
 class StreamModule(LearnedModule):
     def __init__(self, config: dict[str, Any]) -> None:
-        super().__init__(Schedule(), config=config)
+        super().__init__(config, Schedule())
         network = self.network = StreamNetwork(as_config(config["stream"], StreamConfig))
         self.actioner = StreamActioner(network)

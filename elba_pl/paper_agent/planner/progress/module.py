@@ -14,7 +14,7 @@ from elba_pl.language.class_features import Timeline, timeline_of
 from elba_pl.learning.batches import IGNORED, spread
 from elba_pl.learning.data import TRAIN_SPLIT, CorpusData
 from elba_pl.learning.module import Figures, LearnedModule, as_config
-from elba_pl.paper_agent.planner.config import PlannerConfig
+from elba_pl.paper_agent.module_configs import PlannerConfig
 from elba_pl.paper_agent.planner.progress.network import END, Events, Forecasters
 from elba_pl.teach.actions import INTERACTIONS
 from elba_pl.teach.lexicon import CLASS_INDEX
@@ -71,9 +71,8 @@ class ProgressModule(LearnedModule):
     network: Forecasters
 
     def __init__(self, config: PlannerConfig | dict[str, Any]) -> None:
-        config = as_config(config, PlannerConfig)
-        super().__init__(config.schedule, config=config)
-        self.network = Forecasters(config.progress)
+        super().__init__(as_config(config, PlannerConfig))
+        self.network = Forecasters(self.config.progress)
 
     def forward(self, batch: GameBatch) -> Tensor:
         """(members, choices): the log-likelihood of each next interaction or end."""

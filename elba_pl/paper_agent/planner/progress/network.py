@@ -23,7 +23,7 @@ from elba_pl.language.class_features import (
 )
 from elba_pl.learning.batches import chunks
 from elba_pl.learning.lines import LineEncoder
-from elba_pl.paper_agent.planner.config import ProgressConfig
+from elba_pl.paper_agent.module_configs import ProgressConfig
 from elba_pl.paper_agent.planner.effects import Forecast, SamplingPlanner, Steps
 from elba_pl.storage.hashing import keyed_random
 from elba_pl.teach.actions import INTERACTIONS, Action

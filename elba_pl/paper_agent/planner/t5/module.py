@@ -7,7 +7,7 @@ from elba_pl.corpus.corpus import Corpus
 from elba_pl.learning.data import CorpusData
 from elba_pl.learning.module import as_config
 from elba_pl.learning.t5 import T5Module
-from elba_pl.paper_agent.planner.config import PlannerConfig
+from elba_pl.paper_agent.module_configs import PlannerConfig
 from elba_pl.paper_agent.planner.t5.network import T5Planner
 from elba_pl.teach.subgoals import future_plan
 
@@ -38,9 +38,8 @@ class PlannerModule(T5Module):
     network: T5Planner
 
     def __init__(self, config: PlannerConfig | dict[str, Any]) -> None:
-        config = as_config(config, PlannerConfig)
-        super().__init__(config.schedule, config=config)
-        self.network = T5Planner(config.model)
+        super().__init__(as_config(config, PlannerConfig))
+        self.network = T5Planner(self.config.model)
 
     def texts(self, batch: list[PlanExample]) -> tuple[list[str], list[str]]:
         return [self.network.source(e.dialogue) for e in batch], [e.plan for e in batch]

@@ -19,7 +19,7 @@ from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.oracle.answerers.goal.answerer import GoalAnswerer
 from elba_pl.oracle.answerers.goal.scene import commander_scene
 from elba_pl.oracle.reference import needed_plan, needed_steps
-from elba_pl.paper_agent.planner.config import PlannerConfig
+from elba_pl.paper_agent.module_configs import PlannerConfig
 from elba_pl.paper_agent.planner.tracking.network import TrackingT5
 from elba_pl.sim.driver import Driver
 from elba_pl.storage.cache import cached_value
@@ -140,9 +140,8 @@ class TrackingModule(LearnedModule):
     network: TrackingT5
 
     def __init__(self, config: PlannerConfig | dict[str, Any]) -> None:
-        config = as_config(config, PlannerConfig)
-        super().__init__(config.schedule, config=config)
-        self.network = TrackingT5(config.model)
+        super().__init__(as_config(config, PlannerConfig))
+        self.network = TrackingT5(self.config.model)
 
     def loss(self, batch: list[TrackingExample]) -> Tensor:
         sources = [self.network.source(each.briefing) for each in batch]
