@@ -7,9 +7,13 @@ baseline: ELBA w/E
 settings: {preset: cpu-et}
 rows:
   ELBA w/E: {}
-  Never heard an answer: {train: &deaf {actioner: {dagger: {hears: false}}}}
+  Never heard an answer: {choice: random, train: &deaf {actioner: {dagger: {hears: false}}}}
   Never heard an answer, silent: {ask: never, train: *deaf}
-  No DAgger: {train: {actioner: {dagger: {episodes: 0}}}}
+  Copies the humans:
+    track: true
+    train:
+      actioner: {architecture: et, next_object_weight: 0.5, schedule: {steps: 4500, epochs: 6, weight_decay: 0.1}}
+      evaluator: {objective: pairs}
   Blind Planner, no tracker:
     track: false
     train: {planner: {architecture: t5, model: {output_tokens: 48}, schedule: {steps: 1400, batch_size: 8}}}
