@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from elba_pl.contracts.timeline import Frames
@@ -13,6 +14,8 @@ from elba_pl.teach.lexicon import CLASS_INDEX
 
 POINTED = 128  # in masks, added to the class index of an instance that the pointer would click
 NO_INSTANCE = -1
+SPRAY = 1 / 64  # of the view's width: how far drops and flames stray from their object
+_RESTLESS = [CLASS_INDEX[name] for name in ("Faucet", "ShowerHead", "StoveBurner")]
 
 
 class VisibleObject(NamedTuple):
@@ -77,6 +80,17 @@ class Observation:
             for part in (instances.tobytes(), depth.tobytes(), repr(objects).encode()):
                 checksum = zlib.crc32(part, checksum)
         return checksum
+
+    def is_like(self, other: "Observation") -> bool:
+        """Return whether two views differ only where their masks show that water or flames may."""
+        if self.view_id == other.view_id or self.masks is None or other.masks is None:
+            return self.view_id == other.view_id
+        classes = np.stack([self.masks, other.masks]) % POINTED
+        reach = max(1, round(SPRAY * len(self.masks)))
+        is_restless = np.pad(np.isin(classes, _RESTLESS).any(0), reach)
+        is_near = sliding_window_view(is_restless, (2 * reach + 1,) * 2).any((2, 3))
+        is_same = (self.frame == other.frame).all(2) & (classes[0] == classes[1])
+        return bool(np.all(is_same | is_near))
 
     def shows(self, object_class: str) -> bool:
         """Return whether an object of this class is in view for the pointer to click."""

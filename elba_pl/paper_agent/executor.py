@@ -26,6 +26,7 @@ from elba_pl.teach.actions import Action
 
 # Nats that a move loses for each time that it was made from this view, and for having failed there.
 _REPEATED, _FAILED = 2.0, 2000.0
+_TOGGLES = (Action.TOGGLE_ON, Action.TOGGLE_OFF)  # they may change nothing but water or a flame
 
 
 class Trial(NamedTuple):
@@ -52,6 +53,8 @@ class EpisodeState:
     def see(self, view: Observation) -> None:
         """Take in the next view. TEACh gives no flag for success, but a failure changes nothing."""
         if move := self.last_move:
+            if move.action not in _TOGGLES and view.is_like(self.view):
+                view = self.view
             self.failed = view.view_id == self.view.view_id
             self._penalties[self.view.view_id, move] += _FAILED if self.failed else _REPEATED  # type: ignore[assignment]
             target = move.object_class

@@ -12,6 +12,7 @@ from scenes import LEFT, MIDDLE, RIGHT, do, find, kitchen, potato, thing, use
 
 import elba_pl
 import elba_pl.twin
+from elba_pl.contracts.agent import Move
 from elba_pl.contracts.goals import Goal, Target
 from elba_pl.contracts.plans import Interaction
 from elba_pl.corpus.fidelity import Recorded, failure_rates, fit_refusals
@@ -22,7 +23,9 @@ from elba_pl.goal_agent.memory.memory import Memory
 from elba_pl.goal_agent.skills.navigation import Navigator
 from elba_pl.oracle.experts.expert import Expert, Use
 from elba_pl.oracle.experts.teacher import Teacher
-from elba_pl.oracle.pointer import POINTER_SIZE, true_percept
+from elba_pl.oracle.pointer import POINTER_SIZE, observe_with_masks, true_percept
+from elba_pl.paper_agent.executor import EpisodeState
+from elba_pl.paper_agent.tracker import Tracker
 from elba_pl.report.run import read_run
 from elba_pl.sim.twin import backend
 from elba_pl.sim.twin import rough as refusals
@@ -138,6 +141,24 @@ def test_water_and_flames_flicker_and_a_blocked_step_is_still_no_move(restless):
     assert not np.array_equal(before.instances, after.instances)
     assert not np.array_equal(frame, twin.render(64).frame)
     assert not has_moved(before, after, twin.pose, twin.pose.after(Action.FORWARD))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "restless",
+    [thing("Faucet", RIGHT, isToggled=True), thing("StoveBurner", RIGHT, ObjectTemperature="Hot")],
+)
+def test_the_papers_agent_does_not_take_flicker_for_a_move_that_worked(restless):
+    driver, past = rough(restless), briefing()
+    episode = EpisodeState(briefing=past, actioner_state=None, tracker=Tracker(past, 100))
+    episode.see(observe_with_masks(driver.backend, 64))
+    episode.last_move, worked = Move(Action.FORWARD), True
+    while worked:
+        worked = driver.step(Action.FORWARD)
+        before, view = episode.view, observe_with_masks(driver.backend, 64)
+        episode.see(view)
+        assert episode.failed != worked and view.view_id != before.view_id
+    assert episode.penalty(Move(Action.FORWARD)) > 100
 
 
 @pytest.mark.slow
