@@ -9,7 +9,7 @@ from torch import Tensor
 from elba_pl.agent.confusion import Confusion, ConfusionMeasure
 from elba_pl.agent.part import Part
 from elba_pl.agent.timing import AskingPolicy
-from elba_pl.contracts.ask_context import ASK_ACTIONS, AskContext, ContextPolicy
+from elba_pl.contracts.ask_context import ASK_ACTIONS, AskContext, ContextPolicy, Proposal
 from elba_pl.contracts.questioner import Plan, Planner, QuestionGenerator, TypedPlan, TypedPlanner
 from elba_pl.contracts.questions import Candidate
 from elba_pl.contracts.timeline import Briefing
@@ -61,8 +61,9 @@ class OutsideContextPolicy:
 
     def choose(self, contexts: Sequence[AskContext]) -> list[str | None]:
         given = self._part.call("choose", contexts)
-        each = f"one of {ASK_ACTIONS}, or a question that ends with ?"
-        kinds = self._part.checked_rows("choose", given, len(contexts), str | None, each)
+        each = f"a candidate, a question that ends with ?, or one of {ASK_ACTIONS}"
+        rows = self._part.checked_rows("choose", given, len(contexts), Proposal | str | None, each)
+        kinds = [row.text if isinstance(row, Proposal) else row for row in rows]
         if unknown := [k for k in kinds if k not in ASK_ACTIONS and not str(k).endswith("?")]:
             raise self._part.refusal("choose", unknown[0], each)
         return kinds

@@ -87,8 +87,8 @@ class AskContext:
 class ContextPolicy(Protocol):
     """An asking policy that decides both when to ask and what."""
 
-    def choose(self, contexts: Sequence[AskContext]) -> Sequence[str | None]:
-        """Return for each one of `ASK_ACTIONS`, or any question's text, which ends with `?`.
+    def choose(self, contexts: Sequence[AskContext]) -> Sequence[Proposal | str | None]:
+        """Return for each a candidate, a question that ends with `?`, or one of `ASK_ACTIONS`.
 
         For None, or a kind with no proposal, the agent acts on.
         """

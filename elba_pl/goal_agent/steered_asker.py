@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from elba_pl.agent.outside import OutsideContextPolicy
 from elba_pl.contracts.agent import Decision, Inquiry
-from elba_pl.contracts.ask_context import AskContext, ContextPolicy, Proposal
+from elba_pl.contracts.ask_context import AskContext, Proposal
 from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.questions import Answer
 from elba_pl.goal_agent.asker import Conversation, GoalAskingAgent
@@ -114,7 +115,10 @@ class PolicyAsker(SteeredAsker):
     """
 
     def __init__(
-        self, steering: ContextPolicy, interpret: Callable[[str, list[str]], Option], *parts: Any
+        self,
+        steering: OutsideContextPolicy,
+        interpret: Callable[[str, list[str]], Option],
+        *parts: Any,
     ) -> None:
         super().__init__(*parts)
         self._steering, self._interpret = steering, interpret

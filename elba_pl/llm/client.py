@@ -32,7 +32,7 @@ class LLMClient:
 
     Args:
         config: The server, the model and the limits.
-        seed: From which each request that samples gets one of its own.
+        seed: Above temperature 0, each call is a new sample, and this repeats them all.
         is_cached: Keep replies on disk, so that the same request is never sent twice.
     """
 

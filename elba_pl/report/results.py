@@ -11,7 +11,7 @@ import msgspec
 from elba_pl.contracts.records import MEASURES, NET_SUCCESS, SUCCESS, EpisodeRecord, Measure
 from elba_pl.report.intervals import by_instance, difference, estimate
 from elba_pl.report.privileges import Privileges, quoted
-from elba_pl.report.run import Run, read_run
+from elba_pl.report.run import Run, name_of, read_run
 from elba_pl.report.sheet import Cell, Number
 from elba_pl.storage.errors import ElbaError
 from elba_pl.storage.formats import read_versioned_as, write_versioned
@@ -106,7 +106,9 @@ class Results:
     @classmethod
     def of_run(cls, run: Run) -> "Results":
         """Return a table of one row, which is named after its agent."""
-        asking = f", ask {run.settings['ask']}" if run.provenance["agent_kind"] else ""
+        policy = run.settings.get("policy")
+        timing = f"policy {name_of(policy)}" if policy else f"ask {run.settings['ask']}"
+        asking = f", {timing}" if run.provenance["agent_kind"] else ""
         return cls.of({run.agent + asking: [run]})
 
     @property

@@ -150,11 +150,14 @@ def test_a_policy_sees_the_conversation_and_may_word_its_own_question(data, tmp_
     class Mine:
         def choose(self, contexts):
             seen.extend(contexts)
-            return [["Blorp zzz?", "What now?", None][len(each.answers)] for each in contexts]
+            return [
+                ["Blorp zzz?", "What now?", *e.candidates, None][len(e.answers)] for e in contexts
+            ]
 
     settings = {"answerer": "goal", "budget": 2, "limit": 1, "max_traj_steps": 2}
     (record,) = elba_pl.evaluate(data=data, out=tmp_path, policy=Mine, **settings).episodes
-    assert [each.chosen.question.text for each in record.consultations][1:] == ["What now?"]
+    asked = [each.chosen.question.text for each in record.consultations]
+    assert asked[1:] == ["What now?", seen[2].candidates[0].text]
     assert [each.questions_left for each in seen[:3]] == [2, 2, 1] and record.consultations[1].kept
     assert seen[0].dialogue[0].text and seen[0].candidates[0] in seen[0].proposals.values()
     assert sum(weight for _, weight in seen[0].goals) == pytest.approx(1)

@@ -50,6 +50,15 @@ def test_the_pages_example_runs(data, monkeypatch):
         assert record.log[0] == (0, {"reply": "What should I do next?"})
 
 
+def test_an_agent_that_calls_a_model_is_refused_if_none_is_named(run):
+    class Caller(elba_pl.TextAgent):
+        async def run(self, episode):
+            await episode.complete("Hello")
+
+    with pytest.raises(elba_pl.ElbaError, match="--llm-url"):
+        run(agent=Caller)
+
+
 class Relay(elba_pl.TextAgent):
     """The first episode's call lasts until another has played to its end."""
 

@@ -83,6 +83,7 @@ class OutsideTextAgent(RolloutAgent):
         self._ended: dict[str, tuple[list[LogEntry], int]] = {}  # by id: the log, and the turns
         self._slots: dict[int, _Slot] = {}
         self._woken = threading.Event()
+        self._calls_a_model = False
         # Not this thread's loop: one may be running here already, as in Jupyter.
         self._loop = loop = asyncio.new_event_loop()
         threading.Thread(target=_serve, args=[loop], name="text agents", daemon=True).start()
@@ -99,6 +100,8 @@ class OutsideTextAgent(RolloutAgent):
             self._show(self._slots[slot], observation)
         self._woken.clear()
         decisions = {slot: self._decide(self._slots[slot]) for slot in observations}
+        if self._calls_a_model:  # raised in the agent's own code, this would break only an episode
+            self._config.require_llm("This agent")
         if all(isinstance(each, Wait) for each in decisions.values()):
             self._woken.wait(_IDLE_TICK)
         return decisions
@@ -151,6 +154,7 @@ class OutsideTextAgent(RolloutAgent):
         state.channel.finish()
 
     def _complete(self, episode_id: str, messages: Messages) -> Future[str]:
+        self._calls_a_model = True
         return client_for(self._config).submit(messages, episode_id)
 
     def _decide(self, state: _Slot) -> Decision:
