@@ -174,11 +174,11 @@ class ReaderConfig(Settings):
         sentences: The most sentences to draw from the grammar. A short training draws fewer.
     """
 
-    sentences: int = setting(170_000, least=1)
+    sentences: int = setting(150_000, least=1)
     model: ReaderModelConfig = ReaderModelConfig(pretrained=96)
     schedule: Schedule = Schedule(
-        steps=14_000,
-        sample_steps=14_000,
+        steps=26_000,
+        sample_steps=26_000,
         batch_size=48,
         learning_rate=5e-3,
         weight_decay=0.05,

@@ -31,12 +31,15 @@ NUMBERS = {word: value for value, word in enumerate(NUMERALS) if value} | {
     "single": 1, "both": 2, "pair": 2, "couple": 2, "all": ALL, "every": ALL, "each": ALL,
 }  # fmt: skip
 _DIGITS = re.compile(r"[1-9][0-9]?")
-_LONGEST_NAME = 4  # words
+_LONGEST_NAME, _LONGEST_WORD = 4, 16  # words; letters
 # Letters. Shorter words are too often one slip from another real word: rug and mug, pin and pan.
 _SHORTEST, _SAFE_WORD, _LONG_WORD = 3, 6, 8  # from the last, two slips are forgiven
 # Only the reader's network can tell when these name an object: "turn on the water", "figure out".
 _SUBSTANCES = ("water", "coffee")
 _VERBS = ("control", "figure", "light", "range", "roll", "scoop", "spray", "stand")
+# Words that are mended like names, and those that people run together with a name: "thebowl".
+_MENDED = frozenset("salad sandwich slice sliced slices component components".split())
+_SHORT = frozenset("a the in on is and clean slice".split())
 _ARTICLES = ("a", "the", "any", "another", "other", "which", "that", "this")
 
 
@@ -89,7 +92,21 @@ def split_words(text: str) -> list[str]:
     plain = re.sub(r"['\u0300-\u036f]|\(s\)|(?<=\b\w)\.(?=\w\b)", "", plain)
     plain = re.sub(r"[-=]+>|\u2192", " to ", plain).replace("&", " and ")
     plain = re.sub(r"\s[-\u2013]+\s|\u2014", ",", plain)
-    return _WORD.findall(re.sub(r"([.,;:!?])[.,;:!?]+", r"\1", plain))
+    words = _WORD.findall(re.sub(r"([.,;:!?])[.,;:!?]+", r"\1", plain))
+    return [part for word in words for part in _parted(word)]
+
+
+@lru_cache(65_536)
+def _parted(word: str) -> tuple[str, ...]:
+    """Return the two words that were typed without a space, or else the word."""
+    if word in _forms() or word in _real_words():
+        return (word,)
+    cuts = ((word[:at], word[at:]) for at in range(1, min(len(word), _LONGEST_WORD)))
+    return next(filter(_are_joined, cuts), (word,))
+
+
+def _are_joined(words: tuple[str, ...]) -> bool:
+    return not _SHORT.isdisjoint(words) and all(w in _SHORT or w in _forms() for w in words)
 
 
 def tokenize(text: str) -> list[Token]:
@@ -119,6 +136,7 @@ def group_words(words: Sequence[str], known: frozenset[str] = frozenset()) -> li
         words: In lower case.
         known: Other words than names. A slip for one of them is put right.
     """
+    known |= _MENDED
     spelt, forms = [_mended(word, known) for word in words], _forms()
     tokens, start = [TOPIC], 0
     while start < len(words):

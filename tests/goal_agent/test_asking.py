@@ -9,7 +9,14 @@ from playing import SPLIT, consultations, roll_out, settings_from, shipped_reade
 
 from elba_pl.agent.confusion import GradientConfusion
 from elba_pl.contracts.coverage import working_rank
-from elba_pl.contracts.goals import Condition, Goal, GoalBelief, GoalPlanner, Target
+from elba_pl.contracts.goals import (
+    Condition,
+    Goal,
+    GoalBelief,
+    GoalPlanner,
+    SentenceReading,
+    Target,
+)
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
 from elba_pl.goal_agent.asking.answers import Understanding
 from elba_pl.goal_agent.asking.chooser import Chooser, Prospects
@@ -92,6 +99,17 @@ def test_confusion_falls_with_an_answer(listener, figure, answer):
     assert confusion.is_high(confusion.measure(listener.understanding.posterior))
     hear(listener, answer, OPTIONS[1])
     assert not confusion.is_high(confusion.measure(listener.understanding.posterior))
+
+
+@pytest.mark.parametrize(("place", "likeliest"), [("Fridge", FRIDGE), ("Bed", SINK)])
+def test_an_unread_answer_favours_goals_about_what_it_names_and_adds_none(
+    listener, place, likeliest
+):
+    reading = SentenceReading("unclear", named=("Mug", place), unread=("blorp",))
+    listener.apply([reading], Option(MISSING))
+    posterior = listener.understanding.posterior
+    assert posterior.decision == Goal((likeliest,))
+    assert len(posterior.belief.goals) == 2 and not posterior.told
 
 
 def test_a_plugged_measure_is_shown_the_posterior():

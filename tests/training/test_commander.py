@@ -6,6 +6,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from elba_pl.language.encoder import token_vectors
 from elba_pl.learning.config import Schedule
 from elba_pl.oracle.answerers.goal import tagger
 from elba_pl.training.commander import module as questions
@@ -27,7 +28,7 @@ def test_numpy_and_torch_tag_alike():
     module.network.load_state_dict(load_file(tagger.WEIGHTS))
     text = "Should I put two tomato slices on the plate?"
     tokens = torch.tensor([[(*vocabulary.of(each), 0) for each in vocabulary.tokens(text)]])
-    intents, tags = module(tokens)
+    intents, tags = module(tokens, torch.tensor(token_vectors([vocabulary.tokens(text)])[0])[None])
     intent, words = tagger.tagged(text)
     assert tagger.INTENTS[intents.argmax()] == intent == "wanted"
     assert [tagger.TAGS[at] for at in tags[0].argmax(0)[1:]] == [tag for _, tag in words]

@@ -181,7 +181,7 @@ class _Answer(NamedTuple):
         if self.targets:
             return self._instructed(now)
         if any(each.unread for each in self.readings):  # that may be what is still wanted
-            return now
+            return self._hinted(now)
         says_nothing = verdict == "no" or is_done
         if kind is ABOUT and (says_nothing or any(each.avoid for each in self.readings)):
             return replace(now, posterior=posterior.weighed(self._leaves_open_only([])))
@@ -192,6 +192,18 @@ class _Answer(NamedTuple):
                 now = now.ended()
             return replace(now, posterior=posterior.weighed(fits))
         return now
+
+    def _hinted(self, before: Understanding) -> Understanding:
+        """An answer that was not followed adds no goal, but favours those about what it names."""
+        names = {name for each in self.readings if each.unread for name in each.named}
+
+        def fits(wanted: Conditions) -> bool:
+            left = (each for each in wanted if not self.is_met(each))
+            return any(names <= {uncut_type(each.object), each.place} for each in left)
+
+        if not (names and before.posterior.chance(fits)):
+            return before
+        return replace(before, posterior=before.posterior.weighed(fits))
 
     def _instructed(self, before: Understanding) -> Understanding:
         posterior, is_met = before.posterior, self.is_met

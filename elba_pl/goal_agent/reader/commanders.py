@@ -1,4 +1,7 @@
-"""Sentences that TEACh's Commanders wrote, with the model-labelled readings of `labels.txt`.
+"""Sentences from outside the grammar, with their model-labelled readings.
+
+`labels.txt` has those that TEACh's Commanders wrote. `written.txt` has a model's, which had seen
+neither the grammar nor the Commander's wording.
 
 A reading is a kind with its facets, such as `place side=left in=Drawer near=Sink`, or goals, such
 as `Mug*2>Sink+clean it>Plate -Knife`.
@@ -6,27 +9,68 @@ as `Mug*2>Sink+clean it>Plate -Knife`.
 
 import re
 import zlib
+from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 from elba_pl.contracts.goals import ALL
 from elba_pl.corpus.corpus import Corpus
-from elba_pl.goal_agent.reader.network import FACETS, Mark, Role, Sentence
+from elba_pl.goal_agent.reader.network import FACETS, UNSAID_PLACES, Mark, Role, Sentence
+from elba_pl.language.names import NAMES, plural
 from elba_pl.language.tokens import Token, split_sentences, split_words, tokenize
 from elba_pl.teach.game import read_game
 
 _GOAL = re.compile(r"(\w+)(?:\*(\w+))?(?:>(\w+))?(.*)")
 _SELDOM_NAMES = ("water", "coffee", "toast", "microwave")
 _ROLES: dict[str, Role] = {"in": "container", "near": "near"}
+# A sentence has the same reading with one of these in the place of another.
+_ALIKE = [
+    each.split()
+    for each in (
+        "Apple Lettuce Potato Tomato",
+        "Bowl Cup Kettle Pan Plate Pot",
+        "Cabinet Drawer Safe",
+        "DeskLamp FloorLamp Television",
+        "ArmChair Bed Chair CoffeeTable CounterTop Desk DiningTable Dresser Ottoman Shelf "
+        "SideTable Sofa Stool TVStand",
+        "AlarmClock Book Candle CD CellPhone Cloth CreditCard DishSponge Fork KeyChain Ladle "
+        "Newspaper Pen Pencil PepperShaker Pillow RemoteControl SaltShaker SoapBar SoapBottle "
+        "Spatula Spoon SprayBottle Statue TissueBox ToiletPaper Towel Vase Watch",
+    )
+]
+_OWN_NAME = 0.6  # how often the class that is put in is called by its own name
 
 
 def commander_sentences(corpus: Corpus, split: str) -> list[Sentence]:
     games = corpus.of_games(split, "messages", list[str], _messages)
     texts = (text for game in games for message in game for text in split_sentences(message))
     by_key = {key_of(text): text for text in texts}
-    lines = Path(__file__).with_name("labels.txt").read_text().splitlines()
-    rows = (line.split(": ") for line in lines if not line.startswith("#"))
+    rows = _rows("labels.txt")
     found = ((by_key[k], label) for label, keys in rows for k in keys.split() if k in by_key)
     return [sentence for text, label in found if (sentence := labelled(text, label))]
+
+
+def written_sentences() -> list[Sentence]:
+    found = (labelled(text, label, is_ordered=True) for label, text in _rows("written.txt"))
+    return [sentence for sentence in found if sentence]
+
+
+def renamed(sentence: Sentence, rng: Random) -> Sentence:
+    """Return a sentence with other objects in it, so that no wording is tied to one."""
+    tokens, swaps = [*sentence.tokens], dict[str, str]()
+    for group in _ALIKE:
+        swaps |= zip(group, rng.sample(group, len(group)), strict=True)
+    for at, token in enumerate(tokens):
+        if token.name and token.meanings[0] in swaps:
+            names = NAMES[swaps[token.meanings[0]]]
+            name = names[0] if rng.random() < _OWN_NAME else rng.choice(names)
+            tokens[at] = Token(plural(name) if token.is_plural else name, name, token.is_plural)
+    return sentence if tokens == sentence.tokens else replace(sentence, tokens=tokens)
+
+
+def _rows(name: str) -> list[list[str]]:
+    lines = Path(__file__).with_name(name).read_text().splitlines()
+    return [line.split(": ", 1) for line in lines if not line.startswith("#")]
 
 
 def key_of(text: str) -> str:
@@ -39,9 +83,12 @@ def _messages(path: Path) -> list[str]:
     return [e.utterance or "" for e in events if e.is_utterance and e.speaker == "Commander"]
 
 
-def labelled(text: str, label: str) -> Sentence | None:
-    """Find a reading's objects in its sentence. Return None if the lexicon misses one."""
-    tokens, parts = tokenize(text), label.split()
+def labelled(text: str, label: str, is_ordered: bool = False) -> Sentence | None:
+    """Find a reading's objects in its sentence. Return None if the lexicon misses one.
+
+    With `is_ordered`, the label has its goals in the order in which to do them.
+    """
+    tokens, parts, goals = tokenize(text), label.split(), []
     kind = parts.pop(0) if parts[0] in FACETS["kind"] else "instruction"
     facets = {"kind": kind, "side": "none", "whole": "none"}
     if kind in ("yes", "no"):
@@ -63,11 +110,13 @@ def labelled(text: str, label: str) -> Sentence | None:
             elif part.startswith("-"):
                 marks[_index(tokens, part[1:], 0)].role = "avoid"
             else:
-                _mark_goal(part, tokens, marks)
+                goals.append(_mark_goal(part, tokens, marks))
     except LookupError:
         return None
-    unread = {*range(1, len(tokens))} if kind == "unclear" else set()
-    return Sentence(tokens, facets, marks, {"unread": unread})
+    flags = {"unread": {*range(1, len(tokens))} if kind == "unclear" else set()}
+    if is_ordered and 0 not in goals:
+        flags["later"] = {at for turn, at in enumerate(goals) if at < max(goals[: turn + 1])}
+    return Sentence(tokens, facets, marks, flags) if len(goals) == len({*goals}) else None
 
 
 def _index(tokens: list[Token], name: str, after: int) -> int:
@@ -77,12 +126,13 @@ def _index(tokens: list[Token], name: str, after: int) -> int:
     return 0 if name == "it" else found[0]
 
 
-def _mark_goal(entry: str, tokens: list[Token], marks: dict[int, Mark]) -> None:
+def _mark_goal(entry: str, tokens: list[Token], marks: dict[int, Mark]) -> int:
+    """Mark one goal of a reading, and return its token."""
     name, count, place, states = _GOAL.findall(entry)[0]
     mark = marks[at := _index(tokens, name, 0)]
     mark.role, mark.states = "goal", tuple(states.split("+")[1:])
     mark.place = place or "nowhere"
-    if mark.place not in ("nowhere", "somewhere"):
+    if mark.place not in UNSAID_PLACES or any(place in token.meanings for token in tokens):
         mark.place = _index(tokens, place, at)
     number = ALL if count == "all" else int(count or 1)
     said = [index for index, token in enumerate(tokens) if token.number == number]
@@ -91,3 +141,4 @@ def _mark_goal(entry: str, tokens: list[Token], marks: dict[int, Mark]) -> None:
     mark.number = unsaid[number] if nearest is None or number == 1 else nearest
     if isinstance(mark.number, int):
         marks[mark.number] = Mark("named")
+    return at

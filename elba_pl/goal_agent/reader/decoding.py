@@ -33,7 +33,7 @@ _TOOLS = dict.fromkeys(("clean", "water", "empty", "on", "off"), _BASINS) | {
 }  # fmt: skip
 _SPOTS = {"back": "back", "return": "back", "down": "down", "drop": "down"}
 _OPTIONS = {"first": 1, "former": 1, "second": 2, "third": 3, "last": -1, "latter": -1}
-_ORDERING = {"after", "afterwards", "again", "before", "first", "later", "once"}
+_ORDERING = {"after", "afterwards", "again", "before", "first", "later", "once", "when", "soon"}
 _BUT_FIRST = re.compile(r"but (first|before that)\b")
 _BEFORE_DOING = re.compile(r"before (you|we|\w+(?<!thing)ing)\b")
 _COUNTS = {"one": 1, "several": 2, "all": ALL}
@@ -242,7 +242,7 @@ def _entry(parse: Parse, choice: Choice, has_spot: bool) -> GoalEntry | None:
 
 
 # How probable a guess must be: the most that cost little on the held-out part of ALFRED's train.
-_MEANING = 0.7  # that a name means something else than it says
+_MEANING = 0.5  # that a name means something else than it says
 _PLACE = 0.5
 _STATE = 0.7
 

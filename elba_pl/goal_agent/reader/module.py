@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.goal_agent.config import ReaderConfig
 from elba_pl.goal_agent.reader import alfred
-from elba_pl.goal_agent.reader.commanders import commander_sentences
+from elba_pl.goal_agent.reader.commanders import commander_sentences, renamed, written_sentences
 from elba_pl.goal_agent.reader.grammar.sentences import draw_sentences
 from elba_pl.goal_agent.reader.network import Logits, ReaderNetwork, Sentence, SentenceBatch
 from elba_pl.learning.batches import IGNORED, spread
@@ -21,8 +21,9 @@ from elba_pl.storage.hashing import keyed_random
 
 log = logging.getLogger(__name__)
 
-_PEOPLE = 0.75  # of people's sentences in a training, for each of the grammar's
-_COMMANDER_REPEATS = 3  # so that they are as many as ALFRED's
+_PEOPLE = 0.9  # of the other sentences in a training, for each of the grammar's
+# How many copies of a sentence have other objects, for each that is as it was written.
+_RENAMED_SAID, _RENAMED_WRITTEN = 2, 8
 
 
 class ReaderData(ExampleData[Sentence]):
@@ -35,11 +36,16 @@ class ReaderData(ExampleData[Sentence]):
         needed = min(self.config.sentences, max(1, schedule.steps) * schedule.batch_size)
         count = needed if split == TRAIN_SPLIT else schedule.val_examples
         said, tasks = commander_sentences(self.corpus, split), self._alfred(split)
-        people = said + tasks
-        if split == TRAIN_SPLIT and people:
-            people, wanted = said * _COMMANDER_REPEATS + tasks, ceil(count * _PEOPLE)
-            people = spread(people * ceil(wanted / len(people)), wanted)
-        return draw_sentences(count, keyed_random(schedule.seed, "sentences", split)) + people
+        rng = keyed_random(schedule.seed, "sentences", split)
+        drawn = draw_sentences(count, rng)
+        if split != TRAIN_SPLIT:
+            return drawn + said + tasks
+        written, wanted = written_sentences(), ceil(count * _PEOPLE)
+        copied = said * _RENAMED_SAID + written * _RENAMED_WRITTEN
+        pool = [(each, False) for each in said + written + tasks * 2]
+        pool += [(each, True) for each in copied]
+        chosen = spread(pool * ceil(wanted / len(pool)), wanted)
+        return drawn + [renamed(each, rng) if is_copy else each for each, is_copy in chosen]
 
     def _alfred(self, split: str) -> list[Sentence]:
         """A part of ALFRED's `train` validates, so that only the score reads `valid_seen`."""

@@ -13,10 +13,10 @@ from torch import Tensor, nn
 from elba_pl.contracts.goals import State
 from elba_pl.contracts.questions import Bearing
 from elba_pl.goal_agent.config import ReaderModelConfig
+from elba_pl.language.encoder import WIDTH, token_vectors
 from elba_pl.language.names import CLASSES
 from elba_pl.language.tokens import TOPIC, Token
 from elba_pl.learning.batches import IGNORED
-from elba_pl.learning.encoder import WIDTH, word_vectors
 
 STATES: tuple[State, ...] = get_args(State)
 # The choices for the message as a whole. The first of each is the usual one.
@@ -132,11 +132,8 @@ class Messages(NamedTuple):
 
 def _vectors(sentences: Sequence[Sentence]) -> Tensor:
     if new := [each for each in sentences if each.vectors is None]:
-        words = [
-            [t.name if t.name and t.is_misspelt else t.text for t in s.tokens[1:]] for s in new
-        ]
-        for sentence, vectors in zip(new, word_vectors(words), strict=True):
-            sentence.vectors = vectors.half()
+        for sentence, vectors in zip(new, token_vectors([s.tokens for s in new]), strict=True):
+            sentence.vectors = torch.from_numpy(vectors).half()
     kept = [each.vectors for each in sentences if each.vectors is not None]
     return nn.utils.rnn.pad_sequence(kept, batch_first=True)
 

@@ -56,7 +56,8 @@ def message_reading(sentences: Sequence[tuple[str, Parse]], topic: str | None) -
         subjects = [entry.object for entry in reversed(part.goal) if entry.object not in places]
         # An unclear sentence is about what it names only if it opens with the name.
         is_about_names = _rank(part) != "unclear" or any(t.name for t in parse.tokens[:_ASIDE])
-        names = part.named if is_about_names and not (part.place and topic) else ()
+        where = (part.place.container, part.place.near) if part.place and topic else ()
+        names = [name for name in part.named if is_about_names and name not in where]
         if subject := _first([*subjects, *names]):
             topic = subject
         elif part.unread and len(parse.tokens) > _ASIDE:
@@ -134,9 +135,9 @@ def _continues(first: GoalEntry, second: GoalEntry, is_pronoun: bool) -> bool:
 
 
 LONGEST_TEXT = 1000  # characters; a longer message is unclear
-_SURE = 0.55  # a kind that is less probable than this is unclear
-_SURE_TO_END = 0.7  # the same for kinds that make the agent give something up
-_SURE_OF_GOAL = 0.5  # the same for a goal's place; its clause is then unread
+_SURE = 0.85  # a kind that is less probable than this is unclear
+_SURE_OF_NAME = 0.75  # the same for all that is said of one name; its clause is then unread
+_SURE_TO_GUESS = 0.3  # in its place, where the reader may guess at a goal that has a place
 _FLAGGED = (0.5, 0.0, -0.5)  # log-odds, for each of `FLAGS`
 _NO_WISH = 3.0  # log-odds against a goal with neither a state nor a place
 _BATCH = 256
@@ -188,11 +189,13 @@ class LearnedReader(Reader):
         parses = []
         for row, sureness in enumerate(logits.facets[0].softmax(1).amax(1).tolist()):
             facets = {name: FACETS[name][chosen[i][row]] for i, name in enumerate(FACETS)}
-            if sureness < (_SURE_TO_END if facets["kind"] in ("stop", "absent") else _SURE):
+            if sureness < _SURE:
                 facets["kind"] = "unclear"
             flagged = ({*compress(count(), each)} for each in is_flagged[row])
             parses.append(Parse(batch[row], facets, dict(zip(FLAGS, flagged, strict=True)), {}))
-        for row, at in compress(marked, _is_doubtful(logits).tolist()):
+        is_guessed = (_places(logits).argmax(1) > 0) & (not self._is_literal)
+        least = torch.where(is_guessed, _SURE_TO_GUESS, _SURE_OF_NAME)
+        for row, at in compress(marked, (_sureness(logits) < least).tolist()):
             parses[row].flags["unread"].add(at)
         heads = logits.roles, logits.meanings, _places(logits), logits.counts
         columns = [head.argmax(1).tolist() for head in heads] + [logits.states.tolist()]
@@ -221,9 +224,16 @@ def _places(logits: Logits) -> Tensor:
     return places
 
 
-def _is_doubtful(logits: Logits) -> Tensor:
-    is_goal = logits.roles.argmax(1) == ROLES.index("goal")
-    return is_goal & (_places(logits).softmax(1).amax(1) < _SURE_OF_GOAL)
+def _sureness(logits: Logits) -> Tensor:
+    """Return for each name the probability that its role, and all that a goal wants, is right."""
+    roles, places = logits.roles.softmax(1), _places(logits).softmax(1)
+    role = torch.maximum(roles[:, :2].sum(1), roles[:, 2:].amax(1))  # the first two are idle
+    states = logits.states.abs().sigmoid()
+    states[places.argmax(1) > 0, STATES.index("held")] = 1  # what is put somewhere is not kept
+    counts = logits.counts.softmax(1)
+    count = torch.maximum(counts.amax(1), counts[:, 1:3].sum(1))  # "the mugs": several, or all
+    wanted = places.amax(1) * count * states.prod(1)
+    return role * torch.where(roles.argmax(1) == ROLES.index("goal"), wanted, 1)
 
 
 def _states(logits: list[float]) -> tuple[State, ...]:

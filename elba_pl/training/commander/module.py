@@ -1,6 +1,6 @@
 """The Commander's parser: its examples and its LightningModule. As a program, it trains that.
 
-The examples are what TEACh's Drivers said, and questions drawn from templates.
+The examples are what TEACh's Drivers said, a model's questions, and others drawn from templates.
 """
 
 import random
@@ -20,9 +20,10 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
+from elba_pl.language.encoder import WIDTH, known_words, token_vectors
 from elba_pl.language.names import GROUPS, MEANINGS, NAMES
 from elba_pl.language.tokens import Token, group_words, split_words, tokenize
-from elba_pl.learning.batches import IGNORED
+from elba_pl.learning.batches import IGNORED, map_by_length
 from elba_pl.learning.config import Schedule
 from elba_pl.learning.data import TRAIN_SPLIT, ExampleData
 from elba_pl.learning.module import Figures, LearnedModule
@@ -33,7 +34,8 @@ from elba_pl.teach.dataset import DatasetFolder
 from elba_pl.teach.game import read_game
 from elba_pl.teach.objects import FILLABLE, PICKUPABLE, RECEPTACLES, SLICEABLE
 
-Example = tuple[int, list[list[int]]]  # the intent; and each token's row, sort and tag
+Example = tuple[int, Tensor, Tensor]  # the intent; each token's row, sort and tag; and its vector
+Tagged = list[tuple[Token, str]]
 _CLASSES = {
     "name": NAMES.keys(), "portable": PICKUPABLE, "food": SLICEABLE, "vessel": FILLABLE,
     "furniture": RECEPTACLES - PICKUPABLE, "receptacle": RECEPTACLES, "group": GROUPS,
@@ -42,7 +44,8 @@ _CLASSES = {
 # Other names are known only by their sort, so that what is learned of one holds of all.
 _OWN_ROWS = ("unk", "<topic>", "water", "coffee", "toast", "microwave", "cup", "cabinet", "drawer")
 _STATEMENTS = {"Acknowledge", "InformationOther", "OtherInterfaceComment", "MiscOther", ""}
-_REAL_SHARE, _FORGOTTEN, _SPOILT, _VARIED = 0.15, 0.02, 0.05, 0.12
+_REAL_SHARE, _WRITTEN_SHARE = 0.15, 0.3  # of the examples, for each that is drawn
+_SPOILT, _VARIED, _FRAMED = 0.03, 0.12, 0.4  # shares of the examples
 _split = cache(split_words)
 
 
@@ -63,7 +66,7 @@ def driver_lines(games: list[Path]) -> Iterator[tuple[str, str]]:
 
 
 class QuestionData(ExampleData[Example]):
-    """Draws `size` questions from the templates, and to train on adds the `real` ones."""
+    """Draws `size` questions from the templates, and to train on adds written and `real` ones."""
 
     def __init__(self, schedule: Schedule, real: list[tuple[str, str]], size: int) -> None:
         super().__init__(schedule)
@@ -72,31 +75,49 @@ class QuestionData(ExampleData[Example]):
         self.rules = {name: lines.splitlines() for name, lines in grammar["rules"].items()}
         for rule, classes in _CLASSES.items():
             self.rules[rule] = [name for each in NAMES if each in classes for name in NAMES[each]]
+        lines = Path(__file__).with_name("written.txt").read_text().splitlines()
+        self.written = [line.split(": ", 1) for line in lines if not line.startswith("#")]
         markup = re.compile(r"<\w+>|/[\w-]+")
         said = Counter(
-            t.text for _, text in real for t in tokenize(markup.sub("", text))[1:] if not t.name
+            token.text
+            for _, text in (*real, *self.written)
+            for token in tokenize(markup.sub("", text))[1:]
+            if not token.name
         )
         words = {*split_words(markup.sub("", " ".join(grammar["rules"].values())))}
         words |= {word for word, count in said.items() if count > 2}
         self.vocabulary = Vocabulary([*_OWN_ROWS, *sorted(words - {*MEANINGS, *_OWN_ROWS})])
+        self.strangers = sorted({*known_words()} - {*MEANINGS, *self.vocabulary.words})
 
     def examples(self, split: str) -> list[Example]:
         rng, is_training = keyed_random(self.schedule.seed, split), split == TRAIN_SPLIT
         size = self.size if is_training else self.schedule.val_examples
         drawn = rng.choices(list(self.shares), list(self.shares.values()), k=size)
         texts = [(each, self._drawn(f"<lead> <{each}> <tail>", rng)) for each in drawn]
-        texts += (
-            rng.choices(self.real, k=int(size * _REAL_SHARE)) if is_training and self.real else []
+        if is_training:
+            texts += rng.choices(self.real, k=int(size * _REAL_SHARE)) if self.real else []
+            for intent, text in rng.choices(self.written, k=int(size * _WRITTEN_SHARE)):
+                texts.append(
+                    (intent, self._drawn("<lead> " * (rng.random() < _FRAMED) + text, rng))
+                )
+        return map_by_length(
+            self._encoded,
+            [(i, self._varied(text, rng)) for i, text in texts],
+            lambda q: len(q[1]),
+            64,
         )
-        return [(INTENTS.index(intent), self._encoded(text, rng)) for intent, text in texts]
 
     def length(self, example: Example) -> int:
         return len(example[1])
 
     @staticmethod
-    def collate(examples: list[Example]) -> tuple[torch.Tensor, torch.Tensor]:
-        tokens = [torch.tensor(each) for _, each in examples]
-        return torch.tensor([each for each, _ in examples]), pad_sequence(tokens, True, IGNORED)
+    def collate(examples: list[Example]) -> tuple[Tensor, Tensor, Tensor]:
+        intents, tokens, vectors = map(list, zip(*examples, strict=True))
+        return (
+            torch.tensor(intents),
+            pad_sequence(tokens, True, IGNORED),
+            pad_sequence(vectors, True),
+        )
 
     def _drawn(self, text: str, rng: random.Random) -> str:
         while "(" in text:
@@ -105,26 +126,41 @@ class QuestionData(ExampleData[Example]):
             r"<(\w+)>", lambda rule: self._drawn(rng.choice(self.rules[rule[1]]), rng), text
         )
 
-    def _encoded(self, text: str, rng: random.Random) -> list[list[int]]:
-        """Idle words may be forgotten, dropped or added. One that matters may be spoilt: unread."""
+    def _varied(self, text: str, rng: random.Random) -> Tagged:
+        """Idle words may be dropped or added. One that matters may be spoilt: unread."""
         pieces = re.findall(r"([^\s/]+)/?([\w-]*)", text)
         words = [(w, tag * (w == _split(p)[-1])) for p, tag in pieces for w in _split(p)]
-        tags, rows = iter(["", *(tag for _, tag in words)]), []
+        tags, tagged = iter(["", *(tag for _, tag in words)]), []
         for token in group_words([word for word, _ in words], self.vocabulary.known):
-            tag, (row, sort) = max(islice(tags, len(token.text.split()))), self.vocabulary.of(token)
-            rows.append([row * (bool(tag) or rng.random() > _FORGOTTEN), sort, TAGS.index(tag)])
-        if rng.random() < _SPOILT and (marked := [each for each in rows if each[2]]):
-            other = rng.choice((0, rng.randrange(len(self.vocabulary.words))))
-            rng.choice(marked)[:] = other, 0, TAGS.index("unread")
-        if rng.random() < _VARIED and (at := rng.randrange(len(rows))) > 1 and not rows[at][2]:
-            del rows[at]
+            tag = max(islice(tags, len(token.text.split())))
+            tagged.append(
+                (Token(rng.choice(self.strangers)) if token.text == "unk" else token, tag)
+            )
+        if rng.random() < _SPOILT and (marked := [i for i, each in enumerate(tagged) if each[1]]):
+            other = rng.choice(
+                rng.choice((self.strangers, self.vocabulary.words[len(_OWN_ROWS) :]))
+            )
+            tagged[rng.choice(marked)] = Token(other), "unread"
+        if rng.random() < _VARIED and (at := rng.randrange(len(tagged))) > 1 and not tagged[at][1]:
+            del tagged[at]
         if rng.random() < _VARIED:
-            filler = self.vocabulary.of(Token(self._drawn("<filler>", rng)))
-            rows.insert(rng.randint(1, len(rows)), [*filler, 0])
-        return rows
+            tagged.insert(rng.randint(1, len(tagged)), (Token(self._drawn("<filler>", rng)), ""))
+        return tagged
+
+    def _encoded(self, questions: list[tuple[str, Tagged]]) -> list[Example]:
+        vectors = token_vectors([[token for token, _ in tagged] for _, tagged in questions])
+        return [
+            (
+                INTENTS.index(intent),
+                torch.tensor([(*self.vocabulary.of(t), TAGS.index(tag)) for t, tag in tagged]),
+                torch.from_numpy(each).half(),
+            )
+            for (intent, tagged), each in zip(questions, vectors, strict=True)
+        ]
 
 
-_WIDTH, _DROPOUT, _PASSES = 80, 0.1, 3
+_WIDTH, _DROPOUT, _PASSES = 80, 0.1, 6
+_FORGOTTEN = 0.15  # the share of words that training shows only through the pretrained encoder
 
 
 class TaggerModule(LearnedModule):
@@ -137,37 +173,40 @@ class TaggerModule(LearnedModule):
         layers = {
             "words": nn.Embedding(words, _WIDTH),
             "sorts": nn.Embedding(len(SORTS) + 3, _WIDTH),
-            "lstm": nn.LSTM(_WIDTH, _WIDTH, 2, batch_first=True, bidirectional=True),
+            "reduce": nn.Linear(WIDTH, _WIDTH),
+            "lstm": nn.LSTM(2 * _WIDTH, _WIDTH, 2, batch_first=True, bidirectional=True),
             "intent": nn.Linear(2 * _WIDTH, len(INTENTS)),
             "tag": nn.Linear(2 * _WIDTH, len(TAGS)),
         }
         self.network, self.dropout = nn.ModuleDict(layers), nn.Dropout(_DROPOUT)
 
-    def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, tokens: Tensor, vectors: Tensor) -> tuple[Tensor, Tensor]:
         """Return the logits of the intents, and of the tags as (batch, tag, token)."""
         layers, (words, sorts, _) = self.network, tokens.clamp(min=0).unbind(2)
         is_padding = tokens[..., :1] == IGNORED
-        given = (layers["words"](words) + layers["sorts"](sorts)).masked_fill(is_padding, 0)
+        words = words * (torch.rand(words.shape, device=words.device) >= _FORGOTTEN * self.training)
+        own = layers["words"](words) + layers["sorts"](sorts)
+        given = torch.cat([own, layers["reduce"](vectors.float())], 2).masked_fill(is_padding, 0)
         states = self.dropout(layers["lstm"](self.dropout(given))[0])
         pooled = states.masked_fill(is_padding, -1).amax(1)
         return layers["intent"](pooled), layers["tag"](states).mT
 
-    def loss(self, batch: tuple[Tensor, Tensor]) -> Tensor:
-        intents, tags = self(batch[1])
+    def loss(self, batch: tuple[Tensor, Tensor, Tensor]) -> Tensor:
+        intents, tags = self(*batch[1:])
         of_tags = cross_entropy(tags, batch[1][..., 2], reduction="sum") / len(tags)
         return 2 * cross_entropy(intents, batch[0]) + of_tags
 
-    def measure(self, batch: tuple[Tensor, Tensor]) -> Figures:
+    def measure(self, batch: tuple[Tensor, Tensor, Tensor]) -> Figures:
         """`exact` is the share of questions whose intent and tags are all right."""
-        (intents, tags), wanted = self(batch[1]), batch[1][..., 2]
+        (intents, tags), wanted = self(*batch[1:]), batch[1][..., 2]
         is_tagged = ((tags.argmax(1) == wanted) | (wanted == IGNORED)).all(1)
         return {"exact": ((is_tagged & (intents.argmax(1) == batch[0])).float().mean(), len(tags))}
 
 
-def train(data: Path, out: Path = Path(WEIGHTS), steps: int = 5400) -> None:
+def train(data: Path, out: Path = Path(WEIGHTS), steps: int = 7200) -> None:
     """Train the Commander's parser on a dataset's `train` games, and write its weights to `out`."""
     schedule = Schedule(
-        steps, epochs=1, batch_size=64, learning_rate=1e-2, weight_decay=0.05, val_examples=2000
+        steps, epochs=1, batch_size=64, learning_rate=7e-3, weight_decay=0.05, val_examples=2000
     )
     real = sorted(set(driver_lines(DatasetFolder(data).game_files("train"))))
     questions = QuestionData(schedule, real, steps * schedule.batch_size // _PASSES)

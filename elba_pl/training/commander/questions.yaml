@@ -242,6 +242,8 @@ rules:
     (use|include|add|put)/need <things> (in|on|for|to) the <dish>
     (move|relocate)/move <thing> (||somewhere|anywhere|somewhere else|at all)
     <put> <thing> (anywhere|somewhere|away|back|down) (||specific|in particular|special|else|particular)
+    (skip|forget about|not bother with|do without) (rinsing|washing|cleaning|slicing|cooking|toasting)/unread <thing>
+    use (the|a|this) <name>/with (to (carry|fetch|get) (the|some|) water|for (slicing|cutting|boiling|watering|cooking))
     (ignore/skip <thing>|skip/skip <thing>|forget/skip about <thing>)
     leave/skip <thing> (alone|alone|as is|as it is|where it is|untouched)
     leave <thing> (whole/whole|raw/raw|uncut/whole|dirty/dirty|uncooked/raw|unwashed/dirty|empty/empty)
@@ -251,7 +253,7 @@ rules:
   odd_act: |
     <put> <thing> (by|near|next to|beside|close to)/unread the <name>
     (throw|toss)/unread <thing> (away|out)
-    (<verb>|<put>) <thing> <in> a (specific|particular|certain|different|separate)/unread <receptacle>/place
+    (<verb>|<put>) <thing> <in> a (different|separate)/unread <receptacle>/place
     (paint|break|eat|drink|peel|wear|sell|hide|burn|smash|dry|fold|mash|season|mix|freeze|cool|flush|lock|read|charge|unplug|spread|melt|discard|fix|shake|flip|push|swap|replace|unk|unk|unk|unk)/unread <thing> (|||<place>)
     (not|never|avoid|stop)/unread <act>
     <act> (without|except|unless|instead of|rather than|but not|apart from|other than)/unread (<said>|cutting it|washing it|cooking it|<somewhere>|unk)
@@ -337,6 +339,9 @@ rules:
     (should|does|do) <thing> (go|belong)/move <place> (||,/or <place>) <or> (<place>|the <receptacle>/place|stay in my hand/held)
     <should_i> <verb> <thing> (||,/or <thing>) <or> <thing>
     <should_i> <verb> <or> <verb> <thing>
+    should <thing> be (toasted/cooked|cooked/cooked) <or> (|left) (plain|raw|untoasted)/raw
+    (should|does|do) <thing> go/move (in|inside) the <furniture>/place or/unread on top of it
+    <should_i> <verb> (just|only|) (this|one) <noun> <or> all/all of them/it
     <should_i> <act> <or> (|just) (leave/skip (it|them)/it (|alone|as is|as it is|where it is)|leave (it|them)/it (whole/whole|raw/raw|dirty/dirty|open/open|on/on)|keep holding/held it/it)
     <should_i> <put> <thing> <or> <thing> <place>
     <should_i> (cook/cooked|boil/boiled|heat/cooked) <thing> <means> <or> (<means>|the <fixture>/with)
@@ -359,9 +364,10 @@ rules:
     (is|are) <things> (supposed|meant|required|expected|going) to <goes>
     (does|do) <things> (go|belong)/move <place>
     (do you want|would you like|do you need|did you want|want|do I need|do you prefer) <things> (|||to be) <end>
+    (do you want|would you like|should I serve) <it> (|served/move) (on|in) (a|the) (plate|bowl)/place
     (does|do) <things> (||still/still) (need|require) (<gerund>|a (wash|rinse)/clean|water/water)
     does the (task|goal) (involve|include|require|call for) <gerund> <things>
-    is <gerund> <things> (part of the (task|goal)|required|necessary|needed|one of the steps)
+    is <gerund> <things> (part of the (task|goal)|required|necessary|needed|one of the (steps|objectives|goals|tasks))
     <whether> <things> (should|needs to|has to|must) <goes>
     (is|would) the <receptacle>/place (be|) (the right|the correct|a good|an acceptable) (place|spot|location|destination) for <thing>
     (is it ok|is it okay|is it fine|is it enough) if <things> (is|are|stays|ends up) <end>
@@ -376,6 +382,11 @@ rules:
     (would you like|do you mean|did you mean|you mean|are you referring to|are you talking about|is it|am I looking for|are you asking for)/need (the|a|) <noun>
     (is|are) <thing> (||still/still|also) (needed|required|necessary|relevant|involved|important|part|useful)/need (||(for|to|in|of) the (task|goal|<dish>))
     does the (task|goal|recipe|<dish>) (involve|include|need|require|use|have|call for|contain)/need <things>
+    (is|are) <it> (needed|required|necessary|relevant|one of the (items|things|objects) (I need|you want))/need (||for the task)
+    (does|would) <thing> count/need as one of (them|the (items|things|objects))
+    is (a|the) clean/clean <vessel>/obj (required|needed|necessary)/need
+    (will|would) (a|the|this) <portable>/obj (do|work|be ok|be fine|suffice)/need (||for (slicing|cutting|boiling|watering|this|that))
+    (are you expecting|do you want|would you like)/need <noun> (as part of|with|for) (this|the|your) (meal|order)
     (does <thing> matter/need|(does|do|should) <things> go/need (in|on) the <dish>)
     (do you want|would you like|do I need|do we need)/need (a|the|some|) (clean/clean|cooked/cooked|boiled/boiled|empty/empty|raw/raw|whole/whole) <portable>/obj
     (do you want|would you like|do we need) (some|a|a cup of|) coffee/coffee (||too|as well|with that)
@@ -393,6 +404,7 @@ rules:
     <things> (goes|go|should go)/move <place> , (right|correct|yes)
 
   seen: |
+    (is|are) (the sink/place|the <receptacle>/place) (clear|free|occupied|crowded)/unread
     (are there|is there|) (any more/other|anymore/other|any others/other|another/other|another/other one/it|more/other of them/it)
     (is there|do you see|do we have) (a/any|another/other) <noun> (I (can|could|should) (use|serve this on|cook it in|put it on|boil it in)|to (use|cook with|serve it on|cut with)|for (the <dish>|<said>))
     (is|are) <things> (||||already|still|currently|now) <present> (|||||now|yet|already|right now)
@@ -412,7 +424,7 @@ rules:
     (am I (holding|carrying)/held <things>|do I have <thing> in my hand/held|does <thing> (look|seem) <state>)
     (did I|have I) (|already) (<verb> <thing>|(put|place|placed)/move <things> <place>|(washed/clean|cleaned/clean|sliced/sliced|cooked/cooked|closed/closed|turned off/off) <things>) (|||yet|correctly|properly)
     is the (coffee/coffee|toast/obj) (ready|done|made)
-    (is|are) <thing> ((not|never)/unread <present>|(under|behind|near|next to|beside|above|left of)/unread the <name>|(hot|cold|heavy|sharp|broken|wet|big|red|safe to use|fresh|reachable|visible|nearby|far|unk|unk)/unread)
+    (is|are) <thing> ((not|never)/unread <present>|(under|behind|near|next to|beside|above|left of)/unread the <name>|(hot|cold|heavy|sharp|broken|wet|safe to use|fresh|reachable|visible|nearby|far|unk|unk)/unread)
     (isn't|aren't)/unread <thing> <present>
     where is <thing> (,|:) <place> <or> <place>
   present: |
@@ -438,6 +450,11 @@ rules:
     (the|a|some) (banana|cheese|milk|dishwasher|napkin|door|unk|unk|unk)/unread
   location: |
     (do|can) you see the <noun> (||anywhere)
+    where (do you|does one|do people) (usually|normally|) (keep|store|leave) <sought>
+    (where (does|do) the <noun> (usually|) live|what is <thing> (next to|near|beside|close to))
+    (no|no sign of the|there is no|I found no) <noun> (in sight|here|so far|yet) (.|,) where (should|can|do) I (try|look|check|search) (next|instead|)
+    there are (two|three|several|a few) (<furniture>|<portable>)/obj (||here|in the room) (.|,) which (one|) (do you mean|should I use|is it|is the right one)
+    where (can|do|might) I (find|get) (a|the) <noun> (to|so I can|that I can use to) (cut|slice|boil|water|cook|wash) <said>
     (I can't find|I'm unable to find|I don't see|I'm looking for) (the|a) <noun> (.|,) (<tell> where (it is|to look|I should look)|(can|could) you give me a (hint|clue) (||about (its location|where it is))|where (could|might) it be)
     where (might|could|would|should) <sought> be (|located|found|hiding)
     where is the <own_class>
@@ -465,6 +482,8 @@ rules:
     (where <do_i> (turn|go|head|walk)|<do_i> (turn|go) left or right) (||to (find|reach) <thing>)
   appearance: |
     what does the <own_class> look like
+    (how (big|large|small|tall) is|what (size|shape) is) <thing> (||I'm looking for|that I need)
+    (is|are) <thing> (red|white|black|blue|big|small|round|metal|wooden|the (silver|red|big|small) one)
     (what|how) (does|do) <thing> look (like|like|)
     (what|which) (color|colour|material) (is|are) <thing>
     (what is|what's|<tell>) the (color|colour|appearance|material) of <thing>
@@ -473,6 +492,13 @@ rules:
 
   about: |
     is there (a|any) (particular|specific|certain) (<receptacle>|place|spot|location) (where <thing> should (go|be placed|be put)|for <thing>|you want <thing> (in|on)|I should put <thing> (in|on))
+    how (<do_i>|am I meant to) (cook|boil|slice|cut|toast|clean|wash|make|prepare) <thing>
+    how (do you want|would you like) <thing> (cooked|sliced|cut|boiled|toasted|made)
+    (what is|what's) the <noun> (for|needed for|meant for|used for)
+    what (should become of|happens to|happens with|is to become of|comes next for) <thing>
+    (I have|I've got|got|holding|picked up|found) the <portable>/obj (.|,|!) (where to|where next|and where|where does it go)
+    (do you want|would you like) <thing> (in|on) (a|any) (particular|specific|certain) (<receptacle>|place|spot)
+    what <do_i> (fill <thing> with|use <thing> (for|on))
     (what|which) (state|condition) (should|must|does) <thing> (be in|end up in|need to be in)
     what should I do with the <own_class>
     what (|||else|exactly) <do_i> do (with|with|to|about) <thing> (|||||<aside>|once I have it|when I find it)
@@ -492,6 +518,9 @@ rules:
     (which|what) (objects|items|things|<group>/obj) ((need|needs|have) to be <state>|<do_i> <verb>) (|||next|first)
     what <do_i> (slice/sliced|cut/sliced|cook/cooked|wash/clean) with it
     what is the (next|first) (object|item|thing) (I should|I need to|to) <verb>
+    (which|what) <group>/obj ((need|needs) <gerund>|did you have in mind|do you mean)
+    (would you mind|could you) (naming|listing|name|list) the (items|things|objects) that ((belong|go)/move <place>|need <gerund>)
+    (what counts as|what do you mean by|what is included in|which objects are) <group>/obj (||here)
     (what's|what is|what goes|what else goes) (in|on) (it|the <dish>)
     ((is there|do I need|do you want) anything else|is anything else (needed|required)|anything else) (for|in|on) the <dish>
     (what|what else|what exactly|(which|what) <kind>) <do_i> (<verb>|<verb>|<put> <place>) (||||next|first)
@@ -518,6 +547,8 @@ rules:
     (what is the|what's the|what) (|required|total|exact) (number|amount|quantity) of <noun> (|needed|do you want|I need)
     (|do you want|do I need|just|should I (use|make|get)) (one|1|a single) (<noun>|<slices>) or (two|2|more|several|more than one|all of them|three|multiple)
     (|do you want|do I need) (one or two|2 or 3|one or more|two or three) (<noun>|<slices>|)
+    how many (<food>/obj (leaves|portions|servings)/piece|(leaves|portions|servings)/piece) (||was it|<do_i> (prepare|make|serve)|do you want)
+    (is there|are there) more than one <noun> (to <verb>|that I need)
     how much <food>/obj (|do you want|do I need|should I use)
     how many (more/still <counted> (|do (I|you) need|<do_i> (<verb>|<put> <place>))|<counted> (are left/still|remain/still|do I still/still need) (||to <verb>))
   census: |
@@ -548,11 +579,13 @@ rules:
     (did I|have I|am I) (miss|missed|forget|forgotten|missing|forgetting|overlook|overlooked|skip) (anything|something|a step|any steps)
     (are there|do you have|) any (more|other|further|remaining|additional) (tasks|steps|instructions|things to do|requests|chores|conditions|requirements) (||left|for me|to complete)
     (how <do_i> (proceed|continue|start|begin)|where <do_i> (start|begin)|how (can|may) I (help|assist|be of help) (|you) (|today)|how would you like me to proceed)
+    (is there (more|any more|much more) (to do|work|left)|where do we go from here|(which|what) (chore|job|task) (am I|are we) (doing|handling|on) (|today|this time))
     (next|now|then|next one|now what|then what|and then|next step|next task|what to do|anything else|(can|could) you (help me|give me a hint|be more specific|repeat that|guide me)|<do_i> do (anything|something) else|which (task|step) <do_i> do (first|next))
     (which|what) (object|item|thing|objects|items) (do I need|<do_i> (use|work on|start with|look for|find)) (|next|first)
   done: |
     (all set|all done|done|finished|good|all good|that it|that all|complete|completed|done now|good now|how about now|is it good now|ok now) ?
-    (all set|done|all done) ?
+    (all set|done|all done|mission accomplished|job done|task complete|good to (stop|go|finish|call it a day)) ?
+    (can|could|) (you|) (please|) check the (progress|status) (|once|again|for me)
     (am I|are we) (|all) (done|finished|through|good|all set|done here|done with (the task|everything))
     (is|was) (that|this|it) (all|it|everything|enough|complete|done|finished|all you (need|needed|wanted)|the (last step|end)|the whole task|all for (now|today))
     (is|has) (the|my|our|your) (task|job|goal|mission|work|objective) (|now|been|fully) (done|complete|completed|finished|met|achieved|accomplished|satisfied|over) (|||yet|correctly|successfully)
@@ -570,16 +603,17 @@ rules:
     I (will|'ll|am going to) (look for|get|wash|slice|find|check|go to|put away) <said>
   unclear: |
     (is it|is <said>|are they) (here|in there|in here|there|this one|that one)
-    (what is|what's) the (current|) (state|status|size|weight|purpose|temperature) of <said>
+    (what is|what's) the (current|) (state|status|weight|temperature) of <said>
+    what (state|condition) is <said> in
     (do I have everything I need|should I keep going|should I (turn|go) (left|right|around)|am I (close|near it|going the right way)|did I (use|pick|put) <said> (wrong|in the right place)|did I use the wrong <name>)
-    (why|when|who|whose|how long|how often|how far|how hot|how big|how thick|how heavy) (is|should I (wash|slice|cook|move|take|boil|use)|do you (want|need)|does|made|did you move|can't I (pick up|open|reach)) <said> (||<somewhere>|be)
-    how (do|can|should) I (use|open|turn on|operate|clean|wash|cook|slice|boil|make|pick up|fill|empty|unk) (<said>|it|the <fixture>|coffee|toast)
+    (why|when|who|whose|how long|how often|how far|how hot|how thick|how heavy) (is|should I (wash|slice|cook|move|take|boil|use)|do you (want|need)|does|made|did you move|can't I (pick up|open|reach)) <said> (||<somewhere>|be)
+    how (do|can|should) I (use|open|turn on|operate|pick up|unk) (<said>|it|the <fixture>|coffee|toast)
     (what|which tool|what appliance) (do|should|can) I (use|need) to (wash|slice|cook|boil|water|cut|unk) <said>
-    where (do|should|can) I (wash|cook|boil|slice|clean|fill) (<said>|it)
+    where (do|should|can|am I supposed to|shall) (I|) (wash|cook|boil|slice|clean|fill|assemble|make) (<said>|it|the (salad|sandwich))
     (what is|what's|what else is|what do you see) (in|on|inside|under|behind|near|next to) the <receptacle>
     (what is|what's|what do you mean by|what does|is this|is that) (a|an) (<name>|unk)
     (is this|is that|am I at|do I have|am I holding) the (right|correct|wrong) (one|<name>|place|spot)
-    (what am I holding|where am I|what room is this|what time is it|what is your name|what do you see|what is this|who are you|what's the weather like|can you see me|tell me a joke|what can you do|what (objects|items) are (here|in the room)|how many steps (are there|have I taken|are left)|what have I done so far|where are you|what is the capital of unk|what is <number> plus <number>)
+    (what am I holding|where am I|what room is this|what time is it|what is your name|what do you see|what is this|who are you|what's the weather like|can you see me|tell me a joke|what can you do|what (objects|items) are (here|in the room)|how many (steps|tasks|actions) (are there|have I taken|are left|remain)|what have I done so far|where are you|what is the capital of unk|what is <number> plus <number>)
     (can|could|will|would) you (wash|slice|move|open|bring me|cook|hold|pick up|unk) <said> (|for me)
     (do you like|do you own|have you ever seen|did you buy|did you eat) <said>
     (what|which <name>|where) (should I not|shouldn't I|don't I need to|must I never|is not to) (do|touch|wash|slice|move|put <said>)

@@ -73,6 +73,7 @@ def test_it_reads_negation_order_descriptions_and_what_it_cannot_follow(reader):
         ("Open the safe. Thanks!", "Safe+open"),
         ("Yes. Thank you.", "yes"),
         ("It's behind you. Look in the drawer.", "place behind in=Drawer"),
+        ("There is an apple in the sink. Slice it.", "Apple+sliced"),
         ("Put the xylophone on the bed. Wash it.", "unclear"),
     ],
 )

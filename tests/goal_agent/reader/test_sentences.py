@@ -14,7 +14,7 @@ from elba_pl.assembly.models import open_models
 from elba_pl.contracts.goals import GoalEntry, Reader, SentenceReading
 from elba_pl.goal_agent.reader import alfred, grammar
 from elba_pl.goal_agent.reader.alfred import score_on_alfred
-from elba_pl.goal_agent.reader.commanders import key_of, labelled
+from elba_pl.goal_agent.reader.commanders import key_of, labelled, renamed, written_sentences
 from elba_pl.goal_agent.reader.grammar.sentences import draw_sentences
 from elba_pl.goal_agent.reader.network import SentenceBatch
 from elba_pl.language.tokens import split_sentences, tokenize
@@ -139,3 +139,36 @@ def test_it_trains_under_any_trainer(with_alfred, alfred_folder, tmp_path, monke
     assert "test/exact" in trainer.test(module, datamodule=data)[0]
     assert module.hparams["with_alfred"] == with_alfred
     assert any("without ALFRED" in line for line in warnings) != with_alfred
+
+
+def test_the_grammar_uses_only_the_directives_that_it_lists():
+    folder = Path(grammar.__file__).parent
+    used = {
+        each for path in folder.glob("*.yaml") for each in re.findall(r"\$\w+", path.read_text())
+    }
+    assert used <= {*re.findall(r"\$\w+", grammar.sentences.__doc__)}
+
+
+def test_every_written_sentence_fits_its_label():
+    lines = (Path(alfred.__file__).parent / "written.txt").read_text().splitlines()
+    assert len(written_sentences()) == len(lines) - 1
+
+
+def test_a_renamed_sentence_has_other_objects_in_the_same_roles():
+    sentence = labelled("put two forks on the sofa", "Fork*2>Sofa")
+    copies = [renamed(sentence, Random(seed)) for seed in range(9)]
+    assert all(each.marks == sentence.marks and each.tokens[3].is_plural for each in copies)
+    assert len({each.tokens[3].name for each in copies}) > 3
+    assert {each.tokens[4].text for each in copies} == {"on"}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("thebowl", "the bowl"),
+        ("knifeis inthe", "knife is in the"),
+        ("carton baton", "carton baton"),
+    ],
+)
+def test_words_that_were_run_together_are_parted(text, words):
+    assert " ".join(token.text for token in tokenize(text)[1:]) == words

@@ -15,7 +15,8 @@ change: |
   (<tidying>|<needing>)
   2* <picking>
   <sparing>
-  (<serving>|<serving>|<dimming>)
+  (<serving>|<dimming>)
+  (<serving>|<pair>|<pair>)
 
 # These take the object, and are followed by its end state.
 is_to_be: |
@@ -84,13 +85,14 @@ sparing: |
 undone: |
   3* [,] without (cutting|slicing|chopping|washing|rinsing|cleaning|cooking|heating|boiling|toasting|filling|emptying|opening|breaking|dropping|spilling|cracking) (it|it|it|them|it first|)
   2* (,|, but|but|and) (<dont>|dont) (cut|slice|chop|wash|rinse|clean|cook|heat|boil|toast|fill|empty|open|break|drop) it [first]
-  [,] (whole|raw|uncut|unwashed|as it is|in one piece|not (sliced|cooked|washed|cut)|no (slicing|cutting|cooking|washing) [needed]|(instead of|rather than) (slicing|cutting|washing|cooking) it|(and|but) (keep|leave) it (whole|raw|dirty))
+  [,] (whole|raw|uncut|unwashed|as it is|in one piece|not (sliced|cooked|washed|cut)|no (slicing|cutting|cooking|washing) [needed]|(no need to|you dont have to) (cut|slice|wash|cook) it|(instead of|rather than) (slicing|cutting|washing|cooking) it|(and|but) (keep|leave) it (whole|raw|dirty))
 uncut: ([,] without (cutting|slicing|chopping) it [first]|[,] but dont (cut|slice) it|whole)
 serving: |
   2* (make|make|make me|prepare|fix me|put together|assemble|build|<i_want>|<i_want>|(we are|were|you are) making|can i get|whip up) (a|a|a|the|) (|||nice|quick|fresh) (salad whole=salad|sandwich whole=sandwich)
   2* <put> (everything|everything|everything|all the (items|things|stuff|ingredients|components)|all of (this|that) stuff) #-all <onto> <plain_spot> whole=everything
 dimming: |
   (<turn>|shut) (off the $goal (DeskLamp|FloorLamp)|the $goal (DeskLamp|FloorLamp) off) +off
+  (<turn> (off the $goal <light>|the $goal <light> off)|(put|blow) out the $goal Candle) +off
 # The place is wanted, but not named.
 tidying: |
   2* (put away <load>|put <load> (away|away|back where it belongs|where (it goes|they belong))) @somewhere

@@ -27,8 +27,10 @@ instruction: |
   <only> <clause> <end> last=yes
   3* <ordered> <end>
   2* <opener> <pair> <end>
+  before (that|you (go|leave|finish|stop)|anything else|i forget) [,] <plain> // (||and <plain>|, then <plain>) <end>
+  2* <request> [,] (so|so that|before|or else|otherwise) <purpose> <end>
   2* (<request> <and> $unread <beyond> //|$unread [<please>] <beyond> // <and> <clause>) <end>
-  2* [<please>] (<plain> $unread <proviso>|<plain> $unread <proviso>|<plain> $unread <proviso>|$unread <premise> $read , <plain>) // (|||||<and> <clause>) <end>
+  2* [<please>] (<plain> $unread <proviso>|<plain> $unread <proviso>|<plain> $unread <proviso>|$unread <premise> , <plain>) // (|||||<and> <clause>) <end>
   (<state>|<state>|(on|turned on|switched on) +on|(off|turned off) +off|open +open|(closed|shut) +closed|in your hand +held) [please] <end>
 clause: <change> //
 plain: (<to_place <one_thing>>|<to_place <one_thing>>|<treat <one_thing>>|<hold <one_thing>> +held|(open +open|close +closed) the $goal <door>|<turn> (on +on|off +off) the $goal <switch>)
@@ -38,6 +40,9 @@ ordered: |
   2* before you <plain> $later // [,] <plain>
   2* (<plain> // [,] before you <plain>|(after|once) you <plain> // , <plain>|first <plain> // (,|, and|and) (then|later|after that) <plain>)
   (<plain> $later // after <having>|<plain> // before <having>|before <having> $later // , <plain>|after <having> // , <plain>)
+  3* <plain> $later // [,] (once|after|when|only after|as soon as) (you have|youve) <having_done>
+  2* (once|after|when|as soon as) (you have|youve) <having_done> // [,] <plain>
+having_done: (((washed|rinsed|cleaned) +clean|(sliced|cut|chopped) +sliced|(cooked|heated) +cooked|emptied +empty|(picked up|found|got) +held) <one_thing>|(put|placed|moved) <one_thing> <onto> <plain_spot>|(opened +open|(closed|shut) +closed) the $goal <door>|(turned|switched) (on +on|off +off) the $goal <switch>)
 having: ((washing +clean|rinsing +clean|slicing +sliced|cutting +sliced|cooking +cooked|emptying +empty) <one_thing>|putting <one_thing> <onto> <plain_spot>|(opening +open|closing +closed) the $goal <door>)
 # What no goal can say.
 proviso: |
@@ -62,6 +67,7 @@ reason: |
   2* (im|i am|were|we are) (hungry|thirsty|cold|tired|leaving|in a hurry|going to bed|starving|done with it|having guests)
   2* (its|it is|thats) (too (dark|bright|loud|noisy|hot|cold|messy)|getting (late|dark|cold)|in the way|gone (bad|off)|rotten|broken|a mess|dinner time|not needed any more) [in here]
   (i (spilled something|cant see|cant reach it|need it later|want to read|dont like it there|made a mess)|we have guests coming|someone could trip)
+purpose: ((it|they|nothing) (doesnt|dont|wont|will|might|could) (get (lost|wet|cold|broken|dusty)|fall|spoil|go (bad|off)|break)|(i|we|the kids|my guests) (can|could|dont|wont) (find it|use it|see|sit down|eat|relax|work|forget|trip|remember to clean later|read))
 request: |
   12* <clause>
   5* <please> <clause>
@@ -101,6 +107,7 @@ spare: |
   keep <unwanted> (out of|away from|off) the <holder>
   (leave|keep) <unwanted> (whole|uncut|raw|dirty|as is|in one piece)
   <unwanted> (isnt needed|is not needed|doesnt matter|is fine as it is|can stay where it is|is not part of it|is off limits|needs nothing|isnt part of the task|is fine where it is|can be left alone|isnt involved|plays no part|is irrelevant|is of no use|isnt required|has nothing to do with it|can stay put)
+  <unwanted> (doesnt|does not|dont) (need|have) (to be (sliced|cut|washed|cooked|moved)|slicing|cutting|washing|cooking|moving)
   (stop|quit) (slicing|cutting|washing|moving|touching|opening|using|cooking) <unwanted>
 unwanted: (the|the|the|that|my|any|a) $avoid (|||$plural) <anything> (||||||||(and|or) the $avoid <anything>)
 
@@ -122,6 +129,7 @@ lies: |
   2* ((one|one|another|another one|the last one|a <small>) (is still|is still|is|remains|is left|still lies|still sits)|(theres|there is) (still|also) (one|a <small>|another)|you (missed|left|forgot|overlooked) (one|a <small>))
   3* (<lead_in> <denied_place> (,|, its|but|, but|. its|, try|, look|, it is) <whereabouts>|(<lies>|) <whereabouts> (,|,|and|) not <elsewhere>)
   ((dont|do not) (go|turn|look) (left|right|back) , (go|turn|look)|[no ,|no no ,] (no|wrong way|other way|other side|the other side|i said|i meant) [,] [on your|to your]) (left side=left|right side=right)
+  2* [its] (((on|to) (your|the)|) left side=left , not (|your|the|on your|to the) right|((on|to) (your|the)|) right side=right , not (|your|the|on your|to the) left|behind you side=behind , not (in front|ahead) [of you]|in front of you side=front , not behind [you])
 lead_in: (||no ,|sorry ,|actually|oops ,)
 denied_place: (not|not|its not|it isnt|it is not|the <small> isnt|the <small> is not) <elsewhere>
 elsewhere: |

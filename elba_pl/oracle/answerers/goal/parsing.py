@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from elba_pl.contracts.goals import ALL, State, Target
+from elba_pl.language.names import GROUPS
 from elba_pl.language.tokens import Token, plain_tokens, split_sentences, split_words
 from elba_pl.oracle.answerers.goal import queries as q
 from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, ANYTHING, Query, Trait
@@ -21,6 +22,7 @@ _ASIDE = re.compile(  # an object that is spoken of as a place or a tool
     r"\b(?<!turn )(?<!switch )(?<!water )(?<!coffee )(?:in|into|on|onto|to|near|by|from|under"
     r"|(?<!do )with) (?:(?:the|a|one|same|single|clean|top|of) )*[A-Z]\w+"
 )
+_COFFEE = re.compile(r"\b(the|your) coffee\b")
 _MENTION = re.compile(
     r"((?:open|close|shut|on|off|is|with) the )?(slices? of )?([A-Z]\w+)( slice)?"
 )
@@ -75,6 +77,8 @@ def _parsed(intent: str, words: Sequence[tuple[Token, str]], earlier: list[str])
     for token, tag in words:
         if tag in ("or", "and"):
             clauses.append({})
+        elif tag and token.text.title() in _DISHES.values():  # it can play no other part
+            clauses[-1]["dish"] = token
         elif (
             tag == "unread"
             or (tag and not _fits(token, tag, clauses[-1]))
@@ -137,6 +141,7 @@ def _topics(lines: Iterable[str]) -> Iterator[str]:
         for sentence in reversed(split_sentences(line[:MAX_CHARACTERS])):
             tokens = plain_tokens(split_words(sentence))
             text = _ASIDE.sub("", " ".join(token.broad_class or token.text for token in tokens))
+            text = _COFFEE.sub("the Mug", text)
             for is_handled, before, name, after in _MENTION.findall(text):
                 if is_handled or name in PICKUPABLE or name not in RECEPTACLES:
                     yield PIECE_OF.get(name, name) if before or after else name
@@ -147,6 +152,8 @@ def _object(clause: Clause, intent: str, topics: Iterator[str]) -> str | None:
     if clause.keys() & {"piece", "sliced", "cooked", "boiled"}:  # then "it" is not the knife
         foods = COOKABLE if clause.keys() & {"cooked", "boiled"} else PIECE_OF.values()
         topics = (each for each in topics if PIECE_OF.get(each, each) in foods)
+    elif clause.keys() & {"clean", "dirty", "move", "taken", "held"}:  # nor the faucet
+        topics = (each for each in topics if each in PICKUPABLE or each in GROUPS)
     if "obj" in clause:
         name = clause["obj"].broad_class
     elif "piece" in clause:
@@ -186,10 +193,10 @@ def _queries(intent: str, asked: list[tuple[Clause, str | None]], is_choice: boo
         return [_how_many(*each, intent == "census") for each in named if "still" not in tags]
     if intent == "fitting":
         return [q.Fitting(each) for each in _claims(first, name)[-1:] if len(named) == 1]
+    if intent == "about":  # "How do you want the potato cooked?" is told all about it
+        return [q.About(name)] * (len(named) == 1)
     if tags & _CHANGES:
         return []
-    if intent == "about":
-        return [q.About(name)] * (len(named) == 1)
     for kind in get_args(q.Description):
         if intent == kind and (name != ANYTHING or kind == "direction"):
             return [q.Describe(kind, None if each == ANYTHING else each) for _, each in named]

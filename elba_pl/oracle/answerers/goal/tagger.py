@@ -1,6 +1,7 @@
 """The learned half of the parser: a question's intent, and the part that each word plays in it.
 
-It is a small LSTM, run in NumPy so that answering needs no torch. `training/commander/` trains it.
+It is a small LSTM on the pretrained encoder, run in NumPy so that answering needs no torch.
+`training/commander/` trains it.
 """
 
 import re
@@ -13,6 +14,7 @@ import numpy as np
 from safetensors import safe_open
 
 from elba_pl.contracts.goals import State
+from elba_pl.language.encoder import token_vectors
 from elba_pl.language.names import GROUPS, MEANINGS
 from elba_pl.language.tokens import Token, group_words, split_words
 from elba_pl.teach.objects import DISHES, FILLABLE, PICKUPABLE, RECEPTACLES, SLICEABLE
@@ -38,17 +40,11 @@ class Vocabulary:
 
     def __init__(self, words: list[str]) -> None:
         self.words, self._rows = words, {word: at for at, word in enumerate(words)}
-        self.known = frozenset(words[1:]).difference(MEANINGS)
+        self.known = frozenset(words[1:]).difference(MEANINGS, ["teh"])  # a slip, however common
 
     def tokens(self, text: str) -> list[Token]:
         """Return a start token and the words, with slips mended: `EggCracked`, thebowl, teh."""
-
-        def parted(found: re.Match[str]) -> str:
-            is_two = found[0] not in self.known and (found[2] in self.known or found[2] in MEANINGS)
-            return f"{found[1]} {found[2]}" if is_two else found[0]
-
-        text = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).lower()
-        return group_words(split_words(re.sub(r"\b(the|is)([a-z]{3,})", parted, text)), self.known)
+        return group_words(split_words(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)), self.known)
 
     def of(self, token: Token) -> tuple[int, int]:
         """Return a token's row, and its sort: a word, a number, or some kind of name."""
@@ -64,6 +60,7 @@ def tagged(text: str) -> tuple[str, tuple[tuple[Token, str], ...]]:
     tokens = vocabulary.tokens(text)
     words, sorts = np.array([vocabulary.of(each) for each in tokens]).T
     states = weights["words.weight"][words] + weights["sorts.weight"][sorts]
+    states = np.hstack([states, _linear(token_vectors([tokens])[0], weights, "reduce")])
     for layer in ("l0", "l1"):
         backward = _lstm(states[::-1], weights, f"{layer}_reverse")[::-1]
         states = np.hstack([_lstm(states, weights, layer), backward])
@@ -95,6 +92,10 @@ def _lstm(inputs: np.ndarray, weights: Mapping[str, np.ndarray], layer: str) -> 
     return np.array(states)
 
 
+def _linear(inputs: np.ndarray, weights: Mapping[str, np.ndarray], layer: str) -> np.ndarray:
+    return inputs @ weights[f"{layer}.weight"].T + weights[f"{layer}.bias"]
+
+
 def _chances(states: np.ndarray, weights: Mapping[str, np.ndarray], head: str) -> np.ndarray:
-    logits = states @ weights[f"{head}.weight"].T + weights[f"{head}.bias"]
+    logits = _linear(states, weights, head)
     return np.exp(logits - np.logaddexp.reduce(logits, -1, keepdims=True))

@@ -1,7 +1,8 @@
 """A frozen, pretrained encoder of short English texts, which ships with the package.
 
 It is `SOURCE` (Reimers and Gurevych, 2019; Apache-2.0), with its weights rounded so that they
-compress, and only its ASCII word pieces. `python -m elba_pl.learning.encoder` makes the file again.
+compress, and only its ASCII word pieces. `python -m elba_pl.language.encoder` makes the file again.
+It runs in NumPy, since the Commander needs no torch.
 """
 
 import re
@@ -10,12 +11,14 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import torch
 from huggingface_hub import hf_hub_download
+from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers.models import WordPiece
-from torch import Tensor
-from torch.nn import functional
+
+from elba_pl.language.tokens import Token
+
+Floats = NDArray[np.float32]
 
 SOURCE = "sentence-transformers/paraphrase-MiniLM-L3-v2"
 WIDTH = 384
@@ -27,13 +30,12 @@ _CONTRACTION = re.compile(r"^(\w*(?:do|did|es|is|are|as|ave|ld|st|ca|wo)n|you|th
 
 
 @cache
-def _stored() -> tuple[WordPiece, dict[str, Tensor]]:
+def _stored() -> tuple[WordPiece, dict[str, Floats]]:
     with np.load(_FILE) as file:
         arrays = dict(file)
     pieces = arrays.pop("pieces").tobytes().decode().split()
     weights = {
-        name: torch.from_numpy(array * arrays.get(f"{name}.step", np.float32(1)))
-        for name, array in arrays.items()
+        name: array * arrays.get(f"{name}.step", np.float32(1)) for name, array in arrays.items()
     }
     return WordPiece({piece: at for at, piece in enumerate(pieces)}, unk_token="[UNK]"), weights
 
@@ -44,55 +46,60 @@ def _pieces(word: str) -> list[int]:
     return [piece.id for part in parts for piece in _stored()[0].tokenize(part)]
 
 
-@torch.no_grad()
-@torch.autocast("cpu", enabled=False)
-def word_vectors(sentences: Sequence[Sequence[str]]) -> list[Tensor]:
-    """Return for each sentence (1 + words, `WIDTH`): a vector for the whole, then one a word.
+def known_words() -> list[str]:
+    """Return the words that are one piece."""
+    with np.load(_FILE) as file:
+        return [each for each in file["pieces"].tobytes().decode().split() if each.isalpha()]
 
-    Each is the mean over the layers, and over the word's pieces. It runs on the CPU, in fp32.
 
-    Args:
-        sentences: Each as its words and marks of punctuation, in lower case.
+def token_vectors(sentences: Sequence[Sequence[Token]]) -> list[Floats]:
+    """Return for each sentence (tokens, `WIDTH`). The first token's vector is the whole's.
+
+    Each is the mean over the layers, and over the token's pieces. A misspelt name is put right.
     """
-    spelt = [[_pieces(word) for word in ("[CLS]", *words, "[SEP]")] for words in sentences]
+    texts = ([t.name if t.name and t.is_misspelt else t.text for t in s[1:]] for s in sentences)
+    spelt = [[_pieces(word) for word in ("[CLS]", *words, "[SEP]")] for words in texts]
     words = [word for sentence in spelt for word in sentence]
-    lengths = torch.tensor([sum(map(len, sentence)) for sentence in spelt])
-    hidden = _hidden(torch.tensor([piece for word in words for piece in word]), lengths)
-    means = torch.segment_reduce(hidden, "mean", lengths=torch.tensor([*map(len, words)]))
-    return [each[:-1] for each in means.split([*map(len, spelt)])]
+    lengths = np.array([sum(map(len, sentence)) for sentence in spelt])
+    hidden = _hidden(np.concatenate(words), lengths)
+    sizes = np.array([*map(len, words)])
+    means = np.add.reduceat(hidden, sizes.cumsum() - sizes) / sizes[:, None].astype(np.float32)
+    return [each[:-1] for each in np.split(means, np.cumsum([*map(len, spelt[:-1])], dtype=int))]
 
 
-def _hidden(pieces: Tensor, lengths: Tensor) -> Tensor:
+def _hidden(pieces: NDArray[np.integer], lengths: NDArray[np.integer]) -> Floats:
     """Run BERT on sentences laid end to end. Only attention pads them."""
     weights = _stored()[1]
-    is_piece = torch.arange(int(lengths.max())) < lengths[:, None]
+    is_piece = np.arange(lengths.max()) < lengths[:, None]
 
-    def linear(name: str, x: Tensor) -> Tensor:
-        return functional.linear(x, weights[f"{name}.weight"], weights[f"{name}.bias"])
+    def linear(name: str, x: Floats) -> Floats:
+        return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
 
-    def norm(name: str, x: Tensor) -> Tensor:
+    def norm(name: str, x: Floats) -> Floats:
         scale, bias = (weights[f"{name}.LayerNorm.{each}"] for each in ("weight", "bias"))
-        return functional.layer_norm(x, (WIDTH,), scale, bias, 1e-12)
+        return (x - x.mean(1, keepdims=True)) / x.std(1, keepdims=True) * scale + bias
 
-    def by_head(x: Tensor) -> Tensor:
-        padded = x.new_zeros(*is_piece.shape, WIDTH).index_put_((is_piece,), x)
-        return padded.unflatten(2, (_HEADS, -1)).transpose(1, 2)
+    def by_head(x: Floats) -> Floats:
+        padded = np.zeros((*is_piece.shape, WIDTH), np.float32)
+        padded[is_piece] = x
+        return padded.reshape(*is_piece.shape, _HEADS, -1).swapaxes(1, 2)
 
-    positions = is_piece.nonzero()[:, 1].clamp(max=_POSITIONS - 1)
+    positions = is_piece.nonzero()[1].clip(max=_POSITIONS - 1)
     x = weights[_WORDS][pieces] + weights["embeddings.position_embeddings.weight"][positions]
     states = [x := norm("embeddings", x + weights["embeddings.token_type_embeddings.weight"][0])]
     for layer in (f"encoder.layer.{index}" for index in range(_LAYERS)):
         q, k, v = (
             by_head(linear(f"{layer}.attention.self.{n}", x)) for n in ("query", "key", "value")
         )
-        heard = functional.scaled_dot_product_attention(q, k, v, is_piece[:, None, None])
-        heard = linear(
-            f"{layer}.attention.output.dense", heard.transpose(1, 2)[is_piece].flatten(1)
-        )
+        scores = np.where(is_piece[:, None, None], q @ k.swapaxes(2, 3), -np.inf)
+        shares = np.exp((scores - scores.max(3, keepdims=True)) * (_HEADS / WIDTH) ** 0.5)
+        heard = (shares @ v / shares.sum(3, keepdims=True)).swapaxes(1, 2)[is_piece]
+        heard = linear(f"{layer}.attention.output.dense", heard.reshape(-1, WIDTH))
         x = norm(f"{layer}.attention.output", x + heard)
-        inner = functional.gelu(linear(f"{layer}.intermediate.dense", x))
+        inner = linear(f"{layer}.intermediate.dense", x)
+        inner *= 0.5 + 0.5 * np.tanh(inner * (0.797885 + 0.035677 * inner * inner))  # GELU
         states.append(x := norm(f"{layer}.output", x + linear(f"{layer}.output.dense", inner)))
-    return torch.stack(states).mean(0)
+    return np.mean(states, 0)
 
 
 def _pack() -> None:
