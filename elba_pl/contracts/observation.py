@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from elba_pl.contracts.timeline import Frames
@@ -15,7 +14,7 @@ from elba_pl.teach.lexicon import CLASS_INDEX
 POINTED = 128  # in masks, added to the class index of an instance that the pointer would click
 NO_INSTANCE = -1
 SPRAY = 1 / 64  # of the view's width: how far drops and flames stray from their object
-_RESTLESS = [CLASS_INDEX[name] for name in ("Faucet", "ShowerHead", "StoveBurner")]
+_MOST_SPRAYED = 0.03  # of the view's pixels
 
 
 class VisibleObject(NamedTuple):
@@ -82,15 +81,18 @@ class Observation:
         return checksum
 
     def is_like(self, other: "Observation") -> bool:
-        """Return whether two views differ only where their masks show that water or flames may."""
-        if self.view_id == other.view_id or self.masks is None or other.masks is None:
-            return self.view_id == other.view_id
-        classes = np.stack([self.masks, other.masks]) % POINTED
-        reach = max(1, round(SPRAY * len(self.masks)))
-        is_restless = np.pad(np.isin(classes, _RESTLESS).any(0), reach)
-        is_near = sliding_window_view(is_restless, (2 * reach + 1,) * 2).any((2, 3))
-        is_same = (self.frame == other.frame).all(2) & (classes[0] == classes[1])
-        return bool(np.all(is_same | is_near))
+        """Return whether two frames differ only as flicker does: a few colours stray a little."""
+        rows, columns = (self.frame != other.frame).any(2).nonzero()
+        size = len(self.frame)
+        if len(rows) > _MOST_SPRAYED * size**2:
+            return False
+        reach = 2 * max(1, round(SPRAY * size))
+        down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1, 1)
+        near = (rows + down).clip(0, size - 1), (columns + across).clip(0, size - 1)
+        return all(
+            (one.frame[near] == two.frame[rows, columns]).all(2).any(0).all()
+            for one, two in ((self, other), (other, self))
+        )
 
     def shows(self, object_class: str) -> bool:
         """Return whether an object of this class is in view for the pointer to click."""

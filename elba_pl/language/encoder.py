@@ -63,7 +63,8 @@ def token_vectors(sentences: Sequence[Sequence[Token]]) -> list[Floats]:
     lengths = np.array([sum(map(len, sentence)) for sentence in spelt])
     hidden = _hidden(np.concatenate(words), lengths)
     sizes = np.array([*map(len, words)])
-    means = np.add.reduceat(hidden, sizes.cumsum() - sizes) / sizes[:, None].astype(np.float32)
+    means = np.add.reduceat(hidden, sizes.cumsum() - sizes)
+    means /= sizes[:, None]
     return [each[:-1] for each in np.split(means, np.cumsum([*map(len, spelt[:-1])], dtype=int))]
 
 

@@ -61,6 +61,10 @@ class ExecutorConfig(Settings):
     subgoal_steps: int = setting(100, least=1, needs=(_TRACKS,))
     replans: int = setting(2, least=0, needs=(_TRACKS,))
 
+    @property
+    def has_flicker(self) -> bool:
+        return False
+
 
 @dataclass(frozen=True)
 class QuestionerConfig(Settings):
@@ -114,6 +118,10 @@ class PaperConfig(QuestionerConfig, ExecutorConfig, PointingConfig, AgentConfig)
 
     kind: ClassVar[str] = "paper"
     models: ClassVar[str] = "elba_pl.paper_agent.models:PaperModels"
+
+    @property
+    def has_flicker(self) -> bool:
+        return self.sim != "twin"
 
     def __post_init__(self) -> None:
         super().__post_init__()

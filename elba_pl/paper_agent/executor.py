@@ -26,7 +26,6 @@ from elba_pl.teach.actions import Action
 
 # Nats that a move loses for each time that it was made from this view, and for having failed there.
 _REPEATED, _FAILED = 2.0, 2000.0
-_TOGGLES = (Action.TOGGLE_ON, Action.TOGGLE_OFF)  # they may change nothing but water or a flame
 
 
 class Trial(NamedTuple):
@@ -43,6 +42,7 @@ class EpisodeState:
     briefing: Briefing
     actioner_state: Any
     tracker: Tracker
+    has_flicker: bool = False  # whether water and flames may change the view by themselves
     step: int = 0  # actions taken so far
     view: Observation = field(init=False)  # set by the first `see`
     last_move: Move | None = None
@@ -53,7 +53,7 @@ class EpisodeState:
     def see(self, view: Observation) -> None:
         """Take in the next view. TEACh gives no flag for success, but a failure changes nothing."""
         if move := self.last_move:
-            if move.action not in _TOGGLES and view.is_like(self.view):
+            if self.has_flicker and view.is_like(self.view):
                 view = self.view
             self.failed = view.view_id == self.view.view_id
             self._penalties[self.view.view_id, move] += _FAILED if self.failed else _REPEATED  # type: ignore[assignment]
@@ -103,7 +103,12 @@ class Executor(RolloutAgent):
         states = self.actioner.start(list(briefings.values()))
         for (slot, past), state in zip(briefings.items(), states, strict=True):
             tracker = Tracker(past, self.config.subgoal_steps)
-            self.episodes[slot] = self.state(briefing=past, actioner_state=state, tracker=tracker)
+            self.episodes[slot] = self.state(
+                briefing=past,
+                actioner_state=state,
+                tracker=tracker,
+                has_flicker=self.config.has_flicker,
+            )
 
     def observe(self, observations: Mapping[int, Observation]) -> None:
         """Take in each slot's present view, which also shows how its last move went."""

@@ -18,3 +18,8 @@ def test_each_token_has_one_vector_whatever_is_encoded_with_it():
     _, together, empty = token_vectors([tokenize("a " * 99), tokens, [TOPIC]])
     assert (alone.shape, empty.shape) == ((len(tokens), WIDTH), (1, WIDTH))
     np.testing.assert_allclose(alone, together, atol=1e-4)
+
+
+def test_it_gives_what_torchs_attention_and_gelu_give_on_the_same_weights():
+    (vectors,) = token_vectors([tokenize("wash the mug")])
+    np.testing.assert_allclose(vectors[:, 0], [0.036, -0.925, 0.212, 0.542], atol=3e-3)

@@ -14,6 +14,7 @@ import elba_pl
 import elba_pl.twin
 from elba_pl.contracts.agent import Move
 from elba_pl.contracts.goals import Goal, Target
+from elba_pl.contracts.observation import Observation
 from elba_pl.contracts.plans import Interaction
 from elba_pl.corpus.fidelity import Recorded, failure_rates, fit_refusals
 from elba_pl.corpus.synthetic.rooms import make_object
@@ -23,7 +24,7 @@ from elba_pl.goal_agent.memory.memory import Memory
 from elba_pl.goal_agent.skills.navigation import Navigator
 from elba_pl.oracle.experts.expert import Expert, Use
 from elba_pl.oracle.experts.teacher import Teacher
-from elba_pl.oracle.pointer import POINTER_SIZE, observe_with_masks, true_percept
+from elba_pl.oracle.pointer import POINTER_SIZE, true_percept
 from elba_pl.paper_agent.executor import EpisodeState
 from elba_pl.paper_agent.tracker import Tracker
 from elba_pl.report.run import read_run
@@ -150,12 +151,14 @@ def test_water_and_flames_flicker_and_a_blocked_step_is_still_no_move(restless):
 )
 def test_the_papers_agent_does_not_take_flicker_for_a_move_that_worked(restless):
     driver, past = rough(restless), briefing()
-    episode = EpisodeState(briefing=past, actioner_state=None, tracker=Tracker(past, 100))
-    episode.see(observe_with_masks(driver.backend, 64))
+    episode = EpisodeState(
+        briefing=past, actioner_state=None, tracker=Tracker(past, 100), has_flicker=True
+    )
+    episode.see(Observation(driver.backend.render(64).frame))
     episode.last_move, worked = Move(Action.FORWARD), True
     while worked:
         worked = driver.step(Action.FORWARD)
-        before, view = episode.view, observe_with_masks(driver.backend, 64)
+        before, view = episode.view, Observation(driver.backend.render(64).frame)
         episode.see(view)
         assert episode.failed != worked and view.view_id != before.view_id
     assert episode.penalty(Move(Action.FORWARD)) > 100

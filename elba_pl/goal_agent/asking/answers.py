@@ -1,5 +1,6 @@
 """What the agent takes to be wanted, and how a message changes that, given the question."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -108,6 +109,7 @@ def _amended(old: Target, new: Target) -> Target:
 # The weight that a goal keeps if the answer left out, or passed over, something that it wants.
 # People need not say all, nor in order, and the agent may be wrong about what is open.
 _OMITTED = 0.1
+_DENIAL = re.compile(r"\b(no|not|never|but|except|without|dont)\b|n\Wt\b", re.I)
 
 
 def understood(
@@ -196,14 +198,15 @@ class _Answer(NamedTuple):
     def _hinted(self, before: Understanding) -> Understanding:
         """An answer that was not followed adds no goal, but favours those about what it names."""
         names = {name for each in self.readings if each.unread for name in each.named}
+        is_denied = any(_DENIAL.search(text) for each in self.readings for text in each.unread)
 
         def fits(wanted: Conditions) -> bool:
             left = (each for each in wanted if not self.is_met(each))
             return any(names <= {uncut_type(each.object), each.place} for each in left)
 
-        if not (names and before.posterior.chance(fits)):
+        if is_denied or not (names and before.posterior.chance(fits)):
             return before
-        return replace(before, posterior=before.posterior.weighed(fits))
+        return replace(before, posterior=before.posterior.weighed(fits, _OMITTED))
 
     def _instructed(self, before: Understanding) -> Understanding:
         posterior, is_met = before.posterior, self.is_met

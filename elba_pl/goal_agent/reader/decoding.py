@@ -33,7 +33,8 @@ _TOOLS = dict.fromkeys(("clean", "water", "empty", "on", "off"), _BASINS) | {
 }  # fmt: skip
 _SPOTS = {"back": "back", "return": "back", "down": "down", "drop": "down"}
 _OPTIONS = {"first": 1, "former": 1, "second": 2, "third": 3, "last": -1, "latter": -1}
-_ORDERING = {"after", "afterwards", "again", "before", "first", "later", "once", "when", "soon"}
+_ORDERING = set("after afterwards again ahead before first later once prior soon when".split())
+_OF_A_LANDMARK = re.compile(r"\b(left|right|front)( hand)?( side)? (of|to) (?!you)|behind (the|a) ")
 _BUT_FIRST = re.compile(r"but (first|before that)\b")
 _BEFORE_DOING = re.compile(r"before (you|we|\w+(?<!thing)ing)\b")
 _COUNTS = {"one": 1, "several": 2, "all": ALL}
@@ -94,11 +95,13 @@ def sentence_reading(text: str, parse: Parse, topic: str | None) -> SentenceRead
     )
     verdict = kind if kind in ("yes", "no") else {"yes": "yes", "no": "no"}.get(facets["verdict"])
     read = replace(said, verdict=verdict, is_other=facets["other"] == "yes")
-    side = None if facets["side"] == "none" else facets["side"]
+    words = masked(tokens[1:])
+    is_landmarks = _OF_A_LANDMARK.search(words) and not re.search(r"\b(your?|turn)\b", words)
+    side = None if facets["side"] == "none" or is_landmarks else facets["side"]
     place = Whereabouts(side, *(next(iter(having(role)), None) for role in ("container", "near")))
     where = place if place != Whereabouts() else None
-    is_terse = bool(_TERSE.fullmatch(masked(tokens[1:])))
-    is_pointing = _THE_ONE.match(masked(tokens[1:])) and _which(tokens, 0, topic)
+    is_terse = bool(_TERSE.fullmatch(words))
+    is_pointing = _THE_ONE.match(words) and _which(tokens, 0, topic)
     if kind == "instruction":
         read = replace(read, kind=kind, avoid=having("avoid"), place=where, is_terse=is_terse)
         read = _instruction(read, parse._replace(choices=choices))

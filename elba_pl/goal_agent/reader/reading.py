@@ -193,7 +193,7 @@ class LearnedReader(Reader):
                 facets["kind"] = "unclear"
             flagged = ({*compress(count(), each)} for each in is_flagged[row])
             parses.append(Parse(batch[row], facets, dict(zip(FLAGS, flagged, strict=True)), {}))
-        is_guessed = (_places(logits).argmax(1) > 0) & (not self._is_literal)
+        is_guessed = _is_goal(logits) & (_places(logits).argmax(1) > 0) & (not self._is_literal)
         least = torch.where(is_guessed, _SURE_TO_GUESS, _SURE_OF_NAME)
         for row, at in compress(marked, (_sureness(logits) < least).tolist()):
             parses[row].flags["unread"].add(at)
@@ -233,7 +233,11 @@ def _sureness(logits: Logits) -> Tensor:
     counts = logits.counts.softmax(1)
     count = torch.maximum(counts.amax(1), counts[:, 1:3].sum(1))  # "the mugs": several, or all
     wanted = places.amax(1) * count * states.prod(1)
-    return role * torch.where(roles.argmax(1) == ROLES.index("goal"), wanted, 1)
+    return role * torch.where(_is_goal(logits), wanted, 1)
+
+
+def _is_goal(logits: Logits) -> Tensor:
+    return logits.roles.argmax(1) == ROLES.index("goal")
 
 
 def _states(logits: list[float]) -> tuple[State, ...]:

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from elba_pl.contracts.goals import ALL, State, Target
-from elba_pl.language.names import GROUPS
 from elba_pl.language.tokens import Token, plain_tokens, split_sentences, split_words
 from elba_pl.oracle.answerers.goal import queries as q
 from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, ANYTHING, Query, Trait
@@ -153,7 +152,7 @@ def _object(clause: Clause, intent: str, topics: Iterator[str]) -> str | None:
         foods = COOKABLE if clause.keys() & {"cooked", "boiled"} else PIECE_OF.values()
         topics = (each for each in topics if PIECE_OF.get(each, each) in foods)
     elif clause.keys() & {"clean", "dirty", "move", "taken", "held"}:  # nor the faucet
-        topics = (each for each in topics if each in PICKUPABLE or each in GROUPS)
+        topics = (each for each in topics if each != "Faucet")
     if "obj" in clause:
         name = clause["obj"].broad_class
     elif "piece" in clause:
