@@ -37,6 +37,10 @@ _ORDERING = set("after afterwards again ahead before first later once prior soon
 _OF_A_LANDMARK = re.compile(r"\b(left|right|front)( hand)?( side)? (of|to) (?!you)|behind (the|a) ")
 _BUT_FIRST = re.compile(r"but (first|before that)\b")
 _BEFORE_DOING = re.compile(r"before (you|we|\w+(?<!thing)ing)\b")
+_LISTED = re.compile(
+    r"\b(?:put|place|move|take|bring|wash) (?:the |a )?(NAME) and (?:the |a )?(NAME)"
+)
+_FIRST_PRONOUN = re.compile(r"\S+ (before|after) you \w+ (it|them)\b")
 _COUNTS = {"one": 1, "several": 2, "all": ALL}
 _THE_ONE = re.compile(r"(no (, )?)?(i meant? )?the (\w+ )?one\b")
 _TERSE = re.compile(
@@ -155,11 +159,12 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
     for at in [at for at in targets & goals.keys() if not goals[at].states]:
         if isinstance(place := goals[at].place, int) and any(at < other < place for other in goals):
             del goals[at]
+    missed = flags["unread"] | _passed_over(parse, goals, targets)
     entries, spots, unread = dict[int, GoalEntry](), dict[int, str](), []
     for start, stop in pairwise([0, *sorted(flags["begins"] - {0, 1}), len(tokens)]):
         own = {at: _spot(parse, at, stop) for at in goals if start <= at < stop}
         found = {at: _entry(parse, goals[at], bool(spot)) for at, spot in own.items()}
-        if None in found.values() or not flags["unread"].isdisjoint(range(start, stop)):
+        if None in found.values() or not missed.isdisjoint(range(start, stop)):
             words = " ".join(token.text for token in tokens[max(1, start) : stop])
             unread.append(re.sub(r"^(, |\. |and |then |but )+| [.,!?]$| (?=,)", "", words))
         else:
@@ -185,6 +190,18 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
         which=which,
         spots=tuple((entries[at].object, spot) for at, spot in spots.items()),
     )
+
+
+def _passed_over(parse: Parse, goals: Collection[int], places: Collection[int]) -> set[int]:
+    """Return the objects of a verb that are no goal: the knife in "put the knife and the egg"."""
+    words, found = masked(parse.tokens), set()
+    for each in _LISTED.finditer(words):
+        first, second = (words.count(" ", 0, each.start(group)) for group in (1, 2))
+        if second in goals and first not in (*goals, *places):
+            found.add(first)
+    if 0 not in goals and (pronoun := _FIRST_PRONOUN.match(words)):
+        found.add(words.count(" ", 0, pronoun.end()))
+    return found
 
 
 def _put_off(parse: Parse, goals: Collection[int]) -> set[int]:

@@ -135,8 +135,8 @@ def _continues(first: GoalEntry, second: GoalEntry, is_pronoun: bool) -> bool:
 
 
 LONGEST_TEXT = 1000  # characters; a longer message is unclear
-_SURE = 0.85  # a kind that is less probable than this is unclear
-_SURE_OF_NAME = 0.75  # the same for all that is said of one name; its clause is then unread
+_SURE = 0.9  # a kind that is less probable than this is unclear
+_SURE_OF_NAME = 0.7  # the same for all that is said of one name; its clause is then unread
 _SURE_TO_GUESS = 0.3  # in its place, where the reader may guess at a goal that has a place
 _FLAGGED = (0.5, 0.0, -0.5)  # log-odds, for each of `FLAGS`
 _NO_WISH = 3.0  # log-odds against a goal with neither a state nor a place
@@ -193,10 +193,6 @@ class LearnedReader(Reader):
                 facets["kind"] = "unclear"
             flagged = ({*compress(count(), each)} for each in is_flagged[row])
             parses.append(Parse(batch[row], facets, dict(zip(FLAGS, flagged, strict=True)), {}))
-        is_guessed = _is_goal(logits) & (_places(logits).argmax(1) > 0) & (not self._is_literal)
-        least = torch.where(is_guessed, _SURE_TO_GUESS, _SURE_OF_NAME)
-        for row, at in compress(marked, (_sureness(logits) < least).tolist()):
-            parses[row].flags["unread"].add(at)
         heads = logits.roles, logits.meanings, _places(logits), logits.counts
         columns = [head.argmax(1).tolist() for head in heads] + [logits.states.tolist()]
         positions = range(len(batch[0]))  # a place or a count may be any token
@@ -206,6 +202,13 @@ class LearnedReader(Reader):
         ):
             said = ROLES[role], _meaning(batch[row][at], CLASSES[index]), places[place]
             parses[row].choices[at] = Choice(*said, amounts[amount], _states(scores), guess)
+        is_guessed = _is_goal(logits) & (_places(logits).argmax(1) > 0) & (not self._is_literal)
+        least = torch.where(is_guessed, _SURE_TO_GUESS, _SURE_OF_NAME)
+        for row, at in compress(marked, (_sureness(logits) < least).tolist()):
+            choices = parses[row].choices
+            is_place = any(each.role == "goal" and each.place == at for each in choices.values())
+            if choices[at].role == "goal" or not is_place:  # a place is accounted for
+                parses[row].flags["unread"].add(at)
         return parses if self._is_literal else list(map(as_usually_meant, parses))
 
 
@@ -229,6 +232,8 @@ def _sureness(logits: Logits) -> Tensor:
     roles, places = logits.roles.softmax(1), _places(logits).softmax(1)
     role = torch.maximum(roles[:, :2].sum(1), roles[:, 2:].amax(1))  # the first two are idle
     states = logits.states.abs().sigmoid()
+    for at, opposite in (map(STATES.index, pair) for pair in OPPOSITE.items()):
+        states[logits.states[:, opposite] > logits.states[:, at].clamp(min=0), at] = 1  # it lost
     states[places.argmax(1) > 0, STATES.index("held")] = 1  # what is put somewhere is not kept
     counts = logits.counts.softmax(1)
     count = torch.maximum(counts.amax(1), counts[:, 1:3].sum(1))  # "the mugs": several, or all

@@ -47,13 +47,14 @@ def guessing_reader():
 
 @pytest.mark.parametrize(
     ("name", "least"),
-    [("everyday.txt", 0.96), ("answers.txt", 0.93), ("chat.txt", 0.92), ("unseen.txt", 0.88)],
+    [("everyday.txt", 0.98), ("answers.txt", 0.89), ("chat.txt", 0.89), ("unseen.txt", 0.91)],
 )
-def test_it_reads_sentences_that_it_was_not_trained_on(reader, name, least):
+def test_it_reads_sentences_that_it_was_not_trained_on_or_says_that_it_cannot(reader, name, least):
     texts, wanted = zip(*everyday_cases(name), strict=True)
-    found = map(in_short, reader.read(texts, [TOPIC] * len(texts)))
-    wrong = [case for case in zip(texts, wanted, found, strict=True) if case[1] != case[2]]
-    assert 1 - len(wrong) / len(texts) >= least, wrong
+    readings = reader.read(texts, [TOPIC] * len(texts))
+    missed = [(t, r) for t, w, r in zip(texts, wanted, readings, strict=True) if in_short(r) != w]
+    silently = [text for text, reading in missed if not reading.unread]
+    assert 1 - len(missed) / len(texts) >= least and len(silently) <= 3, missed
 
 
 def test_it_reads_negation_order_descriptions_and_what_it_cannot_follow(reader):
