@@ -18,12 +18,12 @@ rows:
       baseline: ["Goal agent w/E, 0.01", "Goal agent w/E, 0.03", "Goal agent w/E, 0.05"]
   Script: {choice: script, hedge: false, sweep: *against}
   Hedging script: {choice: script, sweep: *against}
-  Routine: {choice: routine, hedge: false, sweep: *against}
+  Routine: {choice: routine, sweep: *against}
   Closed questions: {questions: closed, hedge: false, sweep: *against}
   Parrot: {choice: script, planner: blind, goal_entropy: -1, hedge: false, sweep: *against}
   At the start: {ask: start, hedge: false, sweep: *against}
   Fixed timing: {ask: fixed, hedge: false, sweep: {<<: *against, interval: [6, 6, 20]}}
-  Random timing: {ask: random, interval: 12, hedge: false, sweep: *against}
+  Random timing: {ask: random, interval: 6, hedge: false, sweep: *against}
   Ceiling: {told_if_wrong: true, sweep: *against}
 figures:
   cost: {title: Success against the cost of the answers, x: cost, y: [sr]}

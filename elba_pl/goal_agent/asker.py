@@ -162,6 +162,8 @@ class Conversation(GoalEpisode):
         measure, last = self._parts.confusion, self._weighed
         is_idle, search = self.follower.peek() is None, self._search_question()
         is_lost = search is not None and self.follower.skills.search_steps >= self._wait
+        # Being told where a thing is saves steps, which have no price, and hardly ever a success.
+        is_lost &= not (self._stakes.price and self._parts.knows_goal)
         if is_lost and isinstance(measure, PluggedConfusion):  # it times every question
             is_lost = measure.is_high(self._confusion())
         may_doubt, ranking = self._may_ask_about_goal(), None

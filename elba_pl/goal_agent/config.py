@@ -101,6 +101,8 @@ class GoalConfig(GoalAskingConfig, ActingConfig, AgentConfig):
         unread: dict[str, str | None] = {"colours": "--preset cpu-et, whose agent asks about looks"}
         if not KNOWS_GOAL.holds(self):
             unread |= dict.fromkeys(("choice", "evaluator"), KNOWS_GOAL.words)
+        elif self.price and not self.policy:
+            unread["wait"] = "no --price, under which the goal agent does not ask where things are"
         if self.told_if_wrong:
             unread["goal_entropy"] = "no --told-if-wrong"
         return unread | super().unread()

@@ -336,6 +336,18 @@ def test_an_agent_that_is_sure_asks_nothing(settings, corpus):
 
 
 @pytest.mark.slow
+def test_under_a_price_it_does_not_pay_to_be_told_where_a_thing_is(data, corpus):
+    def asks_where(**terms):
+        config = settings_from(data=data, answerer="goal", planner="goal", max_traj_steps=30)
+        records = roll_out(config(search_steps=24, **terms), corpus)
+        return any(
+            c.chosen.question.kind == LOCATION.name for r in records for c in r.consultations
+        )
+
+    assert asks_where(budget=3) and not asks_where(price=0.03)
+
+
+@pytest.mark.slow
 def test_the_gradient_falls_with_the_commanders_answers_on_whole_tasks(settings, corpus):
     config = settings(benchmark="live", ask="gradient", goal_gradient=-1, max_traj_steps=1)
     records = roll_out(config, corpus, corpus.instances(SPLIT, "live").instances)
