@@ -75,6 +75,7 @@ class Conversation(GoalEpisode):
         self.trace: Trace = {}
         self._measured: tuple[Posterior, Confusion] | None = None  # the latest, and what it is of
         self._weighed: tuple[Posterior, bool] | None = None  # when no question was last worth it
+        self._unread = 0  # answers in a row that it could not follow
         self._was_told_twice = False  # so it cannot do that, and would pay to hear it again
 
         hedge = self._stakes if config.price and parts.knows_goal and config.hedge else None
@@ -122,6 +123,7 @@ class Conversation(GoalEpisode):
         before = listener.understanding
         readings = readings or listener.read(answer.text, asked)
         listener.apply(readings, asked)
+        self._unread = (self._unread + 1) * all(e.unread and not e.goal for e in readings)
         if asked.kind in (WHAT_NEXT, MISSING) and any(each.goal for each in readings):
             old, new = ({*e.posterior.told, *e.targets} for e in (before, listener.understanding))
             self._was_told_twice |= new <= old
@@ -181,6 +183,7 @@ class Conversation(GoalEpisode):
     def _may_ask_about_goal(self) -> bool:
         told = [past.kept for option, past in self.asked if option.kind.is_about_goal]
         is_futile = len(told) >= _MOST_UNCLEAR and not any(told[-_MOST_UNCLEAR:])
+        is_futile |= self._unread >= _MOST_UNCLEAR
         is_futile |= bool(self._stakes.price and self._was_told_twice)
         is_open = self.listener.understanding.is_guessing and len(told) < _MOST_ANSWERS
         return self._parts.knows_goal and is_open and not is_futile

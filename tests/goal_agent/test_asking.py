@@ -7,6 +7,7 @@ import pytest
 from kitchen import Kitchen
 from playing import SPLIT, consultations, roll_out, settings_from, shipped_reader
 
+import elba_pl
 from elba_pl.agent.confusion import GradientConfusion
 from elba_pl.contracts.coverage import working_rank
 from elba_pl.contracts.goals import (
@@ -17,6 +18,7 @@ from elba_pl.contracts.goals import (
     SentenceReading,
     Target,
 )
+from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
 from elba_pl.goal_agent.asking.answers import Understanding
 from elba_pl.goal_agent.asking.chooser import Chooser, Prospects
@@ -345,6 +347,19 @@ def test_under_a_price_it_does_not_pay_to_be_told_where_a_thing_is(data, corpus)
         )
 
     assert asks_where(budget=3) and not asks_where(price=0.03)
+
+
+@pytest.mark.slow
+def test_it_stops_paying_for_an_answer_that_it_cannot_follow(data, tmp_path):
+    class Obscure:
+        knows_goal = True
+
+        def answer(self, question, scene):
+            return Answer("Blorp the plate.", "person")
+
+    settings = {"price": 0.001, "split": SPLIT, "limit": 6, "max_traj_steps": 40}
+    result = elba_pl.evaluate(data=data, out=tmp_path, answerer=Obscure, **settings)
+    assert max(each.questions_consulted for each in result.episodes) == 3
 
 
 @pytest.mark.slow
