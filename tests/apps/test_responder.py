@@ -260,7 +260,7 @@ def test_it_says_how_many_it_found_of_all(talk):
 
 
 def test_it_says_what_is_impossible_or_needless(talk):
-    assert "the fridge cannot be picked up" in talk.tell("pick up the fridge")
+    assert "the fridge cannot be picked up" in talk.tell("put the fridge in the sink")
     assert "I found that done already." in talk.tell("close the fridge")
     assert not talk.interactions()
 

@@ -17,13 +17,13 @@ MODES = (None, "async")  # the default is sync
 
 def twin_policy(step, observation, info):
     if step % 5 == 1 and observation["questions_left"]:
-        return info["expert_action"] | {"action": elba_pl.twin.ASK, "question": "What next, café?"}
+        return info["expert_action"] | {"action": elba_pl.twin.ASK, "question": "What next, René?"}
     return info["expert_action"]
 
 
 def text_policy(step, observation, info):
     commands = info["commands"]
-    return ("What next, café?", commands[step % len(commands)], "stop")[step % 3]
+    return ("What next, René?", commands[step % len(commands)], "stop")[step % 3]
 
 
 def ask_policy(step, observation, info):

@@ -82,6 +82,8 @@ def sentence_reading(text: str, parse: Parse, topic: str | None) -> SentenceRead
     tokens, facets, kind = parse.tokens, parse.facets, parse.facets["kind"]
     choices = _counted(parse) | {0: parse.choices[0]._replace(meaning=_topic(parse, topic))}
     used = {at: choice for at, choice in choices.items() if choice.role != "word"}
+    if kind == "choice" and not used:  # then "the microwave" is no verb
+        used = {at: choice for at, choice in choices.items() if tokens[at].name}
     names = {at: choice.meaning for at, choice in used.items() if at and choice.meaning}
 
     def having(role: Role) -> tuple[str, ...]:
