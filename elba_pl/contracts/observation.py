@@ -13,8 +13,13 @@ from elba_pl.teach.lexicon import CLASS_INDEX
 
 POINTED = 128  # in masks, added to the class index of an instance that the pointer would click
 NO_INSTANCE = -1
-SPRAY = 1 / 64  # of the view's width: how far drops and flames stray from their object
+_SPRAY = 1 / 64  # of the view's width
 _MOST_SPRAYED = 0.03  # of the view's pixels
+
+
+def spray_reach(size: int) -> int:
+    """Return by how many pixels drops and flames stray from their object, in a view so wide."""
+    return max(1, round(_SPRAY * size))
 
 
 class VisibleObject(NamedTuple):
@@ -86,7 +91,7 @@ class Observation:
         size = len(self.frame)
         if len(rows) > _MOST_SPRAYED * size**2:
             return False
-        reach = 2 * max(1, round(SPRAY * size))
+        reach = 2 * spray_reach(size)
         down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1, 1)
         near = (rows + down).clip(0, size - 1), (columns + across).clip(0, size - 1)
         return all(

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 _PEOPLE = 0.9  # of the other sentences in a training, for each of the grammar's
 # How many copies of a sentence have other objects, for each that is as it was written.
 _RENAMED_SAID, _RENAMED_WRITTEN = 2, 8
+_ALFRED_REPEATS = 2  # its labels name classes, so its sentences cannot be renamed
 
 
 class ReaderData(ExampleData[Sentence]):
@@ -42,7 +43,7 @@ class ReaderData(ExampleData[Sentence]):
             return drawn + said + tasks
         written, wanted = written_sentences(), ceil(count * _PEOPLE)
         copied = said * _RENAMED_SAID + written * _RENAMED_WRITTEN
-        pool = [(each, False) for each in said + written + tasks * 2]
+        pool = [(each, False) for each in said + written + tasks * _ALFRED_REPEATS]
         pool += [(each, True) for each in copied]
         chosen = spread(pool * ceil(wanted / len(pool)), wanted)
         return drawn + [renamed(each, rng) if is_copy else each for each, is_copy in chosen]

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from elba_pl.contracts.observation import SPRAY
+from elba_pl.contracts.observation import spray_reach
 from elba_pl.contracts.timeline import Frames
 from elba_pl.sim.backend import Mask
 from elba_pl.storage.hashing import hash_value, keyed_random
@@ -87,7 +87,7 @@ def flicker(objects: list[SceneObject], key: tuple[str, int], mask: Mask, *frame
     is_restless = np.array([*map(_is_restless, objects), False])  # NO_OBJECT indexes the last
     if (sources := np.array(np.nonzero(is_restless[mask]))).size:
         rng = np.random.default_rng(keyed_random(*key, "flicker").getrandbits(64))
-        most = max(1, round(SPRAY * len(mask)))
+        most = spray_reach(len(mask))
         ends = (sources + rng.integers(-most, most + 1, sources.shape)).clip(0, len(mask) - 1)
         is_held = np.array([*(obj["isPickedUp"] for obj in objects), False])
         is_free = ~is_held[mask[*ends]]

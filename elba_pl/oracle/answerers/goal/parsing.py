@@ -151,7 +151,7 @@ def _object(clause: Clause, intent: str, topics: Iterator[str]) -> str | None:
     if clause.keys() & {"piece", "sliced", "cooked", "boiled"}:  # then "it" is not the knife
         foods = COOKABLE if clause.keys() & {"cooked", "boiled"} else PIECE_OF.values()
         topics = (each for each in topics if PIECE_OF.get(each, each) in foods)
-    elif clause.keys() & {"clean", "dirty", "move", "taken", "held"}:  # nor the faucet
+    elif clause.keys() & {"clean", "dirty", "move", "taken", "held"}:  # then "it" is no faucet
         topics = (each for each in topics if each != "Faucet")
     if "obj" in clause:
         name = clause["obj"].broad_class
