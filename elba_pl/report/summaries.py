@@ -193,7 +193,7 @@ def results_table(view: Results) -> str:
 
 
 def _by_row(view: Results, cells_of: Callable[[Results, str], dict[str, str]]) -> str:
-    lines = [{"Model": row} | cells_of(view, row) for row in view.runs]
+    lines = [{"Row": row} | cells_of(view, row) for row in view.runs]
     return markdown_table([*lines[0]], [[*line.values()] for line in lines])
 
 
