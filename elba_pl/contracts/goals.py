@@ -165,12 +165,14 @@ class Which(Struct, frozen=True, omit_defaults=True):
 
     Attributes:
         traits: Values of `language.which.TRAITS`, such as `dirty` or `left`.
+        unlike: The one that is not meant: "not the one in the sink".
     """
 
     object: str
     traits: tuple[str, ...] = ()
     container: str | None = None
     near: str | None = None
+    unlike: "Which | None" = None
 
 
 class SentenceReading(Struct, frozen=True, omit_defaults=True):
@@ -198,6 +200,7 @@ class SentenceReading(Struct, frozen=True, omit_defaults=True):
             class that it is to be next to.
         option: The option that it picks by its place in the question: 1 for the first, -1 the last.
         is_terse: Whether a `place` has no verb, as "mug in sink", and so may be an instruction.
+        subject: What a sentence with no goal is about, which a later "it" would mean.
     """
 
     kind: SentenceKind
@@ -217,6 +220,13 @@ class SentenceReading(Struct, frozen=True, omit_defaults=True):
     spots: tuple[tuple[str, str], ...] = ()
     option: int | None = None
     is_terse: bool = False
+    subject: Which | None = None
+
+    def topic_after(self, topic: str | None) -> str | None:
+        """Return what "it" means next, if this has no goal. It may be what was not understood."""
+        if self.subject:
+            return self.subject.object
+        return None if self.unread and (self.named or len(self.unread[0].split()) > 3) else topic
 
 
 class Reader(ABC):

@@ -159,6 +159,7 @@ class ReaderModelConfig(Settings):
         embedding: Width of that table.
         width: Width of each direction of the LSTM.
         dropout: Dropout.
+        members: Networks of this shape, trained side by side. Where they differ, it is unsure.
     """
 
     pretrained: int = setting(0, least=0, most=LARGEST_SIZE)
@@ -166,6 +167,7 @@ class ReaderModelConfig(Settings):
     embedding: int = setting(56, least=1, most=LARGEST_SIZE)
     width: int = setting(96, least=1, most=LARGEST_SIZE)
     dropout: float = setting(0.1, **SHARE)
+    members: int = setting(1, least=1, most=16)
 
 
 @dataclass(frozen=True)
@@ -177,7 +179,7 @@ class ReaderConfig(Settings):
     """
 
     sentences: int = setting(150_000, least=1)
-    model: ReaderModelConfig = ReaderModelConfig(pretrained=96)
+    model: ReaderModelConfig = ReaderModelConfig(pretrained=96, members=3)
     schedule: Schedule = Schedule(
         steps=26_000,
         sample_steps=26_000,

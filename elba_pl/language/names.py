@@ -28,7 +28,8 @@ _OTHER_NAMES = {
     "Cart": "trolley",
     "CellPhone": "phone, mobile, mobile phone, smart phone, iphone, telephone, cell",
     "Chair": "seat",
-    "Cloth": "rag, wash cloth, wash rag, dish cloth, dish rag, flannel, handkerchief, clothe",
+    "Cloth": "rag, wash cloth, wash rag, dish cloth, dish rag, flannel, handkerchief, clothe, "
+    "face cloth, tea towel, dish towel",
     "CoffeeMachine": "coffee maker, espresso machine, coffee pot, machine, brewer, maker",
     "CoffeeTable": "cocktail table",
     "CounterTop": "counter, work top, island, work surface, bench, kitchen island, sink counter",
@@ -65,7 +66,8 @@ _OTHER_NAMES = {
     "Laptop": "computer, lap top, laptop computer",
     "LaundryHamper": "hamper, laundry basket, laundry, laundry bin",
     "Lettuce": "cabbage, lattice, head of lettuce, lettuce head",
-    "LightSwitch": "light, wall switch",
+    "LightSwitch": "light, wall switch, ceiling light, main light, overhead light, big light, "
+    "room light",
     "Microwave": "microwave oven, micro, micro oven",
     "Mirror": "",
     "Mug": "coffee mug, coffee cup, coffee",
@@ -82,7 +84,7 @@ _OTHER_NAMES = {
     "Plunger": "toilet plunger",
     "Poster": "",
     "Pot": "sauce pan, cooking pot",
-    "Potato": "spud",
+    "Potato": "spud, tater",
     "RemoteControl": "remote, tv remote, television remote, controller, clicker, "
     "remote controller, tv remote control, control",
     "Safe": "vault, lock box",
@@ -100,7 +102,7 @@ _OTHER_NAMES = {
     "SoapBottle": "soap dispenser, dispenser, liquid soap, dish soap, hand soap, bottle of soap, "
     "lotion, lotion bottle, bottle of lotion, soap pump, soap container, container of soap, "
     "hand soap bottle, pump bottle, hand soap dispenser, bottle of hand soap, "
-    "bottle of liquid soap, lotion dispenser",
+    "bottle of liquid soap, lotion dispenser, washing up liquid, detergent, shampoo",
     "Sofa": "couch, settee, love seat",
     "Spatula": "turner",
     "Spoon": "tea spoon",
@@ -113,12 +115,12 @@ _OTHER_NAMES = {
     "TVStand": "television stand, tv table, tv cabinet, entertainment center, tv unit",
     "TableTopDecor": "",
     "TeddyBear": "teddy, bear, stuffed animal",
-    "Television": "tv, telly",
+    "Television": "tv, telly, tv set",
     "TennisRacket": "racket, racquet, tennis racquet",
     "TissueBox": "tissue, box of tissues, kleenex, kleenex box, box of kleenex, tissue paper, "
     "box of tissue, tissues box",
     "Toaster": "",
-    "Toilet": "toilet tank, toilet seat, water closet, loo, commode, tank, water tank",
+    "Toilet": "toilet tank, toilet seat, water closet, loo, lavatory, commode, tank, water tank",
     "ToiletPaper": "toilet roll, toilet paper roll, roll, loo roll, tp, toilet tissue, tube, "
     "cardboard tube, roll of toilet paper",
     "ToiletPaperHanger": "toilet paper holder, holder, toilet roll holder, hanger, "
@@ -173,7 +175,7 @@ _ALSO = {
     "table": f"{_SURFACES} Tables", "kitchen table": "CounterTop SideTable",
     "stand": "TVStand Dresser Shelf Cart", "night stand": "Dresser", "rack": "Cart TowelHolder",
     "shelf": "Cart", "island": "DiningTable", "bench": "Ottoman Sofa",
-    "cupboard": "Drawer", "sofa": "ArmChair", "jug": "WateringCan", "salt": "PepperShaker",
+    "cupboard": "Drawer", "sofa": "ArmChair", "jug": "WateringCan",
     "cabinet": "Drawer Dresser Shelf", "vanity": "CounterTop Drawer", "chair": "ArmChair Chairs",
     "seat": "ArmChair Sofa Chairs", "foot stool": "Ottoman", "stool": "Ottoman",
     "lamp": "FloorLamp Lamps", "light": "DeskLamp FloorLamp Lights",
@@ -189,7 +191,7 @@ _ALSO = {
     "box": "TissueBox", "tissue": "ToiletPaper", "tissue paper": "ToiletPaper",
     "paper": "ToiletPaper", "roll": "PaperTowelRoll", "holder": "TowelHolder HandTowelHolder",
     "container": "Bowl Cup Mug Vase Bottle SoapBottle SprayBottle GarbageCan Pot",
-    "vase": "Bottle", "glass vase": "Bottle", "magazine": "Book", "salt shaker": "PepperShaker",
+    "vase": "Bottle", "glass vase": "Bottle", "magazine": "Book",
     "shelving unit": "Shelf SideTable Cart", "shelving": "Shelf Cart", "couch": "ArmChair",
     "dresser": "Drawer", "drawer": "Cabinet", "tea pot": "WateringCan", "kitchen knife": "Knives",
     "vegetable": "Lettuce Potato", "fruit": "Apple", "tube": "PaperTowelRoll",

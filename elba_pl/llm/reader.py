@@ -67,4 +67,7 @@ def _parsed(reply: str) -> SentenceReading | None:
     if not (is_counted and {None, *CLASSES}.issuperset(names)):
         return None
     ordered = (msgspec.structs.replace(e, states=tuple(sorted(e.states))) for e in goal)
-    return msgspec.structs.replace(reading, goal=tuple(ordered))
+    which = tuple(
+        msgspec.structs.replace(each, unlike=None) for each in reading.which
+    )  # not asked for
+    return msgspec.structs.replace(reading, goal=tuple(ordered), which=which, subject=None)

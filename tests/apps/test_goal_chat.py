@@ -82,6 +82,12 @@ def test_the_cloth_is_washed_where_there_is_a_faucet(open_chat):
     assert not any("bathtub" in line for line in page.lines("action"))
 
 
+def test_a_remark_says_which_one_the_next_sentence_means(open_chat):
+    text = "There is a mug in the sink. Put it in the fridge."
+    page = Page(open_chat(), room=KITCHEN, instruction=text)
+    assert page.state["understood"] == ["put the mug that is in the sink in the fridge"]
+
+
 def test_what_was_not_understood_is_saved_and_a_failed_save_can_be_tried_again(open_chat, tmp_path):
     session, folder = open_chat(), tmp_path / "chats"
     page = Page(session, room=KITCHEN, instruction="asdf qwerty")

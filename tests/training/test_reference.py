@@ -31,7 +31,7 @@ from elba_pl.training.training import Training
 
 
 def test_all_that_ships_is_small():
-    assert sum(file.stat().st_size for file in SHIPPED_ROOT.rglob("*")) <= 45_000_000
+    assert sum(file.stat().st_size for file in SHIPPED_ROOT.rglob("*")) <= 48_000_000
 
 
 @pytest.mark.parametrize("preset", SHIPPED)

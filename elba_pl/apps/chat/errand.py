@@ -62,6 +62,7 @@ class Errand:
         self._described = {each.object: each for each in step.reading.which}
         self._finished, self._failures = len(follower.finished), len(follower.failures)  # before it
         follower.rules_out = self._rules_out
+        follower.skills.is_thorough = True
 
     def seeks_landmark(self) -> bool:
         """Start to look for what its spot is next to; return whether that is still to be found."""
@@ -88,15 +89,17 @@ class Errand:
         skills, objects = follower.skills, follower.memory.objects
         for name, preference in list(self._preferences.items()):
             known = [each for each in objects.of(name) if each.is_usable]
-            is_idle = follower.peek() is None
-            if not known or not all(map(self._rules_out, known)):
+            preference.fitted &= {*objects.of(name)}  # a mistaken sighting may have been forgotten
+            is_idle, fitted = follower.peek() is None, len(preference.fitted)
+            allowed = [each for each in known if not self._rules_out(each)]
+            if skills.sought == name and len(preference.fitted) > fitted:  # a better view shows it
+                self._start_again(name)
+            if allowed or not known:
                 continue
             preference.patience -= skills.sought == name
             if preference.patience < (math.inf if is_idle else 0):
                 del self._preferences[name]
-                skills.missing.discard(name)
-                follower.run(iter(()))  # which ends the search
-                listener.revise(listener.understanding)
+                self._start_again(name)
         for old, (patience, meanings) in list(self._meanings.items()):
             follower.peek()
             is_late = old in skills.missing or (
@@ -126,6 +129,11 @@ class Errand:
         outcomes = {each: self._is_met(each, self._follower.skills.keep) for each in self._wanted}
         return [self._outcome(*each) for each in outcomes.items()], all(outcomes.values())
 
+    def _start_again(self, sought: str) -> None:
+        self._follower.skills.missing.discard(sought)
+        self._follower.run(iter(()))  # which ends the search
+        self._listener.revise(self._listener.understanding)
+
     @property
     def _wanted(self) -> list[Target]:
         return targets_of(self._listener.understanding.goal())
@@ -134,7 +142,7 @@ class Errand:
         """Choose among the instances, and return the reading with its spot as a place."""
         step, reading, described = self._step, self._step.reading, self._described
         for name, options in step.meanings.items():
-            is_own_name = words(name) in step.text.lower()
+            is_own_name = words(name).split()[0] in step.text.lower()  # "salt" is no pepper
             patience = _FOR_WHAT_WAS_NAMED if is_own_name else _FOR_A_VAGUE_WORD
             self._meanings[name] = patience, options
         for target in instructed_targets(reading):

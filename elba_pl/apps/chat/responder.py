@@ -185,6 +185,7 @@ class Responder:
         """Leave the present step. The follower's last choice of objects stays, for "it"."""
         self._follower.run(iter(()))
         self._follower.rules_out = self._errand = None
+        self._follower.skills.is_thorough = False
         self._listener.understanding = self._listener.understanding.ended()
 
     def _drop(self, avoided: set[str]) -> None:

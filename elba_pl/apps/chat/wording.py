@@ -44,9 +44,9 @@ _PLAIN = SentenceReading("instruction")
 def described(name: str, reading: SentenceReading) -> str:
     """Return a class's noun, with as much of its description as the agent can go by."""
     which = next((each for each in reading.which if each.object == name), Which(name))
-    return which_text(
-        structs.replace(which, traits=(*(t for t in which.traits if t not in LOOKS),))
-    )
+    traits = tuple(each for each in which.traits if each not in LOOKS)
+    unlike = which.unlike if which.unlike and {*which.unlike.traits}.isdisjoint(LOOKS) else None
+    return which_text(structs.replace(which, traits=traits, unlike=unlike))
 
 
 def target_text(target: Target, reading: SentenceReading = _PLAIN) -> str:
@@ -54,8 +54,9 @@ def target_text(target: Target, reading: SentenceReading = _PLAIN) -> str:
     name, is_other = noun(target.object), reading.is_other
     one = "the other" if is_other else "one" if is_piece(target.object) else "the"
     phrase = described(target.object, reading)
+    plurals = phrase.replace(name, plural(name), 1).replace("that is", "that are")
     counted = {1: f"{one} {phrase}", ALL: f"every {phrase}"}
-    subject = counted.get(target.number, f"{target.number} {phrase.replace(name, plural(name), 1)}")
+    subject = counted.get(target.number, f"{target.number} {plurals}")
     if is_other and target.states == ("sliced",) and not target.place:
         subject = f"another {name}"  # its number includes those that are cut already
     forms = [form for state, form in _BEFORE_PLACING.items() if state in target.states]
@@ -130,7 +131,8 @@ def reading_text(reading: SentenceReading, is_answer: bool, sought: str | None) 
     parts = []
     if reading.goal:
         parts.append(f"I will {', and '.join(goal_texts(reading))}.")
-        if any(trait in LOOKS for each in reading.which for trait in each.traits):
+        meant = [*reading.which, *(each.unlike for each in reading.which if each.unlike)]
+        if any(trait in LOOKS for each in meant for trait in each.traits):
             parts.append("I cannot tell colours or sizes, so it may not be the one that you mean.")
     elif reading.is_other and not is_answer:
         parts.append("I will choose another.")

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from elba_pl.contracts.goals import Which
 from elba_pl.goal_agent.memory.memory import Memory
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.language.names import MEANINGS, noun
+from elba_pl.language.which import LOOKS
 from elba_pl.teach.pose import HEADINGS, Pose
 
 _NEAR = 1.0  # metres between two boxes, at most, for one to be "by" the other
@@ -43,6 +46,10 @@ def fitting(which: Which, memory: Memory, pose: Pose) -> list[Instance]:
             shown = [each for each in found if each in objects.in_view]
             found = shown if len(shown) > 1 else [e for e in found if measures[trait](e) < 0]
         found = sorted(found, key=measures[trait])
+    if (other := which.unlike) and (other.container or other.near or {*other.traits} - {*LOOKS}):
+        rivals = fitting(replace(other, object=which.object), memory, pose)
+        rivals = rivals[: 1 if measures.keys() & other.traits else None]
+        found = [each for each in found if each not in rivals]
     return found
 
 

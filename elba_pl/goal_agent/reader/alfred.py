@@ -49,6 +49,7 @@ _COOLED = re.compile(r"chill|cool|cold|refrigerate")  # no state says so
 _DOORS = re.compile(r"open|clos|shut")
 _MOVES = re.compile(r"put|plac|set|carr|bring|mov|drop|leav|return|replac|stor|throw|toss|transf")
 _INTO_A_NAME = re.compile(r"\b(in|on|into|onto|inside|(?<!next )to) (?!front)(\w+ ){0,3}NAME")
+_NESTED = re.compile(r"NAME (in|on|into|inside) the (\w+ )?NAME (on|in) the ")
 _SOMEWHERE = re.compile(r"\b(away|back|return|replace|next to|near|by|beside|behind|front|where)\b")
 _TASK_STATES: dict[str, State] = {
     "pick_clean_then_place_in_recep": "clean",
@@ -125,6 +126,8 @@ def _labelled(text: str, wanted: list[Target]) -> Sentence | None:
     """Find the wanted objects and places in a sentence. Return None if it does not fit them."""
     tokens, text = tokenize(text), text.lower()
     objects, is_whole = {each.object for each in wanted}, len(wanted) == 1
+    if not is_whole and _NESTED.search(masked(tokens)):  # to most people, it says which bowl
+        return None
     # Another name of a wanted object may repeat its goal, and a door may be meant to stay open.
     repeated = set() if is_whole else objects
     marks = {

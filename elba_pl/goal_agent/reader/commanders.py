@@ -60,8 +60,12 @@ def renamed(sentence: Sentence, rng: Random) -> Sentence:
     tokens, swaps = [*sentence.tokens], dict[str, str]()
     for group in _ALIKE:
         swaps |= zip(group, rng.sample(group, len(group)), strict=True)
+    used = {at for at, mark in sentence.marks.items() if mark.role not in ("word", "named")}
+    used |= {at + 1 for at, token in enumerate(tokens) if token.text in ("the", "a", "my")}
+    used |= {mark.place for mark in sentence.marks.values() if isinstance(mark.place, int)}
+    nouns = {token.name for at, token in enumerate(tokens) if at in used}  # not "watch out"
     for at, token in enumerate(tokens):
-        if token.name and token.meanings[0] in swaps:
+        if token.name and token.name in nouns and token.meanings[0] in swaps:
             names = NAMES[swaps[token.meanings[0]]]
             name = names[0] if rng.random() < _OWN_NAME else rng.choice(names)
             tokens[at] = Token(plural(name) if token.is_plural else name, name, token.is_plural)
@@ -122,7 +126,13 @@ def labelled(text: str, label: str, is_ordered: bool = False) -> Sentence | None
 def _index(tokens: list[Token], name: str, after: int) -> int:
     """Return the token that names a class: by its own name if any does, and after another."""
     found = [at for at, token in enumerate(tokens) if name in token.meanings and at != after]
-    found.sort(key=lambda at: (tokens[at].name in _SELDOM_NAMES, at < after))
+    found.sort(
+        key=lambda at: (
+            tokens[at].name in _SELDOM_NAMES,
+            tokens[at].meanings[0] != name,
+            at < after,
+        )
+    )
     return 0 if name == "it" else found[0]
 
 

@@ -40,7 +40,15 @@ _BEFORE_DOING = re.compile(r"before (you|we|\w+(?<!thing)ing)\b")
 _LISTED = re.compile(
     r"\b(?:put|place|move|take|bring|wash) (?:the |a )?(NAME) and (?:the |a )?(NAME)"
 )
+_FIRST_ORDER = re.compile(  # but what is only fetched may be a tool
+    r"\S+ (?!get|grab|take|find|fetch|pick|use|bring|locate|check|search|open)"
+    r"\w+ (?:the|a|my) (NAME) (and|then|,)"
+)
 _FIRST_PRONOUN = re.compile(r"\S+ (before|after) you \w+ (it|them)\b")
+_AS_A_PLACE = re.compile(
+    r"\b(in|on|into|onto|inside|to|by|near|under|from|off|out of|behind)( (?!NAME)\w+){0,2}$"
+)
+_DENIAL = re.compile(r"\b(no|not|none|never|(is|are|was|ca|do|does|should)nt)\b")
 _COUNTS = {"one": 1, "several": 2, "all": ALL}
 _THE_ONE = re.compile(r"(no (, )?)?(i meant? )?the (\w+ )?one\b")
 _TERSE = re.compile(
@@ -106,11 +114,13 @@ def sentence_reading(text: str, parse: Parse, topic: str | None) -> SentenceRead
     side = None if facets["side"] == "none" or is_landmarks else facets["side"]
     place = Whereabouts(side, *(next(iter(having(role)), None) for role in ("container", "near")))
     where = place if place != Whereabouts() else None
+    subject = _subject(tokens, names, place)
+    said, read = replace(said, subject=subject), replace(read, subject=subject)
     is_terse = bool(_TERSE.fullmatch(words))
     is_pointing = _THE_ONE.match(words) and _which(tokens, 0, topic)
     if kind == "instruction":
         read = replace(read, kind=kind, avoid=having("avoid"), place=where, is_terse=is_terse)
-        read = _instruction(read, parse._replace(choices=choices))
+        read = _instruction(replace(read, subject=None), parse._replace(choices=choices))
         if read.goal or (read.avoid and not read.unread):
             return replace(read, is_last=facets["last"] == "yes" and not read.unread)
         said = replace(said, kind="no", verdict="no") if verdict == "no" else said
@@ -123,6 +133,9 @@ def sentence_reading(text: str, parse: Parse, topic: str | None) -> SentenceRead
         if names or said.number or read.is_other or option or which:
             read = replace(read, number=None if option or which else said.number, option=option)
             return replace(read, is_choice=True, avoid=having("avoid"), which=which)
+    elif kind == "unclear" and is_terse and len(names) == 2:  # it is unsure if it is an order
+        where = Whereabouts(container=said.named[1])
+        return replace(read, kind="place", place=where, is_terse=True)
     elif kind == "place" and where:
         return replace(read, kind=kind, place=where, is_terse=is_terse)
     elif kind == "aside":
@@ -130,6 +143,24 @@ def sentence_reading(text: str, parse: Parse, topic: str | None) -> SentenceRead
     elif kind not in ("place", "unclear"):
         return replace(read, kind="thanks" if (kind, facets["last"]) == ("done", "no") else kind)
     return replace(said, unread=(text,))
+
+
+def _subject(tokens: list[Token], names: dict[int, str], place: Whereabouts) -> Which | None:
+    """Return the first thing that is named as no place, with where it is said to be."""
+    places = {at: found[1] for at in names if (found := _AS_A_PLACE.search(masked(tokens[:at])))}
+    things = (at for at in names if names[at] not in (place.container, place.near))
+    if (at := next((each for each in things if each not in places), None)) is None:
+        return None
+    clause = masked(tokens[:at]).rpartition(",")[2], masked(tokens[at:]).partition(",")[0]
+    if any(map(_DENIAL.search, clause)):  # "there is no mug in the sink"
+        return Which(names[at])
+    holders = (
+        tokens[each].broad_class
+        for each in places
+        if each > at and places[each] in ("in", "on", "into", "inside")
+    )
+    which = described(tokens, at, names[at])
+    return replace(which, container=which.container or place.container or next(holders, None))
 
 
 def _counted(parse: Parse) -> dict[int, Choice]:
@@ -201,6 +232,8 @@ def _passed_over(parse: Parse, goals: Collection[int], places: Collection[int]) 
         first, second = (words.count(" ", 0, each.start(group)) for group in (1, 2))
         if second in goals and first not in (*goals, *places):
             found.add(first)
+    if (order := _FIRST_ORDER.match(words)) and goals:
+        found |= {words.count(" ", 0, order.start(1))} - {*goals, *places}
     if 0 not in goals and (pronoun := _FIRST_PRONOUN.match(words)):
         found.add(words.count(" ", 0, pronoun.end()))
     return found

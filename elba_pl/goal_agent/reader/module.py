@@ -1,6 +1,7 @@
 """The reader's examples, and its LightningModule."""
 
 import logging
+from itertools import cycle, islice
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -14,16 +15,16 @@ from elba_pl.goal_agent.reader import alfred
 from elba_pl.goal_agent.reader.commanders import commander_sentences, renamed, written_sentences
 from elba_pl.goal_agent.reader.grammar.sentences import draw_sentences
 from elba_pl.goal_agent.reader.network import Logits, ReaderNetwork, Sentence, SentenceBatch
-from elba_pl.learning.batches import IGNORED, spread
+from elba_pl.learning.batches import IGNORED
 from elba_pl.learning.data import TRAIN_SPLIT, VAL_SPLIT, ExampleData
 from elba_pl.learning.module import Figures, LearnedModule, as_config
 from elba_pl.storage.hashing import keyed_random
 
 log = logging.getLogger(__name__)
 
-_PEOPLE = 0.9  # of the other sentences in a training, for each of the grammar's
+_PEOPLE = 1.1  # of the other sentences in a training, for each of the grammar's
 # How many copies of a sentence have other objects, for each that is as it was written.
-_RENAMED_SAID, _RENAMED_WRITTEN = 2, 8
+_RENAMED_SAID, _RENAMED_WRITTEN = 3, 4
 _ALFRED_REPEATS = 2  # its labels name classes, so its sentences cannot be renamed
 
 
@@ -45,7 +46,7 @@ class ReaderData(ExampleData[Sentence]):
         copied = said * _RENAMED_SAID + written * _RENAMED_WRITTEN
         pool = [(each, False) for each in said + written + tasks * _ALFRED_REPEATS]
         pool += [(each, True) for each in copied]
-        chosen = spread(pool * ceil(wanted / len(pool)), wanted)
+        chosen = islice(cycle(rng.sample(pool, len(pool))), wanted)
         return drawn + [renamed(each, rng) if is_copy else each for each, is_copy in chosen]
 
     def _alfred(self, split: str) -> list[Sentence]:
@@ -78,10 +79,13 @@ class ReaderModule(LearnedModule):
         self.network = ReaderNetwork(self.config.model)
 
     def forward(self, batch: SentenceBatch) -> Logits:
-        return self.network(batch.messages, batch.marked)
+        return self.network.consensus(batch.messages, batch.marked)
 
     def loss(self, batch: SentenceBatch) -> Tensor:
-        return self.weighted(_mean_loss(self(batch), batch), len(batch.facets))
+        """Each member has its own loss, so that none leans on another."""
+        members = (self.network, *self.network.others)
+        losses = [_mean_loss(each(batch.messages, batch.marked), batch) for each in members]
+        return self.weighted(torch.stack(losses).mean(), len(batch.facets))
 
     def measure(self, batch: SentenceBatch) -> Figures:
         """`exact` is the share of sentences whose known labels are all right."""

@@ -2,13 +2,14 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import logsigmoid
 
 from elba_pl.contracts.goals import State
 from elba_pl.contracts.questions import Bearing
@@ -224,6 +225,8 @@ class Logits(NamedTuple):
 
 
 class ReaderNetwork(nn.Module):
+    """An ensemble's first member, which holds the others."""
+
     def __init__(self, config: ReaderModelConfig) -> None:
         super().__init__()
         width = 2 * config.width
@@ -245,12 +248,30 @@ class ReaderNetwork(nn.Module):
         )
         self.keys = nn.Linear(width, _KEY)
         self.guesses = nn.Linear(width, sum(_GUESS_SIZES))
+        alone = replace(config, members=1)
+        self.others = nn.ModuleList(ReaderNetwork(alone) for _ in range(config.members - 1))
+
+    def consensus(self, messages: Messages, marked: Tensor) -> Logits:
+        """Return the logits of the members' mean probabilities."""
+        said = [member(messages, marked) for member in (self, *self.others)]
+
+        def mixed(name: str, heads: Sequence[Tensor]) -> Tensor:
+            logits = torch.stack([*heads]).float()
+            if name in ("states", "usual_states", "flags"):
+                return logsigmoid(logits).logsumexp(0) - logsigmoid(-logits).logsumexp(0)
+            return logits.log_softmax(2).logsumexp(0)
+
+        facets, *heads = zip(*said, strict=True)
+        return Logits(
+            tuple(mixed("facets", each) for each in zip(*facets, strict=True)),
+            *map(mixed, Logits._fields[1:], heads),
+        )
 
     def forward(self, messages: Messages, marked: Tensor) -> Logits:
-        """Read messages. The LSTM reads padding too, so they should be alike in length.
+        """Read messages, by this member alone.
 
         Args:
-            messages: The input.
+            messages: The input. The LSTM reads padding too, so they should be alike in length.
             marked: (marks, 2), the message and the position of each token to be labelled.
         """
         features = messages.features % self.embedding.num_embeddings

@@ -37,7 +37,6 @@ from elba_pl.teach.lexicon import SHUT_AWAY, classes_of, uncut_type
 T = TypeVar("T")
 
 _WORKED = SHUT_AWAY | {"Toaster", "CoffeeMachine"}  # places that are shut or switched
-_ASIDE = 4  # tokens; an unclear sentence up to this long, such as "Hello!", keeps the topic
 # The message is of the first of these that any sentence is.
 _RANKS = "instruction stop place absent done choice no yes unknown thanks unclear".split()
 
@@ -54,14 +53,7 @@ def message_reading(sentences: Sequence[tuple[str, Parse]], topic: str | None) -
         is_last = part.is_last or part.kind == "done" or (is_last and not part.goal and bool(goal))
         places = {entry.place for entry in part.goal}
         subjects = [entry.object for entry in reversed(part.goal) if entry.object not in places]
-        # An unclear sentence is about what it names only if it opens with the name.
-        is_about_names = _rank(part) != "unclear" or any(t.name for t in parse.tokens[:_ASIDE])
-        where = (part.place.container, part.place.near) if part.place and topic else ()
-        names = [name for name in part.named if is_about_names and name not in where]
-        if subject := _first([*subjects, *names]):
-            topic = subject
-        elif part.unread and len(parse.tokens) > _ASIDE:
-            topic = None
+        topic = _first(subjects) or part.topic_after(topic)
     if not parts:
         return SentenceReading("unclear")
     main = min(parts, key=lambda part: _RANKS.index(_rank(part)))
@@ -135,8 +127,8 @@ def _continues(first: GoalEntry, second: GoalEntry, is_pronoun: bool) -> bool:
 
 
 LONGEST_TEXT = 1000  # characters; a longer message is unclear
-_SURE = 0.9  # a kind that is less probable than this is unclear
-_SURE_OF_NAME = 0.7  # the same for all that is said of one name; its clause is then unread
+_SURE = 0.8  # a kind that is less probable than this is unclear
+_SURE_OF_NAME = 0.65  # the same for all that is said of one name; its clause is then unread
 _SURE_TO_GUESS = 0.3  # in its place, where the reader may guess at a goal that has a place
 _FLAGGED = (0.5, 0.0, -0.5)  # log-odds, for each of `FLAGS`
 _NO_WISH = 3.0  # log-odds against a goal with neither a state nor a place
@@ -183,7 +175,7 @@ class LearnedReader(Reader):
         device = self._network.keys.weight.device
         with torch.no_grad(), torch.autocast(device.type, enabled=False):
             inputs = Messages(*(each.to(device) for each in Messages.of([*map(Sentence, batch)])))
-            logits = self._network(inputs, torch.tensor(marked, device=device))
+            logits = self._network.consensus(inputs, torch.tensor(marked, device=device))
         chosen = [each.argmax(1).tolist() for each in logits.facets]
         is_flagged = (logits.flags.cpu() > torch.tensor(_FLAGGED)).permute(0, 2, 1).tolist()
         parses = []

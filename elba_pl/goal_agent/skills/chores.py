@@ -118,7 +118,9 @@ class Chores(Searcher):
         if not (was_on and item.was_put):  # the water works at the next interaction
             yield from must(self.switch(faucet, not was_on), faucet)
             yield from must(self.switch(faucet, was_on), faucet)
-        if item not in objects.in_view:  # taking it shows whether it is so
+        if item not in objects.in_view and self.is_thorough:
+            yield from must(self.take(item), item)
+        elif item not in objects.in_view:  # taking it shows whether it is so
             liquid = item.state.liquid or ("water" if item.kind in FILLABLE else None)
             item.state = item.state._replace(is_dirty=False, liquid=liquid)
         item.failures += item.state.is_dirty

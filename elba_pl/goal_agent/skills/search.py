@@ -69,6 +69,7 @@ class Hints:
 _CHANCE_A_CELL = 0.003
 # The rates below which a search ends: for something small, for one more, and for furniture.
 _LAST_HOPE, _WORTH_A_SWEEP, _FOR_FURNITURE = 6e-5, 1.5e-4, 1e-3
+_THOROUGH = 6  # times less hope will do, which makes even the drawers worth a look
 _LATE = 3 * _LAST_HOPE  # below this rate every other look is level, to see what stands high
 _VIEW_STEPS, _DOOR_STEPS = 4, 6  # what a look costs beyond the walk, and one into a container
 _DOOR_REACH, _DETOUR = 0.8, 1.3  # metres that need no walk; and a walk's length over the beeline
@@ -99,6 +100,7 @@ class Searcher(Handler):
         sought: The class that it is looking for now, if any.
         search_steps: For how long it has been.
         missing: The classes that it no longer looks for.
+        is_thorough: Whether it searches longer, and checks what it has rinsed. A person is waiting.
     """
 
     def __init__(self, memory: Memory, hints: Hints, patience: int) -> None:
@@ -106,6 +108,7 @@ class Searcher(Handler):
         self.hints, self._patience = hints, patience
         self.sought: str | None = None
         self.missing: set[str] = set()
+        self.is_thorough = False
         self._began = 0
         self._weights = np.ones((SIDE, SIDE), np.float32)
         self._told: dict[str, Floats] = {}
@@ -153,7 +156,8 @@ class Searcher(Handler):
 
         if not until() and not self.missing.issuperset(wanted):
             is_small = any(is_a(kind, name) for name in wanted for kind in PICKUPABLE | _SMALL)
-            least_rate = _LAST_HOPE if is_small else _FOR_FURNITURE
+            last_hope = _LAST_HOPE / (_THOROUGH if self.is_thorough else 1)
+            least_rate = last_hope if is_small else _FOR_FURNITURE
             yield from self._search(wanted, until, _WORTH_A_SWEEP if is_sweep else least_rate)
         return DONE if until() else Outcome("not_found", wanted[0])
 

@@ -5,11 +5,14 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from safetensors.torch import save
 from tensorboard.backend.event_processing.event_accumulator import ScalarEvent
 from torch.utils.tensorboard import SummaryWriter
 
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.training.bundle.bundle import CURVES, SHIPPED, Bundle, read_curves
+
+_HALVED = ("reader",)  # shipped in fp16, which changes its hash: no other module may depend on it
 
 
 def ship(trained: Bundle, shipped: Bundle) -> None:
@@ -22,6 +25,9 @@ def ship(trained: Bundle, shipped: Bundle) -> None:
         for file in (trained.root / name).iterdir():
             if file.suffix in (".json", ".safetensors"):
                 shutil.copyfile(file, shipped.root / name / file.name)
+        if name in _HALVED:
+            tensors = {key: each.half() for key, each in trained.tensors(name).items()}
+            write_bytes(shipped.root / name / "model.safetensors", save(tensors))
         _write_curves(read_curves(trained, name), shipped.root / name / CURVES)
 
 

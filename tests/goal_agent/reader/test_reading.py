@@ -7,6 +7,7 @@ from random import Random
 
 import msgspec
 import pytest
+import torch
 from everyday import TOPIC, everyday_cases, in_full, in_short
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,9 +22,12 @@ from elba_pl.contracts.goals import (
     Whereabouts,
 )
 from elba_pl.goal_agent.asking.conditions import instructed_targets
+from elba_pl.goal_agent.config import ReaderModelConfig
 from elba_pl.goal_agent.reader.module import ReaderModule
+from elba_pl.goal_agent.reader.network import Messages, ReaderNetwork, Sentence
 from elba_pl.goal_agent.reader.reading import LONGEST_TEXT, LearnedReader
 from elba_pl.language.names import CLASSES, MEANINGS
+from elba_pl.language.tokens import tokenize
 from elba_pl.oracle.answerers.goal.queries import Reply
 from elba_pl.oracle.answerers.goal.wording import reply_text
 from elba_pl.training.bundle.bundle import SHIPPED
@@ -47,7 +51,7 @@ def guessing_reader():
 
 @pytest.mark.parametrize(
     ("name", "least"),
-    [("everyday.txt", 0.98), ("answers.txt", 0.89), ("chat.txt", 0.89), ("unseen.txt", 0.91)],
+    [("everyday.txt", 0.98), ("answers.txt", 0.93), ("chat.txt", 0.9), ("unseen.txt", 0.93)],
 )
 def test_it_reads_sentences_that_it_was_not_trained_on_or_says_that_it_cannot(reader, name, least):
     texts, wanted = zip(*everyday_cases(name), strict=True)
@@ -181,3 +185,25 @@ def test_the_command_refuses_what_does_not_exist(flag, capsys):
 def test_a_switch_is_turned_the_way_that_was_said(reader, thing, state):
     for reading in reader.read([f"turn {state} the {thing}", f"switch the {thing} {state}"]):
         assert [entry.states for entry in reading.goal] == [(state,)]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("That toilet brush is disgusting. Bin it.", "ScrubBrush>GarbageCan"),
+        ("Someone left a book in the fridge. Could you put it on a shelf?", "Book>Shelf"),
+        ("I'm making a salad. Please chop the lettuce.", "Lettuce+sliced"),
+        ("Put the grapes in the bowl. Put the coaster on the table.", "unclear"),
+    ],
+)
+def test_a_remark_orders_nothing_but_says_what_it_means(reader, text, wanted):
+    assert in_short(reader.read([text])[0]) == wanted
+
+
+def test_the_members_disagreement_is_doubt():
+    network = ReaderNetwork(ReaderModelConfig(members=2, width=8)).eval()
+    for member, kind in ((network, 0), (network.others[0], 1)):
+        member.facets.weight.data.zero_()
+        member.facets.bias.data = 50.0 * (torch.arange(len(member.facets.bias)) == kind)
+    logits = network.consensus(Messages.of([Sentence(tokenize("yes"))]), torch.tensor([[0, 0]]))
+    assert logits.facets[0].softmax(1)[0, :2].tolist() == pytest.approx([0.5, 0.5])

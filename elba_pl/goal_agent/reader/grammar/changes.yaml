@@ -71,6 +71,8 @@ plain_spot: (the|the|the|the|a|) $place (<holder>|<holder>|Sink|Fridge|CounterTo
 needing: |
   ((we|i|you|well|youll) (||also|still|will) need|(go|go and|lets|please|) (find|find|look for|locate|search for)) (a|a|the|the|some) $goal <small> +held
 picking: |
+  2* (pick up|pick|take|get|grab) <located (<dish>|<food>)> <then> <treat it>
+  (slice|cut) (the $goal <cuttable>|<located <cuttable>>|it) (with|using) the <blade> (in|on|by) the <holder> +sliced
   4* (pick up|pick up|grab|get|take|fetch|bring me|hold) <located <small>> +held
   3* (<wash <located <washable>>>|<chop <located <food>>>|<cook <located <food>>>|<pour <located <vessel>>>)
   2* (<carry> <located <small>> (to|to|over to|into|onto) <plain_spot>|<put> <located <small>> (into|onto) <plain_spot>)

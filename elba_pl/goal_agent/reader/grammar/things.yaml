@@ -104,6 +104,7 @@ spot: |
   2* the same (clean ^clean $prepared|clean ^clean $prepared|$place) (Plate|Bowl) as the (Bread/toast|<cuttable>)
   each of <few> (clean ^clean $prepared|clean ^clean $prepared|$place) $plural (Plate|Bowl)
 landmark: |
+  with the (||<adjective>) (DeskLamp|DeskLamp|HousePlant|Television|<small>) [on it]
   3* <beside> the <anything>
   (to your|on your|on the) (left|right)
   (behind you|in front of you|over there|in the corner|in the kitchen|with the <small>|on the <holder>|where the <small> is)
