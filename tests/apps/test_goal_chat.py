@@ -88,6 +88,26 @@ def test_a_remark_says_which_one_the_next_sentence_means(open_chat):
     assert page.state["understood"] == ["put the mug that is in the sink in the fridge"]
 
 
+@pytest.mark.parametrize(
+    ("messages", "understood"),
+    [
+        (["grab a cup", "not that one"], ["pick up the other cup"]),
+        (
+            ["open the fridge", "the mug is on the counter", "put it in the sink"],
+            ["put the mug in the sink"],
+        ),
+        (["throw the lettuce out of the window"], []),
+        (["you'll need the knife, it's in one of the cupboards"], []),
+    ],
+)
+def test_it_promises_only_what_was_meant(open_chat, messages, understood):
+    page = Page(open_chat(), room=KITCHEN, instruction=messages[0])
+    for text in messages[1:]:
+        page.rest()
+        page.post("/say", text)
+    assert page.state["understood"] == understood
+
+
 def test_what_was_not_understood_is_saved_and_a_failed_save_can_be_tried_again(open_chat, tmp_path):
     session, folder = open_chat(), tmp_path / "chats"
     page = Page(session, room=KITCHEN, instruction="asdf qwerty")

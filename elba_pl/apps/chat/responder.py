@@ -94,6 +94,8 @@ class Responder:
             self._promise(vetted, is_answer)
         if not is_answer:
             apply([*map(_remainder, readings)])
+        for each in () if is_told or asked else readings:
+            listener.topic = each.topic_after(listener.topic)
         self._drop({name for each in readings for name in each.avoid})
         is_objection = refusals or is_unclear or any(_is_objection(r, asked) for r in readings)
         if is_told:

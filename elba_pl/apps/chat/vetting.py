@@ -37,6 +37,7 @@ _NEEDS: dict[State, tuple[Collection[str], str]] = {
     "closed": (OPENABLE, "closed"),
 }
 ADDS = re.compile(r"^\W*(and|then|after\w*|next|when|once)\b|\b(also|too|as well)\b", re.I)
+_ANOTHER = re.compile(r"(no\W+)?(not (that|this)|wrong) one\W*", re.I)
 _LIKEWISE = re.compile(r"\b(now|same|likewise)\b", re.I)
 _EVERYTHING = re.compile(r"\b(everything|items|things|stuff|ingredients|components)\b", re.I)
 
@@ -78,7 +79,11 @@ def vet(text: str, reading: SentenceReading, objects: ObjectMemory) -> Vetted:
     """Give each vague word a meaning that can be carried out, and drop what has none."""
     if not reading.goal:
         return Vetted(text, reading, [], {})
-    if any(OPPOSITE.get(each) in entry.states for entry in reading.goal for each in entry.states):
+    is_contrary = any(
+        OPPOSITE.get(s) in entry.states for entry in reading.goal for s in entry.states
+    )
+    holders = filter(None, (each.container for each in reading.which))  # "out of the window"
+    if is_contrary or not all(is_among(each, RECEPTACLES) for each in holders):
         return Vetted(text, SentenceReading("unclear", named=reading.named, unread=(text,)), [], {})
     vague = {each[0]: each for each in reading.vague}
     goal, refusals, meanings, meant = [], [], {}, dict[str, str]()
@@ -126,6 +131,8 @@ def completed(
     is_amendment = is_correction or bool(ADDS.search(text) or _LIKEWISE.search(text))
     found = []
     for reading in readings:
+        if told and not reading.goal and _ANOTHER.fullmatch(text):
+            reading = structs.replace(reading, is_other=True)
         if reading.goal and _EVERYTHING.search(text):
             reading = _with_everything(text, reading, told)
         elif told and not reading.goal and (reading.is_choice or reading.is_other):

@@ -44,6 +44,7 @@ _FIRST_ORDER = re.compile(  # but what is only fetched may be a tool
     r"\S+ (?!get|grab|take|find|fetch|pick|use|bring|locate|check|search|open)"
     r"\w+ (?:the|a|my) (NAME) (and|then|,)"
 )
+_IS_THERE = re.compile(r", (?:its|it is|theyre|they are) (?:(?!NAME)\w+ ){1,5}(NAME)")
 _FIRST_PRONOUN = re.compile(r"\S+ (before|after) you \w+ (it|them)\b")
 _AS_A_PLACE = re.compile(
     r"\b(in|on|into|onto|inside|to|by|near|under|from|off|out of|behind)( (?!NAME)\w+){0,2}$"
@@ -226,7 +227,10 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
 
 
 def _passed_over(parse: Parse, goals: Collection[int], places: Collection[int]) -> set[int]:
-    """Return the objects of a verb that are no goal: the knife in "put the knife and the egg"."""
+    """Return the names that the network has plainly given the wrong part, or none.
+
+    Such are the knife in "put the knife and the egg", and the drawer in ", it's in the drawer".
+    """
     words, found = masked(parse.tokens), set()
     for each in _LISTED.finditer(words):
         first, second = (words.count(" ", 0, each.start(group)) for group in (1, 2))
@@ -234,6 +238,7 @@ def _passed_over(parse: Parse, goals: Collection[int], places: Collection[int]) 
             found.add(first)
     if (order := _FIRST_ORDER.match(words)) and goals:
         found |= {words.count(" ", 0, order.start(1))} - {*goals, *places}
+    found |= {words.count(" ", 0, each.start(1)) for each in _IS_THERE.finditer(words)} & {*places}
     if 0 not in goals and (pronoun := _FIRST_PRONOUN.match(words)):
         found.add(words.count(" ", 0, pronoun.end()))
     return found
