@@ -41,7 +41,7 @@ _OTHER_NAMES = {
     "Desktop": "desktop computer, pc",
     "DiningTable": "table, dinner table, kitchen table, dining room table",
     "DishSponge": "sponge",
-    "DogBed": "",
+    "DogBed": "dog s bed, dogs bed, pet bed",
     "Drawer": "desk drawer, dresser drawer, cabinet drawer, table drawer, night stand drawer",
     "Dresser": "chest of drawers, chest, bureau, sideboard, credenza",
     "Dumbbell": "weight",

@@ -133,7 +133,7 @@ def test_thanks_end_nothing(talk, remark):
 
 
 def test_it_acts_on_no_clause_that_it_did_not_follow(talk):
-    reply = talk.tell("turn on the tap and then peel the tomato")
+    reply = talk.tell("turn on the tap, then peel the tomato")
     assert "I did not understand “peel the tomato”, and will not act on that." in reply
     assert talk.interactions() == [(Action.TOGGLE_ON, "Faucet")]
 
@@ -184,7 +184,7 @@ def test_an_option_may_be_picked_by_its_place_in_the_question(talk):
 
 def test_it_takes_only_what_fits_a_description(reader):
     talk = Talk(reader, lambda objects: [each.update(isDirty=False) for each in objects])
-    assert talk.tell("pick up the dirty cup").endswith("I found no dirty cup.")
+    assert talk.tell("pick up the dirty cup").endswith("I found no dirty cup that would do.")
     assert not talk.done(Action.PICKUP)
 
 
@@ -232,7 +232,9 @@ def test_its_guess_is_listed_once_and_without_the_impossible(talk):
 def test_it_believes_that_there_is_none(talk):
     talk.tell("pick up the kettle", steps=5)
     reply = talk.tell("there isn't one here", asked=Option(LOCATION, "Kettle"))
-    assert reply.endswith("I did not manage to pick up the kettle: I found no kettle.")
+    assert reply.endswith(
+        "I did not manage to pick up the kettle: I found no kettle that would do."
+    )
     assert len(talk.log) <= 6
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from elba_pl.contracts.goals import OPPOSITE, GoalEntry, SentenceReading, State
+from elba_pl.contracts.goals import OPPOSITE, GoalEntry, SentenceReading, State, Which
 from elba_pl.goal_agent.memory.objects import ObjectMemory
 from elba_pl.goal_agent.text.commands import OPENABLE, TOGGLEABLE
-from elba_pl.language.names import noun
+from elba_pl.language.names import GROUPS, noun
 from elba_pl.teach.objects import (
     DISHES,
     FILLABLE,
@@ -89,6 +89,10 @@ def vet(text: str, reading: SentenceReading, objects: ObjectMemory) -> Vetted:
     goal, refusals, meanings, meant = [], [], {}, dict[str, str]()
     for entry in reading.goal:
         names = vague.get(entry.object, [entry.object])
+        if entry.count != 1:  # "both lamps" may be of two types
+            names = sorted(
+                names, key=lambda name: not (name in GROUPS and is_a(entry.object, name))
+            )
         places = vague.get(entry.place or "", [entry.place])
         options = [structs.replace(entry, object=n, place=p) for n, p in product(names, places)]
         options = [each for each in options if not obstacle(each)]
@@ -133,12 +137,29 @@ def completed(
     for reading in readings:
         if told and not reading.goal and _ANOTHER.fullmatch(text):
             reading = structs.replace(reading, is_other=True)
+        for subject in filter(None, (each.subject for each in readings if not each.goal)):
+            reading = _about(subject, reading, text)
         if reading.goal and _EVERYTHING.search(text):
             reading = _with_everything(text, reading, told)
         elif told and not reading.goal and (reading.is_choice or reading.is_other):
             reading = _amended(reading, told[-1], is_amendment)
         found.append(reading)
     return found
+
+
+def _about(subject: Which, reading: SentenceReading, text: str) -> SentenceReading:
+    """In "There is a spoon in the fridge. Wash it.", it is that spoon. "Them" is all of those."""
+    name = subject.object
+    is_new = subject != Which(name) and all(each.object != name for each in reading.which)
+    goal = [each for each in reading.goal if each.object == name]
+    if not (is_new and goal) or reading.is_other or (name in reading.named and goal[0].count != 1):
+        return reading
+    if name not in reading.named and goal[0].count == 1 and re.search(r"\bthem\b", text, re.I):
+        every = structs.replace(goal[0], count="all")
+        reading = structs.replace(
+            reading, goal=(*(every if e in goal else e for e in reading.goal),)
+        )
+    return structs.replace(reading, which=(*reading.which, subject))
 
 
 def _amended(reading: SentenceReading, last: SentenceReading, is_meant: bool) -> SentenceReading:

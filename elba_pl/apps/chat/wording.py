@@ -29,7 +29,7 @@ _PAST: dict[str, str] = {
     Action.TOGGLE_ON: "turned on the {target}", Action.TOGGLE_OFF: "turned off the {target}",
 }  # fmt: skip
 _REASONS = {
-    "not_found": "I found no {}",
+    "not_found": "I found no {} that would do",
     "unreachable": "I could not reach the {}",
     "refused": "it did not work on the {}",
     "no_room": "it does not fit the {}",

@@ -14,7 +14,6 @@ from elba_pl.contracts.goals import (
     SentenceReading,
     Target,
     Whereabouts,
-    Which,
 )
 from elba_pl.contracts.questions import Place
 from elba_pl.goal_agent.asking.answers import Understanding, understood, without
@@ -60,10 +59,7 @@ class Listener:
         readings: list[SentenceReading] = []
         for sentence in sentences if 0 < len(sentences) <= _MOST_SENTENCES else [text]:
             (reading,) = self._reader.read([sentence], [topic])
-            reading = self._in_context(reading, asked)
-            if readings and (subject := readings[-1].subject):
-                reading = _about(subject, reading)
-            readings.append(reading)
+            readings.append(reading := self._in_context(reading, asked))
             topic = reading.goal[-1].object if reading.goal else reading.topic_after(topic)
         return readings
 
@@ -168,11 +164,3 @@ class Listener:
         """Return a target for one further object, since those that it dealt with did not do."""
         known = [e for e in self._follower.memory.objects.of(condition.object) if e.is_usable]
         return condition._replace(number=len(known) + 1 if condition.number == ALL else 1).target()
-
-
-def _about(subject: Which, reading: SentenceReading) -> SentenceReading:
-    """In "There is a spoon in the fridge. Wash it.", it is that spoon."""
-    is_meant = any(entry.object == subject.object for entry in reading.goal)
-    if not is_meant or subject.object in reading.named or subject == Which(subject.object):
-        return reading
-    return structs.replace(reading, which=(*reading.which, subject))

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from elba_pl.contracts.goals import ALL, GoalEntry, SentenceReading, State, Whereabouts, Which
+from elba_pl.goal_agent.reader.accounting import left_out, passed_over
 from elba_pl.goal_agent.reader.network import Role
 from elba_pl.language.names import GROUPS
 from elba_pl.language.tokens import Token, masked
@@ -37,19 +38,10 @@ _ORDERING = set("after afterwards again ahead before first later once prior soon
 _OF_A_LANDMARK = re.compile(r"\b(left|right|front)( hand)?( side)? (of|to) (?!you)|behind (the|a) ")
 _BUT_FIRST = re.compile(r"but (first|before that)\b")
 _BEFORE_DOING = re.compile(r"before (you|we|\w+(?<!thing)ing)\b")
-_LISTED = re.compile(
-    r"\b(?:put|place|move|take|bring|wash) (?:the |a )?(NAME) and (?:the |a )?(NAME)"
-)
-_FIRST_ORDER = re.compile(  # but what is only fetched may be a tool
-    r"\S+ (?!get|grab|take|find|fetch|pick|use|bring|locate|check|search|open)"
-    r"\w+ (?:the|a|my) (NAME) (and|then|,)"
-)
-_IS_THERE = re.compile(r", (?:its|it is|theyre|they are) (?:(?!NAME)\w+ ){1,5}(NAME)")
-_FIRST_PRONOUN = re.compile(r"\S+ (before|after) you \w+ (it|them)\b")
 _AS_A_PLACE = re.compile(
     r"\b(in|on|into|onto|inside|to|by|near|under|from|off|out of|behind)( (?!NAME)\w+){0,2}$"
 )
-_DENIAL = re.compile(r"\b(no|not|none|never|(is|are|was|ca|do|does|should)nt)\b")
+_DENIAL = re.compile(r"\b(no|not|none|never|(is|are|was|ca)nt)\b")
 _COUNTS = {"one": 1, "several": 2, "all": ALL}
 _THE_ONE = re.compile(r"(no (, )?)?(i meant? )?the (\w+ )?one\b")
 _TERSE = re.compile(
@@ -115,7 +107,7 @@ def sentence_reading(text: str, parse: Parse, topic: str | None) -> SentenceRead
     side = None if facets["side"] == "none" or is_landmarks else facets["side"]
     place = Whereabouts(side, *(next(iter(having(role)), None) for role in ("container", "near")))
     where = place if place != Whereabouts() else None
-    subject = _subject(tokens, names, place)
+    subject = _subject(tokens, names, place, topic)
     said, read = replace(said, subject=subject), replace(read, subject=subject)
     is_terse = bool(_TERSE.fullmatch(words))
     is_pointing = _THE_ONE.match(words) and _which(tokens, 0, topic)
@@ -146,11 +138,16 @@ def sentence_reading(text: str, parse: Parse, topic: str | None) -> SentenceRead
     return replace(said, unread=(text,))
 
 
-def _subject(tokens: list[Token], names: dict[int, str], place: Whereabouts) -> Which | None:
+def _subject(
+    tokens: list[Token], names: dict[int, str], place: Whereabouts, topic: str | None
+) -> Which | None:
     """Return the first thing that is named as no place, with where it is said to be."""
     places = {at: found[1] for at in names if (found := _AS_A_PLACE.search(masked(tokens[:at])))}
+    if topic and tokens[1].text in ("it", "its", "they", "theyre"):
+        names = {1: topic} | names
     things = (at for at in names if names[at] not in (place.container, place.near))
-    if (at := next((each for each in things if each not in places), None)) is None:
+    at = next((each for each in things if each not in places), None)
+    if at is None or re.match(r"and (\w+ )?NAME", masked(tokens[at + 1 :])):  # or there are two
         return None
     clause = masked(tokens[:at]).rpartition(",")[2], masked(tokens[at:]).partition(",")[0]
     if any(map(_DENIAL.search, clause)):  # "there is no mug in the sink"
@@ -193,7 +190,7 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
     for at in [at for at in targets & goals.keys() if not goals[at].states]:
         if isinstance(place := goals[at].place, int) and any(at < other < place for other in goals):
             del goals[at]
-    missed = flags["unread"] | _passed_over(parse, goals, targets)
+    missed = flags["unread"] | passed_over(tokens, goals, targets)
     entries, spots, unread = dict[int, GoalEntry](), dict[int, str](), []
     for start, stop in pairwise([0, *sorted(flags["begins"] - {0, 1}), len(tokens)]):
         own = {at: _spot(parse, at, stop) for at in goals if start <= at < stop}
@@ -211,6 +208,7 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
         taken = {i for i, each in choices.items() if each.meaning in (*tools, spots.get(at))}
         which += _which(tokens, at, choices[at].meaning, {*taken, *places, *goals})
     dish = () if unread else _DISHES.get(parse.facets["whole"], ())
+    unread = unread or [*left_out(tokens, entries, entries.values())]
     later = _put_off(parse, entries)
     return replace(
         reading,
@@ -224,24 +222,6 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
         which=which,
         spots=tuple((entries[at].object, spot) for at, spot in spots.items()),
     )
-
-
-def _passed_over(parse: Parse, goals: Collection[int], places: Collection[int]) -> set[int]:
-    """Return the names that the network has plainly given the wrong part, or none.
-
-    Such are the knife in "put the knife and the egg", and the drawer in ", it's in the drawer".
-    """
-    words, found = masked(parse.tokens), set()
-    for each in _LISTED.finditer(words):
-        first, second = (words.count(" ", 0, each.start(group)) for group in (1, 2))
-        if second in goals and first not in (*goals, *places):
-            found.add(first)
-    if (order := _FIRST_ORDER.match(words)) and goals:
-        found |= {words.count(" ", 0, order.start(1))} - {*goals, *places}
-    found |= {words.count(" ", 0, each.start(1)) for each in _IS_THERE.finditer(words)} & {*places}
-    if 0 not in goals and (pronoun := _FIRST_PRONOUN.match(words)):
-        found.add(words.count(" ", 0, pronoun.end()))
-    return found
 
 
 def _put_off(parse: Parse, goals: Collection[int]) -> set[int]:

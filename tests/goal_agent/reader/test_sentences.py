@@ -13,6 +13,7 @@ from elba_pl.agents import eval_config
 from elba_pl.assembly.models import open_models
 from elba_pl.contracts.goals import GoalEntry, Reader, SentenceReading
 from elba_pl.goal_agent.reader import alfred, grammar
+from elba_pl.goal_agent.reader.accounting import left_out
 from elba_pl.goal_agent.reader.alfred import score_on_alfred
 from elba_pl.goal_agent.reader.commanders import key_of, labelled, renamed, written_sentences
 from elba_pl.goal_agent.reader.grammar.sentences import draw_sentences
@@ -172,3 +173,16 @@ def test_a_renamed_sentence_has_other_objects_in_the_same_roles():
 )
 def test_words_that_were_run_together_are_parted(text, words):
     assert " ".join(token.text for token in tokenize(text)[1:]) == words
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "missed"),
+    [
+        ("move the laptop to the bed, but shut the lid first", "Bed", ["shut the lid first"]),
+        ("put the egg in the fridge and shut the door", "Fridge", []),
+        ("move the laptop to the bed and the pen too", "Bed", ["and the pen too"]),
+        ("move the laptop to the bed, but don't close it", "Bed", []),
+    ],
+)
+def test_a_step_that_the_reading_lacks_is_found(text, place, missed):
+    assert [*left_out(tokenize(text), [3], [GoalEntry("Laptop", 1, place)])] == missed
