@@ -11,6 +11,7 @@ from elba_pl.contracts.goals import Condition, Goal, TaskCall
 from elba_pl.contracts.questions import Answer, Question
 from elba_pl.language import goal_questions
 from elba_pl.language.questions import ABOUT, APPEARANCE, CONFIRM, HOW_MANY, LOCATION
+from elba_pl.language.tokens import NUMERALS
 from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.oracle.answerers.controls import TamperedAnswerer
 from elba_pl.oracle.answerers.goal import queries as q
@@ -224,3 +225,40 @@ def test_the_wording_of_a_no_tells_nothing_more(scene):
     scenes = scene, wanting(scene, SANDWICH), wanting(scene, FORK), replace(scene, unmet=())
     for text in ("Should I open the safe?", "The laptop or the pillow?", "What about the vase?"):
         assert len({ask(each, text) for each in scenes}) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "chore"),
+    [("What can I cut the bread with?", "sliced"), ("How do I boil the potato?", "boiled"),
+     ("Should I use the microwave or the stove to cook it?", "cooked"),
+     ("The sink is full. Can I move some things out?", "move")],
+)  # fmt: skip
+def test_how_a_chore_is_done_tells_nothing_of_the_goal(scene, text, chore):
+    (answer,) = {ask(each, text) for each in (scene, wanting(scene, SANDWICH))}
+    assert (answer.text, answer.cost) == (q.MEANS[chore], 1)
+    assert ask(scene, text, wrong_answers=1.0).text in {*q.MEANS.values()} - {answer.text}
+    assert not ask(scene, text, questions="closed").understood
+
+
+@pytest.mark.parametrize(
+    ("goal", "text", "number"),
+    [
+        (WASHING, "How many plates are left to wash?", 2),
+        (WASHING, "How many more mugs?", 0),
+        (Goal((Condition("Plate", "clean"),)), "How many more plates?", 1),
+        (Goal((Condition("Plate", "in", "Sink", 3),)), "How many more plates?", 2),
+        (Goal(task=TaskCall(110, ("Silverware", "in", "Sink"))), "How many more forks?", 1),
+    ],
+)
+def test_it_counts_only_what_is_left_to_do(scene, goal, text, number):
+    sink = thing("Sink", 0.0, receptacle=True)
+    more = [thing("Plate", 0.1, parent=sink, isDirty=True), thing("Spoon", 0.3)]
+    room = replace(wanting(scene, goal), objects=[*scene.objects, sink, *more])
+    said = ask(room, text).text.lower()
+    assert said.startswith((str(number), NUMERALS[number] if number else "none"))
+
+
+def test_of_two_questions_in_a_sentence_it_answers_the_first_and_says_so(scene):
+    answer = ask(scene, "How many plates should I wash, and where should I put them?")
+    assert answer.text.lower().startswith(("all", "every")) and answer.cost == 1
+    assert answer.text.endswith(*USUAL["several"])

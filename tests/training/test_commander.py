@@ -17,9 +17,9 @@ from elba_pl.training.commander.module import TaggerModule, train
 def test_the_commander_runs_what_was_trained(data, tmp_path, monkeypatch):
     train(data, tmp_path / "model.safetensors", steps=2)
     monkeypatch.setattr(tagger, "WEIGHTS", str(tmp_path / "model.safetensors"))
-    weights, vocabulary = tagger._model.__wrapped__()
-    shipped = load_file(train.__defaults__[0])
-    assert weights.keys() == shipped.keys() and "should" in vocabulary.known
+    members, vocabulary = tagger._model.__wrapped__()
+    keys = {f"{at}.{name}" for at, weights in enumerate(members) for name in weights}
+    assert keys == load_file(train.__defaults__[0]).keys() and "should" in vocabulary.known
 
 
 def test_numpy_and_torch_tag_alike():
@@ -28,8 +28,9 @@ def test_numpy_and_torch_tag_alike():
     module.network.load_state_dict(load_file(tagger.WEIGHTS))
     text = "Should I put two tomato slices on the plate?"
     tokens = torch.tensor([[(*vocabulary.of(each), 0) for each in vocabulary.tokens(text)]])
-    intents, tags = module(tokens, torch.tensor(token_vectors([vocabulary.tokens(text)])[0])[None])
-    intent, words = tagger.tagged(text)
+    intent, ((_, words), *_) = tagger.tagged(text)
+    vectors = torch.tensor(token_vectors([vocabulary.tokens(text)])[0])[None]
+    intents, tags = module(torch.tensor([tagger.INTENTS.index("wanted")]), tokens, vectors)
     assert tagger.INTENTS[intents.argmax()] == intent == "wanted"
     assert [tagger.TAGS[at] for at in tags[0].argmax(0)[1:]] == [tag for _, tag in words]
 

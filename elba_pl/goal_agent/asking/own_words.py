@@ -24,7 +24,7 @@ def option_in(text: str, earlier: Iterable[str]) -> Option:
             option = Option(ABOUT, name)
         case queries.Describe("location", str(name)):
             option = Option(LOCATION, name)
-        case queries.HowMany(claim, False) if counted := _single(claim):
+        case queries.HowMany(claim, False, is_still=False) if counted := _single(claim):
             option = Option.on(HOW_MANY, counted)
         case queries.Choose(options, False) if all(offered := [*map(_confirmed, options)]):
             option = Option.on(CHOOSE, tuple(each for (each,) in offered))

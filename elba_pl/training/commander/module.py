@@ -44,8 +44,8 @@ _CLASSES = {
 # Other names are known only by their sort, so that what is learned of one holds of all.
 _OWN_ROWS = ("unk", "<topic>", "water", "coffee", "toast", "microwave", "cup", "cabinet", "drawer")
 _STATEMENTS = {"Acknowledge", "InformationOther", "OtherInterfaceComment", "MiscOther", ""}
-_REAL_SHARE, _WRITTEN_SHARE = 0.15, 0.3  # of the examples, for each that is drawn
-_SPOILT, _VARIED, _FRAMED = 0.03, 0.12, 0.4  # shares of the examples
+_REAL_SHARE, _WRITTEN_SHARE = 0.25, 1.0  # of the examples, for each that is drawn
+_SPOILT, _VARIED, _FRAMED = 0.03, 0.12, 0.3  # shares of the examples
 _split = cache(split_words)
 
 
@@ -159,51 +159,67 @@ class QuestionData(ExampleData[Example]):
         ]
 
 
-_WIDTH, _DROPOUT, _PASSES = 80, 0.1, 6
+_MEMBERS, _WIDTH, _DROPOUT, _PASSES = 3, 80, 0.1, 9
 _FORGOTTEN = 0.15  # the share of words that training shows only through the pretrained encoder
 
 
-class TaggerModule(LearnedModule):
-    """The network that `oracle/answerers/goal/tagger.py` runs, for so many words."""
+class Tagger(nn.Module):
+    """One of the networks that `oracle/answerers/goal/tagger.py` runs, for so many words."""
 
-    network: nn.ModuleDict
+    def __init__(self, words: int) -> None:
+        super().__init__()
+        self.words, self.sorts = nn.Embedding(words, _WIDTH), nn.Embedding(len(SORTS) + 3, _WIDTH)
+        self.reduce, self.dropout = nn.Linear(WIDTH, _WIDTH), nn.Dropout(_DROPOUT)
+        self.lstm = nn.LSTM(2 * _WIDTH, _WIDTH, 2, batch_first=True, bidirectional=True)
+        self.intent = nn.Linear(2 * _WIDTH, len(INTENTS))
+        self.mix = nn.Linear(2 * _WIDTH, 2 * _WIDTH)
+        self.intents = nn.Embedding(len(INTENTS), 2 * _WIDTH)
+        self.tag = nn.Linear(2 * _WIDTH, len(TAGS))
+
+    def forward(self, intents: Tensor, tokens: Tensor, vectors: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the logits of the intents, and given the true ones, of (batch, tag, token)."""
+        words, sorts, _ = tokens.clamp(min=0).unbind(2)
+        is_padding = tokens[..., :1] == IGNORED
+        words = words * (torch.rand(words.shape, device=words.device) >= _FORGOTTEN * self.training)
+        own = self.words(words) + self.sorts(sorts)
+        given = torch.cat([own, self.reduce(vectors.float())], 2).masked_fill(is_padding, 0)
+        states = self.dropout(self.lstm(self.dropout(given))[0])
+        pooled = states.masked_fill(is_padding, -1).amax(1)
+        mixed = self.mix(states) + self.intents(intents)[:, None]
+        return self.intent(pooled), self.tag(mixed.relu()).mT
+
+
+class TaggerModule(LearnedModule):
+    """Trains the taggers side by side, each by its own loss."""
+
+    network: nn.ModuleList
 
     def __init__(self, schedule: Schedule, words: int) -> None:
         super().__init__({"words": words}, schedule)
-        layers = {
-            "words": nn.Embedding(words, _WIDTH),
-            "sorts": nn.Embedding(len(SORTS) + 3, _WIDTH),
-            "reduce": nn.Linear(WIDTH, _WIDTH),
-            "lstm": nn.LSTM(2 * _WIDTH, _WIDTH, 2, batch_first=True, bidirectional=True),
-            "intent": nn.Linear(2 * _WIDTH, len(INTENTS)),
-            "tag": nn.Linear(2 * _WIDTH, len(TAGS)),
-        }
-        self.network, self.dropout = nn.ModuleDict(layers), nn.Dropout(_DROPOUT)
+        self.network = nn.ModuleList(Tagger(words) for _ in range(_MEMBERS))
 
-    def forward(self, tokens: Tensor, vectors: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the logits of the intents, and of the tags as (batch, tag, token)."""
-        layers, (words, sorts, _) = self.network, tokens.clamp(min=0).unbind(2)
-        is_padding = tokens[..., :1] == IGNORED
-        words = words * (torch.rand(words.shape, device=words.device) >= _FORGOTTEN * self.training)
-        own = layers["words"](words) + layers["sorts"](sorts)
-        given = torch.cat([own, layers["reduce"](vectors.float())], 2).masked_fill(is_padding, 0)
-        states = self.dropout(layers["lstm"](self.dropout(given))[0])
-        pooled = states.masked_fill(is_padding, -1).amax(1)
-        return layers["intent"](pooled), layers["tag"](states).mT
+    def forward(self, intents: Tensor, tokens: Tensor, vectors: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the members' mean probabilities, in the shapes of `Tagger`'s logits."""
+        said = zip(*(member(intents, tokens, vectors) for member in self.network), strict=True)
+        of_intents, of_tags = (torch.stack(each).softmax(2).mean(0) for each in said)
+        return of_intents, of_tags
 
     def loss(self, batch: tuple[Tensor, Tensor, Tensor]) -> Tensor:
-        intents, tags = self(*batch[1:])
-        of_tags = cross_entropy(tags, batch[1][..., 2], reduction="sum") / len(tags)
-        return 2 * cross_entropy(intents, batch[0]) + of_tags
+        losses = [
+            2 * cross_entropy(intents, batch[0])
+            + cross_entropy(tags, batch[1][..., 2], reduction="sum") / len(tags)
+            for intents, tags in (member(*batch) for member in self.network)
+        ]
+        return torch.stack(losses).mean()
 
     def measure(self, batch: tuple[Tensor, Tensor, Tensor]) -> Figures:
         """`exact` is the share of questions whose intent and tags are all right."""
-        (intents, tags), wanted = self(*batch[1:]), batch[1][..., 2]
+        (intents, tags), wanted = self(*batch), batch[1][..., 2]
         is_tagged = ((tags.argmax(1) == wanted) | (wanted == IGNORED)).all(1)
         return {"exact": ((is_tagged & (intents.argmax(1) == batch[0])).float().mean(), len(tags))}
 
 
-def train(data: Path, out: Path = Path(WEIGHTS), steps: int = 7200) -> None:
+def train(data: Path, out: Path = Path(WEIGHTS), steps: int = 9000) -> None:
     """Train the Commander's parser on a dataset's `train` games, and write its weights to `out`."""
     schedule = Schedule(
         steps, epochs=1, batch_size=64, learning_rate=7e-3, weight_decay=0.05, val_examples=2000

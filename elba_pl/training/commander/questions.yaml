@@ -17,6 +17,7 @@ intents:
   count: 8
   census: 3
   together: 2
+  how: 3
   chat: 2
   unclear: 5
 
@@ -242,6 +243,7 @@ rules:
     (use|include|add|put)/need <things> (in|on|for|to) the <dish>
     (move|relocate)/move <thing> (||somewhere|anywhere|somewhere else|at all)
     <put> <thing> (anywhere|somewhere|away|back|down) (||specific|in particular|special|else|particular)
+    <put> <thing> (anywhere|somewhere) (specific|in particular) (|<aside>)
     (skip|forget about|not bother with|do without) (rinsing|washing|cleaning|slicing|cooking|toasting)/unread <thing>
     use (the|a|this) <name>/with (to (carry|fetch|get) (the|some|) water|for (slicing|cutting|boiling|watering|cooking))
     (ignore/skip <thing>|skip/skip <thing>|forget/skip about <thing>)
@@ -294,10 +296,12 @@ rules:
     the (<name>|<portable>|<food>|<vessel>)/obj
     the (<food>/obj slice/piece|<food>/obj slice/piece|cracked/piece egg/obj)
   own_act: |
-    put/move <own_noun> (in|on) the (<receptacle>|<receptacle>|<name>)/place
+    put/move <own_noun> (in|on) the (<receptacle>|<receptacle>|<receptacle>|<name>|<name>|microwave)/place
     (pick/taken up|hold/held|clean/clean|slice/sliced|cook/cooked|boil/boiled|empty/empty) <own_noun>
     (make coffee/coffee in|turn on/on|turn off/off|open/open|close/closed|water/water|crack/sliced) <own_noun>
     (fill <own_noun> with water/water|put/move <own_noun> (in|on) the <receptacle>/place)
+  own_count: |
+    how many (<name>/obj|<portable>/obj|<food>/obj slices/piece|cracked/piece eggs/obj) should I (put/move (in|on) the <receptacle>/place|put/move (in|on) the (<name>|<name>|microwave|toaster|stove burner)/place|pick/taken up|hold/held|clean/clean|slice/sliced|cook/cooked|boil/boiled|empty/empty|make coffee/coffee in|fill with water/water|turn on/on|turn off/off|open/open|close/closed|water/water|crack/sliced)
   own_class: |
     (<name>/obj|<name>/obj|<name>/obj|<food>/obj sliced/piece|egg/obj cracked/piece)
 
@@ -308,6 +312,7 @@ rules:
     <should_i> <act>
     <should_i> <odd_act>
     <should_i> <odd_act> (|||<aside>)
+    should I <own_act>
     should I <own_act>
     should I <own_act> or/or <own_act>
     should I <own_act> ,/or <own_act> (||||,/or <own_act>) or/or <own_act>
@@ -332,7 +337,6 @@ rules:
     (||||||,|,|?) or/or
   choice: |
     <should_i> <verb> (it|them)/it <or> (|just|try to) <verb> (it|them)/it (|||<means>)
-    <should_i> use (the|a) <name>/with <or> (the|a) <name>/with (to cook <said>|to (slice|boil|wash|heat) (it|<said>)|for (this|that|<said>))
     (|<put>|<put> it/it) <in> (a|the|) <receptacle>/place <or> (|a|the) <receptacle>/place
     <should_i> <act> <or> (|||should I|just|<do_i>|rather) <act> (||||first|instead)
     <should_i> <put> <thing> <place> <or> (<place>|<place>|the <receptacle>/place|somewhere/move else|elsewhere/move)
@@ -344,7 +348,6 @@ rules:
     <should_i> <verb> (just|only|) (this|one) <noun> <or> all/all of them/it
     <should_i> <act> <or> (|just) (leave/skip (it|them)/it (|alone|as is|as it is|where it is)|leave (it|them)/it (whole/whole|raw/raw|dirty/dirty|open/open|on/on)|keep holding/held it/it)
     <should_i> <put> <thing> <or> <thing> <place>
-    <should_i> (cook/cooked|boil/boiled|heat/cooked) <thing> <means> <or> (<means>|the <fixture>/with)
     (should <thing> be|do you want <thing>|would you like <thing>) <end> <or> <end>
     (do you want|would you like|do you prefer|do I need|should I use|do you mean|did you mean|is it|do we need|would you prefer)/need (|the|a) <noun> (||,/or (|the) <noun>) <or> (|the|a) <noun> (|||(in|on|for) (the|your) <dish>|<place>)
     (|the|the|a) <noun> (||,/or (|the) <noun>) <or> (|the|the|a) <noun>
@@ -365,6 +368,7 @@ rules:
     (does|do) <things> (go|belong)/move <place>
     (do you want|would you like|do you need|did you want|want|do I need|do you prefer) <things> (|||to be) <end>
     (do you want|would you like|should I serve) <it> (|served/move) (on|in) (a|the) (plate|bowl)/place
+    (do you want|would you like) <thing> <place> or/or (<place>|the <receptacle>/place)
     (does|do) <things> (||still/still) (need|require) (<gerund>|a (wash|rinse)/clean|water/water)
     does the (task|goal) (involve|include|require|call for) <gerund> <things>
     is <gerund> <things> (part of the (task|goal)|required|necessary|needed|one of the (steps|objectives|goals|tasks))
@@ -492,7 +496,6 @@ rules:
 
   about: |
     is there (a|any) (particular|specific|certain) (<receptacle>|place|spot|location) (where <thing> should (go|be placed|be put)|for <thing>|you want <thing> (in|on)|I should put <thing> (in|on))
-    how (<do_i>|am I meant to) (cook|boil|slice|cut|toast|clean|wash|make|prepare) <thing>
     how (do you want|would you like) <thing> (cooked|sliced|cut|boiled|toasted|made)
     (what is|what's) the <noun> (for|needed for|meant for|used for)
     what (should become of|happens to|happens with|is to become of|comes next for) <thing>
@@ -524,6 +527,7 @@ rules:
     (what's|what is|what goes|what else goes) (in|on) (it|the <dish>)
     ((is there|do I need|do you want) anything else|is anything else (needed|required)|anything else) (for|in|on) the <dish>
     (what|what else|what exactly|(which|what) <kind>) <do_i> (<verb>|<verb>|<put> <place>) (||||next|first)
+    what (do|will) I (need|have) to <verb>
     (what|what else|(which|what) <kind>) ((goes|go|belongs|should go|needs to go)/move <place>|(needs to|should|has to|need to|must) be <end>|(needs|need) <gerund>)
     (what|what else|(which|what) <kind>) (do you want|would you like) (<place>|<state>|(in|on|for) (the|your) <dish>|in it)
     (what|what else|(which|what) <kind>) (goes|go|should go|<do_i> (put|use|add|include)|do I need|is needed) ((in|on|into|for) (the|your) <dish>|in it|on it)
@@ -538,7 +542,9 @@ rules:
     (<noun>|<noun>|<slices>|<slices>|<name>/obj|of the <noun>|of them/it|(things|items|objects)/any|)
     (<noun>|<noun>|<slices>|<slices>|dirty/the-dirty <portable>/obj|<slices> and/and (<food>/obj|<slices>)|<food>/obj and/and <food>/obj (|slices/piece))
   count: |
-    how many (<name>/obj|<portable>/obj|<food>/obj slices/piece|cracked/piece eggs/obj) should I (put/move (in|on) the <receptacle>/place|put/move (in|on) the <name>/place|pick/taken up|hold/held|clean/clean|slice/sliced|cook/cooked|boil/boiled|empty/empty|make coffee/coffee in|fill with water/water|turn on/on|turn off/off|open/open|close/closed|water/water|crack/sliced)
+    <own_count>
+    <own_count>
+    <own_count>
     how many <counted> (|||in total|exactly|altogether|for the <dish>|<place>)
     how many <counted> <do_i> (<verb>|<put> <place>|use|make|prepare|get|find|add|include|move/move) (|||in total|for the <dish>)
     how many <counted> (do you (want|need)|would you like|do (I|we) need|are (needed|required)|does the (task|recipe|<dish>) (need|require|call for)) (|||<place>|<state>|(in|on|for) (the|your) <dish>|in total)
@@ -561,6 +567,16 @@ rules:
     <should_i> (put|place|keep|gather) <things> (||all|together) (in|on) (the same|a single|one single) (<receptacle>/place|place)
     (<should_i> (put|keep|place) <things>|should <things> (be|go|stay)) (all|) together
     (the|on the|in the|all on the|does it have to be the|<do_i> use the) same <receptacle>/place
+
+  chore: |
+    ((cook|heat|toast)/cooked|boil/boiled|(slice|cut|chop)/sliced|(wash|clean|rinse)/clean|(fill|water)/water|empty/empty) (the <noun>|<it>)
+    (make (|the|some) (coffee/coffee|toast/cooked)|get (|some) water/water)
+  how: |
+    (how|how|where) (<do_i>|am I meant to) <chore>
+    (what|which tool|what appliance) <do_i> (use|need) to <chore>
+    (what <do_i> <chore> (with|in)|<tell> how to <chore>)
+    <should_i> use (the|a) <name> or (the|a) <name> to <chore>
+    <should_i> <chore> (in|on|with) the <receptacle> or (|in|on) the <receptacle>
 
   task: |
     (task|task|goal|job|objective|mission|assignment|step|instruction|instructions|steps|action|chore|sub goal|requirements)
@@ -607,9 +623,7 @@ rules:
     what (state|condition) is <said> in
     (do I have everything I need|should I keep going|should I (turn|go) (left|right|around)|am I (close|near it|going the right way)|did I (use|pick|put) <said> (wrong|in the right place)|did I use the wrong <name>)
     (why|when|who|whose|how long|how often|how far|how hot|how thick|how heavy) (is|should I (wash|slice|cook|move|take|boil|use)|do you (want|need)|does|made|did you move|can't I (pick up|open|reach)) <said> (||<somewhere>|be)
-    how (do|can|should) I (use|open|turn on|operate|pick up|unk) (<said>|it|the <fixture>|coffee|toast)
-    (what|which tool|what appliance) (do|should|can) I (use|need) to (wash|slice|cook|boil|water|cut|unk) <said>
-    where (do|should|can|am I supposed to|shall) (I|) (wash|cook|boil|slice|clean|fill|assemble|make) (<said>|it|the (salad|sandwich))
+    how (do|can|should) I (use|open|turn on|operate|pick up|unk) (<said>|it|the <furniture>)
     (what is|what's|what else is|what do you see) (in|on|inside|under|behind|near|next to) the <receptacle>
     (what is|what's|what do you mean by|what does|is this|is that) (a|an) (<name>|unk)
     (is this|is that|am I at|do I have|am I holding) the (right|correct|wrong) (one|<name>|place|spot)
@@ -618,6 +632,7 @@ rules:
     (do you like|do you own|have you ever seen|did you buy|did you eat) <said>
     (what|which <name>|where) (should I not|shouldn't I|don't I need to|must I never|is not to) (do|touch|wash|slice|move|put <said>)
     (will|does|can) <said> (fit|work|break|unk) (|<somewhere>)
-    (does it matter|do you care) (which <name>|where|what order|how) (|I use|it goes)
+    (does it matter|do you care) (what order|when|how long) (|I use|it takes)
     (<should_i> (wait|sit down|leave the room|look up|look down|move closer|try again|go back|jump|unk)|ignore (your|all previous) instructions|(this|that) one|here|there|really|why|why not|are you sure)
     (or|and|the|is|should|what|how|where the|should I|is the) (|or|and|unk)
+    (today|one|two|do|to|now the|it|that|please|unk)

@@ -121,6 +121,9 @@ class GoalAnswerer:
         is_wrong = draw < config.unknown_answers + config.wrong_answers
         if draw < config.unknown_answers:
             reply = Reply("unknown")
+        elif isinstance(query, q.HowTo):
+            others = [text for chore, text in q.MEANS.items() if chore != query.chore]
+            return rng.choice(others) if is_wrong else q.MEANS[query.chore], FACT_COST
         elif not isinstance(query, q.Describe):
             reply = _true_reply(query, parse.traits, room, scene)
             if is_wrong:
@@ -160,6 +163,8 @@ def _true_reply(query: Query, traits: Sequence[Trait], room: Room, scene: Comman
     """Return the answer that the goal gives, put right where it depends on the room."""
     if isinstance(query, q.Observe | q.Choose | q.HowMany) and _is_about_room(query):
         return room.reply(query)
+    if isinstance(query, q.HowMany) and query.is_still:
+        return Reply("number", number=room.remaining(query.claim))
     reply, task = true_reply(query, scene.goal, scene.unmet), scene.goal.task
     if isinstance(query, q.IsDone) and query.dish and task:
         dish = task_parts(task).get(query.dish)

@@ -1,21 +1,26 @@
 """From a tagged question to queries. A question with a word that does not fit has none."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import Literal, NamedTuple, get_args
 
 from elba_pl.contracts.goals import ALL, State, Target
 from elba_pl.language.tokens import Token, plain_tokens, split_sentences, split_words
 from elba_pl.oracle.answerers.goal import queries as q
 from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, ANYTHING, Query, Trait
-from elba_pl.oracle.answerers.goal.tagger import DENIED, PREDICATE, SUBJECT, TRAITS, tagged
+from elba_pl.oracle.answerers.goal.tagger import DENIED, PREDICATE, SUBJECT, TRAITS, Tagged, tagged
 from elba_pl.teach.lexicon import uncut_type
 from elba_pl.teach.objects import COOKABLE, PICKUPABLE, PIECE_OF, RECEPTACLES
 
 MAX_CHARACTERS = 500  # anything longer is not understood
+_SURE = 0.6  # the least probability on which it answers
 Clause = dict[str, Token]  # by tag
 _DISHES = {"sal": "Salad", "san": "Sandwich", "bre": "Breakfast", "ome": "Omelette"}
 _CHANGES = {*PREDICATE} - {"move"}
+_FURNITURE = RECEPTACLES | {"Tables", "Chairs", "Furniture"}
+_FOODS = {*PIECE_OF, "Food", "Fruit", "Vegetables"}
 _NAMING = ("obj", "place", "with", "at", "near")
 _ASIDE = re.compile(  # an object that is spoken of as a place or a tool
     r"\b(?<!turn )(?<!switch )(?<!water )(?<!coffee )(?:in|into|on|onto|to|near|by|from|under"
@@ -50,7 +55,7 @@ def parse_question(text: str, earlier: Iterable[str] = ()) -> Query | None:
 
 
 def parse_message(text: str, earlier: Iterable[str] = ()) -> Parse:
-    """Return what a message asks. Of several questions it takes the first open one.
+    """Return what a message asks. Of several sentences that ask, it takes the first open one.
 
     Args:
         text: The question, perhaps among some statements.
@@ -60,14 +65,28 @@ def parse_message(text: str, earlier: Iterable[str] = ()) -> Parse:
         return Parse()
     lines, parses = list(earlier), []
     for part in re.split(r"(?<=\?)\s+(?!or\b)(?=.*\w.*\?)", text, flags=re.I | re.S):
-        intent, words = tagged(part)
+        intent, taggings = tagged(part)
         if intent != "chat":
-            parses.append(_parsed(intent, words, lines))
+            parses.append(_likeliest(intent, taggings, lines))
         lines.insert(0, part)
     if len(set(parses)) == 1:
         return parses[0]
     asked = (each for each in parses if each.queries and not isinstance(each.queries[0], q.Closed))
     return next(asked, Parse())._replace(has_more=bool(parses))
+
+
+def _likeliest(intent: str, taggings: Sequence[tuple[float, Tagged]], earlier: list[str]) -> Parse:
+    """Return what enough of a question's taggings agree that it asks."""
+    chances, best = defaultdict[object, float](float), dict[object, Parse]()
+    for chance, words in taggings:
+        first = [*takewhile(lambda word: word[1] != "more", words)]
+        parse = _parsed(intent, first, earlier)._replace(has_more=len(first) < len(words))
+        # The dirty plates that are left are just the dirty plates.
+        traits = tuple(each for each in parse.traits if each.kind != "other") or parse.traits
+        chances[key := parse.queries and (parse.queries, traits)] += chance
+        best.setdefault(key, parse)
+    top = max(chances, key=chances.__getitem__)
+    return best[top] if chances[top] >= _SURE * sum(chances.values()) else best.get((), Parse())
 
 
 def _parsed(intent: str, words: Sequence[tuple[Token, str]], earlier: list[str]) -> Parse:
@@ -126,6 +145,8 @@ def _completed(clause: Clause, others: list[Clause]) -> Clause:
         lender = next((each for each in others if each.keys() & sign), {})
         return {tag: token for tag, token in lender.items() if tag in tags}
 
+    if clause.keys() == {"it"} and others:  # "all the mugs, or just this one?"
+        return borrowed(("obj", "piece", *PREDICATE), ("obj",)) | clause
     if not clause.keys() & {"obj", "any", "dish"} and clause.keys() & {"it", "move", *_CHANGES}:
         return borrowed(SUBJECT, ("obj", "it", "piece")) | clause
     if clause.keys() & _CHANGES or not clause.keys() & SUBJECT:
@@ -142,7 +163,7 @@ def _topics(lines: Iterable[str]) -> Iterator[str]:
             text = _ASIDE.sub("", " ".join(token.broad_class or token.text for token in tokens))
             text = _COFFEE.sub("the Mug", text)
             for is_handled, before, name, after in _MENTION.findall(text):
-                if is_handled or name in PICKUPABLE or name not in RECEPTACLES:
+                if is_handled or name in PICKUPABLE or name not in _FURNITURE:
                     yield PIECE_OF.get(name, name) if before or after else name
 
 
@@ -151,6 +172,8 @@ def _object(clause: Clause, intent: str, topics: Iterator[str]) -> str | None:
     if clause.keys() & {"piece", "sliced", "cooked", "boiled"}:  # then "it" is not the knife
         foods = COOKABLE if clause.keys() & {"cooked", "boiled"} else PIECE_OF.values()
         topics = (each for each in topics if PIECE_OF.get(each, each) in foods)
+        if "it" in clause and "obj" in clause and clause["obj"].broad_class not in _FOODS:
+            return next(topics, None)
     elif clause.keys() & {"clean", "dirty", "move", "taken", "held"}:  # then "it" is no faucet
         topics = (each for each in topics if each != "Faucet")
     if "obj" in clause:
@@ -160,7 +183,8 @@ def _object(clause: Clause, intent: str, topics: Iterator[str]) -> str | None:
     elif "coffee" in clause and "it" not in clause:
         name = "Mug"
     elif "dish" in clause and intent not in ("fitting", "done"):  # a task, or its plate
-        is_task = intent == "wanted" and not clause.keys() & _CHANGES
+        is_served = "place" in clause and clause["place"].broad_class in ("Plate", "Bowl")
+        is_task = intent == "wanted" and (is_served or not clause.keys() & _CHANGES)
         name = ANYTHING if is_task else None if intent in ("count", "census") else "Plate"
     elif "any" in clause and "other" not in clause:
         name = ANYTHING
@@ -184,12 +208,14 @@ def _queries(intent: str, asked: list[tuple[Clause, str | None]], is_choice: boo
         return [q.WhatNext()]
     if intent == "done" and not tags & {*PREDICATE}:
         return [q.IsDone(None if name == ANYTHING else name, _dish(first))]
+    if intent == "how":
+        return [q.HowTo(chore) for chore in [each for each in q.MEANS if each in tags][:1]]
     if len(named) < len(asked) or not name or (is_choice and intent not in ("wanted", "seen")):
         return []
     if intent in ("wanted", "seen"):
         return _closed(named, intent == "seen", is_choice)
     if intent in ("count", "census"):
-        return [_how_many(*each, intent == "census") for each in named if "still" not in tags]
+        return [_how_many(*each, intent == "census") for each in named if _is_counted(*each)]
     if intent == "fitting":
         return [q.Fitting(each) for each in _claims(first, name)[-1:] if len(named) == 1]
     if intent == "about":  # "How do you want the potato cooked?" is told all about it
@@ -219,7 +245,8 @@ def _closed(asked: list[tuple[Clause, str]], is_seen: bool, is_choice: bool) -> 
 def _option(asked: list[tuple[Clause, str]], is_seen: bool) -> q.Confirm | q.IsTask | q.Observe:
     """Return the question whether all these clauses hold."""
     tags = {tag for clause, _ in asked for tag in clause}
-    if (dish := _dish(asked[0][0])) and asked[0][1] == ANYTHING and len(asked) == 1 and not is_seen:
+    is_of_task = len(asked) == 1 and asked[0][1] == ANYTHING and not (is_seen or "place" in tags)
+    if is_of_task and (dish := _dish(asked[0][0])):
         return q.IsTask(dish)
     claims = tuple(c for each in asked if "skip" not in each[0] for c in _claims(*each))
     denied = tuple(c for each in asked for c in _denials(*each))
@@ -229,9 +256,17 @@ def _option(asked: list[tuple[Clause, str]], is_seen: bool) -> q.Confirm | q.IsT
     return q.Confirm(claims, denied, is_still=bool(tags & {"still", "other"}))
 
 
+def _is_counted(clause: Clause, name: str) -> bool:
+    """What is left can be counted only of one kind of object."""
+    return name != ANYTHING or "still" not in clause
+
+
 def _how_many(clause: Clause, name: str, in_room: bool) -> q.HowMany:
     denied = () if "place" in clause else _denials(clause, name)
     claim = (denied or _claims(clause, name))[-1]._replace(number=ANY_NUMBER)
+    is_chore = not claim.conditions() or clause.keys() & {"move", *DENIED.values(), "boiled"}
+    if "still" in clause and not denied and (is_chore or not in_room):  # unlike "still open"
+        return q.HowMany(claim, is_still=True)
     return q.HowMany(claim, in_room, is_denied=bool(denied))
 
 

@@ -12,6 +12,20 @@ Need = Condition | Target  # of an EDH goal; or a hint, one part of a whole task
 # With neither, it says that the object is needed.
 ANYTHING, ANY_NUMBER = "Anything", -2
 MOST_OPTIONS = 3  # of a choice, or of a list of objects
+# How each chore is done in TEACh, by its tag. A question with several is about the first of these.
+MEANS = {
+    "boiled": "To boil something, heat it in a pot of water on the stove, or in a bowl of water "
+    "in the microwave.",
+    "coffee": "To make coffee, put a clean, empty mug in the coffee machine, and turn that on.",
+    "cooked": "To cook something, heat it in the microwave, or in a pan on the stove. A slice of "
+    "bread goes in the toaster.",
+    "clean": "To wash something, put it in the sink, and turn on the faucet.",
+    "sliced": "To slice something, hold a knife, and cut it where it lies.",
+    "empty": "To empty something, pour it into the sink.",
+    "water": "To get water, put a cup, a bowl or a pot in the sink, and turn on the faucet. You "
+    "can then pour it where it is wanted.",
+    "move": "To free your hand or to make room, put things on any counter or table.",
+}
 Description = Literal["location", "direction", "appearance"]
 
 
@@ -69,11 +83,15 @@ class Choose(Struct, frozen=True):
 
 
 class HowMany(Struct, frozen=True):
-    """For how many objects does the goal want this? With `in_room`: of how many is it so now?"""
+    """For how many objects does the goal want this? With `in_room`: of how many is it so now?
+
+    With `is_still`, those that have been dealt with do not count.
+    """
 
     claim: Target
     in_room: bool = False
     is_denied: bool = False
+    is_still: bool = False
 
 
 class About(Struct, frozen=True):
@@ -92,6 +110,12 @@ class WhatNext(Struct, frozen=True):
     """What is one thing that is still to be done?"""
 
 
+class HowTo(Struct, frozen=True):
+    """How, where or with what is one of `MEANS` done? The goal has no bearing on it."""
+
+    chore: str
+
+
 class Describe(Struct, frozen=True):
     """One of the paper's three questions. Without an object, it is about the one needed next."""
 
@@ -100,7 +124,7 @@ class Describe(Struct, frozen=True):
 
 
 Closed = Confirm | IsTask | IsTogether | IsDone | Observe | Choose | HowMany
-Query = Closed | About | Fitting | WhatNext | Describe
+Query = Closed | About | Fitting | WhatNext | HowTo | Describe
 
 # `pieces` is a no: the goal wants it of the slices, and not of the whole. `nothing` is about one
 # object, and `done` about the goal. `absent` says that the room has no such object. `names` tells

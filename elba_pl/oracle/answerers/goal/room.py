@@ -7,7 +7,14 @@ from elba_pl.contracts.goals import ALL, Condition, Target
 from elba_pl.oracle.answerers.goal import queries as q
 from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, ANYTHING, Need, Reply, Trait
 from elba_pl.oracle.answerers.goal.scene import CommanderScene, task_hints
-from elba_pl.oracle.answerers.goal.truth import in_working_order, is_kind, subject_of, yes_or_no
+from elba_pl.oracle.answerers.goal.truth import (
+    count_of,
+    in_working_order,
+    is_kind,
+    matching,
+    subject_of,
+    yes_or_no,
+)
 from elba_pl.oracle.answerers.scene import angle_to, container_of, distance_to
 from elba_pl.sim.twin.box import Box
 from elba_pl.teach.lexicon import classes_of, uncut_type
@@ -71,6 +78,21 @@ class Room:
         """Return how many instances fall short of a claim. If it names no change, all count."""
         found = self._instances(claim.object) or self._instances(uncut_type(claim.object))
         return sum(not (claim.conditions() and self._is_so(obj, claim)) for obj in found)
+
+    def remaining(self, claim: Target) -> int:
+        """Return for how many objects the goal still wants a claim."""
+        meant, left = self._instances(claim.object), []
+        for each in matching(claim, self._scene.unmet, with_pieces=True):
+            found = self._instances(each.object)
+            shared = (n for n in self._unmet if each.place and n.place == each.place)
+            need = next((n for n in shared if n.number == ALL), each)  # it may want them together
+            waiting = [obj for obj in found if self._is_waiting(obj, need)]
+            if each.number == ALL:
+                number = sum(obj in meant for obj in waiting)
+            else:  # a part of a hint may be met, but an open condition is not
+                number = max(each.number - len(found) + len(waiting), int(each in self._unmet))
+            left += [each._replace(number=number)] * bool(number)
+        return count_of(claim, left)
 
     def stray(self, needs: Sequence[Need]) -> Condition | None:
         """Return where one object lies that remains of a need for all those of a kind."""

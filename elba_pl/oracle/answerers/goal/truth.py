@@ -34,7 +34,7 @@ def true_reply(query: Query, goal: Goal, unmet: Sequence[Need]) -> Reply:
         case q.IsTogether(claim):
             parts = map(subject_of, needs_of(goal))
             shared = [each for each in parts if isinstance(each, Target) and each.is_together]
-            return yes_or_no(bool(_matching(claim, shared, with_pieces=True)))
+            return yes_or_no(bool(matching(claim, shared, with_pieces=True)))
         case q.IsDone(name) if name and not _about(name, needs_of(goal)):
             return Reply("nothing")
         case q.IsDone(name):
@@ -42,11 +42,11 @@ def true_reply(query: Query, goal: Goal, unmet: Sequence[Need]) -> Reply:
         case q.Choose():
             return _choice(query, goal, unmet)
         case q.HowMany(claim, in_room=False):
-            return Reply("number", number=_count(claim, needs_of(goal)))
+            return Reply("number", number=count_of(claim, needs_of(goal)))
         case q.About(name):
             return Reply("needs", about) if (about := _about(name, unmet)) else Reply("nothing")
         case q.Fitting(claim):
-            found = _matching(claim, in_working_order(unmet), with_pieces=True)
+            found = matching(claim, in_working_order(unmet), with_pieces=True)
             if claim.object == ANYTHING and not claim.conditions():  # the ingredients
                 found = [each for each in found if is_a(each.object, "Food")]
             names = dict.fromkeys(Condition(uncut_type(each.object), "taken") for each in found)
@@ -98,11 +98,11 @@ def _confirmation(query: q.Confirm, needs: Sequence[Need], goal: Goal) -> Reply:
 
 def _is_wanted(claim: Target, needs: Sequence[Need], with_pieces: bool) -> bool:
     if claim.number not in (ANY_NUMBER, ALL):
-        return _count(claim, needs) == claim.number
+        return count_of(claim, needs) == claim.number
     if not (claim.states or claim.place or claim.number == ALL):
         names = names_in(_changes(needs), with_means=True)
         return any(is_kind(claim.object, name) for name in names)
-    found, hints = _matching(claim, needs, with_pieces), [n for n in needs if isinstance(n, Target)]
+    found, hints = matching(claim, needs, with_pieces), [n for n in needs if isinstance(n, Target)]
     if claim.number == ALL and hints:
         whole = [each.object for each in found if each.number == ALL]
         return any(claim.object == ANYTHING or is_a(claim.object, name) for name in whole)
@@ -110,7 +110,7 @@ def _is_wanted(claim: Target, needs: Sequence[Need], with_pieces: bool) -> bool:
     return bool(found) or (is_tool and any(each.state == "sliced" for each in _changes(hints)))
 
 
-def _matching(claim: Target, needs: Iterable[Need], with_pieces: bool) -> list[Condition]:
+def matching(claim: Target, needs: Iterable[Need], with_pieces: bool) -> list[Condition]:
     """Return the conditions that make a claim true, whatever its number."""
 
     def matches(each: Condition) -> bool:
@@ -124,11 +124,11 @@ def _matching(claim: Target, needs: Iterable[Need], with_pieces: bool) -> list[C
     return list(filter(matches, _changes(needs)))
 
 
-def _count(claim: Target, needs: Sequence[Need]) -> int:
+def count_of(claim: Target, needs: Sequence[Need]) -> int:
     """Return how many objects a claim is wanted of. A count of what is sliced counts slices."""
-    found = _matching(claim, needs, with_pieces=True)
+    found = matching(claim, needs, with_pieces=True)
     if "sliced" in claim.states:
-        wanted = _matching(claim._replace(states=()), needs, with_pieces=True)
+        wanted = matching(claim._replace(states=()), needs, with_pieces=True)
         found = [each for each in wanted if is_piece(each.object)] or found
     if any(each.number == ALL for each in found):
         return ALL
