@@ -12,7 +12,7 @@ _MODULES: dict[str, type[LearnedModule]] = {"belief": BeliefModule, "reader": Re
 
 
 class GoalRecipes(Recipes):
-    minutes = {"belief": 3, "reader": 25}
+    minutes = {"belief": 3, "reader": 55}
 
     def job(self, name: str, config: Any, sources: Sources) -> Job:
         corpus, alfred = sources.corpus, sources.config.alfred

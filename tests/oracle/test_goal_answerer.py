@@ -16,6 +16,7 @@ from elba_pl.contracts.goals import Condition, Goal, TaskCall
 from elba_pl.contracts.questions import Question
 from elba_pl.contracts.scene import GOAL_THROUGH_ANSWERS
 from elba_pl.evaluation.agents import build_answerer
+from elba_pl.language.tokens import split_sentences
 from elba_pl.oracle.answerers.config import AnswererConfig
 from elba_pl.oracle.answerers.goal.answerer import GoalAnswerer, wrong_reply
 from elba_pl.oracle.answerers.goal.parsing import parse_question
@@ -255,3 +256,9 @@ def test_a_run_counts_the_words_and_names_its_truth(data, tmp_path, capsys):
     for record in map(json.loads, (tmp_path / "episodes.jsonl").read_text().splitlines()):
         (asked,) = record["consultations"]
         assert record["commander_words"] == len(asked["chosen"]["answer"]["text"].split()) > 1
+
+
+def test_only_a_particle_moves_behind_the_pronoun():
+    needs = Reply("needs", (Condition("Tomato", "taken"), Condition("Tomato", "sliced")))
+    said = {reply_text(None, needs, random.Random(n), w) for n in range(40) for w in banks()}
+    assert {"Cut it up.", "Use a knife on it."} <= {*sum(map(split_sentences, said), [])}

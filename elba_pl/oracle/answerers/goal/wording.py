@@ -67,7 +67,7 @@ class _Speaker:
 
     def sentence(self, key: str, **parts: str) -> str:
         text = self._rng.choice(self._bank[key]).format(**parts)
-        text = re.sub(r"\b(up|out|off|on) it\b", r"it \1", text)
+        text = re.sub(r"^((?:Please )?\w+) (up|out|off|on) it\b", r"\1 it \2", text)
         text = re.sub(r"\ba (?=[aeio])", "an ", text)
         return text[0].upper() + text[1:]
 
