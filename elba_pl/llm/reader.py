@@ -67,7 +67,6 @@ def _parsed(reply: str) -> SentenceReading | None:
     if not (is_counted and {None, *CLASSES}.issuperset(names)):
         return None
     ordered = (msgspec.structs.replace(e, states=tuple(sorted(e.states))) for e in goal)
-    which = tuple(
-        msgspec.structs.replace(each, unlike=None) for each in reading.which
-    )  # not asked for
+    # The prompt asks for neither `unlike` nor `subject`, so their names were not checked.
+    which = tuple(msgspec.structs.replace(each, unlike=None) for each in reading.which)
     return msgspec.structs.replace(reading, goal=tuple(ordered), which=which, subject=None)

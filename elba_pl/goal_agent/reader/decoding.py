@@ -143,7 +143,7 @@ def _subject(
 ) -> Which | None:
     """Return the first thing that is named as no place, with where it is said to be."""
     places = {at: found[1] for at in names if (found := _AS_A_PLACE.search(masked(tokens[:at])))}
-    if topic and tokens[1].text in ("it", "its", "they", "theyre"):
+    if topic and masked(tokens[1:2]) in ("it", "its", "they", "theyre"):
         names = {1: topic} | names
     things = (at for at in names if names[at] not in (place.container, place.near))
     at = next((each for each in things if each not in places), None)

@@ -12,7 +12,7 @@ from elba_pl.oracle.answerers.goal import queries as q
 from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, ANYTHING, Query, Trait
 from elba_pl.oracle.answerers.goal.tagger import DENIED, PREDICATE, SUBJECT, TRAITS, Tagged, tagged
 from elba_pl.teach.lexicon import uncut_type
-from elba_pl.teach.objects import COOKABLE, PICKUPABLE, PIECE_OF, RECEPTACLES
+from elba_pl.teach.objects import COOKABLE, PICKUPABLE, PIECE_OF, RECEPTACLES, is_a
 
 MAX_CHARACTERS = 500  # anything longer is not understood
 _SURE = 0.6  # the least probability on which it answers
@@ -20,7 +20,6 @@ Clause = dict[str, Token]  # by tag
 _DISHES = {"sal": "Salad", "san": "Sandwich", "bre": "Breakfast", "ome": "Omelette"}
 _CHANGES = {*PREDICATE} - {"move"}
 _FURNITURE = RECEPTACLES | {"Tables", "Chairs", "Furniture"}
-_FOODS = {*PIECE_OF, "Food", "Fruit", "Vegetables"}
 _NAMING = ("obj", "place", "with", "at", "near")
 _ASIDE = re.compile(  # an object that is spoken of as a place or a tool
     r"\b(?<!turn )(?<!switch )(?<!water )(?<!coffee )(?:in|into|on|onto|to|near|by|from|under"
@@ -172,7 +171,7 @@ def _object(clause: Clause, intent: str, topics: Iterator[str]) -> str | None:
     if clause.keys() & {"piece", "sliced", "cooked", "boiled"}:  # then "it" is not the knife
         foods = COOKABLE if clause.keys() & {"cooked", "boiled"} else PIECE_OF.values()
         topics = (each for each in topics if PIECE_OF.get(each, each) in foods)
-        if "it" in clause and "obj" in clause and clause["obj"].broad_class not in _FOODS:
+        if "it" in clause and "obj" in clause and is_a(clause["obj"].broad_class or "", "Knives"):
             return next(topics, None)
     elif clause.keys() & {"clean", "dirty", "move", "taken", "held"}:  # then "it" is no faucet
         topics = (each for each in topics if each != "Faucet")
