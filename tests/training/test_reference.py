@@ -1,8 +1,10 @@
 """The reference weights, and bundles that start from them."""
 
 import shlex
+import shutil
 
 import pytest
+import torch
 from msgspec import structs
 from tiny import PAPERS_MODULES
 
@@ -12,6 +14,7 @@ from elba_pl.cli.main import main
 from elba_pl.evaluation.evaluate import evaluate
 from elba_pl.evaluation.experiments.definition import Request, read_experiment
 from elba_pl.evaluation.experiments.run import run_experiment
+from elba_pl.goal_agent.reader.module import ReaderModule
 from elba_pl.learning.module import as_config
 from elba_pl.paper_agent.calibration import read_calibration
 from elba_pl.paper_agent.config import PaperTrainConfig
@@ -163,3 +166,15 @@ def test_shipping_takes_every_module_with_its_curves_and_no_checkpoint(weights, 
         assert shipped.weights_hash(name) == trained.weights_hash(name)
         assert read_curves(shipped, name).keys() == read_curves(trained, name).keys()
     assert read_calibration(shipped) and not [*tmp_path.rglob("*.ckpt")]
+
+
+def test_a_reader_is_shipped_in_half_precision_and_still_opens(tmp_path):
+    trained, shipped = Bundle(tmp_path / "trained"), Bundle(tmp_path / "shipped")
+    shutil.copytree(SHIPPED["cpu"].root / "reader", trained.root / "reader")
+    shipped.root.mkdir()
+    network = trained.load("reader", ReaderModule).network
+    trained.save_weights("reader", network)
+    ship(trained, shipped)
+    assert trained.tensors("reader")["keys.weight"].dtype == torch.float32
+    assert {each.dtype for each in shipped.tensors("reader").values()} == {torch.float16}
+    assert shipped.load("reader", ReaderModule).network.keys.weight.equal(network.keys.weight)

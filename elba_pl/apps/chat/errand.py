@@ -142,7 +142,7 @@ class Errand:
         """Choose among the instances, and return the reading with its spot as a place."""
         step, reading, described = self._step, self._step.reading, self._described
         for name, options in step.meanings.items():
-            is_own_name = words(name).split()[0] in step.text.lower()  # "salt" is no pepper
+            is_own_name = words(name).split()[0] in step.text.lower()  # "soap", for a soap bar
             patience = _FOR_WHAT_WAS_NAMED if is_own_name else _FOR_A_VAGUE_WORD
             self._meanings[name] = patience, options
         for target in instructed_targets(reading):

@@ -23,11 +23,11 @@ def ship(trained: Bundle, shipped: Bundle) -> None:
     for name in names:
         (shipped.root / name).mkdir(exist_ok=True)
         for file in (trained.root / name).iterdir():
-            if file.suffix in (".json", ".safetensors"):
+            if file.suffix == ".safetensors" and name in _HALVED:
+                tensors = {key: each.half() for key, each in trained.tensors(name).items()}
+                write_bytes(shipped.root / name / file.name, save(tensors))
+            elif file.suffix in (".json", ".safetensors"):
                 shutil.copyfile(file, shipped.root / name / file.name)
-        if name in _HALVED:
-            tensors = {key: each.half() for key, each in trained.tensors(name).items()}
-            write_bytes(shipped.root / name / "model.safetensors", save(tensors))
         _write_curves(read_curves(trained, name), shipped.root / name / CURVES)
 
 
