@@ -193,6 +193,7 @@ _ALSO = {
     "container": "Bowl Cup Mug Vase Bottle SoapBottle SprayBottle GarbageCan Pot",
     "vase": "Bottle", "glass vase": "Bottle", "magazine": "Book",
     "shelving unit": "Shelf SideTable Cart", "shelving": "Shelf Cart", "couch": "ArmChair",
+    "bed": "DogBed",
     "dresser": "Drawer", "drawer": "Cabinet", "tea pot": "WateringCan", "kitchen knife": "Knives",
     "vegetable": "Lettuce Potato", "fruit": "Apple", "tube": "PaperTowelRoll",
     "dispenser": "ToiletPaperHanger", "pitcher": "Kettle", "notebook": "Laptop",

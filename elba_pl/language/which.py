@@ -12,8 +12,8 @@ from elba_pl.teach.objects import PICKUPABLE
 LOOKS = """red orange yellow green blue purple pink brown black white grey gray gold silver big
 large small little""".split()
 _WORDS = {
-    "dirty": "filthy used unwashed", "clean": "", "empty": "", "full": "filled", "open": "",
-    "closed": "", "left": "leftmost", "right": "rightmost", "upper": "top highest",
+    "dirty": "filthy used unwashed mucky greasy grubby", "clean": "", "empty": "", "full": "filled",
+    "open": "", "closed": "", "left": "leftmost", "right": "rightmost", "upper": "top highest",
     "lower": "bottom lowest", "nearest": "closest", "farthest": "furthest",
 }  # fmt: skip
 TRAITS = {

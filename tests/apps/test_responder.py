@@ -3,63 +3,24 @@
 import random
 
 import pytest
-from kitchen import Kitchen, first, move_into
+from kitchen import first, move_into
 from playing import shipped_reader
+from talking import Talk
 
-from elba_pl.apps.chat.responder import Responder
 from elba_pl.apps.chat.vetting import vet
 from elba_pl.contracts.goals import (
     Condition,
-    Goal,
-    GoalBelief,
     GoalEntry,
-    GoalPlanner,
     SentenceReading,
     Target,
 )
-from elba_pl.contracts.timeline import NO_FRAMES, Briefing
 from elba_pl.goal_agent.asking.answers import Understanding
 from elba_pl.goal_agent.asking.conditions import Option
-from elba_pl.goal_agent.asking.listener import Listener
-from elba_pl.goal_agent.asking.posterior import Posterior
 from elba_pl.language.questions import ABOUT, CHOOSE, LOCATION, MISSING, WHAT_NEXT
-from elba_pl.teach.actions import INTERACTIONS, Action
+from elba_pl.teach.actions import Action
 from elba_pl.teach.pose import HEADINGS
 
 pytestmark = pytest.mark.slow  # the first test compiles the map's code
-
-
-class SlicesTheTomato(GoalPlanner):
-    def beliefs(self, briefings, known=()):
-        return [GoalBelief((Goal((Condition("Tomato", "sliced"),)),), (1.0,))]
-
-
-class Talk(Kitchen):
-    """An agent that would slice the tomato, if it were left to its guess."""
-
-    def __init__(self, reader, arrange=None):
-        super().__init__(arrange=arrange)
-        briefing, planner = Briefing("test", (), (), NO_FRAMES), SlicesTheTomato()
-        posterior = Posterior(planner, briefing, planner.beliefs([briefing])[0], 0.05)
-        self.follower.pursue(posterior.decision)
-        self.listener, self.said = Listener(reader, self.follower, Understanding(posterior)), []
-        self.responder = Responder(self.listener, self.follower, self.said.append)
-
-    def tell(self, text, steps=400, asked=None):
-        """Return all that it says, from the message until it rests or the steps are over."""
-        self.said.clear()
-        self.responder.hear(text, asked, lambda readings: self.listener.apply(readings, asked))
-        for _ in range(steps):
-            if self.responder.review() or (move := self.follower.move()) is None:
-                break
-            self.take(move)
-        return " ".join(self.said)
-
-    def interactions(self):
-        worked = ((move.action, target) for move, target, ok, _ in self.log if ok)
-        return [
-            (action, target.split("|")[0]) for action, target in worked if action in INTERACTIONS
-        ]
 
 
 @pytest.fixture(scope="module")
@@ -283,7 +244,7 @@ def test_a_vague_word_gets_a_meaning_that_the_room_has(talk):
 
 def test_a_reading_that_contradicts_itself_is_unclear(talk):
     reading = SentenceReading("instruction", (GoalEntry("Faucet", states=("off", "on")),))
-    assert vet("", reading, talk.follower.memory.objects).reading.kind == "unclear"
+    assert vet("", [reading], talk.follower.memory.objects)[0].reading.kind == "unclear"
 
 
 def test_any_message_gets_a_reply(talk):

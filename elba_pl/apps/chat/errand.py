@@ -6,22 +6,22 @@ from dataclasses import dataclass, field, replace
 
 from msgspec import structs
 
-from elba_pl.apps.chat.vetting import Vetted
+from elba_pl.apps.chat.vetting import Vetted, is_among
 from elba_pl.apps.chat.wording import failure_reason, target_text
 from elba_pl.contracts.goals import ALL, SentenceReading, Target, Which
 from elba_pl.goal_agent.asking.conditions import instructed_targets
 from elba_pl.goal_agent.asking.listener import Listener
-from elba_pl.goal_agent.memory.choosing import fitting, gap
+from elba_pl.goal_agent.memory.choosing import fitting, gap, is_at
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.follower import GoalFollower
 from elba_pl.goal_agent.planning.planner import Planning, targets_of
 from elba_pl.language.names import noun
 from elba_pl.language.which import LOOKS
 from elba_pl.teach.lexicon import uncut_type, words
-from elba_pl.teach.objects import DISHES, SURFACES, is_a
+from elba_pl.teach.objects import DISHES, PICKUPABLE, SURFACES, is_a
 
 # Steps of searching, before it settles for another instance or another meaning of a word.
-_FOR_A_VAGUE_WORD, _FOR_ONE_THAT_NEEDS_IT, _FOR_WHAT_WAS_NAMED = 16, 40, 80
+_FOR_A_VAGUE_WORD, _FOR_ONE_THAT_NEEDS_IT, _FOR_HALF_A_NAME, _FOR_A_SOURCE = 16, 40, 80, 150
 _ONE_TO_A_ROOM = {"CoffeeMachine", "Fridge", "Microwave", "Television", "Toaster", "Toilet"}
 
 Origins = dict[str, Instance | None]  # for each class, what held the last one that was taken
@@ -34,6 +34,7 @@ class _Preference:
     fits: Callable[[Instance], bool]
     patience: float = math.inf  # steps left of searching for one that fits; then any will do
     most: int = ALL  # how many may fit
+    excuse: str | None = None  # for settling for another
     fitted: set[Instance] = field(default_factory=set)  # moving one must not unfit it
 
 
@@ -58,7 +59,7 @@ class Errand:
         self.reading: SentenceReading | None = None
         self.opened: list[Instance] = []
         self._preferences: dict[str, _Preference] = {}
-        self._meanings: dict[str, tuple[int, Sequence[str]]] = {}  # with the steps to search first
+        self._meanings: dict[str, tuple[float, Sequence[str]]] = {}  # with steps to search first
         self._described = {each.object: each for each in step.reading.which}
         self._finished, self._failures = len(follower.finished), len(follower.failures)  # before it
         follower.rules_out = self._rules_out
@@ -99,14 +100,16 @@ class Errand:
             preference.patience -= skills.sought == name
             if preference.patience < (math.inf if is_idle else 0):
                 del self._preferences[name]
+                if preference.excuse:
+                    self._say(preference.excuse)
                 self._start_again(name)
         for old, (patience, meanings) in list(self._meanings.items()):
             follower.peek()
             is_late = old in skills.missing or (
                 skills.sought == old and skills.search_steps >= patience
             )
-            new = next((each for each in meanings if objects.of(each)), old)
-            if is_late and not objects.of(old) and new != old:
+            new = next((each for each in meanings if self._has_found(each, old)), old)
+            if is_late and not self._has_found(old, old) and new != old:
                 del self._meanings[old]
                 if which := self._described.get(old):
                     self._describe(structs.replace(which, object=new), Target(new))
@@ -129,6 +132,11 @@ class Errand:
         outcomes = {each: self._is_met(each, self._follower.skills.keep) for each in self._wanted}
         return [self._outcome(*each) for each in outcomes.items()], all(outcomes.values())
 
+    def _has_found(self, name: str, meant: str) -> bool:
+        """Return whether it knows one of a class that lies where the one that is meant does."""
+        memory, said = self._follower.memory, self._described.get(meant, Which(meant))
+        return bool(fitting(Which(name, container=said.container), memory, memory.pose))
+
     def _start_again(self, sought: str) -> None:
         self._follower.skills.missing.discard(sought)
         self._follower.run(iter(()))  # which ends the search
@@ -142,9 +150,9 @@ class Errand:
         """Choose among the instances, and return the reading with its spot as a place."""
         step, reading, described = self._step, self._step.reading, self._described
         for name, options in step.meanings.items():
-            is_own_name = words(name).split()[0] in step.text.lower()  # "soap", for a soap bar
-            patience = _FOR_WHAT_WAS_NAMED if is_own_name else _FOR_A_VAGUE_WORD
-            self._meanings[name] = patience, options
+            said = [word in step.text.lower() for word in words(name).split()]
+            patience = _FOR_HALF_A_NAME if said[0] else _FOR_A_VAGUE_WORD  # "soap"; "table"
+            self._meanings[name] = math.inf if all(said) else patience, options
         for target in instructed_targets(reading):
             if which := described.get(uncut_type(target.object)):
                 self._describe(which, target)
@@ -188,10 +196,16 @@ class Errand:
             self._follower.skills.hints.tell(which.object, holder)
         most = target.number if target.object == which.object else 1
         stop = None if most == ALL else most
+
+        def fits(item: Instance) -> bool:
+            if item not in fitting(which, memory, pose)[:stop]:
+                return False
+            if which.container == "StoveBurner":  # or it seems to be on the counter around that
+                item.holder, item.was_put = memory.objects.of(which.container)[0], True
+            return True
+
         if which != Which(which.object):
-            self._preferences[which.object] = _Preference(
-                lambda each: each in fitting(which, memory, pose)[:stop], most=most
-            )
+            self._preferences[which.object] = _Preference(fits, most=most)
 
     def _is_met(self, target: Target, among: Collection[Instance]) -> bool:
         """Return whether these instances meet a target, as far as the agent can tell."""
@@ -209,7 +223,7 @@ class Errand:
         return item not in preference.fitted
 
     def _likeliest(self, target: Target, reading: SentenceReading) -> _Preference:
-        """Prefer the one that it has just dealt with, or else one that is not yet as wanted."""
+        """Prefer the one that it has just dealt with, one at a source, or one not yet as wanted."""
         memory, name = self._follower.memory, target.object
 
         def needs_it(item: Instance) -> bool:  # "close the drawer" is about an open one
@@ -222,6 +236,17 @@ class Errand:
         is_same = is_pronoun or memory.held in last or any(map(needs_it, last))
         if last and is_same and not reading.is_other:
             return _Preference(last.__contains__, 0)
+        if sources := self._step.sources * is_among(name, PICKUPABLE):
+            for source in sources:
+                self._follower.skills.hints.tell(name, source)
+            return _Preference(
+                lambda item: (
+                    needs_it(item)
+                    and any(is_at(memory, item, e) for e in memory.objects.of(*sources))
+                ),
+                _FOR_A_SOURCE,
+                excuse=f"I found no {noun(name)} at the {noun(sources[0])}, so I take another.",
+            )
         return _Preference(needs_it, 0 if name in _ONE_TO_A_ROOM else _FOR_ONE_THAT_NEEDS_IT)
 
     def _outcome(self, target: Target, is_met: bool) -> str:
@@ -238,7 +263,7 @@ class Errand:
             for each in follower.finished[self._finished :]
             if each.instance and is_a(uncut_type(each.kind), uncut_type(target.object))
         }
-        if not verbs and (target.states or target.place):
+        if not (verbs or follower.failures[self._failures :]) and (target.states or target.place):
             return f"I did not need to {text}: I found that done already."
         if target.number == ALL and "sliced" not in target.states:  # it may have missed some
             found = sum(is_a(each.kind, target.object) for each in follower.skills.keep)

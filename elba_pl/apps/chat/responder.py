@@ -81,7 +81,7 @@ class Responder:
         was_busy = bool(asked or self._promised) or follower.peek() is not None
         sought = (asked and asked.object) or follower.skills.sought or listener.topic
         read = completed(text, listener.read(text, asked), [] if is_answer else self._told)
-        vetted = [vet(text, each, follower.memory.objects) for each in read]
+        vetted = vet(text, read, follower.memory.objects)
         readings, before = [each.reading for each in vetted], listener.understanding
         refusals = [refusal for each in vetted for refusal in each.refusals]
         replies = [reading_text(each, is_answer, sought) for each in readings]

@@ -38,6 +38,10 @@ _NEEDS: dict[State, tuple[Collection[str], str]] = {
 }
 ADDS = re.compile(r"^\W*(and|then|after\w*|next|when|once)\b|\b(also|too|as well)\b", re.I)
 _ANOTHER = re.compile(r"(no\W+)?(not (that|this)|wrong) one\W*", re.I)
+_OUT_OF_IT = re.compile(r"\b(out of|from|off) it\b|\bout(?! of)\b", re.I)
+_THROWN_AWAY = re.compile(r"\b(threw|thrown|binned)\b", re.I)
+_NOT_THOSE = re.compile(r"\b(not|keep|leave|touch|than|of) (the (\w+ )?ones?|those)\b", re.I)
+_ONE_BURNER = re.compile(r"burner|knob|dial|\bring", re.I)
 _LIKEWISE = re.compile(r"\b(now|same|likewise)\b", re.I)
 _EVERYTHING = re.compile(r"\b(everything|items|things|stuff|ingredients|components)\b", re.I)
 
@@ -50,12 +54,14 @@ class Vetted(NamedTuple):
         reading: Without what cannot be done.
         refusals: Why each such part cannot.
         meanings: For each class in its goal, each workable meaning of its word.
+        sources: The message's other receptacles, where its objects are likely to be.
     """
 
     text: str
     reading: SentenceReading
     refusals: list[str]
     meanings: dict[str, list[str]]
+    sources: tuple[str, ...] = ()
 
     def steps(self) -> list["Vetted"]:
         """Return its goal as steps to take in turn. Entries that share a class are one step."""
@@ -75,7 +81,30 @@ class Vetted(NamedTuple):
         return steps
 
 
-def vet(text: str, reading: SentenceReading, objects: ObjectMemory) -> Vetted:
+def vet(text: str, readings: Sequence[SentenceReading], objects: ObjectMemory) -> list[Vetted]:
+    """Check each sentence of a message."""
+    found = _sources(text, readings)
+    vague = [meanings for each in readings for meanings in each.vague]  # "it" is as vague
+    readings = [structs.replace(e, vague=(*vague, *e.vague)) if e.goal else e for e in readings]
+    return [_vetted(text, each, objects)._replace(sources=found) for each in readings]
+
+
+def _sources(text: str, readings: Sequence[SentenceReading]) -> tuple[str, ...]:
+    """Return the receptacles with no other part, as the bed is in "mug and pen off the bed"."""
+    entries = [entry for each in readings for entry in each.goal]
+    others = {name for each in readings for name in each.avoid} | {e.place for e in entries}
+    others |= {spot for each in readings for _, spot in each.spots}
+    places = (w for each in readings for w in each.which if w.object in others)
+    others |= {name for which in places for name in (which.container, which.near)}
+    if not _OUT_OF_IT.search(text):
+        others |= {entry.object for entry in entries}
+    named = [name for each in readings for name in each.named]
+    named += ["GarbageCan"] * bool(_THROWN_AWAY.search(text))
+    sources = (name for name in named if name not in others and is_among(name, RECEPTACLES))
+    return () if _NOT_THOSE.search(text) else tuple(dict.fromkeys(sources))
+
+
+def _vetted(text: str, reading: SentenceReading, objects: ObjectMemory) -> Vetted:
     """Give each vague word a meaning that can be carried out, and drop what has none."""
     if not reading.goal:
         return Vetted(text, reading, [], {})
@@ -99,6 +128,8 @@ def vet(text: str, reading: SentenceReading, objects: ObjectMemory) -> Vetted:
         if not options:
             refusals.append(f"I cannot do that: {obstacle(entry)}.")
             continue
+        if options[0] == GoalEntry("StoveKnob", states=("off",)) and not _ONE_BURNER.search(text):
+            options[0] = structs.replace(options[0], count="all")  # "turn off the stove"
         goal.append(_in_this_room(options[0], reading, objects))
         meant |= {entry.object: options[0].object, entry.place or "": options[0].place or ""}
         meanings[options[0].object] = [each.object for each in options]

@@ -113,7 +113,10 @@ def failure_reason(
         absent: The wanted classes that are taken not to be in the room.
         reading: The instruction.
     """
-    causes = [each for each in failures if each.reason == "no_room"] or failures
+    sought = {each.about for each in failures if each.reason == "not_found"}
+    causes = [each for each in failures if each.reason == "no_room"]
+    causes = causes or [e for e in failures if e.reason != "not_found" and e.about in sought]
+    causes = causes or [*failures]
     if causes:
         reason, about = causes[-1]
         return ": " + _REASONS[reason or "refused"].format(described(about, reading))

@@ -9,9 +9,11 @@ from elba_pl.goal_agent.memory.memory import Memory
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.language.names import MEANINGS, noun
 from elba_pl.language.which import LOOKS
+from elba_pl.teach.objects import DISHES
 from elba_pl.teach.pose import HEADINGS, Pose
 
 _NEAR = 1.0  # metres between two boxes, at most, for one to be "by" the other
+_TOUCHING, _BY_THE_FLOOR = 0.08, 0.12  # metres
 
 
 def fitting(which: Which, memory: Memory, pose: Pose) -> list[Instance]:
@@ -26,7 +28,7 @@ def fitting(which: Which, memory: Memory, pose: Pose) -> list[Instance]:
     found = [e for e in objects.of(which.object) if _lacked(e).isdisjoint(which.traits)]
     if name := which.container:  # in a room with no chair, "the chair" is an armchair
         holders = objects.of(name) or objects.of(*MEANINGS.get(noun(name), ()))
-        found = [e for e in found if any(objects.lies_in(e, each) for each in holders)]
+        found = [e for e in found if any(is_at(memory, e, each) for each in holders)]
     if which.near:
         marks = objects.of(which.near)
         gaps = {e: min((gap(memory, e, m) for m in marks if m is not e), default=9) for e in found}
@@ -51,6 +53,23 @@ def fitting(which: Which, memory: Memory, pose: Pose) -> list[Instance]:
         rivals = rivals[: 1 if measures.keys() & other.traits else None]
         found = [each for each in found if each not in rivals]
     return found
+
+
+def is_at(memory: Memory, item: Instance, holder: Instance) -> bool:
+    """Return whether people would say that an item is in or on something. It may be in a dish."""
+    objects = memory.objects
+    if item is memory.held or item is holder:
+        return False
+    if objects.lies_in(item, holder):
+        return True
+    under = objects.support(item)
+    if under and under.kind in DISHES:
+        return under is not holder and objects.lies_in(under, holder)
+    if holder.kind == "Floor":
+        return under is None and item.holder is None and objects.box(item)[0, 1] < _BY_THE_FLOOR
+    # Little shows of what is under a pan or behind a towel, or of the inside of a cabinet.
+    is_hidden = under is None or holder.kind == "StoveBurner"
+    return is_hidden and not item.was_put and gap(memory, item, holder) < _TOUCHING
 
 
 def gap(memory: Memory, one: Instance, other: Instance) -> float:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
+from itertools import product, takewhile
 
 import numpy as np
 
@@ -14,12 +15,13 @@ from elba_pl.goal_agent.memory.geometry import EYE_HEIGHT, USUAL_TILT, Floats
 from elba_pl.goal_agent.memory.memory import Attempt, Memory
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.skills.handling import Handler
+from elba_pl.goal_agent.skills.navigation import Stance
 from elba_pl.goal_agent.skills.outcome import DONE, Outcome, Skill, Steps
 from elba_pl.goal_agent.skills.paths import STEPS, Paths, discount_view, view_gains
 from elba_pl.language.plans import mentions
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type
-from elba_pl.teach.objects import PICKUPABLE, is_a
+from elba_pl.teach.objects import PICKUPABLE, SURFACES, is_a
 from elba_pl.teach.pose import GRID, HORIZONS, Pose
 
 # How often an object that people used began in such a container, in TEACh's training games.
@@ -84,6 +86,10 @@ _SQUARELY = 0.8  # the cosine of the angle, at most, between a container's front
 _INSIDE = 0.2  # metres behind a container's front at which it looks
 _TILT_PULL = 1 / 3  # degrees of aim that it gives up to be one degree nearer the usual tilt
 _SMALL = {"Faucet", "LightSwitch", "Safe", "StoveBurner", "StoveKnob"}
+# A close look: metres between spots, and from the body; its chance, and the factor for a deep one.
+_SPOT, _CLOSE, _CHANCE_A_SPOT, _IN_DEPTHS = 0.6, 0.9, 0.0008, 4
+_DEEP = ("GarbageCan", "SinkBasin", "BathtubBasin", "Box", "Pot", "LaundryHamper", "Shelf")
+Spot = tuple[Instance, int, int]  # a piece of furniture, and x and z in units of `_SPOT`
 _QUARTERS = {"front": 0, "right": 1, "behind": 2, "left": 3}
 _UNTOLD = np.ones((SIDE, SIDE), np.float32)
 
@@ -100,7 +106,7 @@ class Searcher(Handler):
         sought: The class that it is looking for now, if any.
         search_steps: For how long it has been.
         missing: The classes that it no longer looks for.
-        is_thorough: Whether it searches longer, and checks what it has rinsed. A person is waiting.
+        is_thorough: Whether it searches longer and closer, and checks what it has rinsed.
     """
 
     def __init__(self, memory: Memory, hints: Hints, patience: int) -> None:
@@ -158,7 +164,10 @@ class Searcher(Handler):
             is_small = any(is_a(kind, name) for name in wanted for kind in PICKUPABLE | _SMALL)
             last_hope = _LAST_HOPE / (_THOROUGH if self.is_thorough else 1)
             least_rate = last_hope if is_small else _FOR_FURNITURE
-            yield from self._search(wanted, until, _WORTH_A_SWEEP if is_sweep else least_rate)
+            combs = self.is_thorough and is_small and not is_sweep
+            yield from self._search(
+                wanted, until, _WORTH_A_SWEEP if is_sweep else least_rate, combs
+            )
         return DONE if until() else Outcome("not_found", wanted[0])
 
     def look_into(self, container: Instance, until: Callable[[], bool]) -> Skill:
@@ -192,9 +201,12 @@ class Searcher(Handler):
         offset = self.memory.eye[::2] - point
         return bool(offset @ (before - point) > _SQUARELY * np.linalg.norm(offset))
 
-    def _search(self, wanted: Sequence[str], until: Callable[[], bool], least_rate: float) -> Steps:
+    def _search(
+        self, wanted: Sequence[str], until: Callable[[], bool], least_rate: float, combs: bool
+    ) -> Steps:
         memory = self.memory
         self.sought, self._began = wanted[0], memory.steps
+        combed: set[Spot] = set()
 
         def is_over() -> bool:
             is_absent = self.missing.issuperset(wanted)
@@ -209,9 +221,13 @@ class Searcher(Handler):
                     continue
                 view_rate, viewpoint = self._best_view(wanted, paths)
                 door_rate, container = self._best_container(wanted)
-                if max(view_rate, door_rate) < least_rate:
+                spot_rate, spot = self._best_spot(wanted, combed) if combs else (0, None)
+                if max(view_rate, door_rate, spot_rate) < least_rate:
                     return
-                if container and door_rate > view_rate:
+                if spot and spot_rate > max(view_rate, door_rate):
+                    combed.add(spot)
+                    yield from self._look_closely(spot, is_over)
+                elif container and door_rate > view_rate:
                     yield from self.look_into(container, is_over)
                 elif (yield from self.walk(paths, viewpoint, is_over)):
                     discount_view(self._weights, *index_of(viewpoint.cell), viewpoint.yaw // 90)
@@ -277,6 +293,30 @@ class Searcher(Handler):
                 if rate > best[0]:
                     best = rate, each
         return best
+
+    def _best_spot(self, wanted: Sequence[str], combed: set[Spot]) -> tuple[float, Spot | None]:
+        """Return the part of a piece of furniture at which a close look is worth most."""
+        memory, odds = self.memory, self.hints.odds(wanted)
+        rates = {}
+        for each in memory.objects.of(*SURFACES, *_DEEP):
+            low, high = (memory.objects.box(each)[:, ::2] / _SPOT).round().astype(int).tolist()
+            for i, j in product(range(low[0], high[0] + 1), range(low[1], high[1] + 1)):
+                if (each, i, j) not in combed:
+                    walk = math.dist((i * _SPOT, j * _SPOT), memory.pose.xz) / GRID * _DETOUR
+                    chance = _CHANCE_A_SPOT * (_IN_DEPTHS if each.kind in _DEEP else 1)
+                    told = max((n for name, n in odds.items() if is_a(each.kind, name)), default=1)
+                    rates[each, i, j] = chance * told / (_VIEW_STEPS + walk)
+        best = max(rates, key=rates.__getitem__, default=None)
+        return (rates[best], best) if best else (0.0, None)
+
+    def _look_closely(self, spot: Spot, is_over: Callable[[], bool]) -> Steps:
+        (holder, i, j), objects = spot, self.memory.objects
+        box, anchors = objects.box(holder), objects.anchors(holder).copy()
+        if holder.kind in _DEEP:  # it is the inside that must show
+            box = (box + objects.middle(holder)) / 2
+        anchors[:, :3] = np.clip((i * _SPOT, np.inf, j * _SPOT), *box)
+        way = self.go_to(holder, Stance(most=_CLOSE, anchors=anchors))
+        yield from takewhile(lambda _: not is_over(), way)
 
     def _told_weights(self, wanted: Sequence[str]) -> Floats:
         told = (self._told.get(uncut_type(name)) for name in wanted)

@@ -1,0 +1,77 @@
+"""Which instance the chat's agent takes, and how closely it looks for it."""
+
+import pytest
+from kitchen import first, move_into
+from playing import shipped_reader
+from talking import Talk
+
+from elba_pl.apps.chat.vetting import vet
+from elba_pl.apps.chat.wording import failure_reason
+from elba_pl.contracts.goals import GoalEntry, SentenceReading
+from elba_pl.corpus.synthetic.rooms import make_object
+from elba_pl.goal_agent.memory.objects import ObjectMemory
+from elba_pl.goal_agent.skills.outcome import Outcome
+from elba_pl.sim.twin.box import Box
+from elba_pl.teach.actions import Action
+
+pytestmark = pytest.mark.slow
+
+
+def vetted(text):
+    reader = shipped_reader()
+    return vet(text, reader.read([text]), ObjectMemory())[0]
+
+
+def test_it_takes_the_one_from_a_place_that_was_named_in_passing():
+    talk = Talk(shipped_reader(), lambda objects: move_into(objects, "Cup", "Microwave", 0.97))
+    hidden = first(talk.twin.objects, "Cup")["objectId"]
+    talk.tell("open the microwave, then take the cup out of it and put it in the sink")
+    assert talk.done(Action.PICKUP) == [hidden]
+
+
+@pytest.mark.parametrize(
+    ("text", "sources"),
+    [
+        ("take the mug and the book off the bed and put them on the desk", ("Bed",)),
+        ("put the apple in the fridge and the mug in the sink", ()),
+        ("turn off the microwave and slice a tomato", ()),
+        ("throw away the sponge but keep the ones on the shelf", ()),
+    ],
+)
+def test_only_a_receptacle_with_no_other_part_is_a_source(text, sources):
+    assert vetted(text).sources == sources
+
+
+def test_a_pan_on_the_stove_is_not_on_the_counter_already():
+    talk = Talk(shipped_reader())
+    assert "Done" in talk.tell("take the pan off the stove and put it on the counter")
+    assert talk.interactions()[-2:] == [(Action.PICKUP, "Pan"), (Action.PLACE, "CounterTop")]
+
+
+@pytest.mark.parametrize(("text", "count"), [("turn off the stove", "all"), ("burner off", 1)])
+def test_the_stove_is_all_its_knobs(text, count):
+    reading = SentenceReading("instruction", (GoalEntry("StoveKnob", states=("off",)),))
+    assert vet(text, [reading], ObjectMemory())[0].reading.goal[0].count == count
+
+
+def test_it_is_as_vague_as_the_word_that_it_stands_for():
+    remark = SentenceReading("unclear", vague=(("SoapBar", "SoapBottle"),))
+    order = SentenceReading("instruction", (GoalEntry("SoapBar", place="Sink"),))
+    assert vet("", [remark, order], ObjectMemory())[1].meanings["SoapBar"] == [*remark.vague[0]]
+
+
+def test_it_says_that_it_could_not_reach_what_it_found():
+    failures = [Outcome("unreachable", "Television"), Outcome("not_found", "Television")]
+    assert "could not reach" in failure_reason(failures, [], SentenceReading("instruction"))
+
+
+def test_it_looks_into_a_bin_from_close_by():
+    def arrange(objects):
+        table = first(objects, "SideTable")
+        (x, _, z), floor = Box.of(table).centre, first(objects, "Floor")
+        objects[:] = [e for e in objects if table["objectId"] not in (e["parentReceptacles"] or ())]
+        can = make_object("GarbageCan", Box.around((x, 0.275, z), (0.4, 0.55, 0.4)), floor)
+        objects[objects.index(table)] = can
+        move_into(objects, "Egg", "GarbageCan", 0.02)
+
+    assert "Done" in Talk(shipped_reader(), arrange).tell("get the egg out of the trash")
