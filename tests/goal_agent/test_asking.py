@@ -14,9 +14,11 @@ from elba_pl.contracts.goals import (
     Condition,
     Goal,
     GoalBelief,
+    GoalEntry,
     GoalPlanner,
     SentenceReading,
     Target,
+    Which,
 )
 from elba_pl.contracts.questions import Answer
 from elba_pl.contracts.timeline import NO_FRAMES, Briefing
@@ -112,6 +114,20 @@ def test_an_unread_answer_favours_goals_about_what_it_names_and_adds_none(
     posterior = listener.understanding.posterior
     assert posterior.decision == Goal((likeliest,))
     assert len(posterior.belief.goals) == 2 and not posterior.told
+
+
+@pytest.mark.parametrize(("place", "likeliest"), [("Fridge", FRIDGE), ("Bed", SINK)])
+def test_a_fetch_that_may_be_a_move_favours_that_move_and_adds_none(listener, place, likeliest):
+    class Taking(TwoPlaces):
+        def beliefs(self, briefings, known=()):
+            return [GoalBelief((Goal((SINK, taken)), Goal((FRIDGE, taken))), (0.6, 0.4))]
+
+    taken, planner = Condition("Mug", "taken"), Taking()
+    posterior = Posterior(planner, unsure().briefing, planner.beliefs([None])[0], 0.05)
+    listener.revise(Understanding(posterior))
+    goal, which = (GoalEntry("Mug", states=("held",)),), (Which("Mug", container=place),)
+    listener.apply([SentenceReading("instruction", goal, which=which)], Option(MISSING))
+    assert listener.understanding.posterior.decision == Goal((likeliest, taken))
 
 
 def test_a_plugged_measure_is_shown_the_posterior():

@@ -195,6 +195,13 @@ class _Answer(NamedTuple):
             return replace(now, posterior=posterior.weighed(fits))
         return now
 
+    def _possible_moves(self, posterior: Posterior) -> list[Condition]:
+        """Return what the answer may want besides: "get the mug in the sink" is read as a fetch."""
+        held = [each.object for each in self.targets if "held" in each.states]
+        sources = {e.object: e.container for reading in self.readings for e in reading.which}
+        moves = (Condition(n, "in", place) for n in held if (place := sources.get(uncut_type(n))))
+        return [each for each in moves if posterior.chance(wants([each], False))]
+
     def _hinted(self, before: Understanding) -> Understanding:
         """An answer that was not followed adds no goal, but favours those about what it names."""
         names = {name for each in self.readings if each.unread for name in each.named}
@@ -210,7 +217,11 @@ class _Answer(NamedTuple):
 
     def _instructed(self, before: Understanding) -> Understanding:
         posterior, is_met = before.posterior, self.is_met
-        said = [self._as_wanted(c) for target in self.targets for c in target.conditions()]
+        said = [c for target in self.targets for c in target.conditions()]
+        if moves := self._possible_moves(posterior):  # both readings begin with taking it
+            posterior = posterior.weighed(wants(moves, False), _OMITTED)
+            said = [c._replace(state="taken") if c.state == "held" else c for c in said]
+        said = [*map(self._as_wanted, said)]
         if posterior.is_over_tasks:
             told, direct = said, list(self.targets)
             posterior = posterior.adopted(told).weighed(_adds_no_state(told), _OMITTED)
@@ -218,8 +229,10 @@ class _Answer(NamedTuple):
             direct = [each for each in self.targets if not _is_countable(each)]
             told = [each for each in said if _is_countable(each)]
             if told:
-                posterior = self._with_omissions(posterior.adopted(told), told)
-        now = replace(before, posterior=posterior, disputed=tuple(filter(is_met, told)))
+                posterior = posterior.adopted(told)
+                posterior = posterior if moves else self._with_omissions(posterior, told)
+        disputed = () if moves else tuple(filter(is_met, told))
+        now = replace(before, posterior=posterior, disputed=disputed)
         if any(each.is_last for each in self.readings):
             earlier = [each.target() for each in posterior.trusted() if each not in told]
             return now.ended().with_targets([*earlier, *self.targets], is_met)
