@@ -34,7 +34,7 @@ from elba_pl.training.training import Training
 
 
 def test_all_that_ships_is_small():
-    assert sum(file.stat().st_size for file in SHIPPED_ROOT.rglob("*")) <= 48_000_000
+    assert sum(file.stat().st_size for file in SHIPPED_ROOT.rglob("*")) <= 45_000_000
 
 
 @pytest.mark.parametrize("preset", SHIPPED)
@@ -163,7 +163,10 @@ def test_one_module_from_scratch_is_evaluated_by_the_command_that_it_prints(data
 def test_shipping_takes_every_module_with_its_curves_and_no_checkpoint(weights, tmp_path):
     ship(trained := Bundle(weights), shipped := Bundle(tmp_path))
     for name in PAPERS_MODULES:
-        assert shipped.weights_hash(name) == trained.weights_hash(name)
+        is_halved = name == "generator"
+        assert (shipped.weights_hash(name) == trained.weights_hash(name)) != is_halved
+        kept = {key: each.float() for key, each in shipped.tensors(name).items()}
+        torch.testing.assert_close(kept, trained.tensors(name), rtol=1e-3, atol=1e-6)
         assert read_curves(shipped, name).keys() == read_curves(trained, name).keys()
     assert read_calibration(shipped) and not [*tmp_path.rglob("*.ckpt")]
 

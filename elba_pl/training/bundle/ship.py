@@ -12,7 +12,8 @@ from torch.utils.tensorboard import SummaryWriter
 from elba_pl.storage.atomic import write_bytes
 from elba_pl.training.bundle.bundle import CURVES, SHIPPED, Bundle, read_curves
 
-_HALVED = ("reader",)  # shipped in fp16, which changes its hash: no other module may depend on it
+# Shipped in fp16, which changes their hashes: no other module may depend on them.
+_HALVED = ("reader", "generator")
 
 
 def ship(trained: Bundle, shipped: Bundle) -> None:
