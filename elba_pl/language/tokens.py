@@ -38,8 +38,9 @@ _SHORTEST, _SAFE_WORD, _LONG_WORD = 3, 6, 8  # from the last, two slips are forg
 _SUBSTANCES = ("water", "coffee")
 _VERBS = ("control", "figure", "light", "range", "roll", "scoop", "spray", "stand")
 # Words that are mended like names, and those that people run together with a name: "thebowl".
-_MENDED = frozenset("salad sandwich slice sliced slices component components".split())
+_MENDED = frozenset("salad sandwich slice sliced slices component components empty switch".split())
 _SHORT = frozenset("a the in on is and clean slice".split())
+_ONE_IN_THE_PLURAL = ("tissue", "paper towel", "key")  # a box, a roll, a chain
 _ARTICLES = ("a", "the", "any", "another", "other", "which", "that", "this")
 
 
@@ -154,7 +155,7 @@ def group_words(words: Sequence[str], known: frozenset[str] = frozenset()) -> li
 @cache
 def _forms() -> dict[str, tuple[str, bool]]:
     """Return each way to write a name, with the name and whether it is plural."""
-    forms = {plural(name): (name, True) for name in MEANINGS}
+    forms = {plural(name): (name, name not in _ONE_IN_THE_PLURAL) for name in MEANINGS}
     forms |= {name: (name, False) for name in MEANINGS}
     return {form.replace(" ", ""): found for form, found in forms.items()} | forms
 
@@ -181,7 +182,7 @@ def _mended(word: str, known: frozenset[str]) -> str:
     for meant, edits, _ in near:
         changed = sum(abs(word.count(each) - meant.count(each)) for each in {*word, *meant})
         if _is_slip(word, meant, edits, changed, is_name=meant not in known):
-            slips.append((edits, changed, meant.endswith("s"), meant))
+            slips.append((edits, changed, meant.endswith("s") != word.endswith("s"), meant))
     return min(slips)[-1] if slips else word
 
 

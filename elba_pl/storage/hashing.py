@@ -42,17 +42,17 @@ def differing_keys(stored: object, wanted: object) -> list[str]:
 
 _ROOT = Path(__file__).parents[1]
 _ONLY_SHOWS = ("apps", "cli", "experiments", "report", "weights")  # they change no episode
-_COMMANDER = "weights/commander"  # part of the benchmark, and so of no bundle's hash
-_SOURCES = (".py", ".txt", ".yaml", ".safetensors")
+_OF_NO_BUNDLE = "weights/*.npz"  # the text encoder and the Commander's parser
+_SOURCES = (".py", ".txt", ".yaml")
 
 
 @cache
 def code_hash(*packages: str) -> str:
     """Return the hash of these packages' source. Default: all that can change an episode."""
     acting = [each.name for each in _ROOT.iterdir() if each.name not in _ONLY_SHOWS]
-    names = packages or [*acting, _COMMANDER]
-    files = (path for name in names for path in (_ROOT / name).rglob("*"))
-    return hash_files(path for path in files if path.suffix in _SOURCES)
+    files = (path for name in packages or acting for path in (_ROOT / name).rglob("*"))
+    weights = () if packages else _ROOT.glob(_OF_NO_BUNDLE)
+    return hash_files([*(path for path in files if path.suffix in _SOURCES), *weights])
 
 
 def keyed_random(seed: int | str, *key: str | int) -> random.Random:

@@ -1,6 +1,6 @@
 """AI2-THOR's object metadata, with TEACh's custom `simbot*` properties merged in."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from typing import Literal, Required, TypedDict
 
@@ -140,3 +140,8 @@ def is_piece(object_type: str) -> bool:
 def is_a(object_type: str, wanted: str) -> bool:
     """Return whether a type counts as a wanted type or class, such as `Fork` as `Silverware`."""
     return wanted in classes_of(object_type)
+
+
+def is_among(name: str, kinds: Collection[str]) -> bool:
+    """Return whether a type or class covers any of these types."""
+    return any(is_a(kind, name) for kind in kinds)

@@ -34,6 +34,10 @@ def test_it_takes_the_one_from_a_place_that_was_named_in_passing():
     [
         ("take the mug and the book off the bed and put them on the desk", ("Bed",)),
         ("put the apple in the fridge and the mug in the sink", ()),
+        ("boil a potato in the pot", ()),
+        ("I'm at the sink, bring me the apple", ()),
+        ("throw out the egg and open the fridge", ()),
+        ("I threw the salt away, put it on the counter", ("GarbageCan",)),
         ("turn off the microwave and slice a tomato", ()),
         ("throw away the sponge but keep the ones on the shelf", ()),
     ],
@@ -42,13 +46,40 @@ def test_only_a_receptacle_with_no_other_part_is_a_source(text, sources):
     assert vetted(text).sources == sources
 
 
+def test_it_takes_no_other_than_the_one_from_that_place():
+    talk = Talk(shipped_reader())
+    reply = talk.tell("an apple and a cup fell in the sink, put them on the table", steps=900)
+    assert "did not manage" in reply and not talk.done(Action.PICKUP)
+
+
+def test_a_remark_that_they_are_on_is_no_order_and_them_is_all():
+    reply = Talk(shipped_reader()).tell("The burners are on!! turn them off", steps=0)
+    assert reply == "I will turn every stove knob off."
+
+
+@pytest.mark.parametrize(
+    ("then", "is_cut"), [("No need to toast it.", True), ("Wait, don't touch the bread.", False)]
+)
+def test_only_a_retraction_takes_back_what_the_same_message_asked(then, is_cut):
+    talk = Talk(shipped_reader())
+    talk.tell(f"Slice the bread. {then}")
+    assert bool(talk.done(Action.SLICE)) == is_cut
+
+
+def test_a_later_sentence_may_say_that_it_comes_first():
+    reply = Talk(shipped_reader()).tell("Slice the apple. Open the fridge first though", steps=0)
+    assert reply == "I will open the fridge. I will slice the apple."
+
+
 def test_a_pan_on_the_stove_is_not_on_the_counter_already():
     talk = Talk(shipped_reader())
     assert "Done" in talk.tell("take the pan off the stove and put it on the counter")
     assert talk.interactions()[-2:] == [(Action.PICKUP, "Pan"), (Action.PLACE, "CounterTop")]
 
 
-@pytest.mark.parametrize(("text", "count"), [("turn off the stove", "all"), ("burner off", 1)])
+@pytest.mark.parametrize(
+    ("text", "count"), [("turn off the stove", "all"), ("one of the stoves off", 1)]
+)
 def test_the_stove_is_all_its_knobs(text, count):
     reading = SentenceReading("instruction", (GoalEntry("StoveKnob", states=("off",)),))
     assert vet(text, [reading], ObjectMemory())[0].reading.goal[0].count == count

@@ -27,7 +27,7 @@ def test_an_edit_changes_the_hash_unless_it_only_shows_results(tmp_path, monkeyp
     before = after_writing("agent/decoding.py")
     assert after_writing("report/page.py") == before != after_writing("sim/driver.py")
     before = after_writing("weights/belief/model.safetensors")
-    assert after_writing("weights/commander/model.safetensors") != before
+    assert before != after_writing("weights/commander.npz") != after_writing("weights/minilm.npz")
 
 
 def test_other_code_gets_another_folder(evaluate):

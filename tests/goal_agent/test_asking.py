@@ -127,7 +127,7 @@ def test_a_fetch_that_may_be_a_move_favours_that_move_and_adds_none(listener, pl
     listener.revise(Understanding(posterior))
     goal, which = (GoalEntry("Mug", states=("held",)),), (Which("Mug", container=place),)
     listener.apply([SentenceReading("instruction", goal, which=which)], Option(MISSING))
-    assert listener.understanding.posterior.decision == Goal((likeliest, taken))
+    assert listener.understanding.posterior.decision == Goal((likeliest,))
 
 
 def test_a_plugged_measure_is_shown_the_posterior():

@@ -22,4 +22,4 @@ def test_each_token_has_one_vector_whatever_is_encoded_with_it():
 
 def test_it_gives_what_torchs_attention_and_gelu_give_on_the_same_weights():
     (vectors,) = token_vectors([tokenize("wash the mug")])
-    np.testing.assert_allclose(vectors[:, 0], [0.036, -0.925, 0.212, 0.542], atol=3e-3)
+    np.testing.assert_allclose(vectors[:, 0], [-0.038, -0.593, 0.029, -0.048], atol=3e-3)

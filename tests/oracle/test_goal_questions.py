@@ -73,6 +73,21 @@ def test_it_reads_a_question_against_the_conversation(text, query):
     assert query and parse_question(text, latest_first) == query
 
 
+@pytest.mark.parametrize(
+    ("earlier", "text", "meant"),
+    [
+        (["the mug is under the tv", "get the mug"], "where is it?", "Where is the mug?"),
+        (["knife is in the drawer", "cook 2 slices of potato"], "how do you want it cooked?",
+         "How do you want the potato slices cooked?"),
+        (["boil a potato"], "I have the lettuce. Should I cook it?", "Should I cook the lettuce?"),
+        (["cut two tomato slices"], "Where should I put them?", "Where do the tomato slices go?"),
+        (["boil a potato"], "I see a lamp on the table. Where is it?", "Where is the potato?"),
+    ],
+)  # fmt: skip
+def test_it_is_what_is_sought_and_not_just_the_last_name(earlier, text, meant):
+    assert parse_question(text, earlier) == parse_question(meant) is not None
+
+
 @pytest.mark.slow
 def test_the_agents_own_questions_are_understood():
     def parsed(kind, phrase):

@@ -2,37 +2,41 @@
 
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
-from safetensors.torch import load_file
 
-from elba_pl.language.encoder import token_vectors
-from elba_pl.learning.config import Schedule
+from elba_pl.language.encoder import read_weights
+from elba_pl.learning.batches import IGNORED
 from elba_pl.oracle.answerers.goal import tagger
-from elba_pl.training.commander import module as questions
-from elba_pl.training.commander.module import TaggerModule, train
+from elba_pl.training.commander import examples as questions
+from elba_pl.training.commander.module import Tagger, train
 
 
 @pytest.mark.slow
-def test_the_commander_runs_what_was_trained(data, tmp_path, monkeypatch):
-    train(data, tmp_path / "model.safetensors", steps=2)
-    monkeypatch.setattr(tagger, "WEIGHTS", str(tmp_path / "model.safetensors"))
-    members, vocabulary = tagger._model.__wrapped__()
-    keys = {f"{at}.{name}" for at, weights in enumerate(members) for name in weights}
-    assert keys == load_file(train.__defaults__[0]).keys() and "should" in vocabulary.known
+def test_training_writes_what_ships(data, tmp_path):
+    train(data, tmp_path / "commander.npz", steps=2)
+    (words, trained), (_, shipped) = map(read_weights, (tmp_path / "commander.npz", tagger.WEIGHTS))
+    assert {k: v.shape for k, v in trained.items()} == {k: v.shape for k, v in shipped.items()}
+    assert "should" in words
 
 
-def test_numpy_and_torch_tag_alike():
-    _, vocabulary = tagger._model()
-    module = TaggerModule(Schedule(), len(vocabulary.words)).eval()
-    module.network.load_state_dict(load_file(tagger.WEIGHTS))
+def test_numpy_and_torch_read_alike_and_store_the_same_changes():
+    (known, weights), network = tagger._model(), Tagger().eval()
+    state = {k: torch.tensor(weights[k.removeprefix("bert.")]) for k in network.state_dict()}
+    network.load_state_dict(state)
     text = "Should I put two tomato slices on the plate?"
-    tokens = torch.tensor([[(*vocabulary.of(each), 0) for each in vocabulary.tokens(text)]])
-    intent, ((_, words), *_) = tagger.tagged(text)
-    vectors = torch.tensor(token_vectors([vocabulary.tokens(text)])[0])[None]
-    intents, tags = module(torch.tensor([tagger.INTENTS.index("wanted")]), tokens, vectors)
+    tokens = tagger.tokens_of(text, known)
+    ((intent, ((_, words), *_)),) = tagger.tagged(text)
+    none = [IGNORED] * len(tokens)
+    example = questions.Example(tagger.Spelt.of(tokens), tagger.INTENTS.index(intent), none, none)
+    intents, tags, _ = network(questions.QuestionData.collate([example]))
     assert tagger.INTENTS[intents.argmax()] == intent == "wanted"
     assert [tagger.TAGS[at] for at in tags[0].argmax(0)[1:]] == [tag for _, tag in words]
+    changes = network.changes()
+    for name, stored in read_weights(tagger.WEIGHTS)[1].items():
+        again = changes[name] * changes.get(f"{name}.step", 1)
+        np.testing.assert_allclose(again, stored, atol=1e-3, err_msg=name)
 
 
 def test_a_label_finds_its_question_whatever_the_case_and_marks(monkeypatch):

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from msgspec import structs
 
-from elba_pl.apps.chat.vetting import Vetted, is_among
+from elba_pl.apps.chat.vetting import Vetted
 from elba_pl.apps.chat.wording import failure_reason, target_text
 from elba_pl.contracts.goals import ALL, SentenceReading, Target, Which
 from elba_pl.goal_agent.asking.conditions import instructed_targets
@@ -18,10 +19,10 @@ from elba_pl.goal_agent.planning.planner import Planning, targets_of
 from elba_pl.language.names import noun
 from elba_pl.language.which import LOOKS
 from elba_pl.teach.lexicon import uncut_type, words
-from elba_pl.teach.objects import DISHES, PICKUPABLE, SURFACES, is_a
+from elba_pl.teach.objects import DISHES, PICKUPABLE, SURFACES, is_a, is_among
 
 # Steps of searching, before it settles for another instance or another meaning of a word.
-_FOR_A_VAGUE_WORD, _FOR_ONE_THAT_NEEDS_IT, _FOR_HALF_A_NAME, _FOR_A_SOURCE = 16, 40, 80, 150
+_FOR_A_VAGUE_WORD, _FOR_ONE_THAT_NEEDS_IT, _FOR_HALF_A_NAME = 16, 40, 80
 _ONE_TO_A_ROOM = {"CoffeeMachine", "Fridge", "Microwave", "Television", "Toaster", "Toilet"}
 
 Origins = dict[str, Instance | None]  # for each class, what held the last one that was taken
@@ -34,7 +35,6 @@ class _Preference:
     fits: Callable[[Instance], bool]
     patience: float = math.inf  # steps left of searching for one that fits; then any will do
     most: int = ALL  # how many may fit
-    excuse: str | None = None  # for settling for another
     fitted: set[Instance] = field(default_factory=set)  # moving one must not unfit it
 
 
@@ -100,8 +100,6 @@ class Errand:
             preference.patience -= skills.sought == name
             if preference.patience < (math.inf if is_idle else 0):
                 del self._preferences[name]
-                if preference.excuse:
-                    self._say(preference.excuse)
                 self._start_again(name)
         for old, (patience, meanings) in list(self._meanings.items()):
             follower.peek()
@@ -135,7 +133,7 @@ class Errand:
     def _has_found(self, name: str, meant: str) -> bool:
         """Return whether it knows one of a class that lies where the one that is meant does."""
         memory, said = self._follower.memory, self._described.get(meant, Which(meant))
-        return bool(fitting(Which(name, container=said.container), memory, memory.pose))
+        return bool(fitting(Which(name, (), said.container, said.near), memory, memory.pose))
 
     def _start_again(self, sought: str) -> None:
         self._follower.skills.missing.discard(sought)
@@ -200,8 +198,10 @@ class Errand:
         def fits(item: Instance) -> bool:
             if item not in fitting(which, memory, pose)[:stop]:
                 return False
-            if which.container == "StoveBurner":  # or it seems to be on the counter around that
-                item.holder, item.was_put = memory.objects.of(which.container)[0], True
+            # A pan on the stove seems to be on the counter too, but the person has said otherwise.
+            holders, ends = (memory.objects.of(e or "") for e in (which.container, target.place))
+            if holders and not item.holder and any(memory.objects.lies_in(item, e) for e in ends):
+                item.holder, item.was_put = min(holders, key=partial(gap, memory, item)), True
             return True
 
         if which != Which(which.object):
@@ -236,18 +236,16 @@ class Errand:
         is_same = is_pronoun or memory.held in last or any(map(needs_it, last))
         if last and is_same and not reading.is_other:
             return _Preference(last.__contains__, 0)
-        if sources := self._step.sources * is_among(name, PICKUPABLE):
-            for source in sources:
-                self._follower.skills.hints.tell(name, source)
-            return _Preference(
-                lambda item: (
-                    needs_it(item)
-                    and any(is_at(memory, item, e) for e in memory.objects.of(*sources))
-                ),
-                _FOR_A_SOURCE,
-                excuse=f"I found no {noun(name)} at the {noun(sources[0])}, so I take another.",
-            )
-        return _Preference(needs_it, 0 if name in _ONE_TO_A_ROOM else _FOR_ONE_THAT_NEEDS_IT)
+        if not (sources := self._step.sources * is_among(name, PICKUPABLE)):
+            return _Preference(needs_it, 0 if name in _ONE_TO_A_ROOM else _FOR_ONE_THAT_NEEDS_IT)
+
+        def is_there(item: Instance) -> bool:
+            holders = memory.objects.of(*sources)
+            return needs_it(item) and any(is_at(memory, item, each) for each in holders)
+
+        for source in sources:
+            self._follower.skills.hints.tell(name, source)
+        return _Preference(is_there)
 
     def _outcome(self, target: Target, is_met: bool) -> str:
         follower, reading = self._follower, self.reading or self._step.reading

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from elba_pl.apps.chat.sources import sources_in
 from elba_pl.contracts.goals import OPPOSITE, GoalEntry, SentenceReading, State, Which
 from elba_pl.goal_agent.memory.objects import ObjectMemory
 from elba_pl.goal_agent.text.commands import OPENABLE, TOGGLEABLE
@@ -19,6 +20,7 @@ from elba_pl.teach.objects import (
     RECEPTACLES,
     SLICEABLE,
     is_a,
+    is_among,
 )
 
 _NEEDS: dict[State, tuple[Collection[str], str]] = {
@@ -38,10 +40,9 @@ _NEEDS: dict[State, tuple[Collection[str], str]] = {
 }
 ADDS = re.compile(r"^\W*(and|then|after\w*|next|when|once)\b|\b(also|too|as well)\b", re.I)
 _ANOTHER = re.compile(r"(no\W+)?(not (that|this)|wrong) one\W*", re.I)
-_OUT_OF_IT = re.compile(r"\b(out of|from|off) it\b|\bout(?! of)\b", re.I)
-_THROWN_AWAY = re.compile(r"\b(threw|thrown|binned)\b", re.I)
-_NOT_THOSE = re.compile(r"\b(not|keep|leave|touch|than|of) (the (\w+ )?ones?|those)\b", re.I)
-_ONE_BURNER = re.compile(r"burner|knob|dial|\bring", re.I)
+_ONE_BURNER = re.compile(r"burner|knob|dial|\b(ring|one|under)\b", re.I)
+_RETRACTS = re.compile(r"\b(actually|wait|never ?mind|thoughts?|sorry|no[,.!])", re.I)
+_FIRST = re.compile(r"[.!?] .* first( though|,|\W*$)")  # "I want coffee. Wash the mug first."
 _LIKEWISE = re.compile(r"\b(now|same|likewise)\b", re.I)
 _EVERYTHING = re.compile(r"\b(everything|items|things|stuff|ingredients|components)\b", re.I)
 
@@ -83,25 +84,10 @@ class Vetted(NamedTuple):
 
 def vet(text: str, readings: Sequence[SentenceReading], objects: ObjectMemory) -> list[Vetted]:
     """Check each sentence of a message."""
-    found = _sources(text, readings)
+    found = sources_in(text, readings)
     vague = [meanings for each in readings for meanings in each.vague]  # "it" is as vague
     readings = [structs.replace(e, vague=(*vague, *e.vague)) if e.goal else e for e in readings]
     return [_vetted(text, each, objects)._replace(sources=found) for each in readings]
-
-
-def _sources(text: str, readings: Sequence[SentenceReading]) -> tuple[str, ...]:
-    """Return the receptacles with no other part, as the bed is in "mug and pen off the bed"."""
-    entries = [entry for each in readings for entry in each.goal]
-    others = {name for each in readings for name in each.avoid} | {e.place for e in entries}
-    others |= {spot for each in readings for _, spot in each.spots}
-    places = (w for each in readings for w in each.which if w.object in others)
-    others |= {name for which in places for name in (which.container, which.near)}
-    if not _OUT_OF_IT.search(text):
-        others |= {entry.object for entry in entries}
-    named = [name for each in readings for name in each.named]
-    named += ["GarbageCan"] * bool(_THROWN_AWAY.search(text))
-    sources = (name for name in named if name not in others and is_among(name, RECEPTACLES))
-    return () if _NOT_THOSE.search(text) else tuple(dict.fromkeys(sources))
 
 
 def _vetted(text: str, reading: SentenceReading, objects: ObjectMemory) -> Vetted:
@@ -153,19 +139,17 @@ def obstacle(entry: GoalEntry) -> str | None:
     return None
 
 
-def is_among(name: str, kinds: Collection[str]) -> bool:
-    """Return whether a type or class covers any of these types."""
-    return any(is_a(kind, name) for kind in kinds)
-
-
 def completed(
     text: str, readings: Sequence[SentenceReading], told: Sequence[SentenceReading]
 ) -> list[SentenceReading]:
     """Return a message's readings, with what they leave to the earlier instructions, `told`."""
     is_correction = any(each.verdict == "no" or each.kind == "stop" for each in readings)
     is_amendment = is_correction or bool(ADDS.search(text) or _LIKEWISE.search(text))
+    # "Slice the bread. No need to toast it." does not take back its first sentence.
+    wanted = set() if _RETRACTS.search(text) else {e.object for r in readings for e in r.goal}
     found = []
-    for reading in readings:
+    for read in readings[::-1] if len(readings) == 2 and _FIRST.search(text) else readings:
+        reading = read if read.goal or wanted.isdisjoint(read.avoid) else SentenceReading("unclear")
         if told and not reading.goal and _ANOTHER.fullmatch(text):
             reading = structs.replace(reading, is_other=True)
         for subject in filter(None, (each.subject for each in readings if not each.goal)):
@@ -183,14 +167,14 @@ def _about(subject: Which, reading: SentenceReading, text: str) -> SentenceReadi
     name = subject.object
     is_new = subject != Which(name) and all(each.object != name for each in reading.which)
     goal = [each for each in reading.goal if each.object == name]
-    if not (is_new and goal) or reading.is_other or (name in reading.named and goal[0].count != 1):
+    if not goal or reading.is_other or (name in reading.named and goal[0].count != 1):
         return reading
     if name not in reading.named and goal[0].count == 1 and re.search(r"\bthem\b", text, re.I):
         every = structs.replace(goal[0], count="all")
         reading = structs.replace(
             reading, goal=(*(every if e in goal else e for e in reading.goal),)
         )
-    return structs.replace(reading, which=(*reading.which, subject))
+    return structs.replace(reading, which=(*reading.which, subject)) if is_new else reading
 
 
 def _amended(reading: SentenceReading, last: SentenceReading, is_meant: bool) -> SentenceReading:

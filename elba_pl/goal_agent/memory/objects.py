@@ -11,7 +11,7 @@ from elba_pl.contracts.observation import Percept, VisibleObject
 from elba_pl.goal_agent.memory.geometry import Detections, Floats
 from elba_pl.storage.compiling import compiled
 from elba_pl.teach.lexicon import SHUT_AWAY
-from elba_pl.teach.objects import DISHES, PICKUPABLE, RECEPTACLES, is_a, is_piece
+from elba_pl.teach.objects import DISHES, PICKUPABLE, RECEPTACLES, SURFACES, is_a, is_piece
 
 # How objects of a type are told apart: loose ones by distance; slices likewise, but they touch;
 # doors and knobs stand edge to edge; other furniture shows a different part in each view.
@@ -226,6 +226,8 @@ class ObjectMemory:
             return False
         (low, high), (foot, top) = self.box(receptacle).tolist(), self.box(item).tolist()
         x, z = (foot[0] + top[0]) / 2, (foot[2] + top[2]) / 2
+        if foot[1] < _HOVER and receptacle.kind in SURFACES:  # it stands underneath
+            return False
         margin = 0.0 if receptacle.kind in DISHES else _MARGIN
         is_over = low[0] - margin < x < high[0] + margin and low[2] - margin < z < high[2] + margin
         return is_over and low[1] - _MARGIN < foot[1] < high[1] + _HOVER

@@ -16,29 +16,13 @@ from random import Random
 from elba_pl.contracts.goals import ALL
 from elba_pl.corpus.corpus import Corpus
 from elba_pl.goal_agent.reader.network import FACETS, UNSAID_PLACES, Mark, Role, Sentence
-from elba_pl.language.names import NAMES, plural
+from elba_pl.language.renaming import with_other_names
 from elba_pl.language.tokens import Token, split_sentences, split_words, tokenize
 from elba_pl.teach.game import read_game
 
 _GOAL = re.compile(r"(\w+)(?:\*(\w+))?(?:>(\w+))?(.*)")
 _SELDOM_NAMES = ("water", "coffee", "toast", "microwave")
 _ROLES: dict[str, Role] = {"in": "container", "near": "near"}
-# A sentence has the same reading with one of these in the place of another.
-_ALIKE = [
-    each.split()
-    for each in (
-        "Apple Lettuce Potato Tomato",
-        "Bowl Cup Kettle Pan Plate Pot",
-        "Cabinet Drawer Safe",
-        "DeskLamp FloorLamp Television",
-        "ArmChair Bed Chair CoffeeTable CounterTop Desk DiningTable Dresser Ottoman Shelf "
-        "SideTable Sofa Stool TVStand",
-        "AlarmClock Book Candle CD CellPhone Cloth CreditCard DishSponge Fork KeyChain Ladle "
-        "Newspaper Pen Pencil PepperShaker Pillow RemoteControl SaltShaker SoapBar SoapBottle "
-        "Spatula Spoon SprayBottle Statue TissueBox ToiletPaper Towel Vase Watch",
-    )
-]
-_OWN_NAME = 0.6  # how often the class that is put in is called by its own name
 
 
 def commander_sentences(corpus: Corpus, split: str) -> list[Sentence]:
@@ -56,19 +40,13 @@ def written_sentences() -> list[Sentence]:
 
 
 def renamed(sentence: Sentence, rng: Random) -> Sentence:
-    """Return a sentence with other objects in it, so that no wording is tied to one."""
-    tokens, swaps = [*sentence.tokens], dict[str, str]()
-    for group in _ALIKE:
-        swaps |= zip(group, rng.sample(group, len(group)), strict=True)
+    """Return a sentence with other objects in it."""
+    tokens = sentence.tokens
     used = {at for at, mark in sentence.marks.items() if mark.role not in ("word", "named")}
     used |= {at + 1 for at, token in enumerate(tokens) if token.text in ("the", "a", "my")}
     used |= {mark.place for mark in sentence.marks.values() if isinstance(mark.place, int)}
     nouns = {token.name for at, token in enumerate(tokens) if at in used}  # not "watch out"
-    for at, token in enumerate(tokens):
-        if token.name and token.name in nouns and token.meanings[0] in swaps:
-            names = NAMES[swaps[token.meanings[0]]]
-            name = names[0] if rng.random() < _OWN_NAME else rng.choice(names)
-            tokens[at] = Token(plural(name) if token.is_plural else name, name, token.is_plural)
+    tokens = with_other_names(tokens, nouns, rng)
     return sentence if tokens == sentence.tokens else replace(sentence, tokens=tokens)
 
 

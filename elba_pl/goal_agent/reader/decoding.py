@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from elba_pl.contracts.goals import ALL, GoalEntry, SentenceReading, State, Whereabouts, Which
-from elba_pl.goal_agent.reader.accounting import left_out, passed_over
+from elba_pl.goal_agent.reader.accounting import left_out, misplaced
 from elba_pl.goal_agent.reader.network import Role
 from elba_pl.language.names import GROUPS
 from elba_pl.language.tokens import Token, masked
 from elba_pl.language.which import described, landmark
 
-_REACH = 4  # tokens to a name from its number, or from "before": "two cooked slices of potato"
+_REACH = 4  # tokens to a name from its number: "two cooked slices of potato"
 _SLICE = GoalEntry("Lettuce", 1, "Plate", ("sliced",))
 _COOKED = replace(_SLICE, states=("cooked", "sliced"))
 # The least that TEACh's Commanders mean by a dish.
@@ -29,20 +29,23 @@ _DISHES = {
 _HEATERS = {"Microwave", "Pan", "Pot", "Bowl", "StoveBurner", "Toaster", "Faucet"}
 _BASINS = {"Sink", "Bathtub", "Faucet"}
 # "Wash the mug in the sink" does not say which mug.
-_TOOLS = dict.fromkeys(("clean", "water", "empty", "on", "off"), _BASINS) | {
+TOOLS = dict.fromkeys(("clean", "water", "empty", "on", "off"), _BASINS) | {
     "cooked": _HEATERS, "boiled": _HEATERS, "coffee": {"CoffeeMachine", "Mug"},
 }  # fmt: skip
 _SPOTS = {"back": "back", "return": "back", "down": "down", "drop": "down"}
 _OPTIONS = {"first": 1, "former": 1, "second": 2, "third": 3, "last": -1, "latter": -1}
-_ORDERING = set("after afterwards again ahead before first later once prior soon when".split())
-_OF_A_LANDMARK = re.compile(r"\b(left|right|front)( hand)?( side)? (of|to) (?!you)|behind (the|a) ")
-_BUT_FIRST = re.compile(r"but (first|before that)\b")
-_BEFORE_DOING = re.compile(r"before (you|we|\w+(?<!thing)ing)\b")
 _AS_A_PLACE = re.compile(
     r"\b(in|on|into|onto|inside|to|by|near|under|from|off|out of|behind)( (?!NAME)\w+){0,2}$"
 )
 _DENIAL = re.compile(r"\b(no|not|none|never|(is|are|was|ca)nt)\b")
 _COUNTS = {"one": 1, "several": 2, "all": ALL}
+_NOT_THE_OTHER = re.compile(r"\bnot the other|\b(leave|keep) the other(?!.* (in|on) the )")
+_ON_THE = re.compile(r"(in|on) (the|my)")
+_PUT_WITH = re.compile(r"\b(put|place|set|leave|stick|pop|move|goes)( (?!and )\w+){0,3} with$")
+_ONE_OF = re.compile(r"\b(one|a|an|any|either|1)\b( \w+){0,4}$")
+_IS_SO = re.compile(
+    r"(?:(?:all|both|the|my|two|three|four) )*NAME (?:is|are|s) (on|off|open)(?: \W)?"
+)
 _THE_ONE = re.compile(r"(no (, )?)?(i meant? )?the (\w+ )?one\b")
 _TERSE = re.compile(
     r"(the |a )?NAME (should be )?(in|on|inside|to) (the |a )?(\w+ )?NAME( ,)?( please| pls)?( \W)?"
@@ -101,16 +104,19 @@ def sentence_reading(text: str, parse: Parse, topic: str | None) -> SentenceRead
         ),
     )
     verdict = kind if kind in ("yes", "no") else {"yes": "yes", "no": "no"}.get(facets["verdict"])
-    read = replace(said, verdict=verdict, is_other=facets["other"] == "yes")
     words = masked(tokens[1:])
-    is_landmarks = _OF_A_LANDMARK.search(words) and not re.search(r"\b(your?|turn)\b", words)
-    side = None if facets["side"] == "none" or is_landmarks else facets["side"]
+    is_other = facets["other"] == "yes" and not _NOT_THE_OTHER.search(words)
+    read = replace(said, verdict=verdict, is_other=is_other)
+    side = None if facets["side"] == "none" else facets["side"]
     place = Whereabouts(side, *(next(iter(having(role)), None) for role in ("container", "near")))
     where = place if place != Whereabouts() else None
     subject = _subject(tokens, names, place, topic)
     said, read = replace(said, subject=subject), replace(read, subject=subject)
     is_terse = bool(_TERSE.fullmatch(words))
     is_pointing = _THE_ONE.match(words) and _which(tokens, 0, topic)
+    stated = _IS_SO.fullmatch(words)
+    if stated and any(stated[1] in each.states for each in used.values() if each.role == "goal"):
+        return said  # "The burners are on!" does not ask for that
     if kind == "instruction":
         read = replace(read, kind=kind, avoid=having("avoid"), place=where, is_terse=is_terse)
         read = _instruction(replace(read, subject=None), parse._replace(choices=choices))
@@ -129,7 +135,7 @@ def sentence_reading(text: str, parse: Parse, topic: str | None) -> SentenceRead
     elif kind == "unclear" and is_terse and len(names) == 2:  # it is unsure if it is an order
         where = Whereabouts(container=said.named[1])
         return replace(read, kind="place", place=where, is_terse=True)
-    elif kind == "place" and where:
+    elif kind == "place" and where and parse.flags["unread"].isdisjoint(names):
         return replace(read, kind=kind, place=where, is_terse=is_terse)
     elif kind == "aside":
         return said
@@ -162,7 +168,7 @@ def _subject(
 
 
 def _counted(parse: Parse) -> dict[int, Choice]:
-    """Let a number that counts nothing else count the next name, if that is to be put somewhere."""
+    """Count what is to be put somewhere by a number that counts nothing else, or by its plural."""
     choices = dict(parse.choices)
     taken = {each.amount for each in choices.values() if each.role == "goal"}
     for at, after in pairwise(sorted(at for at, each in choices.items() if each.role != "word")):
@@ -170,6 +176,14 @@ def _counted(parse: Parse) -> dict[int, Choice]:
         is_spare = parse.tokens[at].number and at not in taken and after - at <= _REACH
         if is_spare and goal.role == "goal" and goal.place != "nowhere" and goal.amount in _COUNTS:
             choices[after] = goal._replace(amount=at)
+    for at, goal in choices.items():
+        is_moved = goal.role == "goal" and goal.place != "nowhere" and goal.amount == "one"
+        if (
+            is_moved
+            and parse.tokens[at].is_plural
+            and not _ONE_OF.search(masked(parse.tokens[:at]))
+        ):
+            choices[at] = goal._replace(amount="several")
     return choices
 
 
@@ -186,11 +200,14 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
     tokens, flags, choices = parse.tokens, parse.flags, parse.choices
     goals = {at: c for at, c in choices.items() if c.role == "goal" and not tokens[at].number}
     targets = {each.place for each in goals.values() if isinstance(each.place, int)}
-    # In "the apple in the bowl and the egg in the fridge", the next clause does not move the bowl.
+    # Neither "in the bowl on the table" nor "in the bowl and the egg in the sink" moves the bowl.
     for at in [at for at in targets & goals.keys() if not goals[at].states]:
-        if isinstance(place := goals[at].place, int) and any(at < other < place for other in goals):
+        if isinstance(place := goals[at].place, int) and (
+            any(at < other < place for other in goals)
+            or _ON_THE.fullmatch(masked(tokens[at + 1 : place]))
+        ):
             del goals[at]
-    missed = flags["unread"] | passed_over(tokens, goals, targets)
+    missed = flags["unread"] | misplaced(tokens, targets)
     entries, spots, unread = dict[int, GoalEntry](), dict[int, str](), []
     for start, stop in pairwise([0, *sorted(flags["begins"] - {0, 1}), len(tokens)]):
         own = {at: _spot(parse, at, stop) for at in goals if start <= at < stop}
@@ -204,16 +221,17 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
     places = choices.keys() & {goals[at].place for at in entries}
     which: tuple[Which, ...] = ()
     for at in sorted(places | entries.keys()):
-        tools = {tool for state in choices[at].states for tool in _TOOLS.get(state, ())}
+        tools = {tool for state in choices[at].states for tool in TOOLS.get(state, ())}
         taken = {i for i, each in choices.items() if each.meaning in (*tools, spots.get(at))}
         which += _which(tokens, at, choices[at].meaning, {*taken, *places, *goals})
+        if tokens[at].name == "coffee" and not choices[at].states:  # "bring me my coffee"
+            which += (Which("Mug", ("full",)),)
     dish = () if unread else _DISHES.get(parse.facets["whole"], ())
-    unread = unread or [*left_out(tokens, entries, entries.values())]
-    later = _put_off(parse, entries)
+    unread = unread or [*left_out(tokens, entries.values())]
     return replace(
         reading,
         goal=(
-            *(entries[at] for at in sorted(entries, key=lambda at: at in later)),
+            *(entries[at] for at in sorted(entries, key=lambda at: at in flags["later"])),
             *(part for part in dish if all(part.object != e.object for e in entries.values())),
         ),
         vague=(*reading.vague, *filter(None, (goals[at].usual_places for at in entries))),
@@ -222,24 +240,6 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
         which=which,
         spots=tuple((entries[at].object, spot) for at, spot in spots.items()),
     )
-
-
-def _put_off(parse: Parse, goals: Collection[int]) -> set[int]:
-    """Return the goals that come after the others: by the network, or by a conjunction."""
-    words = [token.text for token in parse.tokens]
-    later = set() if _ORDERING.isdisjoint(words) else set(parse.flags["later"])
-    pronoun = next((at for at, word in enumerate(words) if word in ("it", "them")), 0)
-    positions = {goal: goal or pronoun for goal in goals}
-    for at, word in enumerate(words):
-        rest, earlier = " ".join(words[at:]), [goal for goal in goals if positions[goal] < at]
-        if word == "later":
-            later.add(max(earlier, default=0))
-        elif _BUT_FIRST.match(rest):
-            later.update(earlier)
-        elif _BEFORE_DOING.match(rest) and (not earlier or words[at - 1] in ("and", "then")):
-            end = words.index(",", at) if "," in words[at:] else at + _REACH
-            later.update(goal for goal in goals if at < positions[goal] <= end)
-    return later
 
 
 def _which(
@@ -256,6 +256,10 @@ def _spot(parse: Parse, goal: int, stop: int) -> str | None:
     tokens, choices = parse.tokens[:stop], parse.choices
     if choices[goal].place not in ("somewhere", "CounterTop"):
         return None
+    tokens = [
+        Token("by") if _PUT_WITH.search(masked(tokens[: at + 1])) else token
+        for at, token in enumerate(tokens)
+    ]
     if near := next(filter(None, (landmark(tokens, at) for at in range(goal, stop))), None):
         return choices[near].meaning
     return next(filter(None, (_SPOTS.get(token.text) for token in reversed(tokens))), None)

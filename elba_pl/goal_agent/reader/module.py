@@ -22,7 +22,7 @@ from elba_pl.storage.hashing import keyed_random
 
 log = logging.getLogger(__name__)
 
-_PEOPLE = 1.1  # of the other sentences in a training, for each of the grammar's
+_PEOPLE = 1.5  # of the other sentences in a training, for each of the grammar's
 # How many copies of a sentence have other objects, for each that is as it was written.
 _RENAMED_SAID, _RENAMED_WRITTEN = 3, 4
 _ALFRED_REPEATS = 2  # its labels name classes, so its sentences cannot be renamed

@@ -127,11 +127,12 @@ def _continues(first: GoalEntry, second: GoalEntry, is_pronoun: bool) -> bool:
 
 
 LONGEST_TEXT = 1000  # characters; a longer message is unclear
-_SURE = 0.8  # a kind that is less probable than this is unclear
-_SURE_OF_NAME = 0.65  # the same for all that is said of one name; its clause is then unread
+_SURE = 0.8  # a less probable kind is unclear; "I don't know" asks for nothing, so needs less
+_SURE_OF_NAME = 0.6  # the same for all that is said of one name; its clause is then unread
 _SURE_TO_GUESS = 0.3  # in its place, where the reader may guess at a goal that has a place
 _FLAGGED = (0.5, 0.0, -0.5)  # log-odds, for each of `FLAGS`
 _NO_WISH = 3.0  # log-odds against a goal with neither a state nor a place
+_PLAIN = ("light", "hand soap")  # ALFRED has taught it rarer meanings of these
 _BATCH = 256
 _ALTERNATIVES = 3  # how many places are listed for "put it away"
 
@@ -181,7 +182,7 @@ class LearnedReader(Reader):
         parses = []
         for row, sureness in enumerate(logits.facets[0].softmax(1).amax(1).tolist()):
             facets = {name: FACETS[name][chosen[i][row]] for i, name in enumerate(FACETS)}
-            if sureness < _SURE:
+            if sureness < (_SURE_OF_NAME if facets["kind"] == "unknown" else _SURE):
                 facets["kind"] = "unclear"
             flagged = ({*compress(count(), each)} for each in is_flagged[row])
             parses.append(Parse(batch[row], facets, dict(zip(FLAGS, flagged, strict=True)), {}))
@@ -196,10 +197,16 @@ class LearnedReader(Reader):
             parses[row].choices[at] = Choice(*said, amounts[amount], _states(scores), guess)
         is_guessed = _is_goal(logits) & (_places(logits).argmax(1) > 0) & (not self._is_literal)
         least = torch.where(is_guessed, _SURE_TO_GUESS, _SURE_OF_NAME)
-        for row, at in compress(marked, (_sureness(logits) < least).tolist()):
+        is_one = torch.tensor([[t.number == 1 for t in batch[row]] for row, _ in marked])
+        for row, at in compress(marked, (_sureness(logits, is_one.to(device)) < least).tolist()):
             choices = parses[row].choices
             is_place = any(each.role == "goal" and each.place == at for each in choices.values())
-            if choices[at].role == "goal" or not is_place:  # a place is accounted for
+            is_repeat = any(  # "... in the bowl, then put the bowl on the counter"
+                each.role == "goal" and isinstance(each.place, int) and other < at < each.place
+                for other, each in choices.items()
+                if batch[row][other].name == batch[row][at].name
+            )
+            if not is_repeat and (choices[at].role == "goal" or not is_place):
                 parses[row].flags["unread"].add(at)
         return parses if self._is_literal else list(map(as_usually_meant, parses))
 
@@ -208,7 +215,7 @@ def _meaning(token: Token, chosen: str) -> str | None:
     """A type's own name says that type, or a class of it. To turn on a burner is to turn a knob."""
     if not token.name:
         return None
-    own = token.own_class
+    own = token.meanings[0] if token.name in _PLAIN else token.own_class
     return own if own and chosen not in (*classes_of(own), "StoveKnob") else chosen
 
 
@@ -216,11 +223,18 @@ def _places(logits: Logits) -> Tensor:
     """Something is wanted of every goal, so one with no state is the likelier to have a place."""
     places = logits.places.clone()
     places[:, 0] -= _NO_WISH * (logits.states <= 0).all(1)
+    # "By the toaster" may be either of these, which then mean the same.
+    alike = [*map(UNSAID_PLACES.index, ("somewhere", "CounterTop"))]
+    pair = places[:, alike]
+    places[:, alike] = pair.logsumexp(1, True).where(pair == pair.amax(1, True), -torch.inf)
     return places
 
 
-def _sureness(logits: Logits) -> Tensor:
-    """Return for each name the probability that its role, and all that a goal wants, is right."""
+def _sureness(logits: Logits, is_one: Tensor) -> Tensor:
+    """Return for each name the probability that its role, and all that a goal wants, is right.
+
+    `is_one` tells for each name which tokens of its sentence are the number one.
+    """
     roles, places = logits.roles.softmax(1), _places(logits).softmax(1)
     role = torch.maximum(roles[:, :2].sum(1), roles[:, 2:].amax(1))  # the first two are idle
     states = logits.states.abs().sigmoid()
@@ -229,6 +243,7 @@ def _sureness(logits: Logits) -> Tensor:
     states[places.argmax(1) > 0, STATES.index("held")] = 1  # what is put somewhere is not kept
     counts = logits.counts.softmax(1)
     count = torch.maximum(counts.amax(1), counts[:, 1:3].sum(1))  # "the mugs": several, or all
+    count = count.maximum(counts[:, 0] + (counts[:, len(UNSAID_COUNTS) :] * is_one).sum(1))
     wanted = places.amax(1) * count * states.prod(1)
     return role * torch.where(_is_goal(logits), wanted, 1)
 

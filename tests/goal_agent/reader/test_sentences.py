@@ -180,9 +180,9 @@ def test_words_that_were_run_together_are_parted(text, words):
     [
         ("move the laptop to the bed, but shut the lid first", "Bed", ["shut the lid first"]),
         ("put the egg in the fridge and shut the door", "Fridge", []),
-        ("move the laptop to the bed and the pen too", "Bed", ["and the pen too"]),
+        ("one laptop on the bed and the other on the desk", "Bed", ["the other on the desk"]),
         ("move the laptop to the bed, but don't close it", "Bed", []),
     ],
 )
 def test_a_step_that_the_reading_lacks_is_found(text, place, missed):
-    assert [*left_out(tokenize(text), [3], [GoalEntry("Laptop", 1, place)])] == missed
+    assert [*left_out(tokenize(text), [GoalEntry("Laptop", 1, place)])] == missed

@@ -2,33 +2,40 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, partial
 from itertools import takewhile
 from typing import Literal, NamedTuple, get_args
 
 from elba_pl.contracts.goals import ALL, State, Target
-from elba_pl.language.tokens import Token, plain_tokens, split_sentences, split_words
+from elba_pl.language.tokens import Token
 from elba_pl.oracle.answerers.goal import queries as q
 from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, ANYTHING, Query, Trait
-from elba_pl.oracle.answerers.goal.tagger import DENIED, PREDICATE, SUBJECT, TRAITS, Tagged, tagged
+from elba_pl.oracle.answerers.goal.tagger import (
+    DENIED,
+    PREDICATE,
+    SUBJECT,
+    TRAITS,
+    Tagged,
+    referent,
+    tagged,
+)
 from elba_pl.teach.lexicon import uncut_type
-from elba_pl.teach.objects import COOKABLE, PICKUPABLE, PIECE_OF, RECEPTACLES, is_a
+from elba_pl.teach.objects import PICKUPABLE, PIECE_OF, SLICEABLE, is_among
 
 MAX_CHARACTERS = 500  # anything longer is not understood
 _SURE = 0.6  # the least probability on which it answers
 Clause = dict[str, Token]  # by tag
+Referent = Callable[[frozenset[str] | None], str | None]  # what "it" means, among some types
 _DISHES = {"sal": "Salad", "san": "Sandwich", "bre": "Breakfast", "ome": "Omelette"}
 _CHANGES = {*PREDICATE} - {"move"}
-_FURNITURE = RECEPTACLES | {"Tables", "Chairs", "Furniture"}
+_ASKED_OF = (  # a clause with one of these tags can only be about one of these types
+    ({"piece", "sliced", "whole", "cooked", "boiled", "raw"}, SLICEABLE),
+    ({"move", "taken", "held"}, PICKUPABLE),
+    ({"clean", "dirty"}, PICKUPABLE | {"Bed", "Mirror"}),
+)
+_ANYWHERE = re.compile(r"(should|must|do|does) (?!.* or ).* anywhere")  # a yes or no will do
 _NAMING = ("obj", "place", "with", "at", "near")
-_ASIDE = re.compile(  # an object that is spoken of as a place or a tool
-    r"\b(?<!turn )(?<!switch )(?<!water )(?<!coffee )(?:in|into|on|onto|to|near|by|from|under"
-    r"|(?<!do )with) (?:(?:the|a|one|same|single|clean|top|of) )*[A-Z]\w+"
-)
-_COFFEE = re.compile(r"\b(the|your) coffee\b")
-_MENTION = re.compile(
-    r"((?:open|close|shut|on|off|is|with) the )?(slices? of )?([A-Z]\w+)( slice)?"
-)
 
 
 class Parse(NamedTuple):
@@ -62,33 +69,32 @@ def parse_message(text: str, earlier: Iterable[str] = ()) -> Parse:
     """
     if len(text) > MAX_CHARACTERS:
         return Parse()
-    lines, parses = list(earlier), []
+    lines, parses = [line[:MAX_CHARACTERS] for line in earlier], []
     for part in re.split(r"(?<=\?)\s+(?!or\b)(?=.*\w.*\?)", text, flags=re.I | re.S):
-        intent, taggings = tagged(part)
-        if intent != "chat":
-            parses.append(_likeliest(intent, taggings, lines))
-        lines.insert(0, part)
+        meant = cache(partial(referent, lines := [part, *lines]))
+        if found := [_likeliest(*each, meant) for each in tagged(part) if each[0] != "chat"]:
+            parses.append(max(found, key=lambda each: bool(each.queries)))
     if len(set(parses)) == 1:
         return parses[0]
     asked = (each for each in parses if each.queries and not isinstance(each.queries[0], q.Closed))
     return next(asked, Parse())._replace(has_more=bool(parses))
 
 
-def _likeliest(intent: str, taggings: Sequence[tuple[float, Tagged]], earlier: list[str]) -> Parse:
+def _likeliest(intent: str, taggings: Sequence[tuple[float, Tagged]], meant: Referent) -> Parse:
     """Return what enough of a question's taggings agree that it asks."""
     chances, best = defaultdict[object, float](float), dict[object, Parse]()
     for chance, words in taggings:
         first = [*takewhile(lambda word: word[1] != "more", words)]
-        parse = _parsed(intent, first, earlier)._replace(has_more=len(first) < len(words))
+        parse = _parsed(intent, first, meant)._replace(has_more=len(first) < len(words))
         # The dirty plates that are left are just the dirty plates.
         traits = tuple(each for each in parse.traits if each.kind != "other") or parse.traits
         chances[key := parse.queries and (parse.queries, traits)] += chance
-        best.setdefault(key, parse)
+        best.setdefault(key, parse._replace(traits=traits))
     top = max(chances, key=chances.__getitem__)
     return best[top] if chances[top] >= _SURE * sum(chances.values()) else best.get((), Parse())
 
 
-def _parsed(intent: str, words: Sequence[tuple[Token, str]], earlier: list[str]) -> Parse:
+def _parsed(intent: str, words: Sequence[tuple[Token, str]], meant: Referent) -> Parse:
     clauses: list[Clause] = [{}]
     unread = []
     for token, tag in words:
@@ -99,8 +105,7 @@ def _parsed(intent: str, words: Sequence[tuple[Token, str]], earlier: list[str])
         elif (
             tag == "unread"
             or (tag and not _fits(token, tag, clauses[-1]))
-            or intent in ("wanted", "seen")
-            and _is_no_count(token)
+            or _is_missed(token, intent)
         ):
             unread.append(token.text)
         elif tag:
@@ -108,10 +113,11 @@ def _parsed(intent: str, words: Sequence[tuple[Token, str]], earlier: list[str])
     joints = {tag for _, tag in words if tag in ("or", "and")}
     if unread or len(joints) > 1:
         return Parse(unread=tuple(filter(lambda word: word[0].isalnum(), unread)))
+    if intent == "about" and _ANYWHERE.match(" ".join(token.text for token, _ in words)):
+        intent, clauses[0]["move"] = "wanted", Token("move")
     own = list(filter(None, clauses)) or [{}]
     clauses = [_completed(each, own[:at][::-1] + own[at + 1 :]) for at, each in enumerate(own)]
-    said = " ".join(token.text for token, tag in words if not tag)  # "I have the mug, ..."
-    names = [_object(clause, intent, _topics([said, *earlier])) for clause in clauses]
+    names = [_object(clause, intent, meant) for clause in clauses]
     queries = _queries(intent, list(zip(clauses, names, strict=True)), "or" in joints)
     traits = (
         Trait(name, tag.removeprefix("the-"), clause[tag].broad_class)
@@ -123,9 +129,12 @@ def _parsed(intent: str, words: Sequence[tuple[Token, str]], earlier: list[str])
     return Parse(tuple(queries), tuple(dict.fromkeys(traits)))
 
 
-def _is_no_count(token: Token) -> bool:
-    """Return whether it is a number, such as 0 or 100, which the network takes for an idle word."""
-    return (token.text.isdecimal() or token.text == "zero") and not token.number
+def _is_missed(token: Token, intent: str) -> bool:
+    """Return whether a word matters that the network takes for idle: 0, 100, or "of each"."""
+    is_no_count = (token.text.isdecimal() or token.text == "zero") and not token.number
+    return (
+        is_no_count if intent in ("wanted", "seen") else (intent, token.text) == ("count", "each")
+    )
 
 
 def _fits(token: Token, tag: str, clause: Clause) -> bool:
@@ -154,31 +163,17 @@ def _completed(clause: Clause, others: list[Clause]) -> Clause:
     return borrowed(lacking, _CHANGES) | clause | {"or": Token("or")}  # only the objects differ
 
 
-def _topics(lines: Iterable[str]) -> Iterator[str]:
-    """Yield what was spoken of, latest first. Furniture counts only where it was to be handled."""
-    for line in lines:
-        for sentence in reversed(split_sentences(line[:MAX_CHARACTERS])):
-            tokens = plain_tokens(split_words(sentence))
-            text = _ASIDE.sub("", " ".join(token.broad_class or token.text for token in tokens))
-            text = _COFFEE.sub("the Mug", text)
-            for is_handled, before, name, after in _MENTION.findall(text):
-                if is_handled or name in PICKUPABLE or name not in _FURNITURE:
-                    yield PIECE_OF.get(name, name) if before or after else name
-
-
-def _object(clause: Clause, intent: str, topics: Iterator[str]) -> str | None:
+def _object(clause: Clause, intent: str, referred: Referent) -> str | None:
     """Return the class that a clause is about, or None if nothing tells."""
-    if clause.keys() & {"piece", "sliced", "cooked", "boiled"}:  # then "it" is not the knife
-        foods = COOKABLE if clause.keys() & {"cooked", "boiled"} else PIECE_OF.values()
-        topics = (each for each in topics if PIECE_OF.get(each, each) in foods)
-        if "it" in clause and "obj" in clause and is_a(clause["obj"].broad_class or "", "Knives"):
-            return next(topics, None)
-    elif clause.keys() & {"clean", "dirty", "move", "taken", "held"}:  # then "it" is no faucet
-        topics = (each for each in topics if each != "Faucet")
-    if "obj" in clause:
-        name = clause["obj"].broad_class
+    kinds = next((kinds for tags, kinds in _ASKED_OF if clause.keys() & tags), None)
+    meant = partial(referred, kinds)
+    named = clause["obj"].broad_class if "obj" in clause else None
+    if "it" in clause and named and kinds and not is_among(named, kinds):
+        return meant()  # "I have the knife. Should I slice it?"
+    if named:  # or else it is only in a remark: "I see a lamp. Where is it?"
+        name: str | None = ("it" in clause and intent == "location" and meant()) or named
     elif "piece" in clause:
-        name = next(topics, ANYTHING)
+        name = meant() or ANYTHING
     elif "coffee" in clause and "it" not in clause:
         name = "Mug"
     elif "dish" in clause and intent not in ("fitting", "done"):  # a task, or its plate
@@ -188,10 +183,10 @@ def _object(clause: Clause, intent: str, topics: Iterator[str]) -> str | None:
     elif "any" in clause and "other" not in clause:
         name = ANYTHING
     elif "it" in clause or intent not in ("wanted", "fitting", "done", "direction", "together"):
-        name = next(topics, None)
+        name = meant()
     else:  # "In the bowl?" is of anything, and "Just two?" of what was spoken of
         is_counted = intent == "wanted" and clause.keys() & {"count", "all", "other"}
-        name = next(topics, ANYTHING) if is_counted else ANYTHING
+        name = (is_counted and meant()) or ANYTHING
     is_piece = "piece" in clause or ("obj" in clause and clause["obj"].name == "toast")
     return PIECE_OF.get(name or "", name) if is_piece else name
 

@@ -1,30 +1,32 @@
-"""The learned half of the parser: a question's intent, and the part that each word plays in it.
+"""The learned half of the parser: a question's intent, each word's part, and what "it" means.
 
-It is a few small LSTMs on the pretrained encoder, run in NumPy so that answering needs no torch.
-It is unsure where they differ. `training/commander/` trains it.
+It is the pretrained encoder, fine-tuned, and run in NumPy so that answering needs no torch.
+`training/commander/` trains it.
 """
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
 from heapq import nlargest
-from importlib.resources import files
+from itertools import accumulate, chain
 from operator import itemgetter
-from typing import get_args
+from pathlib import Path
+from typing import NamedTuple, get_args
 
 import numpy as np
-from safetensors import safe_open
 
 from elba_pl.contracts.goals import State
-from elba_pl.language.encoder import token_vectors
-from elba_pl.language.names import GROUPS, MEANINGS
-from elba_pl.language.tokens import Token, group_words, split_words
-from elba_pl.teach.objects import DISHES, FILLABLE, PICKUPABLE, RECEPTACLES, SLICEABLE
+from elba_pl.language import encoder
+from elba_pl.language.encoder import END, POSITIONS, TYPES, Floats, Weights, pieces_of
+from elba_pl.language.names import GROUPS
+from elba_pl.language.tokens import Token, group_words, masked, split_words
+from elba_pl.teach import objects
+from elba_pl.teach.objects import DISHES, FILLABLE, PICKUPABLE, PIECE_OF, RECEPTACLES, SLICEABLE
 
-Weights = Mapping[str, np.ndarray]
 Tagged = tuple[tuple[Token, str], ...]
 
-WEIGHTS = str(files("elba_pl") / "weights/commander/model.safetensors")
+WEIGHTS = Path(__file__).parents[3] / "weights" / "commander.npz"
 # `count` is of what is wanted, and `census` of what is there. `chat` asks nothing.
 INTENTS = """unclear chat next done location direction appearance about fitting wanted seen count
 census together how""".split()
@@ -36,94 +38,117 @@ SUBJECT = ("obj", "it", "any", "piece", "count", "all", *TRAITS)
 PREDICATE = (*get_args(State), *DENIED, "place", "with", "move", "skip")
 _OTHERS = ("still", "dish", "or", "and", "unread", "more")  # `more` begins a second question
 TAGS = tuple(dict.fromkeys(("", "need", "move", *SUBJECT, *PREDICATE, *_OTHERS)))
-SORTS = (SLICEABLE, FILLABLE, DISHES, PICKUPABLE, RECEPTACLES, GROUPS)  # all it knows of a name
+_SORTS = (SLICEABLE, FILLABLE, DISHES, PICKUPABLE, RECEPTACLES, GROUPS)
+TOKEN_TYPES = len(_SORTS) + 3  # a word, a number, or some sort of name
 _BEAM, _POSSIBLE = 24, 0.05  # how many taggings it gives; the least probability of a tag in one
 # Two intents may both be answers to a question, so their rivalry matters less than `unclear`.
-_SURE_INTENT, _MOST_UNCLEAR = 0.5, 0.25
+_SURE_INTENT, _MOST_UNCLEAR, _SURE_REFERENT = 0.4, 0.25, 0.7
 
 
-class Vocabulary:
-    """The words that the network knows. The first stands for any other."""
+class Spelt(NamedTuple):
+    """The network's input: word pieces, the type of each, and where each token's begin."""
 
-    def __init__(self, words: list[str]) -> None:
-        self.words, self._rows = words, {word: at for at, word in enumerate(words)}
-        self.known = frozenset(words[1:]).difference(MEANINGS, ["teh"])  # a slip, however common
+    pieces: list[int]
+    types: list[int]
+    starts: list[int]
 
-    def tokens(self, text: str) -> list[Token]:
-        """Return a start token and the words, with slips mended: `EggCracked`, thebowl, teh."""
-        return group_words(split_words(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)), self.known)
+    @classmethod
+    def of(cls, tokens: Sequence[Token]) -> "Spelt":
+        words = [*map(pieces_of, (*tokens, END))]
+        types = [_type(t) for t, word in zip((*tokens, END), words, strict=True) for _ in word]
+        return cls([*chain(*words)], types, [0, *accumulate(map(len, words[:-2]))])
 
-    def of(self, token: Token) -> tuple[int, int]:
-        """Return a token's row, and its sort: a word, a number, or some kind of name."""
-        sorts = (at for at, sort in enumerate(SORTS) if token.broad_class in sort)
-        sort = 2 + next(sorts, len(SORTS)) if token.name else int(bool(token.number))
-        return self._rows.get(token.name or token.text, 0), sort
+
+@lru_cache(16_384)
+def _type(token: Token) -> int:
+    sorts = (at for at, sort in enumerate(_SORTS) if token.broad_class in sort)
+    return 2 + next(sorts, len(_SORTS)) if token.name else int(bool(token.number))
+
+
+def tokens_of(text: str, known: frozenset[str]) -> list[Token]:
+    """Return a start token and the words, with slips mended: `EggCracked`, thebowl, teh."""
+    return group_words(split_words(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)), known)
+
+
+def dialogue_tokens(lines: Iterable[str], known: frozenset[str]) -> list[Token]:
+    """Return as much of a question and the lines before it, latest first, as the network reads."""
+    tokens: list[Token] = []
+    for line in lines:
+        start, *words = tokens_of(line, known)
+        tokens += [END if tokens else start, *words]
+        if len(tokens) >= POSITIONS:
+            break
+    ends = accumulate(len(pieces_of(each)) for each in tokens)
+    return [token for token, end in zip(tokens, ends, strict=True) if end < POSITIONS]
 
 
 @lru_cache(4096)
-def tagged(text: str) -> tuple[str, list[tuple[float, Tagged]]]:
-    """Return a question's intent, and its likeliest taggings with their probabilities."""
-    members, vocabulary = _model()
-    tokens = vocabulary.tokens(text)
-    given = *np.array([vocabulary.of(each) for each in tokens]).T, token_vectors([tokens])[0]
-    read = [(_states(weights, *given), weights) for weights in members]
-    intents = np.mean([_chances(states.max(0), weights, "intent") for states, weights in read], 0)
-    is_sure = intents.max() >= _SURE_INTENT and intents[0] <= _MOST_UNCLEAR
-    intent = int(intents.argmax())
+def tagged(text: str) -> list[tuple[str, list[tuple[float, Tagged]]]]:
+    """Return a question's likely intents, best first, each with its likeliest taggings."""
+    states = _states(tokens := tokens_of(text, _model()[0]))
+    chances = _chances(_linear(states.mean(0), "intent"))
+    likely = [at for at in (-chances).argsort() if chances[at] >= _SURE_INTENT]
+    intents = likely if likely and chances[0] <= _MOST_UNCLEAR else [0]
+    return [(INTENTS[at], _taggings(tokens, states, at)) for at in intents]
+
+
+def _taggings(tokens: list[Token], states: Floats, intent: int) -> list[tuple[float, Tagged]]:
+    """The intent decides which words matter: "in the sink" is idle in some questions."""
+    mixed = np.maximum(_linear(states, "mix") + _model()[1]["intents.weight"][intent], 0)
+    tags = _chances(_linear(mixed, "tag")).tolist()
     beam: list[tuple[float, Tagged]] = [(1.0, ())]
-    tags = np.mean([_tags(states, weights, intent) for states, weights in read], 0)
-    for token, chances in zip(tokens[1:], tags[1:].tolist(), strict=True):
+    for token, chances in zip(tokens[1:], tags[1:], strict=True):
         least = min(_POSSIBLE, max(chances))
         options = [(p, (token, tag)) for p, tag in zip(chances, TAGS, strict=True) if p >= least]
-        beam = nlargest(
-            _BEAM, ((p * q, (*s, word)) for p, s in beam for q, word in options), key=itemgetter(0)
-        )
-    return INTENTS[intent] if is_sure else "unclear", beam
+        longer = ((p * q, (*s, word)) for p, s in beam for q, word in options)
+        beam = nlargest(_BEAM, longer, key=itemgetter(0))
+    return beam
+
+
+def referent(lines: Iterable[str], kinds: Collection[str] | None) -> str | None:
+    """Return the class, among any `kinds`, that a question is about; None if that is in doubt.
+
+    `lines` are the question and then the dialogue before it, latest first.
+    """
+    tokens = dialogue_tokens(lines, _model()[0])
+    # The start token stands for none of them.
+    names = ((at, token.broad_class) for at, token in enumerate(tokens) if token.broad_class)
+    named = [0, *(at for at, name in names if not kinds or objects.is_among(name, kinds))]
+    chances = dict(
+        zip(named, _chances(_linear(_states(tokens)[named], "refer")[:, 0]), strict=True)
+    )
+    totals = defaultdict[str | None, float](float)
+    for at, chance in chances.items():
+        totals[tokens[at].broad_class] += chance
+    name = max(totals, key=totals.__getitem__)
+    if name is None or totals[name] < _SURE_REFERENT * (1 - totals[None]):
+        return None
+    at = max((each for each in named if tokens[each].broad_class == name), key=chances.__getitem__)
+    before, after = masked(tokens[:at]), masked(tokens[at + 1 : at + 2])
+    is_piece = before.endswith(("slice of", "slices of")) or after in ("slice", "slices")
+    is_piece |= tokens[at].name == "toast"
+    return PIECE_OF.get(name, name) if is_piece else name
 
 
 @cache
-def _model() -> tuple[list[Weights], Vocabulary]:
-    members: dict[str, dict[str, np.ndarray]] = {}
-    with safe_open(WEIGHTS, "numpy") as file:
-        for key in file.keys():  # noqa: SIM118
-            member, _, name = key.partition(".")
-            members.setdefault(member, {})[name] = file.get_tensor(key).astype(np.float32)
-        return [*members.values()], Vocabulary(file.metadata()["words"].split("\n"))
+def _model() -> tuple[frozenset[str], Weights]:
+    """Return the words whose slips it mends, and its weights. The file has only the changes."""
+    words, changes = encoder.read_weights(WEIGHTS)
+    before = encoder.pretrained()[1]
+    changed = {k: before[k] + v for k, v in changes.items() if k in before and k != TYPES}
+    return frozenset(words), {**before, **changes, **changed}
 
 
-def _states(
-    weights: Weights, words: np.ndarray, sorts: np.ndarray, vectors: np.ndarray
-) -> np.ndarray:
-    states = weights["words.weight"][words] + weights["sorts.weight"][sorts]
-    states = np.hstack([states, _linear(vectors, weights, "reduce")])
-    for layer in ("l0", "l1"):
-        backward = _lstm(states[::-1], weights, f"{layer}_reverse")[::-1]
-        states = np.hstack([_lstm(states, weights, layer), backward])
-    return states
+def _states(tokens: Sequence[Token]) -> Floats:
+    pieces, types, starts = Spelt.of(tokens)
+    return encoder.layer_states(_model()[1], pieces, types, np.array([len(pieces)]))[-1][starts]
 
 
-def _tags(states: np.ndarray, weights: Weights, intent: int) -> np.ndarray:
-    """The intent decides which words matter: "in the sink" is idle in some questions."""
-    mixed = _linear(states, weights, "mix") + weights["intents.weight"][intent]
-    return _chances(np.maximum(mixed, 0), weights, "tag")
-
-
-def _lstm(inputs: np.ndarray, weights: Weights, layer: str) -> np.ndarray:
-    of = {key[5:].removesuffix(f"_{layer}"): each for key, each in weights.items()}  # after "lstm."
-    state = cell = np.zeros(of["weight_hh"].shape[1], np.float32)
-    states = []
-    for given in inputs @ of["weight_ih"].T + of["bias_ih"] + of["bias_hh"]:
-        gates = (given + of["weight_hh"] @ state).reshape(4, -1)
-        enter, keep, _, show = (1 + np.tanh(gates / 2)) / 2  # the logistic function
-        cell = keep * cell + enter * np.tanh(gates[2])
-        states.append(state := show * np.tanh(cell))
-    return np.array(states)
-
-
-def _linear(inputs: np.ndarray, weights: Weights, layer: str) -> np.ndarray:
+def _linear(inputs: Floats, layer: str) -> Floats:
+    weights = _model()[1]
     return inputs @ weights[f"{layer}.weight"].T + weights[f"{layer}.bias"]
 
 
-def _chances(states: np.ndarray, weights: Weights, head: str) -> np.ndarray:
-    logits = _linear(states, weights, head)
-    return np.exp(logits - np.logaddexp.reduce(logits, -1, keepdims=True))
+def _chances(logits: Floats) -> Floats:
+    chances: Floats = np.exp(logits - np.logaddexp.reduce(logits, -1, keepdims=True))
+    return chances
