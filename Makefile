@@ -101,7 +101,7 @@ reference-et: $(INSTALLED) ## The same for the paper's agent: about seven hours 
 		--out runs/reference-et $(ARGS)
 	$(SHIP) runs/reference-et cpu-et
 
-reference-commander: $(INSTALLED) ## The same for the Commander's parser: 45 minutes with ARGS="--bf16 true"
+reference-commander: $(INSTALLED) ## The same for the Commander's parser: 45 minutes or more
 	OMP_NUM_THREADS=1 $(BIN)/python -m elba_pl.training.commander.module "$(or $(DATA),data/teach)" $(ARGS)
 
 eval-val: $(INSTALLED) ## The table on both divided validation splits, for tuning

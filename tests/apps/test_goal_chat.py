@@ -97,7 +97,7 @@ def test_a_remark_says_which_one_the_next_sentence_means(open_chat):
             ["put the mug in the sink"],
         ),
         (["throw the lettuce out of the window"], []),
-        (["you'll need the knife, it's in one of the cupboards"], []),
+        (["you'll need the knife, it's in one of the cupboards"], ["pick up the knife"]),
     ],
 )
 def test_it_promises_only_what_was_meant(open_chat, messages, understood):

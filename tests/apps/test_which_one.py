@@ -35,6 +35,7 @@ def test_it_takes_the_one_from_a_place_that_was_named_in_passing():
         ("take the mug and the book off the bed and put them on the desk", ("Bed",)),
         ("put the apple in the fridge and the mug in the sink", ()),
         ("boil a potato in the pot", ()),
+        ("I'm sitting on the sofa, bring me the remote", ()),
         ("I'm at the sink, bring me the apple", ()),
         ("throw out the egg and open the fridge", ()),
         ("I threw the salt away, put it on the counter", ("GarbageCan",)),

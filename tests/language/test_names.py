@@ -27,8 +27,9 @@ def test_every_class_can_be_named():
 
 
 def test_the_commander_knows_every_name_that_the_reader_knows():
+    assert parse_question("Where is the container?") is None  # a box, or something for water
     for name, meanings in MEANINGS.items():
-        for form in (name, plural(name)):
+        for form in {name, plural(name)} - {"container"}:
             assert uncut_type(by_commander(form)) in (*meanings, *MEANINGS.get(form, ())), form
 
 

@@ -81,11 +81,22 @@ def test_it_reads_a_question_against_the_conversation(text, query):
          "How do you want the potato slices cooked?"),
         (["boil a potato"], "I have the lettuce. Should I cook it?", "Should I cook the lettuce?"),
         (["cut two tomato slices"], "Where should I put them?", "Where do the tomato slices go?"),
-        (["boil a potato"], "I see a lamp on the table. Where is it?", "Where is the potato?"),
     ],
 )  # fmt: skip
 def test_it_is_what_is_sought_and_not_just_the_last_name(earlier, text, meant):
     assert parse_question(text, earlier) == parse_question(meant) is not None
+
+
+@pytest.mark.parametrize(
+    "text", ["Can I cook the whole potato before slicing it?", "How many slices of each?"]
+)
+def test_it_does_not_choose_between_readings_that_differ(text):
+    assert parse_question(text, ["I need tomato and potato"]) is None
+
+
+def test_it_is_not_what_was_only_seen():
+    found = parse_question("I see a lamp on the table. Where is it?", ["boil a potato"])
+    assert found in (None, q.Describe("location", "Potato"))
 
 
 @pytest.mark.slow

@@ -27,7 +27,7 @@ def test_numpy_and_torch_read_alike_and_store_the_same_changes():
     network.load_state_dict(state)
     text = "Should I put two tomato slices on the plate?"
     tokens = tagger.tokens_of(text, known)
-    ((intent, ((_, words), *_)),) = tagger.tagged(text)
+    (_, intent, ((_, words), *_)), *_ = tagger.tagged(text)
     none = [IGNORED] * len(tokens)
     example = questions.Example(tagger.Spelt.of(tokens), tagger.INTENTS.index(intent), none, none)
     intents, tags, _ = network(questions.QuestionData.collate([example]))

@@ -14,12 +14,15 @@ _AT = re.compile(
 _OUT_OF_IT = re.compile(r"\b(out of|from|off) it\b|\b(take|get) (\w+ ){1,3}out\b(?! of)")
 _THROWN_AWAY = re.compile(r"\b(threw|thrown)( \w+){0,4} (away|out)\b")
 _NOT_THOSE = re.compile(r"\b(not|keep|leave|touch|than|of) (the (\w+ )?ones?|those)\b")
+_OF_THE_SPEAKER = re.compile(r"\b(im|i am|ill be|we are)( \w+)? (in|on)\b")
 
 
 def sources_in(text: str, readings: Sequence[SentenceReading]) -> tuple[str, ...]:
     """Return the receptacles that something is said to be at, and that have no other part."""
     tokens = tokenize(text)
     words, entries = masked(tokens), [entry for each in readings for entry in each.goal]
+    if _NOT_THOSE.search(words) or _OF_THE_SPEAKER.search(words):
+        return ()
     taken = {name for each in readings for name in each.avoid} | {e.place for e in entries}
     taken |= {spot for each in readings for _, spot in each.spots}
     places = (which for each in readings for which in each.which if which.object in taken)
@@ -33,6 +36,4 @@ def sources_in(text: str, readings: Sequence[SentenceReading]) -> tuple[str, ...
     if _OUT_OF_IT.search(words):
         found += [each.object for each in entries[:-1]]
     found += ["GarbageCan"] * bool(_THROWN_AWAY.search(words))
-    return (
-        () if _NOT_THOSE.search(words) else (*dict.fromkeys(e for e in found if e in RECEPTACLES),)
-    )
+    return tuple(dict.fromkeys(filter(RECEPTACLES.__contains__, found)))

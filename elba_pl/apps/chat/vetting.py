@@ -171,9 +171,8 @@ def _about(subject: Which, reading: SentenceReading, text: str) -> SentenceReadi
         return reading
     if name not in reading.named and goal[0].count == 1 and re.search(r"\bthem\b", text, re.I):
         every = structs.replace(goal[0], count="all")
-        reading = structs.replace(
-            reading, goal=(*(every if e in goal else e for e in reading.goal),)
-        )
+        entries = tuple(every if each in goal else each for each in reading.goal)
+        reading = structs.replace(reading, goal=entries)
     return structs.replace(reading, which=(*reading.which, subject)) if is_new else reading
 
 

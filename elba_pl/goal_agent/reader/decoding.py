@@ -256,10 +256,8 @@ def _spot(parse: Parse, goal: int, stop: int) -> str | None:
     tokens, choices = parse.tokens[:stop], parse.choices
     if choices[goal].place not in ("somewhere", "CounterTop"):
         return None
-    tokens = [
-        Token("by") if _PUT_WITH.search(masked(tokens[: at + 1])) else token
-        for at, token in enumerate(tokens)
-    ]
+    is_by = (_PUT_WITH.search(masked(tokens[: at + 1])) for at in range(len(tokens)))
+    tokens = [Token("by") if by else each for by, each in zip(is_by, tokens, strict=True)]
     if near := next(filter(None, (landmark(tokens, at) for at in range(goal, stop))), None):
         return choices[near].meaning
     return next(filter(None, (_SPOTS.get(token.text) for token in reversed(tokens))), None)

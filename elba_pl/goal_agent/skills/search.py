@@ -164,10 +164,8 @@ class Searcher(Handler):
             is_small = any(is_a(kind, name) for name in wanted for kind in PICKUPABLE | _SMALL)
             last_hope = _LAST_HOPE / (_THOROUGH if self.is_thorough else 1)
             least_rate = last_hope if is_small else _FOR_FURNITURE
-            combs = self.is_thorough and is_small and not is_sweep
-            yield from self._search(
-                wanted, until, _WORTH_A_SWEEP if is_sweep else least_rate, combs
-            )
+            rate, combs = (_WORTH_A_SWEEP, False) if is_sweep else (least_rate, is_small)
+            yield from self._search(wanted, until, rate, combs and self.is_thorough)
         return DONE if until() else Outcome("not_found", wanted[0])
 
     def look_into(self, container: Instance, until: Callable[[], bool]) -> Skill:

@@ -110,15 +110,15 @@ class TaggerModule(LearnedModule):
         return {"exact": (is_right.float().mean(), len(tags))}
 
 
-def train(data: Path, out: Path = WEIGHTS, steps: int = 5000, bf16: bool = False) -> None:
-    """Train the Commander's parser on a dataset's `train` games. Only some CPUs gain by `bf16`."""
+def train(data: Path, out: Path = WEIGHTS, steps: int = 5000, precision: Any = "32-true") -> None:
+    """Train the Commander's parser on a dataset's `train` games, and write its weights to `out`."""
     schedule = Schedule(steps, epochs=1, batch_size=48, learning_rate=2e-4, val_examples=2000)
     questions = QuestionData(schedule, DatasetFolder(data).game_files("train"))
     torch.manual_seed(schedule.seed)
     module = TaggerModule(schedule)
     Trainer(
         accelerator="cpu",
-        precision="bf16-mixed" if bf16 else "32-true",
+        precision=precision,
         max_steps=steps,
         logger=False,
         enable_checkpointing=False,

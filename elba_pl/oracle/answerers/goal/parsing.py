@@ -10,21 +10,17 @@ from typing import Literal, NamedTuple, get_args
 from elba_pl.contracts.goals import ALL, State, Target
 from elba_pl.language.tokens import Token
 from elba_pl.oracle.answerers.goal import queries as q
+from elba_pl.oracle.answerers.goal import tagger
 from elba_pl.oracle.answerers.goal.queries import ANY_NUMBER, ANYTHING, Query, Trait
-from elba_pl.oracle.answerers.goal.tagger import (
-    DENIED,
-    PREDICATE,
-    SUBJECT,
-    TRAITS,
-    Tagged,
-    referent,
-    tagged,
-)
+from elba_pl.oracle.answerers.goal.tagger import DENIED, PREDICATE, SUBJECT, TRAITS, Tagged
 from elba_pl.teach.lexicon import uncut_type
 from elba_pl.teach.objects import PICKUPABLE, PIECE_OF, SLICEABLE, is_among
 
 MAX_CHARACTERS = 500  # anything longer is not understood
-_SURE = 0.6  # the least probability on which it answers
+_SURE, _SURE_INTENT, _LEAST_INTENT = 0.6, 0.95, 0.35  # the least probabilities on which it answers
+# For an intent, the rivals that do not put it in doubt: its answer would serve them too.
+_SERVES = dict.fromkeys(("next", "done", "fitting"), ("next", "done", "fitting"))
+_SERVES |= dict.fromkeys(("wanted", "about"), ("wanted", "about", "location"))
 Clause = dict[str, Token]  # by tag
 Referent = Callable[[frozenset[str] | None], str | None]  # what "it" means, among some types
 _DISHES = {"sal": "Salad", "san": "Sandwich", "bre": "Breakfast", "ome": "Omelette"}
@@ -71,13 +67,23 @@ def parse_message(text: str, earlier: Iterable[str] = ()) -> Parse:
         return Parse()
     lines, parses = [line[:MAX_CHARACTERS] for line in earlier], []
     for part in re.split(r"(?<=\?)\s+(?!or\b)(?=.*\w.*\?)", text, flags=re.I | re.S):
-        meant = cache(partial(referent, lines := [part, *lines]))
-        if found := [_likeliest(*each, meant) for each in tagged(part) if each[0] != "chat"]:
-            parses.append(max(found, key=lambda each: bool(each.queries)))
+        meant = cache(partial(tagger.referent, lines := [part, *lines]))
+        if (intents := tagger.tagged(part))[0][1] != "chat":
+            parses.append(_agreed([(p, i, _likeliest(i, tags, meant)) for p, i, tags in intents]))
     if len(set(parses)) == 1:
         return parses[0]
     asked = (each for each in parses if each.queries and not isinstance(each.queries[0], q.Closed))
     return next(asked, Parse())._replace(has_more=bool(parses))
+
+
+def _agreed(options: list[tuple[float, str, Parse]]) -> Parse:
+    """Return what nearly all intents agree on. One that fits none of the words has no say."""
+    votes = [each for each in options if each[2].queries or each[1] in ("unclear", "chat")]
+    _, intent, best = (votes if votes and not options[0][2].unread else options)[0]
+    served = _SERVES.get(intent, ())
+    agreeing = sum(p for p, i, parse in votes if i in served or parse.queries == best.queries)
+    is_sure = agreeing >= max(_SURE_INTENT * sum(each[0] for each in votes), _LEAST_INTENT)
+    return best if is_sure or not best.queries else Parse()
 
 
 def _likeliest(intent: str, taggings: Sequence[tuple[float, Tagged]], meant: Referent) -> Parse:
@@ -131,10 +137,9 @@ def _parsed(intent: str, words: Sequence[tuple[Token, str]], meant: Referent) ->
 
 def _is_missed(token: Token, intent: str) -> bool:
     """Return whether a word matters that the network takes for idle: 0, 100, or "of each"."""
-    is_no_count = (token.text.isdecimal() or token.text == "zero") and not token.number
-    return (
-        is_no_count if intent in ("wanted", "seen") else (intent, token.text) == ("count", "each")
-    )
+    if intent not in ("wanted", "seen"):
+        return intent == "count" and token.text == "each"
+    return (token.text.isdecimal() or token.text == "zero") and not token.number
 
 
 def _fits(token: Token, tag: str, clause: Clause) -> bool:
@@ -170,8 +175,9 @@ def _object(clause: Clause, intent: str, referred: Referent) -> str | None:
     named = clause["obj"].broad_class if "obj" in clause else None
     if "it" in clause and named and kinds and not is_among(named, kinds):
         return meant()  # "I have the knife. Should I slice it?"
-    if named:  # or else it is only in a remark: "I see a lamp. Where is it?"
-        name: str | None = ("it" in clause and intent == "location" and meant()) or named
+    if named:  # but perhaps only in a remark: "I see a lamp. Where is it?"
+        rival = meant() if "it" in clause and intent == "location" else None
+        name = named if uncut_type(rival or named) == named else None
     elif "piece" in clause:
         name = meant() or ANYTHING
     elif "coffee" in clause and "it" not in clause:
@@ -213,7 +219,7 @@ def _queries(intent: str, asked: list[tuple[Clause, str | None]], is_choice: boo
     if intent == "fitting":
         return [q.Fitting(each) for each in _claims(first, name)[-1:] if len(named) == 1]
     if intent == "about":  # "How do you want the potato cooked?" is told all about it
-        return [q.About(name)] * (len(named) == 1)
+        return [q.About(name)] * (len(named) == 1 and name != ANYTHING)
     if tags & _CHANGES:
         return []
     for kind in get_args(q.Description):

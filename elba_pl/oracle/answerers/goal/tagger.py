@@ -40,9 +40,8 @@ _OTHERS = ("still", "dish", "or", "and", "unread", "more")  # `more` begins a se
 TAGS = tuple(dict.fromkeys(("", "need", "move", *SUBJECT, *PREDICATE, *_OTHERS)))
 _SORTS = (SLICEABLE, FILLABLE, DISHES, PICKUPABLE, RECEPTACLES, GROUPS)
 TOKEN_TYPES = len(_SORTS) + 3  # a word, a number, or some sort of name
-_BEAM, _POSSIBLE = 24, 0.05  # how many taggings it gives; the least probability of a tag in one
-# Two intents may both be answers to a question, so their rivalry matters less than `unclear`.
-_SURE_INTENT, _MOST_UNCLEAR, _SURE_REFERENT = 0.4, 0.25, 0.7
+_BEAM, _POSSIBLE = 24, 0.05  # how many taggings it gives; the least chance of an intent or a tag
+_SURE_REFERENT = 0.7
 
 
 class Spelt(NamedTuple):
@@ -83,13 +82,12 @@ def dialogue_tokens(lines: Iterable[str], known: frozenset[str]) -> list[Token]:
 
 
 @lru_cache(4096)
-def tagged(text: str) -> list[tuple[str, list[tuple[float, Tagged]]]]:
-    """Return a question's likely intents, best first, each with its likeliest taggings."""
+def tagged(text: str) -> list[tuple[float, str, list[tuple[float, Tagged]]]]:
+    """Return a question's possible intents, likeliest first, with probabilities and taggings."""
     states = _states(tokens := tokens_of(text, _model()[0]))
     chances = _chances(_linear(states.mean(0), "intent"))
-    likely = [at for at in (-chances).argsort() if chances[at] >= _SURE_INTENT]
-    intents = likely if likely and chances[0] <= _MOST_UNCLEAR else [0]
-    return [(INTENTS[at], _taggings(tokens, states, at)) for at in intents]
+    possible = (at for at in (-chances).argsort() if chances[at] >= _POSSIBLE)
+    return [(float(chances[at]), INTENTS[at], _taggings(tokens, states, at)) for at in possible]
 
 
 def _taggings(tokens: list[Token], states: Floats, intent: int) -> list[tuple[float, Tagged]]:
