@@ -32,19 +32,22 @@ def test_it_takes_the_one_from_a_place_that_was_named_in_passing():
 @pytest.mark.parametrize(
     ("text", "sources"),
     [
-        ("take the mug and the book off the bed and put them on the desk", ("Bed",)),
-        ("put the apple in the fridge and the mug in the sink", ()),
-        ("boil a potato in the pot", ()),
-        ("I'm sitting on the sofa, bring me the remote", ()),
-        ("I'm at the sink, bring me the apple", ()),
-        ("throw out the egg and open the fridge", ()),
-        ("I threw the salt away, put it on the counter", ("GarbageCan",)),
-        ("turn off the microwave and slice a tomato", ()),
-        ("throw away the sponge but keep the ones on the shelf", ()),
+        ("take the mug and the book off the bed and put them on the desk", "Book:Bed Mug:Bed"),
+        ("I threw the salt away, put it on the counter", "SaltShaker:GarbageCan"),
+        ("wash the plate, the dirty one in the cabinet", "Plate:Cabinet"),
+        ("take the apple out of the fridge and wash the mug", "Apple:Fridge"),
+        ("put the apple in the fridge and the mug in the sink", ""),
+        ("boil a potato in the pot", ""),
+        ("I'm sitting on the sofa, bring me the remote", ""),
+        ("bring me the remote, the cat is on the sofa", ""),
+        ("I threw the old one away, bring me a sponge", ""),
+        ("put the pan on the stove and get an egg out", ""),
+        ("slice a tomato then turn off the microwave", ""),
+        ("throw away the sponge but keep the ones on the shelf", ""),
     ],
 )
 def test_only_a_receptacle_with_no_other_part_is_a_source(text, sources):
-    assert vetted(text).sources == sources
+    assert " ".join(sorted(map(":".join, vetted(text).sources.items()))) == sources
 
 
 def test_it_takes_no_other_than_the_one_from_that_place():
@@ -59,12 +62,17 @@ def test_a_remark_that_they_are_on_is_no_order_and_them_is_all():
 
 
 @pytest.mark.parametrize(
-    ("then", "is_cut"), [("No need to toast it.", True), ("Wait, don't touch the bread.", False)]
+    ("then", "is_cut"),
+    [
+        ("No need to toast it.", True),
+        ("No don't slice it.", False),
+        ("Scratch that, leave the bread alone.", False),
+    ],
 )
 def test_only_a_retraction_takes_back_what_the_same_message_asked(then, is_cut):
     talk = Talk(shipped_reader())
-    talk.tell(f"Slice the bread. {then}")
-    assert bool(talk.done(Action.SLICE)) == is_cut
+    reply = talk.tell(f"Slice the bread. {then}")
+    assert bool(talk.done(Action.SLICE)) == is_cut == (f"not understand “{then}”" in reply)
 
 
 def test_a_later_sentence_may_say_that_it_comes_first():
@@ -79,7 +87,8 @@ def test_a_pan_on_the_stove_is_not_on_the_counter_already():
 
 
 @pytest.mark.parametrize(
-    ("text", "count"), [("turn off the stove", "all"), ("one of the stoves off", 1)]
+    ("text", "count"),
+    [("turn off the stove and get one of the mugs", "all"), ("one of the stoves off", 1)],
 )
 def test_the_stove_is_all_its_knobs(text, count):
     reading = SentenceReading("instruction", (GoalEntry("StoveKnob", states=("off",)),))

@@ -12,14 +12,14 @@ from elba_pl.apps.chat.wording import failure_reason, target_text
 from elba_pl.contracts.goals import ALL, SentenceReading, Target, Which
 from elba_pl.goal_agent.asking.conditions import instructed_targets
 from elba_pl.goal_agent.asking.listener import Listener
-from elba_pl.goal_agent.memory.choosing import fitting, gap, is_at
+from elba_pl.goal_agent.memory.choosing import fitting, gap
 from elba_pl.goal_agent.memory.objects import Instance
 from elba_pl.goal_agent.planning.follower import GoalFollower
 from elba_pl.goal_agent.planning.planner import Planning, targets_of
 from elba_pl.language.names import noun
 from elba_pl.language.which import LOOKS
 from elba_pl.teach.lexicon import uncut_type, words
-from elba_pl.teach.objects import DISHES, PICKUPABLE, SURFACES, is_a, is_among
+from elba_pl.teach.objects import DISHES, SURFACES, is_a
 
 # Steps of searching, before it settles for another instance or another meaning of a word.
 _FOR_A_VAGUE_WORD, _FOR_ONE_THAT_NEEDS_IT, _FOR_HALF_A_NAME = 16, 40, 80
@@ -223,7 +223,7 @@ class Errand:
         return item not in preference.fitted
 
     def _likeliest(self, target: Target, reading: SentenceReading) -> _Preference:
-        """Prefer the one that it has just dealt with, one at a source, or one not yet as wanted."""
+        """Prefer the one that it has just dealt with, or one not yet as wanted. A source binds."""
         memory, name = self._follower.memory, target.object
 
         def needs_it(item: Instance) -> bool:  # "close the drawer" is about an open one
@@ -236,16 +236,11 @@ class Errand:
         is_same = is_pronoun or memory.held in last or any(map(needs_it, last))
         if last and is_same and not reading.is_other:
             return _Preference(last.__contains__, 0)
-        if not (sources := self._step.sources * is_among(name, PICKUPABLE)):
+        if not (source := self._step.sources.get(name)):
             return _Preference(needs_it, 0 if name in _ONE_TO_A_ROOM else _FOR_ONE_THAT_NEEDS_IT)
-
-        def is_there(item: Instance) -> bool:
-            holders = memory.objects.of(*sources)
-            return needs_it(item) and any(is_at(memory, item, each) for each in holders)
-
-        for source in sources:
-            self._follower.skills.hints.tell(name, source)
-        return _Preference(is_there)
+        self._follower.skills.hints.tell(name, source)
+        there = partial(fitting, Which(name, container=source), memory, memory.pose)
+        return _Preference(lambda item: needs_it(item) and item in there())
 
     def _outcome(self, target: Target, is_met: bool) -> str:
         follower, reading = self._follower, self.reading or self._step.reading

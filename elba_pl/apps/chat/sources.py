@@ -9,31 +9,28 @@ from elba_pl.language.tokens import masked, tokenize
 from elba_pl.teach.objects import RECEPTACLES
 
 _AT = re.compile(
-    r"(?<!turn )(?<!switch )(?<!shut )\b(in|on|off|from|out of|inside)( (?!NAME|and)\w+){0,3}$"
+    r"((?:NAME and (?:the |a |my )?)*NAME|\bone) (?:(?!NAME|and |then |turn |switch )\w+ ){0,4}"
+    r"(?:in|on|off|from|out of|inside)(?: (?!NAME|and)\w+){0,3}$"
 )
 _OUT_OF_IT = re.compile(r"\b(out of|from|off) it\b|\b(take|get) (\w+ ){1,3}out\b(?! of)")
-_THROWN_AWAY = re.compile(r"\b(threw|thrown)( \w+){0,4} (away|out)\b")
+_THROWN_AWAY = re.compile(r"\bthrew (away (\w+ ){0,2}NAME|(\w+ ){0,4}NAME (away|out))")
 _NOT_THOSE = re.compile(r"\b(not|keep|leave|touch|than|of) (the (\w+ )?ones?|those)\b")
-_OF_THE_SPEAKER = re.compile(r"\b(im|i am|ill be|we are)( \w+)? (in|on)\b")
 
 
-def sources_in(text: str, readings: Sequence[SentenceReading]) -> tuple[str, ...]:
-    """Return the receptacles that something is said to be at, and that have no other part."""
+def sources_in(text: str, readings: Sequence[SentenceReading]) -> dict[str, str]:
+    """Return the receptacle that each object is said to be at, if that has no other part."""
     tokens = tokenize(text)
     words, entries = masked(tokens), [entry for each in readings for entry in each.goal]
-    if _NOT_THOSE.search(words) or _OF_THE_SPEAKER.search(words):
-        return ()
-    taken = {name for each in readings for name in each.avoid} | {e.place for e in entries}
-    taken |= {spot for each in readings for _, spot in each.spots}
-    places = (which for each in readings for which in each.which if which.object in taken)
-    taken |= {name for which in places for name in (which.container, which.near)}
+    objects = [each.object for each in entries]
+    taken = {each.place for each in entries} | {spot for e in readings for _, spot in e.spots}
     taken |= {tool for each in entries for state in each.states for tool in TOOLS.get(state, ())}
-    found = [
-        token.meanings[0]
-        for at, token in enumerate(tokens)
-        if token.name and taken.isdisjoint(token.meanings) and _AT.search(masked(tokens[:at]))
-    ]
-    if _OUT_OF_IT.search(words):
-        found += [each.object for each in entries[:-1]]
-    found += ["GarbageCan"] * bool(_THROWN_AWAY.search(words))
-    return tuple(dict.fromkeys(filter(RECEPTACLES.__contains__, found)))
+    found = dict.fromkeys(objects[:1], "GarbageCan") if _THROWN_AWAY.search(words) else {}
+    if len(entries) > 1 and not entries[-2].place and _OUT_OF_IT.search(words):
+        found[objects[-1]] = objects[-2]
+    for at, token in enumerate(() if _NOT_THOSE.search(words) else tokens):
+        said = token.name and taken.isdisjoint(token.meanings) and _AT.search(masked(tokens[:at]))
+        if said:
+            first, last = (words.count(" ", 0, index) for index in said.span(1))
+            named = {name for each in tokens[first : last + 1] for name in each.meanings}
+            found |= dict.fromkeys(named & {*objects} if named else objects[:1], token.meanings[0])
+    return {name: place for name, place in found.items() if place in RECEPTACLES - {name}}

@@ -1,7 +1,7 @@
 """Checking a person's instruction before the agent follows it: can it be done, and with what?"""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from elba_pl.contracts.goals import OPPOSITE, GoalEntry, SentenceReading, State,
 from elba_pl.goal_agent.memory.objects import ObjectMemory
 from elba_pl.goal_agent.text.commands import OPENABLE, TOGGLEABLE
 from elba_pl.language.names import GROUPS, noun
+from elba_pl.language.tokens import split_sentences
 from elba_pl.teach.objects import (
     DISHES,
     FILLABLE,
@@ -40,9 +41,9 @@ _NEEDS: dict[State, tuple[Collection[str], str]] = {
 }
 ADDS = re.compile(r"^\W*(and|then|after\w*|next|when|once)\b|\b(also|too|as well)\b", re.I)
 _ANOTHER = re.compile(r"(no\W+)?(not (that|this)|wrong) one\W*", re.I)
-_ONE_BURNER = re.compile(r"burner|knob|dial|\b(ring|one|under)\b", re.I)
-_RETRACTS = re.compile(r"\b(actually|wait|never ?mind|thoughts?|sorry|no[,.!])", re.I)
-_FIRST = re.compile(r"[.!?] .* first( though|,|\W*$)")  # "I want coffee. Wash the mug first."
+_ONE_BURNER = re.compile(r"burner|knob|dial|\bring|one of the (stove|hob)|(stove|hob) under", re.I)
+_RETRACTS = re.compile(r"(?i)\b(actually|wait|stop|scratch|cancel|forget|never|no\b(?! need))")
+_FIRST = re.compile(r"[.!?] (?!.*\b(then|but)\b).* first( though|,|\W*$)", re.I)  # of two sentences
 _LIKEWISE = re.compile(r"\b(now|same|likewise)\b", re.I)
 _EVERYTHING = re.compile(r"\b(everything|items|things|stuff|ingredients|components)\b", re.I)
 
@@ -55,14 +56,14 @@ class Vetted(NamedTuple):
         reading: Without what cannot be done.
         refusals: Why each such part cannot.
         meanings: For each class in its goal, each workable meaning of its word.
-        sources: The message's other receptacles, where its objects are likely to be.
+        sources: For each object, the receptacle that the message says in passing it is at.
     """
 
     text: str
     reading: SentenceReading
     refusals: list[str]
     meanings: dict[str, list[str]]
-    sources: tuple[str, ...] = ()
+    sources: Mapping[str, str] = {}
 
     def steps(self) -> list["Vetted"]:
         """Return its goal as steps to take in turn. Entries that share a class are one step."""
@@ -146,10 +147,14 @@ def completed(
     is_correction = any(each.verdict == "no" or each.kind == "stop" for each in readings)
     is_amendment = is_correction or bool(ADDS.search(text) or _LIKEWISE.search(text))
     # "Slice the bread. No need to toast it." does not take back its first sentence.
-    wanted = set() if _RETRACTS.search(text) else {e.object for r in readings for e in r.goal}
+    wanted = {e.object for each in readings for e in each.goal if not _RETRACTS.search(text)}
     found = []
     for read in readings[::-1] if len(readings) == 2 and _FIRST.search(text) else readings:
-        reading = read if read.goal or wanted.isdisjoint(read.avoid) else SentenceReading("unclear")
+        spared = {*read.avoid} - ({*read.named} if " one" not in text else set())
+        reading = read
+        if spared & wanted and not read.goal:
+            sentence = split_sentences(text)[readings.index(read)]
+            reading = SentenceReading("unclear", unread=(sentence,))
         if told and not reading.goal and _ANOTHER.fullmatch(text):
             reading = structs.replace(reading, is_other=True)
         for subject in filter(None, (each.subject for each in readings if not each.goal)):

@@ -28,7 +28,7 @@ def fitting(which: Which, memory: Memory, pose: Pose) -> list[Instance]:
     found = [e for e in objects.of(which.object) if _lacked(e).isdisjoint(which.traits)]
     if name := which.container:  # in a room with no chair, "the chair" is an armchair
         holders = objects.of(name) or objects.of(*MEANINGS.get(noun(name), ()))
-        found = [e for e in found if any(is_at(memory, e, each) for each in holders)]
+        found = [e for e in found if any(_is_at(memory, e, each) for each in holders)]
     if which.near:
         marks = objects.of(which.near)
         gaps = {e: min((gap(memory, e, m) for m in marks if m is not e), default=9) for e in found}
@@ -55,7 +55,7 @@ def fitting(which: Which, memory: Memory, pose: Pose) -> list[Instance]:
     return found
 
 
-def is_at(memory: Memory, item: Instance, holder: Instance) -> bool:
+def _is_at(memory: Memory, item: Instance, holder: Instance) -> bool:
     """Return whether people would say that an item is in or on something. It may be in a dish."""
     objects = memory.objects
     if item is memory.held or item is holder:

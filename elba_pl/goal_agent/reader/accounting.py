@@ -48,6 +48,7 @@ def left_out(tokens: Sequence[Token], entries: Collection[GoalEntry]) -> Iterato
     for accounting, verbs in _CHORES.items():
         if states.isdisjoint(accounting):
             found += re.finditer(rf"{_STEP}(?P<step>(?:{verbs}) {_OBJECT})", words)
-    for each in found:
+    is_moved = any(each.place for each in entries)  # "dump it in the sink", "lock it in the safe"
+    for each in (each for each in found if each.start() or not is_moved):
         start, end = (words.count(" ", 0, at) for at in each.span("step"))
         yield " ".join(token.text for token in tokens[start : end + 1])

@@ -223,9 +223,9 @@ def _instruction(reading: SentenceReading, parse: Parse) -> SentenceReading:
     for at in sorted(places | entries.keys()):
         tools = {tool for state in choices[at].states for tool in TOOLS.get(state, ())}
         taken = {i for i, each in choices.items() if each.meaning in (*tools, spots.get(at))}
-        which += _which(tokens, at, choices[at].meaning, {*taken, *places, *goals})
-        if tokens[at].name == "coffee" and not choices[at].states:  # "bring me my coffee"
-            which += (Which("Mug", ("full",)),)
+        told = _which(tokens, at, choices[at].meaning, {*taken, *places, *goals})
+        is_made = tokens[at].name == "coffee" and not choices[at].states  # "bring me my coffee"
+        which += told or (Which("Mug", ("full",)),) * is_made
     dish = () if unread else _DISHES.get(parse.facets["whole"], ())
     unread = unread or [*left_out(tokens, entries.values())]
     return replace(
@@ -256,11 +256,12 @@ def _spot(parse: Parse, goal: int, stop: int) -> str | None:
     tokens, choices = parse.tokens[:stop], parse.choices
     if choices[goal].place not in ("somewhere", "CounterTop"):
         return None
-    is_by = (_PUT_WITH.search(masked(tokens[: at + 1])) for at in range(len(tokens)))
+    spot = next(filter(None, (_SPOTS.get(token.text) for token in reversed(tokens))), None)
+    is_by = (not spot and _PUT_WITH.search(masked(tokens[: at + 1])) for at in range(len(tokens)))
     tokens = [Token("by") if by else each for by, each in zip(is_by, tokens, strict=True)]
     if near := next(filter(None, (landmark(tokens, at) for at in range(goal, stop))), None):
         return choices[near].meaning
-    return next(filter(None, (_SPOTS.get(token.text) for token in reversed(tokens))), None)
+    return spot
 
 
 def _place(parse: Parse, choice: Choice) -> str | None:
