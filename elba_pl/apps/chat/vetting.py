@@ -147,7 +147,7 @@ def completed(
     is_correction = any(each.verdict == "no" or each.kind == "stop" for each in readings)
     is_amendment = is_correction or bool(ADDS.search(text) or _LIKEWISE.search(text))
     # "Slice the bread. No need to toast it." does not take back its first sentence.
-    wanted = {e.object for each in readings for e in each.goal if not _RETRACTS.search(text)}
+    wanted = set() if _RETRACTS.search(text) else {e.object for r in readings for e in r.goal}
     found = []
     for read in readings[::-1] if len(readings) == 2 and _FIRST.search(text) else readings:
         spared = {*read.avoid} - ({*read.named} if " one" not in text else set())

@@ -1,4 +1,4 @@
-"""Checks that the network has accounted for a sentence's plain verbs and names.
+"""Checks that the network has accounted for a sentence's plain verbs and places.
 
 It can be sure of a reading that leaves one out. What these checks find is reported as unread.
 """

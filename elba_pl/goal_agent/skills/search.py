@@ -21,7 +21,7 @@ from elba_pl.goal_agent.skills.paths import STEPS, Paths, discount_view, view_ga
 from elba_pl.language.plans import mentions
 from elba_pl.teach.actions import Action
 from elba_pl.teach.lexicon import SHUT_AWAY, uncut_type
-from elba_pl.teach.objects import PICKUPABLE, SURFACES, is_a
+from elba_pl.teach.objects import PICKUPABLE, SURFACES, is_a, is_among
 from elba_pl.teach.pose import GRID, HORIZONS, Pose
 
 # How often an object that people used began in such a container, in TEACh's training games.
@@ -161,7 +161,7 @@ class Searcher(Handler):
             return is_found
 
         if not until() and not self.missing.issuperset(wanted):
-            is_small = any(is_a(kind, name) for name in wanted for kind in PICKUPABLE | _SMALL)
+            is_small = any(is_among(name, PICKUPABLE | _SMALL) for name in wanted)
             last_hope = _LAST_HOPE / (_THOROUGH if self.is_thorough else 1)
             least_rate = last_hope if is_small else _FOR_FURNITURE
             rate, combs = (_WORTH_A_SWEEP, False) if is_sweep else (least_rate, is_small)
@@ -278,7 +278,7 @@ class Searcher(Handler):
     def _best_container(self, wanted: Sequence[str]) -> tuple[float, Instance | None]:
         memory, odds, told = self.memory, self.hints.odds(wanted), self._told_weights(wanted)
         best: tuple[float, Instance | None] = 0.0, None
-        if not any(is_a(kind, name) for name in wanted for kind in PICKUPABLE):
+        if not any(is_among(name, PICKUPABLE) for name in wanted):
             return best
         for kind, share in HIDDEN_SHARES.items():
             containers = memory.objects.of(kind)

@@ -70,6 +70,11 @@ def _lines(name: str) -> list[str]:
     return [line for line in lines if not line.startswith("#")]
 
 
+@cache
+def _labels() -> dict[str, list[str]]:
+    return {key: rest for key, *rest in map(str.split, _lines("labels.txt"))}
+
+
 def dialogue_key(lines: Sequence[str]) -> str:
     """Return what stands in `labels.txt` for a question and the lines before it, latest first."""
     return hash_value([*map(split_words, lines[:3])])[:10]
@@ -77,25 +82,22 @@ def dialogue_key(lines: Sequence[str]) -> str:
 
 def driver_dialogues(games: list[Path]) -> Iterator[Dialogue]:
     """Yield each question whose referent is labelled: a Driver's own, or one put in its mouth."""
-    labels = {key: rest for key, *rest in map(str.split, _lines("labels.txt"))}
     for path in games:
-        said = [
-            e.utterance for e in reversed(read_game(path).events) if e.is_utterance and e.utterance
-        ]
+        events = reversed(read_game(path).events)
+        said = [each.utterance for each in events if each.is_utterance and each.utterance]
         for at in range(len(said)):
-            if label := labels.get(dialogue_key(said[at:])):
+            if label := _labels().get(dialogue_key(said[at:])):
                 name, *asked = label
                 yield name, [" ".join(asked)] * bool(asked) + said[at:]
 
 
 def driver_lines(games: list[Path]) -> Iterator[tuple[str, str]]:
     """Yield the intent and the tagged text of each labelled question, and of plain statements."""
-    labels = {key: rest for key, *rest in map(str.split, _lines("labels.txt"))}
     for event in (each for path in games for each in read_game(path).events):
         if event.is_utterance and event.speaker == "Driver" and event.da_metadata:
             text = (event.utterance or "").lower().replace("'", "").replace("/", " ")
             parts = re.split(r"([a-z0-9]+)", text)  # the words are at the odd places
-            if label := labels.get(hash_value(parts[1::2])[:10]):
+            if label := _labels().get(hash_value(parts[1::2])[:10]):
                 for at, tag in (mark.split("/") for mark in label[1:]):
                     parts[2 * int(at) + 1] += f"/{tag} "
                 yield label[0], "".join(parts)

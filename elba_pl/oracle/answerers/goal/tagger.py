@@ -91,7 +91,7 @@ def tagged(text: str) -> list[tuple[float, str, list[tuple[float, Tagged]]]]:
 
 
 def _taggings(tokens: list[Token], states: Floats, intent: int) -> list[tuple[float, Tagged]]:
-    """The intent decides which words matter: "in the sink" is idle in some questions."""
+    """Return the likeliest taggings for an intent, which decides what words are idle."""
     mixed = np.maximum(_linear(states, "mix") + _model()[1]["intents.weight"][intent], 0)
     tags = _chances(_linear(mixed, "tag")).tolist()
     beam: list[tuple[float, Tagged]] = [(1.0, ())]
@@ -112,9 +112,8 @@ def referent(lines: Iterable[str], kinds: Collection[str] | None) -> str | None:
     # The start token stands for none of them.
     names = ((at, token.broad_class) for at, token in enumerate(tokens) if token.broad_class)
     named = [0, *(at for at, name in names if not kinds or objects.is_among(name, kinds))]
-    chances = dict(
-        zip(named, _chances(_linear(_states(tokens)[named], "refer")[:, 0]), strict=True)
-    )
+    logits = _linear(_states(tokens)[named], "refer")[:, 0]
+    chances = dict(zip(named, _chances(logits), strict=True))
     totals = defaultdict[str | None, float](float)
     for at, chance in chances.items():
         totals[tokens[at].broad_class] += chance
